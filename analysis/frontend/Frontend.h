@@ -1,0 +1,37 @@
+// The Clang side of the pipeline: pragmas and an AST go in, and Sites come out.
+#pragma once
+
+#include "analysis/model/Region.h"
+
+#include <functional>
+#include <memory>
+
+namespace clang {
+class Preprocessor;
+class Sema;
+} // namespace clang
+
+namespace loopweave {
+
+/// Make one before parsing starts, and keep it until the parse is over.
+class Frontend {
+public:
+  /// Registers the handlers of our pragmas. They report malformed ones through the preprocessor's diagnostics.
+  explicit Frontend(clang::Preprocessor &preprocessor);
+  ~Frontend();
+  Frontend(const Frontend &) = delete;
+  Frontend &operator=(const Frontend &) = delete;
+
+  bool sawPragma() const;
+
+  /// After a parse without errors: models each site in source order, with a fresh isl budget, and hands it to `found`.
+  /// A `Refusal` from the modelling or from `found` goes to `refused`, and the other sites are still visited.
+  void forEachSite(clang::Sema &sema, const std::function<void(const Site &)> &found,
+                   const std::function<void(const Diagnostic &)> &refused);
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+} // namespace loopweave

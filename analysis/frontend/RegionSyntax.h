@@ -1,0 +1,44 @@
+// The statements of one region, as found in the AST and before they are modelled.
+#pragma once
+
+#include "analysis/model/Region.h"
+
+#include <map>
+
+namespace clang {
+class Expr;
+class FunctionDecl;
+class Sema;
+class Stmt;
+class VarDecl;
+} // namespace clang
+
+namespace loopweave {
+
+struct PragmaSyntax {
+  std::vector<Directive> directives;
+  std::vector<const clang::Expr *> assumed; ///< The condition of each `assume`.
+};
+
+struct RegionSyntax {
+  const clang::FunctionDecl *function = nullptr; ///< An instantiation, never a template.
+  /// Consecutive statements of one block, less the hoisted declarations, or a lone statement.
+  std::vector<const clang::Stmt *> statements;
+  /// The lines on each loop or block, at any depth, top to bottom. The key is what `skipPragmas` returns.
+  std::map<const clang::Stmt *, std::vector<PragmaSyntax>> pragmas;
+};
+
+/// The user's statement inside whatever our pragmas wrapped around it; any other statement as it is.
+const clang::Stmt *skipPragmas(const clang::Stmt *statement);
+
+/// Models the statements: fills all of the Region but `target` and `selector`. Throws `Refusal`.
+Region buildRegion(clang::Sema &sema, const RegionSyntax &syntax, const Target &target);
+
+/// What the rest of the function does with a variable that is declared outside the region. If `contents`, the question
+/// is about the array that it is or owns (a vector, a `new[]` or `malloc` buffer), otherwise about its own value.
+/// Sets `isLocal`, `liveOut`, `repeated`, `start`, `startValue` and `allocation`; sets `exclusive` if it is local.
+/// Uses inside the region do not count as escapes: `buildRegion` sees through them or refuses.
+void describeLifetime(clang::Sema &sema, const RegionSyntax &syntax, const clang::VarDecl &declaration, bool contents,
+                      Variable &variable);
+
+} // namespace loopweave

@@ -1,0 +1,28 @@
+// One directive of a pragma, with its sizes evaluated and its names still unresolved.
+#pragma once
+
+#include "analysis/model/Diagnostic.h"
+
+#include <cstdint>
+
+namespace loopweave {
+
+/// `i`, `out.i`, `this->out`, `64` or `4 / sizeof(T)`.
+struct Argument {
+  std::string text; ///< As written. A name has no spaces in it.
+  Location location = {};
+  bool isName = false;                    ///< Identifiers joined by `.` or `->`.
+  std::optional<std::int64_t> value = {}; ///< Set where a size may stand and the text is a constant in scope.
+};
+
+struct Directive {
+  std::string name; ///< `auto gpu` is `auto` with the argument `gpu`.
+  std::vector<Argument> arguments = {};
+  std::vector<Argument> as = {}; ///< The names of a following `as(...)`.
+  Location location = {};
+
+  /// As a user would write it: `split(i, 4) as(tile, i)`.
+  std::string spelling() const;
+};
+
+} // namespace loopweave

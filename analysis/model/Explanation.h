@@ -1,0 +1,55 @@
+// What `explain` and an editor's hover show of one region, free of isl.
+#pragma once
+
+#include "analysis/model/Diagnostic.h"
+
+#include <cstdint>
+
+namespace loopweave {
+
+struct Explanation {
+  /// One line of a loop tree.
+  struct Node {
+    int depth = 0;
+    bool isLoop = false;
+    std::string name;               ///< A loop's name, or what a statement writes.
+    std::vector<std::string> marks; ///< `parallel`, `4 iterations`
+  };
+  using Tree = std::vector<Node>;
+
+  struct Step {
+    std::string directive; ///< With the arguments that the tool chose.
+    Location location;
+    Tree loops; ///< After it.
+  };
+  struct Buffer {
+    std::string name;
+    std::string before, after; ///< Sizes, as C expressions.
+    std::string scope;         ///< The loop for one iteration of which it lives, or `region`.
+    std::string kind;          ///< `ring`, `tile`, `scalar`, `cache`
+    bool recomputed = false;
+  };
+  /// An instance of a two-dimensional slice of a stage at small sizes.
+  struct Point {
+    std::int64_t row = 0, column = 0;
+    int tile = 0; ///< Tiles are numbered in the order in which they run.
+  };
+  struct Picture {
+    std::string stage, producer; ///< The producer may be empty.
+    std::vector<Point> points;
+    std::vector<Point> producerPoints; ///< What the producer computes in one tile.
+  };
+
+  Location location;
+  std::string instantiation;
+  Tree before, after;
+  std::vector<Step> steps;
+  std::vector<Buffer> buffers;
+  std::vector<std::string> guard;   ///< Each test, as C.
+  std::vector<std::string> pragmas; ///< What `auto` chose, as lines to paste, each with its place in `pragmaLocations`.
+  std::vector<Location> pragmaLocations;
+  std::vector<std::string> remarks; ///< Recomputation, kernels and bytes moved, advice.
+  std::optional<Picture> picture;
+};
+
+} // namespace loopweave

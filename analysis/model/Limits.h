@@ -1,0 +1,16 @@
+// The stated limits. Past one, a region is refused by name.
+#pragma once
+
+#include <cstdint>
+
+namespace loopweave::limits {
+
+constexpr int LoopDepth = 24;                     ///< Nested loops, those made by directives included.
+constexpr int Stages = 200;                       ///< Loop nests in one region.
+constexpr int UnrolledCopies = 1024;              ///< Copies of one statement.
+constexpr std::int64_t TileSize = 1 << 30;        ///< Any size in a directive.
+constexpr unsigned long IslOperations = 40000000; ///< For each region.
+constexpr std::int64_t StackBytes = 16384;        ///< A larger buffer goes on the heap.
+constexpr std::int64_t Magnitude = 1LL << 48;     ///< A 64-bit size beyond this fails the guard.
+
+} // namespace loopweave::limits

@@ -1,0 +1,18 @@
+// The options that change the output. Every front door fills in the same struct.
+#pragma once
+
+#include <cstdint>
+
+namespace loopweave {
+
+struct Options {
+  enum class Offload : std::uint8_t { OpenMP, OpenACC } offload = Offload::OpenMP;
+  enum class Fallback : std::uint8_t {
+    Original, ///< Run the original loops when the guard fails.
+    Abort,    ///< Leave them out, and stop with a message.
+    Report,   ///< Run them, and say on standard error which test failed.
+  } fallback = Fallback::Original;
+  bool verify = false;
+};
+
+} // namespace loopweave

@@ -1,0 +1,280 @@
+// What the front end knows of a run of statements. Nothing here refers to Clang.
+//
+// The loop tree is kept flat: statements are in source order and each lists the loops around it. An instance of a
+// statement is a point of its domain, and instances run in lexicographic order. Values that depend on parameters alone
+// are functions on zero dimensions, `[n] -> { [] -> n - 1 }`; conditions on them are parameter sets, `[n] -> { : n > 0 }`.
+#pragma once
+
+#include "analysis/model/Directive.h"
+#include "analysis/model/Isl.h"
+#include "analysis/model/Text.h"
+
+#include <set>
+
+namespace loopweave {
+
+struct IntegerType {
+  std::string spelling = "int";
+  int bits = 32;
+  bool isSigned = true;
+};
+
+/// An integer that no statement of the region changes: a size, `v.size()`, `n * m`, or a condition as 0 or 1.
+struct Parameter {
+  /// Its name in isl and in the output. Nothing in the region, bindings and callees included, hides it.
+  std::string name;
+  /// Empty if `name` is the user's own variable, a plain `int`. Otherwise the output starts with
+  /// `const long name = (long)(text);`, so `text` must be safe to evaluate even where the original never would.
+  /// It may use earlier parameters.
+  std::string text;
+  IntegerType type; ///< Of the user's expression. Its range is implied, and need not be among the assumptions.
+};
+
+/// The declaration of a temporary, which moves into the fallback when the new loops do not use it.
+struct Allocation {
+  Edit statement;                       ///< The whole declaration statement; no text.
+  std::vector<std::string> declarators; ///< Each variable that it declares, as a statement of its own.
+  int index = 0;                        ///< Which of them this is.
+  std::vector<Edit> companions = {};    ///< Statements that go with it, before the region: a null check. With their text.
+  std::optional<Edit> release = {};     ///< The statement `delete[] t;` or `free(t);`, with its text.
+};
+
+struct Axis {
+  std::string stride = "1"; ///< In elements: a C expression of parameter names, which cannot overflow an `int`.
+  /// The stride of the axis before, over this stride, if that is affine. Never set on the first axis.
+  std::optional<isl::pw_aff> extent = {};
+};
+
+/// A scalar or an array. Its cells have the coordinates `[locals' loops..., axes..., fields...]`.
+/// Different cells are taken to be different memory; the guard checks that where it matters (rows do not spill, arrays
+/// do not overlap). An array that is only read may appear as several variables, one for each shape it is read with.
+struct Variable {
+  enum class Layout : std::uint8_t {
+    Flat,   ///< `base[c0 * stride0 + c1]`, or just `base` with no axes.
+    Nested, ///< `base[c0][c1]`, in one block of memory.
+    Rows,   ///< `base[c0][c1]`, where each `base[c0]` is a pointer that may point anywhere.
+    Owned,  ///< `base[c0][c1]`, where each `base[c0]` owns its row, as in a vector of vectors.
+  };
+
+  std::string name;               ///< An identifier, for messages and for naming buffers.
+  std::vector<std::string> names; ///< What a directive may call it: `this->out`, `out`.
+  Location location;
+
+  /// Valid, and safe to evaluate, anywhere in the region, under any binding. Binds as tightly as `a.b`.
+  std::string base;
+  /// `(const void *)` of this is the address of cell zero. Safe to evaluate before the region. Empty if `exclusive`
+  /// and unknown. For `Rows` and `Owned`, the address of the table of rows.
+  std::string address;
+  Layout layout = Layout::Flat;
+  std::vector<Axis> axes;
+  /// For a variable declared inside the region: the number of domain dimensions around its declaration, which lead its
+  /// cells. It has no `base`, and each access to it has a site. -1 for one declared outside.
+  int localDepth = -1;
+  int fieldRank = 0; ///< Trailing coordinates that lie inside one element: the members of a struct.
+  std::optional<isl::pw_aff> knownSize = {}; ///< Extent of the first axis, if the type or a `size()` tells it.
+
+  std::string type;         ///< Of an element, unqualified, such that `type x;` declares one in the region.
+  std::int64_t bytes = 0;   ///< Size of an element.
+  std::string unsignedType; ///< For a signed integer type, its unsigned twin.
+  bool isInteger = false;
+  bool isFloating = false;
+  bool isPlain = true; ///< Can be copied by assignment into raw memory, and needs no destructor.
+
+  /// No other variable can reach its memory: `restrict`, or a local object that does not escape.
+  bool exclusive = false;
+  /// Variables with different non-zero owners never overlap: they are distinct objects, or members of one.
+  int owner = 0;
+  /// Variables with different non-empty classes cannot overlap under the compiler's aliasing rules.
+  std::string aliasClass;
+  /// The model relies on its value staying the same: it holds a bound, a stride or a pointer. No statement needs to list
+  /// it. It has no axes, and `bytes` covers it.
+  bool invariant = false;
+  std::optional<Edit> restrictFix = {}; ///< Adds `restrict` to its declaration.
+
+  bool isLocal = false;  ///< Lives in this function and does not escape; only this thread sees it.
+  bool liveOut = true;   ///< Something after the region may read what the region leaves.
+  bool repeated = false; ///< The region may run again during its lifetime, and see what it left.
+  /// What every element holds when the region starts.
+  enum class Start : std::uint8_t { Unknown, Indeterminate, Value } start = Start::Unknown;
+  std::string startValue; ///< For `Start::Value`: an expression without effects, valid anywhere in the region.
+  std::optional<Allocation> allocation = {}; ///< Set if nothing outside the region mentions it, the release aside.
+
+  int rank() const { return std::max(localDepth, 0) + static_cast<int>(axes.size()) + fieldRank; }
+};
+
+enum class Reduction : std::uint8_t { None, Add, Multiply, And, Or, Xor, Min, Max, LogicalAnd, LogicalOr };
+
+/// `x += e` is a read and a write.
+struct Access {
+  int variable = -1;
+  bool isWrite = false;
+  Location location;
+  std::string spelling; ///< As the user wrote it, for messages.
+
+  /// `{ [instance] -> [cell] }`: all that it may touch. Within the domain. Unbounded where nothing is known.
+  isl::map cells;
+  /// Within `cells`. For a write: what the statement has surely written when it ends, as when both branches of an `if`
+  /// store. For a read: what may have been written before this instance began, and not by the instance itself.
+  isl::map crossing;
+  /// Whenever the instance runs it touches all of `cells`, so reading them early is safe.
+  bool certain = true;
+  /// If `cells` is not one cell for each instance: the text of each coordinate that is not affine, by position, with
+  /// the other positions empty. It is printed in place of the site, so it sees the same bindings.
+  std::vector<Text> subscripts = {};
+  /// The access whose Piece stands for this one: itself, or for the read of `x += e` its write. -1 if there is none, or if
+  /// `subscripts` cannot be given; the variable then stays where it is. The site spans the element, without its fields.
+  int site = -1;
+  /// Set on both halves of an update whose value is not otherwise used: `s += e`, `s = s + e`, `s++`, `s -= e`,
+  /// `s = std::max(s, e)`, `if (e < s) s = e`. For an integer `s`, `e` is an integer too. A halves' sites may differ.
+  Reduction reduction = Reduction::None;
+  /// `{ [instance] -> [instance of Region::statements[origin]] }`: where `inline` took this read from.
+  int origin = -1;
+  std::optional<isl::map> originInstance = {};
+};
+
+/// A counter that the printer declares before a statement that uses it: `const int i = 4 * io + ii;`.
+struct Counter {
+  std::string name;
+  IntegerType type;
+  isl::pw_aff value; ///< `{ [instance] -> value }`
+};
+
+/// A declaration without effects that is repeated before each statement that uses it: an index temporary, a row
+/// pointer, the variable of a range-for, a callee's parameter. It reads nothing that the region writes.
+struct Binding {
+  std::string name;
+  Text declaration; ///< `const int at = y * w + x;`
+  /// How many of the statement's counters are declared before it, so that names hide each other as in the source.
+  int countersBefore = 0;
+};
+
+/// Something whose order against everything else must be kept: an unknown call, a throw, `volatile`, a `return`.
+struct Effect {
+  Location location;
+  std::string description; ///< Names it: `the call to 'qsort', whose body is not visible`.
+};
+
+/// Code that runs for an instance of a statement.
+struct Fragment {
+  /// Whole statements, with the comments and `#if` blocks before and among them. It has no `break` or `continue` that
+  /// leaves it: the front end wraps those in `do { } while (0)`. Lines end in `\n`.
+  Text text;
+  Location location;   ///< Of the start of `text`, as `__LINE__` and `__FILE__` see it.
+  unsigned indent = 0; ///< Columns of white space before its first line in the source.
+  std::vector<Counter> counters;
+  std::vector<Binding> bindings;
+  std::optional<isl::set> when = {}; ///< Runs for these instances only.
+};
+
+/// One C statement that is not a modelled loop; several where a `#if`, `continue` or `goto` ties them together. Affine
+/// conditions around loops are part of the domain. Variables that live inside one statement do not appear at all.
+struct Statement {
+  std::vector<int> loops; ///< Indices into `Region::loops`, outermost first.
+  isl::set domain;        ///< `{ [instance] }`, with `SourceLoop::width` dimensions for each loop.
+  std::vector<Access> accesses;
+  std::vector<Effect> effects;
+  Fragment code;
+
+  /// `inline` computes the values that this statement uses in these, which run first.
+  std::vector<Fragment> inlined = {};
+  std::vector<std::string> inlinedDeclarations = {};
+  /// Calls and constructs that a device cannot run.
+  std::vector<Effect> hostOnly = {};
+};
+
+/// What the user's own OpenMP pragma asks of a loop.
+struct InheritedOpenMP {
+  bool parallel = false;  ///< `omp parallel for` or `omp for`.
+  bool orphaned = false;  ///< `omp for`: the threads come from a `parallel` around the region.
+  bool simd = false;
+  int collapse = 1;
+  std::string parallelClauses; ///< Kept as written: `num_threads(4) if (n > 100)`.
+  std::string forClauses;      ///< `schedule(dynamic)`
+  std::string simdClauses;     ///< `simdlen(8)`
+  std::vector<int> reductions; ///< Variables.
+  Location location;
+};
+
+/// A loop's dimension is its counter if that steps by 1, minus its counter if that steps by -1, and otherwise the
+/// number of the iteration, from 0.
+struct SourceLoop {
+  std::string name;
+  Location location;
+  /// More than 1 for a loop over `n * m` that is modelled as an already fused nest. A Binding then makes its counter.
+  int width = 1;
+  /// What the nest that starts here answers to as a stage: each variable it writes, as spelled at the pragma, and the
+  /// function it was called through.
+  std::vector<std::string> stageNames;
+  std::optional<InheritedOpenMP> openmp = {};
+};
+
+/// One pragma line.
+struct Pragma {
+  std::vector<Directive> directives;
+  int loop = -1; ///< The loop under it, or -1 for a block.
+  int depth = 0; ///< Modelled loops around it.
+  int first = 0, last = 0;           ///< The statements under it are `[first, last)`.
+  int blockFirst = 0, blockLast = 0; ///< Those of the block around it, as far as they are in the region.
+};
+
+/// A value left behind that the new loops do not assign: a counter declared outside its loop.
+struct FinalValue {
+  std::string lvalue;
+  std::string type;
+  isl::pw_aff value; ///< Undefined where the original leaves it alone.
+};
+
+/// The language and machine that the output is for.
+struct Target {
+  bool isCxx = true;
+  int standard = 2020;            ///< The year.
+  std::string wideType = "long";  ///< A signed type of 64 bits.
+  std::string sizeType = "unsigned long"; ///< An unsigned type as wide as a pointer.
+  std::string architecture;       ///< `x86_64`, `aarch64`
+  int vectorBytes = 16;
+  int vectorRegisters = 16;
+  std::int64_t level1Bytes = 32768, level2Bytes = 524288; ///< Data caches of one core.
+};
+
+struct Region {
+  Target target;
+  std::vector<Parameter> parameters;
+  std::vector<Variable> variables;
+  std::vector<SourceLoop> loops;
+  std::vector<Statement> statements;
+  std::vector<Pragma> pragmas; ///< In the order in which they apply.
+
+  /// What the model takes for granted and the guard must test: no wrap-around, each affine `assume`. Empty and tiny
+  /// sizes are inside it wherever the model is right for them.
+  isl::set assumptions;
+  /// What always holds and needs no test, beyond the ranges of the parameters' types.
+  isl::set facts;
+  std::vector<std::string> conditions; ///< More for the guard, as C expressions: an `assume` that is not affine.
+  /// Declarations that come before the parameters and the guard, and are safe there: the arguments of a call that is a
+  /// stage. Only those whose names are used get printed. They have no dimensions or accesses.
+  std::vector<Binding> preamble;
+  std::vector<FinalValue> finalValues;
+  /// Identifiers that a new name must avoid: all in the region and its callees, macros expanded, and every macro.
+  std::set<std::string> takenNames;
+  /// In a template: a constant expression that holds in just this instantiation. Otherwise empty.
+  std::string selector;
+};
+
+/// A stretch of one file that is replaced.
+struct Site {
+  Edit range;           ///< From the first pragma or statement to the end of the last; no text.
+  Location presumed;    ///< Of its start, as `__LINE__` and `__FILE__` see it.
+  unsigned endLine = 0; ///< What `__LINE__` is at its end.
+  std::string indent;   ///< The white space before its first statement.
+  /// The text of `range` without our pragmas and without `hoisted`, on the same lines. Lines end in `\n`.
+  std::string original;
+  /// Declarations between the stages that must outlive the region and are safe to run before it.
+  std::string hoisted;
+  /// The `#if`, `#elif`, `#else` and `#endif` lines inside the range, with the line `@` in each branch that was not
+  /// taken, an `#else` that is not written included. The guard fails if the output is compiled with one of those.
+  std::string conditionals;
+  /// One region, or one for each instantiation of a template: none if this translation unit has none.
+  std::vector<Region> regions;
+};
+
+} // namespace loopweave

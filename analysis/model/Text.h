@@ -1,0 +1,27 @@
+// The user's code, with the places marked that a schedule may have to change.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace loopweave {
+
+/// A piece prints as `text`, with three exceptions, in this order:
+///  1. `dimension` is set: it prints as the value of that dimension of the statement's domain, in parentheses if need be.
+///  2. `access` is set and its storage has moved: it prints as an lvalue in the new storage.
+///  3. Something in `parts` changes: it prints as its `parts`.
+///
+/// So `a[i] = AROUND(t);` is `{"a[i]", access 2}`, `{" = "}`, `{"AROUND(t)", parts: the expansion}`, `{";"}`, and the
+/// macro is expanded only if `t` moves. `float s{0};` has the parts `{"s", access 0}`, `{" = 0;"}`.
+struct Piece {
+  std::string text;
+  int access = -1; ///< Index into `Statement::accesses`. For `x += e`, the write.
+  int dimension = -1;
+  std::vector<Piece> parts = {};
+  /// Names that `text` uses without showing them: those that a macro or a lambda's default capture picks up.
+  std::vector<std::string> hiddenNames = {};
+};
+
+using Text = std::vector<Piece>;
+
+} // namespace loopweave
