@@ -31,6 +31,6 @@ if(frontend_sources)
     <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h> <clang/AST/StmtOpenMP.h> <clang/Lex/Preprocessor.h> <clang/Sema/Sema.h>)
 endif()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/tool/CMakeLists.txt)
+if(frontend_sources)
   add_subdirectory(tool)
 endif()

@@ -1,0 +1,219 @@
+#include "tool/Parse.h"
+
+#include "tool/Sources.h"
+
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Options/OptionUtils.h>
+#include <clang/Options/Options.h>
+#include <llvm/Option/ArgList.h>
+#include <llvm/Support/Process.h>
+
+#include <dlfcn.h>
+
+namespace loopweave {
+namespace {
+
+/// The headers that belong to the Clang library in this process, wherever that is installed.
+std::string resourceDirectory() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void *>(&clang::getDriverOptTable), &library);
+  llvm::SmallString<256> path;
+  if (llvm::sys::fs::real_path(library.dli_fname, path)) path = library.dli_fname;
+  return clang::GetResourcesPath(path);
+}
+
+bool affectsParse(const llvm::opt::Arg &argument) {
+  using namespace clang::options;
+  const llvm::opt::Option &option = argument.getOption();
+  if (option.hasFlag(Unsupported)) return false;
+  for (ID other : {OPT_UNKNOWN,
+                   OPT_o,
+                   OPT_M_Group,
+                   OPT_Action_Group,
+                   OPT_save_temps_EQ,
+                   OPT_fplugin_EQ,
+                   OPT_fplugin_arg,
+                   OPT_fpass_plugin_EQ,
+                   OPT_g_Group,
+                   OPT_Link_Group,
+                   OPT_Wa_COMMA,
+                   OPT_flto_EQ,
+                   OPT_mtune_EQ,
+                   OPT_v,
+                   OPT_H,
+                   OPT_pedantic_errors,
+                   OPT_offload_targets_EQ,
+                   OPT_offload_arch_EQ,
+                   OPT_fopenacc,
+                   OPT_fprofile_use,
+                   OPT_fprofile_use_EQ,
+                   OPT_fsanitize_recover_EQ,
+                   OPT_specs_EQ,
+                   OPT__serialize_diags,
+                   OPT_include_pch})
+    if (option.matches(other)) return false;
+  if (option.matches(OPT_Wp_COMMA)) return !llvm::StringRef(argument.getValue()).starts_with("-M");
+  // Some warnings are errors unless the user turns them off.
+  return !option.matches(OPT_W_Group) ||
+         (option.matches(OPT_W_Joined) && llvm::StringRef(argument.getValue()).starts_with("no-"));
+}
+
+std::vector<std::string> parseArguments(const Command &command) {
+  std::vector<const char *> given;
+  for (const std::string &argument : llvm::drop_begin(command.CommandLine)) given.push_back(argument.c_str());
+  unsigned missingIndex = 0, missingCount = 0;
+  llvm::opt::InputArgList parsed = clang::getDriverOptTable().ParseArgs(
+      given, missingIndex, missingCount, llvm::opt::Visibility(clang::options::ClangOption));
+
+  static const std::string resources = resourceDirectory();
+  std::vector<std::string> kept{command.CommandLine.front(), "-resource-dir=" + resources, "-Qunused-arguments"};
+  for (const llvm::opt::Arg *argument : parsed) {
+    if (!affectsParse(*argument)) continue;
+    llvm::opt::ArgStringList words;
+    argument->render(parsed, words);
+    kept.insert(kept.end(), words.begin(), words.end());
+  }
+  return kept;
+}
+
+/// Prints diagnostics into a report, and files them there too.
+class Recorder : public clang::DiagnosticConsumer {
+public:
+  Recorder(Report &report, clang::DiagnosticOptions &options)
+      : report(report), stream(report.printed), printer(stream, options) {
+    stream.enable_colors(options.ShowColors);
+  }
+
+  void BeginSourceFile(const clang::LangOptions &language, const clang::Preprocessor *preprocessor) override {
+    printer.BeginSourceFile(language, preprocessor);
+  }
+  void EndSourceFile() override { printer.EndSourceFile(); }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &info) override {
+    const bool isOurs = info.getID() >= clang::diag::DIAG_UPPER_LIMIT;
+    const bool isError = level >= clang::DiagnosticsEngine::Error;
+    if (level != clang::DiagnosticsEngine::Note) dropping = !isOurs && !isError;
+    if (dropping) return;
+    printer.HandleDiagnostic(level, info);
+    report.failed |= isError;
+
+    llvm::SmallString<256> text;
+    info.FormatDiagnostic(text);
+    Note note{{}, text.str().str()};
+    if (info.hasSourceManager()) {
+      note.location = physicalLocation(info.getSourceManager(), info.getLocation());
+      if (info.getNumFixItHints() == 1) note.fix = editOf(info.getSourceManager(), info.getFixItHint(0));
+    }
+    if (level != clang::DiagnosticsEngine::Note)
+      report.messages.push_back({{note.location, note.message, {}, note.fix}, isError, isOurs});
+    else if (!report.messages.empty())
+      report.messages.back().diagnostic.notes.push_back(note);
+  }
+
+private:
+  static std::optional<Edit> editOf(const clang::SourceManager &sources, const clang::FixItHint &hint) {
+    const clang::CharSourceRange &range = hint.RemoveRange;
+    if (range.isTokenRange() || range.getBegin().isMacroID()) return {};
+    Location begin = physicalLocation(sources, range.getBegin());
+    return Edit{begin, physicalLocation(sources, range.getEnd()).offset - begin.offset, hint.CodeToInsert};
+  }
+
+  Report &report;
+  llvm::raw_string_ostream stream;
+  clang::TextDiagnosticPrinter printer;
+  bool dropping = false;
+};
+
+class Analysis : public clang::ASTFrontendAction {
+public:
+  Analysis(const Request &request, Report &report) : request(request), report(report) {}
+
+private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &, llvm::StringRef) override {
+    return std::make_unique<clang::ASTConsumer>();
+  }
+
+  void ExecuteAction() override {
+    clang::CompilerInstance &compiler = getCompilerInstance();
+    Pipeline pipeline(compiler.getPreprocessor());
+    ASTFrontendAction::ExecuteAction();
+    report.parsed = !report.failed && compiler.hasSema();
+    if (report.parsed) report.files = pipeline.run(compiler.getSema(), request);
+  }
+
+  const Request &request;
+  Report &report;
+};
+
+Report parse(const Unit &unit, const clang::CompilerInvocation &invocation, const Request &request) {
+  Report report;
+  {
+    clang::CompilerInstance compiler(std::make_shared<clang::CompilerInvocation>(invocation));
+    for (const auto &[path, text] : unit.unsaved)
+      compiler.getPreprocessorOpts().addRemappedFile(path, llvm::MemoryBuffer::getMemBuffer(text, path).release());
+    compiler.setVerboseOutputStream(llvm::nulls());
+    compiler.createVirtualFileSystem(unit.fileSystem);
+    compiler.createDiagnostics(new Recorder(report, compiler.getDiagnosticOpts()));
+    Analysis analysis(request, report);
+    compiler.ExecuteAction(analysis);
+  }
+  report.failed |= !report.parsed;
+  return report;
+}
+
+} // namespace
+
+Unit unitOf(const Command &command) {
+  Unit unit{nullptr, llvm::vfs::createPhysicalFileSystem()};
+  if (std::error_code error = unit.fileSystem->setCurrentWorkingDirectory(command.Directory)) {
+    unit.problem = "loopweave: error: cannot enter '" + command.Directory + "': " + error.message() + "\n";
+    return unit;
+  }
+  const std::vector<std::string> arguments = parseArguments(command);
+  std::vector<const char *> pointers;
+  for (const std::string &argument : arguments) pointers.push_back(argument.c_str());
+
+  clang::DiagnosticOptions quiet;
+  quiet.IgnoreWarnings = true;
+  llvm::raw_string_ostream stream(unit.problem);
+  clang::TextDiagnosticPrinter printer(stream, quiet);
+  printer.setPrefix("loopweave");
+  auto diagnostics = clang::CompilerInstance::createDiagnostics(*unit.fileSystem, quiet, &printer, false);
+  auto invocation = clang::createInvocation(pointers, {.Diags = diagnostics, .VFS = unit.fileSystem});
+  if (!invocation || diagnostics->hasErrorOccurred()) return unit;
+
+  invocation->getFrontendOpts().DisableFree = false;
+  invocation->getFrontendOpts().Plugins.clear();
+  // A precompiled header may be another compiler's, and hides its pragmas. Builds pass its source as well.
+  invocation->getPreprocessorOpts().ImplicitPCHInclude.clear();
+  invocation->getDiagnosticOpts().ShowColors = llvm::sys::Process::StandardErrHasColors();
+  unit.invocation = std::move(invocation);
+  return unit;
+}
+
+bool parseOpenMP(clang::CompilerInvocation &invocation) {
+  clang::LangOptions &language = invocation.getLangOpts();
+  if (language.OpenMP) return false;
+  // This is -fopenmp-simd, which parses every construct and defines no macro.
+  language.OpenMP = 51;
+  language.OpenMPSimd = true;
+  return true;
+}
+
+Report analyze(const Unit &unit, const Request &request) {
+  if (!unit.invocation)
+    return {true, false, {{{{}, llvm::StringRef(unit.problem).trim().str()}, true, false}}, unit.problem, {}};
+  clang::CompilerInvocation invocation(*unit.invocation);
+  const bool addedOpenMP = parseOpenMP(invocation);
+  Report report = parse(unit, invocation, request);
+  // A build without OpenMP may hold OpenMP pragmas that Clang rejects, which are no fault there.
+  const bool compileError = std::ranges::any_of(report.messages, [](const Message &m) { return !m.isOurs; });
+  if (addedOpenMP && compileError) return parse(unit, *unit.invocation, request);
+  return report;
+}
+
+} // namespace loopweave

@@ -1,0 +1,48 @@
+// Runs Clang and the pipeline over one translation unit, and keeps all that they say.
+#pragma once
+
+#include "tool/Pipeline.h"
+
+#include <clang/Frontend/CompilerInvocation.h>
+#include <clang/Tooling/CompilationDatabase.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <map>
+
+namespace loopweave {
+
+using Command = clang::tooling::CompileCommand;
+
+/// Its places are physical ones, under real paths.
+struct Message {
+  Diagnostic diagnostic;
+  bool isError = true;
+  bool isOurs = true; ///< About a pragma, rather than a compile error.
+};
+
+struct Report {
+  bool failed = false;
+  bool parsed = false; ///< The code compiles and its pragmas are well formed, so the pipeline ran.
+  std::vector<Message> messages;
+  std::string printed; ///< The messages as Clang prints them.
+  std::vector<SourceFile> files;
+};
+
+/// A translation unit that is ready to parse.
+struct Unit {
+  std::shared_ptr<clang::CompilerInvocation> invocation; ///< Null if the command is wrong; see `problem`.
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem;
+  std::map<std::string, std::string> unsaved = {}; ///< Text to use in place of files, by path.
+  std::string problem = {};
+};
+
+/// Takes a command of Clang's or GCC's. Flags that Clang does not know, or that only concern output, are dropped.
+Unit unitOf(const Command &command);
+
+/// Lets OpenMP pragmas reach the AST without defining `_OPENMP`. Returns false if they already do.
+bool parseOpenMP(clang::CompilerInvocation &invocation);
+
+/// Clang's own warnings are left to the compiler that builds the output.
+Report analyze(const Unit &unit, const Request &request);
+
+} // namespace loopweave

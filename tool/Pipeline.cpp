@@ -1,0 +1,75 @@
+#include "tool/Pipeline.h"
+
+#include "tool/Sources.h"
+
+#include <clang/Sema/Sema.h>
+#include <llvm/Support/PrettyStackTrace.h>
+
+namespace loopweave {
+namespace {
+
+void say(clang::Sema &sema, clang::DiagnosticIDs::Level level, const Location &location, const std::string &message,
+         const std::optional<Edit> &fix) {
+  clang::DiagnosticsEngine &engine = sema.getDiagnostics();
+  clang::SourceManager &sources = sema.getSourceManager();
+  auto builder = engine.Report(toClang(sources, location), engine.getDiagnosticIDs()->getCustomDiagID(level, "%0"));
+  builder << message;
+  if (!fix) return;
+  clang::SourceLocation begin = toClang(sources, fix->begin);
+  if (begin.isInvalid()) return;
+  auto range = clang::CharSourceRange::getCharRange(begin, begin.getLocWithOffset(static_cast<int>(fix->length)));
+  builder << clang::FixItHint::CreateReplacement(range, fix->text);
+}
+
+void report(clang::Sema &sema, const Diagnostic &diagnostic) {
+  say(sema, clang::DiagnosticIDs::Error, diagnostic.location, diagnostic.message, diagnostic.fix);
+  for (const Note &note : diagnostic.notes)
+    say(sema, clang::DiagnosticIDs::Note, note.location, note.message, note.fix);
+}
+
+SourceFile &fileOf(std::vector<SourceFile> &files, clang::SourceManager &sources, clang::FileID id) {
+  std::string path = realPath(sources, id);
+  auto known = std::ranges::find(files, path, &SourceFile::path);
+  if (known != files.end()) return *known;
+  return files.emplace_back(SourceFile{sources.getBufferName(sources.getLocForStartOfFile(id)).str(), std::move(path),
+                                       sources.getBufferData(id).str()});
+}
+
+/// A header that is included twice yields its sites twice, and has one text to serve both.
+void add(SourceFile &file, Rewrite rewrite) {
+  const Edit &edit = rewrite.replacement;
+  for (const Rewrite &earlier : file.rewrites) {
+    if (earlier.replacement.begin.offset != edit.begin.offset) continue;
+    if (earlier.replacement.text == edit.text) return;
+    throw Refusal(edit.begin, "this file is included more than once, and these loops differ between the inclusions",
+                  {{edit.begin, "make them a template, or give each inclusion a file of its own"}});
+  }
+  if (file.rewrites.empty()) file.name = edit.begin.file;
+  file.rewrites.push_back(std::move(rewrite));
+}
+
+} // namespace
+
+std::vector<SourceFile> Pipeline::run(clang::Sema &sema, const Request &request) {
+  clang::SourceManager &sources = sema.getSourceManager();
+  std::vector<SourceFile> files;
+  fileOf(files, sources, sources.getMainFileID());
+
+  frontend.forEachSite(
+      sema,
+      [&](const Site &found) {
+        const Location &start = found.range.begin;
+        llvm::PrettyStackTraceFormat onCrash("%s:%u:%u: applying the Loopweave pragmas of the region that starts here",
+                                             start.file.c_str(), start.line, start.column);
+        SourceFile &file = fileOf(files, sources, sources.getFileID(toClang(sources, start)));
+        const Site &site = request.intercept ? request.intercept(found, file.path) : found;
+        add(file, rewriteSite(site, request.options, request.explain));
+      },
+      [&](const Diagnostic &diagnostic) { report(sema, diagnostic); });
+
+  if (files.size() > 1)
+    for (clang::FileID header : userFiles(sources)) fileOf(files, sources, header);
+  return files;
+}
+
+} // namespace loopweave

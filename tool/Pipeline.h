@@ -1,0 +1,40 @@
+// The one way from a parsed translation unit to rewritten files. Every front door goes through it.
+#pragma once
+
+#include "analysis/frontend/Frontend.h"
+#include "transforms/Rewrite.h"
+
+namespace loopweave {
+
+struct Request {
+  Options options;
+  bool explain = false;
+  /// Sees each site before it is scheduled, with the real path of its file, and may return another in its place.
+  std::function<const Site &(const Site &, const std::string &path)> intercept = {};
+};
+
+struct SourceFile {
+  std::string name; ///< As the compiler names it.
+  std::string path; ///< Absolute, with symbolic links followed.
+  std::string text;
+  std::vector<Rewrite> rewrites = {};
+
+  std::string rewritten() const { return rewrites.empty() ? text : applyRewrites(name, text, rewrites); }
+};
+
+/// Make one before parsing starts.
+class Pipeline {
+public:
+  explicit Pipeline(clang::Preprocessor &preprocessor) : frontend(preprocessor) {}
+
+  bool sawPragma() const { return frontend.sawPragma(); }
+
+  /// Call after a parse without errors. Refusals become errors of Clang's. Returns the main file, then each header that
+  /// has a rewrite, then, if there was one, the user's other headers.
+  std::vector<SourceFile> run(clang::Sema &sema, const Request &request);
+
+private:
+  Frontend frontend;
+};
+
+} // namespace loopweave

@@ -1,0 +1,224 @@
+#include "tool/Project.h"
+
+#include "tool/Files.h"
+#include "tool/Scan.h"
+#include "tool/Settings.h"
+
+#include <clang/Driver/Types.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/ThreadPool.h>
+
+#include <mutex>
+
+namespace loopweave {
+namespace {
+
+namespace fs = std::filesystem;
+using Database = clang::tooling::CompilationDatabase;
+
+Command commandWith(const std::vector<std::string> &flags, const std::string &file) {
+  const bool isC = std::ranges::any_of(
+      flags, [](llvm::StringRef flag) { return flag.starts_with("-std=") && !flag.contains("++"); });
+  std::vector<std::string> line{"clang"};
+  if (file.ends_with(".h") && !isC) line.emplace_back("-xc++-header");
+  line.insert(line.end(), flags.begin(), flags.end());
+  line.push_back(file.starts_with('-') ? "./" + file : file);
+  return {fs::current_path().string(), file, line, ""};
+}
+
+/// Runs the units on a pool of threads, and shows how far they are on a terminal.
+std::vector<Report> analyzeAll(const std::vector<Command> &commands, const std::function<Report(const Command &)> &work,
+                               const Pace &pace) {
+  if (commands.size() == 1) return {work(commands.front())};
+  std::vector<Report> reports(commands.size());
+  const bool showProgress = !pace.quiet && llvm::sys::Process::StandardErrIsDisplayed();
+  std::mutex terminal;
+  int done = 0;
+  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(pace.jobs));
+  std::vector<std::shared_future<void>> results;
+  for (size_t i = 0; i < commands.size(); i++)
+    results.push_back(pool.async([&, i] {
+      reports[i] = work(commands[i]);
+      const std::scoped_lock lock(terminal);
+      if (showProgress) llvm::errs() << "\r\033[K[" << ++done << "/" << commands.size() << "] " << commands[i].Filename;
+    }));
+  pool.wait();
+  if (showProgress) llvm::errs() << "\r\033[K";
+  for (const auto &result : results) result.get();
+  return reports;
+}
+
+std::string without(std::string text, const std::string &part) {
+  for (size_t at = 0; !part.empty() && (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
+  return text;
+}
+
+/// Two units may know one header by different names.
+bool agree(const Rewrite &a, const Rewrite &b) {
+  return a.replacement.length == b.replacement.length &&
+         without(a.replacement.text, a.presumedFile) == without(b.replacement.text, b.presumedFile);
+}
+
+void rename(Rewrite &rewrite, const std::string &name) {
+  rewrite.replacement.begin.file = name;
+  for (Allocation &allocation : rewrite.moved) {
+    allocation.statement.begin.file = name;
+    for (Edit &companion : allocation.companions) companion.begin.file = name;
+    if (allocation.release) allocation.release->begin.file = name;
+  }
+}
+
+using SiteKey = std::pair<std::string, unsigned>; ///< A file's path, and an offset.
+
+/// Gathers the files of all reports into one list. Returns the sites on which two of them disagree.
+std::map<SiteKey, Location> gather(const std::vector<Report> &reports, std::vector<SourceFile> &files) {
+  std::map<SiteKey, Location> disputed;
+  std::map<std::string, size_t> positions;
+  files.clear();
+  for (const Report &report : reports)
+    for (const SourceFile &file : report.files) {
+      auto [position, isNew] = positions.try_emplace(file.path, files.size());
+      if (isNew) files.push_back({file.name, file.path, file.text});
+      SourceFile &merged = files[position->second];
+      for (Rewrite rewrite : file.rewrites) {
+        const Edit &edit = rewrite.replacement;
+        auto other = std::ranges::find_if(merged.rewrites, [&](const Rewrite &candidate) {
+          const Edit &taken = candidate.replacement;
+          return taken.begin.offset < edit.begin.offset + edit.length &&
+                 edit.begin.offset < taken.begin.offset + taken.length;
+        });
+        if (other == merged.rewrites.end()) {
+          rename(rewrite, merged.name);
+          merged.rewrites.push_back(std::move(rewrite));
+        } else if (!agree(*other, rewrite)) {
+          disputed.try_emplace({file.path, edit.begin.offset}, edit.begin);
+        }
+      }
+    }
+  return disputed;
+}
+
+/// Each unit sees only its own instantiations of a template in a header. Analyzes the units again, all on this thread
+/// so that their regions can be pooled: once to collect them, and once to rewrite with each unit's own and all the
+/// others.
+void poolInstantiations(const std::vector<Command> &commands, std::vector<Report> &reports,
+                        const std::map<SiteKey, Location> &disputed, Request request,
+                        const std::function<Report(const Command &, const Request &)> &work) {
+  std::map<SiteKey, std::map<std::string, Region>> pools;
+  Site pooled;
+  request.intercept = [&](const Site &site, const std::string &path) -> const Site & {
+    const SiteKey key{path, site.range.begin.offset};
+    pooled = site;
+    if (!disputed.contains(key) || (!site.regions.empty() && site.regions.front().selector.empty())) return pooled;
+    std::map<std::string, Region> &pool = pools[key];
+    for (const Region &region : site.regions) pool.insert_or_assign(region.selector, region);
+    pooled.regions.clear();
+    for (const auto &[selector, region] : pool) pooled.regions.push_back(region);
+    return pooled;
+  };
+  for (int pass = 0; pass < 2; pass++)
+    for (size_t i = 0; i < commands.size(); i++)
+      if (std::ranges::any_of(disputed, [&](const auto &site) {
+            return std::ranges::count(reports[i].files, site.first.first, &SourceFile::path) > 0;
+          }))
+        reports[i] = work(commands[i], request);
+}
+
+Report disagreement(const SiteKey &key, Location place) {
+  const std::string text = "these loops differ between the files that include them, so no one rewrite serves all; make "
+                           "them a template, or rewrite at compile time with the plugin or the launcher";
+  place.file = key.first;
+  const std::string where = place.file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column);
+  return {true, true, {{{place, text}}}, where + ": error: " + text + "\n", {}};
+}
+
+} // namespace
+
+std::vector<Command> findCommands(const FlagSource &source, const std::vector<std::string> &files) {
+  std::string problem;
+  std::unique_ptr<Database> given;
+  if (!source.build.empty()) {
+    const fs::path build =
+        fs::is_regular_file(source.build) ? resolve(source.build).parent_path() : resolve(source.build);
+    given = Database::loadFromDirectory(build.string(), problem);
+    if (!given) throw Failure("cannot load compile_commands.json from '" + source.build + "':\n" + problem);
+  }
+
+  std::vector<Command> commands;
+  if (files.empty()) {
+    if (!given) throw UsageError("no input files");
+    for (Command &command : given->getAllCompileCommands()) {
+      namespace types = clang::driver::types;
+      const types::ID type = types::lookupTypeForExtension(llvm::sys::path::extension(command.Filename).substr(1));
+      if (types::isDerivedFromC(type)) commands.push_back(std::move(command));
+    }
+    if (commands.empty()) throw Failure("the compile commands in '" + source.build + "' have no C or C++ file");
+  }
+  for (const std::string &file : files) {
+    const std::string path = fs::absolute(file).lexically_normal();
+    std::unique_ptr<Database> found;
+    if (!given && !source.flags) found = Database::autoDetectFromSource(path, problem);
+    const Database *database = given ? given.get() : found.get();
+    std::vector<Command> own = database ? database->getCompileCommands(path) : std::vector<Command>{};
+    if (own.empty())
+      own.push_back(
+          commandWith(given ? std::vector<std::string>{} : source.flags.value_or(std::vector<std::string>{}), file));
+    commands.insert(commands.end(), own.begin(), own.end());
+  }
+  if (given && source.flags)
+    for (Command &command : commands)
+      command.CommandLine.insert(std::ranges::find(command.CommandLine, "--"), source.flags->begin(),
+                                 source.flags->end());
+  return commands;
+}
+
+Project analyzeProject(const std::vector<Command> &commands, const std::map<std::string, std::string> &unsaved,
+                       const Request &request, const Pace &pace) {
+  Project project;
+  Scanner scanner;
+  std::vector<Command> toParse;
+  std::set<std::string> skipped;
+  for (const Command &command : commands) {
+    const std::string path = resolve(fs::path(command.Directory) / command.Filename);
+    project.inputs.insert(path);
+    if (pace.skipWithoutPragmas && fs::exists(path) &&
+        !scanner.scan(command.Directory, command.CommandLine, {command.Filename}).mayHavePragmas)
+      skipped.insert(path);
+    else
+      toParse.push_back(command);
+  }
+  project.parsed = static_cast<int>(toParse.size());
+
+  const auto work = [&](const Command &command, const Request &asked) {
+    const llvm::PrettyStackTraceFormat onCrash("reading %s", command.Filename.c_str());
+    Unit unit = unitOf(command);
+    unit.unsaved = unsaved;
+    return analyze(unit, asked);
+  };
+  std::vector<Report> reports =
+      analyzeAll(toParse, [&](const Command &command) { return work(command, request); }, pace);
+  for (const std::string &path : skipped)
+    reports.push_back({.messages = {}, .printed = {}, .files = {{path, path, readFile(path)}}});
+
+  if (auto disputed = gather(reports, project.files); !disputed.empty()) {
+    poolInstantiations(toParse, reports, disputed, request, work);
+    for (const auto &[key, place] : gather(reports, project.files)) reports.push_back(disagreement(key, place));
+  }
+
+  std::set<std::tuple<std::string, unsigned, std::string>> said;
+  for (const Report &report : reports) {
+    project.failed |= report.failed;
+    bool isNews = false;
+    for (const Message &message : report.messages) {
+      const Diagnostic &diagnostic = message.diagnostic;
+      if (!said.emplace(diagnostic.location.file, diagnostic.location.offset, diagnostic.message).second) continue;
+      project.messages.push_back(message);
+      isNews = true;
+    }
+    if (isNews && !pace.quiet) llvm::errs() << report.printed;
+  }
+  return project;
+}
+
+} // namespace loopweave

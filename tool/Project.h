@@ -1,0 +1,35 @@
+// Many translation units at once: their commands, their analysis in parallel, and one text for each file they share.
+#pragma once
+
+#include "tool/Parse.h"
+
+namespace loopweave {
+
+/// Where compile flags come from: `flags` if given, else `build`, else a database found above each file.
+struct FlagSource {
+  std::optional<std::vector<std::string>> flags = {};
+  std::string build = {};
+};
+
+/// No files means every C and C++ file of the database. Throws `Failure` and `UsageError`.
+std::vector<Command> findCommands(const FlagSource &source, const std::vector<std::string> &files);
+
+struct Project {
+  bool failed = false;
+  std::vector<Message> messages;
+  std::vector<SourceFile> files; ///< Each once.
+  std::set<std::string> inputs;  ///< The paths of the main files.
+  int parsed = 0;
+};
+
+struct Pace {
+  unsigned jobs = 0;               ///< 0 for one on each core.
+  bool skipWithoutPragmas = false; ///< Do not even parse a unit that has none.
+  bool quiet = false;              ///< Do not print diagnostics or progress.
+};
+
+/// Prints diagnostics in the order of the commands.
+Project analyzeProject(const std::vector<Command> &commands, const std::map<std::string, std::string> &unsaved,
+                       const Request &request, const Pace &pace);
+
+} // namespace loopweave

@@ -1,0 +1,42 @@
+// A quick look at the text of a translation unit, to pass over those that have none of our pragmas.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace loopweave {
+
+/// Whether the text has a `#pragma` line that is ours.
+bool hasPragma(std::string_view text);
+
+/// Follows `#include` lines through the folders that a command names, whatever `#if` they stand under, so it errs
+/// towards finding a pragma. It does not read the compiler's own system headers. Remembers each file that it has read.
+class Scanner {
+public:
+  struct Result {
+    bool mayHavePragmas = false;
+    std::set<std::filesystem::path> files; ///< Absolute, as the includes spell them.
+  };
+  Result scan(const std::filesystem::path &directory, const std::vector<std::string> &arguments,
+              const std::vector<std::string> &sources);
+
+  /// What matters of one file.
+  struct Summary {
+    std::vector<std::string> includes; ///< Each with its opening `"` or `<`.
+    bool pragma = false;
+    bool computedInclude = false;
+    bool pragmaOperator = false; ///< A `_Pragma` whose text comes from a macro's argument.
+    bool keyword = false;        ///< A word that would make such a pragma ours.
+  };
+
+private:
+  const std::optional<Summary> &summaryOf(const std::filesystem::path &file);
+
+  std::map<std::string, std::optional<Summary>> summaries; ///< Empty for a file that does not exist.
+};
+
+} // namespace loopweave

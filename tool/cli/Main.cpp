@@ -1,0 +1,74 @@
+#include "tool/Files.h"
+#include "tool/Settings.h"
+#include "tool/cli/Outputs.h"
+
+#include <clang/Basic/Version.h>
+#include <isl/version.h>
+#include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/TargetSelect.h>
+
+namespace loopweave {
+namespace {
+
+using Job = CommandLine::Job;
+
+std::string counted(size_t number, const std::string &noun) {
+  return std::to_string(number) + " " + noun + (number == 1 ? "" : "s");
+}
+
+void printSummary(const Project &project) {
+  size_t regions = 0;
+  for (const SourceFile &file : project.files) regions += file.rewrites.size();
+  const auto errors = static_cast<size_t>(std::ranges::count(project.messages, true, &Message::isError));
+  llvm::errs() << "loopweave: " << counted(project.inputs.size(), "file") << ", " << project.parsed << " parsed, "
+               << counted(regions, "region") << " scheduled, " << counted(errors, "error") << "\n";
+}
+
+int processFiles(const CommandLine &line) {
+  for (const std::string &file : line.operands) readFile(file);
+  const std::vector<Command> commands = findCommands(line.flags, line.operands);
+  const bool isWholeProject = line.operands.empty();
+  const bool isSeveral = isWholeProject ? commands.size() > 1 : line.operands.size() > 1;
+  if (line.job == Job::Rewrite && isSeveral && !line.inPlace && line.outputFolder.empty())
+    throw UsageError("several files need --out-dir or -i");
+
+  const Project project = analyzeProject(commands, {}, {line.options, line.job == Job::Explain},
+                                         {line.jobs, isWholeProject, line.format == "sarif"});
+  if (!project.failed && line.job == Job::Rewrite) writeRewritten(line, project);
+  if (isWholeProject) printSummary(project);
+  return project.failed ? 1 : 0;
+}
+
+int run(const CommandLine &line) {
+  switch (line.job) {
+  case Job::Help: print(helpText()); return 0;
+  case Job::Version:
+    print("loopweave " LOOPWEAVE_VERSION "\nClang " CLANG_VERSION_STRING "\n" +
+          llvm::StringRef(isl_version()).trim().str() + "\n");
+    return 0;
+  default: return processFiles(line);
+  }
+}
+
+} // namespace
+} // namespace loopweave
+
+int main(int count, char **arguments) {
+  using namespace loopweave;
+  const llvm::InitLLVM crashHandlers(count, arguments);
+  llvm::setBugReportMsg("Loopweave crashed, which is a bug. Please report it with the source named below.\n");
+  llvm::InitializeAllTargetInfos(); // Compile commands name cross compilers by their target.
+  try {
+    return run(parseCommandLine(count, arguments));
+  } catch (const UsageError &error) {
+    llvm::errs() << "loopweave: error: " << error.what() << "\nTry 'loopweave --help'.\n";
+    return 2;
+  } catch (const Refusal &refusal) {
+    const Location &place = refusal.diagnostic.location;
+    llvm::errs() << place.file << ":" << place.line << ":" << place.column << ": error: " << refusal.what() << "\n";
+  } catch (const std::exception &error) {
+    llvm::errs() << "loopweave: error: " << error.what() << "\n";
+  }
+  return 1;
+}

@@ -1,0 +1,14 @@
+// Where rewritten files go.
+#pragma once
+
+#include "tool/cli/CommandLine.h"
+
+namespace loopweave {
+
+/// Writes to standard output, `-o`, `-i` or `--out-dir`, as the command line says. Throws `Failure`.
+void writeRewritten(const CommandLine &line, const Project &project);
+
+/// Writes to `-o` or standard output, but never over a file of the project. Throws `Failure`.
+void writeResult(const CommandLine &line, const Project &project, const std::string &text);
+
+} // namespace loopweave
