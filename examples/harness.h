@@ -133,7 +133,8 @@ static inline int timing(void) {
     harness.best = took;
   }
   if (harness.calls > 0) {
-    harness.spent += took;
+    // The first call is cold. It counts for little, so that only a very slow kernel goes without a second.
+    harness.spent += harness.calls == 1 ? took / 8 : took;
     if (took < harness.best) harness.best = took;
     if (harness.spent >= harness.budget) {
       fprintf(stderr, "%.6f ms\n", 1e3 * harness.best);
