@@ -48,12 +48,6 @@ def chart(report: Report) -> str:
             y = middle + (position - len(bars) / 2) * (BAR + 1)
             shapes.append(box(LEFT, y, speed * scale, BAR, colour))
             shapes.append(text(LEFT + speed * scale + 5, y + BAR - 1.5, f"{speed:.1f}x {label}", ' font-size="11"'))
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 30}" role="img"'
-            f' font-family="sans-serif" font-size="12" fill="{INK}">',
-            f"<title>{escape(title)}</title>",
-            *shapes,
-            "</svg>\n",
-        ]
-    )
+    frame = f'xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 30}" role="img"'
+    font = f'font-family="sans-serif" font-size="12" fill="{INK}"'
+    return "\n".join([f"<svg {frame} {font}>", f"<title>{escape(title)}</title>", *shapes, "</svg>\n"])

@@ -71,10 +71,10 @@ class Report:
         self, peer: str, kernels: Iterable[Kernel], sizes: Sequence[str] = SIZE_NAMES, threads: Sequence[int] = ()
     ) -> list[float | None]:
         """Our speed over the peer's in each setting. A peer in C++ is built by the same compiler."""
-        settings = itertools.product(kernels, sizes, threads or self.thread_counts, self.compilers)
         return [
             ratio(self.time(*at, f"{peer}/{compiler}") or self.time(*at, peer), self.time(*at, f"ours/{compiler}"))
-            for *at, compiler in settings
+            for at in itertools.product(kernels, sizes, threads or self.thread_counts)
+            for compiler in self.compilers
         ]
 
     def bandwidth(self, kernel: Kernel, threads: int, *contenders: str) -> float | None:
