@@ -1,0 +1,189 @@
+#include "analysis/frontend/Frontend.h"
+
+#include "analysis/frontend/RegionSyntax.h"
+#include "analysis/frontend/site/Annotations.h"
+#include "analysis/frontend/site/Extent.h"
+#include "analysis/frontend/site/Hoist.h"
+#include "analysis/frontend/site/Search.h"
+#include "analysis/frontend/site/Selector.h"
+#include "analysis/frontend/site/SiteText.h"
+#include "analysis/frontend/site/Target.h"
+
+#include <clang/Sema/Sema.h>
+#include <llvm/Support/PrettyStackTrace.h>
+
+#include <deque>
+
+using namespace clang;
+
+namespace loopweave {
+
+using namespace sites;
+
+struct Frontend::State {
+  Annotations annotations;
+};
+
+namespace {
+
+/// A stretch of one function's text, and each instantiation that has a pragma in it.
+struct Candidate {
+  Span span;
+  std::vector<const Tree *> trees;
+  std::size_t order = 0; ///< In which it was found.
+};
+
+SourceLocation bodyOf(const Tree *tree) { return tree->function.getBody()->getBeginLoc(); }
+
+class SiteFinder {
+public:
+  SiteFinder(const Annotations &annotations, Sema &sema, const std::function<void(const Diagnostic &)> &refused)
+      : annotations(annotations), sema(sema), context(sema.getASTContext()), sources(sema.getSourceManager()),
+        refused(refused) {}
+
+  void run(const std::function<void(const Site &)> &found) {
+    collect();
+    merge();
+    const Target target = targetOf(context);
+    for (const Candidate &candidate : candidates) {
+      const Location where = locate(sources, candidate.span.begin);
+      const llvm::PrettyStackTraceFormat trace("%s:%u:%u: Loopweave was working on the region that starts here",
+                                               where.file.c_str(), where.line, where.column);
+      resetIslBudget();
+      attempt(where, [&] { found(model(candidate, target)); });
+    }
+  }
+
+private:
+  const Annotations &annotations;
+  Sema &sema;
+  ASTContext &context;
+  const SourceManager &sources;
+  const std::function<void(const Diagnostic &)> &refused;
+  std::deque<Tree> trees;
+  std::vector<Candidate> candidates;
+  std::set<std::tuple<std::string, unsigned, std::string>> reported;
+  std::set<std::pair<std::string, unsigned>> modelled;
+
+  /// Instantiations often earn the same refusal, which is given once.
+  void report(const Diagnostic &diagnostic) {
+    if (reported.emplace(diagnostic.location.file, diagnostic.location.offset, diagnostic.message).second)
+      refused(diagnostic);
+  }
+
+  void attempt(const Location &where, const std::function<void()> &work) {
+    try {
+      work();
+    } catch (const Refusal &refusal) {
+      report(refusal.diagnostic);
+    } catch (const isl::exception_quota &) {
+      report({where, "this region is past the limit on isl operations; give it fewer stages or simpler bounds"});
+    } catch (const isl::exception &error) {
+      report({where, std::string("isl cannot model this region: ") + error.what()});
+    }
+  }
+
+  void collect() {
+    const bool systemHeaders = llvm::any_of(
+        annotations.lines, [&](const PragmaLine &line) { return sources.isInSystemHeader(line.range.getBegin()); });
+    std::set<std::size_t> attached;
+    for (const FunctionDecl *function : annotatedFunctions(context, systemHeaders)) {
+      const Tree &tree = trees.emplace_back(*function);
+      for (const Stmt *node : tree.nodes) {
+        const auto lines = annotationsOn(node);
+        if (lines.empty() || tree.isInLambda(node) || !isa<ForStmt, CXXForRangeStmt, CompoundStmt>(skipPragmas(node)))
+          continue;
+        for (const auto &line : lines) attached.insert(line.first);
+        attempt(locate(sources, node->getBeginLoc()), [&] {
+          candidates.push_back({withLeadingLines(tree, extentOf(annotations, tree, node)), {&tree}, candidates.size()});
+        });
+      }
+    }
+    for (const auto &[number, line] : llvm::enumerate(annotations.lines))
+      if (!attached.contains(number))
+        report({locate(sources, line.range.getBegin()),
+                "this pragma must stand before a for loop or a { } block, inside a function"});
+  }
+
+  void merge() {
+    std::ranges::sort(candidates, [&](const Candidate &one, const Candidate &other) {
+      if (one.span.begin == other.span.begin) return one.order < other.order;
+      return sources.isBeforeInTranslationUnit(one.span.begin, other.span.begin);
+    });
+    std::vector<Candidate> merged;
+    for (const Candidate &next : candidates) {
+      if (merged.empty() || !merged.back().span.contains(next.span.begin)) {
+        merged.push_back(next);
+        continue;
+      }
+      Candidate &open = merged.back();
+      if (bodyOf(open.trees.front()) != bodyOf(next.trees.front())) {
+        report({locate(sources, next.span.begin),
+                "this pragma is in a lambda or a class that is defined inside another region; define it before that "
+                "region",
+                {{locate(sources, open.span.begin), "that region starts here"}}});
+        continue;
+      }
+      open.span.end = std::max(open.span.end, next.span.end);
+      if (!llvm::is_contained(open.trees, next.trees.front())) open.trees.push_back(next.trees.front());
+    }
+    candidates = std::move(merged);
+  }
+
+  RegionSyntax syntaxOf(const Tree &tree, std::vector<const Stmt *> statements) const {
+    RegionSyntax syntax{&tree.function, std::move(statements), {}};
+    for (const Stmt *statement : syntax.statements)
+      for (const Stmt *node : tree.within(statement))
+        if (!annotationsOn(node).empty())
+          llvm::append_range(syntax.pragmas[skipPragmas(node)], annotations.evaluate(context, node));
+    return syntax;
+  }
+
+  Site model(const Candidate &candidate, const Target &target) {
+    const Location where = locate(sources, candidate.span.begin);
+    if (!modelled.emplace(where.file, where.offset).second)
+      throw Refusal(where, "this file is included more than once, and one rewritten text cannot serve each copy");
+
+    std::vector<RegionSyntax> instantiations;
+    std::vector<const FunctionDecl *> functions;
+    std::vector<Span> hoisted;
+    const Stmt *first = nullptr;
+    for (const Tree *tree : candidate.trees) {
+      std::vector<const Stmt *> statements = statementsIn(*tree, candidate.span);
+      if (statements.empty()) throw Refusal(where, "the stages of this region lie in different files");
+      checkReplaceable(annotations, *tree, candidate.span, statements);
+      first = statements.front();
+      if (tree->function.isDependentContext()) continue;
+      const std::vector<Span> declarations = hoistDeclarations(*tree, candidate.span, statements);
+      if (!functions.empty() && declarations != hoisted)
+        throw Refusal(where, "a declaration between these stages can move before them in only some instantiations; "
+                             "declare it before the first stage");
+      hoisted = declarations;
+      functions.push_back(&tree->function);
+      instantiations.push_back(syntaxOf(*tree, std::move(statements)));
+    }
+
+    Site site = describeText(annotations, context, candidate.span, first, hoisted);
+    for (const auto &[syntax, selector] : llvm::zip(instantiations, selectorsOf(functions, candidate.span.begin))) {
+      Region &region = site.regions.emplace_back(buildRegion(sema, syntax, target));
+      region.target = target;
+      region.selector = selector;
+    }
+    return site;
+  }
+};
+
+} // namespace
+
+Frontend::Frontend(Preprocessor &preprocessor) : state(new State{Annotations(preprocessor)}) {}
+
+Frontend::~Frontend() = default;
+
+bool Frontend::sawPragma() const { return state->annotations.sawPragma; }
+
+void Frontend::forEachSite(Sema &sema, const std::function<void(const Site &)> &found,
+                           const std::function<void(const Diagnostic &)> &refused) {
+  if (!state->annotations.lines.empty()) SiteFinder(state->annotations, sema, refused).run(found);
+}
+
+} // namespace loopweave

@@ -1,0 +1,196 @@
+#include "analysis/frontend/lifetime/Allocation.h"
+
+#include "analysis/frontend/lifetime/Motion.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/CharInfo.h>
+#include <clang/Basic/SourceManager.h>
+
+using namespace clang;
+
+namespace loopweave::sites {
+namespace {
+
+/// Where the declarator starts whose name is at the end of `text`: at its first `*`, `&` or `(`.
+std::size_t declaratorStart(StringRef text) {
+  std::size_t start = text.size();
+  for (;;) {
+    text = text.rtrim();
+    const StringRef word =
+        text.substr(llvm::find_if_not(llvm::reverse(text), [](char c) { return isAsciiIdentifierContinue(c); }).base() -
+                    text.begin());
+    if (llvm::is_contained({"const", "restrict", "__restrict", "__restrict__"}, word)) {
+      text = text.drop_back(word.size());
+    } else if (!text.empty() && StringRef("*&(").contains(text.back())) {
+      text = text.drop_back();
+      start = text.size();
+    } else {
+      return start;
+    }
+  }
+}
+
+/// `float *a = x, b[4];` gives `float *a = x;` and `float b[4];`.
+std::optional<std::vector<std::string>> splitDeclarators(const ASTContext &context, const DeclStmt &statement,
+                                                         Span span) {
+  const StringRef text = textOf(context, span);
+  if (statement.isSingleDecl()) return std::vector{withPlainLineEnds(text)};
+  std::vector<std::size_t> starts;
+  for (const Decl *declared : statement.decls()) {
+    if (!isa<VarDecl>(declared) || !span.contains(declared->getLocation())) return {};
+    starts.push_back(declaratorStart(textOf(context, {span.begin, declared->getLocation()})));
+  }
+  const StringRef specifiers = text.take_front(starts.front());
+  if (specifiers.contains('/')) return {}; // A comment, which may hide the start of the first declarator.
+  starts.push_back(text.size());
+  std::vector<std::string> declarators;
+  for (std::size_t index = 0; index + 1 < starts.size(); ++index) {
+    StringRef declarator = text.slice(starts[index], starts[index + 1]).rtrim();
+    if (!declarator.consume_back(",") && !declarator.consume_back(";")) return {};
+    declarators.push_back(withPlainLineEnds((specifiers.rtrim() + " " + declarator + ";").str()));
+  }
+  return declarators;
+}
+
+class Mover {
+public:
+  explicit Mover(const Timeline &timeline)
+      : timeline(timeline), tree(timeline.tree), context(tree.context), block(tree.parent(timeline.declaration)) {}
+
+  std::optional<Allocation> allocation(const std::vector<Use> &uses) {
+    const DeclStmt &declaration = *timeline.declaration;
+    const std::optional<Span> span = writtenSpan(&declaration);
+    if (!span || !isa<CompoundStmt>(block) || !keepsItsMeaning(*span)) return {};
+    auto declarators = splitDeclarators(context, declaration, *span);
+    if (!declarators) return {};
+    const auto position = llvm::find(declaration.decls(), &timeline.variable) - declaration.decl_begin();
+    Allocation moved{editOf(context, *span), std::move(*declarators), static_cast<int>(position)};
+    if (!llvm::all_of(uses, [&](const Use &use) { return moveAlong(use, moved); })) return {};
+    return moved;
+  }
+
+private:
+  const Timeline &timeline;
+  const Tree &tree;
+  const ASTContext &context;
+  const Stmt *block;
+  std::set<const Stmt *> taken;
+
+  /// Its text, if that holds nothing else.
+  std::optional<Span> writtenSpan(const Stmt *statement) const {
+    const std::optional<Span> span = statementSpan(context, statement);
+    if (!span || !RawScan(context, *span).lines.empty()) return {};
+    const auto overlaps = [&](const Stmt *other) {
+      const std::optional<Span> text = other == statement ? std::nullopt : statementSpan(context, other);
+      return text && text->begin < span->end && span->begin < text->end;
+    };
+    return llvm::any_of(childrenOf(tree.parent(statement)), overlaps) ? std::nullopt : span;
+  }
+
+  /// Whether macros mean the same from here to there, and no `#if` holds one end without the other.
+  bool isPlainText(Span text) const {
+    if (!context.getSourceManager().isWrittenInSameFile(text.begin, text.end)) return false;
+    int depth = 0;
+    for (const PreprocessorLine &line : RawScan(context, text).lines) {
+      depth += int(line.opensConditional()) - int(line.closesConditional());
+      const bool isConditional = line.opensConditional() || line.continuesConditional() || line.closesConditional();
+      if (depth < 0 || (depth == 0 && line.continuesConditional()) || !(isConditional || line.word(0) == "pragma"))
+        return false;
+    }
+    return depth == 0;
+  }
+
+  bool keepsItsMeaning(Span span) const {
+    // Declarations hoisted along with it are not worth telling apart.
+    if (timeline.isHoisted()) return false;
+    const std::optional<Span> region = statementSpan(context, timeline.region.statements.front());
+    Footprint own;
+    own.add(timeline.declaration);
+    return region && isPlainText({span.end, region->begin}) && !timeline.isAnyHidden(own) &&
+           meansTheSameAcross(tree, timeline.declaration, timeline.leadingCode());
+  }
+
+  /// The statement of the declaration's own block that holds the node.
+  const Stmt *statementHolding(const Stmt *node) const {
+    while (tree.parent(node) != block) node = tree.parent(node);
+    return node;
+  }
+
+  bool moveAlong(const Use &use, Allocation &moved) {
+    // The new loops may keep what the region asks of the variable itself, such as its size.
+    if (timeline.isInRegion(use.reference))
+      return use.kind != Use::Kind::Mention && use.kind != Use::Kind::Test && use.kind != Use::Kind::Release &&
+             !isa<CXXForRangeStmt>(use.operation) && (use.kind != Use::Kind::Escape || !hasAskableSize());
+    const Stmt *statement = statementHolding(use.reference);
+    if (statement == timeline.declaration) return use.kind == Use::Kind::Mention && mentionsOnlyItself(use);
+    const std::optional<Span> span = writtenSpan(statement);
+    if (!span) return false;
+    const Edit edit = editOf(context, *span, withPlainLineEnds(textOf(context, *span)));
+    if (tree.first(statement) < tree.first(timeline.region.statements.front())) {
+      if (!isNullCheck(statement, use)) return false;
+      if (taken.insert(statement).second) moved.companions.push_back(edit);
+      return true;
+    }
+    const auto *expression = dyn_cast<Expr>(statement);
+    if (use.kind != Use::Kind::Release || !expression || expression->IgnoreImplicit() != use.operation || moved.release)
+      return false;
+    moved.release = edit;
+    const std::optional<Span> region = statementSpan(context, timeline.region.statements.back());
+    return region && isPlainText({region->end, span->begin});
+  }
+
+  bool hasAskableSize() const { return isStandard(timeline.variable.getType(), "vector"); }
+
+  /// `t = malloc(n * sizeof *t)`
+  bool mentionsOnlyItself(const Use &use) const {
+    return timeline.variable.hasInit() && tree.holds(timeline.variable.getInit(), use.reference);
+  }
+
+  /// Whether `condition` is true, or with `wanted` false is false, exactly when the variable is null.
+  bool tellsNull(const Expr *condition, bool wanted) const {
+    condition = condition->IgnoreParenCasts();
+    if (const auto *unary = dyn_cast<UnaryOperator>(condition); unary && unary->getOpcode() == UO_LNot)
+      return tellsNull(unary->getSubExpr(), !wanted);
+    if (const auto *binary = dyn_cast<BinaryOperator>(condition); binary && binary->isEqualityOp()) {
+      const auto isNull = [&](const Expr *side) {
+        return side->IgnoreParenCasts()->isNullPointerConstant(tree.context, Expr::NPC_ValueDependentIsNotNull);
+      };
+      const Expr *tested = isNull(binary->getLHS()) ? binary->getRHS() : binary->getLHS();
+      return (isNull(binary->getLHS()) || isNull(binary->getRHS())) &&
+             tellsNull(tested, wanted == (binary->getOpcode() == BO_NE));
+    }
+    const auto *reference = dyn_cast<DeclRefExpr>(condition);
+    return !wanted && reference && reference->getDecl() == &timeline.variable;
+  }
+
+  /// `if (!t) return -1;` or `assert(t);`, which does nothing once the allocation has succeeded.
+  bool isNullCheck(const Stmt *statement, const Use &use) const {
+    if (use.kind != Use::Kind::Test && use.kind != Use::Kind::Mention) return false;
+    Footprint footprint;
+    footprint.add(statement);
+    const auto isJump = llvm::IsaPred<GotoStmt, BreakStmt, ContinueStmt, LabelStmt, SwitchCase>;
+    if (timeline.isAnyHidden(footprint) || llvm::any_of(tree.within(statement), isJump)) return false;
+    // Another temporary that it names could not move without it.
+    for (const NamedDecl *used : footprint.referenced) {
+      const auto *other = dyn_cast<VarDecl>(used);
+      if (other && other != &timeline.variable && other->isLocalVarDecl() && !other->getType()->isArithmeticType())
+        return false;
+    }
+    if (const auto *check = dyn_cast<IfStmt>(statement))
+      return !check->getElse() && !check->getInit() && tellsNull(check->getCond(), true);
+    const auto failsAssertion = [](const Stmt *node) { return libraryName(node) == "__assert_fail"; };
+    const auto isOther = [&](const NamedDecl *used) {
+      return isa<VarDecl, FieldDecl>(used) && used != &timeline.variable;
+    };
+    return isa<Expr>(statement) && llvm::any_of(tree.within(statement), failsAssertion) && !footprint.opaque &&
+           footprint.writes.empty() && llvm::none_of(footprint.referenced, isOther);
+  }
+};
+
+} // namespace
+
+std::optional<Allocation> allocationOf(const Timeline &timeline, const std::vector<Use> &uses) {
+  return timeline.declaration ? Mover(timeline).allocation(uses) : std::nullopt;
+}
+
+} // namespace loopweave::sites

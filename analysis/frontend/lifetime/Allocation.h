@@ -1,0 +1,13 @@
+// Whether the declaration of a temporary can move into the fallback.
+#pragma once
+
+#include "analysis/frontend/lifetime/Timeline.h"
+#include "analysis/frontend/lifetime/Uses.h"
+
+namespace loopweave::sites {
+
+/// The statements to move, if the declaration means the same at the region's start and nothing else outside the region
+/// needs the variable.
+std::optional<Allocation> allocationOf(const Timeline &timeline, const std::vector<Use> &uses);
+
+} // namespace loopweave::sites

@@ -1,0 +1,189 @@
+#include "analysis/frontend/RegionSyntax.h"
+
+#include "analysis/frontend/lifetime/Allocation.h"
+#include "analysis/frontend/lifetime/Motion.h"
+#include "analysis/frontend/lifetime/Storage.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Lex/Lexer.h>
+
+using namespace clang;
+
+namespace loopweave {
+
+using namespace sites;
+
+namespace {
+
+using Kind = Use::Kind;
+using Start = Variable::Start;
+
+bool isKind(const Use &use, std::initializer_list<Kind> kinds) { return llvm::is_contained(kinds, use.kind); }
+
+bool onlyLooks(const Use &use) { return isKind(use, {Kind::Mention, Kind::Test, Kind::Read}); }
+
+/// For `float *t; t = malloc(n);`, where every assignment before the region gives the pointer fresh memory.
+std::optional<Storage> assignedStorage(const Timeline &timeline, const std::vector<Use> &uses) {
+  const VarDecl &variable = timeline.variable;
+  if (!variable.getType()->isPointerType() || !timeline.declaration) return {};
+  const auto isNull = [&](const Expr *value) {
+    return value->IgnoreParenCasts()->isNullPointerConstant(timeline.tree.context, Expr::NPC_ValueDependentIsNotNull);
+  };
+  std::optional<Storage> storage = storageOf(variable, true);
+  if (!storage && variable.hasInit() && !isNull(variable.getInit())) return {};
+  for (const Use &use : uses) {
+    if (use.kind != Kind::Repoint || !timeline.mayPrecede(use.reference)) continue;
+    const Expr *value = cast<BinaryOperator>(use.operation)->getRHS();
+    if (timeline.isInRegion(use.reference)) return {};
+    if (isNull(value)) continue;
+    storage = heapStorageOf(value, variable.getType());
+    if (!storage) return {};
+    storage->start = Start::Unknown;
+  }
+  return storage;
+}
+
+/// Whether a scalar is surely assigned on each way from the region to this use.
+bool isAssignedFirst(const Timeline &timeline, const std::vector<Use> &uses, const Use &use) {
+  const Tree &tree = timeline.tree;
+  const auto isJumpTarget = llvm::IsaPred<LabelStmt, SwitchCase>;
+  return llvm::any_of(uses, [&](const Use &earlier) {
+    const Stmt *assignment = earlier.operation;
+    if (earlier.kind != Kind::Write || timeline.isInRegion(assignment) || tree.isInLambda(assignment)) return false;
+    const Stmt *holder = tree.parent(assignment);
+    const auto *loop = dyn_cast<ForStmt>(holder);
+    if (!isa<CompoundStmt>(holder) && !(loop && loop->getInit() == assignment)) return false;
+    if (!tree.holds(holder, use.reference) || tree.first(use.reference) < tree.last(assignment)) return false;
+    const Stmt *region = timeline.region.statements.front();
+    if (tree.holds(holder, region) && tree.first(region) > tree.first(assignment)) return false;
+    return std::none_of(tree.nodes.begin() + static_cast<std::ptrdiff_t>(tree.last(assignment)),
+                        tree.nodes.begin() + static_cast<std::ptrdiff_t>(tree.last(holder)), isJumpTarget);
+  });
+}
+
+/// The value that each element starts with, as text that means the same anywhere in the region.
+std::optional<std::string> startValueOf(const Timeline &timeline, const Storage &storage) {
+  const Tree &tree = timeline.tree;
+  const ASTContext &context = tree.context;
+  const QualType element = storage.element.getCanonicalType().getUnqualifiedType();
+  const bool isComplex = isStandard(element, "complex");
+  if (!isComplex && !(isa<BuiltinType, BitIntType>(element) && element->isArithmeticType())) return {};
+  const std::string type = element.getAsString(context.getPrintingPolicy());
+  if (!storage.fill) return isComplex ? type + "()" : "0";
+
+  Footprint crossed = timeline.leadingCode();
+  for (const Stmt *statement : timeline.region.statements) crossed.add(statement);
+  Footprint own;
+  own.add(storage.fill);
+  const auto isRedeclared = [&](const NamedDecl *used) {
+    // The variables of the same statement may move into the fallback.
+    return (tree.declarationOf(used) == timeline.declaration && !cast<ValueDecl>(used)->getType()->isScalarType()) ||
+           llvm::any_of(crossed.declared,
+                        [&](const NamedDecl *other) { return other->getDeclName() == used->getDeclName(); });
+  };
+  bool invalid = false;
+  const StringRef text = Lexer::getSourceText(CharSourceRange::getTokenRange(storage.fill->getSourceRange()),
+                                              context.getSourceManager(), context.getLangOpts(), &invalid);
+  const std::optional<Span> scope = statementSpan(context, tree.parent(timeline.declaration));
+  const auto changesMacro = [](const PreprocessorLine &line) { return line.word(0) == "undef"; };
+  if (invalid || text.empty() || text.contains('\n') || text.contains("__LINE__") || text.starts_with("{") || !scope ||
+      llvm::any_of(RawScan(context, *scope).lines, changesMacro) || llvm::any_of(own.referenced, isRedeclared) ||
+      timeline.isAnyHidden(own) || !meansTheSameAcross(tree, storage.fill, crossed))
+    return {};
+  return "((" + type + ")(" + text.str() + "))";
+}
+
+class Analysis {
+public:
+  Analysis(const Timeline &timeline, bool contents)
+      : timeline(timeline), tree(timeline.tree), contents(contents), uses(usesOf(tree, timeline.variable, contents)) {
+    const bool isConstant = !contents && timeline.variable.getType().isConstant(tree.context);
+    for (Use use : uses) {
+      if (isConstant && use.kind == Kind::Escape) use.kind = Kind::Read;
+      if (!timeline.isInRegion(use.reference))
+        outside.push_back(use);
+      else if (!onlyLooks(use))
+        regionMayWrite = true;
+    }
+  }
+
+  void describe(Variable &variable) const {
+    const bool isPointer = contents && timeline.variable.getType()->isPointerType();
+    const std::optional<Storage> storage =
+        isPointer ? assignedStorage(timeline, uses) : storageOf(timeline.variable, contents);
+    if (!storage || llvm::any_of(outside, [&](const Use &use) { return letsEscape(use); })) return;
+    if (timeline.isShared()) {
+      variable.exclusive = true;
+      return;
+    }
+    variable.isLocal = variable.exclusive = true;
+    variable.repeated = timeline.repeats();
+    if (timeline.hasUnseenMention()) return;
+    variable.liveOut = llvm::any_of(outside, [&](const Use &use) { return readsAfter(use); });
+    if (contents && !variable.liveOut) variable.allocation = allocationOf(timeline, uses);
+
+    const auto writesBefore = [&](const Use &use) {
+      return timeline.mayPrecede(use.reference) && !onlyLooks(use) && use.kind != Kind::Release;
+    };
+    if (variable.repeated || llvm::any_of(outside, writesBefore)) return;
+    if (storage->start == Start::Indeterminate) variable.start = Start::Indeterminate;
+    if (storage->start != Start::Value) return;
+    if (const std::optional<std::string> value = startValueOf(timeline, *storage)) {
+      variable.start = Start::Value;
+      variable.startValue = *value;
+    }
+  }
+
+private:
+  const Timeline &timeline;
+  const Tree &tree;
+  bool contents;
+  std::vector<Use> uses, outside;
+  bool regionMayWrite = false;
+
+  /// Whether code that the region does not show can reach the memory while the region runs.
+  bool letsEscape(const Use &use) const {
+    if (!timeline.mayPrecede(use.reference)) return false;
+    // A lambda can be called at any time, which is harmless only while nobody writes.
+    if (tree.isInLambda(use.reference) && isCapturedByReference(use)) return regionMayWrite || !onlyLooks(use);
+    return use.kind == Kind::Escape;
+  }
+
+  bool isCapturedByReference(const Use &use) const {
+    const LambdaExpr *outermost = nullptr;
+    for (const Stmt *ancestor : tree.ancestors(use.reference))
+      if (const auto *lambda = dyn_cast<LambdaExpr>(ancestor)) outermost = lambda;
+    return llvm::none_of(outermost->captures(), [&](const LambdaCapture &capture) {
+      return capture.capturesVariable() && capture.getCapturedVar() == &timeline.variable &&
+             capture.getCaptureKind() == LCK_ByCopy;
+    });
+  }
+
+  bool readsAfter(const Use &use) const {
+    if (!isKind(use, {Kind::Read, Kind::Update, Kind::Escape})) return false;
+    if (tree.isInLambda(use.reference)) return true;
+    const bool isScalar = !contents && timeline.variable.getType()->isScalarType();
+    return timeline.mayFollow(use.reference) &&
+           !(isScalar && use.kind != Kind::Escape && isAssignedFirst(timeline, uses, use));
+  }
+};
+
+} // namespace
+
+void describeLifetime(Sema & /*sema*/, const RegionSyntax &syntax, const VarDecl &declaration, bool contents,
+                      Variable &variable) {
+  variable.isLocal = false;
+  variable.liveOut = true;
+  variable.start = Start::Unknown;
+  variable.allocation.reset();
+  const Tree tree(*syntax.function);
+  // Blocks and structured bindings reach a variable without a reference that the tree would show.
+  if (!tree.owns(declaration) || isa<DecompositionDecl>(declaration) || declaration.hasAttr<CleanupAttr>() ||
+      llvm::any_of(tree.nodes, llvm::IsaPred<BlockExpr>))
+    return;
+  const Timeline timeline(tree, syntax, declaration);
+  Analysis(timeline, contents).describe(variable);
+}
+
+} // namespace loopweave

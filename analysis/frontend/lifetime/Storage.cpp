@@ -1,0 +1,148 @@
+#include "analysis/frontend/lifetime/Storage.h"
+
+#include "analysis/frontend/site/Footprint.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+
+using namespace clang;
+
+namespace loopweave::sites {
+namespace {
+
+using Start = Variable::Start;
+
+QualType templateArgument(QualType type, unsigned index) {
+  return cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl())->getTemplateArgs()[index].getAsType();
+}
+
+/// The expression that makes the object, less the copies that C++ before C++17 has on paper.
+const Expr *skipCopies(const Expr *initializer) {
+  for (;;) {
+    initializer = initializer->IgnoreParenCasts()->IgnoreImplicit();
+    const auto *copy = dyn_cast<CXXConstructExpr>(initializer);
+    if (copy && copy->isElidable())
+      initializer = copy->getArg(0);
+    else if (initializer == initializer->IgnoreParenCasts())
+      return initializer;
+  }
+}
+
+bool isZero(const Expr *initializer) {
+  initializer = initializer->IgnoreParenImpCasts();
+  if (const auto *list = dyn_cast<InitListExpr>(initializer))
+    return llvm::all_of(list->inits(), isZero) && (!list->hasArrayFiller() || isZero(list->getArrayFiller()));
+  if (const auto *integer = dyn_cast<IntegerLiteral>(initializer)) return integer->getValue().isZero();
+  if (const auto *real = dyn_cast<FloatingLiteral>(initializer)) return real->getValue().isPosZero();
+  return isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(initializer);
+}
+
+Start startOfArray(const Expr *initializer) {
+  if (!initializer) return Start::Indeterminate;
+  const auto *construction = dyn_cast<CXXConstructExpr>(initializer);
+  if (construction && construction->getNumArgs() == 0 && construction->getConstructor()->isTrivial())
+    return construction->requiresZeroInitialization() ? Start::Value : Start::Indeterminate;
+  return isZero(initializer) ? Start::Value : Start::Unknown;
+}
+
+/// Whether making and destroying one cannot be observed, so that it can tell nobody its address.
+bool isInert(QualType type) {
+  const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record) return !type.isVolatileQualified() && !type->isAtomicType();
+  return isStandard(type, "complex") ||
+         (record->isTriviallyCopyable() && record->isAggregate() && !record->hasInClassInitializer() &&
+          record->getNumBases() == 0 &&
+          llvm::all_of(record->fields(), [](const FieldDecl *field) { return isInert(field->getType()); }));
+}
+
+std::optional<Storage> vectorStorage(QualType type, const Expr *initializer) {
+  const QualType element = templateArgument(type, 0);
+  const auto *construction = initializer ? dyn_cast<CXXConstructExpr>(skipCopies(initializer)) : nullptr;
+  // A vector that is moved from another keeps that one's buffer, and the pointers into it.
+  if (!construction || construction->getConstructor()->isMoveConstructor() || element->isBooleanType() ||
+      !isStandard(templateArgument(type, 1), "allocator"))
+    return {};
+  SmallVector<const Expr *> arguments;
+  llvm::copy_if(construction->arguments(), std::back_inserter(arguments),
+                [](const Expr *argument) { return !isa<CXXDefaultArgExpr>(argument); });
+  if (arguments.empty() || arguments.size() > 2 || !arguments[0]->getType()->isIntegerType())
+    return Storage{Start::Unknown, nullptr, element};
+  if (arguments.size() == 1) return Storage{Start::Value, nullptr, element};
+  if (isStandard(arguments[1]->getType(), "allocator")) return Storage{Start::Unknown, nullptr, element};
+  return Storage{Start::Value, arguments[1], element};
+}
+
+std::optional<Storage> uniqueStorage(const ASTContext &context, QualType type, const Expr *initializer) {
+  const QualType owned = templateArgument(type, 0);
+  if (!initializer || !owned->isArrayType() || !isStandard(templateArgument(type, 1), "default_delete")) return {};
+  const QualType element = context.getBaseElementType(owned);
+  initializer = skipCopies(initializer);
+  const std::string maker = libraryName(initializer);
+  if (maker == "make_unique") return Storage{Start::Value, nullptr, element};
+  if (maker == "make_unique_for_overwrite") return Storage{Start::Indeterminate, nullptr, element};
+  const auto *construction = dyn_cast<CXXConstructExpr>(initializer);
+  if (!construction || construction->getNumArgs() != 1) return {};
+  return heapStorageOf(construction->getArg(0), context.getPointerType(element));
+}
+
+std::optional<Storage> contentsOf(const VarDecl &variable) {
+  const QualType type = variable.getType();
+  const Expr *initializer = variable.getInit();
+  if (isStandard(type, "vector")) return vectorStorage(type, initializer);
+  if (isStandard(type, "unique_ptr")) return uniqueStorage(variable.getASTContext(), type, initializer);
+  if (type->isPointerType()) return initializer ? heapStorageOf(initializer, type) : std::nullopt;
+  if (isStandard(type, "array")) return Storage{startOfArray(initializer), nullptr, templateArgument(type, 0)};
+  if (type->isArrayType()) return Storage{startOfArray(initializer), nullptr, type};
+  return {};
+}
+
+/// The type of one element, under all the dimensions.
+QualType innermost(QualType type) {
+  for (;;) {
+    if (const ArrayType *array = type->getAsArrayTypeUnsafe())
+      type = array->getElementType().withFastQualifiers(type.getCVRQualifiers());
+    else if (isStandard(type, "array"))
+      type = templateArgument(type, 0);
+    else
+      return type;
+  }
+}
+
+std::optional<Storage> ofInertElements(std::optional<Storage> storage) {
+  if (storage) storage->element = innermost(storage->element);
+  return storage && isInert(storage->element) ? storage : std::nullopt;
+}
+
+} // namespace
+
+std::optional<Storage> heapStorageOf(const Expr *allocation, QualType pointer) {
+  allocation = allocation->IgnoreParenCasts();
+  const QualType element = pointer->getPointeeType();
+  if (const auto *array = dyn_cast<CXXNewExpr>(allocation)) {
+    const FunctionDecl *allocator = array->getOperatorNew();
+    if (!array->isArray() || !allocator || !allocator->isReplaceableGlobalAllocationFunction()) return {};
+    return ofInertElements(Storage{startOfArray(array->getInitializer()), nullptr, element});
+  }
+  const std::string name = libraryName(allocation);
+  if (name == "calloc") return ofInertElements(Storage{Start::Value, nullptr, element});
+  if (name == "malloc" || name == "aligned_alloc")
+    return ofInertElements(Storage{Start::Indeterminate, nullptr, element});
+  return {};
+}
+
+std::optional<Storage> storageOf(const VarDecl &variable, bool contents) {
+  const QualType type = variable.getType();
+  const bool isParameter = isa<ParmVarDecl>(variable); // Its initializer is a default argument.
+  if (contents && isParameter)
+    return isStandard(type, "array") ? ofInertElements(Storage{Start::Unknown, nullptr, type}) : std::nullopt;
+  if (contents) return ofInertElements(contentsOf(variable));
+  if (isParameter) return ofInertElements(Storage{Start::Unknown, nullptr, type});
+  if (!type->isScalarType() || !variable.hasInit())
+    return ofInertElements(Storage{startOfArray(variable.getInit()), nullptr, type});
+  const Expr *fill = variable.getInit();
+  if (const auto *list = dyn_cast<InitListExpr>(fill)) fill = list->getNumInits() == 1 ? list->getInit(0) : nullptr;
+  return ofInertElements(Storage{Start::Value, fill, type});
+}
+
+} // namespace loopweave::sites

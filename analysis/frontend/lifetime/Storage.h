@@ -1,0 +1,23 @@
+// Recognizes the declarations that make fresh memory.
+#pragma once
+
+#include "analysis/model/Region.h"
+
+#include <clang/AST/Decl.h>
+
+namespace loopweave::sites {
+
+/// Memory that no other name reaches when it is made.
+struct Storage {
+  Variable::Start start = Variable::Start::Unknown;
+  const clang::Expr *fill = nullptr; ///< For `Start::Value`; null for zero.
+  clang::QualType element = {};
+};
+
+/// What the declaration of a local variable makes: the variable itself or, if `contents`, the array that it is or owns.
+std::optional<Storage> storageOf(const clang::VarDecl &variable, bool contents);
+
+/// What `new T[n]`, `malloc` or `calloc` makes.
+std::optional<Storage> heapStorageOf(const clang::Expr *allocation, clang::QualType pointer);
+
+} // namespace loopweave::sites

@@ -1,0 +1,180 @@
+#include "analysis/frontend/lifetime/Uses.h"
+
+#include "analysis/frontend/site/Footprint.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+
+using namespace clang;
+
+namespace loopweave::sites {
+namespace {
+
+using Kind = Use::Kind;
+
+bool isOneOf(const std::string &name, std::initializer_list<StringRef> names) {
+  return llvm::is_contained(names, name);
+}
+
+/// Follows a mention outwards through its expression, to where it is consumed.
+class Follower {
+public:
+  Follower(const Tree &tree, const DeclRefExpr *reference) : tree(tree), reference(reference) {}
+
+  /// `node` is the vector, smart pointer or pointer variable that owns the memory.
+  Use owner(const Stmt *node) const {
+    const Stmt *user = userOf(node);
+    if (const auto common = whateverItIs(node, user)) return *common;
+    if (isCast(user, CK_LValueToRValue)) return pointer(user);
+    if (const auto *binary = dyn_cast<BinaryOperator>(user); binary && binary->getOpcode() == BO_Assign)
+      return use(binary->getLHS() == node && isDiscarded(user) ? Kind::Repoint : Kind::Escape, user);
+    return method(node, user);
+  }
+
+  /// `node` is an lvalue in the memory.
+  Use memory(const Stmt *node) const {
+    const Stmt *user = userOf(node);
+    if (const auto common = whateverItIs(node, user)) return *common;
+    if (isCast(user, CK_LValueToRValue)) return use(Kind::Read, user);
+    if (isCast(user, CK_ArrayToPointerDecay)) return pointer(user);
+    if (const auto *member = dyn_cast<MemberExpr>(user); member && isa<FieldDecl>(member->getMemberDecl()))
+      return memory(user);
+    if (const auto *unary = dyn_cast<UnaryOperator>(user)) {
+      if (unary->getOpcode() == UO_AddrOf) return pointer(user);
+      return unary->isIncrementDecrementOp() ? change(Kind::Update, user) : memory(user);
+    }
+    if (const auto *binary = dyn_cast<BinaryOperator>(user); binary && binary->isAssignmentOp())
+      return binary->getLHS() == node ? change(binary->isCompoundAssignmentOp() ? Kind::Update : Kind::Write, user)
+                                      : use(Kind::Escape, user);
+    if (isa<ConditionalOperator>(user) || isOneOf(libraryName(user), {"min", "max", "clamp"})) return memory(user);
+    if (const auto *copy = dyn_cast<CXXConstructExpr>(user)) {
+      const bool onlyReads = copy->getConstructor()->isTrivial() || isStandard(copy->getType(), "vector");
+      return use(onlyReads ? Kind::Read : Kind::Escape, user);
+    }
+    return method(node, user);
+  }
+
+private:
+  const Tree &tree;
+  const DeclRefExpr *reference;
+
+  Use use(Kind kind, const Stmt *operation) const { return {kind, reference, operation}; }
+
+  static bool isCast(const Stmt *node, CastKind kind) {
+    const auto *cast = dyn_cast_or_null<CastExpr>(node);
+    return cast && cast->getCastKind() == kind;
+  }
+
+  /// The parent that does something with `node`. Moves `node` up to be its child.
+  const Stmt *userOf(const Stmt *&node) const {
+    const Stmt *user = tree.parent(node);
+    while (isa_and_nonnull<ParenExpr, FullExpr, MaterializeTemporaryExpr>(user) || isCast(user, CK_NoOp) ||
+           isCast(user, CK_BitCast)) {
+      node = user;
+      user = tree.parent(node);
+    }
+    return user;
+  }
+
+  bool isDiscarded(const Stmt *node) const {
+    const Stmt *user = userOf(node);
+    if (!user) return false;
+    if (const auto *binary = dyn_cast<BinaryOperator>(user); binary && binary->isCommaOp())
+      return binary->getLHS() == node || isDiscarded(user);
+    if (isa<CompoundStmt>(user)) return !isa_and_nonnull<StmtExpr>(tree.parent(user));
+    return isCast(user, CK_ToVoid) || isLoop(user) || isWrapper(user) || isa<IfStmt, SwitchCase, LabelStmt>(user);
+  }
+
+  std::optional<Use> whateverItIs(const Stmt *node, const Stmt *user) const {
+    if (!user) return use(Kind::Escape, node);
+    if (isa<UnaryExprOrTypeTraitExpr>(user) || isCast(user, CK_ToVoid)) return use(Kind::Mention, user);
+    // A capture by reference. The uses in the lambda's body tell what it is for, unless it has a name of its own.
+    if (const auto *lambda = dyn_cast<LambdaExpr>(user); lambda && node == reference) {
+      const bool renamed = llvm::any_of(lambda->captures(),
+                                        [&](const LambdaCapture &capture) { return lambda->isInitCapture(&capture); });
+      return use(renamed ? Kind::Escape : Kind::Mention, user);
+    }
+    if (const auto *statement = dyn_cast<DeclStmt>(user)) {
+      const auto *loop = dyn_cast_or_null<CXXForRangeStmt>(tree.parent(user));
+      if (!loop || loop->getRangeStmt() != statement) return use(Kind::Escape, user);
+      return use(reachesOutside(*loop) ? Kind::Escape : Kind::Update, loop);
+    }
+    return {};
+  }
+
+  bool reachesOutside(const CXXForRangeStmt &loop) const {
+    const VarDecl &element = *loop.getLoopVariable();
+    const auto escapes = [](const Use &each) { return each.kind == Kind::Escape; };
+    return !element.getType().getNonReferenceType()->isArithmeticType() ||
+           (element.getType()->isReferenceType() && llvm::any_of(usesOf(tree, element, false), escapes));
+  }
+
+  /// In C++ an assignment is itself an lvalue.
+  Use change(Kind kind, const Stmt *operation) const {
+    if (isDiscarded(operation)) return use(kind, operation);
+    const bool escapes = cast<Expr>(operation)->isGLValue() && memory(operation).kind == Kind::Escape;
+    return use(escapes ? Kind::Escape : Kind::Update, operation);
+  }
+
+  /// `node` is an object of a class.
+  Use method(const Stmt *node, const Stmt *user) const {
+    const QualType type = cast<Expr>(node)->getType();
+    const Stmt *call = isa<MemberExpr>(user) ? tree.parent(user) : user;
+    const std::string name = libraryName(call);
+    if (isStandard(type, "complex") && !name.empty())
+      return type.isConstQualified() && cast<Expr>(call)->isPRValue() ? use(Kind::Read, call)
+                                                                      : change(Kind::Update, call);
+    const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(user);
+    const bool isObject = isa<MemberExpr>(user) || (overloaded && overloaded->getArg(0) == node);
+    if (!isObject || !(isStandard(type, "vector") || isStandard(type, "array") || isStandard(type, "unique_ptr")))
+      return use(Kind::Escape, user);
+    if (isOneOf(name, {"operator[]", "at", "front", "back"})) return memory(call);
+    if (isOneOf(name, {"data", "get", "begin", "end", "cbegin", "cend"})) return pointer(call);
+    if (isOneOf(name, {"size", "empty", "capacity"})) return use(Kind::Mention, call);
+    if (name == "operator bool") return use(Kind::Test, call);
+    const bool changes = isOneOf(name, {"fill", "resize", "assign", "reserve", "push_back", "clear"});
+    return use(changes ? Kind::Update : Kind::Escape, call);
+  }
+
+  /// `node` is a pointer or an iterator into the memory.
+  Use pointer(const Stmt *node) const {
+    const Stmt *user = userOf(node);
+    if (!user) return use(Kind::Escape, node);
+    if (isa<ArraySubscriptExpr>(user)) return memory(user);
+    if (const auto *member = dyn_cast<MemberExpr>(user); member && member->isArrow())
+      return isa<FieldDecl>(member->getMemberDecl()) ? memory(user) : use(Kind::Escape, user);
+    if (const auto *unary = dyn_cast<UnaryOperator>(user)) {
+      if (unary->getOpcode() == UO_Deref) return memory(user);
+      if (unary->getOpcode() == UO_LNot) return use(Kind::Test, user);
+    }
+    if (const auto *binary = dyn_cast<BinaryOperator>(user)) {
+      if (binary->isComparisonOp() || binary->isLogicalOp()) return use(Kind::Test, user);
+      if (binary->isAdditiveOp()) return binary->getType()->isPointerType() ? pointer(user) : use(Kind::Test, user);
+    }
+    if (isCast(user, CK_PointerToBoolean) || isa<IfStmt>(user)) return use(Kind::Test, user);
+    if (isa<UnaryExprOrTypeTraitExpr>(user) || isCast(user, CK_ToVoid)) return use(Kind::Mention, user);
+    const std::string name = libraryName(user);
+    if (isa<CXXDeleteExpr>(user) || name == "free") return use(Kind::Release, user);
+    const bool keepsNothing =
+        isOneOf(name, {"memset", "memcpy", "memmove", "fill", "fill_n", "copy", "copy_n", "iota"});
+    return use(keepsNothing && isDiscarded(user) ? Kind::Update : Kind::Escape, user);
+  }
+};
+
+} // namespace
+
+std::vector<Use> usesOf(const Tree &tree, const VarDecl &variable, bool contents) {
+  const QualType type = variable.getType();
+  const bool isOwner =
+      contents && (type->isPointerType() || isStandard(type, "vector") || isStandard(type, "unique_ptr"));
+  std::vector<Use> uses;
+  for (const Stmt *node : tree.nodes) {
+    const auto *reference = dyn_cast<DeclRefExpr>(node);
+    if (!reference || reference->getDecl() != &variable) continue;
+    const Follower follower(tree, reference);
+    uses.push_back(isOwner ? follower.owner(node) : follower.memory(node));
+  }
+  return uses;
+}
+
+} // namespace loopweave::sites

@@ -1,0 +1,28 @@
+// What each mention of a local variable does with it.
+#pragma once
+
+#include "analysis/frontend/site/Tree.h"
+
+#include <clang/AST/Expr.h>
+
+namespace loopweave::sites {
+
+struct Use {
+  enum class Kind : std::uint8_t {
+    Mention, ///< Touches no value: `sizeof`, `size()`, a cast to void.
+    Test,    ///< Compares the pointer.
+    Read,
+    Write,   ///< Assigns, and does not read.
+    Update,  ///< May read and write.
+    Release, ///< `delete[]`, `free`.
+    Repoint, ///< Assigns to the pointer.
+    Escape,  ///< Anything else. Other names may reach the memory from here on.
+  } kind;
+  const clang::DeclRefExpr *reference;
+  const clang::Stmt *operation; ///< The expression that does it.
+};
+
+/// In source order. If `contents`, they are uses of the array that the variable is or owns, otherwise of its own value.
+std::vector<Use> usesOf(const Tree &tree, const clang::VarDecl &variable, bool contents);
+
+} // namespace loopweave::sites

@@ -1,0 +1,237 @@
+#include "analysis/frontend/site/Extent.h"
+
+#include "analysis/frontend/site/Footprint.h"
+
+#include <clang/AST/StmtCXX.h>
+#include <clang/AST/StmtOpenMP.h>
+
+using namespace clang;
+
+namespace loopweave::sites {
+namespace {
+
+const Stmt *skipLabels(const Stmt *statement) {
+  while (isa<LabelStmt, SwitchCase>(statement)) statement = childrenOf(statement).back();
+  return statement;
+}
+
+/// Climbs to the outermost statement that cannot be parted from the annotated loop.
+const Stmt *withItsDirectives(const Tree &tree, const Stmt *annotated) {
+  const SourceManager &sources = tree.context.getSourceManager();
+  const Stmt *whole = annotated;
+  const bool isBlock = isa<CompoundStmt>(skipPragmas(annotated));
+  unsigned loops = isBlock ? 0 : 1; // From the ancestor down to the annotated statement.
+  const Stmt *below = annotated;
+  for (const Stmt *ancestor : tree.ancestors(annotated)) {
+    if (isLoop(ancestor)) ++loops;
+    const auto *directive = dyn_cast<OMPLoopBasedDirective>(ancestor);
+    const bool bindsLoop = directive && loops + unsigned(isBlock) <= directive->getLoopsNumber();
+    const bool writtenBelow =
+        isa<OMPExecutableDirective>(ancestor) &&
+        sources.getExpansionLoc(annotated->getBeginLoc()) < sources.getExpansionLoc(ancestor->getBeginLoc());
+    if (bindsLoop || writtenBelow || (isa<AttributedStmt>(ancestor) && below == whole)) whole = ancestor;
+    below = ancestor;
+  }
+  return whole;
+}
+
+/// What the pragmas of one statement ask of the statements around it.
+struct Wishes {
+  std::vector<std::string> stages;  ///< A name that may be a stage, or a stage and one of its loops.
+  std::vector<std::string> hosts;   ///< The stages of `compute_at(s.l)`.
+  std::vector<std::string> inlined; ///< Empty for the statement itself.
+  bool pulls = false;
+};
+
+std::vector<const Directive *> directivesOn(const Annotations &annotations, const Stmt *statement) {
+  std::vector<const Directive *> directives;
+  for (const auto &annotation : annotationsOn(statement))
+    for (const Directive &directive : annotations.lines.at(annotation.first).parsed.directives)
+      directives.push_back(&directive);
+  return directives;
+}
+
+/// One statement of a block, with the pragmas on and in it.
+struct Sibling {
+  const Stmt *statement = nullptr;
+  Footprint footprint;
+  std::vector<const Directive *> directives;
+
+  Sibling(const Annotations &annotations, const Tree &tree, const Stmt *labelled) : statement(skipLabels(labelled)) {
+    footprint.add(statement);
+    for (const Stmt *node : tree.within(statement)) llvm::append_range(directives, directivesOn(annotations, node));
+  }
+
+  bool says(StringRef name, StringRef argument) const {
+    return llvm::any_of(directives, [&](const Directive *directive) {
+      return directive->name == name && !directive->arguments.empty() && directive->arguments[0].text == argument;
+    });
+  }
+
+  bool answersTo(StringRef name) const {
+    return !isa<DeclStmt>(statement) && (says("stage", name) || footprint.answersTo(name));
+  }
+
+  /// Whether it joins a region without being named. A call that prints or reads a file does not.
+  bool joinsUnasked() const {
+    return footprint.hasLoop && !isa<DeclStmt, ReturnStmt>(statement) && !(isa<Expr>(statement) && footprint.opaque);
+  }
+
+  bool hasLoopCalled(StringRef name) const {
+    const auto isCalled = [&](const NamedDecl *declared) { return declared && declared->getNameAsString() == name; };
+    return llvm::any_of(footprint.counters, isCalled) || llvm::any_of(footprint.declared, isCalled);
+  }
+};
+
+StringRef stageOfLoop(StringRef name) { return name.contains('.') ? name.rsplit('.').first : ""; }
+
+Wishes wishesOf(const std::vector<const Directive *> &directives, const Sibling &own) {
+  Wishes wishes;
+  for (const Directive *directive : directives) {
+    const std::string &name = directive->name;
+    if (llvm::is_contained({"assume", "stage", "scratch", "reassociate", "resident", "stream"}, name)) continue;
+    if (directive->arguments.empty() && name == "compute_at") wishes.pulls = true;
+    if (directive->arguments.empty() && name == "inline") wishes.inlined.emplace_back();
+    for (const Argument &argument : ArrayRef(directive->arguments).drop_front(name == "cache" ? 1 : 0)) {
+      if (!argument.isName) continue;
+      const std::string stage = stageOfLoop(argument.text).str();
+      if (name == "inline") wishes.inlined.push_back(argument.text);
+      if (name == "inline" || (name == "fuse" && !own.hasLoopCalled(argument.text)))
+        wishes.stages.push_back(argument.text);
+      else if (!stage.empty())
+        (name == "compute_at" ? wishes.hosts : wishes.stages).push_back(stage);
+      if (name == "compute_at" && (stage.empty() ? argument.text != "root" : own.answersTo(stage))) wishes.pulls = true;
+    }
+  }
+  return wishes;
+}
+
+/// The statements of one block around the one that holds the pragmas.
+class Block {
+public:
+  Block(const Annotations &annotations, const Tree &tree, const CompoundStmt &block, const Stmt *inner) {
+    for (const Stmt *statement : block.body()) {
+      if (tree.holds(statement, inner)) home = siblings.size();
+      siblings.emplace_back(annotations, tree, statement);
+    }
+    first = last = home;
+  }
+
+  /// Takes in what is wished for and found here, and strikes it from the wishes.
+  void grant(Wishes &wishes, const Sibling &own) {
+    std::erase_if(wishes.stages, [&](const std::string &name) { return takeStage(name, own); });
+    // A stage that updates an array in place has the name of its host.
+    std::erase_if(wishes.hosts, [&](const std::string &name) { return takeNamed(name) || own.answersTo(name); });
+    std::erase_if(wishes.inlined, [&](const std::string &name) { return takeReaders(name, own); });
+    wishes.pulls = wishes.pulls && !takeFeeders(own);
+  }
+
+  bool widened() const { return first != last; }
+  const Stmt *front() const { return siblings[first].statement; }
+  const Stmt *back() const { return siblings[last].statement; }
+
+private:
+  std::vector<Sibling> siblings;
+  std::size_t home = 0, first = 0, last = 0;
+
+  void take(std::size_t index) {
+    first = std::min(first, index);
+    last = std::max(last, index);
+  }
+
+  bool takeNamed(StringRef name) {
+    bool found = false;
+    for (std::size_t index = 0; index < siblings.size(); ++index) {
+      if (index == home || !siblings[index].answersTo(name)) continue;
+      take(index);
+      found = true;
+    }
+    return found;
+  }
+
+  bool takeStage(StringRef name, const Sibling &own) {
+    if (own.answersTo(name) || takeNamed(name)) return true;
+    const StringRef stage = stageOfLoop(name);
+    return !stage.empty() && (own.answersTo(stage) || takeNamed(stage));
+  }
+
+  bool takeReaders(StringRef name, const Sibling &own) {
+    bool found = false;
+    for (std::size_t writer = 0; writer < siblings.size(); ++writer) {
+      const bool isOwn = name.empty() || own.answersTo(name);
+      if (isOwn ? writer != home : !siblings[writer].answersTo(name)) continue;
+      const Footprint &written = (isOwn ? own : siblings[writer]).footprint;
+      for (std::size_t reader = writer + 1; reader < siblings.size(); ++reader) {
+        if (!siblings[reader].joinsUnasked() || !written.feeds(siblings[reader].footprint)) continue;
+        take(reader);
+        found = true;
+      }
+    }
+    return found;
+  }
+
+  bool takeFeeders(const Sibling &own) {
+    std::vector<const Footprint *> readers = {&own.footprint};
+    for (std::size_t index = home; index-- > 0;) {
+      const Sibling &earlier = siblings[index];
+      if (!earlier.joinsUnasked() || earlier.says("compute_at", "root")) continue;
+      if (llvm::none_of(readers, [&](const Footprint *reader) { return earlier.footprint.feeds(*reader); })) continue;
+      take(index);
+      readers.push_back(&earlier.footprint);
+    }
+    return readers.size() > 1;
+  }
+};
+
+/// Whether the node is a statement of its parent, rather than a part of an expression or of a loop's head.
+bool standsAlone(const Tree &tree, const Stmt *node) {
+  return !isa<Expr>(node) || isa_and_nonnull<CompoundStmt, SwitchCase, LabelStmt>(tree.parent(node));
+}
+
+} // namespace
+
+Span requireSpan(const ASTContext &context, const Stmt *statement) {
+  if (const std::optional<Span> span = statementSpan(context, statement)) return *span;
+  throw Refusal(locate(context.getSourceManager(), statement->getBeginLoc()),
+                "the end of this statement is in another file or comes from a macro, so its text cannot be rewritten; "
+                "put braces around the loop's body");
+}
+
+Span extentOf(const Annotations &annotations, const Tree &tree, const Stmt *annotated) {
+  const Stmt *whole = withItsDirectives(tree, annotated);
+  Span extent = requireSpan(tree.context, whole);
+  if (tree.function.isDependentContext()) return extent;
+
+  const Sibling own(annotations, tree, whole);
+  Wishes wishes = wishesOf(directivesOn(annotations, annotated), own);
+  if (isa<CompoundStmt>(skipPragmas(annotated))) { // It pulls its own stages, and hosts them.
+    wishes.pulls = false;
+    std::erase_if(wishes.hosts, [&](const std::string &name) { return own.answersTo(name); });
+  }
+  // A stage under an `if` belongs to the block around the `if`, so the search goes on there for what is still missing.
+  for (const Stmt *ancestor : tree.ancestors(whole)) {
+    if (wishes.stages.empty() && wishes.hosts.empty() && wishes.inlined.empty() && !wishes.pulls) break;
+    if (!isa<CompoundStmt, IfStmt, LabelStmt, SwitchCase>(ancestor)) break;
+    const auto *compound = dyn_cast<CompoundStmt>(ancestor);
+    if (!compound) continue;
+    Block block(annotations, tree, *compound, whole);
+    block.grant(wishes, own);
+    if (block.widened())
+      extent = {requireSpan(tree.context, block.front()).begin, requireSpan(tree.context, block.back()).end};
+  }
+  return extent;
+}
+
+std::vector<const Stmt *> statementsIn(const Tree &tree, Span span) {
+  std::vector<const Stmt *> statements;
+  for (std::size_t index = 0; index < tree.nodes.size();) {
+    const Stmt *node = tree.nodes[index];
+    const auto written = standsAlone(tree, node) ? statementSpan(tree.context, node) : std::nullopt;
+    const bool inside = written && span.contains(*written) && !isa<CapturedStmt>(node);
+    if (inside) statements.push_back(node);
+    index = inside ? tree.last(node) : index + 1;
+  }
+  return statements;
+}
+
+} // namespace loopweave::sites

@@ -1,0 +1,13 @@
+// Declarations between the stages of a region.
+#pragma once
+
+#include "analysis/frontend/site/SourceText.h"
+#include "analysis/frontend/site/Tree.h"
+
+namespace loopweave::sites {
+
+/// Takes out of `statements` the declarations that can run before all of them, and returns their text. Throws `Refusal`
+/// if one that has to stay is needed after them, since the new code is a block of its own.
+std::vector<Span> hoistDeclarations(const Tree &tree, Span region, std::vector<const clang::Stmt *> &statements);
+
+} // namespace loopweave::sites

@@ -1,0 +1,63 @@
+#include "analysis/frontend/site/Target.h"
+
+#include <clang/Basic/TargetInfo.h>
+
+#include <array>
+
+using namespace clang;
+
+namespace loopweave::sites {
+namespace {
+
+struct Caches {
+  llvm::StringLiteral cpu; ///< The start of its name. The first that fits counts.
+  std::int64_t level1KiB, level2KiB;
+};
+
+constexpr auto KnownCaches = std::to_array<Caches>({
+    {"skylake-avx512", 32, 1024}, {"cascadelake", 32, 1024},   {"cooperlake", 32, 1024}, {"icelake-server", 48, 1280},
+    {"icelake", 48, 512},         {"rocketlake", 48, 512},     {"tigerlake", 48, 1280},  {"alderlake", 48, 1280},
+    {"raptorlake", 48, 2048},     {"meteorlake", 48, 2048},    {"arrowlake", 48, 3072},  {"sapphirerapids", 48, 2048},
+    {"emeraldrapids", 48, 2048},  {"graniterapids", 48, 2048}, {"sandybridge", 32, 256}, {"ivybridge", 32, 256},
+    {"haswell", 32, 256},         {"broadwell", 32, 256},      {"skylake", 32, 256},     {"znver4", 32, 1024},
+    {"znver5", 48, 1024},         {"znver", 32, 512},          {"neoverse", 64, 1024},   {"grace", 64, 1024},
+    {"apple-m", 128, 2048},
+});
+
+int yearOf(const LangOptions &language) {
+  if (language.CPlusPlus)
+    return language.CPlusPlus23   ? 2023
+           : language.CPlusPlus20 ? 2020
+           : language.CPlusPlus17 ? 2017
+           : language.CPlusPlus14 ? 2014
+           : language.CPlusPlus11 ? 2011
+                                  : 1998;
+  return language.C23 ? 2023 : language.C17 ? 2017 : language.C11 ? 2011 : language.C99 ? 1999 : 1989;
+}
+
+} // namespace
+
+Target targetOf(const ASTContext &context) {
+  const TargetInfo &machine = context.getTargetInfo();
+  const llvm::Triple &triple = machine.getTriple();
+  Target target;
+  target.isCxx = context.getLangOpts().CPlusPlus;
+  target.standard = yearOf(context.getLangOpts());
+  target.wideType = machine.getLongWidth() == 64 ? "long" : "long long";
+  target.sizeType = TargetInfo::getTypeName(machine.getSizeType());
+  if (target.sizeType == "long unsigned int") target.sizeType = "unsigned long";
+  target.architecture = llvm::Triple::getArchTypeName(triple.getArch()).str();
+  if (triple.isX86()) target.vectorBytes = machine.hasFeature("avx512f") ? 64 : machine.hasFeature("avx") ? 32 : 16;
+  if (!triple.isX86() || target.vectorBytes == 64) target.vectorRegisters = 32;
+
+  const TargetOptions &options = machine.getTargetOpts();
+  const StringRef cpu = options.TuneCPU.empty() || options.TuneCPU == "generic" ? options.CPU : options.TuneCPU;
+  const auto *known = llvm::find_if(KnownCaches, [&](const Caches &caches) { return cpu.starts_with(caches.cpu); });
+  if (known != KnownCaches.end()) {
+    target.level1Bytes = known->level1KiB * 1024;
+    target.level2Bytes = known->level2KiB * 1024;
+  }
+  return target;
+}
+
+} // namespace loopweave::sites

@@ -1,0 +1,13 @@
+// The language and machine that a translation unit is compiled for.
+#pragma once
+
+#include "analysis/model/Region.h"
+
+#include <clang/AST/ASTContext.h>
+
+namespace loopweave::sites {
+
+/// Follows the compiler's flags alone, so the same command gives the same output on every machine.
+Target targetOf(const clang::ASTContext &context);
+
+} // namespace loopweave::sites
