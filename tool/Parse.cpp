@@ -9,6 +9,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Options/OptionUtils.h>
 #include <clang/Options/Options.h>
+#include <clang/Serialization/ASTReader.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/Process.h>
 
@@ -53,8 +54,7 @@ bool affectsParse(const llvm::opt::Arg &argument) {
                    OPT_fprofile_use_EQ,
                    OPT_fsanitize_recover_EQ,
                    OPT_specs_EQ,
-                   OPT__serialize_diags,
-                   OPT_include_pch})
+                   OPT__serialize_diags})
     if (option.matches(other)) return false;
   if (option.matches(OPT_Wp_COMMA)) return !llvm::StringRef(argument.getValue()).starts_with("-M");
   // Some warnings are errors unless the user turns them off.
@@ -141,6 +141,7 @@ private:
     clang::CompilerInstance &compiler = getCompilerInstance();
     Pipeline pipeline(compiler.getPreprocessor());
     ASTFrontendAction::ExecuteAction();
+    report.sawPragma = pipeline.sawPragma();
     report.parsed = !report.failed && compiler.hasSema();
     if (report.parsed) report.files = pipeline.run(compiler.getSema(), request);
   }
@@ -188,11 +189,26 @@ Unit unitOf(const Command &command) {
 
   invocation->getFrontendOpts().DisableFree = false;
   invocation->getFrontendOpts().Plugins.clear();
-  // A precompiled header may be another compiler's, and hides its pragmas. Builds pass its source as well.
-  invocation->getPreprocessorOpts().ImplicitPCHInclude.clear();
   invocation->getDiagnosticOpts().ShowColors = llvm::sys::Process::StandardErrHasColors();
+  expandPrecompiledHeader(*invocation, *unit.fileSystem);
   unit.invocation = std::move(invocation);
   return unit;
+}
+
+void expandPrecompiledHeader(clang::CompilerInvocation &invocation, llvm::vfs::FileSystem &fileSystem) {
+  clang::PreprocessorOptions &options = invocation.getPreprocessorOpts();
+  const std::string precompiled = std::exchange(options.ImplicitPCHInclude, "");
+  if (precompiled.empty()) return;
+  clang::FileManager files(invocation.getFileSystemOpts(), &fileSystem);
+  clang::DiagnosticOptions plain;
+  clang::DiagnosticsEngine silent(clang::DiagnosticIDs::create(), plain, new clang::IgnoringDiagConsumer);
+  const std::string source =
+      clang::ASTReader::getOriginalSourceFile(precompiled, files, clang::RawPCHContainerReader(), silent);
+  const auto isSource = [&](const std::string &name) {
+    return files.getOptionalFileRef(name) == files.getOptionalFileRef(source);
+  };
+  if (!source.empty() && std::ranges::none_of(options.Includes, isSource))
+    options.Includes.insert(options.Includes.begin(), source);
 }
 
 bool parseOpenMP(clang::CompilerInvocation &invocation) {
@@ -206,7 +222,9 @@ bool parseOpenMP(clang::CompilerInvocation &invocation) {
 
 Report analyze(const Unit &unit, const Request &request) {
   if (!unit.invocation)
-    return {true, false, {{{{}, llvm::StringRef(unit.problem).trim().str()}, true, false}}, unit.problem, {}};
+    return {.failed = true,
+            .messages = {{{{}, llvm::StringRef(unit.problem).trim().str()}, true, false}},
+            .printed = unit.problem};
   clang::CompilerInvocation invocation(*unit.invocation);
   const bool addedOpenMP = parseOpenMP(invocation);
   Report report = parse(unit, invocation, request);

@@ -22,10 +22,11 @@ struct Message {
 
 struct Report {
   bool failed = false;
+  bool sawPragma = false;
   bool parsed = false; ///< The code compiles and its pragmas are well formed, so the pipeline ran.
-  std::vector<Message> messages;
-  std::string printed; ///< The messages as Clang prints them.
-  std::vector<SourceFile> files;
+  std::vector<Message> messages = {};
+  std::string printed = {}; ///< The messages as Clang prints them.
+  std::vector<SourceFile> files = {};
 };
 
 /// A translation unit that is ready to parse.
@@ -38,6 +39,9 @@ struct Unit {
 
 /// Takes a command of Clang's or GCC's. Flags that Clang does not know, or that only concern output, are dropped.
 Unit unitOf(const Command &command);
+
+/// Includes the source of a precompiled header in its place: it may be another compiler's, and it hides its pragmas.
+void expandPrecompiledHeader(clang::CompilerInvocation &invocation, llvm::vfs::FileSystem &fileSystem);
 
 /// Lets OpenMP pragmas reach the AST without defining `_OPENMP`. Returns false if they already do.
 bool parseOpenMP(clang::CompilerInvocation &invocation);

@@ -1,5 +1,6 @@
 #include "tool/Pipeline.h"
 
+#include "tool/Files.h"
 #include "tool/Sources.h"
 
 #include <clang/Sema/Sema.h>
@@ -49,6 +50,13 @@ void add(SourceFile &file, Rewrite rewrite) {
 }
 
 } // namespace
+
+std::string SourceFile::rewritten() const {
+  if (rewrites.empty()) return text;
+  if (const char *trial = std::getenv(TrialVariable); trial && resolve(std::filesystem::path(trial) / "source") == path)
+    return readFile(std::filesystem::path(trial) / "rewritten");
+  return applyRewrites(name, text, rewrites);
+}
 
 std::vector<SourceFile> Pipeline::run(clang::Sema &sema, const Request &request) {
   clang::SourceManager &sources = sema.getSourceManager();

@@ -19,8 +19,12 @@ struct SourceFile {
   std::string text;
   std::vector<Rewrite> rewrites = {};
 
-  std::string rewritten() const { return rewrites.empty() ? text : applyRewrites(name, text, rewrites); }
+  std::string rewritten() const;
 };
+
+/// While `tune` runs the user's build, this variable names a folder. In it, `source` links to the file being tuned, and
+/// `rewritten` has the text that every front door is to put out for that file.
+constexpr const char *TrialVariable = "LOOPWEAVE_TRIAL";
 
 /// Make one before parsing starts.
 class Pipeline {

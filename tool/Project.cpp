@@ -3,8 +3,8 @@
 #include "tool/Files.h"
 #include "tool/Scan.h"
 #include "tool/Settings.h"
+#include "tool/Words.h"
 
-#include <clang/Driver/Types.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/ThreadPool.h>
@@ -49,15 +49,10 @@ std::vector<Report> analyzeAll(const std::vector<Command> &commands, const std::
   return reports;
 }
 
-std::string without(std::string text, const std::string &part) {
-  for (size_t at = 0; !part.empty() && (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
-  return text;
-}
-
 /// Two units may know one header by different names.
 bool agree(const Rewrite &a, const Rewrite &b) {
   return a.replacement.length == b.replacement.length &&
-         without(a.replacement.text, a.presumedFile) == without(b.replacement.text, b.presumedFile);
+         replaceAll(a.replacement.text, a.presumedFile, "") == replaceAll(b.replacement.text, b.presumedFile, "");
 }
 
 void rename(Rewrite &rewrite, const std::string &name) {
@@ -129,8 +124,7 @@ Report disagreement(const SiteKey &key, Location place) {
   const std::string text = "these loops differ between the files that include them, so no one rewrite serves all; make "
                            "them a template, or rewrite at compile time with the plugin or the launcher";
   place.file = key.first;
-  const std::string where = place.file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column);
-  return {true, true, {{{place, text}}}, where + ": error: " + text + "\n", {}};
+  return {.failed = true, .messages = {{{place, text}}}, .printed = spell(place) + ": error: " + text + "\n"};
 }
 
 } // namespace
@@ -148,11 +142,8 @@ std::vector<Command> findCommands(const FlagSource &source, const std::vector<st
   std::vector<Command> commands;
   if (files.empty()) {
     if (!given) throw UsageError("no input files");
-    for (Command &command : given->getAllCompileCommands()) {
-      namespace types = clang::driver::types;
-      const types::ID type = types::lookupTypeForExtension(llvm::sys::path::extension(command.Filename).substr(1));
-      if (types::isDerivedFromC(type)) commands.push_back(std::move(command));
-    }
+    for (Command &command : given->getAllCompileCommands())
+      if (hasSourceExtension(command.Filename)) commands.push_back(std::move(command));
     if (commands.empty()) throw Failure("the compile commands in '" + source.build + "' have no C or C++ file");
   }
   for (const std::string &file : files) {
@@ -198,8 +189,7 @@ Project analyzeProject(const std::vector<Command> &commands, const std::map<std:
   };
   std::vector<Report> reports =
       analyzeAll(toParse, [&](const Command &command) { return work(command, request); }, pace);
-  for (const std::string &path : skipped)
-    reports.push_back({.messages = {}, .printed = {}, .files = {{path, path, readFile(path)}}});
+  for (const std::string &path : skipped) reports.push_back({.files = {{path, path, readFile(path)}}});
 
   if (auto disputed = gather(reports, project.files); !disputed.empty()) {
     poolInstantiations(toParse, reports, disputed, request, work);

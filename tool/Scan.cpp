@@ -1,6 +1,7 @@
 #include "tool/Scan.h"
 
 #include "analysis/model/Strings.h"
+#include "tool/Vocabulary.h"
 
 #include <array>
 #include <cstdlib>
@@ -12,13 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
-
-constexpr std::array Keywords{"weave"sv, "fuse"sv, "split"sv, "compute_at"sv};
-/// These draw a warning when they stand without `weave`.
-constexpr std::array OtherDirectives{
-    "tile"sv,        "reorder"sv,   "store_at"sv,  "inline"sv,   "cache"sv,   "distribute"sv,  "reverse"sv,
-    "skew"sv,        "wavefront"sv, "vectorize"sv, "parallel"sv, "stream"sv,  "gpu"sv,         "gpu_blocks"sv,
-    "gpu_threads"sv, "auto"sv,      "stage"sv,     "assume"sv,   "scratch"sv, "reassociate"sv, "resident"sv};
 
 bool isWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 
@@ -37,7 +31,8 @@ std::string_view skipSpace(std::string_view text, std::string_view also = "") {
 
 bool startsOurPragma(std::string_view text) {
   const std::string_view word(text.begin(), std::ranges::find_if_not(text, isWordCharacter));
-  return contains(Keywords, word) || contains(OtherDirectives, word);
+  // A directive without `weave` before it draws a warning, but `#pragma unroll` is the compiler's.
+  return word == "weave" || (word != "unroll" && std::ranges::count(Vocabulary, word, &Term::name) > 0);
 }
 
 /// Calls `visit` with the text before and after each occurrence of a whole word.
@@ -106,6 +101,12 @@ std::vector<std::string> searchPath(const std::vector<std::string> &arguments) {
 }
 
 } // namespace
+
+bool hasSourceExtension(const fs::path &file) {
+  return contains(
+      std::array{".c"sv, ".cc"sv, ".cp"sv, ".cpp"sv, ".cxx"sv, ".c++"sv, ".C"sv, ".CPP"sv, ".cppm"sv, ".i"sv, ".ii"sv},
+      file.extension().string());
+}
 
 bool hasPragma(std::string_view text) {
   bool found = false;

@@ -10,6 +10,8 @@
 
 namespace loopweave {
 
+bool hasSourceExtension(const std::filesystem::path &file);
+
 /// Whether the text has a `#pragma` line that is ours.
 bool hasPragma(std::string_view text);
 

@@ -35,6 +35,7 @@ const std::vector<Flag> Flags{
     {"budget", 0, true, {Job::Tune}},
     {"help", 'h', false, {}},
     {"version", 0, false, {}},
+    {"print-plugin", 0, false, {}},
 };
 
 unsigned positiveNumber(const std::string &name, const std::string &value) {
@@ -67,6 +68,8 @@ void set(CommandLine &line, const std::string &name, const std::string &value) {
     line.job = Job::Help;
   else if (name == "version")
     line.job = Job::Version;
+  else if (name == "print-plugin")
+    line.job = Job::PrintPlugin;
   else
     setOption(line.options, name, value);
 }
@@ -115,7 +118,7 @@ CommandLine parseCommandLine(int count, char **arguments) {
     if (code != Operand) {
       used.push_back(&Flags[std::ranges::find(table, code, &option::val) - table.begin()]);
       set(line, used.back()->name, used.back()->takesValue ? optarg : "");
-      if (line.job == Job::Help || line.job == Job::Version) return line;
+      if (line.job >= Job::Help) return line;
     } else if (line.job == Job::Launch) {
       line.operands.assign(arguments + optind - 1, arguments + count);
       break;
@@ -157,12 +160,13 @@ generated code:
   --verify               run each region both ways, compare, and print both times
 
 tune:
-  --run COMMAND          builds and runs the program; see docs/tuning.md
-  --compile COMMAND      builds it, if --run does not
+  --run COMMAND          runs the program; {} is the rewritten file, {exe} a program built from it
+  --compile COMMAND      builds the program, if --run does not
   --budget SECONDS       stop after this long (default: 300)
 
   -h, --help             print this text
   --version              print the version
+  --print-plugin         print the path of the Clang plugin
 
 Exit status: 0 done, 1 refusal or compile error, 2 wrong usage.
 )";

@@ -6,7 +6,17 @@
 namespace loopweave {
 
 struct CommandLine {
-  enum class Job : std::uint8_t { Rewrite, Check, Explain, Launch, Lsp, Tune, Help, Version } job = Job::Rewrite;
+  enum class Job : std::uint8_t {
+    Rewrite,
+    Check,
+    Explain,
+    Launch,
+    Lsp,
+    Tune,
+    Help,
+    Version,
+    PrintPlugin
+  } job = Job::Rewrite;
   std::vector<std::string> operands; ///< The files, or for `launch` the compiler and its arguments.
   FlagSource flags;
   Options options;

@@ -1,6 +1,11 @@
 #include "tool/Files.h"
 #include "tool/Settings.h"
+#include "tool/Words.h"
 #include "tool/cli/Outputs.h"
+#include "tool/explain/Formats.h"
+#include "tool/launch/Launch.h"
+#include "tool/lsp/Server.h"
+#include "tool/tune/Tune.h"
 
 #include <clang/Basic/Version.h>
 #include <isl/version.h>
@@ -13,16 +18,17 @@ namespace {
 
 using Job = CommandLine::Job;
 
-std::string counted(size_t number, const std::string &noun) {
-  return std::to_string(number) + " " + noun + (number == 1 ? "" : "s");
-}
-
 void printSummary(const Project &project) {
   size_t regions = 0;
   for (const SourceFile &file : project.files) regions += file.rewrites.size();
   const auto errors = static_cast<size_t>(std::ranges::count(project.messages, true, &Message::isError));
   llvm::errs() << "loopweave: " << counted(project.inputs.size(), "file") << ", " << project.parsed << " parsed, "
                << counted(regions, "region") << " scheduled, " << counted(errors, "error") << "\n";
+}
+
+std::string explanationOf(const Project &project, const std::string &format) {
+  if (format == "json") return asJson(project);
+  return format == "html" ? asHtml(project) : asText(project);
 }
 
 int processFiles(const CommandLine &line) {
@@ -36,8 +42,14 @@ int processFiles(const CommandLine &line) {
   const Project project = analyzeProject(commands, {}, {line.options, line.job == Job::Explain},
                                          {line.jobs, isWholeProject, line.format == "sarif"});
   if (!project.failed && line.job == Job::Rewrite) writeRewritten(line, project);
+  if (line.job == Job::Check && line.format == "sarif") writeResult(line, project, asSarif(project));
+  if (!project.failed && line.job == Job::Explain) writeResult(line, project, explanationOf(project, line.format));
   if (isWholeProject) printSummary(project);
   return project.failed ? 1 : 0;
+}
+
+std::string pluginPath() {
+  return resolve(std::filesystem::canonical("/proc/self/exe").parent_path() / LOOPWEAVE_PLUGIN);
 }
 
 int run(const CommandLine &line) {
@@ -47,6 +59,10 @@ int run(const CommandLine &line) {
     print("loopweave " LOOPWEAVE_VERSION "\nClang " CLANG_VERSION_STRING "\n" +
           llvm::StringRef(isl_version()).trim().str() + "\n");
     return 0;
+  case Job::PrintPlugin: print(pluginPath() + "\n"); return 0;
+  case Job::Launch: return launch(line.operands, line.options);
+  case Job::Lsp: return serve(line.flags, line.options);
+  case Job::Tune: return tune(line);
   default: return processFiles(line);
   }
 }
@@ -54,7 +70,8 @@ int run(const CommandLine &line) {
 } // namespace
 } // namespace loopweave
 
-int main(int count, char **arguments) {
+/// The entry of the library, which the program calls.
+extern "C" __attribute__((visibility("default"))) int loopweaveMain(int count, char **arguments) {
   using namespace loopweave;
   const llvm::InitLLVM crashHandlers(count, arguments);
   llvm::setBugReportMsg("Loopweave crashed, which is a bug. Please report it with the source named below.\n");
@@ -65,8 +82,7 @@ int main(int count, char **arguments) {
     llvm::errs() << "loopweave: error: " << error.what() << "\nTry 'loopweave --help'.\n";
     return 2;
   } catch (const Refusal &refusal) {
-    const Location &place = refusal.diagnostic.location;
-    llvm::errs() << place.file << ":" << place.line << ":" << place.column << ": error: " << refusal.what() << "\n";
+    llvm::errs() << spell(refusal.diagnostic.location) << ": error: " << refusal.what() << "\n";
   } catch (const std::exception &error) {
     llvm::errs() << "loopweave: error: " << error.what() << "\n";
   }

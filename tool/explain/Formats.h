@@ -1,0 +1,19 @@
+// What `explain` and `check` print.
+#pragma once
+
+#include "tool/Project.h"
+
+namespace loopweave {
+
+std::string asText(const Explanation &explanation);
+std::string asText(const Project &project);
+std::string asJson(const Project &project);
+/// One page that needs no other file.
+std::string asHtml(const Project &project);
+/// The diagnostics, as SARIF 2.1.0.
+std::string asSarif(const Project &project);
+
+/// A line for each loop and statement, indented by depth.
+std::string asText(const Explanation::Tree &tree, const std::string &margin = "");
+
+} // namespace loopweave

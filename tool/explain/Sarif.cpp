@@ -1,0 +1,80 @@
+#include "tool/Files.h"
+#include "tool/Json.h"
+#include "tool/explain/Formats.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/LSP/Protocol.h>
+
+namespace loopweave {
+namespace {
+
+json::Value message(const std::string &text) { return json::Object{{"text", utf8(text)}}; }
+
+json::Value artifact(const Location &place) {
+  return json::Object{
+      {"uri", llvm::cantFail(llvm::lsp::URIForFile::fromFile(resolve(place.file).string())).uri().str()}};
+}
+
+json::Object region(const Location &place, unsigned length) {
+  const std::string text = readFile(place.file);
+  const TextPosition begin = positionOf(text, place.offset), end = positionOf(text, place.offset + length);
+  return json::Object{{"startLine", begin.line + 1},
+                      {"startColumn", begin.column + 1},
+                      {"endLine", end.line + 1},
+                      {"endColumn", end.column + 1}};
+}
+
+json::Object location(const Location &place) {
+  if (place.line == 0) return {};
+  return json::Object{
+      {"physicalLocation", json::Object{{"artifactLocation", artifact(place)}, {"region", region(place, 1)}}}};
+}
+
+json::Value fix(const std::string &description, const Edit &edit) {
+  json::Object replacement{{"deletedRegion", region(edit.begin, edit.length)}, {"insertedContent", message(edit.text)}};
+  json::Object change{{"artifactLocation", artifact(edit.begin)},
+                      {"replacements", json::Array{std::move(replacement)}}};
+  return json::Object{{"description", message(description)}, {"artifactChanges", json::Array{std::move(change)}}};
+}
+
+json::Value result(const Message &said) {
+  const Diagnostic &diagnostic = said.diagnostic;
+  json::Array locations, related, fixes;
+  if (diagnostic.location.line != 0) locations.push_back(location(diagnostic.location));
+  if (diagnostic.fix) fixes.push_back(fix(diagnostic.message, *diagnostic.fix));
+  for (const Note &note : diagnostic.notes) {
+    json::Object entry = location(note.location);
+    entry["id"] = related.size();
+    entry["message"] = message(note.message);
+    related.push_back(std::move(entry));
+    if (note.fix) fixes.push_back(fix(note.message, *note.fix));
+  }
+  return json::Object{{"ruleId", said.isOurs ? "schedule" : "compile-error"},
+                      {"level", said.isError ? "error" : "warning"},
+                      {"message", message(diagnostic.message)},
+                      {"locations", std::move(locations)},
+                      {"relatedLocations", std::move(related)},
+                      {"fixes", std::move(fixes)}};
+}
+
+json::Value rule(const char *id, const char *description) {
+  return json::Object{{"id", id}, {"shortDescription", message(description)}};
+}
+
+} // namespace
+
+std::string asSarif(const Project &project) {
+  json::Object driver{{"name", "loopweave"},
+                      {"version", LOOPWEAVE_VERSION},
+                      {"rules", json::Array{rule("schedule", "A pragma is malformed, or its schedule is refused."),
+                                            rule("compile-error", "The code does not compile.")}}};
+  json::Object run{{"tool", json::Object{{"driver", std::move(driver)}}},
+                   {"columnKind", "utf16CodeUnits"},
+                   {"results", arrayOf(project.messages, result)}};
+  json::Value log = json::Object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                                 {"version", "2.1.0"},
+                                 {"runs", json::Array{std::move(run)}}};
+  return llvm::formatv("{0:2}\n", log);
+}
+
+} // namespace loopweave

@@ -1,0 +1,213 @@
+#include "tool/launch/Premises.h"
+
+#include "tool/Files.h"
+#include "tool/Scan.h"
+#include "tool/Words.h"
+
+#include <clang/Basic/LangOptions.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+namespace loopweave {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr llvm::StringLiteral Marker = "#pragma loopweave_branch ";
+
+struct RawToken {
+  llvm::StringRef text;
+  unsigned offset = 0;
+  bool startsLine = false;
+};
+
+std::vector<RawToken> tokensOf(const std::string &text) {
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
+  language.LineComment = language.RawStringLiterals = true;
+  clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
+  std::vector<RawToken> tokens;
+  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);) {
+    const unsigned offset = lexer.getCurrentBufferOffset() - token.getLength();
+    tokens.push_back({llvm::StringRef(text).substr(offset, token.getLength()), offset, token.isAtStartOfLine()});
+  }
+  return tokens;
+}
+
+void findConditionals(Premises::File &file) {
+  const std::vector<RawToken> tokens = tokensOf(file.text);
+  std::vector<size_t> open;
+  for (size_t first = 0, last = 0; first < tokens.size(); first = last) {
+    for (last = first + 1; last < tokens.size() && !tokens[last].startsLine;) last++;
+    const llvm::StringRef name = tokens[first].text == "#" && last > first + 1 ? tokens[first + 1].text : "";
+    if (name.starts_with("if")) {
+      open.push_back(file.conditionals.size());
+      file.conditionals.emplace_back();
+    }
+    if (!open.empty() && (name.starts_with("if") || name.starts_with("el"))) {
+      const unsigned end = tokens[last - 1].offset + static_cast<unsigned>(tokens[last - 1].text.size());
+      file.conditionals[open.back()].branches.push_back({tokens[first].offset, end});
+    } else if (!open.empty() && name == "endif") {
+      open.pop_back();
+    } else if (name.empty() || name == "define" || name == "pragma") {
+      for (size_t i = name.empty() ? first : first + 3; i < last; i++)
+        if (tokens[i].text.starts_with("_") &&
+            (i == 0 || tokens[i - 1].text != "(" || i < 2 || tokens[i - 2].text != "defined"))
+          file.reservedNames.emplace_back(tokens[i].offset, tokens[i].text.size());
+    }
+  }
+}
+
+/// Fills `[begin, end)` with `replacement` and spaces. Line ends stay, so the replacement has the first line only.
+bool overwrite(std::string &text, unsigned begin, unsigned end, const std::string &replacement) {
+  if (begin + replacement.size() > std::min<size_t>(end, text.find_first_of("\r\n", begin))) return false;
+  for (unsigned at = begin; at < end; at++)
+    if (text[at] != '\r' && text[at] != '\n') text[at] = ' ';
+  text.replace(begin, replacement.size(), replacement);
+  return true;
+}
+
+void pin(const Premises::File &file, const Premises::Conditional &conditional, std::string &text) {
+  static const llvm::Regex aboutCompiler("__has_|__clang|__llvm|__GNU[CG]_|__cpp_|__INTEL_|__NVCOMPILER");
+  const bool isUniform = std::ranges::all_of(conditional.branches, [&](const Premises::Branch &branch) {
+    return branch.taken == 0 || branch.taken == conditional.reached;
+  });
+  for (const Premises::Branch &branch : conditional.branches) {
+    const llvm::StringRef directive = llvm::StringRef(file.text).slice(branch.begin, branch.end);
+    if (directive.drop_front().ltrim().starts_with("else")) continue;
+    const std::string keyword = &branch == conditional.branches.data() ? "#if " : "#elif ";
+    if (isUniform && overwrite(text, branch.begin, branch.end, keyword + (branch.taken > 0 ? "1" : "0"))) continue;
+    if (!aboutCompiler.match(directive)) continue;
+    const auto line = static_cast<unsigned>(llvm::StringRef(file.text).take_front(branch.begin).count('\n') + 1);
+    throw Refusal({file.path, branch.begin, line, 1},
+                  "this condition depends on the compiler and changes from one inclusion to the next, so the loops "
+                  "cannot be analyzed as that compiler sees them; test the compiler in an '#if' of its own");
+  }
+}
+
+/// The name in a line marker, which is written as a C string.
+std::string unquote(llvm::StringRef quoted) {
+  std::string name;
+  while (!quoted.empty()) {
+    unsigned code = 0;
+    if (quoted.consume_front("\\") && !quoted.take_front(3).getAsInteger(8, code)) {
+      name += static_cast<char>(code);
+      quoted = quoted.substr(3);
+    } else {
+      name += quoted.take_front();
+      quoted = quoted.substr(1);
+    }
+  }
+  return name;
+}
+
+} // namespace
+
+bool Premises::add(const fs::path &file) {
+  const std::string path = resolve(file);
+  const auto [first, last] = spellings.equal_range(path);
+  if (std::any_of(first, last, [&](const auto &entry) { return entry.second == file; })) return false;
+  if (first == last) findConditionals(files.emplace_back(File{path, readFile(path)}));
+  spellings.emplace(path, file);
+  return true;
+}
+
+void Premises::put(Mirror &mirror, const File &file, const std::string &text) const {
+  const std::string redirected = replaceAll(text, "#include \"/", "#include \"" + mirror.map("/"));
+  for (auto [entry, last] = spellings.equal_range(file.path); entry != last; ++entry)
+    mirror.put(entry->second, redirected);
+}
+
+void Premises::putMarked(Mirror &mirror) const {
+  for (const auto &[number, file] : llvm::enumerate(files)) {
+    std::multimap<unsigned, std::string> insertions;
+    for (const auto &[index, conditional] : llvm::enumerate(file.conditionals)) {
+      const std::string marker = "\n" + Marker.str() + std::to_string(number) + " " + std::to_string(index) + " ";
+      insertions.emplace(conditional.branches.front().begin, marker + "reached\n");
+      for (const auto &[branch, place] : llvm::enumerate(conditional.branches))
+        insertions.emplace(place.end, marker + std::to_string(branch) + "\n");
+    }
+    std::string text = file.text;
+    for (const auto &[offset, marker] : llvm::reverse(insertions)) text.insert(offset, marker);
+    put(mirror, file, text);
+  }
+}
+
+void Premises::putFinal(Mirror &mirror, const std::map<std::string, std::string> &rewritten) const {
+  for (const File &file : files) put(mirror, file, rewritten.contains(file.path) ? rewritten.at(file.path) : file.text);
+}
+
+bool Premises::observe(std::string_view preprocessed, const Mirror &mirror) {
+  for (File &file : files)
+    for (Conditional &conditional : file.conditionals) {
+      conditional.reached = 0;
+      for (Branch &branch : conditional.branches) branch.taken = 0;
+    }
+  std::map<std::string, bool> isSystem; // By the name in the output.
+  bool inBuiltins = false;
+  for (llvm::StringRef line : llvm::split(preprocessed, '\n')) {
+    line = line.trim();
+    if (line.consume_front(Marker)) {
+      size_t number = 0, index = 0, branch = 0;
+      if (line.consumeInteger(10, number) || !line.consume_front(" ") || line.consumeInteger(10, index)) continue;
+      Conditional &conditional = files.at(number).conditionals.at(index);
+      (line.trim().getAsInteger(10, branch) ? conditional.reached : conditional.branches.at(branch).taken)++;
+    } else if (line.starts_with("# ")) {
+      const auto [name, flags] = line.split('"').second.rsplit('"');
+      inBuiltins = name == "<built-in>";
+      if (!name.starts_with("<")) isSystem.try_emplace(unquote(name), flags.contains('3'));
+    } else if (inBuiltins && line.consume_front("#define ")) {
+      macros[line.split(' ').first.str()] = line.split(' ').second;
+    }
+  }
+
+  bool isComplete = true;
+  for (const auto &[name, system] : isSystem) {
+    const std::string original = mirror.unmap(name);
+    if (!fs::is_regular_file(original)) continue;
+    if (original == name) {
+      if (system && fs::path(name).parent_path().filename() == "include")
+        systemFolders.insert(fs::path(name).parent_path());
+    } else if (mirror.holds(name)) {
+      names.try_emplace(resolve(original), original);
+    } else if (!system || hasPragma(readFile(original))) {
+      isComplete &= !add(original);
+    }
+  }
+  return isComplete;
+}
+
+std::map<std::string, std::string> Premises::pinnedTexts() const {
+  static const llvm::Regex integer("^(0x)?[0-9a-f]+[UL]*$");
+  std::map<std::string, std::string> texts;
+  for (const File &file : files) {
+    std::string text = file.text;
+    for (const Conditional &conditional : file.conditionals)
+      if (conditional.reached > 0) pin(file, conditional, text);
+    for (const auto &[offset, length] : file.reservedNames)
+      if (const std::string value = macro(file.text.substr(offset, length)); integer.match(value))
+        overwrite(text, offset, offset + length, value);
+    if (text != file.text) texts[file.path] = std::move(text);
+  }
+  return texts;
+}
+
+std::vector<std::string> Premises::defaults(bool isCxx) const {
+  std::vector<std::string> flags{macro("__CHAR_UNSIGNED__").empty() ? "-fsigned-char" : "-funsigned-char"};
+  const std::string date = macro(isCxx ? "__cplusplus" : "__STDC_VERSION__");
+  static const std::map<std::string, std::string> cxx{
+      {"1997", "98"}, {"2011", "11"}, {"2014", "14"}, {"2017", "17"}, {"2020", "20"}},
+      c{{"1999", "99"}, {"2011", "11"}, {"2017", "17"}, {"2023", "23"}};
+  const auto &standards = isCxx ? cxx : c;
+  if (auto standard = standards.find(date.substr(0, 4)); standard != standards.end())
+    flags.push_back((isCxx ? "-std=gnu++" : "-std=gnu") + standard->second);
+  for (const std::string &folder : systemFolders) flags.push_back("-idirafter" + folder);
+  return flags;
+}
+
+std::string Premises::macro(const std::string &name) const { return macros.contains(name) ? macros.at(name) : ""; }
+
+std::string Premises::nameOf(const std::string &path) const { return names.contains(path) ? names.at(path) : ""; }
+
+} // namespace loopweave

@@ -1,0 +1,61 @@
+// Makes our parse of the user's files see what the real compiler sees.
+//
+// The real compiler preprocesses copies that have a marker in each branch of each `#if`. Our parse then reads copies in
+// which those conditions are `1` or `0`, and the compiler's own integer macros are their values. Every byte keeps its
+// offset, so the rewrites apply to the user's text.
+#pragma once
+
+#include "tool/launch/CompilerCommand.h"
+#include "tool/launch/Mirror.h"
+
+#include <map>
+
+namespace loopweave {
+
+class Premises {
+public:
+  /// Returns false for a file that it has already. Throws `Failure`.
+  bool add(const std::filesystem::path &file);
+
+  /// Puts the copies with markers into the mirror.
+  void putMarked(Mirror &mirror) const;
+  /// Puts the user's text into the mirror, or that of `rewritten`, which is by real path.
+  void putFinal(Mirror &mirror, const std::map<std::string, std::string> &rewritten) const;
+
+  /// Reads the output of `-E -dD`. Returns false if it shows files that had no markers; they have been added.
+  bool observe(std::string_view preprocessed, const Mirror &mirror);
+
+  /// The texts for our parse, by real path. Throws `Refusal` for a condition that cannot be pinned down.
+  std::map<std::string, std::string> pinnedTexts() const;
+  /// Flags that give Clang the real compiler's defaults.
+  std::vector<std::string> defaults(bool isCxx) const;
+  /// The value of one of the real compiler's own macros; empty if it has none.
+  std::string macro(const std::string &name) const;
+  /// How the real compiler names a file, or empty if it did not read it through the mirror.
+  std::string nameOf(const std::string &path) const;
+
+  struct Branch {
+    unsigned begin = 0, end = 0; ///< Of the directive, from its `#` to the end of its line.
+    int taken = 0;
+  };
+  /// An `#if` with its `#elif`s and `#else`.
+  struct Conditional {
+    std::vector<Branch> branches;
+    int reached = 0;
+  };
+  struct File {
+    std::string path, text;
+    std::vector<Conditional> conditionals = {};
+    std::vector<std::pair<unsigned, unsigned>> reservedNames = {}; ///< Outside conditions: offset and length.
+  };
+
+private:
+  void put(Mirror &mirror, const File &file, const std::string &text) const;
+
+  std::vector<File> files;
+  std::multimap<std::string, std::filesystem::path> spellings; ///< Of each real path.
+  std::map<std::string, std::string> macros, names;
+  std::set<std::string> systemFolders;
+};
+
+} // namespace loopweave

@@ -1,0 +1,11 @@
+// `loopweave lsp`: a language server that runs beside clangd.
+#pragma once
+
+#include "tool/Project.h"
+
+namespace loopweave {
+
+/// Serves standard input and output until the client leaves. Returns the exit status.
+int serve(const FlagSource &flags, const Options &options);
+
+} // namespace loopweave

@@ -1,0 +1,47 @@
+// The pragmas of one file as text that can be varied.
+#pragma once
+
+#include "tool/Pipeline.h"
+
+#include <map>
+
+namespace loopweave {
+
+/// A directive, or an `as(...)`.
+struct Call {
+  std::string name;
+  std::vector<std::string> arguments = {};
+  bool operator==(const Call &) const = default;
+};
+
+/// `split(y, 64) parallel(yo)` as calls. Skips a leading `#pragma weave`.
+std::vector<Call> parseCalls(std::string_view text);
+
+struct PragmaLine {
+  unsigned offset = 0, length = 0; ///< What it replaces in the source, line end included. No length if it is new.
+  std::string indent;
+  std::vector<Call> calls; ///< With none, the line goes away.
+  bool operator==(const PragmaLine &) const = default;
+
+  std::string spelling() const;
+};
+
+/// In source order.
+using Candidate = std::vector<PragmaLine>;
+
+/// What an analysis of the file has shown.
+struct Survey {
+  std::vector<Directive> directives; ///< Of all instantiations.
+  std::vector<Explanation> explanations;
+};
+
+/// The `#pragma` lines of the file, as written.
+Candidate writtenPragmas(const std::string &text, const Survey &survey);
+
+/// The same schedule with nothing left open: `auto` and omitted arguments are spelled out, and sizes are numbers.
+Candidate spelledOut(const std::string &text, const Survey &survey);
+
+/// The source with these pragmas. A line that says what it said keeps its text.
+std::string withPragmas(const std::string &text, const Candidate &candidate);
+
+} // namespace loopweave

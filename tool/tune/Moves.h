@@ -1,0 +1,11 @@
+// The schedules that lie one step from another. Many are illegal; the analysis weeds those out.
+#pragma once
+
+#include "tool/tune/Candidate.h"
+
+namespace loopweave {
+
+/// Likely gains first: missing threads and lanes, then sizes, then changes of structure. `survey` is of `candidate`.
+std::vector<Candidate> neighbours(const Candidate &candidate, const Survey &survey);
+
+} // namespace loopweave
