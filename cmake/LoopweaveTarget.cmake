@@ -1,0 +1,101 @@
+# loopweave_target(<target> [MODE auto|plugin|launcher] [OFFLOAD openmp|openacc]
+#                  [FALLBACK original|abort|report] [VERIFY] [NO_OPENMP])
+#
+# Applies the Loopweave pragmas in the target's C and C++ sources and in the headers that they include.
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.19...3.25)
+
+# Records where Loopweave is, the Clang that its plugin is for, and the targets that build it, if any.
+function(_loopweave_locate prefix clang_version)
+  set_property(GLOBAL PROPERTY LOOPWEAVE_PREFIX "${prefix}")
+  set_property(GLOBAL PROPERTY LOOPWEAVE_CLANG_VERSION ${clang_version})
+  set_property(GLOBAL PROPERTY LOOPWEAVE_BUILT_BY ${ARGN})
+endfunction()
+
+function(loopweave_target target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "VERIFY;NO_OPENMP" "MODE;OFFLOAD;FALLBACK" "")
+  if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT "${arg_MODE}" MATCHES "^(|auto|plugin|launcher)$")
+    message(FATAL_ERROR "usage: loopweave_target(<target> [MODE auto|plugin|launcher] [OFFLOAD <dialect>] "
+                        "[FALLBACK <mode>] [VERIFY] [NO_OPENMP])")
+  endif()
+  set(options "")
+  if(arg_OFFLOAD)
+    list(APPEND options offload=${arg_OFFLOAD})
+  endif()
+  if(arg_FALLBACK)
+    list(APPEND options fallback=${arg_FALLBACK})
+  endif()
+  if(arg_VERIFY)
+    list(APPEND options verify)
+  endif()
+  set_target_properties(${target} PROPERTIES LOOPWEAVE_OPTIONS "${options}" LOOPWEAVE_MODE "${arg_MODE}")
+
+  if(NOT arg_NO_OPENMP)
+    _loopweave_add_openmp(${target})
+  endif()
+  if(arg_OFFLOAD STREQUAL "openacc")
+    target_compile_options(${target} PRIVATE $<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-fopenacc>)
+    target_link_options(${target} PRIVATE $<$<OR:$<LINK_LANG_AND_ID:C,GNU>,$<LINK_LANG_AND_ID:CXX,GNU>>:-fopenacc>)
+  endif()
+  # The rest waits for the end of this directory, to see the sources and the launcher that are set after this call.
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL _loopweave_apply [[${target}]])")
+endfunction()
+
+function(_loopweave_add_openmp target)
+  find_package(OpenMP QUIET)
+  foreach(language C CXX)
+    if(TARGET OpenMP::OpenMP_${language})
+      # As properties, because the project may use either signature of target_link_libraries.
+      set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES OpenMP::OpenMP_${language})
+      set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:OpenMP::OpenMP_${language}>)
+    elseif(CMAKE_${language}_COMPILER_LOADED)
+      message(WARNING "${CMAKE_${language}_COMPILER} has no OpenMP library, so the parallel loops of ${target} run on "
+                      "one thread. Install that library, or pass NO_OPENMP to loopweave_target.")
+      target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:${language}>:-fopenmp-simd>)
+    endif()
+  endforeach()
+endfunction()
+
+function(_loopweave_apply target)
+  get_property(prefix GLOBAL PROPERTY LOOPWEAVE_PREFIX)
+  get_property(clang_version GLOBAL PROPERTY LOOPWEAVE_CLANG_VERSION)
+  get_property(built_by GLOBAL PROPERTY LOOPWEAVE_BUILT_BY)
+  get_property(options TARGET ${target} PROPERTY LOOPWEAVE_OPTIONS)
+  get_property(mode TARGET ${target} PROPERTY LOOPWEAVE_MODE)
+  set(program "${prefix}/bin/loopweave")
+  set(plugin "${prefix}/lib/loopweave.so")
+
+  foreach(language C CXX)
+    get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+    # A distcc server refuses to load plugins.
+    if(mode STREQUAL "plugin" OR (NOT mode STREQUAL "launcher" AND NOT launcher MATCHES "distcc" AND
+        "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}" MATCHES "^Clang ${clang_version}\\."))
+      list(TRANSFORM options PREPEND -fplugin-arg-loopweave- OUTPUT_VARIABLE flags)
+      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:-fplugin=${plugin};${flags}>")
+    else()
+      # Ours goes first, so that a compiler cache sees the rewritten text.
+      list(TRANSFORM options PREPEND -- OUTPUT_VARIABLE flags)
+      set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER "${program}" launch ${flags} ${launcher})
+    endif()
+  endforeach()
+
+  # Objects are remade when the options or the tool change.
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.loopweave")
+  set(inputs "${stamp}")
+  set(identity "")
+  if(built_by)
+    add_dependencies(${target} ${built_by})
+    list(APPEND inputs "${plugin}" "${prefix}/lib/loopweave-driver.so")
+  else()
+    file(SHA256 "${plugin}" identity)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${plugin}")
+  endif()
+  file(CONFIGURE OUTPUT "${stamp}" CONTENT "@mode@ @options@ @identity@\n" @ONLY)
+  get_property(folder TARGET ${target} PROPERTY SOURCE_DIR)
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
+  list(FILTER sources EXCLUDE REGEX "\\$<|>$")
+  foreach(source IN LISTS sources)
+    get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${folder}")
+    set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY OBJECT_DEPENDS ${inputs})
+  endforeach()
+endfunction()
