@@ -22,15 +22,16 @@ file(READ explain/page.css page_style)
 file(CONFIGURE OUTPUT PageStyle.inc CONTENT "R\"css(@page_style@)css\"\n" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS explain/page.css)
 add_loadable(loopweave_driver loopweave-driver ${driver_sources})
-set_target_properties(loopweave_driver PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(loopweave_driver PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH ${LLVM_LIBRARY_DIR}
+  BUILD_WITH_INSTALL_RPATH ON)
 set_source_files_properties(start/IslStreams.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(loopweave_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_precompile_headers(loopweave_driver PRIVATE <isl/cpp.h> <filesystem> <map> <set>
   <clang/Frontend/CompilerInvocation.h> <llvm/Support/JSON.h>)
 target_compile_definitions(loopweave_driver PRIVATE LOOPWEAVE_VERSION="${PROJECT_VERSION}"
   LOOPWEAVE_PLUGIN="../lib/loopweave.so")
-target_link_libraries(loopweave_driver PRIVATE loopweave_tool loopweave_core ${ISL_LIBRARY} clang-cpp LLVM
-  ${CMAKE_DL_LIBS})
+target_link_libraries(loopweave_driver PRIVATE loopweave_tool loopweave_frontend loopweave_core ${ISL_LIBRARY}
+  clang-cpp LLVM ${CMAKE_DL_LIBS})
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_link_options(loopweave_driver PRIVATE LINKER:--no-undefined)
 endif()
