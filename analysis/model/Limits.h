@@ -10,6 +10,9 @@ constexpr int Stages = 200;                       ///< Loop nests in one region.
 constexpr int UnrolledCopies = 1024;              ///< Copies of one statement.
 constexpr std::int64_t TileSize = 1 << 30;        ///< Any size in a directive.
 constexpr unsigned long IslOperations = 40000000; ///< For each region.
+constexpr long EvaluatedExpressions = 400000;     ///< In one region, with each call of a visible function followed.
+constexpr int Passes = 64;                        ///< Of the front end over one region.
+constexpr int CallDepth = 24;                     ///< A deeper call counts as one whose body is not visible.
 constexpr std::int64_t StackBytes = 16384;        ///< A larger buffer goes on the heap.
 constexpr std::int64_t Magnitude = 1LL << 48;     ///< A 64-bit size beyond this fails the guard.
 

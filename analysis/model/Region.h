@@ -222,6 +222,7 @@ struct FinalValue {
   std::string lvalue;
   std::string type;
   isl::pw_aff value; ///< Undefined where the original leaves it alone.
+  std::string text = {}; ///< If set, assigned in place of `value`: a pointer, or a product of parameters.
 };
 
 /// The language and machine that the output is for.

@@ -1,0 +1,226 @@
+// Walks a region until the walk learns nothing new, and assembles the model.
+#include "analysis/frontend/walk/Formula.h"
+#include "analysis/frontend/walk/Variables.h"
+#include "analysis/model/Limits.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
+
+using namespace clang;
+
+namespace loopweave {
+namespace walk {
+namespace {
+
+/// The identifiers in the text. With `moved`, only those that are left when every site has moved.
+void collectNames(const Text &text, std::set<std::string> &names, bool moved = false) {
+  for (const Piece &piece : text) {
+    if (moved && piece.access >= 0) continue;
+    if (!moved || piece.parts.empty()) {
+      for (const std::string &name : identifiersIn(piece.text)) names.insert(name);
+      names.insert(piece.hiddenNames.begin(), piece.hiddenNames.end());
+    }
+    collectNames(piece.parts, names, moved);
+  }
+}
+
+class Assembler {
+public:
+  Assembler(Walker &walker, Memory &memory) : walker(walker), memory(memory), variables(walker, memory, region) {}
+
+  void addVariables() { variables.addTouched(); }
+
+  Region finish() {
+    for (Draft &draft : walker.drafts) addText(draft);
+    addLoops();
+    region.pragmas = walker.pragmas;
+    region.finalValues = walker.finalValues;
+    region.conditions = walker.evaluator.conditions;
+    region.assumptions =
+        walker.evaluator.assumptions.gist(memory.symbols.possible(walker.evaluator.assumptions.space().universe_set()));
+    region.facts = anyParameters();
+    region.preamble = memory.preamble;
+    variables.addHolders(addParameters());
+    // The addresses of those may use further parameters.
+    addParameters();
+    for (Draft &draft : walker.drafts) region.statements.push_back(std::move(draft.statement));
+    keepNamedAllocations();
+    addTakenNames();
+    return std::move(region);
+  }
+
+private:
+  void addText(Draft &draft) const {
+    draft.statement.code.text = textOf(memory.source, draft);
+    for (const auto &[access, subscripts] : draft.subscripts)
+      for (const auto &[expression, formula] : subscripts) {
+        Text text = textOfFormula(formula);
+        if (expression) {
+          Text inner = {{"(" + memory.target.wideType + ")("}};
+          append(inner, memory.source.render(expression, draft.marks));
+          inner.push_back({")"});
+          text.insert(text.begin(), inner.begin(), inner.end());
+        }
+        draft.statement.accesses[access].subscripts.push_back(text);
+      }
+  }
+
+  void addLoops() {
+    for (LoopDraft &draft : walker.loops) {
+      for (const Place &place : draft.reductions)
+        llvm::append_range(draft.loop.openmp->reductions, variables.at(place));
+      region.loops.push_back(draft.loop);
+    }
+    for (const Draft &draft : walker.drafts)
+      for (const int loop : draft.statement.loops)
+        for (const Access &access : draft.statement.accesses) {
+          const Variable &variable = region.variables[access.variable];
+          if (!access.isWrite || variable.localDepth > walker.loops[loop].position) continue;
+          for (const std::string &name : variable.names)
+            if (!contains(region.loops[loop].stageNames, name)) region.loops[loop].stageNames.push_back(name);
+        }
+  }
+
+  /// Lists the parameters that the model uses, and returns the memory that they are read from.
+  std::set<int> addParameters() {
+    std::set<std::string> names;
+    const auto note = [&](const isl::space &space) {
+      for (int i = 0; i < call(isl_space_dim, space.get(), isl_dim_param); i++)
+        names.insert(isl_space_get_dim_name(space.get(), isl_dim_param, i));
+    };
+    const auto noteSet = [&](isl::set &set) { note((set = call(isl_set_drop_unused_params, set)).space()); };
+    const auto noteMap = [&](isl::map &map) { note((map = call(isl_map_drop_unused_params, map)).space()); };
+    const auto noteValue = [&](isl::pw_aff &value) {
+      note((value = call(isl_pw_aff_drop_unused_params, value)).space());
+    };
+    const auto noteText = [&](const std::string &text) { collectNames({{text}}, names); };
+    noteSet(region.assumptions);
+    std::ranges::for_each(region.conditions, noteText);
+    for (FinalValue &value : region.finalValues) {
+      noteValue(value.value);
+      noteText(value.text);
+    }
+    for (Variable &variable : region.variables) {
+      noteText(variable.base + " " + variable.address);
+      if (variable.knownSize) noteValue(*variable.knownSize);
+      for (Axis &axis : variable.axes) {
+        noteText(axis.stride);
+        if (axis.extent) noteValue(*axis.extent);
+      }
+    }
+    for (Draft &draft : walker.drafts) {
+      Statement &statement = draft.statement;
+      noteSet(statement.domain);
+      for (Counter &counter : statement.code.counters) noteValue(counter.value);
+      for (const Binding &binding : statement.code.bindings) collectNames(binding.declaration, names);
+      for (Access &access : statement.accesses) {
+        noteMap(access.cells);
+        noteMap(access.crossing);
+        for (const Text &subscript : access.subscripts) collectNames(subscript, names);
+      }
+    }
+    std::set<int> holders;
+    region.parameters.clear();
+    for (const Atom *atom : memory.symbols.parametersAmong(names)) {
+      region.parameters.push_back(atom->parameter);
+      holders.insert(atom->holders.begin(), atom->holders.end());
+    }
+    return holders;
+  }
+
+  /// A temporary that the new code names anywhere but at a site has to exist there.
+  void keepNamedAllocations() {
+    std::set<std::string> kept;
+    const auto close = [](std::set<std::string> &names, const std::vector<Binding> &bindings) {
+      for (const Binding &binding : llvm::reverse(bindings))
+        if (names.erase(binding.name)) {
+          std::set<std::string> used;
+          collectNames(binding.declaration, used);
+          used.erase(binding.name);
+          names.merge(used);
+        }
+    };
+    for (const Statement &statement : region.statements) {
+      std::set<std::string> names;
+      collectNames(statement.code.text, names, true);
+      for (const Access &access : statement.accesses)
+        for (const Text &subscript : access.subscripts) collectNames(subscript, names, true);
+      close(names, statement.code.bindings);
+      kept.merge(names);
+    }
+    for (const Parameter &parameter : region.parameters) collectNames({{parameter.text}}, kept);
+    for (const std::string &condition : region.conditions) collectNames({{condition}}, kept);
+    close(kept, region.preamble);
+    for (Variable &variable : region.variables)
+      if (kept.contains(variable.name)) variable.allocation.reset();
+  }
+
+  void addTakenNames() {
+    std::set<std::string> &names = region.takenNames;
+    names = memory.freshNames;
+    for (const Stmt *code : walker.copiedCode)
+      forEachNode(code, [&](const Stmt *node) {
+        if (const auto *reference = dyn_cast<DeclRefExpr>(node)) names.insert(reference->getDecl()->getNameAsString());
+        if (const auto *member = dyn_cast<MemberExpr>(node)) names.insert(member->getMemberDecl()->getNameAsString());
+        return true;
+      });
+    for (const Statement &statement : region.statements) {
+      collectNames(statement.code.text, names);
+      for (const Binding &binding : statement.code.bindings) collectNames(binding.declaration, names);
+    }
+    for (const Parameter &parameter : region.parameters) collectNames({{parameter.name + " " + parameter.text}}, names);
+    for (const Variable &variable : region.variables)
+      collectNames({{variable.base + " " + variable.address + " " + variable.type + " " + variable.startValue}}, names);
+    names.insert(walker.declaredNames.begin(), walker.declaredNames.end());
+    for (const auto &macro : memory.sema.getPreprocessor().macros()) names.insert(macro.first->getName().str());
+  }
+
+  Walker &walker;
+  Memory &memory;
+  Region region;
+  Variables variables;
+};
+
+/// Applies what the last pass has learned, most basic first. Returns whether there was anything.
+bool learn(Lessons &lessons) {
+  const auto doubts = std::exchange(lessons.doubts, {}), retreats = std::exchange(lessons.retreats, {});
+  if (std::exchange(lessons.foundFact, false)) return true;
+  for (const auto &lesson : doubts.empty() ? retreats : doubts) lesson(lessons);
+  return !doubts.empty() || !retreats.empty();
+}
+
+} // namespace
+} // namespace walk
+
+Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target) {
+  using namespace walk;
+  std::set<std::string> hidden;
+  std::optional<Memory> memory(std::in_place, sema, syntax, target, hidden);
+  Lessons lessons;
+  for (int pass = 0; pass < limits::Passes; pass++) {
+    Walker walker(*memory, lessons);
+    walker.walkRegion();
+    const std::size_t known = hidden.size();
+    std::ranges::set_intersection(walker.declaredNames, memory->namesReliedOn, std::inserter(hidden, hidden.end()));
+    if (hidden.size() > known) {
+      // Those names need copies, which changes the text of parameters and so all that was learned.
+      lessons = {};
+      memory.emplace(sema, syntax, target, hidden);
+      continue;
+    }
+    if (learn(lessons)) continue;
+    if (walker.evaluator.refusal) throw Refusal(*walker.evaluator.refusal);
+    Assembler assembler(walker, *memory);
+    assembler.addVariables();
+    if (learn(lessons)) continue;
+    Region region = assembler.finish();
+    region.target = target;
+    return region;
+  }
+  throw Refusal(memory->source.locate(syntax.statements.front()),
+                "the scalars of this region depend on each other through more than " + std::to_string(limits::Passes) +
+                    " steps");
+}
+
+} // namespace loopweave

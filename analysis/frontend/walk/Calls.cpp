@@ -1,0 +1,284 @@
+// The evaluator's calls: those that it follows, those that it trusts, and those that it knows nothing about.
+#include "analysis/frontend/walk/Evaluator.h"
+#include "analysis/model/Limits.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/Builtins.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <ranges>
+
+using namespace clang;
+
+namespace loopweave::walk {
+namespace {
+
+bool isMathFunction(const FunctionDecl &function) {
+  const ASTContext &context = function.getASTContext();
+  const unsigned id = function.getBuiltinID();
+  if (id && (context.BuiltinInfo.isConst(id) || context.BuiltinInfo.isConstWithoutErrnoAndExceptions(id) ||
+             context.BuiltinInfo.isConstWithoutExceptions(id)))
+    return true;
+  // Also those that the compiler has no builtin for, and all of them under -fno-builtin.
+  const SourceManager &files = context.getSourceManager();
+  const SourceLocation declared = files.getExpansionLoc(function.getCanonicalDecl()->getLocation());
+  const auto isNumber = [](QualType type) { return type->isArithmeticType(); };
+  return function.isExternC() && files.isInSystemHeader(declared) && function.getReturnType()->isFloatingType() &&
+         std::ranges::all_of(function.parameters(), isNumber, &ParmVarDecl::getType) &&
+         std::ranges::any_of(
+             function.parameters(), [](QualType type) { return type->isFloatingType(); }, &ParmVarDecl::getType);
+}
+
+/// It ends a failed assertion, or tells the compiler something.
+bool isHarmless(const FunctionDecl &function) {
+  static const std::set<std::string> names = {"__assert_fail",
+                                              "__assert",
+                                              "__assert_rtn",
+                                              "__assert_func",
+                                              "_assert",
+                                              "_wassert",
+                                              "__glibcxx_assert_fail",
+                                              "__libcpp_verbose_abort",
+                                              "__builtin_unreachable",
+                                              "__builtin_prefetch",
+                                              "__builtin_assume",
+                                              "__builtin_is_constant_evaluated"};
+  return names.contains(function.getNameAsString());
+}
+
+bool isDeclaredPure(const FunctionDecl &function) {
+  return function.hasAttr<ConstAttr>() || function.hasAttr<PureAttr>();
+}
+
+/// Whether the callee may write through this argument.
+bool mayWriteThrough(const Expr *argument) {
+  const QualType type = argument->getType();
+  return !(argument->isGLValue() || !type->isPointerType() ? type : type->getPointeeType()).isConstQualified();
+}
+
+} // namespace
+
+Evaluator::Call Evaluator::describe(const CallExpr *call) {
+  Call parts = {call->getDirectCallee(), nullptr, {call->arg_begin(), call->arg_end()}};
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(parts.callee);
+  if (const auto *member = dyn_cast<CXXMemberCallExpr>(call)) {
+    parts.object = member->getImplicitObjectArgument();
+  } else if (method && !method->isExplicitObjectMemberFunction() && isa<CXXOperatorCallExpr>(call)) {
+    parts.object = parts.arguments.front();
+    parts.arguments.erase(parts.arguments.begin());
+  }
+  return parts;
+}
+
+const FunctionDecl *Evaluator::definitionFor(const CallExpr *call, const FunctionDecl *callee) {
+  if (const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee); method && method->isVirtual() && call) {
+    const auto *member = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParens());
+    if (!member || !member->hasQualifier()) callee = method->getDevirtualizedMethod(describe(call).object, false);
+  }
+  const FunctionDecl *definition = nullptr;
+  if (!callee || !callee->hasBody(definition) || !isa_and_nonnull<CompoundStmt>(definition->getBody())) return nullptr;
+  const auto *method = dyn_cast<CXXMethodDecl>(definition);
+  const bool keepsState = method && method->getParent()->isLambda() && method->isInstance() && !method->isConst();
+  if (definition->isVariadic() || definition->isWeak() || keepsState || count(frames) > limits::CallDepth ||
+      contains(frames | std::views::transform(&Frame::function), definition) ||
+      findNode(definition->getBody(),
+               [](const Stmt *node) { return isa<GotoStmt, IndirectGotoStmt, LabelStmt, AsmStmt>(node); }))
+    return nullptr;
+  return definition;
+}
+
+void Evaluator::enter(const FunctionDecl *function, const Expr *call, Value self) {
+  const int id = lessons.frames.try_emplace(nodeOf(call), count(lessons.frames) + 1).first->second;
+  frames.push_back({id, function, call, std::move(self)});
+}
+
+Value Evaluator::follow(const FunctionDecl *definition, const Expr *call, const Value &self,
+                        const std::vector<Value> &arguments) {
+  const llvm::SaveAndRestore outerExits(exits), outerDoubts(doubtfulExits);
+  const llvm::SaveAndRestore<std::vector<Flow> *> outerBreaks(breaks, nullptr), outerContinues(continues, nullptr);
+  const isl::set may = flow.may;
+  const bool certain = flow.certain;
+  std::set<int> outer;
+  for (const auto &[object, value] : flow.values) outer.insert(object);
+  enter(definition, call, self);
+  for (const auto &[parameter, value] : llvm::zip(definition->parameters(), arguments)) declare(*parameter, value);
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(definition))
+    for (const CXXCtorInitializer *initializer : constructor->inits()) {
+      const Value value = evaluate(initializer->getInit());
+      const Place place = self.places[0];
+      if (const FieldDecl *field = initializer->getMember())
+        assign(place.then(memory.stepTo(*field, memory.typeOf(place))), value, true);
+      else
+        for (const auto &[key, member] : value.members) flow.values[place.object].member(key) = member;
+    }
+  execute(definition->getBody());
+
+  std::optional<Value> result;
+  if (!flow.dead) result = Value();
+  for (const auto &[other, value] : llvm::reverse(frames.back().returns)) {
+    // What held before the call says nothing about which `return` is taken.
+    result = result ? merge(value, other.may.gist(may), *result, flow.may.gist(may)) : value;
+    flow = join(other, flow);
+  }
+  if (result && frames.back().returns.size() > 1) result->loadedBy = -1;
+  frames.pop_back();
+  flow.may = may;
+  flow.certain = certain;
+  const std::vector<Place> returned = result ? result->places : std::vector<Place>();
+  std::erase_if(flow.values, [&](const auto &entry) {
+    return !outer.contains(entry.first) && memory[entry.first].kind == Object::Kind::Private &&
+           !contains(returned | std::views::transform(&Place::object), entry.first);
+  });
+  return result.value_or(Value());
+}
+
+Value Evaluator::evaluateCall(const CallExpr *call) {
+  Call parts = describe(call);
+  if (!parts.callee && !parts.object) parts.callee = read(call->getCallee()).function;
+  const FunctionDecl *callee = parts.callee;
+  if (callee && isHarmless(*callee)) return {};
+  if (callee)
+    if (const auto known = callLibrary(call, parts)) return *known;
+
+  std::vector<const Expr *> operands = parts.arguments;
+  if (parts.object) operands.insert(operands.begin(), parts.object);
+  std::vector<Value> values;
+  for (const Expr *operand : operands) values.push_back(evaluate(operand));
+  if (callee && isMathFunction(*callee)) return callPure(call, callee, operands, values);
+
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  if (method && method->isTrivial() && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
+    store(values[0], load(values[1], operands[1]->getType(), operands[1]), operands[0]->getType(), operands[0]);
+    return values[0];
+  }
+  const FunctionDecl *definition = definitionFor(call, callee);
+  if (callee && isDeclaredPure(*callee)) {
+    // The body still tells what it reads and which subscript it returns, but the attribute vouches for the rest.
+    trace.costly = true;
+    if (!definition) return callPure(call, callee, operands, values);
+  }
+  if (!definition) return callUnknown(call, callee, operands, values);
+
+  const std::size_t effects = trace.effects.size();
+  const bool isLibrary = context.getSourceManager().isInSystemHeader(definition->getLocation());
+  const std::optional<Effect> earlier = unknownCall;
+  const Value self = parts.object ? values[0] : Value();
+  Value result = follow(definition, call, self, {values.begin() + (parts.object ? 1 : 0), values.end()});
+  if (isDeclaredPure(*callee)) {
+    trace.effects.resize(effects);
+    unknownCall = earlier;
+    result.loadedBy = -1;
+  } else if (isLibrary && trace.effects.size() > effects) {
+    // Its insides mean nothing to the user.
+    trace.effects.resize(effects);
+    addEffect(call, "the call to '" + callee->getNameAsString() + "', which has effects of its own");
+    if (unknownCall && !earlier) unknownCall = trace.effects.back();
+  }
+  return result;
+}
+
+Value Evaluator::callPure(const Expr *call, const FunctionDecl *callee, const std::vector<const Expr *> &arguments,
+                          const std::vector<Value> &values) {
+  trace.calls = true;
+  const bool isMath = isMathFunction(*callee);
+  const std::string name = callee->getNameAsString();
+  if (!isMath) addHostOnly(call, "the call to '" + name + "', whose body is not visible");
+  if (!isMath && !callee->hasAttr<ConstAttr>()) {
+    for (const Value &value : values) touchRun(value, std::nullopt, false, call);
+    readsGlobals = readsGlobals.value_or(Effect{memory.source.locate(anchor(call)), "the call to '" + name + "'"});
+  }
+  std::vector<std::string> texts;
+  for (const auto &[argument, value] : llvm::zip(arguments, values))
+    if (const auto text = value.isPointer() ? std::nullopt : invariantText(value, argument->getType()))
+      texts.push_back(*text);
+  if (!isMath || texts.size() < values.size() || !callee->getBuiltinID())
+    return call->isGLValue() ? Value() : unknown(call->getType());
+  return invariant((name.starts_with("__builtin_") ? "" : "__builtin_") + name + "(" + loopweave::join(texts, ", ") +
+                       ")",
+                   call->getType(), values);
+}
+
+Value Evaluator::callUnknown(const Expr *call, const FunctionDecl *callee, const std::vector<const Expr *> &arguments,
+                             const std::vector<Value> &values) {
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  const std::string why = method && method->isVirtual() ? "which is virtual"
+                          : callee && callee->hasBody() ? "which cannot be followed"
+                                                        : "whose body is not visible";
+  const auto *indirect = dyn_cast<CallExpr>(call);
+  const std::string description = callee     ? "the call to '" + callee->getNameAsString() + "', " + why
+                                  : indirect ? "the call through '" + memory.source.spell(indirect->getCallee()) + "'"
+                                             : "'" + memory.source.spell(call) + "'";
+  addEffect(call, description);
+  addHostOnly(call, description);
+  // Output and the end of the program change nothing that a region reads.
+  static const std::set<std::string> quiet = {"printf",
+                                              "fprintf",
+                                              "puts",
+                                              "fputs",
+                                              "putchar",
+                                              "fputc",
+                                              "putc",
+                                              "fflush",
+                                              "fwrite",
+                                              "rand",
+                                              "drand48",
+                                              "random",
+                                              "omp_get_thread_num",
+                                              "omp_get_wtime"};
+  const bool isQuiet =
+      callee && (callee->isNoReturn() || (callee->isExternC() && quiet.contains(callee->getNameAsString())));
+  if (!isQuiet && !unknownCall) unknownCall = trace.effects.back();
+  for (const auto &[argument, value] : llvm::zip(arguments, values)) {
+    touchRun(value, std::nullopt, false, argument);
+    if (isQuiet) continue;
+    if (mayWriteThrough(argument)) touchRun(value, std::nullopt, true, argument);
+    noteEscape(value, std::nullopt);
+    // What it is given may hold pointers in turn.
+    for (const Place &place : value.places) {
+      if (isTracked(place.object)) noteEscape(valueOf(place.object), std::nullopt);
+    }
+  }
+  return call->isGLValue() ? temporary(call, {}) : unknown(call->getType());
+}
+
+void Evaluator::checkDestructor(QualType type, const Stmt *at) {
+  while (isArray(type) || knownAs(type) == Known::Vector || knownAs(type) == Known::Smart) type = elementOf(type);
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (!record || record->hasTrivialDestructor()) return;
+  const CXXDestructorDecl *destructor = record->getDestructor();
+  if (destructor && (destructor->isDefaulted() || destructor->hasTrivialBody())) {
+    for (const FieldDecl *field : record->fields())
+      if (knownAs(field->getType()) != Known::Smart) checkDestructor(field->getType(), at);
+    for (const CXXBaseSpecifier &base : record->bases()) checkDestructor(base.getType(), at);
+    return;
+  }
+  addEffect(at, "the destructor of '" + record->getNameAsString() + "'");
+  addHostOnly(at, trace.effects.back().description);
+  if (!unknownCall) unknownCall = trace.effects.back();
+}
+
+Value Evaluator::evaluateConstruction(const CXXConstructExpr *construction) {
+  if (const auto known = constructKnown(construction)) return *known;
+  const CXXConstructorDecl *constructor = construction->getConstructor();
+  const std::vector<const Expr *> arguments(construction->arg_begin(), construction->arg_end());
+  if (constructor->isTrivial()) return arguments.empty() ? Value() : read(arguments[0]);
+  std::vector<Value> values;
+  for (const Expr *argument : arguments) values.push_back(evaluate(argument));
+  const FunctionDecl *definition = definitionFor(nullptr, constructor);
+  if (!definition) return callUnknown(construction, constructor, arguments, values);
+  const int object = memory.inner(construction, frames.back().id, constructor->getFunctionObjectParameterType());
+  flow.values[object] = {};
+  // The new object is no change to anything that was there before.
+  const std::size_t touches = trace.touches.size(), effects = trace.effects.size();
+  const int changesBefore = changes;
+  const std::set<int> assigned = trace.assigned;
+  follow(definition, construction, Value::of(Place{object}), values);
+  if (effects == trace.effects.size() && assigned == trace.assigned &&
+      std::ranges::none_of(llvm::drop_begin(trace.touches, touches), &Touch::isWrite))
+    changes = changesBefore;
+  return construction->getType()->isArrayType() ? Value() : valueOf(object);
+}
+
+} // namespace loopweave::walk

@@ -1,0 +1,439 @@
+// The evaluator's control flow: statements, branches, and loops that are not modelled.
+#include "analysis/frontend/walk/Evaluator.h"
+#include "analysis/frontend/walk/Reductions.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/AST/StmtOpenMP.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+
+bool Trace::isRepeatable() const {
+  return effects.empty() && assigned.empty() && !costly && hostOnly.empty() &&
+         std::ranges::all_of(touches, [](const Touch &touch) { return touch.holder >= 0; });
+}
+
+Evaluator::Evaluator(Memory &memory, Lessons &lessons)
+    : frames{{.function = memory.syntax.function}}, memory(memory), symbols(memory.symbols), lessons(lessons),
+      context(memory.context) {
+  flow.may = domain;
+  memory.evaluateExtent = [this](const Expr *size) -> std::optional<Polynomial> {
+    const auto value = size ? evaluateOutside(size) : std::nullopt;
+    return value && value->isInteger() ? std::optional(value->number) : std::nullopt;
+  };
+}
+
+Trace Evaluator::run(const std::function<void()> &code) {
+  flow = {.may = universe(rank()), .values = std::move(flow.values)};
+  trace = {};
+  dataIntegers.clear();
+  textFrames = frames.size();
+  std::vector<Flow> skipped;
+  continues = &skipped;
+  code();
+  continues = nullptr;
+  for (const Flow &other : skipped) flow = join(flow, other);
+  for (Touch &touch : trace.touches) {
+    if (!touch.isWrite || touch.bytes) continue;
+    for (const auto &[place, where] : flow.written)
+      if (place.contains(touch.place) && !flow.dead) touch.written = touch.written.unite(where);
+  }
+  return std::move(trace);
+}
+
+void Evaluator::refuse(const Stmt *at, const std::string &message, std::vector<Note> notes) {
+  if (refusal) return;
+  if (!inText()) notes.push_back({memory.source.locate(anchor(at)), "reached through this call"});
+  refusal = Diagnostic{memory.source.locate(at), message, std::move(notes)};
+}
+
+void Evaluator::addEffect(const Stmt *at, const std::string &description) {
+  const std::string callee = inText() ? "" : " in '" + frames[textFrames].function->getNameAsString() + "'";
+  trace.effects.push_back({memory.source.locate(anchor(at)), description + callee});
+  changes++;
+}
+
+void Evaluator::addHostOnly(const Stmt *at, const std::string &description) {
+  trace.hostOnly.push_back({memory.source.locate(anchor(at)), description});
+}
+
+void Evaluator::commit(const std::vector<Need> &needs, const isl::set &where) {
+  for (const Need &need : needs) {
+    if (symbols.isLinear(need.value)) {
+      assumptions = assumptions.subtract(symbols.failures(need, where).params()).coalesce();
+      continue;
+    }
+    const std::string condition = symbols.sufficientCondition(need, where).value_or("0");
+    if (condition != "1" && !contains(conditions, condition)) conditions.push_back(condition);
+  }
+}
+
+Value Evaluator::merge(const Value &first, const isl::set &firstWhere, const Value &second,
+                       const isl::set &secondWhere) {
+  if (first == second) return first;
+  if (first.kind != second.kind) return {};
+  const auto choose = [&](const Polynomial &one, const Polynomial &other) {
+    return symbols.choice({{firstWhere, one}, {secondWhere, other}}, rank());
+  };
+  Value result = Value{.kind = first.kind}.needing(first).needing(second);
+  if (first.isInteger() || first.isPointer()) result.number = choose(first.number, second.number);
+  if (first.isInteger()) {
+    result.wraps = first.wraps ? first.wraps : second.wraps;
+  } else if (first.kind == Value::Kind::Aggregate) {
+    for (const auto &[key, value] : first.members)
+      if (const Value *other = second.find(key)) result.member(key) = merge(value, firstWhere, *other, secondWhere);
+  } else if (!first.isPointer()) {
+    return {};
+  } else if (first.places.size() == 1 && second.places.size() == 1 && !first.places[0].where &&
+             !second.places[0].where && first.places[0].path.size() == second.places[0].path.size() &&
+             first.places[0].isParallelTo(second.places[0], first.places[0].path.size()) &&
+             !first.places[0].path.empty() && !first.places[0].path.back().mention.expression &&
+             !second.places[0].path.back().mention.expression) {
+    result.places = first.places;
+    for (auto [step, other] : llvm::zip(result.places[0].path, second.places[0].path)) {
+      step.index = choose(step.index, other.index);
+      step.mention = {};
+    }
+  } else {
+    for (const auto &[value, where] : {std::pair(&first, firstWhere), std::pair(&second, secondWhere)})
+      for (Place place : value->places) {
+        place.where = place.where ? where.intersect(lift(*place.where, rank())) : where;
+        if (!place.where->is_empty()) result.places.push_back(place);
+      }
+    constexpr std::size_t MostPlaces = 32;
+    if (result.places.size() > MostPlaces) return {};
+  }
+  return result;
+}
+
+Flow Evaluator::join(const Flow &first, const Flow &second) {
+  if (first.dead || second.dead) return first.dead ? second : first;
+  Flow result = {.may = first.may.unite(second.may).coalesce(), .certain = first.certain && second.certain};
+  std::set<int> objects;
+  for (const Flow *side : {&first, &second})
+    for (const auto &[object, value] : side->values) objects.insert(object);
+  for (const int object : objects) {
+    const auto one = first.values.find(object), other = second.values.find(object);
+    const bool inFirst = one != first.values.end(), inSecond = other != second.values.end();
+    if (!(inFirst && inSecond) && memory[object].kind != Object::Kind::Outer) {
+      // Its scope has ended, or a reference still leads to a temporary of one side.
+      result.values[object] = inFirst ? one->second : other->second;
+      continue;
+    }
+    const auto initial = [&] { return memory.valueAt({object}, memory[object].type, memory[object].spelling); };
+    result.values[object] =
+        merge(inFirst ? one->second : initial(), first.may, inSecond ? other->second : initial(), second.may);
+  }
+  std::ranges::set_intersection(first.assigned, second.assigned, std::inserter(result.assigned, result.assigned.end()));
+
+  for (const Flow *side : {&first, &second})
+    for (const auto &[place, where] : side->written) {
+      if (std::ranges::any_of(result.written, [&](const auto &old) { return old.first == place; })) continue;
+      isl::set surely = result.may;
+      for (const Flow *path : {&first, &second}) {
+        isl::set unwritten = path->may;
+        for (const auto &[other, there] : path->written)
+          if (other.contains(place)) unwritten = unwritten.subtract(there);
+        surely = surely.subtract(unwritten);
+      }
+      if (!surely.is_empty()) result.written.emplace_back(place, surely.coalesce());
+    }
+  return result;
+}
+
+void Evaluator::branch(const Truth &truth, const std::function<void()> &yes, const std::function<void()> &no) {
+  const Flow before = flow;
+  const int exitsBefore = exits, doubtfulBefore = doubtfulExits;
+  std::set<int> changed;
+  const auto follow = [&](const isl::set &where, const auto &narrowed, const std::function<void()> &code) {
+    flow = before;
+    flow.may = before.may.intersect(where);
+    flow.certain &= truth.exact;
+    flow.dead |= flow.may.is_empty();
+    for (const auto &[atom, narrower] : narrowed)
+      for (auto &[object, value] : flow.values) value.number = value.number.substitute({{atom, narrower}});
+    const std::map<int, Value> start = narrowed.empty() ? std::map<int, Value>() : flow.values;
+    if (!flow.dead) code();
+    for (const auto &[object, value] : narrowed.empty() ? flow.values : start) {
+      const std::map<int, Value> &old = narrowed.empty() ? before.values : flow.values;
+      if (!old.contains(object) || !(old.at(object) == value)) changed.insert(object);
+    }
+    return flow;
+  };
+  Flow first = follow(truth.yes, truth.ifYes, yes), second = follow(truth.no, truth.ifNo, no);
+  // What was only narrowed is again what it was.
+  if (!first.dead && !second.dead)
+    for (const auto &[object, value] : before.values)
+      if (!changed.contains(object)) first.values[object] = second.values[object] = value;
+  flow = join(first, second);
+  if (exits == exitsBefore) flow.may = before.may;
+  flow.certain = before.certain && doubtfulExits == doubtfulBefore;
+}
+
+Value Evaluator::select(const Truth &truth, const std::function<Value()> &yes, const std::function<Value()> &no) {
+  std::optional<Value> first, second;
+  const auto keep = [&](std::optional<Value> &slot, const std::function<Value()> &code) {
+    const Value value = code();
+    if (!flow.dead) slot = value;
+  };
+  branch(truth, [&] { keep(first, yes); }, [&] { keep(second, no); });
+  if (!first || !second) return first.value_or(second.value_or(Value()));
+  Value result = merge(*first, truth.yes, *second, truth.no);
+  result.loadedBy = -1;
+  return result;
+}
+
+void Evaluator::leave(std::vector<Flow> *destination) {
+  if (destination) destination->push_back(flow);
+  exits++;
+  doubtfulExits += flow.certain ? 0 : 1;
+  flow.dead = true;
+}
+
+void Evaluator::execute(const std::vector<const Stmt *> &statements) {
+  for (const Stmt *statement : statements) execute(statement);
+}
+
+void Evaluator::execute(const Stmt *statement) {
+  if (!statement || flow.dead) return;
+  statement = unwrap(statement);
+  const std::size_t firstTouch = trace.touches.size();
+  const auto skip = [] {};
+  if (const auto *expression = dyn_cast<Expr>(statement)) {
+    evaluate(expression);
+  } else if (const auto *block = dyn_cast<CompoundStmt>(statement)) {
+    execute({block->body_begin(), block->body_end()});
+  } else if (const auto *declarations = dyn_cast<DeclStmt>(statement)) {
+    executeDeclarations(declarations);
+  } else if (const auto *choice = dyn_cast<IfStmt>(statement)) {
+    execute({choice->getInit(), choice->getConditionVariableDeclStmt()});
+    if (choice->isConsteval())
+      execute(choice->isNegatedConsteval() ? choice->getThen() : choice->getElse());
+    else
+      branch(test(choice->getCond()), [&] { execute(choice->getThen()); }, [&] { execute(choice->getElse()); });
+  } else if (const auto *loop = dyn_cast<ForStmt>(statement)) {
+    execute(loop->getInit());
+    executeLoop(loop, loop->getCond(), {loop->getBody()}, loop->getInc());
+  } else if (const auto *range = dyn_cast<CXXForRangeStmt>(statement)) {
+    execute({range->getInit(), range->getRangeStmt(), range->getBeginStmt(), range->getEndStmt()});
+    executeLoop(range, range->getCond(), {range->getLoopVarStmt(), range->getBody()}, range->getInc());
+  } else if (const auto *repeat = dyn_cast<WhileStmt>(statement)) {
+    executeLoop(repeat, repeat->getCond(), {repeat->getBody()}, nullptr);
+  } else if (const auto *once = dyn_cast<DoStmt>(statement)) {
+    executeLoop(once, nullptr, {once->getBody()}, once->getCond());
+  } else if (const auto *cases = dyn_cast<SwitchStmt>(statement)) {
+    executeSwitch(cases);
+  } else if (const auto *result = dyn_cast<ReturnStmt>(statement)) {
+    const Value value = result->getRetValue() ? evaluate(result->getRetValue()) : Value();
+    if (inText()) {
+      // The model goes on as if it had not returned: nothing that follows may run any earlier.
+      addEffect(result, "the 'return' out of the loop");
+      noteEscape(value, std::nullopt);
+      return;
+    }
+    if (!flow.dead) frames.back().returns.emplace_back(flow, value);
+    leave(nullptr);
+  } else if (isa<BreakStmt, ContinueStmt>(statement)) {
+    leave(isa<BreakStmt>(statement) ? breaks : continues);
+  } else if (const auto *attempt = dyn_cast<CXXTryStmt>(statement)) {
+    addEffect(attempt, "the 'try' block");
+    addHostOnly(attempt, "a 'try' block");
+    for (const Stmt *part : attempt->children()) {
+      const auto *handler = dyn_cast<CXXCatchStmt>(part);
+      if (handler && handler->getExceptionDecl()) declare(*handler->getExceptionDecl(), {});
+      // Any statement may be the last to run.
+      const auto *body = cast<CompoundStmt>(handler ? handler->getHandlerBlock() : part);
+      for (const Stmt *inner : body->body()) branch(doubt(), [&] { execute(inner); }, skip);
+    }
+  } else if (const auto *directive = dyn_cast<OMPExecutableDirective>(statement)) {
+    if (!isa<OMPSimdDirective>(directive))
+      refuse(directive,
+             "'omp " + llvm::omp::getOpenMPDirectiveName(directive->getDirectiveKind()).str() +
+                 "' cannot be part of a region; only 'omp parallel for', 'omp for' and 'omp simd' on its loops can");
+    if (directive->hasAssociatedStmt()) execute(directive->getRawStmt());
+  } else if (!isa<NullStmt>(statement)) {
+    refuse(statement, isa<GotoStmt, IndirectGotoStmt, LabelStmt>(statement)
+                          ? "'goto' and labels cannot be part of a region; use 'if' or 'continue'"
+                      : isa<AsmStmt>(statement) ? "an 'asm' statement cannot be part of a region"
+                                                : "this kind of statement cannot be part of a region");
+  }
+
+  const Update update = updateIn(context, statement);
+  if (update.reduction == Reduction::None) return;
+  std::vector<Touch *> halves;
+  for (Touch &touch : llvm::drop_begin(trace.touches, firstTouch))
+    if (touch.lvalue && contains(update.lvalues, touch.lvalue->IgnoreParenImpCasts())) halves.push_back(&touch);
+  const auto write = std::ranges::find_if(halves, &Touch::isWrite);
+  if (write == halves.end()) return;
+  for (Touch *half : halves)
+    if (half->place.isParallelTo((*write)->place, (*write)->place.path.size()) &&
+        (half->place == (*write)->place || !isa<ConditionalOperator>(half->lvalue->IgnoreParenImpCasts())))
+      half->reduction = update.reduction;
+}
+
+void Evaluator::executeDeclarations(const DeclStmt *declarations) {
+  for (const Decl *declaration : declarations->decls()) {
+    const auto *variable = dyn_cast<VarDecl>(declaration);
+    if (!variable || variable->hasExternalStorage()) continue;
+    if (variable->isStaticLocal() && !memory.isNeverModified(*variable))
+      addEffect(declarations, "the static variable '" + variable->getNameAsString() + "'");
+    for (QualType type = variable->getType(); type->isArrayType(); type = elementOf(type))
+      if (const auto *array = context.getAsVariableArrayType(type)) evaluate(array->getSizeExpr());
+    checkDestructor(variable->getType(), declarations);
+    if (variable->hasAttr<CleanupAttr>())
+      addEffect(declarations, "the cleanup of '" + variable->getNameAsString() + "'");
+    declare(*variable, initialValue(*variable, variable->getInit()));
+    if (const auto *group = dyn_cast<DecompositionDecl>(variable))
+      for (const BindingDecl *binding : group->bindings())
+        if (const VarDecl *holder = binding->getHoldingVar())
+          declare(*holder, initialValue(*holder, holder->getInit()));
+  }
+}
+
+const std::set<int> &Evaluator::enterLoop(const Stmt *loop) {
+  loops.push_back({nodeOf(loop), {}});
+  for (const auto &[object, value] : flow.values) loops.back().second.insert(object);
+  return lessons.storedIn[nodeOf(loop)];
+}
+
+void Evaluator::executeLoop(const Stmt *loop, const Expr *condition, const std::vector<const Stmt *> &body,
+                            const Expr *next) {
+  std::vector<Flow> broken, continued;
+  const llvm::SaveAndRestore outerBreaks(breaks, &broken), outerContinues(continues, &continued);
+  const auto iterate = [&] {
+    execute(body);
+    for (const Flow &other : continued) flow = join(flow, other);
+    if (next && !flow.dead) evaluate(next);
+    for (const Flow &other : broken) flow = join(flow, other);
+  };
+  // `do { } while (0)` is a block.
+  bool repeats = true;
+  if (isa<DoStmt>(loop) && next->EvaluateAsBooleanCondition(repeats, context) && !repeats) return iterate();
+
+  std::map<int, Value> before;
+  for (const int object : enterLoop(loop)) {
+    if (!flow.values.contains(object) && memory[object].kind != Object::Kind::Outer) continue;
+    before[object] = valueOf(object);
+    // A pointer that only steps stays in its array. That is checked below.
+    const bool strays = lessons.recurrences.contains({nodeOf(loop), object});
+    flow.values[object] = before[object].isPointer() && !strays ? advance(before[object], Value::of(symbols.data()))
+                                                                : unknown(memory[object].type);
+  }
+  const std::map<int, Value> general = flow.values;
+  boundCounter(loop, before);
+  if (const auto *repeat = dyn_cast<WhileStmt>(loop)) execute(repeat->getConditionVariableDeclStmt());
+  if (const auto *header = dyn_cast<ForStmt>(loop)) execute(header->getConditionVariableDeclStmt());
+  Truth enters = condition ? test(condition) : doubt();
+  enters.no = universe(rank());
+  enters.exact = false;
+  const auto checkPointers = [&] {
+    iterate();
+    for (const auto &[object, start] : before) {
+      const Value end = valueOf(object);
+      const bool stays = flow.dead || (end.isPointer() &&
+                                       std::ranges::equal(start.places, end.places, [](const Place &a, const Place &b) {
+                                         Place moved = a;
+                                         if (!a.path.empty() && a.path.size() == b.path.size())
+                                           moved.path.back().index = b.path.back().index;
+                                         return moved == b;
+                                       }));
+      if (start.isPointer() && !stays)
+        lessons.foundFact |= lessons.recurrences.try_emplace({nodeOf(loop), object}).second;
+    }
+  };
+  branch(enters, checkPointers, [] {});
+  for (const auto &[object, start] : before)
+    flow.values[object] =
+        general.at(object).isPointer() ? advance(start, Value::of(symbols.data())) : unknown(memory[object].type);
+  leaveLoop();
+}
+
+/// A counter that only the header changes, and always the same way, stays on one side of its first value. The
+/// condition then narrows it from the other side.
+void Evaluator::boundCounter(const Stmt *loop, const std::map<int, Value> &before) {
+  const auto *range = dyn_cast<CXXForRangeStmt>(loop);
+  const auto *header = dyn_cast<ForStmt>(loop);
+  const VarDecl *counter = range ? cast<VarDecl>(range->getBeginStmt()->getSingleDecl()) : counterOf(loop);
+  const auto object = counter ? objectOf(*counter) : std::nullopt;
+  if (!object || !before.contains(*object)) return;
+  if (header && (!header->getInc() || modifiedIn(header->getBody()).contains(counter) ||
+                 modifiedIn(header->getCond()).contains(counter)))
+    return;
+  const Value first = before.at(*object);
+  if (!range && !first.isInteger()) return;
+  isl::map taken = call(isl_map_lower_bound_si, universe(rank(), 1), isl_dim_out, 0, 0);
+  if (range) {
+    const Value length = distance(valueOf(*objectOf(*cast<VarDecl>(range->getEndStmt()->getSingleDecl()))), first);
+    if (length.isInteger())
+      taken =
+          taken.intersect(symbols.range(length.number, rank()).apply_range(call(isl_map_lex_gt, universe(1).space())));
+    flow.values[*object] = advance(first, Value::of(symbols.data(taken)));
+    return;
+  }
+  const Flow saved = flow;
+  const Trace savedTrace = trace;
+  const Polynomial start = symbols.data();
+  flow.values[*object] = Value::of(start);
+  const llvm::SaveAndRestore trusting(structuralNeeds, std::optional(std::vector<Need>()));
+  evaluate(header->getInc());
+  const auto step = (valueOf(*object).number - start).constant();
+  flow = saved;
+  trace = savedTrace;
+  // An unsigned or narrow counter may wrap, unless it steps by 1 towards a bound that it stays below.
+  const IntegerType type = *integerType(context, counter->getType());
+  const auto *comparison = dyn_cast<BinaryOperator>(header->getCond()->IgnoreParenImpCasts());
+  const bool stopsFirst = step == 1 && comparison && comparison->getOpcode() == BO_LT &&
+                          variableOf(comparison->getLHS()) == counter &&
+                          context.hasSameUnqualifiedType(comparison->getLHS()->getType(), counter->getType());
+  const Value settled = settle(first);
+  const bool sound = std::ranges::all_of(settled.needs, [&](const Need &need) { return holds(need); });
+  if (step && sound && ((type.isSigned && type.bits >= 32) || stopsFirst))
+    flow.values[*object] = Value::of(symbols.data(symbols.range(settled.number + symbols.data(taken) * *step, rank())));
+}
+
+void Evaluator::executeSwitch(const SwitchStmt *choice) {
+  execute({choice->getInit(), choice->getConditionVariableDeclStmt()});
+  const Value chosen = evaluate(choice->getCond());
+  const auto *body = dyn_cast<CompoundStmt>(choice->getBody());
+  std::vector<Flow> broken;
+  const llvm::SaveAndRestore outerBreaks(breaks, &broken);
+  const int doubtfulBefore = doubtfulExits;
+  const Flow before = flow;
+  const auto entering = [&](const Truth &truth) {
+    Flow entry = before;
+    entry.may = before.may.intersect(truth.yes);
+    entry.certain &= truth.exact;
+    entry.dead = entry.may.is_empty();
+    return entry;
+  };
+  std::map<const SwitchCase *, Truth> labels;
+  Truth otherwise = {universe(rank()), universe(rank()), true};
+  for (const SwitchCase *label = choice->getSwitchCaseList(); label; label = label->getNextSwitchCase()) {
+    const auto *value = dyn_cast<CaseStmt>(label);
+    if (!value) continue;
+    labels[label] =
+        value->getRHS() ? doubt() : compare(BO_EQ, chosen, evaluate(value->getLHS()), choice->getCond()->getType());
+    otherwise.yes = otherwise.yes.intersect(labels[label].no);
+    otherwise.exact &= labels[label].exact;
+  }
+  bool hasDefault = false;
+  flow.dead = true;
+  for (const Stmt *statement :
+       body ? std::vector<const Stmt *>(body->body_begin(), body->body_end()) : std::vector{choice->getBody()}) {
+    while (const auto *label = dyn_cast<SwitchCase>(statement)) {
+      hasDefault |= isa<DefaultStmt>(label);
+      flow = join(flow, entering(isa<DefaultStmt>(label) ? otherwise : labels.at(label)));
+      labels.erase(label);
+      statement = label->getSubStmt();
+    }
+    execute(statement);
+  }
+  if (!labels.empty()) refuse(labels.begin()->first, "a 'case' inside another statement cannot be part of a region");
+  if (!hasDefault) flow = join(flow, entering(otherwise));
+  for (const Flow &other : broken) flow = join(flow, other);
+  flow.certain = before.certain && doubtfulExits == doubtfulBefore;
+}
+
+} // namespace loopweave::walk

@@ -1,0 +1,42 @@
+// A statement of the region as the walk leaves it: its arrays have no shapes yet, so its text has no sites.
+#pragma once
+
+#include "analysis/frontend/walk/Evaluator.h"
+
+namespace loopweave::walk {
+
+/// One variable and what it starts with.
+struct Declarator {
+  const clang::VarDecl *variable = nullptr;
+  const clang::Expr *initializer = nullptr;
+  std::string name = {};
+  const clang::DeclStmt *whole = nullptr; ///< Set if it is alone in a statement whose text can be kept.
+  /// For the variable of a range-for: it starts as this range's text, followed by `element`.
+  const clang::Expr *range = nullptr;
+  std::string element = {};
+};
+
+struct Draft {
+  Statement statement; ///< All but its accesses and the text of its code.
+  std::vector<Touch> touches;
+  std::vector<const clang::Stmt *> code;
+  std::optional<Span> span;
+  bool continues = false;               ///< It has a `continue` that ends it.
+  bool isBlock = false;                 ///< It needs braces of its own.
+  std::optional<Declarator> declarator; ///< In place of `code`.
+  int declaringAccess = -1;
+  /// The text of a coordinate: an expression of the statement, if any, and a formula after it.
+  struct Subscript {
+    const clang::Expr *expression = nullptr;
+    std::string formula;
+  };
+  std::map<int, std::vector<Subscript>> subscripts; ///< By access.
+  Marks marks;                                      ///< So far, the names in a callee that have to be qualified.
+  std::map<const clang::Stmt *, int> names;         ///< The object behind each name of a variable.
+};
+
+/// The declaration. With a `site`, its `parts` assign to that access instead.
+Text textOf(const Source &source, const Declarator &declarator, const Marks &marks, int site = -1);
+Text textOf(const Source &source, const Draft &draft);
+
+} // namespace loopweave::walk

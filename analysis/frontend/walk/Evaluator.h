@@ -1,0 +1,234 @@
+// Runs one statement on symbols, through the calls that it makes, and notes what it touches.
+#pragma once
+
+#include "analysis/frontend/walk/Lessons.h"
+#include "analysis/frontend/walk/Memory.h"
+
+namespace loopweave::walk {
+
+/// Where a condition may hold and where it may fail. The sets are disjoint if it is `exact`.
+struct Truth {
+  isl::set yes, no;
+  bool exact = false;
+  /// For an ordering or `!=` of exact integers: at least 1, or not 0, just where it holds.
+  std::optional<Polynomial> margin = {};
+  /// On each side, atoms of data and what the condition has narrowed them to.
+  std::vector<std::pair<int, Polynomial>> ifYes = {}, ifNo = {};
+
+  Truth negated() const { return {no, yes, exact, std::nullopt, ifNo, ifYes}; }
+};
+
+/// What is known at one point of a statement.
+struct Flow {
+  isl::set may;        ///< The instances that may get here. It is not limited to the domain.
+  bool certain = true; ///< They all do.
+  bool dead = false;   ///< None does.
+  std::map<int, Value> values = {};
+  /// The places that the statement has written by now, each with the instances that surely have.
+  std::vector<std::pair<Place, isl::set>> written = {};
+  std::set<int> assigned = {}; ///< Scalars that the statement has surely assigned.
+};
+
+/// What one statement does.
+struct Trace {
+  std::vector<Touch> touches;
+  std::vector<Effect> effects, hostOnly;
+  std::set<int> assigned; ///< Substituted scalars that it may assign.
+  bool calls = false;     ///< It calls a math function.
+  bool costly = false;    ///< It calls a function that is declared `const` or `pure`, and must not do so more often.
+
+  bool changesMemory() const { return !effects.empty() || std::ranges::any_of(touches, &Touch::isWrite); }
+  /// It can run at any time, and any number of times.
+  bool isRepeatable() const;
+};
+
+class Evaluator {
+public:
+  struct Frame {
+    int id = 0;
+    const clang::FunctionDecl *function = nullptr;
+    const clang::Expr *call = nullptr;
+    Value self = {};
+    std::vector<std::pair<Flow, Value>> returns = {};
+  };
+  struct Call {
+    const clang::FunctionDecl *callee = nullptr;
+    const clang::Expr *object = nullptr; ///< Of a member function.
+    std::vector<const clang::Expr *> arguments = {};
+  };
+
+  Evaluator(Memory &memory, Lessons &lessons);
+  Evaluator(const Evaluator &) = delete;
+  Evaluator &operator=(const Evaluator &) = delete;
+
+  /// Runs code as one statement of the model, at `domain`. The values of scalars carry over to the next.
+  Trace run(const std::function<void()> &code);
+  void execute(const std::vector<const clang::Stmt *> &statements);
+  void execute(const clang::Stmt *statement);
+  Value evaluate(const clang::Expr *expression);
+  Truth test(const clang::Expr *condition);
+  /// What a variable starts with; for a reference, a pointer.
+  Value initialValue(const clang::VarDecl &variable, const clang::Expr *initializer);
+  /// Makes the variable anew in the current frame, as a private object.
+  int declare(const clang::VarDecl &variable, Value value);
+  std::optional<int> objectOf(const clang::VarDecl &variable);
+  Value valueOf(int object);
+  void store(const Value &pointer, const Value &value, clang::QualType type, const clang::Expr *lvalue);
+
+  static Call describe(const clang::CallExpr *call);
+  /// The body that the call runs, if that is sure and it can be followed.
+  const clang::FunctionDecl *definitionFor(const clang::CallExpr *call, const clang::FunctionDecl *callee);
+  void enter(const clang::FunctionDecl *function, const clang::Expr *call, Value self);
+
+  /// Its value is kept in `flow`, because nothing else can reach it.
+  bool isTracked(int object);
+  /// It is tracked and needs no memory in the model: each statement gets a copy with the value that it has there.
+  bool isSubstituted(int object);
+  /// Its value can be written as a formula.
+  bool isExact(const Value &value);
+  void moveToMemory(int object);
+
+  Value unknown(clang::QualType type);
+  /// The same integer, with the need that it did not wrap.
+  Value settle(Value value);
+  Value advance(Value pointer, const Value &count);
+  /// `left - right`, for pointers.
+  Value distance(const Value &left, const Value &right);
+  Value merge(const Value &first, const isl::set &firstWhere, const Value &second, const isl::set &secondWhere);
+  Flow join(const Flow &first, const Flow &second);
+  /// Takes the needs for granted at these instances.
+  void commit(const std::vector<Need> &needs, const isl::set &where);
+
+  /// A refusal stands only if the pass learns nothing.
+  void refuse(const clang::Stmt *at, const std::string &message, std::vector<Note> notes = {});
+  /// Starts or ends a loop, so that the lessons say which tracked objects it assigns.
+  const std::set<int> &enterLoop(const clang::Stmt *loop);
+  void leaveLoop() { loops.pop_back(); }
+  Node nodeOf(const void *node) const { return {node, frames.back().id}; }
+  int rank() const { return loopweave::rank(domain); }
+
+  isl::set domain = universe(0);
+  Flow flow;
+  std::vector<Frame> frames;
+  std::size_t textFrames = 1; ///< The frames up to the one that holds the statement's text.
+  /// Set while a loop header or a condition around loops is evaluated. Conditions then become exact where they can, at
+  /// the price of these needs.
+  std::optional<std::vector<Need>> structuralNeeds;
+  std::set<int> substitutedLocals;
+  std::set<int> outerCounters; ///< Tracked though others can reach them.
+  std::set<int> escaped;       ///< A pointer to them is stored where it is not followed.
+  std::vector<Part> assumedUnwritten;
+  std::vector<std::pair<int, Polynomial>> dividedDimensions; ///< As in `i / w`, by position.
+  std::optional<Effect> unknownCall;  ///< The first that may change any memory that others can reach.
+  std::optional<Effect> readsGlobals; ///< The first that may read any global variable.
+  std::optional<Diagnostic> refusal;
+  isl::set assumptions = anyParameters();
+  std::vector<std::string> conditions;
+
+private:
+  using Stmt = clang::Stmt;
+  using Expr = clang::Expr;
+  using QualType = clang::QualType;
+
+  // Control.cpp
+  void branch(const Truth &truth, const std::function<void()> &yes, const std::function<void()> &no);
+  Value select(const Truth &truth, const std::function<Value()> &yes, const std::function<Value()> &no);
+  Truth doubt() const { return {universe(rank()), universe(rank())}; }
+  void executeDeclarations(const clang::DeclStmt *declarations);
+  void executeLoop(const Stmt *loop, const Expr *condition, const std::vector<const Stmt *> &body, const Expr *next);
+  void boundCounter(const Stmt *loop, const std::map<int, Value> &before);
+  void executeSwitch(const clang::SwitchStmt *choice);
+  void leave(std::vector<Flow> *destination);
+  void addEffect(const Stmt *at, const std::string &description);
+  void addHostOnly(const Stmt *at, const std::string &description);
+  const Stmt *anchor(const Stmt *node) const { return inText() ? node : frames[textFrames].call; }
+  bool inText() const { return frames.size() == textFrames; }
+  isl::set here() const { return domain.intersect(flow.may); }
+
+  // Expressions.cpp
+  Value dispatch(const Expr *expression);
+  void mention(Value &value, const Expr *expression, std::size_t firstInteger);
+  Value evaluateName(const clang::DeclRefExpr *reference);
+  Value evaluateOuter(const clang::VarDecl &variable, const Expr *at);
+  std::optional<Value> initializerOf(const clang::VarDecl &variable);
+  std::optional<Value> evaluateOutside(const Expr *expression);
+  Value evaluateMember(const clang::MemberExpr *member);
+  Value evaluateCast(const clang::CastExpr *cast);
+  Value evaluateUnary(const clang::UnaryOperator *operation);
+  Value evaluateBinary(const clang::BinaryOperator *operation);
+  Value evaluateList(const Expr *list, llvm::ArrayRef<Expr *> values);
+  Value update(const Expr *lvalue, const Value &pointer, bool yieldsOld, const std::function<Value(Value)> &change);
+  Value temporary(const Expr *expression, Value value);
+
+  // Arithmetic.cpp
+  Value convert(Value value, QualType from, QualType to);
+  Value arithmetic(clang::BinaryOperatorKind kind, Value left, Value right, QualType type);
+  std::optional<Polynomial> quotientOrRemainder(bool isQuotient, const Polynomial &left, const Polynomial &right);
+  std::optional<Polynomial> bitwise(clang::BinaryOperatorKind kind, const Polynomial &left, const Polynomial &right);
+  Value extremum(bool isMax, const Value &left, const Value &right, QualType type);
+  Value invariant(const std::string &text, QualType type, const std::vector<Value> &operands);
+  std::optional<std::string> invariantText(const Value &value, QualType type);
+
+  Truth compare(clang::BinaryOperatorKind kind, const Value &left, const Value &right, QualType type);
+  Truth compareIntegers(clang::BinaryOperatorKind kind, const Value &left, const Value &right);
+  Truth isNonZero(const Value &value, QualType type);
+  Value indicator(const Truth &truth);
+  bool holds(const Need &need) { return symbols.failures(need, domain).is_empty(); }
+  bool isAtLeast(const Polynomial &value, std::int64_t least) { return holds({value, flow.may, islValue(least), {}}); }
+
+  // Places.cpp
+  Value load(const Value &pointer, QualType type, const Expr *lvalue);
+  Value loadFrom(const Place &place, QualType type, const Expr *lvalue);
+  Value loadRow(const Place &place, QualType type);
+  std::optional<Spelling> spellIfInvariant(const Place &place);
+  Value lookUp(const Value &whole, llvm::ArrayRef<Step> path, QualType type);
+  void assign(const Place &place, const Value &value, bool surely);
+  Touch *touch(const Place &place, QualType type, bool isWrite, const Expr *lvalue, bool certain);
+  void touchRun(const Value &pointer, const std::optional<Polynomial> &bytes, bool isWrite, const Expr *at);
+  bool isFollowed(const Value &pointer, const Expr *at);
+  void noteEscape(const Value &value, std::optional<int> into);
+  Value firstElement(Value array, QualType type);
+  Value subscript(const Value &pointer, Value index, const Expr *written);
+  Value reinterpret(Value pointer, QualType element);
+  Value memberOf(Value pointer, const clang::FieldDecl &field, const Expr *at);
+
+  // Calls.cpp
+  Value evaluateCall(const clang::CallExpr *call);
+  Value evaluateConstruction(const clang::CXXConstructExpr *construction);
+  Value follow(const clang::FunctionDecl *definition, const Expr *call, const Value &self,
+               const std::vector<Value> &arguments);
+  Value callUnknown(const Expr *call, const clang::FunctionDecl *callee, const std::vector<const Expr *> &arguments,
+                    const std::vector<Value> &values);
+  Value callPure(const Expr *call, const clang::FunctionDecl *callee, const std::vector<const Expr *> &arguments,
+                 const std::vector<Value> &values);
+  void checkDestructor(QualType type, const Stmt *at);
+
+  // Library.cpp
+  std::optional<Value> callLibrary(const clang::CallExpr *call, const Call &parts);
+  std::optional<Value> callContainer(const clang::CallExpr *call, const std::string &name, const Call &parts);
+  std::optional<Value> callIterator(const clang::CallExpr *call, const Call &parts);
+  std::optional<Value> callOnNumbers(const clang::CallExpr *call, const std::string &name, const Call &parts);
+  std::optional<Value> callOnRuns(const std::string &name, const Call &parts);
+  std::optional<Value> constructKnown(const clang::CXXConstructExpr *construction);
+  Value read(const Expr *expression);
+  Value elementsOf(const Expr *container);
+  Value allocate(const Expr *at, QualType element, const Value &size);
+
+  Memory &memory;
+  Symbols &symbols;
+  Lessons &lessons;
+  clang::ASTContext &context;
+  Trace trace;
+  std::vector<std::pair<Node, std::set<int>>> loops; ///< Each with the objects that were there before it.
+  /// Where `break` and `continue` lead. Null at the level of the statement for `break`.
+  std::vector<Flow> *breaks = nullptr, *continues = nullptr;
+  int doubtfulExits = 0; ///< Counts the jumps that depend on data.
+  int exits = 0;
+  int changes = 0; ///< Counts the stores and effects that outlast a call.
+  std::vector<std::pair<Polynomial, const Expr *>> dataIntegers;
+  std::map<const clang::VarDecl *, std::optional<Value>> initializers;
+  std::vector<std::pair<isl::set, std::string>> reachedConditions;
+  long steps = 0;
+};
+
+} // namespace loopweave::walk

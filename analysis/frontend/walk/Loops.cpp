@@ -1,0 +1,499 @@
+// From a loop header to a dimension of the domain, and the values of the scalars that change along with the loop.
+#include "analysis/frontend/walk/Formula.h"
+#include "analysis/frontend/walk/Walker.h"
+#include "analysis/model/Limits.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/AST/OpenMPClause.h>
+#include <clang/AST/StmtOpenMP.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+
+struct Walker::Header {
+  const Stmt *loop = nullptr;
+  const Expr *condition = nullptr, *next = nullptr;
+  const Stmt *body = nullptr;
+  int counter = -1;
+  QualType type;
+  Polynomial step;
+  Polynomial early; ///< The part of the step that the condition makes, as in `i-- > 0`.
+
+  isl::set outer;             ///< The domain around the loop.
+  std::map<int, Value> entry; ///< The values before it.
+  int width = 1;
+  Polynomial iteration;             ///< How many have run before this one.
+  Polynomial trips;                 ///< How many run in all.
+  std::optional<Polynomial> extent; ///< The same, or negative, if that is an invariant.
+  bool startsAtZero = true;         ///< Its dimension does.
+};
+
+Value Walker::stepped(const Value &start, const Polynomial &distance, QualType type) {
+  if (start.isPointer()) return evaluator.advance(start, Value::of(distance));
+  Value value = start;
+  value.number = start.number + distance;
+  // Only a signed counter of full width is known not to wrap.
+  if (const auto integer = integerType(memory.context, type); !integer->isSigned || integer->bits < 32)
+    value.wraps = integer;
+  return value;
+}
+
+Walker::Obstacle Walker::readHeader(const Stmt *statement, Header &header) {
+  const Source &source = memory.source;
+  const VarDecl *counter = counterOf(statement);
+  const auto *range = dyn_cast<CXXForRangeStmt>(statement);
+  const auto *plain = dyn_cast<ForStmt>(statement);
+  if (!counter || (plain && plain->getConditionVariable()))
+    return because(statement, "it has no counter that its condition tests and its third part steps");
+  header.loop = statement;
+  header.condition = range ? range->getCond() : plain->getCond();
+  header.next = range ? range->getInc() : plain->getInc();
+  header.body = range ? range->getBody() : plain->getBody();
+  if (const Stmt *jump = findJump(header.body, Stmt::BreakStmtClass))
+    return because(jump, "this 'break' may end it early");
+  if (const Stmt *start = range ? range->getInit() : plain->getInit()) {
+    if (!isa<DeclStmt>(start)) this->statement(start);
+    if (Obstacle obstacle = isa<DeclStmt>(start) ? declarations(cast<DeclStmt>(start)) : Obstacle()) return obstacle;
+  }
+  if (range) {
+    counter = cast<VarDecl>(range->getBeginStmt()->getSingleDecl());
+    const Trace trace =
+        evaluator.run([&] { evaluator.execute({range->getRangeStmt(), range->getBeginStmt(), range->getEndStmt()}); });
+    if (trace.changesMemory() || !trace.hostOnly.empty() || !trace.assigned.empty())
+      return because(range->getRangeInit(), "making its range has effects");
+  }
+  const std::string name = "'" + counter->getNameAsString() + "'";
+  const auto object = evaluator.objectOf(*counter);
+  if (!object || (!range && !evaluator.isTracked(*object)))
+    return because(header.condition, "other code can reach its counter " + name + "; declare it in the loop");
+  header.counter = *object;
+  header.type = counter->getType();
+  const Value first = evaluator.valueOf(*object);
+  const Stmt *start = range ? range->getRangeInit() : plain->getInit() ? plain->getInit() : statement;
+  const bool isOwnRange =
+      range && first.places.size() == 1 && memory[first.places[0].object].kind == Object::Kind::Local;
+  if ((!evaluator.isExact(first) && !isOwnRange) || first.places.size() > 1)
+    return because(start, range ? "its range is not one array with a fixed start"
+                                : "the first value of " + name + " depends on data");
+  if (!range && !evaluator.isSubstituted(*object))
+    return because(start, "the value of " + name + " is needed where it depends on data; declare it in the loop");
+
+  // One round of the header on an unknown counter shows the step.
+  const llvm::SaveAndRestore outerFlow(evaluator.flow);
+  const llvm::SaveAndRestore structural(evaluator.structuralNeeds, std::optional(std::vector<Need>()));
+  const std::size_t retreats = lessons.retreats.size();
+  const Polynomial taken = symbols.data();
+  Value probe = first.isPointer() ? evaluator.advance(first, Value::of(taken)) : Value::of(taken);
+  evaluator.flow.values[*object] = probe;
+  const auto moved = [&]() -> std::optional<Polynomial> {
+    const Value now = evaluator.valueOf(*object),
+                apart = now.isPointer() ? evaluator.distance(now, probe) : Value::of(now.number - taken);
+    return now.kind == probe.kind && apart.isInteger() && symbols.isInvariant(apart.number)
+               ? std::optional(apart.number)
+               : std::nullopt;
+  };
+  std::optional<Polynomial> early = 0;
+  const Trace trace = evaluator.run([&] {
+    if (modifiedIn(header.condition).contains(counter) && !range) {
+      evaluator.test(header.condition);
+      early = moved();
+    }
+    if (header.next) evaluator.evaluate(header.next);
+  });
+  lessons.retreats.resize(retreats);
+  const auto step = moved();
+  const Expr *stepping = header.next ? header.next : header.condition;
+  if (trace.changesMemory()) return because(stepping, "'" + source.spell(stepping) + "' does more than step counters");
+  if (!early || !step || step->isZero())
+    return because(stepping, "'" + source.spell(stepping) + "' does not step " + name + " by a fixed amount");
+  evaluator.commit(evaluator.valueOf(*object).needing(first).needs, evaluator.domain);
+  header.step = *step;
+  header.early = *early;
+  return {};
+}
+
+Walker::Obstacle Walker::findDomain(Header &header) {
+  const int position = evaluator.rank();
+  if (position >= limits::LoopDepth)
+    throw Refusal(because(header.loop, "loops nest more than " + std::to_string(limits::LoopDepth) + " deep"));
+  const Value first = header.entry.at(header.counter);
+  const Polynomial dimension = symbols.dimension(position);
+  const auto step = header.step.constant();
+  Polynomial start;
+  if (first.isInteger() && step && std::abs(*step) == 1 && symbols.isLinear(first.number))
+    start = (first.number + header.early) * *step;
+  header.iteration = dimension - start;
+  header.startsAtZero = start.isZero();
+
+  const isl::set candidates =
+      lift(header.outer, position + 1)
+          .intersect(symbols.affine(header.iteration, position + 1)->ge_set(constant(position + 1, 0)));
+  evaluator.domain = candidates;
+  const llvm::SaveAndRestore structural(evaluator.structuralNeeds, std::optional(std::vector<Need>()));
+  std::map<int, Value> probes;
+  setIteration(header, probes);
+  Truth truth;
+  const Trace trace = evaluator.run([&] { truth = evaluator.test(header.condition); });
+  const Expr *shown = isa<ForStmt>(header.loop) ? header.condition : cast<CXXForRangeStmt>(header.loop)->getRangeInit();
+  const std::string text = "'" + memory.source.spell(shown) + "'";
+  if (trace.changesMemory() || trace.assigned.size() > (header.early.isZero() ? 0U : 1U))
+    return because(shown, text + " has effects");
+  std::vector<Need> needs = *evaluator.structuralNeeds;
+
+  // `margin` falls by the same amount in each iteration, from its first value.
+  std::optional<Polynomial> room, fall;
+  if (truth.margin) {
+    const int atom = *dimension.asAtom();
+    room = truth.margin->substitute({{atom, start}});
+    fall = *room - truth.margin->substitute({{atom, start + 1}});
+    if (!symbols.isInvariant(*room) || !symbols.isInvariant(*fall)) room = fall = std::nullopt;
+  }
+  if (!truth.exact && room) {
+    // A step that is only known at run time.
+    const std::string by = symbols.spell(*fall);
+    header.extent = divideExactly(*room, *fall);
+    if (!header.extent) {
+      const auto *comparison = dyn_cast<BinaryOperator>(header.condition->IgnoreParenImpCasts());
+      if (!comparison || !comparison->isRelationalOp()) return because(shown, text + " may never fail");
+      header.extent =
+          symbols.wideParameter("(" + by + " > 0 ? (" + symbols.spell(*room) + " + " + by + " - 1) / " + by + " : 0)");
+    }
+    const isl::set enters = symbols.affine(*room, position)->gt_set(constant(position, 0));
+    evaluator.commit({{*fall, enters, islValue(1), {}}}, header.outer);
+    truth.yes = symbols.affine(*header.extent - header.iteration, position + 1)
+                    ->gt_set(constant(position + 1, 0))
+                    .intersect(lift(enters, position + 1));
+    truth.no = truth.yes.complement();
+  } else if (!truth.exact) {
+    Diagnostic why = because(shown, text + " depends on data, or is not affine in the counters");
+    const auto isChanging = [](const Touch &touch) { return touch.holder < 0; };
+    if (const auto read = std::ranges::find_if(trace.touches, isChanging); read != trace.touches.end())
+      why.notes.push_back({memory.source.locate(read->anchor), "it reads '" + memory.namesOf(read->place).front() +
+                                                                   "', which may differ from one test to the next"});
+    return why;
+  } else if (fall == 1) {
+    header.extent = room;
+  }
+
+  // The loop ends at the first point that fails the test.  { [outer] -> [dimension] }
+  const auto byOuter = [&](const isl::set &points) {
+    return call(isl_map_move_dims, call(isl_map_from_range, points), isl_dim_in, 0, isl_dim_out, 0, position);
+  };
+  const isl::map failing = byOuter(candidates.intersect(truth.no));
+  const isl::set endless = header.outer.subtract(failing.domain());
+  if (!endless.is_empty()) {
+    if (header.outer.is_subset(endless)) return because(shown, text + " never fails");
+    evaluator.assumptions = evaluator.assumptions.subtract(endless.params()).coalesce();
+  }
+  const isl::pw_aff end = failing.lexmin_pw_multi_aff().at(0).coalesce();
+  const isl::set passing = candidates.intersect(truth.yes);
+  const isl::set beforeEnd =
+      candidates.intersect(loopweave::dimension(position + 1, position).lt_set(extend(end, position + 1)));
+  evaluator.domain = (passing.is_subset(beforeEnd) ? passing : beforeEnd).coalesce();
+  evaluator.commit(
+      needs, candidates.intersect(loopweave::dimension(position + 1, position).le_set(extend(end, position + 1))));
+  header.trips = symbols.piecewise(end.sub(*symbols.affine(start, position)).gist(header.outer));
+
+  const auto rows = lessons.rowLengths.find(evaluator.nodeOf(header.loop));
+  if (rows == lessons.rowLengths.end() || !header.extent || !header.startsAtZero) return {};
+  // It is modelled as a nest over rows that is already fused.
+  header.width = count(rows->second) + 1;
+  const int rank = position + header.width;
+  evaluator.domain = lift(header.outer, rank);
+  header.iteration = 0;
+  Polynomial whole = *header.extent;
+  isl::set anyNegative = universe(0).complement();
+  for (int axis = 0; axis < header.width; axis++) {
+    const Polynomial stride = axis + 1 < header.width ? rows->second[axis] : Polynomial(1);
+    std::optional<Polynomial> extent = divideExactly(whole, stride);
+    if (!extent) {
+      const std::string all = symbols.spell(whole), row = symbols.spell(stride);
+      extent = symbols.wideParameter("(" + row + " > 0 ? " + all + " / " + row + " : 0)");
+      evaluator.conditions.push_back("(" + all + " <= 0 || (" + row + " > 0 && " + all + " % " + row + " == 0))");
+    }
+    const isl::pw_aff size = *symbols.affine(*extent, 0), index = loopweave::dimension(rank, position + axis);
+    evaluator.domain =
+        evaluator.domain.intersect(index.ge_set(constant(rank, 0))).intersect(index.lt_set(extend(size, rank)));
+    // Two negative factors would make a positive extent.
+    evaluator.assumptions = evaluator.assumptions.subtract(anyNegative.intersect(size.lt_set(constant(0, 0))).params());
+    anyNegative = anyNegative.unite(size.lt_set(constant(0, 0)));
+    header.iteration = header.iteration + symbols.dimension(position + axis) * stride;
+    whole = stride;
+  }
+  return {};
+}
+
+bool Walker::divideIntoRows(const LoopDraft &loop, const std::vector<Polynomial> &lengths, bool onTrust) {
+  if (!loop.extent || lessons.rowLengths.contains(loop.node)) return false;
+  std::vector<Polynomial> chain;
+  for (const Polynomial &length : lengths) {
+    const auto rows = divideExactly(chain.empty() ? *loop.extent : chain.back(), length);
+    if (rows ? *rows != 1 && (chain.empty() || !rows->constant()) : onTrust && chain.empty()) chain.push_back(length);
+  }
+  if (!chain.empty())
+    lessons.retreats.emplace_back([node = loop.node, chain](Lessons &all) { all.rowLengths.emplace(node, chain); });
+  return !chain.empty();
+}
+
+/// What a scalar is after some iterations, if its recurrence is known.
+std::optional<Value> Walker::valueAfter(const Header &header, int object, const Polynomial &iterations) {
+  const auto recurrenceOf = [&](int which) {
+    const auto found = lessons.recurrences.find({evaluator.nodeOf(header.loop), which});
+    return found == lessons.recurrences.end() ? Recurrence() : found->second;
+  };
+  const Recurrence recurrence = object == header.counter ? Recurrence{header.step} : recurrenceOf(object);
+  const Value &start = header.entry.at(object);
+  if (!start.isInteger() && !start.isPointer()) return std::nullopt;
+  if (recurrence.step) return stepped(start, *recurrence.step * iterations, memory[object].type);
+  std::vector<Value> cycle = {start};
+  if (recurrence.mirror) cycle.push_back(stepped(start, *recurrence.mirror - start.number * 2, memory[object].type));
+  for (int from = recurrence.from; !recurrence.mirror && from != object; from = recurrenceOf(from).from) {
+    if (from < 0 || cycle.size() > header.entry.size()) return std::nullopt;
+    cycle.push_back(header.entry.at(from));
+  }
+  const auto turns = symbols.affine(iterations, evaluator.rank());
+  if (!turns) return std::nullopt;
+  const auto phaseIs = [&](int phase) { return turns->mod(count(cycle)).eq_set(constant(evaluator.rank(), phase)); };
+  Value value = cycle[0];
+  isl::set covered = phaseIs(0);
+  for (int phase = 1; phase < count(cycle); phase++) {
+    value = evaluator.merge(value, covered, cycle[phase], phaseIs(phase));
+    covered = covered.unite(phaseIs(phase));
+  }
+  return value;
+}
+
+/// Gives each scalar that the loop changes its value at the start of an iteration. One whose recurrence is not yet
+/// known gets an unknown of its own, which `learnRecurrences` looks for.
+void Walker::setIteration(const Header &header, std::map<int, Value> &probes) {
+  const Node node = evaluator.nodeOf(header.loop);
+  for (const auto &[object, start] : header.entry) {
+    if (object != header.counter && !lessons.storedIn[node].contains(object)) continue;
+    Value &value = evaluator.flow.values[object];
+    if (object == header.counter || lessons.recurrences.contains({node, object}))
+      value = valueAfter(header, object, header.iteration).value_or(evaluator.unknown(memory[object].type));
+    else if (start.isInteger() || start.isPointer())
+      probes[object] = value =
+          start.isInteger() ? Value::of(symbols.data()) : evaluator.advance(start, Value::of(symbols.data()));
+    else
+      value = {};
+  }
+}
+
+void Walker::learnRecurrences(const Header &header, const std::map<int, Value> &probes) {
+  for (const auto &[object, start] : probes) {
+    const Value end = evaluator.valueOf(object);
+    Recurrence recurrence;
+    const bool isComparable = start.isPointer() ? end.places.size() == 1 && start.places.size() == 1 &&
+                                                      end.places[0].object == start.places[0].object
+                                                : end.isInteger();
+    const Value apart = !isComparable       ? Value()
+                        : start.isPointer() ? evaluator.distance(end, start)
+                                            : Value::of(end.number - start.number);
+    if (apart.isInteger() && symbols.isInvariant(apart.number)) recurrence.step = apart.number;
+    if (end.isInteger() && symbols.isInvariant(end.number + start.number))
+      recurrence.mirror = end.number + start.number;
+    for (const auto &[other, value] : probes)
+      if (other != object && end == value) recurrence.from = other;
+    if (end == start) recurrence.step = 0;
+    if (recurrence.step) evaluator.commit(end.needs, evaluator.domain);
+    // An inner loop may not have shown its own recurrences yet.
+    const bool isKnown = recurrence.step || recurrence.mirror || recurrence.from >= 0;
+    const std::pair key(evaluator.nodeOf(header.loop), object);
+    if (isKnown) {
+      lessons.recurrences[key] = recurrence;
+      lessons.foundFact = true;
+    } else if (start.isPointer()) {
+      lessons.doubts.emplace_back([key](Lessons &all) { all.recurrences[key] = {}; });
+    }
+  }
+}
+
+/// Sets the values after the loop.
+void Walker::leave(const Header &header, const LastValues &outer) {
+  const int position = loopweave::rank(header.outer);
+  const std::map<int, Value> inside = std::exchange(evaluator.flow.values, header.entry);
+  evaluator.domain = header.outer;
+  evaluator.flow.may = universe(position);
+  for (const auto &[object, last] : std::exchange(lastValues, outer)) {
+    if (!last) {
+      lastValues[object].reset();
+      continue;
+    }
+    // { [outer] -> [outer, the last iteration that assigns it] }
+    const isl::map around = call(isl_map_project_out, last->domain().identity(), isl_dim_in, position, header.width);
+    const isl::pw_aff latest = last->pullback(around.lexmax_pw_multi_aff()).coalesce();
+    const auto [entry, isFirst] = lastValues.try_emplace(object, latest);
+    if (!isFirst && entry->second) entry->second = entry->second->subtract_domain(latest.domain()).union_add(latest);
+  }
+  for (const auto &[object, value] : inside) {
+    const bool wasThere = header.entry.contains(object);
+    if (wasThere ? value == header.entry.at(object) && object != header.counter
+                 : memory[object].kind != Object::Kind::Outer)
+      continue;
+    // A polynomial keeps strides whole, which the exact count, never below 0, would not.
+    const auto recurrence = lessons.recurrences.find({evaluator.nodeOf(header.loop), object});
+    const bool isStepped = recurrence != lessons.recurrences.end() && recurrence->second.step && header.extent;
+    if (isStepped) evaluator.commit({{*header.extent, universe(0), islValue(0), {}}}, header.outer);
+    std::optional<Value> after =
+        wasThere ? valueAfter(header, object, isStepped ? *header.extent : header.trips) : std::nullopt;
+    if (after && object == header.counter) after = stepped(*after, header.early, header.type);
+    evaluator.flow.values[object] = after.value_or(evaluator.unknown(memory[object].type));
+    if (!evaluator.isSubstituted(object)) continue;
+    if (object == header.counter || recurrence != lessons.recurrences.end())
+      noteLastValue(object, evaluator.valueOf(object));
+  }
+}
+
+Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirective *directive) {
+  const Node node = evaluator.nodeOf(statement);
+
+  const Scope outerScope = scope;
+  Header header;
+  if (Obstacle obstacle = readHeader(statement, header)) return obstacle;
+  header.outer = evaluator.domain;
+  for (const int object : evaluator.enterLoop(statement))
+    if (memory[object].kind == Object::Kind::Outer) evaluator.flow.values[object] = evaluator.valueOf(object);
+  const llvm::scope_exit leaving([&] { evaluator.leaveLoop(); });
+  evaluator.flow.values[header.counter] = evaluator.valueOf(header.counter);
+  header.entry = evaluator.flow.values;
+  Value &first = header.entry[header.counter];
+  {
+    const llvm::SaveAndRestore structural(evaluator.structuralNeeds, std::optional(std::vector<Need>()));
+    evaluator.flow.may = universe(evaluator.rank());
+    first = evaluator.settle(first);
+    evaluator.commit(std::exchange(first.needs, {}), header.outer);
+  }
+  if (Obstacle obstacle = findDomain(header)) return obstacle;
+
+  std::map<int, Value> probes;
+  setIteration(header, probes);
+  Value counter = stepped(evaluator.valueOf(header.counter), header.early, header.type);
+  if (const auto type = std::exchange(counter.wraps, std::nullopt); type && header.width == 1)
+    evaluator.commit({{counter.number, universe(0), leastOf(*type), mostOf(*type)}}, evaluator.domain);
+  evaluator.flow.values[header.counter] = counter;
+
+  const auto *range = dyn_cast<CXXForRangeStmt>(statement);
+  const VarDecl *named = counterOf(statement);
+  const int index = count(loops), firstDraft = count(drafts), position = loopweave::rank(header.outer);
+  loops.push_back(
+      {{named->getNameAsString(), memory.source.locate(statement), header.width, std::exchange(scope.functions, {})},
+       node,
+       position,
+       header.startsAtZero && header.width == 1 ? header.extent : std::nullopt});
+  if (directive) loops.back().loop.openmp = inherit(*directive, loops.back());
+  scope.loops.push_back(index);
+  scope.stable.insert(header.counter);
+  const LastValues outerLast = std::exchange(lastValues, {});
+  const std::size_t divisions = evaluator.dividedDimensions.size();
+
+  const std::string name =
+      range ? memory.nameFor(named, node.second, named->getNameAsString() + " index") : named->getNameAsString();
+  const IntegerType wide = {memory.target.wideType, 64, true};
+  const auto value = range || counter.isInteger()
+                         ? symbols.affine(range ? header.iteration : counter.number, evaluator.rank())
+                         : std::nullopt;
+  declaredNames.insert(name);
+  if (value && (range || !modifiedIn(header.body).contains(named)))
+    scope.counters.push_back({name, range ? wide : *integerType(memory.context, header.type), *value});
+  else if (range)
+    bind(name, textOfFormula("const " + wide.spelling + " " + name + " = " + symbols.spell(header.iteration) + ";"));
+  else
+    scope.bindings.push_back(copyOf(header.counter, counter));
+  if (range) {
+    const QualType type = range->getRangeInit()->getType();
+    const bool isIndexable =
+        isArray(type) ||
+        (isHandle(type) &&
+         !type->getAsCXXRecordDecl()->lookup(memory.context.DeclarationNames.getCXXOperatorName(OO_Subscript)).empty());
+    const Declarator element = {named,   named->getInit(),      named->getNameAsString(),
+                                nullptr, range->getRangeInit(), (isIndexable ? "[" : ".begin()[") + name + "]"};
+    if (!isIndexable &&
+        !isa<CXXMemberCallExpr>(
+            cast<VarDecl>(range->getBeginStmt()->getSingleDecl())->getInit()->IgnoreUnlessSpelledInSource()))
+      return because(range->getRangeInit(), "its range has no method 'begin'");
+    if (Obstacle obstacle = declare(element, evaluateInitial(element))) return obstacle;
+  }
+  body(header.body);
+
+  if (!(evaluator.valueOf(header.counter) == counter))
+    return because(statement, "its body changes '" + named->getNameAsString() + "'");
+  const std::size_t retreats = lessons.retreats.size();
+  if (header.next && modifiedIn(header.next).size() > 1) {
+    const Trace trace = evaluator.run([&] { evaluator.evaluate(header.next); });
+    for (const int object : trace.assigned)
+      if (object != header.counter) noteLastValue(object, {});
+    if (lessons.retreats.size() > retreats && !lessons.foundFact)
+      return because(header.next, "what '" + memory.source.spell(header.next) + "' steps depends on data");
+  }
+  learnRecurrences(header, probes);
+  for (const auto &[at, length] : llvm::drop_begin(evaluator.dividedDimensions, divisions))
+    if (at == position) divideIntoRows(loops[index], {length}, false);
+  leave(header, outerLast);
+  scope = outerScope;
+  addPragmas(statement, index, firstDraft);
+  return {};
+}
+
+InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDraft &loop) {
+  const OpenMPDirectiveKind kind = directive.getDirectiveKind();
+  InheritedOpenMP inherited;
+  inherited.parallel = isOpenMPWorksharingDirective(kind);
+  inherited.orphaned = inherited.parallel && !isOpenMPParallelDirective(kind);
+  inherited.simd = isOpenMPSimdDirective(kind);
+  inherited.collapse = static_cast<int>(cast<OMPLoopBasedDirective>(directive).getLoopsNumber());
+  inherited.location = memory.source.locate(&directive);
+  for (const OMPClause *clause : directive.clauses()) {
+    if (clause->isImplicit()) continue;
+    const auto span = memory.source.spanOf(SourceRange(clause->getBeginLoc(), clause->getEndLoc()));
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    if (span)
+      out << memory.source.textOf(*span);
+    else
+      OMPClausePrinter(out, memory.context.getPrintingPolicy(), memory.context.getLangOpts().OpenMP)
+          .Visit(const_cast<OMPClause *>(clause));
+    const auto keep = [&](std::string &clauses) {
+      clauses += (clauses.empty() ? "" : " ") + text;
+      for (const std::string &name : identifiersIn(text))
+        if (declaredNames.contains(name) && !memory.visible(name))
+          evaluator.refuse(&directive,
+                           "the clause '" + text + "' uses '" + name + "', which is not known before the region");
+    };
+    if (isa<OMPNumThreadsClause, OMPProcBindClause>(clause) ||
+        (isa<OMPIfClause>(clause) && inherited.parallel && !inherited.orphaned)) {
+      keep(inherited.parallelClauses);
+    } else if (isa<OMPScheduleClause>(clause)) {
+      keep(inherited.forClauses);
+    } else if (isa<OMPSimdlenClause, OMPSafelenClause>(clause)) {
+      keep(inherited.simdClauses);
+    } else if (const auto *reduction = dyn_cast<OMPReductionClause>(clause)) {
+      for (const Expr *item : reduction->varlist()) {
+        while (const auto *section = dyn_cast<ArraySectionExpr>(item->IgnoreParenImpCasts())) item = section->getBase();
+        Value pointer;
+        evaluator.run([&] { pointer = evaluator.evaluate(item); });
+        llvm::append_range(loop.reductions, pointer.places);
+      }
+    } else if (isa<OMPPrivateClause, OMPFirstprivateClause>(clause) && inherited.orphaned) {
+      // Each thread of the team around the region has a copy, which nothing reads afterwards.
+      for (const Stmt *item : clause->children())
+        if (const auto object = variableOf(item) ? evaluator.objectOf(*variableOf(item)) : std::nullopt) {
+          Variable &lifetime = memory[*object].lifetime;
+          lessons.foundFact |= !lifetime.isLocal && memory[*object].kind == Object::Kind::Outer;
+          lifetime.isLocal = lifetime.exclusive = true;
+          lifetime.liveOut = lifetime.repeated = false;
+        }
+    } else if (!isa<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause, OMPSharedClause, OMPDefaultClause,
+                    OMPCollapseClause, OMPNowaitClause, OMPLinearClause, OMPAlignedClause, OMPOrderClause,
+                    OMPNontemporalClause, OMPIfClause>(clause)) {
+      // Those that are left out only say what the analysis works out by itself.
+      evaluator.refuse(&directive, "the OpenMP clause '" + text + "' cannot be kept in a region");
+    }
+  }
+  return inherited;
+}
+
+} // namespace loopweave::walk

@@ -1,0 +1,433 @@
+#include "analysis/frontend/walk/Memory.h"
+
+#include "analysis/frontend/walk/Formula.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/AST/RecordLayout.h>
+#include <clang/Basic/SourceManager.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+namespace {
+
+constexpr int OuterFrame = -1;
+constexpr std::int64_t LongestCopiedArray = 8;
+
+/// `(*p).member` is `p->member`.
+std::string select(const std::string &owner, const std::string &member) {
+  const StringRef text = owner;
+  if (text.ends_with("[0]") && text.contains('\2')) return text.drop_back(4).str() + "->" + member;
+  if (text == "(*this)") return "this->" + member;
+  return owner + "." + member;
+}
+
+/// The offset of a base class that is not virtual.
+std::optional<std::int64_t> offsetOfBase(const RecordDecl *derived, const RecordDecl *base) {
+  if (!derived) return std::nullopt;
+  if (derived->getCanonicalDecl() == base->getCanonicalDecl()) return 0;
+  const auto *record = dyn_cast<CXXRecordDecl>(derived);
+  if (!record) return std::nullopt;
+  for (const CXXBaseSpecifier &parent : record->bases()) {
+    const CXXRecordDecl *next = parent.getType()->getAsCXXRecordDecl();
+    if (const auto rest = offsetOfBase(next, base); rest && !parent.isVirtual())
+      return *rest + record->getASTContext().getASTRecordLayout(record).getBaseClassOffset(next).getQuantity();
+  }
+  return std::nullopt;
+}
+
+/// A public method that does nothing but return the member.
+const CXXMethodDecl *getterOf(const FieldDecl &field) {
+  for (const CXXMethodDecl *method : cast<CXXRecordDecl>(field.getParent())->methods()) {
+    const auto *body = dyn_cast_or_null<CompoundStmt>(method->getBody());
+    if (!body || body->size() != 1 || method->getAccess() != AS_public || !method->isConst() || method->isVirtual() ||
+        !method->param_empty() || !method->getIdentifier() ||
+        !field.getASTContext().hasSameUnqualifiedType(method->getReturnType().getNonReferenceType(), field.getType()))
+      continue;
+    const auto *result = dyn_cast<ReturnStmt>(body->body_front());
+    const auto *member = result ? dyn_cast<MemberExpr>(result->getRetValue()->IgnoreParenImpCasts()) : nullptr;
+    if (member && member->getMemberDecl() == &field && isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts()))
+      return method;
+  }
+  return nullptr;
+}
+
+} // namespace
+
+void Spelling::require(const std::string &condition) {
+  if (condition == "1" || StringRef(" && " + guard + " && ").contains(" && " + condition + " && ")) return;
+  guard += (guard.empty() ? "" : " && ") + condition;
+}
+
+Memory::Memory(Sema &sema, const RegionSyntax &syntax, const Target &target, std::set<std::string> hidden)
+    : sema(sema), context(syntax.function->getASTContext()), syntax(syntax), target(target), source(*syntax.function),
+      symbols(target.wideType, [this](const std::string &hint) { return freshName(hint); }), hidden(std::move(hidden)) {
+  for (const Stmt *statement : syntax.statements) modifiedInRegion.merge(modifiedIn(statement));
+  findVisible();
+}
+
+void Memory::findVisible() {
+  for (const ParmVarDecl *parameter : syntax.function->parameters())
+    visibleByName[parameter->getNameAsString()] = parameter;
+  const Stmt *first = unwrap(syntax.statements.front());
+  const auto isFirst = [&](const Stmt *node) { return node == first; };
+  bool reached = false;
+  forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
+    reached |= isFirst(node);
+    if (reached) return false;
+    if (const auto *declarations = dyn_cast<DeclStmt>(node))
+      for (const Decl *declaration : declarations->decls())
+        if (const auto *variable = dyn_cast<VarDecl>(declaration))
+          visibleByName[variable->getNameAsString()] = variable;
+    return findNode(node, isFirst) != nullptr;
+  });
+}
+
+const VarDecl *Memory::visible(const std::string &name) const {
+  return visibleByName.contains(name) ? visibleByName.at(name) : nullptr;
+}
+
+bool Memory::isNeverModified(const VarDecl &variable) {
+  if (variable.getType().isVolatileQualified()) return false;
+  if (variable.getType().isConstant(context)) {
+    const CXXRecordDecl *record = innermostOf(variable.getType())->getAsCXXRecordDecl();
+    return !record || !record->hasMutableFields();
+  }
+  const DeclContext *function = variable.getParentFunctionOrMethod();
+  while (function && isa<CapturedDecl>(function)) function = function->getParent();
+  if (!function || variable.hasExternalStorage()) return false;
+  if (!modifiedByFunction.contains(function))
+    modifiedByFunction[function] = modifiedIn(cast<Decl>(function)->getBody());
+  return !modifiedByFunction[function].contains(&variable);
+}
+
+bool Memory::isAccessible(const NamedDecl &member) const {
+  if (member.getAccess() == AS_public || member.getAccess() == AS_none) return true;
+  const auto *owner = cast<CXXRecordDecl>(member.getDeclContext());
+  for (const DeclContext *scope = syntax.function; scope; scope = scope->getParent())
+    if (const auto *record = dyn_cast<CXXRecordDecl>(scope))
+      if (record->getCanonicalDecl() == owner->getCanonicalDecl() ||
+          (member.getAccess() == AS_protected && record->isDerivedFrom(owner)))
+        return true;
+  return false;
+}
+
+std::string Memory::freshName(const std::string &hint) {
+  static const std::set<std::string> noise = {"this", "long", "unsigned", "const", "int",
+                                              "char", "void", "std",      "double"};
+  std::vector<std::string> words;
+  for (const std::string &identifier : identifiersIn(hint)) {
+    const std::string word = StringRef(identifier).trim('_').str();
+    if (words.size() < 3 && !noise.contains(word) && !word.empty() && !isDigit(word[0]) && !contains(words, word))
+      words.push_back(word);
+  }
+  const std::string stem = words.empty() ? "size" : join(words, "_");
+  std::string name = stem;
+  for (int number = 0; context.Idents.find(name) != context.Idents.end() || freshNames.contains(name); number++)
+    name = stem + "_" + std::to_string(number);
+  freshNames.insert(name);
+  return name;
+}
+
+std::string Memory::nameFor(const void *node, int frame, const std::string &hint) {
+  std::string &name = namesByNode[{node, frame}];
+  return name.empty() ? name = freshName(hint) : name;
+}
+
+int Memory::add(Object object) {
+  objects.push_back(std::move(object));
+  return count(objects) - 1;
+}
+
+int Memory::inner(const void *node, int frame, QualType type) {
+  if (byNode.try_emplace({node, frame}, count(objects)).second) add({.type = type});
+  return byNode[{node, frame}];
+}
+
+std::optional<int> Memory::findInner(const void *node, int frame) const {
+  const auto found = byNode.find({node, frame});
+  return found == byNode.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string Memory::copyInPreamble(const std::string &name, const std::string &type, const std::string &value) {
+  const std::string copy = freshName(name);
+  preamble.push_back({copy, {{type + copy + " = " + value + ";"}}});
+  return copy;
+}
+
+std::optional<int> Memory::outer(const VarDecl &declaration) {
+  const VarDecl *variable = declaration.getCanonicalDecl();
+  if (const auto known = findInner(variable, OuterFrame)) return known;
+  const std::string name = variable->getNameAsString();
+  const DeclContext *function = variable->getParentFunctionOrMethod();
+  const bool isGlobal = !function || variable->isLocalExternDecl();
+  const bool qualified = isGlobal && target.isCxx && !variable->isLocalExternDecl();
+  if (!qualified && visible(name) && visible(name)->getCanonicalDecl() != variable) return std::nullopt;
+  while (function && isa<CapturedDecl>(function)) function = function->getParent();
+  if (isGlobal ? !isAccessible(*variable) || (!variable->isCXXClassMember() &&
+                                              context.getSourceManager().isBeforeInTranslationUnit(
+                                                  syntax.statements.front()->getBeginLoc(), variable->getLocation()))
+               : !function->Encloses(syntax.function) || name.empty())
+    return std::nullopt;
+
+  const QualType type = declaration.getType();
+  Object object = {.kind = Object::Kind::Outer,
+                   .declaration = &declaration,
+                   .type = type.getNonReferenceType(),
+                   .spelling = {qualified ? source.qualifiedName(*variable) : name},
+                   .names = {name},
+                   .location = source.locate(declaration.getLocation())};
+  if (!qualified && hidden.contains(name))
+    object.spelling.text = target.isCxx ? copyInPreamble(name, "auto &", name)
+                                        : "(*" + copyInPreamble(name, "__typeof__(" + name + ") *", "&" + name) + ")";
+  else if (!qualified)
+    namesReliedOn.insert(name);
+  if (!type->isReferenceType()) {
+    object.isConstant = isNeverModified(declaration);
+    const bool isScalar = !type->isRecordType() && !type->isArrayType();
+    if (!isGlobal && !(object.isConstant && isScalar))
+      describeLifetime(sema, syntax, declaration, isArray(type), object.lifetime);
+    object.lifetime.exclusive |= object.isConstant && (isScalar || type.isConstant(context));
+  }
+  return byNode[{variable, OuterFrame}] = add(object);
+}
+
+int Memory::outer(const BindingDecl &binding) {
+  if (const auto known = findInner(&binding, OuterFrame)) return *known;
+  const std::string name = binding.getNameAsString();
+  namesReliedOn.insert(name);
+  return byNode[{&binding, OuterFrame}] =
+             add({.kind = Object::Kind::Outer,
+                  .type = binding.getType().getNonReferenceType(),
+                  .spelling = {hidden.contains(name) ? copyInPreamble(name, "auto &", name) : name},
+                  .names = {name},
+                  .location = source.locate(binding.getLocation())});
+}
+
+int Memory::self() {
+  if (const auto known = findInner(nullptr, OuterFrame)) return *known;
+  const DeclContext *method = syntax.function;
+  while (!isa<CXXMethodDecl>(method) || cast<CXXMethodDecl>(method)->getParent()->isLambda())
+    method = method->getParent();
+  return byNode[{nullptr, OuterFrame}] = add({.kind = Object::Kind::Outer,
+                                              .type = cast<CXXMethodDecl>(method)->getFunctionObjectParameterType(),
+                                              .spelling = {"(*this)"},
+                                              .names = {"this"},
+                                              .location = source.locate(syntax.function->getLocation())});
+}
+
+QualType Memory::typeOf(const Place &place) const {
+  return place.path.empty() ? objects[place.object].type : place.path.back().type;
+}
+
+Polynomial Memory::sizeOf(QualType type) {
+  if (type->isIncompleteType() || type->isFunctionType()) return 1;
+  if (type->isConstantSizeType()) return context.getTypeSizeInChars(type).getQuantity();
+  const auto *array = context.getAsVariableArrayType(type);
+  const auto extent = array ? evaluateExtent(array->getSizeExpr()) : Polynomial(*constantExtent(type));
+  return extent.value_or(symbols.data()) * sizeOf(elementOf(type));
+}
+
+Step Memory::stepTo(const FieldDecl &field, QualType type) const {
+  const auto base = offsetOfBase(type->getAsRecordDecl(), field.getParent());
+  const auto offset = static_cast<std::int64_t>(context.getFieldOffset(&field) / context.getCharWidth());
+  return {.field = &field, .index = base.value_or(0) + offset, .type = field.getType(), .isCast = !base};
+}
+
+std::string Memory::spellMember(const std::string &owner, const Step &step) const {
+  if (step.field->isAnonymousStructOrUnion()) return owner;
+  if (isAccessible(*step.field) && step.field->getIdentifier()) return select(owner, step.field->getNameAsString());
+  // Code that the region calls can reach members that the region itself cannot name.
+  const std::string pointer = source.spell(context.getPointerType(step.type.getNonReferenceType()));
+  const std::string address = "((const char *)&" + owner + " + " + symbols.spell(step.index) + ")";
+  return step.type->isReferenceType() ? "(**(" + pointer + " const *)" + address + ")"
+                                      : "(*(" + pointer + ")(void *)" + address + ")";
+}
+
+std::optional<Spelling> Memory::spell(const Place &place, const std::function<std::optional<std::string>()> &reached) {
+  const Object &object = objects[place.object];
+  if (object.kind == Object::Kind::Local || object.kind == Object::Kind::Private) return std::nullopt;
+  Spelling spelling = object.spelling;
+  for (std::size_t i = 0; i < place.path.size(); i++) {
+    const Step &step = place.path[i];
+    if (step.isCast || !symbols.isInvariant(step.index) || (step.field && step.field->isBitField()))
+      return std::nullopt;
+    if (step.field) {
+      spelling.text = spellMember(spelling.text, step);
+      continue;
+    }
+    const std::string index = symbols.spell(step.index);
+    const bool throughPointer = i == 0 && object.kind == Object::Kind::Target && !object.size;
+    const bool isOnlyElement = throughPointer && step.index.isZero() && step.type->isRecordType();
+    if (isOnlyElement) {
+      spelling.require(spelling.text);
+    } else if (i == 0 && object.size && knownAs(object.handleType) == Known::Vector) {
+      spelling.require("(" + target.sizeType + ")" + index + " < " + spelling.text + ".size()");
+    } else if (!step.index.constant() || (object.isIndexed() && static_cast<int>(i) <= object.tables)) {
+      const auto condition = reached();
+      if (!condition) return std::nullopt;
+      spelling.require(*condition);
+    }
+    const bool toMember = i + 1 < place.path.size() && place.path[i + 1].field;
+    spelling.text += (isOnlyElement && toMember ? "\2[" : "[") + index + "]";
+  }
+  std::erase(spelling.text, '\2');
+  return spelling;
+}
+
+Spelling Memory::spell(const Place &place) {
+  return *spell(place, [] { return "1"; });
+}
+
+std::vector<std::string> Memory::namesOf(const Place &place) {
+  std::vector<std::string> names = objects[place.object].names;
+  std::string whole = names.empty() ? "" : names.front();
+  bool arrow = whole == "this";
+  for (const Step &step : place.path) {
+    if (step.field && step.field->getIdentifier()) {
+      whole += (arrow ? "->" : ".") + step.field->getNameAsString();
+      names.insert(names.begin(), whole);
+      if (whole.starts_with("this->")) names.insert(names.begin() + 1, whole.substr(std::strlen("this->")));
+      std::erase(names, step.field->getNameAsString());
+      names.push_back(step.field->getNameAsString());
+    }
+    arrow = !step.field;
+  }
+  if (names.size() > 1) std::erase(names, "this");
+  return names;
+}
+
+int Memory::holderOf(const Place &place, QualType type, const Spelling &spelling) {
+  if (holderByText.emplace(spelling.text, count(holders)).second) holders.push_back({place, type, spelling});
+  return holderByText[spelling.text];
+}
+
+int Memory::targetOf(const Place &handle, QualType type, const Spelling &spelling) {
+  if (byText.contains(spelling.text)) return byText[spelling.text];
+  const Object owner = objects[handle.object];
+  const Known known = knownAs(type);
+  Object object = {.kind = type->isReferenceType() ? Object::Kind::Outer : Object::Kind::Target,
+                   .declaration = handle.path.empty() ? owner.declaration : nullptr,
+                   .type = elementOf(type),
+                   .spelling = spelling,
+                   .names = namesOf(handle),
+                   .location = owner.location,
+                   .handle = handle,
+                   .handleType = type};
+  std::string &text = object.spelling.text;
+  if (type->isReferenceType()) return byText[spelling.text] = add(object);
+
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  const auto has = [&](const char *name) { return !record->lookup(&context.Idents.get(name)).empty(); };
+  std::string pointer = text;
+  if (known == Known::Smart) pointer += ".get()";
+  if (known == Known::Iterator) pointer += ".base()";
+  if (known == Known::Span) pointer += has("data") ? ".data()" : ".begin()";
+  if (known == Known::Vector) pointer = has("data") ? text + ".data()" : "(" + text + ".size() ? &" + text + "[0] : 0)";
+  if (known == Known::Vector || known == Known::Span)
+    object.size = symbols.parameter(spelling.guarded(text + ".size()"), *integerType(context, context.getSizeType()),
+                                    spelling.holders);
+  if (known != Known::Vector) text = pointer;
+  // The region may step a copy of the pointer that has the same name.
+  if (object.declaration && known != Known::Vector && known != Known::Smart && isModifiedInRegion(*object.declaration))
+    pointer = text =
+        copyInPreamble(object.names.back(), target.isCxx ? "auto " : "__typeof__(" + pointer + ") ", pointer);
+  object.address = spelling.guarded(pointer);
+
+  const bool ownerIsLocal = owner.kind == Object::Kind::Outer && owner.lifetime.isLocal;
+  if (object.declaration && !object.declaration->getType()->isReferenceType() &&
+      object.declaration->hasLocalStorage()) {
+    describeLifetime(sema, syntax, *object.declaration, true, object.lifetime);
+  } else if (known == Known::Vector && ownerIsLocal) {
+    object.lifetime.exclusive = object.lifetime.isLocal = true;
+  }
+  return byText[spelling.text] = add(object);
+}
+
+std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
+  const Object owner = objects[handle.object];
+  const bool isOwned = knownAs(type) == Known::Vector;
+  if (handle.path.empty() || handle.path.back().field || handle.path.back().isCast ||
+      !(isOwned || type->isPointerType()))
+    return std::nullopt;
+  Object object = {.kind = Object::Kind::Rows, .type = elementOf(type), .tables = 1, .handleType = type};
+  Place table = handle;
+  table.path.pop_back();
+  if (owner.kind == Object::Kind::Rows) {
+    // Only vectors are known not to share their rows at every level.
+    if (!isOwned || knownAs(owner.handleType) != Known::Vector || count(table.path) != owner.tables)
+      return std::nullopt;
+    object.tables += owner.tables;
+    table = *owner.handle;
+  }
+  const auto spelling = spell(table, [] { return std::nullopt; });
+  if (!spelling) return std::nullopt;
+  const std::string key = spelling->text + std::string(object.tables, '*');
+  if (byText.contains(key)) return byText[key];
+  const Object &holder = objects[table.object];
+  const bool isWhole = table.path.empty() && holder.isIndexed();
+  object.spelling = *spelling;
+  object.names = namesOf(table);
+  object.location = owner.location;
+  object.handle = table;
+  object.address = isWhole ? holder.address : spelling->guarded("&" + spelling->text + "[0]");
+  object.lifetime.exclusive = isOwned && holder.lifetime.isLocal;
+  return byText[key] = add(object);
+}
+
+Value Memory::handleAt(const Place &place, QualType type, const Spelling &spelling) {
+  const int object = targetOf(place, type, spelling);
+  if (type->isReferenceType()) return Value::of(Place{object});
+  const QualType element = objects[object].type;
+  Value pointer = Value::of(Place{object, {{.stride = sizeOf(element), .type = element}}});
+  pointer.number = objects[object].size.value_or(0);
+  return pointer;
+}
+
+Value Memory::valueAt(const Place &place, QualType type, const Spelling &path) {
+  const Object &object = objects[place.object];
+  Spelling spelling = path;
+  if (type.isVolatileQualified()) return {};
+  const RecordDecl *record = isHandle(type) || isArray(type) ? nullptr : type->getAsRecordDecl();
+  if (record || isArray(type)) {
+    Value aggregate = {.kind = Value::Kind::Aggregate};
+    const auto add = [&](std::int64_t key, const Step &step, const std::string &text) {
+      spelling.text = text;
+      aggregate.member(key) = valueAt(place.then(step), step.type, spelling);
+    };
+    const std::int64_t extent = constantExtent(type).value_or(0);
+    for (std::int64_t i = 0; i < extent && extent <= LongestCopiedArray; i++)
+      add(i, {.index = i, .stride = sizeOf(elementOf(type)), .type = elementOf(type)},
+          path.text + "[" + std::to_string(i) + "]");
+    if (!record || record->isUnion() || knownAs(type) != Known::None) return aggregate;
+    const auto addFields = [&](const RecordDecl *part) {
+      for (const FieldDecl *field : part->fields())
+        if (const Step step = stepTo(*field, type); !field->isBitField() && !step.isCast)
+          add(keyOf(field), step, spellMember(path.text, step));
+      return true;
+    };
+    addFields(record);
+    if (const auto *derived = dyn_cast<CXXRecordDecl>(record)) derived->forallBases(addFields);
+    return aggregate;
+  }
+
+  if (!object.isConstant) spelling.holders.insert(holderOf(place, type, path));
+  if (type->isFunctionPointerType()) return {};
+  if (isHandle(type) || type->isReferenceType()) return handleAt(place, type, spelling);
+  const FieldDecl *field = place.path.empty() ? nullptr : place.path.back().field;
+  if (const CXXMethodDecl *getter = field && !isAccessible(*field) ? getterOf(*field) : nullptr) {
+    Place owner = place;
+    owner.path.pop_back();
+    spelling.text = select(spell(owner).text, getter->getNameAsString() + "()");
+  }
+  const std::string text = spelling.guarded(spelling.text);
+  const auto integer = integerType(context, type);
+  if (!integer)
+    return type->isRealFloatingType() ? Value{.kind = Value::Kind::Invariant, .text = text, .holders = spelling.holders}
+                                      : Value{};
+  const bool plain = object.declaration && text == object.declaration->getName() && integer->spelling == "int" &&
+                     !isModifiedInRegion(*object.declaration);
+  return Value::of(symbols.parameter(text, *integer, spelling.holders, plain));
+}
+
+} // namespace loopweave::walk

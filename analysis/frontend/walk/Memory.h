@@ -1,0 +1,133 @@
+// The objects that a region reaches, and how to name them and what they hold from just before the region.
+#pragma once
+
+#include "analysis/frontend/RegionSyntax.h"
+#include "analysis/frontend/walk/Source.h"
+#include "analysis/frontend/walk/Value.h"
+
+namespace loopweave::walk {
+
+/// An lvalue in C, which may only be evaluated where `guard` holds.
+struct Spelling {
+  std::string text;
+  std::string guard = {};
+  std::set<int> holders = {}; ///< The memory that it reads on the way.
+
+  /// `use` is an expression that builds on `text`. The result is safe anywhere, and 0 where the guard fails.
+  std::string guarded(const std::string &use) const {
+    return guard.empty() ? use : "(" + guard + " ? " + use + " : 0)";
+  }
+  void require(const std::string &condition);
+};
+
+struct Object {
+  enum class Kind : std::uint8_t {
+    Outer,   ///< A variable declared outside the region, what such a reference is bound to, or `*this`.
+    Target,  ///< What a handle points to. Places in it start with a subscript.
+    Rows,    ///< What the handles in a table point to. Places in it start with `tables` subscripts that pick one.
+    Local,   ///< Declared in the region, and shared by its statements.
+    Private, ///< Lives inside one statement, or is made again for each. It does not appear in the model.
+  } kind = Kind::Private;
+  /// The variable itself. For a target, the variable that is its handle, if one is.
+  const clang::VarDecl *declaration = nullptr;
+  clang::QualType type; ///< For a target or rows, of an element.
+  Spelling spelling = {};
+  std::vector<std::string> names = {}; ///< As the user would write it; the last is an identifier.
+  Location location = {};
+  int depth = 0;  ///< Of a local.
+  int tables = 0; ///< Of rows.
+
+  std::optional<Place> handle = {}; ///< Of a target, or the start of the table of rows.
+  clang::QualType handleType = {};
+  std::string address = {};            ///< Of a target or table, guarded.
+  std::optional<Polynomial> size = {}; ///< Of a target, in elements.
+  bool isConstant = false;             ///< Nothing can change it while the region runs.
+  Variable lifetime = {};              ///< The fields that `describeLifetime` fills.
+
+  bool isIndexed() const { return kind == Kind::Target || kind == Kind::Rows; }
+};
+
+/// Memory whose value the model has taken over, as a parameter or as the start of an array.
+struct Holder {
+  Place place;
+  clang::QualType type;
+  Spelling spelling;
+};
+
+class Memory {
+public:
+  /// `hidden` are the names that something inside the region declares again.
+  Memory(clang::Sema &sema, const RegionSyntax &syntax, const Target &target, std::set<std::string> hidden);
+
+  Object &operator[](int object) { return objects[object]; }
+
+  /// The object of a variable in one call of its function, or of a temporary. It starts out private.
+  int inner(const void *node, int frame, clang::QualType type);
+  std::optional<int> findInner(const void *node, int frame) const;
+  /// Nothing if no name leads to it from the region.
+  std::optional<int> outer(const clang::VarDecl &variable);
+  int outer(const clang::BindingDecl &binding);
+  int self();
+  /// What the handle at an invariant place points to.
+  int targetOf(const Place &handle, clang::QualType type, const Spelling &spelling);
+  /// What the handles point to in the table that `handle` is an element of.
+  std::optional<int> rowsOf(const Place &handle, clang::QualType type);
+
+  /// Nothing unless all its subscripts are invariant. `reached` is a condition under which the original reads it.
+  std::optional<Spelling> spell(const Place &place, const std::function<std::optional<std::string>()> &reached);
+  /// For a place that needs no such condition.
+  Spelling spell(const Place &place);
+  /// As the user would write it.
+  std::vector<std::string> namesOf(const Place &place);
+  int holderOf(const Place &place, clang::QualType type, const Spelling &spelling);
+  /// The value of an integer, a handle or a struct of those, at a place that does not change.
+  Value valueAt(const Place &place, clang::QualType type, const Spelling &spelling);
+  /// The step to a member; `type` is the class of the place, which may be derived from the member's.
+  Step stepTo(const clang::FieldDecl &field, clang::QualType type) const;
+  clang::QualType typeOf(const Place &place) const;
+  /// In bytes, and 1 for what has no size.
+  Polynomial sizeOf(clang::QualType type);
+
+  /// Nothing in its function changes it after its declaration.
+  bool isNeverModified(const clang::VarDecl &variable);
+  bool isModifiedInRegion(const clang::VarDecl &variable) const { return modifiedInRegion.contains(&variable); }
+  /// The local variable or parameter that the name means at the start of the region.
+  const clang::VarDecl *visible(const std::string &name) const;
+  bool isAccessible(const clang::NamedDecl &member) const;
+  bool isHidden(const std::string &name) const { return hidden.contains(name); }
+  std::string spellMember(const std::string &owner, const Step &step) const;
+  std::string freshName(const std::string &hint);
+  /// A fresh name that goes with a declaration, and is the same in every pass.
+  std::string nameFor(const void *node, int frame, const std::string &hint);
+
+  clang::Sema &sema;
+  clang::ASTContext &context;
+  const RegionSyntax &syntax;
+  const Target &target;
+  Source source;
+  Symbols symbols;
+  std::vector<Holder> holders;
+  std::vector<Binding> preamble;
+  std::set<std::string> freshNames;
+  std::set<std::string> namesReliedOn; ///< Spelled as they are, because they are not `hidden`.
+  /// Evaluates the size of a variable-length array, if it still has the value that it had.
+  std::function<std::optional<Polynomial>(const clang::Expr *)> evaluateExtent;
+
+private:
+  int add(Object object);
+  void findVisible();
+
+  std::string copyInPreamble(const std::string &name, const std::string &type, const std::string &value);
+  Value handleAt(const Place &place, clang::QualType type, const Spelling &spelling);
+
+  std::set<std::string> hidden;
+  std::deque<Object> objects;
+  std::map<std::pair<const void *, int>, int> byNode;
+  std::map<std::pair<const void *, int>, std::string> namesByNode;
+  std::map<std::string, int> byText, holderByText;
+  std::map<std::string, const clang::VarDecl *> visibleByName;
+  std::set<const clang::VarDecl *> modifiedInRegion;
+  std::map<const clang::DeclContext *, std::set<const clang::VarDecl *>> modifiedByFunction;
+};
+
+} // namespace loopweave::walk

@@ -1,0 +1,399 @@
+// The evaluator's pointers, loads and stores.
+#include "analysis/frontend/walk/Evaluator.h"
+#include "analysis/frontend/walk/Formula.h"
+#include "analysis/model/Strings.h"
+
+using namespace clang;
+
+namespace loopweave::walk {
+namespace {
+
+bool isScalar(QualType type) {
+  return type->isIntegralOrEnumerationType() || type->isPointerType() || knownAs(type) == Known::Iterator;
+}
+
+void forgetMentions(Value &value) {
+  for (Place &place : value.places)
+    for (std::size_t length = 0; length <= place.path.size(); length++) place.mentionAt(length) = {};
+  for (Value::Member &member : value.members) forgetMentions(member.value);
+}
+
+} // namespace
+
+bool Evaluator::isTracked(int index) {
+  const Object &object = memory[index];
+  if (object.kind != Object::Kind::Outer) return !object.isIndexed();
+  return outerCounters.contains(index) ||
+         (object.declaration && !object.handle && object.lifetime.exclusive && isScalar(object.type) &&
+          !object.type.isVolatileQualified() && memory.isModifiedInRegion(*object.declaration));
+}
+
+bool Evaluator::isSubstituted(int object) {
+  if (memory[object].kind != Object::Kind::Outer) return substitutedLocals.contains(object);
+  return isTracked(object) && !lessons.inMemory.contains(object);
+}
+
+bool Evaluator::isExact(const Value &value) {
+  if (value.isInteger()) return symbols.isExact(value.number);
+  isl::set covered = universe(rank()).complement();
+  return value.isPointer() && std::ranges::all_of(value.places, [&](const Place &place) {
+           const isl::set where = lift(place.where.value_or(universe(0)), rank());
+           const bool alone = covered.is_disjoint(where);
+           covered = covered.unite(where);
+           const Object::Kind kind = memory[place.object].kind;
+           return alone && kind != Object::Kind::Local && kind != Object::Kind::Private &&
+                  std::ranges::all_of(place.path,
+                                      [&](const Step &step) { return symbols.isExact(step.index * step.stride); });
+         });
+}
+
+void Evaluator::moveToMemory(int object) {
+  if (!lessons.inMemory.contains(object))
+    lessons.retreats.emplace_back([object](Lessons &all) { all.inMemory.insert(object); });
+}
+
+Value Evaluator::valueOf(int object) {
+  if (flow.values.contains(object)) return flow.values[object];
+  if (memory[object].kind != Object::Kind::Outer) return unknown(memory[object].type);
+  return memory.valueAt({object}, memory[object].type, memory[object].spelling);
+}
+
+int Evaluator::declare(const VarDecl &variable, Value value) {
+  const int object = memory.inner(&variable, frames.back().id, variable.getType());
+  memory[object] = {.declaration = &variable,
+                    .type = variable.getType(),
+                    .names = {variable.getNameAsString()},
+                    .location = memory.source.locate(variable.getLocation()),
+                    .depth = rank()};
+  substitutedLocals.erase(object);
+  // A callee uses the caller's expression for its argument, but a variable outlives the text of its initializer.
+  if (inText()) forgetMentions(value);
+  if (innermostOf(variable.getType())->isRealFloatingType() && !memory.isNeverModified(variable)) value = {};
+  flow.values[object] = std::move(value);
+  return object;
+}
+
+Value Evaluator::initialValue(const VarDecl &variable, const Expr *initializer) {
+  return initializer ? evaluate(initializer) : unknown(variable.getType());
+}
+
+Value Evaluator::advance(Value pointer, const Value &count) {
+  if (!pointer.isPointer()) return {};
+  // An offset of 64 bits that wraps gives the same address.
+  const Value steps = !count.isInteger()                       ? Value::of(symbols.data())
+                      : count.wraps && count.wraps->bits == 64 ? count
+                                                               : settle(count);
+  if (steps.number.isZero()) return pointer;
+  for (Place &place : pointer.places) {
+    if (place.path.empty() || place.path.back().field) return {};
+    Step &last = place.path.back();
+    last.index = last.index + steps.number;
+    if (last.index.overflowed) last.index = symbols.data();
+    last.mention = {};
+  }
+  pointer.loadedBy = -1;
+  return pointer.needing(steps);
+}
+
+Value Evaluator::firstElement(Value array, QualType type) {
+  const QualType element = elementOf(type);
+  for (Place &place : array.places) place.path.push_back({.stride = memory.sizeOf(element), .type = element});
+  array.number = constantExtent(type).value_or(0);
+  return array;
+}
+
+Value Evaluator::subscript(const Value &pointer, Value index, const Expr *written) {
+  if (!index.isInteger()) index = Value::of(symbols.data());
+  if (index.wraps && index.wraps->bits < 64) index = settle(index);
+  // Data cannot lead out of a true array.
+  if (pointer.places.size() == 1 && !symbols.isExact(index.number)) {
+    Place array = pointer.places[0];
+    const bool atStart = !array.path.empty() && !array.path.back().field && !array.path.back().isCast &&
+                         array.path.back().index.isZero();
+    if (atStart) array.path.pop_back();
+    const bool isTrueArray =
+        atStart && (!memory[array.object].isIndexed() || count(array.path) > memory[array.object].tables);
+    const auto extent = isTrueArray ? constantExtent(memory.typeOf(array)) : std::nullopt;
+    // The last member of a C struct often has a token length.
+    if (extent && *extent > 1 && index.number.degree() == 1) {
+      const isl::map inside = symbols.range(symbols.between(islValue(0), islValue(*extent - 1)), rank());
+      index.number = symbols.data(symbols.range(index.number, rank()).intersect(inside));
+    }
+  }
+  if (inText() && written && !symbols.isExact(index.number)) dataIntegers.emplace_back(index.number, written);
+  return advance(pointer, index);
+}
+
+Value Evaluator::reinterpret(Value pointer, QualType element) {
+  if (element->isVoidType() || element->isFunctionType()) return pointer;
+  for (Place &place : pointer.places) {
+    const QualType old = memory.typeOf(place);
+    const Polynomial size = memory.sizeOf(element);
+    if (context.hasSameUnqualifiedType(old, element) ||
+        (old->isArrayType() && element->isArrayType() && memory.sizeOf(old) == size &&
+         context.hasSameUnqualifiedType(innermostOf(old), innermostOf(element)) &&
+         isArray(elementOf(old)) == isArray(elementOf(element))))
+      continue;
+    place.path.push_back({.stride = size, .type = element, .isCast = true});
+  }
+  return pointer;
+}
+
+Value Evaluator::memberOf(Value pointer, const FieldDecl &field, const Expr *at) {
+  for (Place &place : pointer.places) place.path.push_back(memory.stepTo(field, memory.typeOf(place)));
+  if (std::ranges::any_of(pointer.places, [](const Place &place) { return place.path.back().isCast; })) return {};
+  return field.getType()->isReferenceType() ? load(pointer, field.getType(), at) : pointer;
+}
+
+bool Evaluator::isFollowed(const Value &pointer, const Expr *at) {
+  if (!pointer.isPointer() && !flow.dead)
+    refuse(at, "cannot tell which array '" + memory.source.spell(at) + "' is part of",
+           {{memory.source.locate(at),
+             "a pointer has to be set before the region, be an offset from such a pointer, or be a "
+             "row of a table that the region does not change"}});
+  return pointer.isPointer();
+}
+
+Touch *Evaluator::touch(const Place &place, QualType type, bool isWrite, const Expr *lvalue, bool certain) {
+  const Object &object = memory[place.object];
+  if (type.isVolatileQualified() && object.kind != Object::Kind::Private) {
+    addEffect(lvalue, "the volatile access to '" + memory.namesOf(place).front() + "'");
+    addHostOnly(lvalue, "a volatile access");
+  }
+  if (object.kind == Object::Kind::Private || isSubstituted(place.object)) return nullptr;
+  if (!isWrite && object.isConstant && !isArray(object.type) && !object.type->isRecordType()) return nullptr;
+  const isl::set may = place.where ? flow.may.intersect(lift(*place.where, rank())) : flow.may;
+  Touch made = {place,
+                type,
+                isWrite,
+                lvalue,
+                anchor(lvalue),
+                may,
+                may.space().universe_set().complement(),
+                certain && flow.certain};
+  if (isWrite) {
+    changes++;
+    const Part part = Part::of(place);
+    if (!contains(lessons.written, part)) lessons.written.push_back(part);
+    lessons.foundFact |= std::ranges::any_of(assumedUnwritten, [&](const Part &other) { return other.overlaps(part); });
+  } else {
+    for (const auto &[other, where] : flow.written)
+      if (other.contains(place)) made.written = made.written.unite(where);
+  }
+  return &trace.touches.emplace_back(std::move(made));
+}
+
+void Evaluator::touchRun(const Value &pointer, const std::optional<Polynomial> &bytes, bool isWrite, const Expr *at) {
+  commit(pointer.needs, here());
+  for (Place place : pointer.places) {
+    const bool sure = bytes && symbols.isExact(*bytes) && pointer.places.size() == 1 && flow.certain;
+    if (!place.path.empty()) place.path.back().mention = {};
+    if (Touch *made = touch(place, memory.typeOf(place), isWrite, at, sure)) {
+      made->bytes = bytes;
+      made->anywhere = !bytes;
+      if (isWrite && sure) made->written = made->may;
+    }
+    if (isWrite && isTracked(place.object)) assign({place.object}, {}, false);
+  }
+}
+
+std::optional<Spelling> Evaluator::spellIfInvariant(const Place &place) {
+  const Part part = Part::of(place);
+  if (std::ranges::any_of(lessons.written, [&](const Part &other) { return other.overlaps(part); }))
+    return std::nullopt;
+  // An element may be read early only if the original is sure to read it.
+  const auto spelling = memory.spell(place, [&]() -> std::optional<std::string> {
+    if (!flow.certain || place.where) return std::nullopt;
+    const isl::set reached = here().params();
+    const std::string text = memory.spell(place).text;
+    for (const auto &[where, known] : reachedConditions)
+      if (known == text && reached.is_subset(where))
+        return formulaOf(call(isl_set_from_params, where), memory.target.wideType);
+    reachedConditions.emplace_back(reached, text);
+    return formulaOf(call(isl_set_from_params, reached), memory.target.wideType);
+  });
+  if (spelling && !contains(assumedUnwritten, part)) assumedUnwritten.push_back(part);
+  return spelling;
+}
+
+Value Evaluator::lookUp(const Value &whole, llvm::ArrayRef<Step> path, QualType type) {
+  if (path.empty()) return whole.kind == Value::Kind::Unknown ? unknown(type) : whole;
+  const Step &step = path.front();
+  if (step.isCast || whole.kind != Value::Kind::Aggregate ||
+      (step.field && (step.field->isBitField() || step.field->getParent()->isUnion())))
+    return unknown(type);
+  if (const auto key = step.field ? keyOf(step.field) : step.index.constant())
+    return whole.find(*key) ? lookUp(*whole.find(*key), path.drop_front(), type) : unknown(type);
+  if (!symbols.isLinear(step.index) || !(type->isIntegralOrEnumerationType() || isHandle(type))) return unknown(type);
+
+  // A small table: each value at the instances that may pick it.
+  const isl::map picks = symbols.range(step.index, rank());
+  const std::int64_t length = whole.number.constant().value_or(0);
+  std::vector<std::pair<Value, isl::set>> entries;
+  for (std::int64_t i = 0; i < length; i++) {
+    const Value entry = whole.find(i) ? settle(lookUp(*whole.find(i), path.drop_front(), type)) : unknown(type);
+    const isl::set where = call(isl_map_fix_si, picks, isl_dim_out, 0, i).domain();
+    const auto same = std::ranges::find(entries, entry, [](const auto &old) -> const Value & { return old.first; });
+    if (same == entries.end())
+      entries.emplace_back(entry, where);
+    else
+      same->second = same->second.unite(where).coalesce();
+  }
+  if (entries.empty()) return unknown(type);
+  if (entries[0].first.isInteger()) {
+    std::vector<Alternative> alternatives;
+    Value result = Value::of(0);
+    for (const auto &[entry, where] : entries) {
+      alternatives.push_back({where, entry.number});
+      result = result.needing(entry);
+    }
+    result.number = symbols.choice(alternatives, rank());
+    return result;
+  }
+  auto [result, covered] = entries[0];
+  for (const auto &[entry, where] : llvm::drop_begin(entries)) {
+    result = merge(result, covered, entry, where);
+    covered = covered.unite(where);
+  }
+  return result;
+}
+
+Value Evaluator::loadRow(const Place &place, QualType type) {
+  const Part part = Part::of(place);
+  if (!contains(lessons.indexedTables, part)) {
+    lessons.indexedTables.push_back(part);
+    lessons.foundFact |= contains(assumedUnwritten, part);
+  }
+  const auto rows = memory.rowsOf(place, type);
+  if (!rows || std::ranges::any_of(lessons.written, [&](const Part &other) { return other.overlaps(part); })) return {};
+  if (!contains(assumedUnwritten, part)) assumedUnwritten.push_back(part);
+  const Object &object = memory[*rows];
+  Place row = {*rows, {place.path.end() - object.tables, place.path.end()}, {}, place.where};
+  for (Step &step : row.path) step.mention = {};
+  Value pointer = Value::of(row.then({.stride = memory.sizeOf(object.type), .type = object.type}));
+  if (knownAs(type) == Known::Vector) {
+    const auto spelling = spellIfInvariant(place);
+    pointer.number = spelling ? memory.valueAt(place, type, *spelling).number : symbols.data();
+  }
+  return pointer;
+}
+
+Value Evaluator::loadFrom(const Place &place, QualType type, const Expr *lvalue) {
+  const Object &object = memory[place.object];
+  if (isTracked(place.object)) {
+    const Value value = type.isVolatileQualified() ? unknown(type) : lookUp(valueOf(place.object), place.path, type);
+    if (isSubstituted(place.object) && !flow.assigned.contains(place.object) && !isExact(value))
+      moveToMemory(place.object);
+    return value;
+  }
+  if (object.declaration && object.isConstant && !object.isIndexed())
+    if (const auto table = initializerOf(*object.declaration);
+        table && (isArray(object.type) || object.type->isRecordType()))
+      if (const Value entry = lookUp(*table, place.path, type); entry.isInteger() || entry.isPointer()) return entry;
+
+  const bool isElement = !place.path.empty() && !place.path.back().field;
+  const bool isRow = isHandle(type) && isElement && !type->isFunctionPointerType() &&
+                     ((object.isIndexed() && count(place.path) == object.tables + 1) ||
+                      !place.path.back().index.constant() || contains(lessons.indexedTables, Part::of(place)));
+  if (isRow)
+    if (const Value row = loadRow(place, type); row.isPointer()) return row;
+  // An element that is no integer has no use in the model.
+  const bool inArray =
+      std::ranges::any_of(place.path, [](const Step &step) { return !step.field && !step.type->isRecordType(); });
+  if (inArray && type->isRealFloatingType()) return {};
+  const auto spelling = type.isVolatileQualified() ? std::nullopt : spellIfInvariant(place);
+  if (!spelling) return unknown(type);
+  if (!trace.touches.empty() && trace.touches.back().lvalue == lvalue && trace.touches.back().place == place)
+    trace.touches.back().holder = memory.holderOf(place, type, *spelling);
+  return memory.valueAt(place, type, *spelling);
+}
+
+Value Evaluator::load(const Value &pointer, QualType type, const Expr *lvalue) {
+  if (!isFollowed(pointer, lvalue) || pointer.places.empty()) return unknown(type);
+  commit(pointer.needs, here());
+  std::optional<Value> result;
+  isl::set covered;
+  for (const Place &place : pointer.places) {
+    const bool touched = touch(place, type, false, lvalue, pointer.places.size() == 1 || isExact(pointer)) != nullptr;
+    Value value = loadFrom(place, type, lvalue);
+    // The guard looks after the tables of rows.
+    const bool isRow = value.places.size() == 1 && memory[value.places[0].object].kind == Object::Kind::Rows;
+    if (touched && isRow && !isTracked(place.object))
+      trace.touches.pop_back();
+    else if (touched)
+      value.loadedBy = count(trace.touches) - 1;
+    if (pointer.places.size() == 1) return value;
+    const isl::set where = lift(*place.where, rank());
+    covered = result ? covered : where;
+    result = result ? merge(*result, covered, value, where) : value;
+    covered = covered.unite(where);
+  }
+  result->loadedBy = -1;
+  return result->kind == Value::Kind::Unknown ? unknown(type) : *result;
+}
+
+void Evaluator::assign(const Place &place, const Value &value, bool surely) {
+  const int index = place.object;
+  const Object &object = memory[index];
+  const Value before = valueOf(index);
+  Value whole = before;
+  Value *part = &whole;
+  bool exact = surely;
+  for (const Step &step : place.path) {
+    const auto key = step.field ? keyOf(step.field) : step.index.constant();
+    if (!key || step.isCast || (step.field && step.field->getParent()->isUnion())) {
+      exact = false;
+      break;
+    }
+    part = &part->member(*key);
+  }
+  *part = exact ? value : place.path.empty() ? unknown(object.type) : Value();
+  part->loadedBy = -1;
+  forgetMentions(whole);
+  if (!exact) noteEscape(value, std::nullopt);
+  const bool isFloating = innermostOf(object.type)->isRealFloatingType();
+  if (!isFloating) flow.values[index] = whole;
+
+  for (const auto &[loop, older] : loops)
+    if (!isFloating && (object.kind == Object::Kind::Outer || older.contains(index)))
+      lessons.foundFact |= lessons.storedIn[loop].insert(index).second;
+  // A callee's own variables go with it.
+  if (!memory.findInner(object.declaration, frames.back().id) || inText()) changes++;
+  if (!isSubstituted(index)) return;
+  trace.assigned.insert(index);
+  if (surely && place.path.empty()) flow.assigned.insert(index);
+}
+
+void Evaluator::noteEscape(const Value &value, std::optional<int> into) {
+  for (const Value::Member &member : value.members) noteEscape(member.value, into);
+  for (const Place &place : value.places) {
+    const Object &object = memory[place.object];
+    if (!into && object.kind != Object::Kind::Private) escaped.insert(place.object);
+    if (isSubstituted(place.object)) moveToMemory(place.object);
+    if (object.kind != Object::Kind::Local || !object.declaration) continue;
+    // Its storage may move, so its address must not outlast a statement.
+    const Diagnostic why = {object.location,
+                            "the address of '" + object.names.back() + "' is kept in another variable"};
+    for (const Frame &frame : frames)
+      if (memory.findInner(object.declaration, frame.id) == place.object)
+        lessons.retreats.emplace_back(
+            [why, node = Node(object.declaration, frame.id)](Lessons &all) { all.tied.emplace(node, why); });
+  }
+}
+
+void Evaluator::store(const Value &pointer, const Value &value, QualType type, const Expr *lvalue) {
+  if (!isFollowed(pointer, lvalue)) return;
+  commit(pointer.needs, here());
+  const bool certain = pointer.places.size() == 1 || isExact(pointer);
+  for (const Place &place : pointer.places) {
+    const Touch *made = touch(place, type, true, lvalue, certain);
+    const bool isExactPlace =
+        std::ranges::all_of(place.path, [&](const Step &step) { return symbols.isExact(step.index); });
+    if (made && certain && isExactPlace) flow.written.emplace_back(place, made->may);
+    const bool tracked = isTracked(place.object);
+    if (made) noteEscape(value, tracked ? std::optional(place.object) : std::nullopt);
+    if (tracked) assign(place, value, pointer.places.size() == 1);
+  }
+}
+
+} // namespace loopweave::walk

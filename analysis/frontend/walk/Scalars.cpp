@@ -1,0 +1,206 @@
+// What becomes of a variable that is declared or assigned between the loops. In order of preference it is
+//  1. a binding, whose declaration is repeated before each statement that uses it;
+//  2. substituted: each statement gets a copy with the value that it has there, as a formula;
+//  3. a variable of the model, whose declaration is a statement;
+//  4. tied into one statement with all that follows it in its block.
+#include "analysis/frontend/walk/Formula.h"
+#include "analysis/frontend/walk/Walker.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/AST/Attr.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+namespace {
+
+/// `type x;` declares one, and `x = y` copies it.
+bool isAssignable(const ASTContext &context, QualType type) {
+  if (type->isArrayType()) return type->isConstantArrayType() && isAssignable(context, elementOf(type));
+  if (type->isReferenceType() || type.isVolatileQualified() || type->isVariablyModifiedType()) return false;
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record) return true;
+  const auto *object = dyn_cast<CXXRecordDecl>(record);
+  if (object && (object->isLambda() || !object->hasDefaultConstructor() || !type.isTriviallyCopyableType(context)))
+    return false;
+  if (record->getParentFunctionOrMethod() || !record->hasNameForLinkage()) return false;
+  return std::ranges::all_of(record->fields(), [&](const FieldDecl *field) {
+    return !field->getType().isConstant(context) &&
+           (field->isAnonymousStructOrUnion() || isAssignable(context, field->getType()));
+  });
+}
+
+} // namespace
+
+void Walker::bind(const std::string &name, Text declaration) {
+  declaredNames.insert(name);
+  scope.bindings.push_back({name, std::move(declaration), count(scope.counters)});
+}
+
+Walker::Obstacle Walker::declarations(const DeclStmt *statement) {
+  const bool keepsText = statement->isSingleDecl() && memory.source.spanOf({statement});
+  for (const Decl *declaration : statement->decls()) {
+    if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
+      const Declarator declarator = {variable, variable->getInit(), variable->getNameAsString(),
+                                     keepsText ? statement : nullptr};
+      if (Obstacle obstacle = declare(declarator, evaluateInitial(declarator))) return obstacle;
+    } else if (isa<TypedefNameDecl, UsingDecl>(declaration) && keepsText) {
+      bind(cast<NamedDecl>(declaration)->getNameAsString(), memory.source.render(statement, qualify(statement)));
+    } else if (!isa<StaticAssertDecl>(declaration)) {
+      return because(statement, "this declaration has to stay with the statements that follow it");
+    }
+  }
+  return {};
+}
+
+Walker::Initial Walker::evaluateInitial(const Declarator &declarator) {
+  const Expr *text = declarator.range ? declarator.range : declarator.initializer;
+  DeclStmt start(DeclGroupRef(), declarator.variable->getBeginLoc(), declarator.variable->getEndLoc());
+  const Stmt *first =
+      isa<ParmVarDecl>(declarator.variable) && text->getBeginLoc().isValid() ? static_cast<const Stmt *>(text) : &start;
+  Initial initial = {
+      prepare(text ? Statements{text} : Statements{}, declarator.whole ? declarator.whole : first), {}, {}};
+  initial.trace =
+      evaluator.run([&] { initial.value = evaluator.initialValue(*declarator.variable, declarator.initializer); });
+  for (const auto &[name, object] : initial.draft.names)
+    initial.namesVariables |= memory[object].kind == Object::Kind::Local ||
+                              (evaluator.isTracked(object) && !scope.stable.contains(object) &&
+                               (evaluator.isSubstituted(object) || memory[object].kind == Object::Kind::Outer));
+  return initial;
+}
+
+Walker::Obstacle Walker::declare(const Declarator &declarator, Initial initial) {
+  const VarDecl &variable = *declarator.variable;
+  const QualType type = variable.getType();
+  const std::string name = variable.getNameAsString();
+  const Location location = memory.source.locate(variable.getLocation());
+  const Trace &trace = initial.trace;
+  if (const auto tie = lessons.tied.find(evaluator.nodeOf(&variable)); tie != lessons.tied.end()) return tie->second;
+  const bool isFixed = type->isReferenceType() || memory.isNeverModified(variable);
+  if (isa<DecompositionDecl>(variable) || variable.hasExternalStorage() || variable.hasAttr<CleanupAttr>() ||
+      (variable.isStaticLocal() && !isFixed) || type.isDestructedType() || type->isVariableArrayType())
+    return Diagnostic{location,
+                      "'" + name +
+                          "' has to live in one piece with the statements that use it; declare it before the region"};
+
+  const int object = evaluator.declare(variable, initial.value);
+  const Value value = evaluator.valueOf(object);
+  const bool isScalar = value.isInteger() || type->isPointerType() || knownAs(type) == Known::Iterator;
+  // A lambda runs where it is called, and there it must not miss what a binding cannot give it.
+  const auto *lambda =
+      declarator.initializer ? dyn_cast<LambdaExpr>(declarator.initializer->IgnoreUnlessSpelledInSource()) : nullptr;
+  const bool readsFixed = std::ranges::all_of(trace.touches, [&](const Touch &touch) {
+    return !touch.isWrite && (touch.holder >= 0 ||
+                              (memory[touch.place.object].isConstant && memory[touch.place.object].lifetime.exclusive &&
+                               isScalar && evaluator.isExact(value)));
+  });
+  const bool isPure = !trace.changesMemory() && trace.assigned.empty() && !trace.costly && trace.hostOnly.empty();
+  const bool isAlias = isScalar || type->isReferenceType();
+  if ((isFixed || lambda) && declarator.initializer && isPure && readsFixed && !initial.namesVariables &&
+      (isAlias || !trace.calls)) {
+    for (const Touch &touch : trace.touches)
+      if (touch.holder >= 0) usedHolders.insert(touch.holder);
+    bind(declarator.name, textOf(memory.source, declarator, initial.draft.marks));
+    if (declarator.name != name) bind(name, {{memory.source.declare(type, name) + " = " + declarator.name + ";"}});
+    return {};
+  }
+  if (isScalar && !type->isReferenceType() && isPure && !type.isVolatileQualified() &&
+      !lessons.inMemory.contains(object) && (!declarator.initializer || evaluator.isExact(value))) {
+    evaluator.substitutedLocals.insert(object);
+    declaredNames.insert(name);
+    if (isFixed) {
+      scope.bindings.push_back(copyOf(object, value));
+      scope.stable.insert(object);
+    }
+    return {};
+  }
+  if (variable.isStaticLocal() || !isAssignable(memory.context, type.getUnqualifiedType()))
+    return Diagnostic{location, "'" + name + "' depends on data, and cannot be copied from one statement to the next"};
+
+  declaredNames.insert(name);
+  memory[object].kind = Object::Kind::Local;
+  Trace declaring = evaluator.run([&] { evaluator.store(Value::of(Place{object}), initial.value, type, nullptr); });
+  initial.trace.touches.push_back(declaring.touches.at(0));
+  initial.draft.declarator = declarator;
+  emit(std::move(initial.draft), std::move(initial.trace));
+  return {};
+}
+
+std::string Walker::spell(const Value &value, QualType type) {
+  const std::string cast = "(" + memory.source.spell(type.getUnqualifiedType()) + ")";
+  if (value.isInteger()) return cast + symbols.spell(value.number);
+  std::string text;
+  for (const Place &place : value.places) {
+    const Object &object = memory[place.object];
+    usedHolders.insert(object.spelling.holders.begin(), object.spelling.holders.end());
+    std::string start = object.kind == Object::Kind::Target ? object.address
+                        : object.isIndexed()                ? object.spelling.text
+                                                            : "&" + object.spelling.text;
+    Polynomial bytes;
+    for (int i = 0; i < count(place.path); i++) {
+      if (i < object.tables)
+        start += "[" + symbols.spell(place.path[i].index) + "]";
+      else
+        bytes = bytes + place.path[i].index * place.path[i].stride;
+    }
+    const bool inVector = object.isIndexed() && knownAs(object.handleType) == Known::Vector;
+    if (object.kind == Object::Kind::Rows && inVector) start += ".data()";
+    std::string one = cast + "(const void *)((const char *)" + start + " + " + symbols.spell(bytes) + ")";
+    if (object.isIndexed() && count(place.path) == object.tables + 1) {
+      const std::string offset = place.path.back().index.isZero() ? "" : " + " + symbols.spell(place.path.back().index);
+      one = cast + "(" + start + offset + ")";
+      if (!type->isPointerType() && inVector && object.kind == Object::Kind::Target)
+        one = cast + "(" + object.spelling.text + ".begin()" + offset + ")";
+    }
+    text +=
+        &place == &value.places.back() ? one : formulaOf(*place.where, memory.target.wideType) + " ? " + one + " : ";
+  }
+  return text.empty() ? "0" : text;
+}
+
+Binding Walker::copyOf(int index, const Value &value) {
+  const Object &object = memory[index];
+  const std::string name = object.names.back();
+  // If the value is not known, the statement assigns it before it reads it.
+  std::string start = knownAs(object.type) == Known::Iterator ? "{}" : "0";
+  if (evaluator.isExact(value)) {
+    evaluator.commit(value.needs, evaluator.domain);
+    start = spell(value, object.type);
+  }
+  const QualType type =
+      object.type.isConstQualified() ? object.type.getUnqualifiedType().withConst() : object.type.getUnqualifiedType();
+  return {name, textOfFormula(memory.source.declare(type, name) + " = " + start + ";"), count(scope.counters)};
+}
+
+void Walker::noteLastValue(int object, const Value &value) {
+  const Variable &lifetime = memory[object].lifetime;
+  if (memory[object].kind != Object::Kind::Outer || !(lifetime.liveOut || lifetime.repeated)) return;
+  const auto now =
+      value.isInteger() && value.needs.empty() ? symbols.affine(value.number, evaluator.rank()) : std::nullopt;
+  const auto [entry, isFirst] =
+      lastValues.try_emplace(object, now ? std::optional(now->intersect_domain(evaluator.domain)) : now);
+  if (isFirst) return;
+  if (now && entry->second)
+    entry->second = entry->second->subtract_domain(evaluator.domain).union_add(now->intersect_domain(evaluator.domain));
+  else
+    entry->second.reset();
+}
+
+void Walker::addFinalValues() {
+  for (const auto &[index, last] : lastValues) {
+    const Object &object = memory[index];
+    const Value value = evaluator.valueOf(index);
+    FinalValue result = {object.spelling.text, memory.source.spell(object.type), last.value_or(constant(0, 0))};
+    if (!last && !evaluator.isExact(value)) {
+      evaluator.moveToMemory(index);
+      continue;
+    }
+    if (!last) {
+      evaluator.commit(value.needs, evaluator.domain);
+      result.text = spell(value, object.type);
+    }
+    finalValues.push_back(result);
+  }
+}
+
+} // namespace loopweave::walk

@@ -1,0 +1,173 @@
+#include "analysis/frontend/walk/Syntax.h"
+
+#include "analysis/frontend/RegionSyntax.h"
+
+#include <clang/AST/StmtOpenMP.h>
+#include <llvm/ADT/StringSwitch.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+namespace {
+
+const ClassTemplateSpecializationDecl *specializationOf(QualType type) {
+  return dyn_cast_or_null<ClassTemplateSpecializationDecl>(type.getNonReferenceType()->getAsCXXRecordDecl());
+}
+
+/// Follows an lvalue down to the variable that holds it, through members and the subscripts of true arrays.
+const DeclRefExpr *holderOf(const Expr *lvalue) {
+  while (true) {
+    lvalue = lvalue->IgnoreParens();
+    const auto *member = dyn_cast<MemberExpr>(lvalue);
+    const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue);
+    if (member && !member->isArrow())
+      lvalue = member->getBase();
+    else if (subscript && subscript->getBase()->IgnoreImpCasts()->getType()->isArrayType())
+      lvalue = subscript->getBase()->IgnoreImpCasts();
+    else
+      return dyn_cast<DeclRefExpr>(lvalue);
+  }
+}
+
+} // namespace
+
+Known knownAs(QualType type) {
+  const ClassTemplateSpecializationDecl *record = specializationOf(type);
+  if (!record || !record->getIdentifier() || record->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
+    return Known::None;
+  const StringRef name = record->getName();
+  const QualType argument = record->getTemplateArgs()[0].getAsType();
+  if (name == "__normal_iterator" || name == "__wrap_iter") return Known::Iterator;
+  if (!record->isInStdNamespace() || (name == "vector" && argument->isBooleanType())) return Known::None;
+  return llvm::StringSwitch<Known>(name)
+      .Case("array", Known::Array)
+      .Cases({"vector", "valarray", "basic_string"}, Known::Vector)
+      .Cases({"span", "basic_string_view", "initializer_list"}, Known::Span)
+      .Cases({"unique_ptr", "shared_ptr"}, Known::Smart)
+      .Case("complex", Known::Complex)
+      .Default(Known::None);
+}
+
+bool isHandle(QualType type) {
+  const Known known = knownAs(type);
+  return type->isPointerType() || (known != Known::None && known != Known::Array && known != Known::Complex);
+}
+
+bool isArray(QualType type) { return type->isArrayType() || knownAs(type) == Known::Array; }
+
+QualType elementOf(QualType type) {
+  if (type->isPointerType() || type->isReferenceType()) return type->getPointeeType();
+  if (type->isArrayType()) return type->getAsArrayTypeUnsafe()->getElementType();
+  const Known known = knownAs(type);
+  if (known == Known::None || known == Known::Complex) return {};
+  const QualType argument = specializationOf(type)->getTemplateArgs()[0].getAsType();
+  const bool inside = known == Known::Iterator || (known == Known::Smart && argument->isIncompleteArrayType());
+  return inside ? elementOf(argument) : argument;
+}
+
+QualType innermostOf(QualType type) { return isArray(type) ? innermostOf(elementOf(type)) : type; }
+
+std::optional<std::int64_t> constantExtent(QualType type) {
+  if (knownAs(type) == Known::Array) return specializationOf(type)->getTemplateArgs()[1].getAsIntegral().getExtValue();
+  const auto *array = dyn_cast_or_null<ConstantArrayType>(type->getAsArrayTypeUnsafe());
+  return array ? std::optional(array->getSExtSize()) : std::nullopt;
+}
+
+std::optional<IntegerType> integerType(const ASTContext &context, QualType type) {
+  if (!type->isIntegralOrEnumerationType() || context.getIntWidth(type) > 64) return std::nullopt;
+  return IntegerType{type.getCanonicalType().getUnqualifiedType().getAsString(context.getPrintingPolicy()),
+                     static_cast<int>(context.getIntWidth(type)), type->isSignedIntegerOrEnumerationType()};
+}
+
+void forEachNode(const Stmt *statement, const std::function<bool(const Stmt *)> &visit) {
+  if (!statement || !visit(statement)) return;
+  if (const auto *directive = dyn_cast<OMPExecutableDirective>(statement)) {
+    if (directive->hasAssociatedStmt()) forEachNode(directive->getRawStmt(), visit);
+    return;
+  }
+  for (const Stmt *child : statement->children()) forEachNode(child, visit);
+}
+
+const Stmt *findNode(const Stmt *statement, const std::function<bool(const Stmt *)> &test) {
+  const Stmt *found = nullptr;
+  forEachNode(statement, [&](const Stmt *node) {
+    if (!found && test(node)) found = node;
+    return !found && !isa<LambdaExpr>(node);
+  });
+  return found;
+}
+
+const Stmt *unwrap(const Stmt *statement) {
+  statement = skipPragmas(statement);
+  if (const auto *attributed = dyn_cast<AttributedStmt>(statement)) return unwrap(attributed->getSubStmt());
+  if (const auto *canonical = dyn_cast<OMPCanonicalLoop>(statement)) return unwrap(canonical->getLoopStmt());
+  return statement;
+}
+
+bool isForLoop(const Stmt *statement) { return isa<ForStmt, CXXForRangeStmt>(statement); }
+
+const Stmt *findJump(const Stmt *statement, Stmt::StmtClass kind) {
+  const Stmt *found = nullptr;
+  forEachNode(statement, [&](const Stmt *node) {
+    if (!found && node->getStmtClass() == kind) found = node;
+    return !isForLoop(node) && !isa<WhileStmt, DoStmt, LambdaExpr>(node) &&
+           !(isa<SwitchStmt>(node) && kind == Stmt::BreakStmtClass);
+  });
+  return found;
+}
+
+const VarDecl *variableOf(const Stmt *node) {
+  const auto *expression = dyn_cast_or_null<Expr>(node);
+  const auto *reference = expression ? dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts()) : nullptr;
+  return reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+}
+
+std::set<const VarDecl *> variablesIn(const Stmt *statement) {
+  std::set<const VarDecl *> variables;
+  forEachNode(statement, [&](const Stmt *node) {
+    if (isa<DeclRefExpr>(node) && variableOf(node)) variables.insert(variableOf(node));
+    return true;
+  });
+  return variables;
+}
+
+std::set<const VarDecl *> modifiedIn(const Stmt *statement) {
+  std::set<const DeclRefExpr *> reads;
+  std::set<const VarDecl *> modified;
+  const std::function<void(const Expr *)> markRead = [&](const Expr *lvalue) {
+    if (const auto *choice = dyn_cast<ConditionalOperator>(lvalue->IgnoreParens())) {
+      markRead(choice->getTrueExpr());
+      markRead(choice->getFalseExpr());
+    }
+    reads.insert(holderOf(lvalue));
+  };
+  forEachNode(statement, [&](const Stmt *node) {
+    if (const auto *cast = dyn_cast<CastExpr>(node)) {
+      const CastKind kind = cast->getCastKind();
+      if (kind == CK_LValueToRValue || kind == CK_ToVoid || (kind == CK_NoOp && cast->getType().isConstQualified()))
+        markRead(cast->getSubExpr());
+    } else if (const auto *lambda = dyn_cast<LambdaExpr>(node)) {
+      // Its body shows what it does with its captures.
+      for (const auto &[capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits()))
+        if (value && !lambda->isInitCapture(&capture)) markRead(value);
+    } else if (const auto *reference = dyn_cast<DeclRefExpr>(node)) {
+      const VarDecl *variable = variableOf(reference);
+      if (variable && !reads.contains(reference) && reference->isNonOdrUse() != NOUR_Unevaluated &&
+          !variable->getType().isConstant(variable->getASTContext()))
+        modified.insert(variable);
+    }
+    return true;
+  });
+  return modified;
+}
+
+const VarDecl *counterOf(const Stmt *loop) {
+  if (const auto *range = dyn_cast<CXXForRangeStmt>(loop)) return range->getLoopVariable();
+  const auto *header = dyn_cast<ForStmt>(loop);
+  if (!header) return nullptr;
+  std::set<const VarDecl *> stepped = modifiedIn(header->getInc());
+  if (stepped.empty()) stepped = modifiedIn(header->getCond());
+  return variableOf(findNode(header->getCond(), [&](const Stmt *node) { return stepped.contains(variableOf(node)); }));
+}
+
+} // namespace loopweave::walk

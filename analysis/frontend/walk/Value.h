@@ -1,0 +1,102 @@
+// What an expression evaluates to when the counters and parameters are symbols.
+#pragma once
+
+#include "analysis/frontend/walk/Symbols.h"
+#include "analysis/frontend/walk/Syntax.h"
+
+#include <list>
+
+namespace loopweave::walk {
+
+/// An expression in the statement's own text that stands for an object. It becomes the site of an access.
+struct Mention {
+  const clang::Expr *expression = nullptr;
+  bool isPointer = false; ///< It points to the object.
+  /// The integers inside it that depend on data, from which the text of such a subscript is made.
+  std::vector<std::pair<Polynomial, const clang::Expr *>> integers = {};
+};
+
+/// A member, or a subscript.
+struct Step {
+  const clang::FieldDecl *field = nullptr;
+  Polynomial index = 0;  ///< For a member, its offset in bytes.
+  Polynomial stride = 1; ///< In bytes.
+  clang::QualType type;  ///< Of what it leads to.
+  bool isCast = false;   ///< It looks at the same memory as another type, or without regard to rows.
+  Mention mention = {};
+};
+
+/// An lvalue: an object of `Memory`, and a way into it.
+struct Place {
+  int object = -1;
+  std::vector<Step> path = {};
+  Mention mention = {};               ///< Of the object itself.
+  std::optional<isl::set> where = {}; ///< One of several places: the instances at which it may be this one.
+
+  Mention &mentionAt(std::size_t length) { return length ? path[length - 1].mention : mention; }
+  const Mention &mentionAt(std::size_t length) const { return length ? path[length - 1].mention : mention; }
+  Place then(Step step) const;
+  /// Whether both go the same way for `length` steps, though perhaps to other elements.
+  bool isParallelTo(const Place &other, std::size_t length) const;
+  bool contains(const Place &other) const;
+  bool operator==(const Place &other) const { return contains(other) && path.size() == other.path.size(); }
+};
+
+struct Value {
+  enum class Kind : std::uint8_t {
+    Unknown,
+    Integer,   ///< `number`
+    Pointer,   ///< To one of `places`; null if there are none. An lvalue evaluates to a pointer too.
+    Aggregate, ///< A struct or small array, with the `members` that are known.
+    Invariant, ///< No integer, but the same all through the region: `text`.
+    Function,
+  } kind = Kind::Unknown;
+  struct Member;
+
+  Polynomial number = {}; ///< For the pointer that a vector or span stands for, the size.
+  /// Set if the true value is `number` wrapped into this type. Sums and products need not know whether it wrapped.
+  std::optional<IntegerType> wraps = {};
+  std::vector<Need> needs = {}; ///< The value is right only if these hold.
+  std::vector<Place> places = {};
+  std::list<Member> members = {};
+  std::string text = {};
+  std::set<int> holders = {}; ///< The memory that `text` reads.
+  const clang::FunctionDecl *function = nullptr;
+  int loadedBy = -1; ///< The touch that read exactly this value.
+
+  static Value of(Polynomial number);
+  static Value of(Place place);
+  bool isInteger() const { return kind == Kind::Integer; }
+  bool isPointer() const { return kind == Kind::Pointer; }
+  /// The same value, which also relies on what `other` does.
+  Value needing(const Value &other) const;
+  const Value *find(std::int64_t key) const;
+  Value &member(std::int64_t key);
+  bool operator==(const Value &other) const;
+};
+
+struct Value::Member {
+  std::int64_t key; ///< A constant subscript, or `keyOf` a field.
+  Value value;
+};
+
+inline std::int64_t keyOf(const clang::FieldDecl *field) { return field->getID(); }
+
+/// A read or write, before arrays have shapes.
+struct Touch {
+  Place place;
+  clang::QualType type;
+  bool isWrite = false;
+  const clang::Expr *lvalue = nullptr; ///< Where it happens, perhaps in a callee. Null for a declaration.
+  const clang::Stmt *anchor = nullptr; ///< The same, or the call in the statement's text that leads there.
+  isl::set may;                        ///< `{ [instance] }` that may make it.
+  /// For a write, the instances that have surely written the place when they end. For a read, those that had before.
+  isl::set written;
+  bool certain = true;                  ///< Every instance in `may` makes it.
+  std::optional<Polynomial> bytes = {}; ///< It covers a run of elements from the place on.
+  bool anywhere = false;                ///< It may reach all of the array that the place is in.
+  int holder = -1;                      ///< It reads something that does not change: see `Memory::holders`.
+  Reduction reduction = Reduction::None;
+};
+
+} // namespace loopweave::walk

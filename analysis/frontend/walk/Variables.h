@@ -1,0 +1,34 @@
+// Turns the touches of a finished walk into variables, accesses and sites.
+#pragma once
+
+#include "analysis/frontend/walk/Cells.h"
+
+namespace loopweave::walk {
+
+class Variables {
+public:
+  Variables(Walker &walker, Memory &memory, Region &region) : walker(walker), memory(memory), region(region) {}
+
+  /// Adds to the region a variable for each array and scalar, and to the drafts their accesses and marks.
+  void addTouched();
+  /// Adds the memory that parameters and pointers are read from. `holders` are those that the model relies on.
+  void addHolders(std::set<int> holders);
+  /// The variables that lie at or inside the place.
+  std::vector<int> at(const Place &place) const;
+
+private:
+  std::size_t prefixOf(const Touch &touch, bool isArrayed) const;
+  void add(const Place &start, std::vector<Use> uses);
+  Variable describe(const Place &start, clang::QualType element);
+  void addRestrict(int index, Variable &variable);
+  void addAccess(const Use &use, int variable);
+  void markNames(const Place &start, int variable);
+  void checkUnknownCalls(const std::set<int> &holders);
+
+  Walker &walker;
+  Memory &memory;
+  Region &region;
+  std::vector<Place> starts; ///< Of each variable.
+};
+
+} // namespace loopweave::walk

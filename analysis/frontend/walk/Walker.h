@@ -1,0 +1,116 @@
+// One pass over the statements of a region. It finds the loops, and hands what lies between them to the evaluator.
+#pragma once
+
+#include "analysis/frontend/walk/Draft.h"
+
+namespace clang {
+class OMPExecutableDirective;
+} // namespace clang
+
+namespace loopweave::walk {
+
+struct LoopDraft {
+  SourceLoop loop;
+  Node node;
+  int position = 0;                      ///< Of its first dimension.
+  std::optional<Polynomial> extent = {}; ///< Set if its dimension runs from 0 to just below this invariant.
+  std::vector<Place> reductions = {};    ///< Those of its OpenMP clauses.
+};
+
+class Walker {
+public:
+  Walker(Memory &memory, Lessons &lessons)
+      : evaluator(memory, lessons), memory(memory), symbols(memory.symbols), lessons(lessons) {}
+
+  void walkRegion();
+  /// Learns that a single loop runs over rows of these lengths, longest first. Returns whether it can.
+  bool divideIntoRows(const LoopDraft &loop, const std::vector<Polynomial> &lengths, bool onTrust);
+
+  Evaluator evaluator;
+  std::vector<Draft> drafts;
+  std::vector<LoopDraft> loops;
+  std::vector<Pragma> pragmas;
+  std::vector<FinalValue> finalValues;
+  std::set<std::string> declaredNames;
+  std::set<int> usedHolders;                   ///< Read by a binding, which no access shows.
+  std::vector<const clang::Stmt *> copiedCode; ///< The region's statements and the bodies of its stages.
+
+private:
+  using Stmt = clang::Stmt;
+  using Statements = std::vector<const Stmt *>;
+  /// Why something cannot be modelled.
+  using Obstacle = std::optional<Diagnostic>;
+
+  /// What a statement sees of the code around it.
+  struct Scope {
+    std::vector<int> loops;
+    std::vector<Counter> counters;
+    std::vector<Binding> bindings;
+    std::set<int> stable;               ///< Substituted scalars that a counter or binding already declares.
+    std::vector<std::string> functions; ///< The calls since the last loop.
+    std::string self;                   ///< In a method of another object, the name of its `this`.
+  };
+  struct Initial {
+    Draft draft;
+    Trace trace;
+    Value value;
+    bool namesVariables = false; ///< Its text names a local or a changing scalar, so it cannot be repeated.
+  };
+  struct Header;
+  /// For a counter that is read after the region: `{ [instance] -> its value }` where it has been assigned. Nothing
+  /// if that is not affine.
+  using LastValues = std::map<int, std::optional<isl::pw_aff>>;
+
+  // Walker.cpp
+  void block(const Statements &statements, const clang::CompoundStmt *braces, bool ownsStages = true);
+  void body(const Stmt *statement, bool ownsStages = true);
+  void sequence(const Statements &statements);
+  void statement(const Stmt *statement);
+  Obstacle attempt(const std::function<Obstacle()> &model);
+  Obstacle conditional(const clang::Expr *condition, const std::function<void()> &yes, const std::function<void()> &no);
+  void leaf(const Statements &statements, const Obstacle &why = {}, std::optional<Span> span = {});
+  void checkHiddenLoops(const Stmt *statement, const Obstacle &why);
+  Draft prepare(const Statements &code, const Stmt *first);
+  void emit(Draft draft, Trace trace);
+  void addPragmas(const Stmt *statement, int loop, int first);
+  void assume(const clang::Expr *condition);
+  bool hasLoops(const Stmt *statement);
+  Diagnostic because(const Stmt *at, const std::string &message) const { return {memory.source.locate(at), message}; }
+
+  // Scalars.cpp
+  Obstacle declarations(const clang::DeclStmt *statement);
+  Initial evaluateInitial(const Declarator &declarator);
+  Obstacle declare(const Declarator &declarator, Initial initial);
+  void bind(const std::string &name, Text declaration);
+  Binding copyOf(int object, const Value &value);
+  std::string spell(const Value &value, clang::QualType type);
+  void noteLastValue(int object, const Value &value);
+  void addFinalValues();
+
+  // Loops.cpp
+  Obstacle loop(const Stmt *statement, const clang::OMPExecutableDirective *directive);
+  Obstacle readHeader(const Stmt *statement, Header &header);
+  Obstacle findDomain(Header &header);
+  void setIteration(const Header &header, std::map<int, Value> &probes);
+  void learnRecurrences(const Header &header, const std::map<int, Value> &probes);
+  std::optional<Value> valueAfter(const Header &header, int object, const Polynomial &iterations);
+  void leave(const Header &header, const LastValues &outer);
+  Value stepped(const Value &start, const Polynomial &distance, clang::QualType type);
+  InheritedOpenMP inherit(const clang::OMPExecutableDirective &directive, LoopDraft &loop);
+
+  // Stages.cpp
+  const clang::FunctionDecl *stageBehind(const Stmt *statement);
+  Obstacle stage(const clang::CallExpr *call, const clang::FunctionDecl &callee);
+  Obstacle importNames(const clang::FunctionDecl &callee);
+  Marks qualify(const Stmt *code);
+
+  Memory &memory;
+  Symbols &symbols;
+  Lessons &lessons;
+  Scope scope;
+  LastValues lastValues;
+  Obstacle misnamed; ///< Something in a callee's text cannot be named at the region.
+  std::map<const clang::FunctionDecl *, bool> functionsWithLoops;
+};
+
+} // namespace loopweave::walk
