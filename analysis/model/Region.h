@@ -99,6 +99,11 @@ struct Variable {
   std::string startValue; ///< For `Start::Value`: an expression without effects, valid anywhere in the region.
   std::optional<Allocation> allocation = {}; ///< Set if nothing outside the region mentions it, the release aside.
 
+  bool reassociate = false; ///< Trusted: its floating-point reduction may be reordered.
+  bool resident = false;    ///< Trusted: the program has mapped it to the device.
+  bool inlined = false;     ///< `inline` has taken over some of its writes.
+
+  bool hasRows() const { return layout == Layout::Rows || layout == Layout::Owned; }
   int rank() const { return std::max(localDepth, 0) + static_cast<int>(axes.size()) + fieldRank; }
 };
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace loopweave {
 
@@ -22,6 +23,17 @@ std::string join(const Range &items, std::string_view separator, Spell spell = {
 
 template <class Range, class Value> bool contains(const Range &items, const Value &value) {
   return std::find(std::begin(items), std::end(items), value) != std::end(items);
+}
+
+template <class Range, class Value> int indexOf(const Range &items, const Value &value) {
+  return static_cast<int>(std::find(std::begin(items), std::end(items), value) - std::begin(items));
+}
+
+/// The integers `[first, last)`.
+inline std::vector<int> interval(int first, int last) {
+  std::vector<int> all;
+  while (first < last) all.push_back(first++);
+  return all;
 }
 
 /// The number of items, as the `int` that indexes the model.

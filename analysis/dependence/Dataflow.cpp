@@ -1,0 +1,248 @@
+#include "analysis/dependence/Dataflow.h"
+
+#include "analysis/model/Limits.h"
+
+#include <numeric>
+
+namespace loopweave {
+namespace {
+
+isl::map named(const isl::map &map, const std::string &name) {
+  return call(isl_map_set_tuple_name, map, isl_dim_in, name.c_str());
+}
+
+/// `{ [instance] -> [time] }` among statements that are at most `depth` dimensions deep. Reads come before writes.
+isl::map sourceTime(const Region &region, int index, int depth, bool isWrite) {
+  const Statement &statement = region.statements[index];
+  const int dims = rank(statement.domain);
+  std::vector<isl::pw_aff> time;
+  for (const int loop : statement.loops) {
+    int start = index;
+    while (start > 0 && contains(region.statements[start - 1].loops, loop)) start--;
+    for (int part = 0; part < region.loops[loop].width; part++) {
+      const int position = count(time) / 2;
+      time.push_back(constant(dims, start));
+      time.push_back(dimension(dims, position));
+    }
+  }
+  time.push_back(constant(dims, index));
+  time.resize(2 * depth + 1, constant(dims, 0));
+  time.push_back(constant(dims, isWrite));
+  return tupleOf(dims, time);
+}
+
+/// The cells whose earlier value an access needs.
+isl::map exposed(const Access &access) {
+  return access.isWrite ? access.cells.subtract(access.crossing) : access.crossing;
+}
+
+bool isSmall(const Region &region, int index) {
+  std::optional<isl::set> cells;
+  for (const Statement &statement : region.statements)
+    for (const Access &access : statement.accesses)
+      if (access.variable == index) include(cells, access.cells.range());
+  const Variable &variable = region.variables[index];
+  auto bytes = static_cast<double>(variable.bytes);
+  for (int axis = 0; cells && axis < count(variable.axes); axis++) {
+    std::optional<std::int64_t> span = spanOf(unflatten(keepDims(*cells, axis, 1), 0), 0);
+    if (!span && axis == 0 && variable.knownSize) span = constantOf(*variable.knownSize);
+    if (!span) return false;
+    bytes *= static_cast<double>(*span);
+  }
+  return bytes <= limits::StackBytes;
+}
+
+} // namespace
+
+bool writes(const Statement &statement, int variable) {
+  return std::ranges::any_of(statement.accesses,
+                             [&](const Access &access) { return access.isWrite && access.variable == variable; });
+}
+
+bool touches(const Statement &statement, int variable) {
+  return std::ranges::any_of(statement.accesses, [&](const Access &access) { return access.variable == variable; });
+}
+
+bool isWritten(const Region &region, int variable) {
+  return region.variables[variable].inlined ||
+         std::ranges::any_of(region.statements, [&](const Statement &each) { return writes(each, variable); });
+}
+
+bool commute(const Region &region, const Access &a, const Access &b) {
+  if (a.reduction == Reduction::None || a.reduction != b.reduction || a.variable != b.variable) return false;
+  const Variable &variable = region.variables[a.variable];
+  return (variable.isInteger || variable.reassociate) && variable.fieldRank == 0 && a.site >= 0 && b.site >= 0;
+}
+
+isl::map inSourceOrder(const Region &region, int a, int b, const isl::map &pairs) {
+  const Statement &first = region.statements[a];
+  const int shared = dimensionCount(region, first, commonDepth(first.loops, region.statements[b].loops));
+  const isl::map earlier = ascendingAt(pairs, 0, shared);
+  return a < b ? earlier.unite(equalAt(pairs, 0, shared)) : earlier;
+}
+
+Dataflow::Dataflow(const Region &region) : region(region), temporary(region.variables.size()) {
+  for (int variable = 0; variable < count(region.variables); variable++) {
+    if (!isWritten(region, variable) && region.variables[variable].localDepth < 0) continue;
+    analyze(variable);
+    findWebs(variable);
+  }
+}
+
+void Dataflow::analyze(int variable) {
+  const Variable &self = region.variables[variable];
+  int depth = 0;
+  for (const Statement &statement : region.statements)
+    if (touches(statement, variable)) depth = std::max(depth, rank(statement.domain));
+
+  isl::union_map sources = isl::union_map::empty(islContext()), times = sources;
+  for (int index = 0; index < count(region.statements); index++) {
+    const std::string name = std::to_string(index);
+    for (const Access &access : region.statements[index].accesses)
+      if (access.variable == variable && access.isWrite) sources = sources.unite(named(access.cells, name));
+    if (writes(region.statements[index], variable))
+      times = times.unite(named(sourceTime(region, index, depth, true), name));
+  }
+  sources = sources.coalesce();
+  // Calls `found(writer, { [writer] -> [sink] })`, and returns the sinks that have no source.
+  const auto trace = [&](const isl::map &cells, const isl::map &time, const auto &found) {
+    const isl::union_flow flow = isl::union_access_info(named(cells, "sink"))
+                                     .set_must_source(sources)
+                                     .set_schedule_map(times.unite(named(time, "sink")))
+                                     .compute_flow();
+    std::map<int, isl::map> byWriter;
+    flow.must_dependence().foreach_map([&](const isl::map &map) {
+      const isl::map plain = call(isl_map_reset_tuple_id, call(isl_map_reset_tuple_id, map, isl_dim_in), isl_dim_out);
+      byWriter.emplace(std::stoi(map.domain_tuple_id().name()), plain.coalesce());
+    });
+    for (const auto &[writer, map] : byWriter)
+      if (!map.is_empty()) found(writer, map);
+    isl::set initial = isl::set::empty(cells.domain().space());
+    flow.must_no_source().foreach_map(
+        [&](const isl::map &map) { initial = initial.unite(call(isl_set_reset_tuple_id, map.domain())); });
+    return initial.coalesce();
+  };
+
+  bool readsInitial = false;
+  for (int reader = 0; reader < count(region.statements); reader++) {
+    const std::vector<Access> &accesses = region.statements[reader].accesses;
+    for (int index = 0; index < count(accesses); index++) {
+      if (accesses[index].variable != variable) continue;
+      const isl::map cells = exposed(accesses[index]);
+      if (cells.is_empty()) continue;
+      const isl::set initial =
+          trace(cells, sourceTime(region, reader, depth, false),
+                [&](int writer, const isl::map &map) { flows.push_back({writer, reader, index, map.reverse()}); });
+      if (initial.is_empty() || self.localDepth >= 0) continue;
+      readsInitial = true;
+      if (self.start != Variable::Start::Indeterminate || self.repeated) initialReads.emplace(Key{reader, index}, initial);
+    }
+  }
+
+  temporary[variable] = self.localDepth >= 0 || (!self.liveOut && !(self.repeated && readsInitial));
+  if (temporary[variable]) return;
+  const std::vector<isl::pw_aff> end(2 * depth + 2, constant(self.rank(), count(region.statements)));
+  trace(universe(self.rank()).identity(), tupleOf(self.rank(), end),
+        [&](int writer, const isl::map &map) { finalWrites.emplace(Key{writer, variable}, map.domain().coalesce()); });
+}
+
+bool Dataflow::isDivisible(int variable, const std::vector<int> &users) const {
+  const Variable &self = region.variables[variable];
+  if (self.localDepth >= 0 || !(temporary[variable] || self.rank() == 0 || (self.isLocal && isSmall(region, variable))))
+    return false;
+  // A value from outside, or for outside, is copied one whole element at a time.
+  for (const int user : users)
+    for (int index = 0; index < count(region.statements[user].accesses); index++) {
+      const Access &access = region.statements[user].accesses[index];
+      if (access.variable != variable || (self.fieldRank == 0 && access.cells.is_single_valued())) continue;
+      if (!liveIn(user, index).is_empty() || (access.isWrite && !liveOut(user, variable).is_empty())) return false;
+    }
+  return true;
+}
+
+void Dataflow::findWebs(int variable) {
+  const Variable &self = region.variables[variable];
+  std::vector<int> users;
+  bool movable = self.isPlain || self.localDepth >= 0;
+  for (int index = 0; index < count(region.statements); index++) {
+    const Statement &statement = region.statements[index];
+    if (touches(statement, variable)) users.push_back(index);
+    // Whoever gets control after a throw or a return may look at the variable.
+    if (!statement.effects.empty() && self.localDepth < 0) movable = false;
+    for (const Access &access : statement.accesses)
+      if (access.variable == variable && access.site < 0) movable = false;
+  }
+  if (users.empty()) return;
+  const bool divisible = movable && isDivisible(variable, users);
+  std::vector<int> leader(region.statements.size(), users.front());
+  if (divisible) std::iota(leader.begin(), leader.end(), 0);
+  for (const Flow &flow : flows)
+    if (variableOf(flow) == variable) std::ranges::replace(leader, int{leader[flow.reader]}, int{leader[flow.writer]});
+
+  std::map<int, Web> found;
+  for (const int user : users) found[leader[user]].statements.push_back(user);
+  for (auto &[first, web] : found) {
+    web.variable = variable;
+    web.shared = found.size() > 1;
+    web.movable = movable;
+    if (divisible) {
+      const Statement &front = region.statements[web.statements.front()];
+      web.depth = dimensionCount(region, front, commonDepth(front.loops, region.statements[web.statements.back()].loops));
+      for (const Flow &flow : flows)
+        if (variableOf(flow) == variable && leader[flow.reader] == first)
+          while (!flow.seen.is_subset(equalAt(flow.seen, 0, web.depth))) web.depth--;
+    }
+    for (const int user : web.statements) webIndex[{user, variable}] = count(webs);
+    webs.push_back(web);
+  }
+}
+
+isl::set Dataflow::liveIn(int statement, int access) const {
+  const auto found = initialReads.find({statement, access});
+  return found != initialReads.end() ? found->second : isl::set::empty(region.statements[statement].domain.space());
+}
+
+isl::set Dataflow::liveOut(int statement, int variable) const {
+  const auto found = finalWrites.find({statement, variable});
+  return found != finalWrites.end() ? found->second : isl::set::empty(region.statements[statement].domain.space());
+}
+
+isl::set Dataflow::observable(int statement) const {
+  const Statement &self = region.statements[statement];
+  // A statement that writes nothing is there for its `assert`.
+  bool writesAny = false;
+  for (const Access &access : self.accesses) {
+    if (access.isWrite && !temporary[access.variable]) return self.domain;
+    writesAny |= access.isWrite;
+  }
+  const bool quiet = std::ranges::all_of(region.statements, [](const Statement &each) { return each.effects.empty(); });
+  return quiet && writesAny ? isl::set::empty(self.domain.space()) : self.domain;
+}
+
+int Dataflow::webOf(int statement, int variable) const {
+  const auto found = webIndex.find({statement, variable});
+  return found == webIndex.end() ? -1 : found->second;
+}
+
+isl::map Dataflow::valueFlow(int a, int b) const {
+  isl::map all = noPairs(rank(region.statements[a].domain), rank(region.statements[b].domain));
+  for (const Flow &flow : flows)
+    if (flow.writer == a && flow.reader == b) all = all.unite(flow.seen.reverse());
+  return all.coalesce();
+}
+
+isl::map Dataflow::dependences(int a, int b) const {
+  if (const auto known = knownDependences.find({a, b}); known != knownDependences.end()) return known->second;
+  const Statement &first = region.statements[a], &second = region.statements[b];
+  isl::map all = first.effects.empty() && second.effects.empty() ? noPairs(rank(first.domain), rank(second.domain))
+                                                                 : allPairs(first.domain, second.domain);
+  for (const Access &x : first.accesses)
+    for (const Access &y : second.accesses) {
+      if (x.variable != y.variable || !(x.isWrite || y.isWrite) || commute(region, x, y)) continue;
+      const int web = webOf(a, x.variable);
+      if (web == webOf(b, x.variable)) all = all.unite(equalAt(x.cells.apply_range(y.cells.reverse()), 0, webs[web].depth));
+    }
+  return knownDependences[{a, b}] = inSourceOrder(region, a, b, all.coalesce()).coalesce();
+}
+
+} // namespace loopweave

@@ -1,0 +1,275 @@
+#include "analysis/dependence/Judge.h"
+
+#include "analysis/dependence/Uses.h"
+
+namespace loopweave {
+namespace {
+
+using Verdict = std::optional<Violation>;
+
+class Judge {
+public:
+  Judge(const Dataflow &flow, const Plan &plan, const Conditions &conditions)
+      : flow(flow), region(flow.region), plan(plan), conditions(conditions), uses(usesOf(flow, plan, true)) {}
+
+  /// The order is that of how much a message tells the user.
+  Verdict run() const {
+    Verdict verdict;
+    if (conditions.contains(7)) verdict = effectsKeepOrder();
+    // Merged uses answer sooner; only single accesses can be shown.
+    if (!verdict && conflictsKeepOrder(uses)) verdict = conflictsKeepOrder(usesOf(flow, plan, false));
+    if (!verdict && conditions.contains(1)) verdict = observablesRun();
+    if (!verdict && conditions.contains(2)) verdict = readsFindTheirWrites();
+    if (!verdict && conditions.contains(4)) verdict = resultsHaveOneOwner();
+    if (!verdict && conditions.contains(6)) verdict = buffersHoldLiveCells();
+    return verdict;
+  }
+
+private:
+  const Statement &statementOf(int leaf) const { return region.statements[plan.leaves[leaf].statement]; }
+  const std::string &nameOf(const Access &access) const { return region.variables[access.variable].name; }
+
+  std::optional<Directive> culpritOf(const Inversion &inversion) const {
+    return inversion.concurrentLoop < 0 ? std::nullopt : plan.loops[inversion.concurrentLoop].concurrency();
+  }
+
+  /// The pairs of iterations that may use one copy of a buffer.
+  isl::map inOneLifetime(int buffer, const LeafPairs &pairs) const {
+    if (buffer < 0) return pairs.counters;
+    const Buffer &self = plan.buffers[buffer];
+    return mayShare(plan, plan.leaves[pairs.a], plan.scopeDepth(self), pairs.counters, self.pointsOf);
+  }
+
+  Verdict effectsKeepOrder() const {
+    for (int a = 0; a < count(plan.leaves); a++)
+      for (int b = 0; b < count(plan.leaves); b++) {
+        const Statement &first = statementOf(a), &second = statementOf(b);
+        if (first.effects.empty() && second.effects.empty()) continue;
+        const Effect &effect = (first.effects.empty() ? second : first).effects.front();
+        const isl::map every = universe(rank(first.domain), rank(second.domain));
+        const isl::map ordered = inSourceOrder(region, plan.leaves[a].statement, plan.leaves[b].statement, every);
+        const std::optional<Inversion> inversion = findInversion(plan, pairsOf(plan, a, b, ordered));
+        if (!inversion && plan.leaves[a].counters.is_single_valued()) continue;
+        return Violation{"would change the order of execution around " + effect.description,
+                         {{effect.location, "its order against the rest of the region must be kept"}},
+                         inversion ? culpritOf(*inversion) : std::nullopt};
+      }
+    return std::nullopt;
+  }
+
+  Verdict conflictsKeepOrder(const std::vector<Use> &all) const {
+    for (const Use &a : all)
+      for (const Use &b : all) {
+        if (a.access->variable != b.access->variable || a.buffer != b.buffer || !(a.isWrite || b.isWrite)) continue;
+        if (Verdict verdict = conflictKeepsOrder(a, b)) return verdict;
+      }
+    return std::nullopt;
+  }
+
+  bool shareAccumulator(const Use &a, const Use &b, int loop) const {
+    return std::ranges::any_of(a.route->accumulators, [&](int buffer) {
+      return plan.buffers[buffer].scope == loop && contains(b.route->accumulators, buffer);
+    });
+  }
+
+  Verdict conflictKeepsOrder(const Use &a, const Use &b) const {
+    const isl::map points = sourcePairs(region, a, b, a.cells.apply_range(b.cells.reverse()));
+    LeafPairs pairs = iterationPairs(plan, a.leaf, b.leaf, points);
+    pairs.counters = inOneLifetime(a.buffer, pairs);
+    const bool free = isReduction(a, b) && commute(region, *a.access, *b.access);
+    const auto ignore = [&](int loop) {
+      if (plan.loops[loop].concurrency()) return !conditions.contains(5) || (free && shareAccumulator(a, b, loop));
+      return !conditions.contains(3) || free;
+    };
+    const int depth = a.buffer < 0 ? 0 : plan.scopeDepth(plan.buffers[a.buffer]);
+    const std::optional<Inversion> inversion = findInversion(plan, pairs, depth, ignore);
+    if (!inversion) return std::nullopt;
+    const bool concurrent = inversion->concurrentLoop >= 0;
+    if (!concurrent && (free || !conditions.contains(3))) return std::nullopt;
+
+    const isl::map witness = points.intersect(countersOf(plan.leaves[a.leaf])
+                                                  .apply_range(inversion->counters)
+                                                  .apply_range(countersOf(plan.leaves[b.leaf]).reverse()));
+    Violation violation{describe(a, b, concurrent), showPair(region, plan, a, b, witness, concurrent), culpritOf(*inversion)};
+    if (!free && isReduction(a, b) && region.variables[a.access->variable].isFloating) violation.variable = a.access->variable;
+    return violation;
+  }
+
+  static bool isReduction(const Use &a, const Use &b) {
+    return !a.isCopy && !b.isCopy && a.access->reduction != Reduction::None && a.access->reduction == b.access->reduction;
+  }
+
+  std::string describe(const Use &a, const Use &b, bool concurrent) const {
+    if (isReduction(a, b) && commute(region, *a.access, *b.access))
+      return "would update " + b.access->spelling + " from several iterations at once, and " + nameOf(*a.access) +
+             " cannot be given partial results here";
+    if (isReduction(a, b)) return "would change the order of the reduction into " + nameOf(*a.access);
+    if (a.isWrite && b.isWrite) return "would change the order of the writes to " + b.access->spelling;
+    if (a.isWrite) return (concurrent ? "could read " : "would read ") + b.access->spelling + " before it is written";
+    return (concurrent ? "could overwrite " : "would overwrite ") + a.access->spelling + " before it is read";
+  }
+
+  /// `{ [instance] -> [counters] }` of the writes that a statement makes into one storage, cut to `counters` of them.
+  isl::map writesInto(int statement, int variable, int buffer, int counters) const {
+    const int dims = rank(region.statements[statement].domain);
+    isl::map all = noPairs(dims, counters);
+    for (const Use &use : uses)
+      if (use.isWrite && use.statement == statement && use.access->variable == variable && use.buffer == buffer)
+        all = all.unite(unflatten(keepDims(use.cells.domain(), 0, dims + counters), dims));
+    return all.coalesce();
+  }
+
+  Verdict observablesRun() const {
+    for (int statement = 0; statement < count(region.statements); statement++) {
+      isl::set missing = flow.observable(statement);
+      for (const Leaf &leaf : plan.leaves)
+        if (leaf.statement == statement) missing = missing.subtract(leaf.counters.domain());
+      if (!missing.is_empty())
+        return Violation{"would leave out part of a statement", {{region.statements[statement].code.location, "this one"}}};
+    }
+    return std::nullopt;
+  }
+
+  /// The instances of a leaf at which one of its accesses would not find the value that it needs.
+  isl::set lostReads(const Leaf &leaf, int index) const {
+    const int dims = rankIn(leaf.counters), variable = region.statements[leaf.statement].accesses[index].variable;
+    const Route &route = leaf.routes[index];
+    const isl::set points = leaf.points();
+    const isl::set outside = route.buffer < 0 ? points : route.outside.value_or(isl::set::empty(points.space()));
+    const int counters = route.buffer < 0 ? 0 : plan.counterCount(leaf, plan.scopeDepth(plan.buffers[route.buffer]));
+    // { [instance] -> [scope] }
+    const isl::map scopes = unflatten(keepDims(points.subtract(outside), 0, dims + counters), dims);
+
+    isl::set lost = flow.liveIn(leaf.statement, index).intersect(scopes.domain());
+    for (const Flow &each : flow.flows) {
+      if (each.reader != leaf.statement || each.access != index) continue;
+      const isl::set real = writesInto(each.writer, variable, -1, 0).domain();
+      lost = lost.unite(call(isl_map_subtract_range, each.seen.intersect_domain(keepDims(outside, 0, dims)), real).domain());
+      if (route.buffer < 0) continue;
+      // { [writer] -> [scope] } that the reads need and the writes do not give.
+      const isl::map absent =
+          each.seen.reverse().apply_range(scopes).subtract(writesInto(each.writer, variable, route.buffer, counters));
+      lost = lost.unite(each.seen.apply_range(absent).intersect(scopes).domain());
+    }
+    return lost;
+  }
+
+  Verdict readsFindTheirWrites() const {
+    for (const Leaf &leaf : plan.leaves)
+      for (int index = 0; index < count(leaf.routes); index++) {
+        const Access &access = region.statements[leaf.statement].accesses[index];
+        if (flow.webOf(leaf.statement, access.variable) < 0) continue;
+        if (const isl::set lost = lostReads(leaf, index); !lost.is_empty())
+          return Violation{"would read " + access.spelling + " from storage that its value never reaches",
+                           {showInstance(region, leaf.statement, access, lost)}};
+      }
+    return std::nullopt;
+  }
+
+  Verdict resultsHaveOneOwner() const {
+    for (int index = 0; index < count(region.statements); index++)
+      for (int number = 0; number < count(region.statements[index].accesses); number++) {
+        const Access &access = region.statements[index].accesses[number];
+        if (!access.isWrite) continue;
+        const int dims = rankIn(access.cells);
+        isl::set owned = isl::set::empty(universe(dims).space()), twice = owned;
+        for (const Leaf &leaf : plan.leaves) {
+          if (leaf.statement != index) continue;
+          const Route &route = leaf.routes[number];
+          if (route.buffer >= 0 && !route.owner) continue;
+          const isl::map runs = route.buffer >= 0 ? unflatten(route.owner.value(), dims) : leaf.counters;
+          twice = twice.unite(owned.intersect(runs.domain()));
+          if (!runs.is_single_valued()) twice = twice.unite(runs.subtract(runs.lexmin()).domain());
+          owned = owned.unite(runs.domain());
+        }
+        if (!twice.is_empty())
+          return Violation{"would recompute " + access.spelling + ", and " + nameOf(access) + " cannot move into private storage",
+                           {showInstance(region, index, access, twice)}};
+        const isl::set lost = flow.liveOut(index, access.variable).intersect(access.cells.domain()).subtract(owned);
+        if (!lost.is_empty())
+          return Violation{"would lose the final value of " + access.spelling, {showInstance(region, index, access, lost)}};
+      }
+    return std::nullopt;
+  }
+
+  /// `{ [point] -> [cell - origin] }`
+  isl::map indicesOf(const Use &use) const {
+    const Buffer &buffer = plan.buffers[use.buffer];
+    const Leaf &leaf = plan.leaves[use.leaf];
+    const int counters = plan.counterCount(leaf, plan.scopeDepth(buffer));
+    std::vector<isl::pw_aff> origins;
+    origins.reserve(buffer.axes.size());
+    for (const BufferAxis &axis : buffer.axes) origins.push_back(axis.origin.neg());
+    const isl::map scope = slice(rankIn(use.cells), rankIn(leaf.counters), counters);
+    return call(isl_map_sum, keepOut(use.cells, 0, count(origins)), scope.apply_range(tupleOf(counters, origins)));
+  }
+
+  Verdict buffersHoldLiveCells() const {
+    for (int index = 0; index < count(plan.buffers); index++)
+      if (plan.buffers[index].kind == Buffer::Kind::Private && !holdsLiveCells(index))
+        return Violation{"needs more of " + region.variables[plan.buffers[index].variable].name + " at once than its buffer holds", {}};
+    return std::nullopt;
+  }
+
+  bool holdsLiveCells(int index) const {
+    const Buffer &buffer = plan.buffers[index];
+    const int axes = count(buffer.axes);
+    // For each leaf, { [counters] -> [index..., lifetime...] } of all its uses and of its writes.
+    std::map<int, std::optional<isl::map>> used, written;
+    for (const Use &use : uses) {
+      if (use.buffer != index) continue;
+      const Leaf &leaf = plan.leaves[use.leaf];
+      const isl::map indices = indicesOf(use);
+      if (!use.cells.domain().is_subset(indices.domain()) || !indices.range().is_subset(validIndices(buffer))) return false;
+      const isl::map tagged = concat(keepIn(indices, rankIn(leaf.counters), rankOut(leaf.counters)),
+                                     lifetimeOf(plan, buffer, leaf));
+      include(used[use.leaf], tagged);
+      if (use.isWrite) include(written[use.leaf], tagged);
+    }
+    if (std::ranges::none_of(buffer.axes, &BufferAxis::ring)) return true;
+
+    // { [c] -> [d] }: c is written before, or as, d is used. The two clash if that holds both ways.
+    std::optional<isl::map> overlaps;
+    for (const auto &[a, write] : written)
+      for (const auto &[b, use] : used) {
+        LeafPairs pairs{a, b, allPairs(write.value().domain().coalesce(), use.value().domain().coalesce())};
+        pairs.counters = inOneLifetime(index, pairs);
+        const isl::map ordered = notAfter(plan, pairs, plan.scopeDepth(buffer), INT32_MAX);
+        include(overlaps, ordered.apply_domain(write.value()).apply_range(use.value()).coalesce());
+      }
+    if (!overlaps) return true;
+    overlaps = overlaps->coalesce();
+    isl::set gaps = keepDims(overlaps->intersect(overlaps->reverse()).deltas(), 0, axes);
+    for (int axis = 0; axis < axes; axis++) {
+      const isl::pw_aff gap = dimension(axes, axis);
+      if (buffer.axes[axis].ring && !gaps.is_subset(gap.lt_set(extend(buffer.axes[axis].size, axes)))) return false;
+      gaps = gaps.intersect(gap.eq_set(constant(axes, 0)));
+    }
+    return true;
+  }
+
+  static isl::set validIndices(const Buffer &buffer) {
+    const int axes = count(buffer.axes);
+    isl::set valid = universe(axes);
+    for (int axis = 0; axis < axes; axis++) {
+      const isl::pw_aff value = dimension(axes, axis);
+      valid = valid.intersect(nonNegative(value));
+      if (!buffer.axes[axis].ring) valid = valid.intersect(value.lt_set(extend(buffer.axes[axis].size, axes)));
+    }
+    return valid;
+  }
+
+  const Dataflow &flow;
+  const Region &region;
+  const Plan &plan;
+  const Conditions &conditions;
+  const std::vector<Use> uses;
+};
+
+} // namespace
+
+std::optional<Violation> judge(const Dataflow &flow, const Plan &plan, const Conditions &conditions) {
+  return Judge(flow, plan, conditions).run();
+}
+
+} // namespace loopweave

@@ -1,0 +1,56 @@
+#include "analysis/dependence/Separation.h"
+
+namespace loopweave {
+
+Separations::Separations(const Dataflow &flow, const Plan &plan)
+    : flow(flow), plan(plan), uses(usesOf(flow, plan, true)), displaced(flow.region.variables.size()) {
+  for (const Buffer &buffer : plan.buffers) displace(buffer.variable);
+  for (int index = 0; index < count(flow.region.statements); index++) {
+    const Statement &statement = flow.region.statements[index];
+    isl::set dropped = statement.domain;
+    for (const Leaf &leaf : plan.leaves)
+      if (leaf.statement == index) dropped = dropped.subtract(leaf.counters.domain());
+    if (dropped.is_empty()) continue;
+    for (const Access &access : statement.accesses)
+      if (access.isWrite) displace(access.variable);
+  }
+  for (int variable = 0; variable < count(displaced); variable++)
+    if (flow.region.variables[variable].inlined) displace(variable);
+}
+
+bool Separations::inverts(const Use &a, const Use &b, const isl::map &points) const {
+  return findInversion(plan, iterationPairs(plan, a.leaf, b.leaf, sourcePairs(flow.region, a, b, points))).has_value();
+}
+
+bool Separations::reorders(const Use &a, const Use &b) const {
+  const bool inlined = a.access->originInstance || b.access->originInstance;
+  if (const auto known = reorderedLeaves.find({a.leaf, b.leaf}); !inlined && known != reorderedLeaves.end())
+    return known->second;
+  const bool found = inverts(a, b, allPairs(a.instance.domain(), b.instance.domain()));
+  if (!inlined) reorderedLeaves[{a.leaf, b.leaf}] = found;
+  return found;
+}
+
+bool Separations::sameShape(int a, int b) const {
+  const Variable &x = flow.region.variables[a], &y = flow.region.variables[b];
+  return x.bytes == y.bytes && x.fieldRank == y.fieldRank && (x.fieldRank == 0 || x.type == y.type) &&
+         x.hasRows() == y.hasRows() && std::ranges::equal(x.axes, y.axes, {}, &Axis::stride, &Axis::stride);
+}
+
+Separation Separations::required(int a, int b) const {
+  if (!isWritten(flow.region, a) && !isWritten(flow.region, b)) return Separation::Any;
+  if (flow.region.variables[a].invariant || flow.region.variables[b].invariant || displaced[a] || displaced[b])
+    return Separation::Apart;
+
+  Separation found = Separation::Any;
+  for (const Use &x : uses)
+    for (const Use &y : uses) {
+      const std::pair pair{x.access->variable, y.access->variable};
+      if ((pair != std::pair{a, b} && pair != std::pair{b, a}) || !(x.isWrite || y.isWrite) || !reorders(x, y)) continue;
+      if (a == b || !sameShape(a, b) || inverts(x, y, x.cells.apply_range(y.cells.reverse()))) return Separation::Apart;
+      found = Separation::SameOrApart;
+    }
+  return found;
+}
+
+} // namespace loopweave

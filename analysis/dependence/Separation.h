@@ -1,0 +1,37 @@
+// The judge takes different cells for different memory. This finds where a Plan relies on that.
+#pragma once
+
+#include "analysis/dependence/Uses.h"
+
+namespace loopweave {
+
+enum class Separation : std::uint8_t {
+  Any,         ///< No access to one changes its order against a write to the other.
+  SameOrApart, ///< The Plan stays legal with the two identified.
+  Apart,
+};
+
+class Separations {
+public:
+  /// For a Plan that the judge has passed, before its caches are filled in.
+  Separations(const Dataflow &flow, const Plan &plan);
+
+  /// Says that a variable will be worked on in a copy.
+  void displace(int variable) { displaced[variable] = true; }
+
+  /// How two variables must lie in memory. For `a == b`, anything but `Any` means that its rows must not spill.
+  Separation required(int a, int b) const;
+
+private:
+  bool reorders(const Use &a, const Use &b) const;
+  bool inverts(const Use &a, const Use &b, const isl::map &points) const;
+  bool sameShape(int a, int b) const;
+
+  const Dataflow &flow;
+  const Plan &plan;
+  std::vector<Use> uses;
+  std::vector<bool> displaced; ///< By variable: some of its accesses go elsewhere, or nowhere.
+  mutable std::map<std::pair<int, int>, bool> reorderedLeaves;
+};
+
+} // namespace loopweave

@@ -1,0 +1,117 @@
+#include "analysis/dependence/Uses.h"
+
+namespace loopweave {
+namespace {
+
+/// One small point of `set`.
+isl::set fixSample(isl::set set) {
+  const Sample sample = smallSample(set);
+  for (int position = 0; position < count(sample.parameters); position++)
+    set = call(isl_set_fix_val, set, isl_dim_param, position, islValue(sample.parameters[position].second));
+  for (int position = 0; position < count(sample.coordinates); position++)
+    set = call(isl_set_fix_val, set, isl_dim_set, position, islValue(sample.coordinates[position]));
+  return set;
+}
+
+std::string showCounters(const Statement &statement, const isl::set &instance) {
+  std::vector<std::string> parts;
+  for (const Counter &counter : statement.code.counters)
+    if (const std::optional<std::int64_t> value = constantOf(counter.value.intersect_domain(instance)))
+      parts.push_back(counter.name + " = " + std::to_string(*value));
+  return parts.empty() ? "" : " at " + join(parts, ", ");
+}
+
+std::string showCell(const Variable &variable, const isl::set &cells) {
+  std::string text = variable.name;
+  if (cells.is_empty()) return text;
+  const std::vector<std::int64_t> cell = smallSample(cells).coordinates;
+  for (int axis = 0; axis < count(variable.axes); axis++)
+    text += "[" + std::to_string(cell[std::max(variable.localDepth, 0) + axis]) + "]";
+  return text;
+}
+
+bool sameButForCells(const Use &a, const Use &b) {
+  const auto key = [](const Use &use) {
+    return std::tuple(use.leaf, use.access->variable, use.buffer, use.isWrite, use.isCopy, use.access->reduction,
+                      use.access->site < 0, use.route->accumulators);
+  };
+  return key(a) == key(b) && !a.access->originInstance && !b.access->originInstance;
+}
+
+} // namespace
+
+std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
+  std::vector<Use> uses;
+  for (int index = 0; index < count(plan.leaves); index++) {
+    const Leaf &leaf = plan.leaves[index];
+    const Statement &statement = flow.region.statements[leaf.statement];
+    const isl::map instance = instanceOf(leaf);
+    for (int number = 0; number < count(statement.accesses); number++) {
+      const Access &access = statement.accesses[number];
+      const Route &route = leaf.routes[number];
+      const isl::map real = instance.apply_range(access.cells);
+      const auto add = [&](int buffer, bool isWrite, bool isCopy, const isl::map &cells) {
+        if (cells.is_empty()) return;
+        Use use{index, &access, buffer, isWrite, isCopy, leaf.statement, cells, instance, &route};
+        const auto twin = std::ranges::find_if(uses, [&](const Use &other) { return merged && sameButForCells(use, other); });
+        if (twin == uses.end())
+          uses.push_back(use);
+        else
+          twin->cells = twin->cells.unite(cells).coalesce();
+        if (!access.originInstance) return;
+        use.statement = access.origin;
+        use.instance = instance.apply_range(*access.originInstance);
+        uses.push_back(use);
+      };
+      if (!route.cells) {
+        add(-1, access.isWrite, false, real);
+        continue;
+      }
+      const isl::map &own = *route.cells;
+      const bool diverted = route.outside && !access.isWrite;
+      add(route.buffer, access.isWrite, false, diverted ? call(isl_map_subtract_domain, own, *route.outside) : own);
+      if (route.outside) add(-1, false, true, real.intersect_domain(*route.outside));
+      if (route.outside && access.isWrite) add(route.buffer, true, true, own.intersect_domain(*route.outside));
+      if (route.owner) add(route.buffer, false, true, own.intersect_domain(*route.owner));
+      if (route.owner) add(-1, true, true, real.intersect_domain(*route.owner));
+    }
+  }
+  return uses;
+}
+
+isl::map sourcePairs(const Region &region, const Use &a, const Use &b, const isl::map &points) {
+  if (!a.access->originInstance && !b.access->originInstance) // A point starts with its instance.
+    return inSourceOrder(region, a.statement, b.statement, points);
+  const isl::map ordered = inSourceOrder(region, a.statement, b.statement, universe(rankOut(a.instance), rankOut(b.instance)));
+  return points.intersect(a.instance.apply_range(ordered).apply_range(b.instance.reverse()));
+}
+
+LeafPairs iterationPairs(const Plan &plan, int a, int b, const isl::map &points) {
+  const isl::map &first = plan.leaves[a].counters, &second = plan.leaves[b].counters;
+  return {a, b, keepIn(keepOut(points, rankIn(second), rankOut(second)), rankIn(first), rankOut(first))};
+}
+
+std::vector<Note> showPair(const Region &region, const Plan &plan, const Use &a, const Use &b, const isl::map &points,
+                           bool concurrent) {
+  const isl::map pair = unflatten(fixSample(flatten(points)), rankIn(points));
+  const auto at = [&](const Use &use, const isl::set &point) {
+    return std::string(use.isWrite ? "written" : "read") + " here" +
+           showCounters(region.statements[use.statement], point.apply(use.instance));
+  };
+  const auto cellsAt = [&](const Use &use, const isl::set &point) {
+    return point.apply(instanceOf(plan.leaves[use.leaf])).apply(use.access->cells);
+  };
+  const isl::set cell = cellsAt(a, pair.domain()).intersect(cellsAt(b, pair.range()));
+  return {{a.access->location, showCell(region.variables[a.access->variable], cell) + " is " + at(a, pair.domain())},
+          {b.access->location, "and " + at(b, pair.range()) +
+                                   (concurrent ? ", which could now run at the same time" : ", which would now run first")}};
+}
+
+Note showInstance(const Region &region, int statement, const Access &access, const isl::set &instances) {
+  const isl::set instance = fixSample(instances);
+  return {access.location, showCell(region.variables[access.variable], instance.apply(access.cells)) + " is " +
+                               (access.isWrite ? "written" : "read") + " here" +
+                               showCounters(region.statements[statement], instance)};
+}
+
+} // namespace loopweave
