@@ -1,13 +1,74 @@
 #include "transforms/Rewrite.h"
 
+#include "analysis/model/Limits.h"
+#include "transforms/Explain.h"
+#include "transforms/emit/Printer.h"
+#include "transforms/lower/Lower.h"
+
 namespace loopweave {
 
-Rewrite rewriteSite(const Site &site, const Options &, bool) {
-  throw Refusal(site.range.begin, "schedules are not built yet");
+static void checkSize(const Region &region, const Location &location) {
+  std::set<int> nests;
+  for (const Statement &statement : region.statements) {
+    if (!statement.loops.empty()) nests.insert(statement.loops.front());
+    if (rank(statement.domain) > limits::LoopDepth)
+      throw Refusal(location, "these loops nest deeper than the limit of " + std::to_string(limits::LoopDepth));
+  }
+  if (count(nests) > limits::Stages) throw Refusal(location, "this region has more than the limit of " + std::to_string(limits::Stages) + " stages");
 }
 
-std::string applyRewrites(const std::string &, std::string_view text, const std::vector<Rewrite> &) {
-  return std::string(text);
+static PrintedRegion rewriteRegion(const Region &source, const Options &options, std::set<std::string> &taken, std::vector<Explanation> *explanations) {
+  const Solution solution = solve(source);
+  const Region &region = *solution.region;
+  const Schedule &schedule = solution.history.back().schedule;
+  taken.insert(region.takenNames.begin(), region.takenNames.end());
+
+  // The guard is made from the Plan that was judged; caches only add that their arrays overlap nothing.
+  Separations separations(*solution.flow, solution.plan);
+  for (const Caching &caching : schedule.cachings)
+    for (const int variable : caching.variables) separations.displace(variable);
+  Plan plan = solution.plan;
+  addCaches(*solution.flow, schedule, plan);
+  markStreams(region, schedule, plan);
+
+  Expressions expressions(region.target);
+  const Directive &first = solution.history.front().directive;
+  PrintedRegion printed{&source, join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }), first.location,
+                        declareParameters(region, expressions), {}, {}, {}};
+  printed.guard = makeGuard(region, separations, first, expressions, taken);
+  Printer printer(region, plan, options, taken, expressions);
+  printed.loops = printer.print(printed.guard.known);
+  if (const Code finals = assignFinalValues(region, expressions, printed.guard.known); !finals.empty()) printed.loops = printed.loops.scoped().append(finals);
+  for (int variable = 0; variable < count(region.variables); variable++)
+    if (!printer.usesVariable(variable)) printed.unusedVariables.push_back(variable);
+  if (explanations) explanations->push_back(explain(solution, plan, printed, expressions));
+  return printed;
+}
+
+Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
+  Rewrite rewrite{site.range, {}, site.presumed.file, {}};
+  std::set<std::string> taken;
+  std::vector<PrintedRegion> printed;
+  for (const Region &region : site.regions) {
+    const Location &location = region.pragmas.at(0).directives.at(0).location;
+    resetIslBudget();
+    try {
+      checkSize(region, location);
+      printed.push_back(rewriteRegion(region, options, taken, explain ? &rewrite.explanations : nullptr));
+    } catch (Refusal &refusal) {
+      if (!region.selector.empty()) refusal.diagnostic.notes.push_back({location, "in the instantiation where " + region.selector});
+      throw;
+    } catch (const isl::exception_quota &) {
+      throw Refusal(location, "this schedule needs more than the limit of " + std::to_string(limits::IslOperations) + " isl operations",
+                    {{location, "fewer levels of tiles, or fewer stages in one region, need less"}});
+    } catch (const std::exception &failure) {
+      throw Refusal(location, std::string("this schedule could not be proved, because of a fault in loopweave: ") + failure.what());
+    }
+  }
+  const SiteText text = assemble(site, printed, options, taken);
+  rewrite.replacement.text = text.text;
+  rewrite.moved = text.moved;
+  return rewrite;
 }
 
 } // namespace loopweave

@@ -25,6 +25,10 @@ struct Buffer {
   int pointsOf = -1; ///< A cut loop: each point of its tile has a copy, which makes one more, outermost axis.
   Reduction reduction = Reduction::None;
   bool recomputed = false;
+
+  bool isScalar() const {
+    return std::ranges::all_of(axes, [](const BufferAxis &axis) { return constantOf(axis.size) == 1; });
+  }
 };
 
 struct Plan : LoopTree {

@@ -168,7 +168,9 @@ struct Fragment {
   unsigned indent = 0; ///< Columns of white space before its first line in the source.
   std::vector<Counter> counters;
   std::vector<Binding> bindings;
-  std::optional<isl::set> when = {}; ///< Runs for these instances only.
+  // For code that `inline` brought here:
+  std::optional<isl::set> when = {};     ///< It runs for these instances only.
+  std::optional<isl::map> instance = {}; ///< `{ [instance] -> [the one that its counters and dimensions speak of] }`
 };
 
 /// One C statement that is not a modelled loop; several where a `#if`, `continue` or `goto` ties them together. Affine
@@ -183,6 +185,8 @@ struct Statement {
   /// `inline` computes the values that this statement uses in these, which run first.
   std::vector<Fragment> inlined = {};
   std::vector<std::string> inlinedDeclarations = {};
+  std::vector<int> declares = {}; ///< The locals whose declarations are in its text.
+  bool absorbed = false; ///< `inline` has left nothing for it to do.
   /// Calls and constructs that a device cannot run.
   std::vector<Effect> hostOnly = {};
 };

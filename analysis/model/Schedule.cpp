@@ -44,6 +44,14 @@ std::vector<Span> LoopTree::children(Span span, int depth) const {
 
 int LoopTree::positionOf(const Leaf &leaf, int loop) const { return counterCount(leaf, indexOf(leaf.loops, loop)); }
 
+bool LoopTree::joinsTeam(int loop) const {
+  const Span span = leavesOf(loop);
+  const int depth = depthOf(loop);
+  if (depth == 0 || !loops[loop].parallel) return false;
+  const int outer = leaves[span.first].loops[depth - 1];
+  return loops[outer].parallel && leavesOf(outer).first == span.first && leavesOf(outer).last == span.last;
+}
+
 int LoopTree::depthOf(int loop) const {
   return indexOf(leaves.at(leavesOf(loop).first).loops, loop);
 }
@@ -115,7 +123,7 @@ Schedule sourceSchedule(const Region &region) {
   }
   for (int index = 0; index < count(region.statements); index++) {
     const Statement &statement = region.statements[index];
-    schedule.leaves.push_back({index, statement.loops, statement.domain.identity()});
+    if (!statement.absorbed) schedule.leaves.push_back({index, statement.loops, statement.domain.identity()});
   }
   return schedule;
 }

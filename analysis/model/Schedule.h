@@ -14,7 +14,7 @@ namespace loopweave {
 /// *cut* loop with the same counters: they name a point, and the leaf runs in whichever tile holds that point. All that
 /// the judge knows of the tiles is that they are runs of consecutive points.
 struct Loop {
-  std::string name; ///< Empty for the lanes and copies that `vectorize` and `unroll` make.
+  std::string name = {}; ///< Empty for the lanes and copies that `vectorize` and `unroll` make.
   int width = 1;
   int family = -1; ///< Shared by the copies that distribution makes.
   int group = -1;  ///< Shared by a fused loop and the loops that cut it.
@@ -51,6 +51,8 @@ struct Route {
   /// These points need a value that the buffer never held. A read takes it from the variable. A write that may keep the
   /// old value, or updates it, copies it into the buffer first.
   std::optional<isl::set> outside = {};
+  bool fromStart = false; ///< All those values are the one that the variable starts with, so it need not exist.
+  bool fetched = false;               ///< For a read: its statement's write has copied that value into the buffer.
   std::optional<isl::set> owner = {}; ///< These points also write the variable.
   std::vector<int> accumulators = {}; ///< Outermost first; the access goes to the last.
   bool wraps = false;                 ///< A reordered signed reduction, carried out in the unsigned type.
@@ -83,6 +85,8 @@ struct LoopTree {
   Span leavesOf(int loop) const;
   /// The loops and lone leaves that `span` is made of, at the level inside `depth` loops.
   std::vector<Span> children(Span span, int depth) const;
+  /// A parallel loop that is all the body of another shares that one's threads.
+  bool joinsTeam(int loop) const;
   /// The number of loops around a loop.
   int depthOf(int loop) const;
   /// The loops in the tree, in the order in which they open.

@@ -110,7 +110,7 @@ private:
     if (!lastLoops.empty()) nest.resize(1);
     for (const int pace : {1, -1, 2, 3, 4, -2, -3, -4})
       for (const int leader : nest) {
-        const int rest = pace < -1 ? schedule.addLoop({.jammed = true}) : -1;
+        const int rest = pace < -1 ? schedule.addLoop({.unrolled = step.directive, .jammed = true}) : -1;
         all.emplace_back([=, this](Leaf &leaf) {
           std::vector<int> order = leaf.loops;
           const auto place = std::ranges::find(order, leader);

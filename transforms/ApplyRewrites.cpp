@@ -1,0 +1,64 @@
+#include "analysis/model/Names.h"
+#include "analysis/model/Strings.h"
+#include "transforms/Rewrite.h"
+
+#include <map>
+
+namespace loopweave {
+
+/// What takes the place of the declarations and releases that have moved, by offset.
+static std::map<unsigned, Edit> removals(const std::string &file, const std::vector<Rewrite> &rewrites) {
+  std::map<unsigned, Edit> edits;
+  std::map<unsigned, std::vector<std::string>> staying;
+  for (const Rewrite &rewrite : rewrites)
+    for (const Allocation &allocation : rewrite.moved) {
+      if (allocation.statement.begin.file != file) continue;
+      const unsigned offset = allocation.statement.begin.offset;
+      staying.try_emplace(offset, allocation.declarators).first->second[allocation.index].clear();
+      std::vector<Edit> all = allocation.companions;
+      all.push_back(allocation.statement);
+      if (allocation.release) all.push_back(*allocation.release);
+      for (const Edit &edit : all) edits[edit.begin.offset] = {edit.begin, edit.length, ""};
+    }
+  for (auto &[offset, declarators] : staying) {
+    std::erase(declarators, "");
+    edits[offset].text = join(declarators, " ");
+  }
+  return edits;
+}
+
+std::string applyRewrites(const std::string &file, std::string_view text, const std::vector<Rewrite> &rewrites) {
+  std::map<unsigned, Edit> edits = removals(file, rewrites);
+  for (auto &[offset, edit] : edits) { // The lines after it keep their numbers.
+    const auto lost = std::ranges::count(text.substr(offset, edit.length), '\n') - std::ranges::count(edit.text, '\n');
+    edit.text += std::string(std::max<std::ptrdiff_t>(lost, 0), '\n');
+  }
+  bool rewritten = false;
+  for (const Rewrite &rewrite : rewrites)
+    if (rewrite.replacement.begin.file == file) edits[rewrite.replacement.begin.offset] = rewrite.replacement, rewritten = true;
+  if (!rewritten) return std::string(text);
+
+  const std::size_t firstEnd = text.find('\n');
+  const bool windows = firstEnd != std::string_view::npos && firstEnd > 0 && text[firstEnd - 1] == '\r';
+  std::string result;
+  const auto put = [&](const std::string &lines) {
+    for (const char c : lines) {
+      if (c == '\n' && windows && !result.ends_with('\r')) result += '\r';
+      result += c;
+    }
+  };
+  constexpr std::string_view ByteOrderMark = "\xEF\xBB\xBF";
+  std::size_t done = text.starts_with(ByteOrderMark) ? ByteOrderMark.size() : 0;
+  result = text.substr(0, done);
+  put("#line 1 " + stringLiteral(file) + "\n");
+  for (const auto &[offset, edit] : edits) {
+    result += text.substr(done, offset - done);
+    done = offset + edit.length;
+    if (edit.text.empty() && (text.substr(done).starts_with('\n') || text.substr(done).starts_with("\r\n")))
+      result.erase(result.find_last_not_of(" \t") + 1);
+    put(edit.text);
+  }
+  return result += text.substr(done);
+}
+
+} // namespace loopweave

@@ -1,0 +1,103 @@
+#include "transforms/Explain.h"
+
+namespace loopweave {
+namespace {
+
+std::vector<std::string> marksOf(const Loop &loop) {
+  std::vector<std::string> marks;
+  if (loop.isCut()) marks.push_back("tiles of " + std::to_string(loop.cutPoints) + " points");
+  if (loop.tileSize > 0) marks.push_back(std::to_string(loop.tileSize) + " iterations");
+  if (loop.width > 1 && !loop.isCut() && loop.tileSize == 0) marks.emplace_back("fused");
+  if (loop.parallel) marks.emplace_back("parallel");
+  if (loop.gpuBlocks) marks.emplace_back("GPU blocks");
+  if (loop.gpuThreads) marks.emplace_back("GPU threads");
+  if (loop.vector) marks.emplace_back("vector");
+  if (loop.unrolled) marks.emplace_back("unrolled");
+  return marks;
+}
+
+std::string resultsOf(const Region &region, const Statement &statement) {
+  std::vector<std::string> names;
+  for (const Access &access : statement.accesses)
+    if (const std::string &name = region.variables[access.variable].name; access.isWrite && !contains(names, name)) names.push_back(name);
+  return names.empty() ? "line " + std::to_string(statement.code.location.line) : join(names, ", ");
+}
+
+Explanation::Tree treeOf(const Region &region, const LoopTree &tree, const Plan *plan = nullptr) {
+  Explanation::Tree nodes;
+  std::vector<int> open;
+  for (const Leaf &leaf : tree.leaves) {
+    int depth = 0;
+    for (int level = 0; level < count(leaf.loops); level++) {
+      const Loop &loop = tree.loops[leaf.loops[level]];
+      if (plan && tree.tripCount(leaf.loops[level]) == 1 && !loop.isCut()) continue;
+      if (level >= commonDepth(open, leaf.loops))
+        nodes.push_back({depth, true, loop.name.empty() ? (loop.vector ? "lanes" : "copies") : loop.name, marksOf(loop)});
+      depth++;
+    }
+    open = leaf.loops;
+    Explanation::Node &node = nodes.emplace_back(Explanation::Node{depth, false, resultsOf(region, plan ? plan->statementOf(region, leaf) : region.statements[leaf.statement]), {}});
+    if (leaf.statement >= count(region.statements))
+      node.marks.emplace_back(leaf.routes[1].buffer > leaf.routes[0].buffer ? "copied into the cache" : "copied back");
+    if (leaf.scope >= 0) node.marks.push_back("recomputed for each " + tree.loops[leaf.scope].name);
+  }
+  return nodes;
+}
+
+std::string product(const std::vector<Expr> &sizes) {
+  std::vector<std::string> factors;
+  for (const Expr &size : sizes)
+    if (size.literal != 1) factors.push_back(size.at(Expr::Unary));
+  return factors.empty() ? "1" : join(factors, " * ");
+}
+
+Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffer &buffer, const Expressions &expressions) {
+  const Variable &variable = region.variables[buffer.variable];
+  std::optional<isl::set> cells;
+  for (const Statement &statement : region.statements)
+    for (const Access &access : statement.accesses)
+      if (access.variable == buffer.variable) include(cells, access.cells.range());
+  Expressions plain = expressions;
+  for (const Parameter &each : region.parameters) plain.symbols[each.name] = {each.text.empty() ? each.name : each.text};
+  for (const Loop &loop : plan.loops)
+    if (!loop.rowSpanName.empty()) plain.symbols[loop.rowSpanName] = {"rows_in_" + loop.name};
+  const isl::set used = cells.value().params();
+  std::vector<Expr> before, after;
+  for (int axis = 0; axis < count(variable.axes); axis++) {
+    const int position = std::max(variable.localDepth, 0) + axis;
+    const std::optional<isl::pw_aff> low = leastOf(*cells, position), high = greatestOf(*cells, position);
+    before.push_back(low && high ? plain.value(high->sub(*low).add(constant(0, 1)), used) : Expr{"?"});
+  }
+  if (buffer.pointsOf >= 0) after.push_back(Expressions::number(plan.loops[buffer.pointsOf].cutPoints));
+  for (const BufferAxis &axis : buffer.axes) after.push_back(plain.value(axis.size, used));
+  const char *kind = buffer.kind == Buffer::Kind::Cache             ? "cache"
+                     : buffer.kind == Buffer::Kind::Accumulator     ? "partial results"
+                     : product(after) == "1"                        ? "scalar"
+                     : std::ranges::any_of(buffer.axes, &BufferAxis::ring) ? "ring"
+                                                                           : "tile";
+  return {variable.name, product(before), product(after), buffer.scope < 0 ? "region" : plan.loops[buffer.scope].name, kind, buffer.recomputed};
+}
+
+} // namespace
+
+Explanation explain(const Solution &solution, const Plan &plan, const PrintedRegion &printed, const Expressions &expressions) {
+  const Region &region = *solution.region;
+  Explanation explanation;
+  explanation.location = printed.location;
+  explanation.instantiation = region.selector;
+  Region source = region;
+  for (Statement &statement : source.statements) statement.absorbed = false;
+  explanation.before = treeOf(region, sourceSchedule(source));
+  explanation.after = treeOf(region, plan, &plan);
+  for (const Applied &applied : solution.history)
+    explanation.steps.push_back({applied.directive.spelling(), applied.directive.location, treeOf(region, applied.schedule)});
+  for (const Buffer &buffer : plan.buffers) {
+    explanation.buffers.push_back(describe(region, plan, buffer, expressions));
+    if (buffer.recomputed)
+      explanation.remarks.push_back("values of " + region.variables[buffer.variable].name + " that several iterations need are computed by each of them");
+  }
+  for (const Guard::Test &test : printed.guard.tests) explanation.guard.push_back(test.code + "  // fails if " + test.failure);
+  return explanation;
+}
+
+} // namespace loopweave

@@ -1,0 +1,12 @@
+// What `explain` shows of a solved region.
+#pragma once
+
+#include "analysis/model/Explanation.h"
+#include "transforms/Solve.h"
+#include "transforms/emit/SiteText.h"
+
+namespace loopweave {
+
+Explanation explain(const Solution &solution, const Plan &plan, const PrintedRegion &printed, const Expressions &expressions);
+
+} // namespace loopweave

@@ -1,0 +1,21 @@
+// From a Region to a Plan that the judge has passed, or to a refusal that blames a directive.
+#pragma once
+
+#include "analysis/dependence/Judge.h"
+#include "transforms/directives/Directives.h"
+
+#include <memory>
+
+namespace loopweave {
+
+struct Solution {
+  std::unique_ptr<Region> region; ///< After `inline`, and with statements merged.
+  std::unique_ptr<Dataflow> flow;
+  std::vector<Applied> history;
+  Plan plan; ///< Without its caches.
+};
+
+/// Prepares a copy of the region, applies its directives, lowers the result and judges it. Throws `Refusal`.
+Solution solve(const Region &region);
+
+} // namespace loopweave

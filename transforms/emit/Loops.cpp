@@ -1,0 +1,207 @@
+#include "transforms/emit/Printer.h"
+
+#include "analysis/model/Limits.h"
+#include "analysis/model/Names.h"
+
+namespace loopweave {
+
+static bool mentions(const Text &text, const std::string &name) {
+  return std::ranges::any_of(text, [&](const Piece &piece) {
+    return identifiersIn(piece.text).contains(name) || contains(piece.hiddenNames, name) || mentions(piece.parts, name);
+  });
+}
+
+Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
+  const bool teamOutside = std::ranges::any_of(region.loops, [](const SourceLoop &loop) { return loop.openmp && loop.openmp->orphaned; });
+  std::vector<std::pair<std::string, std::vector<Code>>> parts; // Neighbours under one test.
+  for (auto first = lives.begin(); first != lives.end();) {
+    auto last = first + 1;
+    while (last != lives.end() && commonDepth(first->leaf->loops, last->leaf->loops) > depth) ++last;
+    const Lives node(first, last);
+    first = last;
+    std::string test;
+    Code code;
+    if (count(node[0].leaf->loops) > depth) {
+      Place inside = place;
+      inside.justThreaded = place.justThreaded && node.size() == lives.size();
+      code = withFullTiles(node, depth, inside, [&](const Lives &own, const Place &here) { return loop(own, depth, here); });
+    } else {
+      Place inside = place;
+      const isl::set runs = node[0].points.params();
+      test = expressions.test(runs, place.known);
+      if (!test.empty()) inside.known = place.known.intersect(runs).coalesce();
+      code = statement(node[0], inside);
+    }
+    // Each thread of a team around the region gets here, and the work of an `omp for` must still be done once.
+    const auto threaded = [&](const Live &live) { return std::ranges::any_of(live.leaf->loops, [&](int each) { return plan.loops[each].parallel.has_value(); }); };
+    const auto wasShared = [&](const Live &live) {
+      return std::ranges::any_of(statementOf(live).loops, [&](int each) { return region.loops[each].openmp && region.loops[each].openmp->orphaned; });
+    };
+    if (teamOutside && !place.inThreads && std::ranges::none_of(node, threaded) && std::ranges::any_of(node, wasShared) &&
+        (depth == 0 || std::ranges::any_of(lives, threaded)))
+      code = Code().addOpenMP("single").append(code.under(""));
+    if (code.empty()) continue;
+    if (parts.empty() || parts.back().first != test) parts.push_back({test, {}});
+    parts.back().second.push_back(code);
+  }
+  Code all;
+  for (const auto &[test, codes] : parts) {
+    Code run;
+    for (const Code &code : codes) run.append(codes.size() == 1 && (parts.size() == 1 || !test.empty()) ? code : code.scoped());
+    all.append(run.when(test));
+  }
+  return all;
+}
+
+Code Printer::body(const Lives &lives, int depth, const Place &place) {
+  if (lives.empty()) return {};
+  const int index = lives.front().leaf->loops[depth];
+  // Each version declares its own buffers, so that those of a full tile can live in registers.
+  return withFullTiles(lives, depth + 1, place, [&](const Lives &own, const Place &version) {
+    std::vector<int> buffers;
+    for (int buffer = 0; buffer < count(plan.buffers); buffer++)
+      if (plan.buffers[buffer].scope == index && plan.buffers[buffer].kind != Buffer::Kind::Accumulator && !version.views.contains(buffer))
+        buffers.push_back(buffer);
+    return withBuffers(buffers, version, [&](const Place &inside) { return nodes(own, depth + 1, inside); });
+  });
+}
+
+Code Printer::loop(const Lives &lives, int depth, const Place &place) {
+  return withAccumulators(lives, depth, place, [&](const Lives &own, const Place &here) {
+    if (loopOf(own, depth).width > 1) return fusedLoop(own, depth, here);
+    constexpr int Divisions = 3;
+    return inParts(own, depth, positionOf(own, depth), here, Divisions, [&](const Lives &left, const Place &inside) { return body(left, depth, inside); });
+  });
+}
+
+bool Printer::fitsInt(const isl::pw_aff &value, const isl::set &known) const {
+  const isl::set outside = value.gt_set(constant(0, INT_MAX)).unite(value.lt_set(constant(0, INT_MIN)));
+  return outside.params().intersect(known).intersect(typeRanges).is_subset(impossible);
+}
+
+/// The user's own counter, if the loop can be theirs: each statement inside has it with this value, or no use for its name.
+std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position) const {
+  const auto isThis = [&](const Live &live, const Fragment &fragment, const Counter &counter) {
+    const int dims = rankIn(live.leaf->counters), all = rank(live.points);
+    isl::map value = slice(all, 0, dims).intersect_domain(live.points);
+    if (fragment.instance) value = value.apply_range(*fragment.instance);
+    return value.apply_range(call(isl_map_from_pw_aff, counter.value)).is_subset(slice(all, dims + position, 1));
+  };
+  std::optional<Counter> found;
+  for (const Live &live : lives)
+    for (const Counter &counter : statementOf(live).code.counters)
+      if (counter.type.isSigned && counter.type.bits >= 32 && isThis(live, statementOf(live).code, counter)) found = counter;
+  if (!found || openCounters.contains(found->name) || outsideNames.contains(found->name)) return std::nullopt;
+  for (const Live &live : lives) {
+    std::vector<const Fragment *> fragments{&statementOf(live).code};
+    for (const Fragment &fragment : statementOf(live).inlined) fragments.push_back(&fragment);
+    for (const Fragment *fragment : fragments) {
+      bool has = false, needs = mentions(fragment->text, found->name);
+      for (const Counter &counter : fragment->counters) {
+        if (counter.name != found->name) continue;
+        if (counter.type.spelling != found->type.spelling || !isThis(live, *fragment, counter)) return std::nullopt;
+        has = true;
+      }
+      for (const Binding &binding : fragment->bindings) {
+        if (binding.name == found->name) return std::nullopt;
+        needs = needs || mentions(binding.declaration, found->name);
+      }
+      if (needs && !has) return std::nullopt;
+    }
+  }
+  return found;
+}
+
+Expr Printer::extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name, const isl::set &known, Names &names,
+                      std::vector<Definition> &definitions) {
+  Expr result = expressions.value(values.front(), known);
+  for (int index = 1; index < count(values); index++) {
+    Expr next = expressions.value(values[index], known);
+    if (result.precedence < Expr::Sum) result = names.define(name, result, definitions);
+    if (next.precedence < Expr::Sum) next = names.define(name, next, definitions);
+    result = greatest ? Expressions::greatest(result, next) : Expressions::least(result, next);
+  }
+  return result;
+}
+
+std::optional<Code> Printer::unroll(const Lives &lives, int position, const Bounds &bounds, const Place &place, const Body &inside) {
+  if (bounds.lower.size() != 1 || bounds.upper.size() != 1) return std::nullopt;
+  const std::optional<std::int64_t> last = constantOf(bounds.upper[0].sub(bounds.lower[0]).intersect_params(place.known));
+  if (!last || *last / bounds.step >= limits::UnrolledCopies) return std::nullopt;
+  Code copies;
+  Place here = place;
+  here.justThreaded = false;
+  for (std::int64_t offset = 0; offset <= *last; offset += bounds.step) {
+    const isl::set value = dimension(1, 0).eq_set(extend(bounds.lower[0], 1).add(constant(1, offset)));
+    copies.append(inside(restricted(lives, position, value, place.known), here).scoped());
+  }
+  return copies;
+}
+
+Code Printer::scan(const Lives &lives, int depth, int position, const Place &place, bool isMarked, const Body &inside) {
+  if (lives.empty()) return {};
+  const Loop &self = loopOf(lives, depth);
+  const std::vector<isl::set> wanted = shadows(lives, position);
+  const bool threads = isMarked && (self.parallel || self.onDevice());
+  if (!threads && unflatten(uniteWithin(wanted, place.known).intersect_params(place.known), 0).is_single_valued()) return inside(lives, place);
+
+  const Bounds bounds = boundsOf(wanted, place.known);
+  const std::string entry = expressions.test(bounds.entry, place.known);
+  Place outside = place;
+  if (!entry.empty()) outside.known = place.known.intersect(bounds.entry).coalesce();
+  if (self.unrolled && isMarked)
+    if (const std::optional<Code> copies = unroll(lives, position, bounds, outside, inside)) return copies->when(entry);
+
+  std::vector<isl::pw_aff> ends = bounds.upper;
+  for (isl::pw_aff &end : ends) end = end.add(constant(0, 1));
+  const auto fits = [&](const std::vector<isl::pw_aff> &values, bool greatest, std::int64_t slack) {
+    isl::pw_aff value = values.front();
+    for (const isl::pw_aff &other : values) value = greatest ? value.max(other) : value.min(other);
+    return fitsInt(value.add(constant(0, slack)), outside.known);
+  };
+  std::optional<Counter> own = sourceCounter(lives, position);
+  // Compilers vectorize best when the innermost counter has the width of the user's.
+  const bool usersAreInt = std::ranges::any_of(statementOf(lives.back()).code.counters, [](const Counter &counter) { return counter.type.bits <= 32; });
+  const bool wantsInt = own ? own->type.bits == 32 : usersAreInt && isInnermost(lives, depth);
+  const bool narrow = wantsInt && fits(bounds.lower, true, 0) && fits(ends, false, bounds.step - 1);
+  if (wantsInt && !narrow) own.reset();
+
+  Names names(*this);
+  const std::string base = self.name.empty() ? (self.vector ? "lane" : "copy") : self.name;
+  const int part = position - positionOf(lives, depth);
+  const std::string name = own ? own->name : names.claim(self.width > 1 ? base + (part + 1 < self.width ? "_row" : "_column") : base);
+  Head head;
+  Expr from = extreme(bounds.lower, true, base + "_begin", outside.known, names, head.definitions);
+  Expr to = extreme(ends, false, base + "_end", outside.known, names, head.definitions);
+  if (narrow) from = Expressions::narrow(from), to = Expressions::narrow(to);
+  if (from.text.find('?') != std::string::npos) from = names.define(base + "_begin", from, head.definitions);
+  if (to.text.find('?') != std::string::npos) to = names.define(base + "_end", to, head.definitions);
+  head.text = "for (" + (own ? own->type.spelling : narrow ? "int" : expressions.wideType) + " " + name + " = " + from.text + "; " + name +
+              " < " + to.at(Expr::Shift) + "; " + name + (bounds.step == 1 ? "++" : " += " + std::to_string(bounds.step)) + ")";
+
+  const isl::set bound = dimension(1, 0).eq_set(parameter(1, name));
+  Place within = outside;
+  within.known = outside.known.intersect(bounds.visited.intersect(bound).params()).coalesce();
+  within.counter = name;
+  within.beforeLoop = &head.definitions;
+  if (narrow) {
+    const isl::set values = bounds.visited.intersect_params(outside.known);
+    const std::int64_t low = -ceilingOf(call(isl_set_neg, values), 0).value_or(-std::int64_t{INT_MIN}), high = ceilingOf(values, 0).value_or(INT_MAX - 1);
+    expressions.symbols[name] = {name, Expr::Primary, false, std::max<std::int64_t>(low, INT_MIN), std::min<std::int64_t>(high, INT_MAX)};
+  }
+  if (own) openCounters.insert(name);
+  Names *const outerNames = std::exchange(loopNames, &names);
+  const Lives left = restricted(lives, position, bound, within.known);
+  Code code;
+  if (isMarked) {
+    code = marked(left, depth, head, within, inside);
+  } else {
+    within.justThreaded = false;
+    code = inside(left, within).under(head.text);
+  }
+  loopNames = outerNames;
+  if (own) openCounters.erase(name), expressions.symbols.erase(name);
+  return code.after(head.definitions).when(entry);
+}
+
+} // namespace loopweave

@@ -1,0 +1,170 @@
+// OpenMP for threads and lanes, and the partial results of their reductions.
+#include "transforms/emit/Printer.h"
+
+#include "analysis/model/Names.h"
+
+namespace loopweave {
+
+static std::string operatorOf(Reduction reduction) {
+  static const std::map<Reduction, std::string> operators{
+      {Reduction::Add, "+"},   {Reduction::Multiply, "*"}, {Reduction::And, "&"},         {Reduction::Or, "|"},        {Reduction::Xor, "^"},
+      {Reduction::Min, "min"}, {Reduction::Max, "max"},    {Reduction::LogicalAnd, "&&"}, {Reduction::LogicalOr, "||"}};
+  return operators.at(reduction);
+}
+
+static std::string identityOf(Reduction reduction, const Variable &variable, const std::string &type) {
+  const bool isMin = reduction == Reduction::Min;
+  if (reduction == Reduction::Multiply || reduction == Reduction::LogicalAnd) return "1";
+  if (reduction == Reduction::And) return "(" + type + ")~0ULL";
+  if (!isMin && reduction != Reduction::Max) return "0";
+  if (variable.isFloating) return "(" + type + ")" + (isMin ? "" : "-") + "__builtin_inf()";
+  if (variable.unsignedType.empty()) return isMin ? "(" + type + ")~0ULL" : "0";
+  const std::string greatest = "(" + type + ")((" + variable.unsignedType + ")~0ULL >> 1)";
+  return isMin ? greatest : "(-" + greatest + " - 1)";
+}
+
+static std::string withClauses(std::string directive, const std::vector<std::string> &clauses) {
+  for (const std::string &clause : clauses)
+    if (!clause.empty()) directive += " " + clause;
+  return directive;
+}
+
+/// Leaves `target` alone if there is nothing to add, since the original may never have touched it.
+Code Printer::mergeAccumulator(int buffer, const std::string &partial, const std::string &target) const {
+  const Buffer &self = plan.buffers[buffer];
+  const Variable &variable = region.variables[self.variable];
+  const std::string type = typeOf(self), operation = operatorOf(self.reduction);
+  std::string value = (type == variable.type ? target : "(" + type + ")" + target) + " " + operation + " " + partial;
+  if (self.reduction == Reduction::Min || self.reduction == Reduction::Max)
+    value = partial + (self.reduction == Reduction::Min ? " < " : " > ") + target + " ? " + partial + " : " + target;
+  return "if (" + partial + " != " + identityOf(self.reduction, variable, type) + ") " + target + " = " + value + ";";
+}
+
+Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place, const Body &inside) {
+  const int index = lives.front().leaf->loops[depth];
+  Names names(*this);
+  Place within = place;
+  Code start, finish;
+  for (const Live &live : lives)
+    for (int access = 0; access < count(live.leaf->routes); access++) {
+      const std::vector<int> &chain = live.leaf->routes[access].accumulators;
+      const auto own = std::ranges::find(chain, index, [&](int buffer) { return plan.buffers[buffer].scope; });
+      if (own == chain.end() || within.views.contains(*own) || !plan.buffers[*own].isScalar()) continue;
+      const Buffer &buffer = plan.buffers[*own];
+      const Variable &variable = region.variables[buffer.variable];
+      // The one cell is the same for every leaf that runs, so any of them can name it.
+      Code merge;
+      std::string target;
+      const std::string name = names.claim(variable.name + "_part");
+      isl::set unnamed = place.known;
+      for (const Live &other : lives)
+        for (int each = 0; each < count(other.leaf->routes); each++) {
+          const isl::set runs = other.points.params();
+          if (!contains(other.leaf->routes[each].accumulators, *own) || unnamed.is_disjoint(runs)) continue;
+          const std::string element = own == chain.begin() ? storedElement(other, each, place, nullptr) : bufferElement(other, each, *(own - 1), place, nullptr);
+          if (element != target) merge = target.empty() ? mergeAccumulator(*own, name, element) : mergeAccumulator(*own, name, element).when(expressions.test(runs, place.known), merge);
+          target = element;
+          unnamed = unnamed.subtract(runs);
+        }
+      const bool teamOutside = plan.loops[index].inherited && plan.loops[index].inherited->orphaned && plan.loops[index].parallel;
+      const bool plainScalar = identifiersIn(target).contains(target) && (variable.isLocal || own != chain.begin()) && (typeOf(buffer) == variable.type || own != chain.begin());
+      within.views[*own] = {plainScalar && !teamOutside ? target : name, {}, {}, true};
+      if (plainScalar && !teamOutside) continue;
+      start.declare(typeOf(buffer) + " " + name + " = " + identityOf(buffer.reduction, variable, typeOf(buffer)) + ";");
+      finish.append(teamOutside ? Code().addOpenMP("critical").append(merge.under("")).addOpenMP("barrier") : merge);
+    }
+  return start.append(inside(lives, within)).append(finish);
+}
+
+std::string Printer::reductionClauses(int loop, const Place &place) const {
+  std::vector<std::string> clauses;
+  for (const auto &[index, view] : place.views)
+    if (const Buffer &buffer = plan.buffers[index]; buffer.kind == Buffer::Kind::Accumulator && buffer.scope == loop && buffer.isScalar())
+      clauses.push_back("reduction(" + operatorOf(buffer.reduction) + " : " + view.name + ")");
+  return join(clauses, " ");
+}
+
+/// Returns the loop that clears a thread's array of partial results, and adds the one that hands them in to `merge`.
+Code Printer::threadAccumulator(int buffer, const Lives &lives, const Place &place, Code &merge) {
+  const Buffer &self = plan.buffers[buffer];
+  const Variable &variable = region.variables[self.variable];
+  const View &view = place.views.at(buffer);
+  const Leaf &leaf = *lives.front().leaf;
+  const int outer = plan.counterCount(leaf, plan.scopeDepth(self));
+  Names names(*this);
+  std::vector<Expr> indices, cell;
+  std::vector<std::string> heads;
+  for (int axis = 0; axis < count(self.axes); axis++) {
+    const std::string name = names.claim("cell");
+    indices.push_back(view.sizes[axis].literal == 1 ? Expressions::number(0) : Expr{name});
+    if (!indices.back().literal)
+      heads.push_back("for (" + expressions.wideType + " " + name + " = 0; " + name + " < " + view.sizes[axis].at(Expr::Shift) + "; " + name + "++)");
+    const isl::map origin = slice(rank(lives.front().points), rankIn(leaf.counters), outer).apply_range(call(isl_map_from_pw_aff, self.axes[axis].origin));
+    cell.push_back(expressions.add(expressions.value(valuesAt(lives.front(), origin, place)[0].value(), place.known), indices.back()));
+  }
+  Place bare = place;
+  bare.beforeLoop = nullptr;
+  const std::string partial = subscripted(view, indices, bare);
+  Code clear(partial + " = " + identityOf(self.reduction, variable, typeOf(self)) + ";");
+  Code hand = mergeAccumulator(buffer, partial, realElement(self.variable, cell));
+  for (auto head = heads.rbegin(); head != heads.rend(); ++head) clear = clear.under(*head), hand = hand.under(*head);
+  merge.addOpenMP("critical").append(hand);
+  return clear;
+}
+
+Code Printer::marked(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside) {
+  if (lives.empty()) return {};
+  const int index = lives.front().leaf->loops[depth];
+  const Loop &self = plan.loops[index];
+  const InheritedOpenMP clauses = self.inherited.value_or(InheritedOpenMP{});
+  const bool threads = self.parallel && !place.justThreaded, lanes = self.vector && !place.inLanes && !place.threadsOnly;
+  Place within = place;
+  within.justThreaded = self.parallel.has_value();
+  within.threadsOnly = false;
+  within.inThreads |= threads;
+  within.inLanes |= lanes;
+  const bool ownLength = self.lanes > 0 || !self.vector || !self.vector->name.starts_with("omp");
+  const std::string simd = !lanes ? "" : withClauses("simd", {self.lanes > 0 ? "simdlen(" + std::to_string(self.lanes) + ")" : "", ownLength ? "" : clauses.simdClauses});
+  const std::string reductions = reductionClauses(index, place);
+  if (!threads) return (lanes ? Code().addOpenMP(withClauses(simd, {reductions})) : Code()).append(inside(lives, within).under(head.text));
+
+  std::vector<int> buffers = heapBuffersOf(index, place), partials;
+  for (int buffer = 0; buffer < count(plan.buffers); buffer++)
+    if (plan.buffers[buffer].kind == Buffer::Kind::Accumulator && plan.buffers[buffer].scope == index && !plan.buffers[buffer].isScalar())
+      partials.push_back(buffer), buffers.push_back(buffer);
+  const Code team = withBuffers(buffers, within, [&](const Place &here) {
+    Code code, merge;
+    for (const int buffer : partials) code.append(threadAccumulator(buffer, lives, here, merge));
+    const Code loop = inside(lives, here).under(head.text);
+    const int collapsed = lanes ? 1 : collapsible(lives, depth, loop, place.threadsOnly);
+    const bool together = buffers.empty() && !clauses.orphaned;
+    code.addOpenMP(withClauses(together ? "parallel for" : "for", {simd, collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
+                                                                   together ? clauses.parallelClauses : "", clauses.forClauses, clauses.orphaned ? "" : reductions}));
+    code.append(loop).append(merge);
+    return clauses.orphaned && !partials.empty() ? code.addOpenMP("barrier") : code;
+  });
+  if (buffers.empty() || clauses.orphaned) return team;
+  return Code().addOpenMP(withClauses("parallel", {clauses.parallelClauses})).append(team.under(""));
+}
+
+/// How many of the loops that open `code` can share its threads: parallel ones whose bounds do not depend on each other.
+int Printer::collapsible(const Lives &lives, int depth, const Code &code, bool byRows) const {
+  const std::vector<int> &path = lives.front().leaf->loops;
+  int wanted = byRows ? plan.loops[path[depth]].width : 1;
+  for (int level = depth + 1; level < commonDepth(path, lives.back().leaf->loops) && plan.loops[path[level]].parallel; level++) {
+    const int first = positionOf(lives, level);
+    if (plan.loops[path[level]].width > 1 || std::ranges::any_of(plan.buffers, [&](const Buffer &buffer) { return buffer.kind == Buffer::Kind::Accumulator && buffer.scope == path[level]; }) || unflatten(keepDims(shadows({lives.front()}, 0, first + 1)[0], 0, first + 1), first).is_single_valued()) break;
+    wanted++;
+  }
+  std::set<std::string> counters;
+  int loops = 0;
+  for (; loops < std::min(wanted, code.perfectLoops()); loops++) {
+    const std::string &head = code.line(loops);
+    if (std::ranges::any_of(identifiersIn(head), [&](const std::string &name) { return counters.contains(name); })) break;
+    const std::string declaration = head.substr(0, head.find(" = "));
+    counters.insert(declaration.substr(declaration.rfind(' ') + 1));
+  }
+  return loops;
+}
+
+} // namespace loopweave

@@ -1,0 +1,189 @@
+// Prints a Plan as loops. It walks the tree once, turning each counter into an isl parameter as its loop opens; what a
+// leaf's set then says beyond the loops' bounds becomes a test around the statement.
+#pragma once
+
+#include "analysis/model/Options.h"
+#include "analysis/model/Plan.h"
+#include "transforms/emit/Bounds.h"
+#include "transforms/emit/Code.h"
+#include "transforms/emit/Expression.h"
+
+namespace loopweave {
+
+/// A leaf, and those of its points that are left to the code being printed.
+struct Live {
+  const Leaf *leaf = nullptr;
+  isl::set points;
+};
+using Lives = std::vector<Live>;
+
+/// A run of consecutive points of a fused loop, numbered row by row over the box around them all.
+struct Walk {
+  std::vector<isl::pw_aff> lows, extents;
+  std::vector<Expr> lowTexts, extentTexts;
+  isl::set box;
+  Expr start, length;
+  std::optional<std::int64_t> longest = {};
+  std::int64_t alignment = 0;       ///< `start` is a multiple of this.
+  std::optional<isl::set> cut = {}; ///< The points of the run, in terms of its first and last. None for the whole box.
+};
+
+/// The point that a flat loop is at.
+struct FlatPoint {
+  int group = -1;
+  std::vector<std::string> counters;
+  Expr index, offset; ///< In the box, and in the tile.
+};
+
+/// A buffer that is in scope.
+struct View {
+  std::string name;
+  std::vector<Expr> sizes; ///< The points of a tile first, if it has a copy for each.
+  std::vector<Expr> pitches;
+  bool onStack = false;
+};
+
+/// What holds at one place in the output.
+struct Place {
+  isl::set known; ///< Of the parameters and the open counters.
+  std::map<int, View> views = {};
+  std::map<int, Walk> walks = {};     ///< By group.
+  std::map<int, Expr> tileStarts = {}; ///< By cut loop.
+  std::optional<FlatPoint> flat = {};
+  std::string counter = {};                   ///< Of the innermost open loop.
+  std::vector<Definition> *beforeLoop = nullptr; ///< For what that loop does not change.
+  bool versioned = false;   ///< Full tiles have been told from partial ones.
+  bool justThreaded = false; ///< Directly inside a parallel loop.
+  bool threadsOnly = false;  ///< The loop at hand walks the rows of a fused one, whose lanes come further in.
+  bool inThreads = false, inLanes = false;
+  std::map<std::pair<const Leaf *, int>, std::string> redirected = {}; ///< Sites that print as given.
+};
+
+/// What a loop's head says.
+struct Head {
+  std::string text;
+  std::vector<Definition> definitions = {}; ///< Come before it.
+};
+
+class Printer {
+public:
+  Printer(const Region &region, const Plan &plan, const Options &options, std::set<std::string> &taken, Expressions &expressions);
+
+  /// The loops, for parameters in `known`.
+  Code print(const isl::set &known);
+  /// Whether the loops still use a variable's own memory.
+  bool usesVariable(int variable) const { return usedVariables.contains(variable); }
+
+private:
+  /// Names that are taken until the scope that declares them has been printed.
+  class Names {
+  public:
+    explicit Names(Printer &printer) : printer(printer) {}
+    ~Names();
+    Names(const Names &) = delete;
+    Names &operator=(const Names &) = delete;
+    std::string claim(const std::string &wanted);
+    /// A name for a value, defined in `definitions` unless it is simple enough to repeat.
+    Expr define(const std::string &wanted, const Expr &value, std::vector<Definition> &definitions);
+
+  private:
+    Printer &printer;
+    std::vector<std::string> claimed;
+  };
+  using Body = std::function<Code(const Lives &, const Place &)>;
+
+  // Loops.cpp
+  Code nodes(const Lives &lives, int depth, const Place &place);
+  Code loop(const Lives &lives, int depth, const Place &place);
+  /// The body of the loop inside `depth` others, with the buffers that live there.
+  Code body(const Lives &lives, int depth, const Place &place);
+  /// One `for` over the counter at `position`, or none if it takes one value. `marked` lets it have the loop's pragmas.
+  Code scan(const Lives &lives, int depth, int position, const Place &place, bool marked, const Body &inside);
+  std::optional<Code> unroll(const Lives &lives, int position, const Bounds &bounds, const Place &place, const Body &inside);
+  std::optional<Counter> sourceCounter(const Lives &lives, int position) const;
+  Expr extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name, const isl::set &known, Names &names,
+               std::vector<Definition> &definitions);
+  bool fitsInt(const isl::pw_aff &value, const isl::set &known) const;
+
+  // Versions.cpp
+  /// Prints `inside` once for full tiles and once for partial ones, if this is the place to tell them apart.
+  Code withFullTiles(const Lives &lives, int depth, const Place &place, const Body &inside);
+  /// Prints an innermost loop in parts, so that the main one has no tests in it.
+  Code inParts(const Lives &lives, int depth, int position, const Place &place, int divisions, const Body &inside);
+  std::vector<isl::set> casesOf(const Lives &lives, int position) const;
+
+  // FusedLoops.cpp
+  Code fusedLoop(const Lives &lives, int depth, const Place &place);
+  Code tiles(const Lives &lives, int depth, const Walk &walk, const Place &place);
+  Code flatPoints(const Lives &lives, int depth, const Walk &walk, const Place &place, bool &divides);
+  Code rows(const Lives &lives, int depth, int part, const Place &place);
+  std::vector<Expr> coordinates(const Walk &walk, const Expr &index) const;
+  Expr flatIndex(const Walk &walk, const std::vector<Expr> &point) const;
+  std::optional<Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell, const Place &place) const;
+
+  // Pragmas.cpp
+  /// A loop with the pragmas that its marks ask for, and what its threads need.
+  Code marked(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside);
+  /// Prints a loop between the start and the end of its scalar reductions.
+  Code withAccumulators(const Lives &lives, int depth, const Place &place, const Body &inside);
+  int collapsible(const Lives &lives, int depth, const Code &code, bool byRows) const;
+  std::string reductionClauses(int loop, const Place &place) const;
+  Code mergeAccumulator(int buffer, const std::string &partial, const std::string &target) const;
+  Code threadAccumulator(int buffer, const Lives &lives, const Place &place, Code &merge);
+
+  // Buffers.cpp
+  /// Prints `inside` with those buffers declared.
+  Code withBuffers(const std::vector<int> &buffers, const Place &place, const std::function<Code(const Place &)> &inside);
+  /// The buffers on the heap that the threads of a loop, or the region for -1, allocate once.
+  std::vector<int> heapBuffersOf(int loop, const Place &place) const;
+  std::string typeOf(const Buffer &buffer) const;
+  std::string subscripted(const View &view, const std::vector<Expr> &indices, const Place &place);
+  std::string bufferElement(const Live &live, int access, int buffer, const Place &place, const Fragment *fragment);
+
+  // Statements.cpp
+  Code statement(const Live &live, const Place &place);
+  Code fragment(const Live &live, const Fragment &fragment, const Place &place);
+  std::string text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place, std::set<std::string> &hidden, bool &changed);
+  std::optional<std::string> site(const Live &live, int access, const std::optional<std::string> &written, const Place &place, const Fragment *fragment);
+  bool simplifies(const Live &live, const Access &access, const Place &place) const;
+  /// What an access finds at the points where its buffer has nothing for it.
+  std::string outsideValue(const Live &live, int access, const Place &place);
+  /// The element in its storage, accumulators aside.
+  std::string storedElement(const Live &live, int access, const Place &place, const Fragment *fragment);
+  std::string realElement(const Live &live, int access, const Place &place);
+  std::string realElement(int variable, const std::vector<Expr> &cell);
+  /// The outputs of `{ [point] -> [values] }` as functions of the parameters; none where a point has several.
+  std::vector<std::optional<isl::pw_aff>> valuesAt(const Live &live, const isl::map &values, const Place &place) const;
+  Expr counterValue(const isl::pw_aff &value, const IntegerType &type, const Place &place) const;
+
+  // Shared by all of them.
+  const Statement &statementOf(const Live &live) const { return plan.statementOf(region, *live.leaf); }
+  const Loop &loopOf(const Lives &lives, int depth) const { return plan.loops[lives.front().leaf->loops[depth]]; }
+  /// The first counter of the loop inside `depth` others.
+  int positionOf(const Lives &lives, int depth) const { return plan.counterCount(*lives.front().leaf, depth); }
+  /// The values that `width` counters from `position` take, for each leaf.
+  static std::vector<isl::set> shadows(const Lives &lives, int position, int width = 1);
+  /// The points at which the counters from `position` lie in `values`; leaves that have none where `known` holds go.
+  static Lives restricted(const Lives &lives, int position, const isl::set &values, const isl::set &known);
+  static Lives restricted(const Lives &lives, const isl::set &known);
+  /// No loop that is printed as one lies inside the loop at `depth`.
+  bool isInnermost(const Lives &lives, int depth) const;
+
+  const Region &region;
+  const Plan &plan;
+  const Options &options;
+  std::set<std::string> &taken;
+  Expressions &expressions;
+  std::set<std::string> openCounters; ///< The user's names that loops have taken over.
+  std::set<std::string> outsideNames; ///< Those that our own expressions may need, and no loop may hide.
+  std::set<std::string> hiddenNames;  ///< Those that the text being printed uses through macros.
+  std::set<int> usedVariables;
+  isl::set wholeRegion; ///< What is known everywhere.
+  isl::set typeRanges, impossible; ///< No run of the original has parameters outside the first, or inside the second.
+  Names *loopNames = nullptr;      ///< Those of the innermost open loop.
+};
+
+/// The ranges of the parameters' types, within what the guard admits.
+isl::set parameterRanges(const Region &region);
+
+} // namespace loopweave

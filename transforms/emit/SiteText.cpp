@@ -1,0 +1,170 @@
+#include "transforms/emit/SiteText.h"
+
+#include "analysis/model/Names.h"
+
+namespace loopweave {
+namespace {
+
+std::string lineDirective(unsigned line) { return "#line " + std::to_string(line); }
+
+/// The allocations that no region's new loops need.
+std::vector<Allocation> movableAllocations(const Site &site, const std::vector<PrintedRegion> &regions) {
+  std::map<std::pair<unsigned, int>, std::pair<Allocation, int>> votes;
+  for (const PrintedRegion &printed : regions) {
+    std::map<std::pair<unsigned, int>, const Allocation *> unused;
+    std::set<std::pair<unsigned, int>> used;
+    for (int index = 0; index < count(printed.region->variables); index++) {
+      const Variable &variable = printed.region->variables[index];
+      if (!variable.allocation) continue;
+      const std::pair key{variable.allocation->statement.begin.offset, variable.allocation->index};
+      Code all = printed.loops;
+      for (const Guard::Test &test : printed.guard.tests) all.add(test.code);
+      all = all.after(printed.guard.definitions).after(printed.parameters);
+      const bool mentioned = std::ranges::any_of(identifiersIn(variable.base), [&](const std::string &name) { return all.uses(name); });
+      if (mentioned || !contains(printed.unusedVariables, index)) used.insert(key);
+      unused[key] = &*variable.allocation;
+    }
+    for (const auto &[key, allocation] : unused)
+      if (!used.contains(key)) votes.try_emplace(key, *allocation, 0).first->second.second++;
+  }
+  std::vector<Allocation> moved;
+  for (const auto &[key, vote] : votes)
+    if (vote.second == count(regions) && key.first < site.range.begin.offset) moved.push_back(vote.first);
+  return moved;
+}
+
+Code originalLoops(const Site &site, const std::vector<Allocation> &moved) {
+  const auto presumed = [&](Location location) {
+    location.line += site.presumed.line - site.range.begin.line;
+    return location;
+  };
+  Code code;
+  for (const Allocation &allocation : moved) code.addSource(allocation.declarators[allocation.index], presumed(allocation.statement.begin), 0);
+  std::map<unsigned, const Edit *> companions, releases;
+  for (const Allocation &allocation : moved) {
+    for (const Edit &companion : allocation.companions) companions[companion.begin.offset] = &companion;
+    if (allocation.release) releases[allocation.release->begin.offset] = &*allocation.release;
+  }
+  for (const auto &[offset, edit] : companions) code.addSource(edit->text, presumed(edit->begin), 0);
+  // Lines that our pragmas have left empty need not be shown.
+  const std::size_t start = site.original.rfind('\n', site.original.find_first_not_of(" \t\n")) + 1;
+  Location location = site.presumed;
+  location.line += std::count(site.original.begin(), site.original.begin() + static_cast<std::ptrdiff_t>(start), '\n');
+  code.addSource(site.original.substr(start), location, site.indent.size());
+  for (const auto &[offset, edit] : releases) code.addSource(edit->text, presumed(edit->begin), 0);
+  code.mayDeclare(true);
+  return code;
+}
+
+/// Keeps the compiler from calling unused what only the original loops used.
+Code mentionUnused(const PrintedRegion &printed, const Code &code, const std::vector<Allocation> &moved) {
+  std::set<std::string> names;
+  for (const Parameter &each : printed.region->parameters)
+    if (each.text.empty()) names.insert(each.name);
+  for (const Variable &variable : printed.region->variables) {
+    const bool gone = variable.allocation && std::ranges::any_of(moved, [&](const Allocation &allocation) {
+      return allocation.statement.begin.offset == variable.allocation->statement.begin.offset && allocation.index == variable.allocation->index;
+    });
+    if (!gone && identifiersIn(variable.base).contains(variable.base) && contains(variable.names, variable.base)) names.insert(variable.base);
+  }
+  Code mentions;
+  for (const std::string &name : names)
+    if (!code.uses(name)) mentions.add("(void)" + name + ";");
+  return mentions;
+}
+
+std::string placeOf(const PrintedRegion &printed) { return printed.location.file + ":" + std::to_string(printed.location.line) + ": loopweave: "; }
+
+/// `if (guard) { loops } else { otherwise }`
+Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, const Code &otherwise, const Options &options, std::set<std::string> &taken) {
+  std::vector<Guard::Test> tests = printed.guard.tests;
+  Code code;
+  if (!site.conditionals.empty()) {
+    const std::string name = claimName(taken, "same_branches");
+    std::string lines = site.conditionals;
+    for (std::size_t at = 0; (at = lines.find("\n@\n", at)) != std::string::npos;) lines.replace(at + 1, 1, name + " = 0;");
+    code.declare("int " + name + " = 1;").addSource(lines, {}, 0);
+    tests.insert(tests.begin(), {name, "the file is compiled with other macros than it was rewritten with"});
+  }
+  Code failed;
+  if (options.fallback != Options::Fallback::Original) {
+    const std::string outcome = options.fallback == Options::Fallback::Abort ? "the guard failed: " : "running the original loops: ";
+    for (auto test = tests.rbegin(); test != tests.rend(); ++test) {
+      const Code message = writeError(placeOf(printed) + outcome + test->failure + "\n", printed.region->target, taken);
+      failed = test == tests.rbegin() ? message.scoped() : message.when("!(" + test->code + ")", failed);
+    }
+  }
+  const std::string all = join(tests, " &&\n    ", [](const Guard::Test &test) { return test.code; });
+  return code.append(loops.when(all, failed.append(otherwise))).after(printed.guard.definitions).after(printed.parameters);
+}
+
+} // namespace
+
+std::vector<Definition> declareParameters(const Region &region, Expressions &expressions) {
+  std::vector<Definition> definitions;
+  for (const Binding &binding : region.preamble) {
+    Definition &definition = definitions.emplace_back(Definition{binding.name, ""});
+    for (const Piece &piece : binding.declaration) {
+      definition.text += piece.text;
+      definition.hiddenNames.insert(piece.hiddenNames.begin(), piece.hiddenNames.end());
+    }
+  }
+  const std::string &wide = region.target.wideType;
+  for (const Parameter &each : region.parameters)
+    if (each.text.empty())
+      expressions.symbols[each.name] = {each.name, Expr::Primary, false};
+    else
+      definitions.push_back({each.name, "const " + wide + " " + each.name + " = (" + wide + ")(" + each.text + ");"});
+  return definitions;
+}
+
+Code assignFinalValues(const Region &region, const Expressions &expressions, const isl::set &known) {
+  Code code;
+  for (const FinalValue &each : region.finalValues) {
+    const isl::set assigned = each.value.domain().params();
+    if (assigned.is_disjoint(known)) continue;
+    const Expr value = expressions.value(each.value, known);
+    const std::string text = !each.text.empty() ? each.text : value.wide || each.type != "int" ? "(" + each.type + ")" + value.at(Expr::Unary) : value.text;
+    code.append(Code(each.lvalue + " = " + text + ";").when(expressions.test(assigned, known)));
+  }
+  return code;
+}
+
+Code writeError(const std::string &message, const Target &target, std::set<std::string> &taken) {
+  const std::string name = claimName(taken, "loopweave_write");
+  taken.erase(name);
+  Code code;
+  code.declare("extern " + target.wideType + " " + name + "(int, const void *, " + target.sizeType + ") __asm__(\"write\");");
+  return code.add(name + "(2, " + stringLiteral(message) + ", " + std::to_string(message.size()) + ");");
+}
+
+SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options, std::set<std::string> &taken) {
+  const bool aborts = options.fallback == Options::Fallback::Abort && !regions.empty();
+  const std::vector<Allocation> moved = movableAllocations(site, regions);
+  const Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);
+  Code code;
+  if (regions.empty()) {
+    code = fallback;
+  } else if (regions.size() == 1 && regions[0].region->selector.empty()) {
+    code = guarded(site, regions[0], regions[0].loops, fallback, options, taken);
+    code = mentionUnused(regions[0], code, moved).append(code);
+  } else { // Each instantiation has loops of its own, and one that was never seen keeps the original ones.
+    const std::string done = claimName(taken, "scheduled");
+    code.declare("bool " + done + " = false;");
+    for (const PrintedRegion &printed : regions) {
+      const Code loops = printed.loops.scoped().add(done + " = true;");
+      const std::string selector = printed.region->selector.empty() ? "true" : printed.region->selector;
+      code.append(guarded(site, printed, loops, aborts ? fallback : Code(), options, taken)
+                      .under((printed.region->target.standard >= 2017 ? "if constexpr (" : "if (") + selector + ")"));
+    }
+    code.append(originalLoops(site, moved).when("!" + done));
+  }
+  std::string summary = regions.empty() ? "no instantiation to schedule" : regions[0].summary;
+  std::ranges::replace_if(summary, [](char c) { return c == '\n' || c == '\r' || c == '\\'; }, ' ');
+  std::string text = code.under("").print(site.indent);
+  text.insert(1, " // loopweave: " + summary);
+  if (!site.hoisted.empty()) text = site.hoisted + "\n" + site.indent + text;
+  return {text + "\n" + lineDirective(site.endLine) + "\n", moved};
+}
+
+} // namespace loopweave

@@ -1,0 +1,213 @@
+// Binds the user's counters around their untouched text, and replaces only the accesses whose storage has moved.
+#include "transforms/emit/Printer.h"
+
+#include "analysis/model/Names.h"
+
+namespace loopweave {
+
+std::vector<std::optional<isl::pw_aff>> Printer::valuesAt(const Live &live, const isl::map &values, const Place &place) const {
+  const isl::set all = live.points.apply(values).intersect_params(place.known);
+  std::vector<std::optional<isl::pw_aff>> found;
+  for (int position = 0; position < rank(all); position++) {
+    const isl::set one = keepDims(all, position, 1).coalesce();
+    if (unflatten(one, 0).is_single_valued())
+      found.emplace_back(simplify(extend(call(isl_set_dim_min, one, 0), 0), place.known));
+    else
+      found.emplace_back();
+  }
+  return found;
+}
+
+/// An `int` counter is the loop's own plus what the loop does not change, so that compilers see it step evenly.
+Expr Printer::counterValue(const isl::pw_aff &value, const IntegerType &type, const Place &place) const {
+  const Expr whole = expressions.value(value, place.known);
+  if (type.bits != 32 || !type.isSigned) return whole.literal.value_or(-1) >= 0 ? whole : Expr{"(" + type.spelling + ")" + whole.at(Expr::Unary)};
+  if (!whole.wide || !whole.asInt.empty() || !expressions.symbols.contains(place.counter)) return Expressions::narrow(whole);
+  for (const int sign : {1, -1}) {
+    const isl::pw_aff rest = simplify(value.sub(parameter(0, place.counter).scale(islValue(sign))), place.known);
+    if (involves(rest, place.counter) || !fitsInt(rest, place.known)) continue;
+    return {Expressions::narrow(expressions.value(rest, place.known)).at(Expr::Sum) + (sign > 0 ? " + " : " - ") + place.counter};
+  }
+  return Expressions::narrow(whole);
+}
+
+std::string Printer::realElement(int variable, const std::vector<Expr> &cell) {
+  const Variable &self = region.variables[variable];
+  usedVariables.insert(variable);
+  if (self.axes.empty()) return self.base;
+  if (self.layout != Variable::Layout::Flat) return self.base + join(cell, "", [](const Expr &index) { return "[" + index.text + "]"; });
+  Expr offset = Expressions::number(0);
+  for (int axis = 0; axis < count(self.axes); axis++) offset = expressions.add(offset, expressions.multiply(cell[axis], expressions.stride(self.axes[axis])));
+  return self.base + "[" + offset.text + "]";
+}
+
+std::string Printer::realElement(const Live &live, int access, const Place &place) {
+  const Access &self = statementOf(live).accesses[access];
+  const Variable &variable = region.variables[self.variable];
+  const isl::map cells = slice(rank(live.points), 0, rankIn(self.cells)).apply_range(keepOut(self.cells, 0, count(variable.axes)));
+  std::vector<isl::pw_aff> values;
+  std::vector<Expr> cell;
+  for (const std::optional<isl::pw_aff> &value : valuesAt(live, cells, place)) {
+    values.push_back(value.value());
+    cell.push_back(expressions.value(values.back(), place.known));
+  }
+  const std::string element = realElement(self.variable, cell);
+  const std::optional<Expr> offset = contiguousOffset(variable, values, place);
+  return offset ? variable.base + "[" + offset->text + "]" : element;
+}
+
+std::string Printer::storedElement(const Live &live, int access, const Place &place, const Fragment *fragment) {
+  const int buffer = live.leaf->routes[access].buffer;
+  return buffer < 0 ? realElement(live, access, place) : bufferElement(live, access, buffer, place, fragment);
+}
+
+/// What a site prints as; nothing if it stays as `written`.
+std::optional<std::string> Printer::site(const Live &live, int access, const std::optional<std::string> &written, const Place &place,
+                                         const Fragment *fragment) {
+  const Access &self = statementOf(live).accesses[access];
+  const Variable &variable = region.variables[self.variable];
+  const Route &route = live.leaf->routes[access];
+  if (const auto found = place.redirected.find({live.leaf, access}); found != place.redirected.end()) return found->second;
+  if (!route.accumulators.empty()) return bufferElement(live, access, route.accumulators.back(), place, fragment);
+
+  std::optional<std::string> element;
+  if (route.buffer >= 0) {
+    const isl::set elsewhere = route.outside && !self.isWrite && !route.fetched ? live.points.intersect(*route.outside).params() : isl::set::empty(place.known.space());
+    Place inBuffer = place;
+    if (!elsewhere.is_disjoint(place.known)) inBuffer.known = place.known.subtract(elsewhere).coalesce();
+    if (!inBuffer.known.is_empty()) element = storedElement(live, access, inBuffer, fragment);
+    if (!elsewhere.is_disjoint(place.known)) {
+      const std::string outside = outsideValue(live, access, place);
+      element = element ? "(" + expressions.test(elsewhere, place.known) + " ? " + outside + " : " + *element + ")" : outside;
+    }
+  } else if (!written || simplifies(live, self, place)) {
+    element = realElement(live, access, place);
+  } else {
+    usedVariables.insert(self.variable);
+  }
+  if (route.wraps) element = "(*(" + variable.unsignedType + " *)&" + (element ? *element : "(" + written.value() + ")") + ")";
+  return element;
+}
+
+/// Whether the element that the model names is cheaper here than the user's subscript: a clamp that cannot bind, or a
+/// row and column that a flat loop would have to work out.
+bool Printer::simplifies(const Live &live, const Access &access, const Place &place) const {
+  const Variable &variable = region.variables[access.variable];
+  const bool branches = access.cells.n_basic_map() > statementOf(live).domain.n_basic_set();
+  if (variable.axes.empty() || !access.certain || !statementOf(live).effects.empty() || (!branches && !place.flat)) return false;
+  std::vector<isl::pw_aff> cell;
+  const isl::map cells = slice(rank(live.points), 0, rankIn(access.cells)).apply_range(keepOut(access.cells, 0, count(variable.axes)));
+  for (const std::optional<isl::pw_aff> &value : valuesAt(live, cells, place)) {
+    if (!value) return false;
+    cell.push_back(*value);
+  }
+  if (contiguousOffset(variable, cell, place)) return true;
+  return branches && std::ranges::all_of(cell, [&](const isl::pw_aff &value) { return piecesOf(value).size() == 1 || !involves(value, place.counter); });
+}
+
+std::string Printer::outsideValue(const Live &live, int access, const Place &place) {
+  const Variable &variable = region.variables[statementOf(live).accesses[access].variable];
+  if (!live.leaf->routes[access].fromStart) return realElement(live, access, place);
+  return "(" + variable.type + ")(" + variable.startValue + ")";
+}
+
+std::string Printer::text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place, std::set<std::string> &hidden,
+                          bool &changed) {
+  std::string all;
+  for (const Piece &piece : pieces) {
+    if (piece.dimension >= 0) {
+      isl::map instance = slice(rank(live.points), 0, rankIn(live.leaf->counters));
+      if (fragment && fragment->instance) instance = instance.apply_range(*fragment->instance);
+      all += expressions.value(valuesAt(live, keepOut(instance, piece.dimension, 1), place)[0].value(), place.known).at(Expr::Primary);
+      changed = true;
+      continue;
+    }
+    bool expands = piece.text.empty() && !piece.parts.empty();
+    std::set<std::string> inner;
+    const std::string parts = text(piece.parts, live, fragment, place, inner, expands);
+    std::optional<std::string> own = expands ? parts : piece.text;
+    if (own->empty() && piece.access >= 0) own.reset();
+    const std::optional<std::string> moved = piece.access >= 0 ? site(live, piece.access, own, place, fragment) : std::nullopt;
+    changed |= expands || moved;
+    const std::string printed = moved ? *moved : own.value();
+    all += printed;
+    // The lines after a piece stay where they were.
+    const auto lost = std::ranges::count(piece.text, '\n') - std::ranges::count(printed, '\n');
+    if (lost > 0) all += std::string(lost, '\n') + std::string(fragment ? fragment->indent + 4 : 0, ' ');
+    if (moved) continue;
+    hidden.merge(inner);
+    if (!expands) hidden.insert(piece.hiddenNames.begin(), piece.hiddenNames.end());
+  }
+  return all;
+}
+
+Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &place) {
+  bool changed = false;
+  hiddenNames.clear();
+  const std::string source = text(fragment.text, live, &fragment, place, hiddenNames, changed);
+  if (source.find_first_not_of(" \t\n;") == std::string::npos) return {};
+  Code code;
+  code.addSource(source, fragment.location, fragment.indent);
+  code.use(hiddenNames);
+  code.mayDeclare(fragment.location.line > 0 && std::ranges::count(source, ';') > 1);
+
+  // A name that only `assert` or a branch of `#if` uses may end up unused.
+  const std::set<std::string> visible = identifiersIn(source);
+  const bool conditional = visible.contains("assert") || visible.contains("endif");
+  std::vector<Definition> definitions;
+  const auto bind = [&](int counters) {
+    for (const Binding &binding : fragment.bindings) {
+      if (std::min(binding.countersBefore, count(fragment.counters)) != counters) continue;
+      Definition &definition = definitions.emplace_back(Definition{binding.name, ""});
+      const std::set<int> before = usedVariables;
+      definition.text = text(binding.declaration, live, &fragment, place, definition.hiddenNames, changed);
+      definition.mayGoUnused = conditional;
+      usedVariables = before;
+    }
+  };
+  isl::map instance = slice(rank(live.points), 0, rankIn(live.leaf->counters));
+  if (fragment.instance) instance = instance.apply_range(*fragment.instance);
+  for (int index = 0; index < count(fragment.counters); index++) {
+    bind(index);
+    const Counter &counter = fragment.counters[index];
+    if (openCounters.contains(counter.name) || (fragment.bindings.empty() && !code.uses(counter.name))) continue;
+    const isl::pw_aff value = valuesAt(live, instance.apply_range(call(isl_map_from_pw_aff, counter.value)), place)[0].value();
+    definitions.push_back({counter.name, "const " + counter.type.spelling + " " + counter.name + " = " + counterValue(value, counter.type, place).text + ";", {}, conditional});
+  }
+  bind(count(fragment.counters));
+  return code.after(definitions);
+}
+
+Code Printer::statement(const Live &live, const Place &place) {
+  const Statement &self = statementOf(live);
+  // Prints something for those of the points that are in `subset`.
+  const auto within = [&](const isl::set &subset, const std::function<Code(const Live &, const Place &)> &print) {
+    const Live part{live.leaf, live.points.intersect(subset)};
+    Place there = place;
+    there.known = place.known.intersect(part.points.params()).coalesce();
+    return there.known.is_empty() ? Code() : print(part, there).when(expressions.test(part.points.params(), place.known)).scoped();
+  };
+  Code before, after;
+  for (int index = 0; index < count(self.accesses); index++) {
+    const Route &route = live.leaf->routes[index];
+    if (route.buffer < 0 && self.accesses[index].site < 0) usedVariables.insert(self.accesses[index].variable);
+    if (route.outside && self.accesses[index].isWrite)
+      before.append(within(*route.outside, [&](const Live &part, const Place &there) {
+        return Code(storedElement(part, index, there, nullptr) + " = " + outsideValue(part, index, there) + ";");
+      }));
+    if (route.owner)
+      after.append(within(*route.owner, [&](const Live &part, const Place &there) {
+        return Code(realElement(part, index, there) + " = " + storedElement(part, index, there, nullptr) + ";");
+      }));
+  }
+  for (const Fragment &inlined : self.inlined)
+    before.append(within(call(isl_set_add_dims, inlined.when.value(), isl_dim_set, rankOut(live.leaf->counters)),
+                         [&](const Live &part, const Place &there) { return fragment(part, inlined, there); }));
+  const Code own = fragment(live, self.code, place);
+  std::vector<Definition> scalars;
+  for (const std::string &declaration : self.inlinedDeclarations)
+    scalars.push_back({declaration.substr(declaration.rfind(' ') + 1), declaration + (region.target.isCxx ? "{};" : " = {0};")});
+  return before.append(after.empty() ? own : own.scoped()).append(after).after(scalars);
+}
+
+} // namespace loopweave

@@ -1,0 +1,121 @@
+// Copies of a loop that spare the common case its tests: full tiles apart from partial ones, and edges peeled off.
+#include "transforms/emit/Printer.h"
+
+namespace loopweave {
+
+Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, const Body &inside) {
+  constexpr std::int64_t SmallTile = 64; // A longer loop gains nothing from a constant trip count.
+  if (place.versioned || place.justThreaded) return inside(lives, place);
+  isl::set some = isl::set::empty(place.known.space()), missing = some;
+  for (const Live &live : lives) {
+    const Leaf &leaf = *live.leaf;
+    const int first = plan.counterCount(leaf, std::min(depth, count(leaf.loops)));
+    const isl::set counters = keepDims(live.points, rankIn(leaf.counters) + first, rankOut(leaf.counters) - first);
+    isl::set whole = counters;
+    bool any = false;
+    for (int level = depth; level < count(leaf.loops); level++) {
+      const Loop &self = plan.loops[leaf.loops[level]];
+      const bool hot = self.unrolled || (self.tileSize <= SmallTile && (self.vector || level + 1 == count(leaf.loops)));
+      if (self.tileSize == 0 || self.width > 1 || self.parallel || !hot) continue;
+      if (std::any_of(leaf.loops.begin() + depth, leaf.loops.end(), [&](int other) { return plan.loops[other].family == self.tileFamily; }))
+        return inside(lives, place);
+      const int position = plan.counterCount(leaf, level) - first;
+      const isl::pw_aff counter = dimension(rank(whole), position);
+      whole = call(isl_set_eliminate, whole, isl_dim_set, position, 1);
+      whole = whole.intersect(nonNegative(counter)).intersect(counter.lt_set(constant(rank(whole), self.tileSize)));
+      any = true;
+    }
+    if (!any) continue;
+    some = some.unite(counters.params());
+    missing = missing.unite(whole.intersect_params(place.known).subtract(counters).params());
+  }
+  if (missing.is_empty()) return inside(lives, place);
+  const isl::set full = some.intersect(place.known).subtract(missing.coalesce()).coalesce();
+  Place common = place, rare = place;
+  common.versioned = rare.versioned = true;
+  if (full.is_empty() || disjunctsOf(full).size() > 4) return inside(lives, rare);
+  common.known = full;
+  // The same place, with less known, keeps the bounds of the partial tiles simple.
+  const Code fast = inside(restricted(lives, full), common);
+  const std::string test = expressions.test(full, place.known);
+  return fast.when(test, inside(lives, rare));
+}
+
+/// The values of the counter at which a leaf runs, copies in or out, or has a subscript that takes one branch.
+std::vector<isl::set> Printer::casesOf(const Lives &lives, int position) const {
+  std::vector<isl::set> cases = shadows(lives, position);
+  for (const Live &live : lives) {
+    const int dims = rankIn(live.leaf->counters);
+    const auto add = [&](const isl::set &points) { cases.push_back(keepDims(live.points.intersect(points), dims + position, 1)); };
+    const auto addInstances = [&](const isl::set &instances) { add(call(isl_set_add_dims, instances, isl_dim_set, rank(live.points) - dims)); };
+    const Statement &statement = statementOf(live);
+    for (const Fragment &fragment : statement.inlined)
+      if (fragment.when) addInstances(*fragment.when);
+    for (int index = 0; index < count(statement.accesses); index++) {
+      const Access &access = statement.accesses[index];
+      const Route &route = live.leaf->routes[index];
+      if (route.outside) add(*route.outside);
+      if (route.owner) add(*route.owner);
+      if (access.cells.n_basic_map() == 1 && statement.domain.is_subset(access.cells.domain())) continue;
+      // What a subscript does from row to row is no reason to cut the row.
+      access.cells.foreach_basic_map([&](const isl::basic_map &branch) {
+        const isl::set instances = call(isl_set_add_dims, isl::map(branch).domain(), isl_dim_set, rank(live.points) - dims);
+        const isl::set values = keepDims(live.points.intersect(instances), dims + position, 1);
+        for (const isl::basic_set &part : disjunctsOf(values))
+          for (const isl::aff &constraint : inequalitiesOf(part))
+            if (direction(constraint) != 0) cases.push_back(nonNegative(constraint));
+      });
+    }
+  }
+  return cases;
+}
+
+Code Printer::inParts(const Lives &lives, int depth, int position, const Place &place, int divisions, const Body &inside) {
+  if (lives.empty()) return {};
+  const Loop &self = loopOf(lives, depth);
+  const bool lastCounter = position + 1 == positionOf(lives, depth) + self.width;
+  const bool mayCut = lastCounter && !self.unrolled && !self.onDevice() && !self.parallel && !place.inLanes && isInnermost(lives, depth);
+  if (!mayCut) return scan(lives, depth, position, place, true, inside);
+  const isl::set all = uniteWithin(shadows(lives, position), place.known).intersect_params(place.known);
+  if (unflatten(all, 0).is_single_valued()) return inside(lives, place);
+  const Partition partition = partitionOf(all, casesOf(lives, position), divisions > 0);
+  const auto part = [&](const isl::set &values) { return restricted(lives, position, values, place.known); };
+  const auto knowing = [&](const isl::set &condition) {
+    Place narrower = place;
+    narrower.known = place.known.intersect(condition).coalesce();
+    return narrower;
+  };
+
+  if (partition.divide) {
+    const isl::set yes = nonNegative(*partition.divide), no = yes.complement();
+    const auto rest = [&](const Lives &left, const Place &here) { return inParts(left, depth, position, here, divisions - 1, inside); };
+    if (direction(*partition.divide) == 0) {
+      const Place first = knowing(yes.params()), second = knowing(no.params());
+      const Code fast = rest(restricted(lives, first.known), first);
+      return fast.when(expressions.test(yes.params(), place.known), rest(restricted(lives, second.known), second));
+    }
+    const bool upward = direction(*partition.divide) > 0;
+    Code both = rest(part(upward ? no : yes), place).scoped();
+    return both.append(rest(part(upward ? yes : no), place).scoped());
+  }
+  if (partition.steady.empty()) return scan(lives, depth, position, place, true, inside);
+
+  isl::set rows = anyParameters(), begun = universe(1), unfinished = universe(1);
+  for (const isl::aff &constraint : partition.steady) {
+    const isl::set holds = nonNegative(constraint);
+    if (direction(constraint) == 0) rows = rows.intersect(holds.params());
+    if (direction(constraint) > 0) begun = begun.intersect(holds);
+    if (direction(constraint) < 0) unfinished = unfinished.intersect(holds);
+  }
+  const Place steady = knowing(rows);
+  Code code;
+  for (const auto &[values, isMain] : {std::pair{begun.complement(), false}, {begun.intersect(unfinished), true}, {begun.subtract(unfinished), false}})
+    code.append(scan(restricted(lives, position, values.coalesce(), steady.known), depth, position, steady, isMain, inside).scoped());
+  const std::string test = expressions.test(rows, place.known);
+  if (test.empty()) return code;
+  const isl::set others = place.known.subtract(rows).coalesce();
+  const Place edge = disjunctsOf(others).size() == 1 ? knowing(others) : place;
+  return code.when(test, scan(restricted(lives, others), depth, position, edge, true, inside));
+}
+
+} // namespace loopweave

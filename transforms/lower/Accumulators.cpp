@@ -1,0 +1,94 @@
+#include "transforms/lower/Lower.h"
+#include "transforms/lower/Shape.h"
+
+namespace loopweave {
+namespace {
+
+struct Touch {
+  int leaf = -1;
+  const Access *access = nullptr;
+  Route *route = nullptr;
+  isl::map cells; ///< `{ [counters] -> [cell of its storage] }`
+};
+
+/// The accesses of some leaves to one variable, by storage.
+std::map<int, std::vector<Touch>> touchesOf(const Region &region, Plan &plan, Span span, int variable) {
+  std::map<int, std::vector<Touch>> found;
+  for (int index = span.first; index < span.last; index++) {
+    Leaf &leaf = plan.leaves[index];
+    const std::vector<Access> &accesses = region.statements[leaf.statement].accesses;
+    for (int number = 0; number < count(accesses); number++) {
+      if (accesses[number].variable != variable) continue;
+      Route &route = leaf.routes[number];
+      const isl::map cells = route.cells.value_or(instanceOf(leaf).apply_range(accesses[number].cells));
+      found[route.buffer].push_back({index, &accesses[number], &route, keepIn(cells, rankIn(leaf.counters), rankOut(leaf.counters))});
+    }
+  }
+  return found;
+}
+
+LeafPairs sameCell(const Touch &a, const Touch &b) { return {a.leaf, b.leaf, a.cells.apply_range(b.cells.reverse())}; }
+
+void accumulate(const Region &region, Plan &plan, int loop, int storage, const std::vector<Touch> &touches) {
+  const int depth = plan.depthOf(loop);
+  if (storage >= 0 && plan.scopeDepth(plan.buffers[storage]) > depth) return;
+  std::vector<const Touch *> updates;
+  bool crosses = false;
+  for (const Touch &a : touches) {
+    if (!commute(region, *a.access, *(updates.empty() ? &a : updates[0])->access) || a.route->outside || a.route->owner) continue;
+    updates.push_back(&a);
+    for (const Touch *b : updates) crosses = crosses || !carriedAt(plan, sameCell(a, *b), depth).is_empty();
+  }
+  if (!crosses) return;
+  // Partial results are no use to an access that wants the real one.
+  for (const Touch &other : touches)
+    for (const Touch *update : updates)
+      if (!contains(updates, &other) && !mayShare(plan, plan.leaves[other.leaf], depth, sameCell(other, *update).counters).is_empty()) return;
+
+  Buffer buffer{Buffer::Kind::Accumulator, updates[0]->access->variable, loop, {}, -1, updates[0]->access->reduction};
+  LeafCells used;
+  for (const Touch *update : updates) include(used[update->leaf], update->cells);
+  if (!fitBox(plan, used, buffer)) return;
+  // Threads can each have an array; lanes only a scalar.
+  if (!buffer.isScalar() && (plan.loops[loop].vector || storage >= 0 || !updates[0]->route->accumulators.empty())) return;
+  for (const Touch *update : updates) update->route->accumulators.push_back(count(plan.buffers));
+  plan.buffers.push_back(buffer);
+}
+
+/// A signed sum or product whose order changes could overflow where the source's did not.
+void markWrapping(const Region &region, const Plan &plan, const std::vector<Touch> &touches) {
+  const auto overflows = [&](const Touch &touch) {
+    const Variable &variable = region.variables[touch.access->variable];
+    return !variable.unsignedType.empty() && variable.bytes >= 4 && commute(region, *touch.access, *touch.access) &&
+           (touch.access->reduction == Reduction::Add || touch.access->reduction == Reduction::Multiply);
+  };
+  bool reordered = false;
+  for (const Touch &a : touches)
+    for (const Touch &b : touches) {
+      if (reordered || !overflows(a) || !overflows(b) || !a.access->isWrite || !b.access->isWrite) continue;
+      const isl::map pairs = a.access->cells.apply_range(b.access->cells.reverse());
+      LeafPairs ordered = pairsOf(plan, a.leaf, b.leaf, inSourceOrder(region, plan.leaves[a.leaf].statement, plan.leaves[b.leaf].statement, pairs));
+      const int depth = a.route->buffer < 0 ? 0 : plan.scopeDepth(plan.buffers[a.route->buffer]);
+      ordered.counters = mayShare(plan, plan.leaves[a.leaf], depth, ordered.counters.intersect(sameCell(a, b).counters));
+      reordered = findInversion(plan, ordered, depth).has_value();
+    }
+  for (const Touch &touch : touches) touch.route->wraps = reordered && overflows(touch);
+}
+
+} // namespace
+
+void addAccumulators(const Dataflow &flow, Plan &plan) {
+  const Region &region = flow.region;
+  std::set<int> reduced;
+  for (const Statement &statement : region.statements)
+    for (const Access &access : statement.accesses)
+      if (commute(region, access, access)) reduced.insert(access.variable);
+  for (const int variable : reduced) {
+    for (const int loop : plan.liveLoops())
+      if (plan.loops[loop].concurrency())
+        for (const auto &[storage, touches] : touchesOf(region, plan, plan.leavesOf(loop), variable)) accumulate(region, plan, loop, storage, touches);
+    for (const auto &[storage, touches] : touchesOf(region, plan, {0, count(plan.leaves)}, variable)) markWrapping(region, plan, touches);
+  }
+}
+
+} // namespace loopweave

@@ -1,0 +1,36 @@
+// From what the directives ask for to a Plan that the judge can check.
+#pragma once
+
+#include "analysis/dependence/Separation.h"
+#include "transforms/LoopEdits.h"
+
+namespace loopweave {
+
+/// Places the stages and chooses their storage. Refuses only what cannot be built; legality is the judge's.
+Plan lower(const Dataflow &flow, Schedule schedule);
+
+// The steps of `lower`, each in a file of its own.
+
+/// Moves lanes innermost, and gives statements that depend on each other across lanes a lane loop each.
+void arrangeLanes(const Dataflow &flow, Schedule &schedule);
+/// Drops the instances that write only temporaries that nobody reads.
+void dropUnneeded(const Dataflow &flow, Schedule &schedule);
+/// Carries out each `compute_at` and `store_at`.
+void placeStages(const Dataflow &flow, Schedule &schedule);
+/// Lets placed stages walk the tiles of a fused host with it, and bounds the rows that a tile spans.
+void finishCuts(LoopTree &tree);
+/// Gives temporaries, locals and recomputed values their buffers.
+void chooseStorage(const Dataflow &flow, const Schedule &schedule, Plan &plan);
+/// Gives reductions under threads and lanes their partial results.
+void addAccumulators(const Dataflow &flow, Plan &plan);
+
+/// Carries out each `cache` on a Plan that has been judged. A copy that takes all of an iteration's accesses cannot
+/// change what they see, as long as no other variable overlaps it.
+void addCaches(const Dataflow &flow, const Schedule &schedule, Plan &plan);
+/// Marks the stores that each `stream` names.
+void markStreams(const Region &region, const Schedule &schedule, Plan &plan);
+
+/// The loops that a reference names. Refuses if there are none.
+std::vector<int> resolve(const LoopTree &tree, const LoopReference &reference, const Directive &directive);
+
+} // namespace loopweave

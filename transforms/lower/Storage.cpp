@@ -1,0 +1,270 @@
+// Each group of leaves that passes values through a variable gets a buffer, scoped to the deepest loop that no value
+// crosses. Values that come from outside the group, or are wanted outside it, go through the variable itself.
+#include "analysis/dependence/Components.h"
+#include "transforms/lower/Lower.h"
+#include "transforms/lower/Shape.h"
+
+namespace loopweave {
+namespace {
+
+struct Group {
+  std::vector<int> leaves;
+  int recomputedIn = -1; ///< The loop, each iteration of which has its own values.
+  const Web *web = nullptr;
+  int buffer = -1;
+};
+
+/// Chooses the storage of one variable.
+class Storage {
+public:
+  Storage(const Dataflow &flow, Plan &plan, int variable)
+      : flow(flow), region(flow.region), plan(plan), variable(variable), self(region.variables[variable]) {}
+
+  void run(bool cached) {
+    for (const Web &web : flow.webs)
+      if (web.variable == variable && web.movable) findGroups(web);
+    const bool recomputed = std::ranges::any_of(groups, [](const Group &group) { return group.recomputedIn >= 0; });
+    const bool divided = std::ranges::any_of(groups, [](const Group &group) { return group.web->depth > 0 || group.web->shared; });
+    const bool needsDivision = divided && (recomputed || !keepsOrderInPlace());
+    for (Group &group : groups) {
+      const bool required = self.localDepth >= 0 || needsDivision || group.recomputedIn >= 0;
+      const bool wanted = flow.isTemporary(variable) && !self.axes.empty() && !cached && !self.resident;
+      if (required || wanted) allocate(group, needsDivision ? group.web->depth : 0, required);
+    }
+    chooseOwners();
+  }
+
+private:
+  template <class Visit> void forEachAccess(int leaf, const Visit &visit) const {
+    const std::vector<Access> &accesses = region.statements[plan.leaves[leaf].statement].accesses;
+    for (int index = 0; index < count(accesses); index++)
+      if (accesses[index].variable == variable) visit(accesses[index], index);
+  }
+
+  /// The pairs of iterations between which a value of the variable passes.
+  LeafPairs values(int writer, int reader) const {
+    isl::map all = noPairs(rankIn(plan.leaves[writer].counters), rankIn(plan.leaves[reader].counters));
+    for (const Flow &each : flow.flows)
+      if (each.writer == plan.leaves[writer].statement && each.reader == plan.leaves[reader].statement && flow.variableOf(each) == variable)
+        all = all.unite(each.seen.reverse());
+    return pairsOf(plan, writer, reader, all.coalesce());
+  }
+
+  void findGroups(const Web &web) {
+    std::vector<int> rest;
+    for (int leaf = 0; leaf < count(plan.leaves); leaf++)
+      if (contains(web.statements, plan.leaves[leaf].statement)) rest.push_back(leaf);
+    for (;;) {
+      int scope = -1;
+      for (const int leaf : rest)
+        if (const int own = plan.leaves[leaf].scope; own >= 0 && writes(region.statements[plan.leaves[leaf].statement], variable))
+          scope = scope < 0 || plan.depthOf(own) < plan.depthOf(scope) ? own : scope;
+      if (scope < 0) break;
+      Group &group = groups.emplace_back(Group{{}, scope, &web});
+      std::erase_if(rest, [&](int leaf) {
+        if (contains(plan.leaves[leaf].loops, scope)) group.leaves.push_back(leaf);
+        return contains(group.leaves, leaf);
+      });
+    }
+    std::map<int, std::set<int>> linked;
+    for (const int a : rest) {
+      linked[a];
+      for (const int b : rest)
+        if (a != b && !values(a, b).counters.is_empty()) linked[a].insert(b), linked[b].insert(a);
+    }
+    for (const std::vector<int> &leaves : components(linked)) groups.push_back({leaves, -1, &web});
+  }
+
+  /// Whether the variable would still work with no copy for any iteration.
+  bool keepsOrderInPlace() const {
+    std::map<int, std::optional<isl::map>> used, written;
+    for (const Group &group : groups)
+      for (const int leaf : group.leaves)
+        forEachAccess(leaf, [&](const Access &access, int) {
+          include(used[leaf], access.cells);
+          if (access.isWrite) include(written[leaf], access.cells);
+        });
+    const auto inverts = [&](int a, int b, const isl::map &pairs) {
+      return findInversion(plan, pairsOf(plan, a, b, inSourceOrder(region, plan.leaves[a].statement, plan.leaves[b].statement, pairs)));
+    };
+    for (const auto &[a, write] : written)
+      for (const auto &[b, use] : used) {
+        const isl::map pairs = write.value().apply_range(use.value().reverse()).coalesce();
+        if (inverts(a, b, pairs) || inverts(b, a, pairs.reverse())) return false;
+      }
+    return true;
+  }
+
+  void findScope(const Group &group, Buffer &buffer) const {
+    const Leaf &first = plan.leaves[group.leaves.front()];
+    const int least = group.recomputedIn < 0 ? 0 : plan.depthOf(group.recomputedIn) + 1;
+    int depth = commonDepth(first.loops, plan.leaves[group.leaves.back()].loops);
+    for (const int a : group.leaves)
+      for (const int b : group.leaves) {
+        const isl::map pairs = equalAt(values(a, b).counters, 0, plan.counterCount(first, least));
+        while (depth > least && !pairs.is_subset(equalAt(pairs, 0, plan.counterCount(first, depth)))) depth--;
+      }
+    // Inside a tile of a fused loop, either each point has its own values or the scope ends at the tile.
+    for (int level = 0; level < depth; level++) {
+      const Loop &loop = plan.loops[first.loops[level]];
+      if (buffer.pointsOf >= 0 && loop.group == plan.loops[buffer.pointsOf].group) buffer.pointsOf = -1;
+      if (!loop.isCut()) continue;
+      const bool ownPoints = buffer.pointsOf < 0 && std::ranges::all_of(group.leaves, [&](int index) {
+        const Leaf &leaf = plan.leaves[index];
+        const int position = plan.counterCount(leaf, level);
+        return unflatten(flatten(keepOut(leaf.counters, 0, position + loop.width)), rankIn(leaf.counters) + position).is_single_valued();
+      });
+      if (ownPoints)
+        buffer.pointsOf = first.loops[level];
+      else
+        depth = std::max(least, level + (buffer.pointsOf < 0 ? 1 : 0));
+    }
+    buffer.scope = depth > 0 ? first.loops[depth - 1] : -1;
+  }
+
+  /// The points of a leaf at which an access needs a value that no leaf of the group writes in the same lifetime.
+  isl::set outsidePoints(const Group &group, const Leaf &leaf, int access) const {
+    const int dims = rankIn(leaf.counters);
+    const int counters = group.recomputedIn < 0 ? 0 : plan.counterCount(leaf, plan.depthOf(group.recomputedIn) + 1);
+    const isl::map scopes = keepOut(leaf.counters, 0, counters); // { [instance] -> [lifetime] }
+    isl::map outside = scopes.intersect_domain(flow.liveIn(leaf.statement, access));
+    for (const Flow &each : flow.flows) {
+      if (each.reader != leaf.statement || each.access != access) continue;
+      isl::map wanted = each.seen.reverse().apply_range(scopes);
+      for (const int writer : group.leaves)
+        if (plan.leaves[writer].statement == each.writer) wanted = wanted.subtract(keepOut(plan.leaves[writer].counters, 0, counters));
+      outside = outside.unite(each.seen.apply_range(wanted).intersect(scopes));
+    }
+    const isl::set points = leaf.points();
+    return points.intersect(call(isl_set_add_dims, flatten(outside.coalesce()), isl_dim_set, rank(points) - dims - counters)).coalesce();
+  }
+
+  bool copiesWholeElements(const Access &access) const { return self.localDepth < 0 && self.fieldRank == 0 && access.cells.is_single_valued(); }
+
+  void allocate(Group &group, int expansion, bool required) {
+    Buffer buffer{.variable = variable, .axes = {}, .recomputed = group.recomputedIn >= 0};
+    findScope(group, buffer);
+    std::map<std::pair<int, int>, Route> routes;
+    LeafCells used, written;
+    bool possible = true;
+    for (const int index : group.leaves)
+      forEachAccess(index, [&](const Access &access, int number) {
+        const Leaf &leaf = plan.leaves[index];
+        const isl::map cells = concat(slice(rankIn(access.cells), 0, expansion), keepOut(withinKnownSize(access), 0, self.rank() - self.fieldRank));
+        Route &route = routes[{index, number}] = {count(plan.buffers), instanceOf(leaf).apply_range(cells)};
+        const isl::set outside = outsidePoints(group, leaf, number);
+        if (!outside.is_empty()) route.outside = outside;
+        route.fromStart = self.start == Variable::Start::Value && keepDims(outside, 0, rankIn(cells)).is_subset(flow.liveIn(leaf.statement, number));
+        possible = possible && (!route.outside || (copiesWholeElements(access) && (access.certain || route.fromStart || self.isLocal)));
+      });
+    for (auto &[key, route] : routes) { // The write of an update fetches the old value for its read.
+      const std::vector<Access> &accesses = region.statements[plan.leaves[key.first].statement].accesses;
+      const Access &access = accesses[key.second];
+      if (access.isWrite || !route.outside) continue;
+      const bool ownWrite = !access.cells.is_subset(access.crossing);
+      for (auto &[otherKey, other] : routes) {
+        const Access &write = accesses[otherKey.first == key.first ? otherKey.second : key.second];
+        if (!write.isWrite || write.cells.intersect(access.cells).intersect_domain(keepDims(*route.outside, 0, rankIn(access.cells))).is_empty()) continue;
+        possible = possible && !ownWrite && write.cells.is_equal(access.cells);
+        include(other.outside, *route.outside);
+        other.outside = other.outside->coalesce();
+        other.fromStart = other.fromStart && route.fromStart;
+        route.fetched = true;
+      }
+    }
+    for (const auto &[key, route] : routes) {
+      const bool isWrite = region.statements[plan.leaves[key.first].statement].accesses[key.second].isWrite;
+      const isl::map cells = route.outside && !isWrite ? call(isl_map_subtract_domain, route.cells.value(), *route.outside) : route.cells.value();
+      addCells(plan, key.first, cells, used);
+      if (isWrite) addCells(plan, key.first, cells, written);
+    }
+    if (!possible || !fitBox(plan, used, buffer)) {
+      if (self.localDepth < 0) return;
+      throw Refusal(self.location, "this schedule needs '" + self.name + "' to outlive its iteration, and cannot tell how much of it");
+    }
+    if (!written.empty()) foldRings(plan, used, written, buffer);
+    const bool shrinks = buffer.scope >= 0 || std::ranges::any_of(buffer.axes, &BufferAxis::ring);
+    if (!required && (!shrinks || (buffer.scope < 0 && sharedByThreads()))) return;
+    checkLanes(region, plan, buffer);
+    for (const auto &[key, route] : routes) plan.leaves[key.first].routes[key.second] = route;
+    group.buffer = count(plan.buffers);
+    plan.buffers.push_back(buffer);
+  }
+
+  /// Under `omp for`, each thread of the team runs the region's own code, so a buffer there would not be shared.
+  bool sharedByThreads() const {
+    return std::ranges::any_of(region.loops, [](const SourceLoop &loop) { return loop.openmp && loop.openmp->orphaned; });
+  }
+
+  isl::map withinKnownSize(const Access &access) const {
+    if (!self.knownSize || self.axes.empty() || access.cells.is_single_valued()) return access.cells;
+    const isl::pw_aff first = dimension(self.rank(), std::max(self.localDepth, 0));
+    return access.cells.intersect_range(nonNegative(first).intersect(first.lt_set(extend(*self.knownSize, self.rank()))));
+  }
+
+  /// The instances of a statement whose values must reach the variable itself.
+  isl::set wantedOutside(int statement) const {
+    isl::set wanted = flow.liveOut(statement, variable);
+    for (const Flow &each : flow.flows) {
+      if (each.writer != statement || flow.variableOf(each) != variable) continue;
+      for (const Leaf &reader : plan.leaves) {
+        if (reader.statement != each.reader) continue;
+        const Route &route = reader.routes[each.access];
+        if (route.buffer < 0) wanted = wanted.unite(reader.counters.domain().apply(each.seen));
+        if (route.outside) wanted = wanted.unite(keepDims(*route.outside, 0, rankIn(each.seen)).apply(each.seen));
+      }
+    }
+    for (const Group &group : groups)
+      for (const int leaf : group.leaves)
+        if (group.buffer < 0 && plan.leaves[leaf].statement == statement) wanted = wanted.subtract(plan.leaves[leaf].counters.domain());
+    return wanted.coalesce();
+  }
+
+  void chooseOwners() {
+    std::map<int, isl::set> unowned;
+    for (const Group &group : groups)
+      for (const int index : group.leaves) {
+        Leaf &leaf = plan.leaves[index];
+        if (group.buffer < 0 || !writes(region.statements[leaf.statement], variable)) continue;
+        if (!unowned.contains(leaf.statement)) unowned.emplace(leaf.statement, wantedOutside(leaf.statement));
+        const isl::map owned = leaf.counters.intersect_domain(unowned.at(leaf.statement)).lexmin().coalesce();
+        if (owned.is_empty()) continue;
+        unowned.at(leaf.statement) = unowned.at(leaf.statement).subtract(owned.domain());
+        forEachAccess(index, [&](const Access &access, int number) {
+          if (access.isWrite && copiesWholeElements(access)) leaf.routes[number].owner = flatten(owned.intersect_domain(access.cells.domain()));
+        });
+      }
+  }
+
+  const Dataflow &flow;
+  const Region &region;
+  Plan &plan;
+  const int variable;
+  const Variable &self;
+  std::vector<Group> groups;
+};
+
+void checkScopings(const Region &region, const Schedule &schedule, const Plan &plan) {
+  for (const Scoping &scoping : schedule.scopings) {
+    if (scoping.loop.name.empty()) continue;
+    const std::vector<int> loops = resolve(plan, scoping.loop, scoping.directive);
+    const bool inside = std::ranges::any_of(plan.leaves, [&](const Leaf &leaf) {
+      return contains(scoping.statements, leaf.statement) && std::ranges::find_first_of(leaf.loops, loops) != leaf.loops.end();
+    });
+    if (!inside)
+      throw Refusal(scoping.directive.location, scoping.directive.spelling() + " needs the stage to be computed inside that loop",
+                    {{region.statements[scoping.statements.front()].code.location, "compute_at moves it there"}});
+  }
+}
+
+} // namespace
+
+void chooseStorage(const Dataflow &flow, const Schedule &schedule, Plan &plan) {
+  checkScopings(flow.region, schedule, plan);
+  for (int variable = 0; variable < count(flow.region.variables); variable++) {
+    const bool cached = std::ranges::any_of(schedule.cachings, [&](const Caching &caching) { return contains(caching.variables, variable); });
+    Storage(flow, plan, variable).run(cached);
+  }
+}
+
+} // namespace loopweave

@@ -1,0 +1,70 @@
+#include "transforms/prepare/Pieces.h"
+
+#include "analysis/model/Strings.h"
+
+namespace loopweave {
+
+static void forEachText(Statement &statement, const std::function<void(Text &)> &visit) {
+  const auto visitFragment = [&](Fragment &fragment) {
+    visit(fragment.text);
+    for (Binding &binding : fragment.bindings) visit(binding.declaration);
+  };
+  visitFragment(statement.code);
+  for (Fragment &fragment : statement.inlined) visitFragment(fragment);
+  for (Access &access : statement.accesses)
+    for (Text &subscript : access.subscripts) visit(subscript);
+}
+
+static void walk(Text &text, const std::function<void(Piece &)> &visit) {
+  for (Piece &piece : text) {
+    walk(piece.parts, visit);
+    visit(piece);
+  }
+}
+
+void forEachPiece(Statement &statement, const std::function<void(Piece &)> &visit) {
+  forEachText(statement, [&](Text &text) { walk(text, visit); });
+}
+
+/// A piece around a replaced one loses its own text, and so prints as its parts.
+static bool replaceIn(Text &text, int site, const std::string &name) {
+  bool changed = false;
+  for (Piece &piece : text) {
+    if (piece.access == site)
+      piece = {name};
+    else if (replaceIn(piece.parts, site, name))
+      piece.text.clear();
+    else
+      continue;
+    changed = true;
+  }
+  return changed;
+}
+
+void replaceSite(Statement &statement, int site, const std::string &name) {
+  forEachText(statement, [&](Text &text) { replaceIn(text, site, name); });
+}
+
+static void renumber(Statement &statement, const std::vector<int> &numbers) {
+  forEachPiece(statement, [&](Piece &piece) {
+    if (piece.access >= 0) piece.access = numbers[piece.access];
+  });
+  for (Access &access : statement.accesses)
+    if (access.site >= 0) access.site = numbers[access.site];
+}
+
+void eraseAccesses(Statement &statement, const std::function<bool(const Access &)> &doomed) {
+  std::vector<int> numbers;
+  int next = 0;
+  numbers.reserve(statement.accesses.size());
+  for (const Access &access : statement.accesses) numbers.push_back(doomed(access) ? -1 : next++);
+  renumber(statement, numbers);
+  std::vector<Access> kept;
+  for (int index = 0; index < count(numbers); index++)
+    if (numbers[index] >= 0) kept.push_back(statement.accesses[index]);
+  statement.accesses = kept;
+}
+
+void renumberAccesses(Statement &statement, int first) { renumber(statement, interval(first, first + count(statement.accesses))); }
+
+} // namespace loopweave

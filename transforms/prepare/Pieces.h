@@ -1,0 +1,22 @@
+// Edits to the text of a statement that keep its accesses and their sites in step.
+#pragma once
+
+#include "analysis/model/Region.h"
+
+#include <functional>
+
+namespace loopweave {
+
+/// Calls `visit` on each piece of a statement, the pieces inside a piece first.
+void forEachPiece(Statement &statement, const std::function<void(Piece &)> &visit);
+
+/// Makes the site of an access print as `name`.
+void replaceSite(Statement &statement, int site, const std::string &name);
+
+/// Forgets some accesses. Their sites stay as the user wrote them.
+void eraseAccesses(Statement &statement, const std::function<bool(const Access &)> &doomed);
+
+/// Numbers the accesses from `first`, so that they can follow those of another statement.
+void renumberAccesses(Statement &statement, int first);
+
+} // namespace loopweave

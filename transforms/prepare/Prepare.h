@@ -1,0 +1,21 @@
+// Changes to the Region itself, made before its data flow is analyzed.
+#pragma once
+
+#include "analysis/model/Region.h"
+
+namespace loopweave {
+
+/// Takes in what `stage`, `scratch`, `reassociate`, `resident` and the user's `reduction` clauses declare.
+void applyDeclarations(Region &region);
+
+/// Makes one statement of neighbours in one loop body, and forgets the locals that then live inside one statement.
+/// That keeps the user's text together and the analysis small. Returns whether anything changed.
+bool mergeStatements(Region &region);
+
+/// Carries out each `inline`:
+///
+///     for i  t[i] = f(i);                       for i { float t_1, t_2;
+///     for i  out[i] = t[i] + t[i + 1];    ->            t_1 = f(i);  t_2 = f(i + 1);  out[i] = t_1 + t_2; }
+void inlineStages(Region &region);
+
+} // namespace loopweave
