@@ -37,7 +37,8 @@ public:
   /// In braces if it declares anything.
   Code scoped() const { return declares ? under("") : *this; }
   /// `if (test) { this } else { otherwise }`; just this if there is no test.
-  Code when(const std::string &test, const Code &otherwise = {}) const;
+  Code when(const std::string &test, const Code &otherwise) const;
+  Code when(const std::string &test) const { return when(test, Code()); }
   /// After those of the definitions that it needs.
   Code after(const std::vector<Definition> &definitions) const;
 

@@ -6,13 +6,14 @@
 #include <isl/ast.h>
 
 #include <bit>
+#include <stdexcept>
 
 namespace loopweave {
 
 static bool fitsInt(std::int64_t value) { return value > INT_MIN && value <= INT_MAX; }
 
 static std::int64_t integer(const isl::val &value) {
-  if (!value.is_int() || value.abs().gt(islValue(INT64_MAX / 4))) throw isl::exception_unsupported("a constant is too large");
+  if (!value.is_int() || value.abs().gt(islValue(INT64_MAX / 4))) throw std::range_error("a constant is too large");
   return value.num_si();
 }
 
@@ -156,7 +157,7 @@ Expr Expressions::convert(const isl::ast_expr &expression) const {
   case isl_ast_expr_op_lt: return compare(a, "<", b);
   case isl_ast_expr_op_ge: return compare(a, ">=", b);
   case isl_ast_expr_op_gt: return compare(a, ">", b);
-  default: throw isl::exception_unsupported("an unknown operation");
+  default: throw std::range_error("an unknown operation");
   }
 }
 
