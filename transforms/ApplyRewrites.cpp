@@ -52,6 +52,7 @@ std::string applyRewrites(const std::string &file, std::string_view text, const 
   result = text.substr(0, done);
   put("#line 1 " + stringLiteral(file) + "\n");
   for (const auto &[offset, edit] : edits) {
+    if (offset < done) continue; // A declaration between the stages, which its region has dealt with.
     result += text.substr(done, offset - done);
     done = offset + edit.length;
     if (edit.text.empty() && (text.substr(done).starts_with('\n') || text.substr(done).starts_with("\r\n")))

@@ -137,7 +137,7 @@ class Batch:
         refusals = messages(errors, "error: ") if status == 1 else []
         for index, message in refusals:
             outcome = self.entries[index][1]
-            if re.search(r"\bisl\b(?! operations)|\binternal\b", message):
+            if re.search("isl cannot|fault in loopweave", message):
                 outcome.fault, outcome.detail = "internal error", message
             else:
                 outcome.refusal = message

@@ -8,7 +8,7 @@ namespace {
 std::string lineDirective(unsigned line) { return "#line " + std::to_string(line); }
 
 /// The allocations that no region's new loops need.
-std::vector<Allocation> movableAllocations(const Site &site, const std::vector<PrintedRegion> &regions) {
+std::vector<Allocation> movableAllocations(const std::vector<PrintedRegion> &regions) {
   std::map<std::pair<unsigned, int>, std::pair<Allocation, int>> votes;
   for (const PrintedRegion &printed : regions) {
     std::map<std::pair<unsigned, int>, const Allocation *> unused;
@@ -29,8 +29,20 @@ std::vector<Allocation> movableAllocations(const Site &site, const std::vector<P
   }
   std::vector<Allocation> moved;
   for (const auto &[key, vote] : votes)
-    if (vote.second == count(regions) && key.first < site.range.begin.offset) moved.push_back(vote.first);
+    if (vote.second == count(regions)) moved.push_back(vote.first);
   return moved;
+}
+
+/// The hoisted declarations, less what has moved on into the fallback.
+std::string hoistedText(const Site &site, const std::vector<Allocation> &moved) {
+  std::map<std::string, std::vector<std::string>> staying;
+  for (const Allocation &allocation : moved)
+    if (!allocation.statement.text.empty())
+      std::erase(staying.try_emplace(allocation.statement.text, allocation.declarators).first->second, allocation.declarators[allocation.index]);
+  std::string text = site.hoisted;
+  for (const auto &[statement, declarators] : staying)
+    text.replace(text.find(site.indent + statement + "\n"), site.indent.size() + statement.size(), declarators.empty() ? "" : site.indent + join(declarators, " "));
+  return text;
 }
 
 Code originalLoops(const Site &site, const std::vector<Allocation> &moved) {
@@ -140,7 +152,7 @@ Code writeError(const std::string &message, const Target &target, std::set<std::
 
 SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options, std::set<std::string> &taken) {
   const bool aborts = options.fallback == Options::Fallback::Abort && !regions.empty();
-  const std::vector<Allocation> moved = movableAllocations(site, regions);
+  const std::vector<Allocation> moved = movableAllocations(regions);
   const Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);
   Code code;
   if (regions.empty()) {
@@ -163,7 +175,7 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
   std::ranges::replace_if(summary, [](char c) { return c == '\n' || c == '\r' || c == '\\'; }, ' ');
   std::string text = code.under("").print(site.indent);
   text.insert(1, " // loopweave: " + summary);
-  if (!site.hoisted.empty()) text = site.hoisted + "\n" + site.indent + text;
+  if (!site.hoisted.empty()) text = "\n" + hoistedText(site, moved) + site.indent + text;
   return {text + "\n" + lineDirective(site.endLine) + "\n", moved};
 }
 

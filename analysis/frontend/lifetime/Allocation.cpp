@@ -65,6 +65,7 @@ public:
     if (!declarators) return {};
     const auto position = llvm::find(declaration.decls(), &timeline.variable) - declaration.decl_begin();
     Allocation moved{editOf(context, *span), std::move(*declarators), static_cast<int>(position)};
+    if (timeline.isHoisted()) moved.statement.text = withPlainLineEnds(textOf(context, *span));
     if (!llvm::all_of(uses, [&](const Use &use) { return moveAlong(use, moved); })) return {};
     return moved;
   }
@@ -101,12 +102,10 @@ private:
   }
 
   bool keepsItsMeaning(Span span) const {
-    // Declarations hoisted along with it are not worth telling apart.
-    if (timeline.isHoisted()) return false;
     const std::optional<Span> region = statementSpan(context, timeline.region.statements.front());
     Footprint own;
     own.add(timeline.declaration);
-    return region && isPlainText({span.end, region->begin}) && !timeline.isAnyHidden(own) &&
+    return region && (timeline.isHoisted() || isPlainText({span.end, region->begin})) && !timeline.isAnyHidden(own) &&
            meansTheSameAcross(tree, timeline.declaration, timeline.leadingCode());
   }
 

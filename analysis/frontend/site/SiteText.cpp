@@ -195,7 +195,9 @@ Site describeText(const Annotations &annotations, const ASTContext &context, Spa
   while (isWrapper(firstStatement)) firstStatement = childrenOf(firstStatement).back();
   site.indent = Lexer::getIndentationForLine(sources.getExpansionLoc(firstStatement->getBeginLoc()), sources).str();
   site.original = blanked(context, span, std::move(holes));
-  for (const Span &declaration : hoisted) site.hoisted += withPlainLineEnds(textOf(context, declaration)) + "\n";
+  for (const Span &declaration : hoisted)
+    site.hoisted += "#line " + std::to_string(presumed(sources, declaration.begin).line) + "\n" + site.indent +
+                    withPlainLineEnds(textOf(context, declaration)) + "\n";
   site.conditionals = Conditionals(annotations, context, scan.lines).skeleton();
   return site;
 }
