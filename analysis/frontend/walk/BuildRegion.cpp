@@ -27,7 +27,9 @@ void collectNames(const Text &text, std::set<std::string> &names, bool moved = f
 
 class Assembler {
 public:
-  Assembler(Walker &walker, Memory &memory) : walker(walker), memory(memory), variables(walker, memory, region) {}
+  Assembler(Walker &walker, Memory &memory, const Lessons &lessons)
+      : walker(walker), memory(memory), helpers(memory, lessons, walker.declaredNames),
+        variables(walker, memory, helpers, region) {}
 
   void addVariables() { variables.addTouched(); }
 
@@ -51,14 +53,15 @@ public:
   }
 
 private:
-  void addText(Draft &draft) const {
+  void addText(Draft &draft) {
+    helpers.expand(draft);
     draft.statement.code.text = textOf(memory.source, draft);
     for (const auto &[access, subscripts] : draft.subscripts)
-      for (const auto &[expression, formula] : subscripts) {
+      for (const auto &[expression, formula, frame] : subscripts) {
         Text text = textOfFormula(formula);
         if (expression) {
           Text inner = {{"(" + memory.target.wideType + ")("}};
-          append(inner, memory.source.render(expression, draft.marks));
+          append(inner, memory.source.render(expression, draft.marksIn(frame)));
           inner.push_back({")"});
           text.insert(text.begin(), inner.begin(), inner.end());
         }
@@ -179,6 +182,7 @@ private:
   Walker &walker;
   Memory &memory;
   Region region;
+  Helpers helpers;
   Variables variables;
 };
 
@@ -211,7 +215,7 @@ Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target)
     }
     if (learn(lessons)) continue;
     if (walker.evaluator.refusal) throw Refusal(*walker.evaluator.refusal);
-    Assembler assembler(walker, *memory);
+    Assembler assembler(walker, *memory, lessons);
     assembler.addVariables();
     if (learn(lessons)) continue;
     Region region = assembler.finish();

@@ -91,7 +91,10 @@ const FunctionDecl *Evaluator::definitionFor(const CallExpr *call, const Functio
 
 void Evaluator::enter(const FunctionDecl *function, const Expr *call, Value self) {
   const int id = lessons.frames.try_emplace(nodeOf(call), count(lessons.frames) + 1).first->second;
-  frames.push_back({id, function, call, std::move(self)});
+  lessons.callees[id] = function;
+  const bool isLibrary = frames.back().isLibrary || !isa<CallExpr>(call) ||
+                         context.getSourceManager().isInSystemHeader(function->getLocation());
+  frames.push_back({id, function, call, std::move(self), isLibrary});
 }
 
 Value Evaluator::follow(const FunctionDecl *definition, const Expr *call, const Value &self,
@@ -102,6 +105,10 @@ Value Evaluator::follow(const FunctionDecl *definition, const Expr *call, const 
   const bool certain = flow.certain;
   std::set<int> outer;
   for (const auto &[object, value] : flow.values) outer.insert(object);
+  const auto isOwn = [&](int object) {
+    return !outer.contains(object) && memory[object].kind == Object::Kind::Private;
+  };
+  const std::size_t firstChange = changedObjects.size();
   enter(definition, call, self);
   for (const auto &[parameter, value] : llvm::zip(definition->parameters(), arguments)) declare(*parameter, value);
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(definition))
@@ -128,9 +135,11 @@ Value Evaluator::follow(const FunctionDecl *definition, const Expr *call, const 
   flow.certain = certain;
   const std::vector<Place> returned = result ? result->places : std::vector<Place>();
   std::erase_if(flow.values, [&](const auto &entry) {
-    return !outer.contains(entry.first) && memory[entry.first].kind == Object::Kind::Private &&
-           !contains(returned | std::views::transform(&Place::object), entry.first);
+    return isOwn(entry.first) && !contains(returned | std::views::transform(&Place::object), entry.first);
   });
+  changedObjects.erase(
+      std::remove_if(changedObjects.begin() + static_cast<long>(firstChange), changedObjects.end(), isOwn),
+      changedObjects.end());
   return result.value_or(Value());
 }
 
@@ -270,14 +279,9 @@ Value Evaluator::evaluateConstruction(const CXXConstructExpr *construction) {
   if (!definition) return callUnknown(construction, constructor, arguments, values);
   const int object = memory.inner(construction, frames.back().id, constructor->getFunctionObjectParameterType());
   flow.values[object] = {};
-  // The new object is no change to anything that was there before.
-  const std::size_t touches = trace.touches.size(), effects = trace.effects.size();
-  const int changesBefore = changes;
-  const std::set<int> assigned = trace.assigned;
   follow(definition, construction, Value::of(Place{object}), values);
-  if (effects == trace.effects.size() && assigned == trace.assigned &&
-      std::ranges::none_of(llvm::drop_begin(trace.touches, touches), &Touch::isWrite))
-    changes = changesBefore;
+  // The new object is no change to anything that was there before.
+  std::erase(changedObjects, object);
   return construction->getType()->isArrayType() ? Value() : valueOf(object);
 }
 

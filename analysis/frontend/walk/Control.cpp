@@ -29,6 +29,7 @@ Trace Evaluator::run(const std::function<void()> &code) {
   flow = {.may = universe(rank()), .values = std::move(flow.values)};
   trace = {};
   dataIntegers.clear();
+  changedObjects.clear();
   textFrames = frames.size();
   std::vector<Flow> skipped;
   continues = &skipped;

@@ -29,10 +29,16 @@ struct Draft {
   struct Subscript {
     const clang::Expr *expression = nullptr;
     std::string formula;
+    int frame = 0;
   };
+  int frame = 0; ///< The call that its text is in, and the name of `this` there.
+  std::string self;
+  std::map<int, Marks> calleeMarks;                 ///< Those inside the calls that it makes, by frame.
   std::map<int, std::vector<Subscript>> subscripts; ///< By access.
   Marks marks;                                      ///< So far, the names in a callee that have to be qualified.
   std::map<const clang::Stmt *, int> names;         ///< The object behind each name of a variable.
+
+  Marks &marksIn(int call) { return call == frame ? marks : calleeMarks[call]; }
 };
 
 /// The declaration. With a `site`, its `parts` assign to that access instead.

@@ -49,6 +49,7 @@ public:
     const clang::FunctionDecl *function = nullptr;
     const clang::Expr *call = nullptr;
     Value self = {};
+    bool isLibrary = false; ///< It, or a caller, is in a system header.
     std::vector<std::pair<Flow, Value>> returns = {};
   };
   struct Call {
@@ -115,6 +116,7 @@ public:
   /// the price of these needs.
   std::optional<std::vector<Need>> structuralNeeds;
   std::set<int> substitutedLocals;
+  std::set<int> namedOnce;     ///< By the statement. Nothing sees its own copy of such a scalar change, as in `*p++`.
   std::set<int> outerCounters; ///< Tracked though others can reach them.
   std::set<int> escaped;       ///< A pointer to them is stored where it is not followed.
   std::vector<Part> assumedUnwritten;
@@ -147,11 +149,12 @@ private:
 
   // Expressions.cpp
   Value dispatch(const Expr *expression);
-  void mention(Value &value, const Expr *expression, std::size_t firstInteger);
+  void mention(Value &value, const Expr *expression, std::size_t firstInteger, std::size_t firstTouch);
   Value evaluateName(const clang::DeclRefExpr *reference);
   Value evaluateOuter(const clang::VarDecl &variable, const Expr *at);
   std::optional<Value> initializerOf(const clang::VarDecl &variable);
-  std::optional<Value> evaluateOutside(const Expr *expression);
+  std::optional<Value> evaluateOutside(const Expr *expression, bool isCurrent = false);
+  std::optional<Polynomial> sizeAsDeclared(const clang::VarDecl &vector);
   Value evaluateMember(const clang::MemberExpr *member);
   Value evaluateCast(const clang::CastExpr *cast);
   Value evaluateUnary(const clang::UnaryOperator *operation);
@@ -224,8 +227,10 @@ private:
   std::vector<Flow> *breaks = nullptr, *continues = nullptr;
   int doubtfulExits = 0; ///< Counts the jumps that depend on data.
   int exits = 0;
-  int changes = 0; ///< Counts the stores and effects that outlast a call.
-  std::vector<std::pair<Polynomial, const Expr *>> dataIntegers;
+  int changes = 0;                 ///< Counts the writes and effects.
+  std::vector<int> changedObjects; ///< Each store to a tracked object.
+  bool makesSites = true;          ///< Off for expressions that are not in the text of the statement or its callees.
+  std::vector<DataInteger> dataIntegers;
   std::map<const clang::VarDecl *, std::optional<Value>> initializers;
   std::vector<std::pair<isl::set, std::string>> reachedConditions;
   long steps = 0;

@@ -43,49 +43,48 @@ Value Evaluator::evaluate(const Expr *expression) {
     if (number.isUnsigned() && integer->bits == 64 && number.isSignBitSet()) value.wraps = integer;
     return value.number.overflowed ? unknown(type) : value;
   }
-  const std::size_t firstInteger = dataIntegers.size();
-  const int changesBefore = changes;
+  const std::size_t firstInteger = dataIntegers.size(), firstTouch = trace.touches.size();
+  const std::pair changesBefore(changes, changedObjects.size());
   Value value = dispatch(expression);
   if (integer && !value.isInteger()) value = unknown(type);
-  if (inText() && changes == changesBefore) mention(value, expression, firstInteger);
+  if (makesSites && !frames.back().isLibrary && changesBefore == std::pair(changes, changedObjects.size()))
+    mention(value, expression, firstInteger, firstTouch);
   return value;
 }
 
 /// Notes that the expression, which changes nothing, stands for its value.
-void Evaluator::mention(Value &value, const Expr *expression, std::size_t firstInteger) {
+void Evaluator::mention(Value &value, const Expr *expression, std::size_t firstInteger, std::size_t firstTouch) {
+  const int frame = frames.back().id;
   if (value.isInteger() && !value.wraps && !symbols.isExact(value.number))
-    dataIntegers.emplace_back(value.number, expression);
+    dataIntegers.push_back({value.number, expression, frame});
   const bool isCall = isa<CallExpr>(expression);
   Place *place = value.places.size() == 1 && !value.places[0].where ? &value.places[0] : nullptr;
   bool isPointer = expression->isPRValue();
-  if (isCall && expression->isPRValue() && !value.isPointer() && value.loadedBy >= 0 &&
-      value.loadedBy + 1 == count(trace.touches) && trace.touches.back().anchor == expression &&
-      context.hasSameUnqualifiedType(trace.touches.back().type, expression->getType())) {
+  if (isCall && isPointer && !value.isPointer() && value.loadedBy >= static_cast<int>(firstTouch) &&
+      value.loadedBy < count(trace.touches)) {
     // An accessor that returns the element by value.
-    place = &trace.touches.back().place;
+    place = &trace.touches[value.loadedBy].place;
     isPointer = false;
   } else if (!place || (isPointer && !expression->getType()->isPointerType())) {
     return;
   }
-  Mention &slot = place->mentionAt(place->path.size());
-  const auto *unary = dyn_cast<UnaryOperator>(expression);
-  const bool designates = isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr>(expression) ||
-                          (unary && unary->getOpcode() == UO_Deref) ||
-                          (isa<CXXOperatorCallExpr>(expression) && !isPointer);
-  // A call or a pointer only stands in where nothing inside it does.
-  if (isPointer || !designates) {
-    if (slot.expression && (isPointer || !slot.isPointer)) return;
-    if (!isCall && !(isPointer && (isa<BinaryOperator>(expression) ||
-                                   (isa<ImplicitCastExpr>(expression) && variableOf(expression)))))
-      return;
-  }
   const QualType named = isPointer ? expression->getType()->getPointeeType() : expression->getType();
   if (!context.hasSameUnqualifiedType(named, memory.typeOf(*place))) return;
-  // `*p` with `p = &s` is no mention of `s`, whose every name is a site.
-  if (place->path.empty() && slot.expression && !slot.isPointer) return;
-  slot = {expression,
-          isPointer,
-          {dataIntegers.begin() + static_cast<long>(std::min(firstInteger, dataIntegers.size())), dataIntegers.end()}};
+  const auto *unary = dyn_cast<UnaryOperator>(expression);
+  const bool designates = !isPointer && (isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr>(expression) ||
+                                         (unary && unary->getOpcode() == UO_Deref));
+  const bool points =
+      isPointer && (isa<BinaryOperator>(expression) || (isa<ImplicitCastExpr>(expression) && variableOf(expression)));
+  if (!designates && !points && !isCall) return;
+
+  // One in a call that has returned gives way. One in a caller stays, unless it only points to the element.
+  Mention &slot = place->mentionAt(place->path.size());
+  const bool isLive =
+      slot.expression && std::ranges::any_of(frames, [&](const Frame &caller) { return caller.id == slot.frame; });
+  if (isLive && (slot.isPointer ? isPointer : slot.frame != frame || !designates || place->path.empty())) return;
+  slot = {expression, isPointer, {}, frame};
+  for (const DataInteger &integer : llvm::drop_begin(dataIntegers, std::min(firstInteger, dataIntegers.size())))
+    if (integer.frame == frame) slot.integers.push_back(integer);
 }
 
 Value Evaluator::temporary(const Expr *expression, Value value) {
@@ -96,7 +95,11 @@ Value Evaluator::temporary(const Expr *expression, Value value) {
 
 Value Evaluator::dispatch(const Expr *expression) {
   const QualType type = expression->getType();
-  if (const Expr *inner = wrapped(expression)) return evaluate(inner);
+  if (const Expr *inner = wrapped(expression)) {
+    const llvm::SaveAndRestore noSites(makesSites,
+                                       makesSites && !isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(expression));
+    return evaluate(inner);
+  }
   if (const auto *reference = dyn_cast<DeclRefExpr>(expression)) return evaluateName(reference);
   if (const auto *cast = dyn_cast<CastExpr>(expression)) return evaluateCast(cast);
   if (const auto *operation = dyn_cast<BinaryOperator>(expression)) return evaluateBinary(operation);
@@ -201,6 +204,7 @@ Value Evaluator::evaluateName(const DeclRefExpr *reference) {
     // The binding's expression has no text of its own.
     const llvm::SaveAndRestore outerCall(frames.back().call, inText() ? reference : frames.back().call);
     const llvm::SaveAndRestore outerFrames(textFrames, std::min(textFrames, frames.size() - 1));
+    const llvm::SaveAndRestore noSites(makesSites, false);
     return evaluate(binding->getBinding());
   }
   const auto *variable = dyn_cast<VarDecl>(named);
@@ -246,8 +250,10 @@ Value Evaluator::evaluateOuter(const VarDecl &variable, const Expr *at) {
   return temporary(at, {});
 }
 
-std::optional<Value> Evaluator::evaluateOutside(const Expr *expression) {
-  if (expression->isValueDependent() || expression->HasSideEffects(context)) return std::nullopt;
+/// The value of an expression from before the region. It may read memory only if it `isCurrent`: known to mean the same
+/// where the region starts.
+std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isCurrent) {
+  if (expression->isValueDependent() || expression->HasSideEffects(context, !isCurrent)) return std::nullopt;
   for (const VarDecl *variable : variablesIn(expression))
     if (!variable->getType()->isReferenceType() && !variable->getType()->isArrayType() &&
         !memory.isNeverModified(*variable))
@@ -259,11 +265,13 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression) {
   const llvm::SaveAndRestore outerFlow(flow, Flow{.may = domain, .values = flow.values});
   const llvm::SaveAndRestore outerNeeds(structuralNeeds, std::optional<std::vector<Need>>());
   // It is not part of the statement's text, so nothing in it is a site.
+  const llvm::SaveAndRestore noSites(makesSites, false);
   const llvm::SaveAndRestore outerFrames(textFrames, frames.size() - 1);
   const llvm::SaveAndRestore outerCall(frames.back().call, frames.back().call ? frames.back().call : expression);
   const Value value = evaluate(expression);
-  const bool readsConstants =
-      std::ranges::all_of(trace.touches, [&](const Touch &touch) { return memory[touch.place.object].isConstant; });
+  const bool readsConstants = std::ranges::all_of(trace.touches, [&](const Touch &touch) {
+    return memory[touch.place.object].isConstant || (isCurrent && touch.holder >= 0);
+  });
   return readsConstants && trace.effects.empty() ? std::optional(value) : std::nullopt;
 }
 
@@ -287,6 +295,18 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
            std::ranges::all_of(part.places[0].path, isPlain, &Step::index);
   };
   return initializers[&variable] = value && isUseful(*value) ? value : std::nullopt;
+}
+
+/// The size of a vector whose declaration could move into the region, so that the new loops need not ask the vector.
+std::optional<Polynomial> Evaluator::sizeAsDeclared(const VarDecl &vector) {
+  const auto *made = vector.getInit() ? dyn_cast<CXXConstructExpr>(vector.getInit()->IgnoreImplicit()) : nullptr;
+  if (!made || made->getNumArgs() == 0 || !made->getArg(0)->getType()->isIntegerType()) return std::nullopt;
+  // A negative size has thrown by now.
+  const auto size = evaluateOutside(made->getArg(0), true);
+  if (!size || !size->isInteger() || !symbols.isInvariant(size->number) || !size->needs.empty() ||
+      (size->wraps && size->wraps->bits < 64))
+    return std::nullopt;
+  return size->number;
 }
 
 Value Evaluator::evaluateMember(const MemberExpr *member) {

@@ -43,7 +43,8 @@ struct Lessons {
   std::map<Node, std::vector<Polynomial>> rowLengths; ///< Single loops that run over rows, by the strides of those.
   std::vector<std::function<void(Lessons &)>> retreats;
 
-  std::map<Node, int> frames; ///< Numbers each call, so that every pass names it alike.
+  std::map<Node, int> frames;                         ///< Numbers each call, so that every pass names it alike.
+  std::map<int, const clang::FunctionDecl *> callees; ///< By frame.
 };
 
 } // namespace loopweave::walk

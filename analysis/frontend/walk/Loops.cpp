@@ -396,7 +396,7 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
   const auto value = range || counter.isInteger()
                          ? symbols.affine(range ? header.iteration : counter.number, evaluator.rank())
                          : std::nullopt;
-  declaredNames.insert(name);
+  if (memory[header.counter].kind != Object::Kind::Outer) declaredNames.insert(name);
   if (value && (range || !modifiedIn(header.body).contains(named)))
     scope.counters.push_back({name, range ? wide : *integerType(memory.context, header.type), *value});
   else if (range)

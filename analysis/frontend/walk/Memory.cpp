@@ -185,8 +185,10 @@ std::optional<int> Memory::outer(const VarDecl &declaration) {
   if (!type->isReferenceType()) {
     object.isConstant = isNeverModified(declaration);
     const bool isScalar = !type->isRecordType() && !type->isArrayType();
+    // What cannot reach its elements cannot reach the vector either.
+    const bool isOwner = knownAs(type) == Known::Vector || knownAs(type) == Known::Smart;
     if (!isGlobal && !(object.isConstant && isScalar))
-      describeLifetime(sema, syntax, declaration, isArray(type), object.lifetime);
+      describeLifetime(sema, syntax, declaration, isArray(type) || isOwner, object.lifetime);
     object.lifetime.exclusive |= object.isConstant && (isScalar || type.isConstant(context));
   }
   return byNode[{variable, OuterFrame}] = add(object);

@@ -67,7 +67,7 @@ int Evaluator::declare(const VarDecl &variable, Value value) {
                     .depth = rank()};
   substitutedLocals.erase(object);
   // A callee uses the caller's expression for its argument, but a variable outlives the text of its initializer.
-  if (inText()) forgetMentions(value);
+  if (inText() || !isa<ParmVarDecl>(variable)) forgetMentions(value);
   if (innermostOf(variable.getType())->isRealFloatingType() && !memory.isNeverModified(variable)) value = {};
   flow.values[object] = std::move(value);
   return object;
@@ -120,7 +120,8 @@ Value Evaluator::subscript(const Value &pointer, Value index, const Expr *writte
       index.number = symbols.data(symbols.range(index.number, rank()).intersect(inside));
     }
   }
-  if (inText() && written && !symbols.isExact(index.number)) dataIntegers.emplace_back(index.number, written);
+  if (makesSites && written && !symbols.isExact(index.number))
+    dataIntegers.push_back({index.number, written, frames.back().id});
   return advance(pointer, index);
 }
 
@@ -305,7 +306,10 @@ Value Evaluator::loadFrom(const Place &place, QualType type, const Expr *lvalue)
   if (!spelling) return unknown(type);
   if (!trace.touches.empty() && trace.touches.back().lvalue == lvalue && trace.touches.back().place == place)
     trace.touches.back().holder = memory.holderOf(place, type, *spelling);
-  return memory.valueAt(place, type, *spelling);
+  Value value = memory.valueAt(place, type, *spelling);
+  if (knownAs(type) == Known::Vector && place.path.empty() && object.lifetime.allocation)
+    value.number = sizeAsDeclared(*object.declaration).value_or(value.number);
+  return value;
 }
 
 Value Evaluator::load(const Value &pointer, QualType type, const Expr *lvalue) {
@@ -357,8 +361,7 @@ void Evaluator::assign(const Place &place, const Value &value, bool surely) {
   for (const auto &[loop, older] : loops)
     if (!isFloating && (object.kind == Object::Kind::Outer || older.contains(index)))
       lessons.foundFact |= lessons.storedIn[loop].insert(index).second;
-  // A callee's own variables go with it.
-  if (!memory.findInner(object.declaration, frames.back().id) || inText()) changes++;
+  if (!inText() || !namedOnce.contains(index) || !isSubstituted(index)) changedObjects.push_back(index);
   if (!isSubstituted(index)) return;
   trace.assigned.insert(index);
   if (surely && place.path.empty()) flow.assigned.insert(index);

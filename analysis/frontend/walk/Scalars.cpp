@@ -117,8 +117,9 @@ Walker::Obstacle Walker::declare(const Declarator &declarator, Initial initial) 
   if (variable.isStaticLocal() || !isAssignable(memory.context, type.getUnqualifiedType()))
     return Diagnostic{location, "'" + name + "' depends on data, and cannot be copied from one statement to the next"};
 
-  declaredNames.insert(name);
+  declaredNames.insert(declarator.name);
   memory[object].kind = Object::Kind::Local;
+  memory[object].names = {declarator.name};
   Trace declaring = evaluator.run([&] { evaluator.store(Value::of(Place{object}), initial.value, type, nullptr); });
   initial.trace.touches.push_back(declaring.touches.at(0));
   initial.draft.declarator = declarator;

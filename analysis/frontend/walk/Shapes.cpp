@@ -114,7 +114,9 @@ public:
     // A stride that is a constant multiple of a later one needs no axis of its own, and keeps one only if rows fit.
     for (int axis = count(strides) - 2; axis >= 0; axis--) {
       const auto ratio = divideExactly(strides[axis], strides[axis + 1]);
-      if (ratio && ratio->constant() && !rowsFit(strides, axis)) strides.erase(strides.begin() + axis);
+      const bool splitsPitch = axis > 0 && strides[axis].constant() && !strides[axis - 1].constant() &&
+                               !divideExactly(strides[axis - 1], strides[axis]);
+      if (splitsPitch || (ratio && ratio->constant() && !rowsFit(strides, axis))) strides.erase(strides.begin() + axis);
     }
     return split(strides);
   }

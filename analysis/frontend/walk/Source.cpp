@@ -62,12 +62,11 @@ private:
 
   Piece marked(const Stmt *root, const Text &inside) const {
     const Mark &mark = marks.at(root);
-    Piece piece = {.text = mark.replacement.empty() ? plainText(inside) : mark.replacement, .access = mark.access};
-    for (const Piece &part : inside)
-      piece.hiddenNames.insert(piece.hiddenNames.end(), part.hiddenNames.begin(), part.hiddenNames.end());
-    if (mark.replacement.empty() &&
-        std::ranges::any_of(inside, [](const Piece &part) { return part.access >= 0 || !part.parts.empty(); }))
-      piece.parts = inside;
+    const Text &shown = mark.replacement.empty() ? inside : mark.replacement;
+    Piece piece = {.text = plainText(shown), .access = mark.access, .parts = mark.expansion};
+    for (const Piece &part : shown) llvm::append_range(piece.hiddenNames, part.hiddenNames);
+    const auto mayChange = [](const Piece &part) { return part.access >= 0 || !part.parts.empty(); };
+    if (piece.parts.empty() && std::ranges::any_of(shown, mayChange)) piece.parts = shown;
     if (!mark.isPointer) return piece;
     // The element moves, so the pointer becomes its new address. It may point to a neighbour, never be null.
     Piece element = piece;

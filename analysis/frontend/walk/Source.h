@@ -13,9 +13,10 @@ struct Span {
 
 /// What to do at one expression while copying text.
 struct Mark {
-  int access = -1;         ///< It is the site of this access.
-  bool isPointer = false;  ///< It points to the element, and is not the element itself.
-  std::string replacement; ///< If set, stands in place of its text.
+  int access = -1;        ///< It is the site of this access.
+  bool isPointer = false; ///< It points to the element, and is not the element itself.
+  Text replacement;       ///< If set, stands in place of its text.
+  Text expansion;         ///< For a call with sites inside its callee: the same as an expression that shows them.
 };
 using Marks = std::map<const clang::Stmt *, Mark>;
 

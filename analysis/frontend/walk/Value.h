@@ -8,12 +8,20 @@
 
 namespace loopweave::walk {
 
-/// An expression in the statement's own text that stands for an object. It becomes the site of an access.
+/// An expression whose value depends on data.
+struct DataInteger {
+  Polynomial value;
+  const clang::Expr *expression = nullptr;
+  int frame = 0;
+};
+
+/// An expression that stands for an object, in the statement's own text if possible. It becomes the site of an access.
 struct Mention {
   const clang::Expr *expression = nullptr;
   bool isPointer = false; ///< It points to the object.
   /// The integers inside it that depend on data, from which the text of such a subscript is made.
-  std::vector<std::pair<Polynomial, const clang::Expr *>> integers = {};
+  std::vector<DataInteger> integers = {};
+  int frame = 0;
 };
 
 /// A member, or a subscript.

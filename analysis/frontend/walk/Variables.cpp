@@ -237,8 +237,10 @@ void Variables::addAccess(const Use &use, int variable) {
   std::vector<Access> &accesses = draft.statement.accesses;
   const Mention *mention = use.mention;
   if (object.kind == Object::Kind::Local && mention && !draft.names.contains(mention->expression)) mention = nullptr;
-  const Stmt *shown =
-      mention && !mention->isPointer && touch.lvalue != touch.anchor ? mention->expression : touch.anchor;
+  if (mention && !helpers.canExpand(draft, mention->frame)) mention = nullptr;
+  const Stmt *shown = mention && mention->frame == draft.frame && !mention->isPointer && touch.lvalue != touch.anchor
+                          ? mention->expression
+                          : touch.anchor;
 
   Access access;
   access.variable = variable;
@@ -267,14 +269,15 @@ void Variables::addAccess(const Use &use, int variable) {
     std::vector<Draft::Subscript> subscripts;
     for (const Polynomial &coordinate : use.coordinates) {
       const auto known = std::ranges::find_if(
-          mention->integers, [&](const auto &integer) { return symbols.isExact(coordinate - integer.first); });
+          mention->integers, [&](const auto &integer) { return symbols.isExact(coordinate - integer.value); });
       if (isAffine(coordinate))
         subscripts.emplace_back();
       else if (symbols.isExact(coordinate))
         subscripts.push_back({nullptr, symbols.spell(coordinate)});
       else if (known != mention->integers.end())
-        subscripts.push_back(
-            {known->second, coordinate == known->first ? "" : " + " + symbols.spell(coordinate - known->first)});
+        subscripts.push_back({known->expression,
+                              coordinate == known->value ? "" : " + " + symbols.spell(coordinate - known->value),
+                              known->frame});
     }
     if (count(subscripts) == axes)
       draft.subscripts[count(accesses)] = subscripts;
@@ -282,7 +285,7 @@ void Variables::addAccess(const Use &use, int variable) {
       mention = nullptr;
   }
   if (mention) {
-    Mark &mark = draft.marks[mention->expression];
+    Mark &mark = draft.marksIn(mention->frame)[mention->expression];
     if (mark.access < 0) {
       mark.access = count(accesses);
       mark.isPointer = mention->isPointer;

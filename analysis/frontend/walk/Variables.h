@@ -2,12 +2,14 @@
 #pragma once
 
 #include "analysis/frontend/walk/Cells.h"
+#include "analysis/frontend/walk/Helpers.h"
 
 namespace loopweave::walk {
 
 class Variables {
 public:
-  Variables(Walker &walker, Memory &memory, Region &region) : walker(walker), memory(memory), region(region) {}
+  Variables(Walker &walker, Memory &memory, Helpers &helpers, Region &region)
+      : walker(walker), memory(memory), helpers(helpers), region(region) {}
 
   /// Adds to the region a variable for each array and scalar, and to the drafts their accesses and marks.
   void addTouched();
@@ -27,6 +29,7 @@ private:
 
   Walker &walker;
   Memory &memory;
+  Helpers &helpers;
   Region &region;
   std::vector<Place> starts; ///< Of each variable.
 };

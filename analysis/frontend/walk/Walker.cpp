@@ -244,6 +244,8 @@ void Walker::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
 Draft Walker::prepare(const Statements &code, const Stmt *first) {
   Draft draft;
   draft.code = code;
+  draft.frame = evaluator.frames.back().id;
+  draft.self = scope.self;
   Statement &statement = draft.statement;
   statement.loops = scope.loops;
   statement.domain = evaluator.domain;
@@ -278,6 +280,9 @@ Draft Walker::prepare(const Statements &code, const Stmt *first) {
                               : std::nullopt;
       if (!object) return true;
       draft.names[node] = *object;
+      if (const Object &named = memory[*object];
+          named.kind == Object::Kind::Local && named.names[0] != variable->getName())
+        draft.marks[node].replacement = {{named.names[0]}};
       if (evaluator.isSubstituted(*object) && copied.insert(*object).second)
         statement.code.bindings.push_back(copyOf(*object, evaluator.valueOf(*object)));
       return true;
@@ -294,7 +299,13 @@ void Walker::emit(Draft draft, Trace trace) {
     Binding *copy = nullptr;
     for (Binding &binding : draft.statement.code.bindings)
       if (binding.name == memory[object].names.back()) copy = &binding;
-    if (copy) copy->declaration.push_back({" (void)" + copy->name + ";"});
+    if (!copy) continue;
+    // Two statements that change their copies must not look as if they could share one.
+    const auto isAlike = [&](const Binding &other) {
+      return plainText(other.declaration) == plainText(copy->declaration);
+    };
+    do copy->declaration.push_back({" (void)" + copy->name + ";"});
+    while (!drafts.empty() && std::ranges::any_of(drafts.back().statement.code.bindings, isAlike));
   }
   draft.touches = std::move(trace.touches);
   draft.statement.effects = std::move(trace.effects);
@@ -313,6 +324,11 @@ void Walker::leaf(const Statements &statements, const Obstacle &why, std::option
     if (const Stmt *jump = evaluator.frames.size() > 1 ? findNode(one, llvm::IsaPred<ReturnStmt>) : nullptr)
       misnamed = because(jump, "this 'return' leaves a loop, or depends on data");
   }
+  std::map<int, int> mentions;
+  for (const auto &[name, object] : draft.names) mentions[object]++;
+  const llvm::SaveAndRestore namedOnce(evaluator.namedOnce);
+  for (const auto &[object, times] : mentions)
+    if (times == 1) evaluator.namedOnce.insert(object);
   emit(std::move(draft), evaluator.run([&] { evaluator.execute(statements); }));
 }
 

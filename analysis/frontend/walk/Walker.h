@@ -101,7 +101,8 @@ private:
   // Stages.cpp
   const clang::FunctionDecl *stageBehind(const Stmt *statement);
   Obstacle stage(const clang::CallExpr *call, const clang::FunctionDecl &callee);
-  Obstacle importNames(const clang::FunctionDecl &callee);
+
+  bool needsNoDeclaration(const Declarator &declarator, const Initial &initial);
   Marks qualify(const Stmt *code);
 
   Memory &memory;

@@ -1,0 +1,190 @@
+#include "analysis/frontend/walk/Helpers.h"
+
+#include "analysis/frontend/walk/Relocation.h"
+
+#include <clang/AST/ASTLambda.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+namespace {
+
+const CallExpr *callOf(const Node &node) { return cast<CallExpr>(static_cast<const Expr *>(node.first)); }
+
+/// It can stand for a pointer or reference parameter at each use: it names an array, and no element that may move.
+bool isPlainName(const Expr *argument, const Marks &marks) {
+  return !findNode(argument, [&](const Stmt *node) {
+    if (marks.contains(node) && (marks.at(node).access >= 0 || !marks.at(node).expansion.empty())) return true;
+    if (const auto *call = dyn_cast<CXXMemberCallExpr>(node))
+      return !isHandle(call->getObjectType()) && !isArray(call->getObjectType());
+    if (const auto *unary = dyn_cast<UnaryOperator>(node)) return unary->isIncrementDecrementOp();
+    if (const auto *binary = dyn_cast<BinaryOperator>(node)) return binary->isAssignmentOp();
+    return !isa<DeclRefExpr, MemberExpr, CXXThisExpr, CastExpr, ParenExpr, IntegerLiteral, ArraySubscriptExpr>(node);
+  });
+}
+
+Text around(const std::string &before, const Text &inside, const std::string &after) {
+  Text text = {{before}};
+  append(text, inside);
+  text.push_back({after});
+  return text;
+}
+
+} // namespace
+
+Helpers::Helpers(Memory &memory, const Lessons &lessons, const std::set<std::string> &declaredNames)
+    : memory(memory), lessons(lessons), declaredNames(declaredNames) {
+  for (const auto &[node, frame] : lessons.frames) calls[frame] = node;
+}
+
+/// Its variables can be renamed, and each `return` can become a `break`.
+bool Helpers::isSimple(const FunctionDecl &function) {
+  if (simple.contains(&function)) return simple[&function];
+  const QualType result = function.getReturnType();
+  bool can = result->isVoidType() || result->isReferenceType() || result.isTriviallyCopyableType(memory.context);
+  std::set<const Stmt *> replaceable;
+  forEachNode(function.getBody(), [&](const Stmt *node) {
+    if (isa<CompoundStmt>(node)) replaceable.insert(node->child_begin(), node->child_end());
+    if (const auto *loop = dyn_cast<ForStmt>(node))
+      if (const auto *start = dyn_cast_or_null<DeclStmt>(loop->getInit());
+          start && start->isSingleDecl() && !loop->getForLoc().isMacroID())
+        replaceable.insert(start);
+    if (const auto *declared = dyn_cast<DeclStmt>(node))
+      can &= replaceable.contains(node) && std::ranges::all_of(declared->decls(), [](const Decl *one) {
+               return one->getKind() == Decl::Var && cast<VarDecl>(one)->hasLocalStorage() &&
+                      !cast<VarDecl>(one)->getType()->isVariablyModifiedType();
+             });
+    if (isForLoop(node) || isa<WhileStmt, DoStmt, SwitchStmt>(node)) can &= !findNode(node, llvm::IsaPred<ReturnStmt>);
+    can &= !isa<LambdaExpr>(node);
+    return can;
+  });
+  for (const ParmVarDecl *parameter : function.parameters()) {
+    const CXXRecordDecl *record = parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
+    can &= !(record && record->isLambda());
+  }
+  Relocation relocation(memory, function, "", declaredNames);
+  relocation.imports();
+  relocation.qualify(function.getBody());
+  return simple[&function] = can && !relocation.problem;
+}
+
+bool Helpers::canExpand(const Draft &draft, int frame) {
+  if (frame == draft.frame) return true;
+  if (!calls.contains(frame)) return false;
+  const CallExpr *call = callOf(calls.at(frame));
+  return call->getDirectCallee() &&
+         call->getDirectCallee()->getCanonicalDecl() == lessons.callees.at(frame)->getCanonicalDecl() &&
+         isSimple(*lessons.callees.at(frame)) && canExpand(draft, calls.at(frame).second) &&
+         !(draft.declarator && draft.declarator->range);
+}
+
+void Helpers::expand(Draft &draft) {
+  std::set<int> needed;
+  for (const auto &[marked, marks] : draft.calleeMarks)
+    for (int frame = marked; frame != draft.frame; frame = calls.at(frame).second) needed.insert(frame);
+  expandCalls(draft, draft.frame, draft.self, needed);
+}
+
+void Helpers::expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed) {
+  // Calls are numbered as they are entered, so those in an argument come first.
+  for (const int callee : needed)
+    if (calls.at(callee).second == frame) {
+      Text text = expansion(draft, callee, self, needed);
+      draft.marksIn(frame)[callOf(calls.at(callee))].expansion = std::move(text);
+    }
+}
+
+Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, const std::set<int> &needed) {
+  const Source &source = memory.source;
+  const FunctionDecl &function = *lessons.callees.at(frame);
+  const Evaluator::Call call = Evaluator::describe(callOf(calls.at(frame)));
+  const Marks &outer = draft.marksIn(calls.at(frame).second);
+  Marks &marks = draft.marksIn(frame);
+  const auto nameOf = [&](const VarDecl *variable) {
+    return memory.nameFor(variable, frame, variable->getNameAsString());
+  };
+  Text start;
+
+  std::string self = outerSelf;
+  if (call.object && !isLambdaCallOperator(&function) && !isa<CXXThisExpr>(call.object->IgnoreParenImpCasts())) {
+    const Text pointer =
+        around(call.object->getType()->isPointerType() ? "(" : "(&", source.render(call.object, outer), ")");
+    self = isPlainName(call.object, outer) ? plainText(pointer) : memory.nameFor(&function, frame, "self");
+    if (!isPlainName(call.object, outer)) append(start, around("auto *" + self + " = ", pointer, "; "));
+  }
+  std::map<const VarDecl *, Text> names;
+
+  for (const auto &[parameter, argument] : llvm::zip(function.parameters(), call.arguments)) {
+    const QualType type = parameter->getType();
+    if (type->isReferenceType() && isPlainName(argument, outer)) {
+      names[parameter] = around("(", source.render(argument, outer), ")");
+    } else if (type->isPointerType() && memory.isNeverModified(*parameter) && isPlainName(argument, outer)) {
+      const bool isVariable = type->isVariablyModifiedType();
+      names[parameter] = around(isVariable ? "(" : "((" + source.spell(type.getUnqualifiedType()) + ")(",
+                                source.render(argument, outer), isVariable ? ")" : "))");
+    } else {
+      // Once the sites have moved, nothing may use it.
+      append(start, textOf(source, Declarator{parameter, argument, nameOf(parameter)}, outer));
+      start.push_back({" (void)" + nameOf(parameter) + "; "});
+    }
+  }
+  Relocation relocation(memory, function, self, declaredNames);
+  for (const Binding &binding : relocation.imports()) {
+    const std::string declaration = plainText(binding.declaration);
+    start.push_back({(declaration.starts_with("using") ? "" : "__attribute__((unused)) ") + declaration + " "});
+  }
+  for (auto &[node, mark] : relocation.qualify(function.getBody())) marks[node].replacement = mark.replacement;
+  forEachNode(function.getBody(), [&](const Stmt *node) {
+    const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
+    if (variable && variable->getDeclContext() == &function)
+      marks[node].replacement = names.contains(variable) ? names[variable] : Text{{nameOf(variable)}};
+    return true;
+  });
+  expandCalls(draft, frame, self, needed);
+
+  const QualType type = function.getReturnType();
+  const bool isReference = type->isReferenceType();
+  const std::string result = memory.nameFor(function.getBody(), frame, "result");
+  const QualType kept =
+      isReference ? memory.context.getPointerType(type.getNonReferenceType()) : type.getUnqualifiedType();
+  const auto valueOf = [&](const ReturnStmt *exit) {
+    const bool isList = isa<InitListExpr>(exit->getRetValue()->IgnoreImplicit());
+    if (isList) return around(source.spell(kept), source.render(exit->getRetValue(), marks), "");
+    return around(isReference            ? "&("
+                  : kept->isRecordType() ? "("
+                                         : "(" + source.spell(kept) + ")(",
+                  source.render(exit->getRetValue(), marks), ")");
+  };
+  const auto *body = cast<CompoundStmt>(function.getBody());
+  const auto *only = body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
+  if (only && only->getRetValue()) {
+    append(start, valueOf(only));
+  } else {
+    forEachNode(body, [&](const Stmt *node) {
+      Text text;
+      if (const auto *declared = dyn_cast<DeclStmt>(node))
+        for (const Decl *one : declared->decls())
+          append(text, around("__attribute__((unused)) ",
+                              textOf(source,
+                                     Declarator{cast<VarDecl>(one), cast<VarDecl>(one)->getInit(),
+                                                nameOf(cast<VarDecl>(one))},
+                                     marks),
+                              " "));
+      // One expression, because the `;` after a `return` is not part of it.
+      if (const auto *exit = dyn_cast<ReturnStmt>(node))
+        text = !exit->getRetValue() ? Text{{"break"}}
+                                    : around("__extension__({ " + (type->isVoidType() ? "" : result + " = "),
+                                             valueOf(exit), "; break; })");
+      if (!text.empty()) marks[node].replacement = text;
+      return text.empty();
+    });
+    if (!type->isVoidType())
+      start.push_back(
+          {source.declare(kept, result) + (kept->isRecordType() ? "; " : " = (" + source.spell(kept) + ")0; ")});
+    append(start,
+           around("do ", source.render(body, marks), " while (0); " + (type->isVoidType() ? "(void)0" : result)));
+  }
+  return around(isReference ? "(*__extension__({ " : "(__extension__({ ", start, "; }))");
+}
+
+} // namespace loopweave::walk

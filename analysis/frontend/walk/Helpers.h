@@ -1,0 +1,33 @@
+// Lets storage move although it is used inside a called function, by writing the call out.
+//
+//   slope(t, i)   with   float slope(const float *a, int k) { return a[k + 1] - a[k]; }
+//
+// has the parts `__extension__({ int k_0 = i; (float)(t[k_0 + 1] - t[k_0]); })`, with a site on each element.
+#pragma once
+
+#include "analysis/frontend/walk/Draft.h"
+
+namespace loopweave::walk {
+
+class Helpers {
+public:
+  Helpers(Memory &memory, const Lessons &lessons, const std::set<std::string> &declaredNames);
+
+  /// Whether every call from the statement down to this one can be written out.
+  bool canExpand(const Draft &draft, int frame);
+  /// Gives an expansion to the mark of each call that has marks inside.
+  void expand(Draft &draft);
+
+private:
+  bool isSimple(const clang::FunctionDecl &function);
+  Text expansion(Draft &draft, int frame, const std::string &outerSelf, const std::set<int> &needed);
+  void expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed);
+
+  Memory &memory;
+  const Lessons &lessons;
+  const std::set<std::string> &declaredNames;
+  std::map<int, Node> calls; ///< By frame: the call, and the frame that it is in.
+  std::map<const clang::FunctionDecl *, bool> simple;
+};
+
+} // namespace loopweave::walk

@@ -1,0 +1,144 @@
+#include "analysis/frontend/walk/Relocation.h"
+
+#include "analysis/frontend/walk/Formula.h"
+
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+namespace {
+
+/// The namespace or class whose names a function sees first.
+const DeclContext *homeOf(const DeclContext *function) {
+  while (function->isFunctionOrMethod() ||
+         (function->isRecord() && isa<CXXRecordDecl>(function) && cast<CXXRecordDecl>(function)->isLambda()) ||
+         function->isTransparentContext() ||
+         (function->isNamespace() && cast<NamespaceDecl>(function)->isAnonymousNamespace()))
+    function = function->getParent();
+  return function->getPrimaryContext();
+}
+
+} // namespace
+
+std::vector<Binding> Relocation::imports() {
+  std::vector<Binding> bindings;
+  const auto bind = [&](const std::string &name, const Text &declaration) { bindings.push_back({name, declaration}); };
+  const Source &source = memory.source;
+  const auto bindArguments = [&](const TemplateParameterList &parameters, ArrayRef<TemplateArgument> arguments) {
+    for (const auto &[parameter, argument] : llvm::zip(parameters, arguments)) {
+      const std::string name = parameter->getNameAsString();
+      if (!parameter->getIdentifier() || parameter->isImplicit()) continue;
+      const CXXRecordDecl *record =
+          argument.getKind() == TemplateArgument::Type ? argument.getAsType()->getAsCXXRecordDecl() : nullptr;
+      if (argument.getKind() == TemplateArgument::Type && !(record && record->isLambda()))
+        bind(name, {{"typedef " + source.declare(argument.getAsType().getCanonicalType(), name) + ";"}});
+      else if (argument.getKind() == TemplateArgument::Integral)
+        bind(name,
+             {{"constexpr " + source.declare(argument.getIntegralType(), name) + " = (" +
+               source.spell(argument.getIntegralType()) + ")" + llvm::toString(argument.getAsIntegral(), 10) + ";"}});
+      else
+        problem = Diagnostic{source.locate(parameter->getLocation()),
+                             "the template argument '" + name + "' cannot be named at the call"};
+    }
+  };
+  const auto *owner = dyn_cast<ClassTemplateSpecializationDecl>(callee.getDeclContext());
+  if (owner && !owner->Encloses(memory.syntax.function))
+    bindArguments(*owner->getSpecializedTemplate()->getTemplateParameters(), owner->getTemplateArgs().asArray());
+  if (const FunctionTemplateDecl *pattern = callee.getPrimaryTemplate())
+    bindArguments(*pattern->getTemplateParameters(), callee.getTemplateSpecializationArgs()->asArray());
+
+  const SourceLocation region = memory.syntax.statements.front()->getBeginLoc();
+  Preprocessor &preprocessor = memory.sema.getPreprocessor();
+  const SourceManager &files = memory.context.getSourceManager();
+  const std::vector<std::string> words = identifiersIn(source.spell(callee.getBody()));
+  for (const std::string &word : std::set(words.begin(), words.end())) {
+    const IdentifierInfo *identifier = preprocessor.getIdentifierInfo(word);
+    const auto macroAt = [&](SourceLocation place) {
+      return preprocessor.getMacroDefinitionAtLoc(identifier, files.getExpansionLoc(place)).getMacroInfo();
+    };
+    if (macroAt(region) != macroAt(callee.getBody()->getEndLoc()))
+      fail(callee.getBody(), "the macro '" + word + "' is not defined in the same way here and at the call");
+    for (const DeclContext *home = callee.getDeclContext(); home; home = home->getParent()) {
+      if (home->isFunctionOrMethod() || home->isTransparentContext()) continue;
+      const NamedDecl *found = nullptr;
+      for (const NamedDecl *candidate : home->lookup(identifier))
+        if (isa<TypeDecl, ClassTemplateDecl, TypeAliasTemplateDecl>(candidate)) found = candidate;
+      if (!found) continue;
+      const bool isVisible =
+          homeOf(home)->Encloses(memory.syntax.function) && !memory.visible(word) &&
+          (home->isRecord() || files.isBeforeInTranslationUnit(found->getCanonicalDecl()->getLocation(), region));
+      if (const auto *type = dyn_cast<TypeDecl>(found); type && !isVisible)
+        bind(word, {{"typedef " + source.declare(memory.context.getCanonicalTypeDeclType(type), word) + ";"}});
+      else if (!isVisible)
+        bind(word, {{"using " + source.qualifiedName(*found) + ";"}});
+      break;
+    }
+  }
+  return bindings;
+}
+
+Marks Relocation::qualify(const Stmt *code) {
+  Marks marks;
+
+  const SourceManager &files = memory.context.getSourceManager();
+  const auto failOn = [&](const Stmt *at, const NamedDecl &named, const std::string &why) {
+    fail(at, "'" + named.getNameAsString() + "' " + why);
+  };
+  forEachNode(code, [&](const Stmt *node) {
+    if (const auto *choice = dyn_cast<IfStmt>(node); choice && choice->isConstexpr())
+      fail(node, "this 'if constexpr' cannot be copied out of its template");
+    if (const auto *pointer = dyn_cast<CXXThisExpr>(node); pointer && !pointer->isImplicit() && !self.empty())
+      marks[node].replacement = {{self}};
+    if (const auto *member = dyn_cast<MemberExpr>(node)) {
+      const ValueDecl &named = *member->getMemberDecl();
+      const auto *field = dyn_cast<FieldDecl>(&named);
+      const Expr *base = member->getBase()->IgnoreParenImpCasts();
+      const bool onThis = isa<CXXThisExpr>(base), isOpen = memory.isAccessible(named);
+      if (!isOpen && field && !field->isBitField() && (onThis || variableOf(base))) {
+        const std::string owner = !onThis ? memory.source.spell(base) : self.empty() ? "this" : self;
+        const QualType type = member->isArrow() ? base->getType()->getPointeeType() : base->getType();
+        marks[node].replacement = {
+            {memory.spellMember(member->isArrow() ? "(*" + owner + ")" : owner, memory.stepTo(*field, type))}};
+        return false;
+      }
+      if (!isOpen) failOn(node, named, "is private");
+      if (onThis && member->isImplicitAccess() && !self.empty())
+        marks[node].replacement = {{self + "->" + memory.source.spell(member)}};
+    }
+    const auto *reference = dyn_cast<DeclRefExpr>(node);
+    const ValueDecl *named = reference ? reference->getDecl() : nullptr;
+    if (!named || !named->getIdentifier() || (named->isImplicit() && isa<FunctionDecl>(named))) return true;
+    const std::string name = named->getNameAsString();
+    if (named->getParentFunctionOrMethod()) {
+      // A lambda's text sees the variables of the region's function by their names.
+      const bool isOuter = !callee.Encloses(named->getDeclContext()) && !memory.findInner(named, 0);
+      if (isOuter && isa<VarDecl>(named) && (memory.visible(name) != named || memory.isHidden(name)))
+        failOn(node, *named, "means something else at the call");
+      if (isOuter) memory.namesReliedOn.insert(name);
+      return true;
+    }
+    if (!memory.isAccessible(*named)) failOn(node, *named, "is private");
+    if (!named->isCXXClassMember() && !files.isBeforeInTranslationUnit(named->getCanonicalDecl()->getLocation(),
+                                                                       memory.syntax.statements[0]->getBeginLoc()))
+      failOn(node, *named, "is declared after the region");
+    const DeclContext *here = homeOf(memory.syntax.function);
+    const bool isSeen =
+        here == homeOf(&callee) || (here->isTranslationUnit() && homeOf(named->getDeclContext())->isTranslationUnit());
+    const bool isTaken = memory.visible(name) || declaredNames.contains(name);
+    if (reference->hasQualifier()
+            ? isSeen || named->isInStdNamespace() || homeOf(named->getDeclContext())->isTranslationUnit()
+            : isSeen && !isTaken)
+      return true;
+    if (!memory.target.isCxx) failOn(node, *named, "means something else at the call");
+    std::string text = memory.source.qualifiedName(*named);
+    if (isa<FunctionDecl>(named) && !reference->hasExplicitTemplateArgs())
+      text.resize(text.rfind("::" + name) + name.size() + 2);
+    marks[node].replacement = {{text}};
+    return true;
+  });
+  return marks;
+}
+
+} // namespace loopweave::walk
