@@ -307,7 +307,8 @@ Truth Evaluator::compare(BinaryOperatorKind kind, const Value &left, const Value
 }
 
 Truth Evaluator::isNonZero(const Value &value, QualType type) {
-  if (value.isInteger()) return compareIntegers(BO_NE, Value::of(0), value);
+  const auto integer = integerType(context, type);
+  if (value.isInteger()) return compareIntegers(integer && !integer->isSigned ? BO_LT : BO_NE, Value::of(0), value);
   if (value.isPointer() && value.places.empty()) return compareIntegers(BO_NE, Value::of(0), Value::of(0));
   if (value.places.size() == 1 && !value.places[0].where && !memory[value.places[0].object].isIndexed())
     return compareIntegers(BO_EQ, Value::of(0), Value::of(0));

@@ -181,6 +181,7 @@ private:
 
   // Places.cpp
   Value load(const Value &pointer, QualType type, const Expr *lvalue);
+  Value valueAtStart(int index);
   Value loadFrom(const Place &place, QualType type, const Expr *lvalue);
   Value loadRow(const Place &place, QualType type);
   std::optional<Spelling> spellIfInvariant(const Place &place);

@@ -253,14 +253,21 @@ Value Evaluator::evaluateOuter(const VarDecl &variable, const Expr *at) {
 /// The value of an expression from before the region. It may read memory only if it `isCurrent`: known to mean the same
 /// where the region starts.
 std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isCurrent) {
-  if (expression->isValueDependent() || expression->HasSideEffects(context, !isCurrent)) return std::nullopt;
+  const auto isBeyondGetter = [](const Stmt *node) {
+    const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+    const auto *body = callee ? dyn_cast_or_null<CompoundStmt>(callee->getBody()) : nullptr;
+    return isa<CallExpr>(node) && !(body && body->size() == 1 && isa<ReturnStmt>(body->body_front()));
+  };
+  if (expression->isValueDependent() || expression->HasSideEffects(context, false) || findNode(expression, isBeyondGetter)) return std::nullopt;
   for (const VarDecl *variable : variablesIn(expression))
     if (!variable->getType()->isReferenceType() && !variable->getType()->isArrayType() &&
-        !memory.isNeverModified(*variable))
-      return std::nullopt;
+        !memory.isNeverModified(*variable) && !memory.keepsBuffer(*variable))
+ return std::nullopt;
   const llvm::SaveAndRestore outerTrace(trace, Trace());
   const llvm::SaveAndRestore outerRefusal(refusal);
   const llvm::SaveAndRestore outerIntegers(dataIntegers);
+  const llvm::SaveAndRestore outerUnknown(unknownCall);
+  const llvm::SaveAndRestore outerChanges(changes);
   const llvm::SaveAndRestore outerDomain(domain, universe(0));
   const llvm::SaveAndRestore outerFlow(flow, Flow{.may = domain, .values = flow.values});
   const llvm::SaveAndRestore outerNeeds(structuralNeeds, std::optional<std::vector<Need>>());
@@ -270,7 +277,9 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
   const llvm::SaveAndRestore outerCall(frames.back().call, frames.back().call ? frames.back().call : expression);
   const Value value = evaluate(expression);
   const bool readsConstants = std::ranges::all_of(trace.touches, [&](const Touch &touch) {
-    return memory[touch.place.object].isConstant || (isCurrent && touch.holder >= 0);
+    const Object &object = memory[touch.place.object];
+    const bool isHeader = object.declaration && touch.place.path.empty() && memory.keepsBuffer(*object.declaration);
+    return !touch.isWrite && (object.isConstant || isHeader || (isCurrent && touch.holder >= 0));
   });
   return readsConstants && trace.effects.empty() ? std::optional(value) : std::nullopt;
 }
@@ -284,6 +293,8 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
   const Expr *initializer =
       isa<ParmVarDecl>(variable) || variable.isCXXForRangeDecl() ? nullptr : variable.getAnyInitializer();
   if (!initializer || type.isRestrictQualified() || innermostOf(type)->isRealFloatingType()) return std::nullopt;
+  // A static variable keeps what it got in the first call.
+  if (!variable.hasLocalStorage() && std::ranges::any_of(variablesIn(initializer), &VarDecl::hasLocalStorage)) return std::nullopt;
   const auto value = evaluateOutside(initializer);
   const auto isPlain = [&](const Polynomial &number) {
     return std::ranges::all_of(number.atoms(), [&](int atom) { return symbols[atom].kind == Atom::Kind::Parameter; });

@@ -107,17 +107,20 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
 
   std::string self = outerSelf;
   if (call.object && !isLambdaCallOperator(&function) && !isa<CXXThisExpr>(call.object->IgnoreParenImpCasts())) {
-    const Text pointer =
-        around(call.object->getType()->isPointerType() ? "(" : "(&", source.render(call.object, outer), ")");
-    self = isPlainName(call.object, outer) ? plainText(pointer) : memory.nameFor(&function, frame, "self");
-    if (!isPlainName(call.object, outer)) append(start, around("auto *" + self + " = ", pointer, "; "));
+    const Text object = source.render(call.object, outer);
+    self = isPlainName(call.object, outer) ? plainText(object) : memory.nameFor(&function, frame, "self");
+    if (!isPlainName(call.object, outer)) append(start, around("auto &&" + self + " = ", object, "; (void)" + self + "; "));
+    self = (call.object->getType()->isPointerType() ? "(" : "(&") + self + ")";
   }
   std::map<const VarDecl *, Text> names;
 
   for (const auto &[parameter, argument] : llvm::zip(function.parameters(), call.arguments)) {
     const QualType type = parameter->getType();
-    if (type->isReferenceType() && isPlainName(argument, outer)) {
-      names[parameter] = around("(", source.render(argument, outer), ")");
+    const VarDecl *passed = variableOf(argument);
+    const bool isSameScalar = passed && passed->hasLocalStorage() && passed->getType()->isScalarType() && memory.isNeverModified(*parameter) &&
+                              memory.context.hasSameUnqualifiedType(passed->getType(), type) && !modifiedIn(callOf(calls.at(frame))).contains(passed);
+    if ((type->isReferenceType() || isSameScalar) && isPlainName(argument, outer)) {
+      names[parameter] = passed ? source.render(argument, outer) : around("(", source.render(argument, outer), ")");
     } else if (type->isPointerType() && memory.isNeverModified(*parameter) && isPlainName(argument, outer)) {
       const bool isVariable = type->isVariablyModifiedType();
       names[parameter] = around(isVariable ? "(" : "((" + source.spell(type.getUnqualifiedType()) + ")(",

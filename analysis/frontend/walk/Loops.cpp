@@ -337,9 +337,10 @@ void Walker::leave(const Header &header, const LastValues &outer) {
     // A polynomial keeps strides whole, which the exact count, never below 0, would not.
     const auto recurrence = lessons.recurrences.find({evaluator.nodeOf(header.loop), object});
     const bool isStepped = recurrence != lessons.recurrences.end() && recurrence->second.step && header.extent;
-    if (isStepped) evaluator.commit({{*header.extent, universe(0), islValue(0), {}}}, header.outer);
+    
     std::optional<Value> after =
         wasThere ? valueAfter(header, object, isStepped ? *header.extent : header.trips) : std::nullopt;
+    if (after && isStepped) after->needs.push_back({*header.extent, header.outer, islValue(0), {}});
     if (after && object == header.counter) after = stepped(*after, header.early, header.type);
     evaluator.flow.values[object] = after.value_or(evaluator.unknown(memory[object].type));
     if (!evaluator.isSubstituted(object)) continue;

@@ -101,6 +101,29 @@ bool Memory::isNeverModified(const VarDecl &variable) {
   return !modifiedByFunction[function].contains(&variable);
 }
 
+bool Memory::isUntouched(const Object &variable) const {
+  return variable.lifetime.isLocal && !variable.lifetime.repeated &&
+         !modifiedIn(syntax.function->getBody(), unwrap(syntax.statements.front())).contains(variable.declaration);
+}
+
+bool Memory::keepsBuffer(const VarDecl &variable) const {
+  static const std::set<std::string> harmless = {"operator[]", "at", "data", "get", "size", "begin", "end", "front", "back"};
+  const Known known = knownAs(variable.getType());
+  if ((known != Known::Vector && known != Known::Smart) || !variable.hasLocalStorage() || variable.getDeclContext() != syntax.function) return false;
+  int changes = 0;
+  forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
+    const auto *call = dyn_cast<CallExpr>(node);
+    const auto *method = call ? dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee()) : nullptr;
+    if (method && harmless.contains(method->getNameAsString())) {
+      const auto *member = dyn_cast<CXXMemberCallExpr>(call);
+      changes -= variableOf(member ? member->getImplicitObjectArgument() : call->getArg(0)) == &variable;
+    }
+    changes += isa<DeclRefExpr>(node) && variableOf(node) == &variable;
+    return true;
+  });
+  return changes == 0;
+}
+
 bool Memory::isAccessible(const NamedDecl &member) const {
   if (member.getAccess() == AS_public || member.getAccess() == AS_none) return true;
   const auto *owner = cast<CXXRecordDecl>(member.getDeclContext());
@@ -114,7 +137,7 @@ bool Memory::isAccessible(const NamedDecl &member) const {
 
 std::string Memory::freshName(const std::string &hint) {
   static const std::set<std::string> noise = {"this", "long", "unsigned", "const", "int",
-                                              "char", "void", "std",      "double"};
+                                              "char", "void", "std", "double", "float", "volatile"};
   std::vector<std::string> words;
   for (const std::string &identifier : identifiersIn(hint)) {
     const std::string word = StringRef(identifier).trim('_').str();
@@ -321,7 +344,9 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
 
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   const auto has = [&](const char *name) { return !record->lookup(&context.Idents.get(name)).empty(); };
-  std::string pointer = text;
+  const bool isCopied = object.declaration && known != Known::Vector && known != Known::Smart && object.declaration->hasLocalStorage() &&
+      (isModifiedInRegion(*object.declaration) || isHidden(object.names[0]));
+  std::string pointer = isCopied ? object.names[0] : text;
   if (known == Known::Smart) pointer += ".get()";
   if (known == Known::Iterator) pointer += ".base()";
   if (known == Known::Span) pointer += has("data") ? ".data()" : ".begin()";
@@ -330,8 +355,8 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
     object.size = symbols.parameter(spelling.guarded(text + ".size()"), *integerType(context, context.getSizeType()),
                                     spelling.holders);
   if (known != Known::Vector) text = pointer;
-  // The region may step a copy of the pointer that has the same name.
-  if (object.declaration && known != Known::Vector && known != Known::Smart && isModifiedInRegion(*object.declaration))
+  // The region declares the name again, or steps a copy of the pointer under it.
+  if (isCopied)
     pointer = text =
         copyInPreamble(object.names.back(), target.isCxx ? "auto " : "__typeof__(" + pointer + ") ", pointer);
   object.address = spelling.guarded(pointer);
@@ -422,13 +447,15 @@ Value Memory::valueAt(const Place &place, QualType type, const Spelling &path) {
     owner.path.pop_back();
     spelling.text = select(spell(owner).text, getter->getNameAsString() + "()");
   }
-  const std::string text = spelling.guarded(spelling.text);
+  // Parameters are worked out before anything hides a name.
+  const bool isVariable = place.path.empty() && object.declaration && !object.handle && object.declaration->hasLocalStorage();
+  const std::string text = isVariable ? object.names[0] : spelling.guarded(spelling.text);
   const auto integer = integerType(context, type);
   if (!integer)
     return type->isRealFloatingType() ? Value{.kind = Value::Kind::Invariant, .text = text, .holders = spelling.holders}
                                       : Value{};
   const bool plain = object.declaration && text == object.declaration->getName() && integer->spelling == "int" &&
-                     !isModifiedInRegion(*object.declaration);
+                     !isModifiedInRegion(*object.declaration) && !isHidden(text);
   return Value::of(symbols.parameter(text, *integer, spelling.holders, plain));
 }
 

@@ -90,6 +90,10 @@ public:
 
   /// Nothing in its function changes it after its declaration.
   bool isNeverModified(const clang::VarDecl &variable);
+  /// It still has its first value whenever the region starts.
+  bool isUntouched(const Object &variable) const;
+  /// A local vector that keeps the buffer that it starts with.
+  bool keepsBuffer(const clang::VarDecl &variable) const;
   bool isModifiedInRegion(const clang::VarDecl &variable) const { return modifiedInRegion.contains(&variable); }
   /// The local variable or parameter that the name means at the start of the region.
   const clang::VarDecl *visible(const std::string &name) const;

@@ -52,10 +52,17 @@ void Evaluator::moveToMemory(int object) {
     lessons.retreats.emplace_back([object](Lessons &all) { all.inMemory.insert(object); });
 }
 
+Value Evaluator::valueAtStart(int index) {
+  const Object &object = memory[index];
+  if (object.declaration && memory.isUntouched(object))
+    if (const auto first = initializerOf(*object.declaration)) return *first;
+  return memory.valueAt({index}, object.type, object.spelling);
+}
+
 Value Evaluator::valueOf(int object) {
   if (flow.values.contains(object)) return flow.values[object];
   if (memory[object].kind != Object::Kind::Outer) return unknown(memory[object].type);
-  return memory.valueAt({object}, memory[object].type, memory[object].spelling);
+  return valueAtStart(object);
 }
 
 int Evaluator::declare(const VarDecl &variable, Value value) {

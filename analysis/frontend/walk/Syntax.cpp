@@ -11,7 +11,7 @@ namespace loopweave::walk {
 namespace {
 
 const ClassTemplateSpecializationDecl *specializationOf(QualType type) {
-  return dyn_cast_or_null<ClassTemplateSpecializationDecl>(type.getNonReferenceType()->getAsCXXRecordDecl());
+  return dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
 }
 
 /// Follows an lvalue down to the variable that holds it, through members and the subscripts of true arrays.
@@ -131,7 +131,8 @@ std::set<const VarDecl *> variablesIn(const Stmt *statement) {
   return variables;
 }
 
-std::set<const VarDecl *> modifiedIn(const Stmt *statement) {
+std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
+  bool reached = false;
   std::set<const DeclRefExpr *> reads;
   std::set<const VarDecl *> modified;
   const std::function<void(const Expr *)> markRead = [&](const Expr *lvalue) {
@@ -142,6 +143,7 @@ std::set<const VarDecl *> modifiedIn(const Stmt *statement) {
     reads.insert(holderOf(lvalue));
   };
   forEachNode(statement, [&](const Stmt *node) {
+    if ((reached |= node == until)) return false;
     if (const auto *cast = dyn_cast<CastExpr>(node)) {
       const CastKind kind = cast->getCastKind();
       if (kind == CK_LValueToRValue || kind == CK_ToVoid || (kind == CK_NoOp && cast->getType().isConstQualified()))

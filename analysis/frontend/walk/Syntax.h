@@ -50,8 +50,8 @@ const clang::Stmt *findJump(const clang::Stmt *statement, clang::Stmt::StmtClass
 const clang::VarDecl *variableOf(const clang::Stmt *node);
 /// The variables that the code names.
 std::set<const clang::VarDecl *> variablesIn(const clang::Stmt *statement);
-/// The variables that the code may change, or lets something else change.
-std::set<const clang::VarDecl *> modifiedIn(const clang::Stmt *statement);
+/// The variables that the code may change, or lets something else change, before it gets to `until`.
+std::set<const clang::VarDecl *> modifiedIn(const clang::Stmt *statement, const clang::Stmt *until = nullptr);
 /// The variable that a loop steps and tests. For a range-for, the one that it declares.
 const clang::VarDecl *counterOf(const clang::Stmt *loop);
 
