@@ -116,10 +116,8 @@ private:
   }
 
   bool moveAlong(const Use &use, Allocation &moved) {
-    // The new loops may keep what the region asks of the variable itself, such as its size.
-    if (timeline.isInRegion(use.reference))
-      return use.kind != Use::Kind::Mention && use.kind != Use::Kind::Test && use.kind != Use::Kind::Release &&
-             !isa<CXXForRangeStmt>(use.operation) && (use.kind != Use::Kind::Escape || !hasAskableSize());
+    // `buildRegion` keeps the allocation in place if the new loops still name the variable.
+    if (timeline.isInRegion(use.reference)) return use.kind != Use::Kind::Release;
     const Stmt *statement = statementHolding(use.reference);
     if (statement == timeline.declaration) return use.kind == Use::Kind::Mention && mentionsOnlyItself(use);
     const std::optional<Span> span = writtenSpan(statement);
@@ -137,8 +135,6 @@ private:
     const std::optional<Span> region = statementSpan(context, timeline.region.statements.back());
     return region && isPlainText({region->end, span->begin});
   }
-
-  bool hasAskableSize() const { return isStandard(timeline.variable.getType(), "vector"); }
 
   /// `t = malloc(n * sizeof *t)`
   bool mentionsOnlyItself(const Use &use) const {

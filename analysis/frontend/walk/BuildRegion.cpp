@@ -154,6 +154,7 @@ private:
     }
     for (const Parameter &parameter : region.parameters) collectNames({{parameter.text}}, kept);
     for (const std::string &condition : region.conditions) collectNames({{condition}}, kept);
+    for (const FinalValue &value : region.finalValues) collectNames({{value.text}}, kept);
     close(kept, region.preamble);
     for (Variable &variable : region.variables)
       if (kept.contains(variable.name)) variable.allocation.reset();

@@ -284,6 +284,10 @@ void Walker::setIteration(const Header &header, std::map<int, Value> &probes) {
 }
 
 void Walker::learnRecurrences(const Header &header, const std::map<int, Value> &probes) {
+  // A step is right only if what the body relied on to make it holds.
+  for (const auto &[object, start] : header.entry)
+    if (const auto known = lessons.recurrences.find({evaluator.nodeOf(header.loop), object}); known != lessons.recurrences.end() && known->second.step)
+      evaluator.commit(evaluator.valueOf(object).needs, evaluator.domain);
   for (const auto &[object, start] : probes) {
     const Value end = evaluator.valueOf(object);
     Recurrence recurrence;
@@ -299,7 +303,7 @@ void Walker::learnRecurrences(const Header &header, const std::map<int, Value> &
     for (const auto &[other, value] : probes)
       if (other != object && end == value) recurrence.from = other;
     if (end == start) recurrence.step = 0;
-    if (recurrence.step) evaluator.commit(end.needs, evaluator.domain);
+    
     // An inner loop may not have shown its own recurrences yet.
     const bool isKnown = recurrence.step || recurrence.mirror || recurrence.from >= 0;
     const std::pair key(evaluator.nodeOf(header.loop), object);
