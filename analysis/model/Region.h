@@ -67,6 +67,7 @@ struct Variable {
   std::string address;
   Layout layout = Layout::Flat;
   std::vector<Axis> axes;
+  int tables = 0; ///< For `Rows` and `Owned`: the leading axes that pick a row. The others are flat within it.
   /// For a variable declared inside the region: the number of domain dimensions around its declaration, which lead its
   /// cells. It has no `base`, and each access to it has a site. -1 for one declared outside.
   int localDepth = -1;

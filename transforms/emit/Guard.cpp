@@ -100,9 +100,9 @@ private:
   std::pair<isl::set, std::string> rowsHold(const Variable &variable, const Extent &extent) const {
     isl::set spills = isl::set::empty(known.space());
     std::vector<std::string> tests;
-    if (variable.layout != Variable::Layout::Flat) return {spills.complement(), ""};
+    if (variable.layout == Variable::Layout::Nested) return {spills.complement(), ""};
     Expr reach = Expressions::number(0);
-    for (int axis = count(variable.axes) - 1; axis > 0; axis--) {
+    for (int axis = count(variable.axes) - 1; axis > variable.tables; axis--) {
       const isl::set gaps = distances(allPairs(extent.cells, extent.cells), axis);
       const std::optional<isl::pw_aff> widest = greatestOf(gaps, 0);
       if (!widest) throw Refusal(directive.location, directive.spelling() + " needs each subscript of " + variable.name + " to stay inside its row, and one depends on data", {{variable.location, "declared here"}});
@@ -134,14 +134,11 @@ private:
     return address + " + " + (variable.bytes == 1 ? "" : std::to_string(variable.bytes) + " * ") + "(" + region.target.sizeType + ")" + elements.at(Expr::Unary);
   }
 
-  /// The names of the first byte that a variable touches and of the one after the last, which is 0 if it touches none.
-  std::pair<std::string, std::string> rangeOf(int index) {
-    if (const auto found = ranges.find(index); found != ranges.end()) return found->second;
-    const Variable &variable = region.variables[index];
-    const Extent &extent = extentOf(index);
+  /// The first element that is touched and the one after the last, in the array or in each of its rows.
+  std::pair<Expr, Expr> reachOf(const Variable &variable, const Extent &extent) {
     Expr first = Expressions::number(0), last = Expressions::number(0);
     isl::set backwards = isl::set::empty(known.space());
-    for (int axis = 0; axis < count(variable.axes); axis++) {
+    for (int axis = variable.tables; axis < count(variable.axes); axis++) {
       const Expr stride = expressions.stride(variable.axes[axis]);
       const bool isLast = axis + 1 == count(variable.axes);
       first = expressions.add(first, expressions.multiply(value(extent.low[axis], extent), stride));
@@ -153,6 +150,15 @@ private:
     }
     if (variable.axes.empty() || variable.axes.back().stride != "1") last = expressions.add(last, Expressions::number(1));
     assume(known.subtract(backwards.intersect(extent.used)), "a stride of " + variable.name + " is negative");
+    return {first, last};
+  }
+
+  /// The names of the first byte that a variable touches and of the one after the last, which is 0 if it touches none.
+  std::pair<std::string, std::string> rangeOf(int index) {
+    if (const auto found = ranges.find(index); found != ranges.end()) return found->second;
+    const Variable &variable = region.variables[index];
+    const Extent &extent = extentOf(index);
+    const auto [first, last] = reachOf(variable, extent);
     const std::string begin = claimName(taken, variable.name + "_begin"), end = claimName(taken, variable.name + "_end");
     const std::string used = expressions.test(extent.used, known), past = bytesFrom(addressOf(variable), variable, last);
     const std::string type = "const " + region.target.sizeType + " ";
@@ -225,7 +231,7 @@ private:
       Expr total = Expressions::number(1);
       const std::string used = expressions.test(extent.used, known);
       if (!used.empty()) rows.loops.push_back("if (" + used + ")");
-      for (int axis = 0; axis + 1 < count(variable.axes); axis++) {
+      for (int axis = 0; axis < variable.tables; axis++) {
         const std::string name = claimName(taken, "row");
         rows.loops.push_back("for (" + region.target.wideType + " " + name + " = " + value(extent.low[axis], extent).text + "; " + name + " <= " +
                              value(extent.high[axis], extent).at(Expr::Shift) + "; " + name + "++)");
@@ -234,8 +240,9 @@ private:
       }
       const std::string address = "(" + region.target.sizeType + ")" + row + (variable.layout == Variable::Layout::Owned ? ".data()" : "");
       rows.count = used.empty() ? total.at(Expr::Sum) : "(" + used + " ? " + total.text + " : 0)";
-      rows.begin = bytesFrom(address, variable, value(extent.low.back(), extent));
-      rows.end = bytesFrom(address, variable, value(extent.high.back().add(constant(0, 1)), extent));
+      const auto [first, last] = reachOf(variable, extent);
+      rows.begin = bytesFrom(address, variable, first);
+      rows.end = bytesFrom(address, variable, last);
     }
     const std::string name = claimName(taken, "rows_apart");
     guard.definitions.push_back(rowsApart(name, all, region.target, taken));

@@ -35,10 +35,12 @@ std::string Printer::realElement(int variable, const std::vector<Expr> &cell) {
   const Variable &self = region.variables[variable];
   usedVariables.insert(variable);
   if (self.axes.empty()) return self.base;
-  if (self.layout != Variable::Layout::Flat) return self.base + join(cell, "", [](const Expr &index) { return "[" + index.text + "]"; });
+  const int subscripts = self.layout == Variable::Layout::Nested ? count(self.axes) - 1 : self.tables;
+  std::string row = self.base;
+  for (int axis = 0; axis < subscripts; axis++) row += "[" + cell[axis].text + "]";
   Expr offset = Expressions::number(0);
-  for (int axis = 0; axis < count(self.axes); axis++) offset = expressions.add(offset, expressions.multiply(cell[axis], expressions.stride(self.axes[axis])));
-  return self.base + "[" + offset.text + "]";
+  for (int axis = subscripts; axis < count(self.axes); axis++) offset = expressions.add(offset, expressions.multiply(cell[axis], expressions.stride(self.axes[axis])));
+  return row + "[" + offset.text + "]";
 }
 
 std::string Printer::realElement(const Live &live, int access, const Place &place) {

@@ -2,6 +2,7 @@
 #include "analysis/frontend/walk/Formula.h"
 #include "analysis/frontend/walk/Variables.h"
 #include "analysis/model/Limits.h"
+#include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/Lex/Preprocessor.h>

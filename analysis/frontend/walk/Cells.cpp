@@ -44,6 +44,10 @@ public:
       layout.kind = knownAs(object.handleType) == Known::Vector ? Variable::Layout::Owned : Variable::Layout::Rows;
       layout.axes.resize(object.tables);
     }
+    if (object.tables && levels.size() > 1)
+      throw Refusal(memory.source.locate(uses[0].touch->anchor),
+                    "'" + object.names.front() +
+                        "' is a table of pointers to arrays of arrays; only a table of plain rows can be modelled");
     if (levels.empty() || isNested())
       useDeclaredAxes();
     else
@@ -177,9 +181,9 @@ private:
   }
 
   void useDeclaredAxes() {
-    if (levels.size() > 1 && !object.tables) layout.kind = Variable::Layout::Nested;
+    if (levels.size() > 1) layout.kind = Variable::Layout::Nested;
     for (const auto &[extent, type] : levels) {
-      const bool isFirst = count(layout.axes) == object.tables;
+      const bool isFirst = layout.axes.empty();
       layout.axes.push_back({symbols.spell(*divideExactly(memory.sizeOf(type), elementBytes)),
                              isFirst ? std::nullopt : symbols.affine(*extent, 0)});
     }

@@ -123,9 +123,9 @@ Flow Evaluator::join(const Flow &first, const Flow &second) {
       result.values[object] = inFirst ? one->second : other->second;
       continue;
     }
-    
-    result.values[object] =
-        merge(inFirst ? one->second : valueAtStart(object), first.may, inSecond ? other->second : valueAtStart(object), second.may);
+
+    result.values[object] = merge(inFirst ? one->second : valueAtStart(object), first.may,
+                                  inSecond ? other->second : valueAtStart(object), second.may);
   }
   std::ranges::set_intersection(first.assigned, second.assigned, std::inserter(result.assigned, result.assigned.end()));
 

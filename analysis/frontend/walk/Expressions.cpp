@@ -258,11 +258,13 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
     const auto *body = callee ? dyn_cast_or_null<CompoundStmt>(callee->getBody()) : nullptr;
     return isa<CallExpr>(node) && !(body && body->size() == 1 && isa<ReturnStmt>(body->body_front()));
   };
-  if (expression->isValueDependent() || expression->HasSideEffects(context, false) || findNode(expression, isBeyondGetter)) return std::nullopt;
+  if (expression->isValueDependent() || expression->HasSideEffects(context, false) ||
+      findNode(expression, isBeyondGetter))
+    return std::nullopt;
   for (const VarDecl *variable : variablesIn(expression))
     if (!variable->getType()->isReferenceType() && !variable->getType()->isArrayType() &&
         !memory.isNeverModified(*variable) && !memory.keepsBuffer(*variable))
- return std::nullopt;
+      return std::nullopt;
   const llvm::SaveAndRestore outerTrace(trace, Trace());
   const llvm::SaveAndRestore outerRefusal(refusal);
   const llvm::SaveAndRestore outerIntegers(dataIntegers);
@@ -294,7 +296,8 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
       isa<ParmVarDecl>(variable) || variable.isCXXForRangeDecl() ? nullptr : variable.getAnyInitializer();
   if (!initializer || type.isRestrictQualified() || innermostOf(type)->isRealFloatingType()) return std::nullopt;
   // A static variable keeps what it got in the first call.
-  if (!variable.hasLocalStorage() && std::ranges::any_of(variablesIn(initializer), &VarDecl::hasLocalStorage)) return std::nullopt;
+  if (!variable.hasLocalStorage() && std::ranges::any_of(variablesIn(initializer), &VarDecl::hasLocalStorage))
+    return std::nullopt;
   const auto value = evaluateOutside(initializer);
   const auto isPlain = [&](const Polynomial &number) {
     return std::ranges::all_of(number.atoms(), [&](int atom) { return symbols[atom].kind == Atom::Kind::Parameter; });

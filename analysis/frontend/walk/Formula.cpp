@@ -2,7 +2,6 @@
 
 #include <isl/ast.h>
 
-#include <cctype>
 #include <map>
 
 namespace loopweave::walk {
@@ -81,19 +80,6 @@ Text textOfFormula(const std::string &formula) {
     start = end + 1;
   }
   return text;
-}
-
-std::vector<std::string> identifiersIn(std::string_view code) {
-  const auto isLetter = [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '$' || c >= 0x80; };
-  std::vector<std::string> names;
-  for (std::size_t start = 0; start < code.size(); start++) {
-    std::size_t end = start;
-    while (end < code.size() && isLetter(code[end])) end++;
-    if (end > start && !std::isdigit(static_cast<unsigned char>(code[start])))
-      names.emplace_back(code.substr(start, end - start));
-    start = end;
-  }
-  return names;
 }
 
 } // namespace loopweave::walk

@@ -15,7 +15,4 @@ std::string formulaOf(const isl::set &condition, const std::string &type);
 
 Text textOfFormula(const std::string &formula);
 
-/// Every identifier in the code, in order.
-std::vector<std::string> identifiersIn(std::string_view code);
-
 } // namespace loopweave::walk

@@ -109,7 +109,8 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
   if (call.object && !isLambdaCallOperator(&function) && !isa<CXXThisExpr>(call.object->IgnoreParenImpCasts())) {
     const Text object = source.render(call.object, outer);
     self = isPlainName(call.object, outer) ? plainText(object) : memory.nameFor(&function, frame, "self");
-    if (!isPlainName(call.object, outer)) append(start, around("auto &&" + self + " = ", object, "; (void)" + self + "; "));
+    if (!isPlainName(call.object, outer))
+      append(start, around("auto &&" + self + " = ", object, "; (void)" + self + "; "));
     self = (call.object->getType()->isPointerType() ? "(" : "(&") + self + ")";
   }
   std::map<const VarDecl *, Text> names;
@@ -117,8 +118,10 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
   for (const auto &[parameter, argument] : llvm::zip(function.parameters(), call.arguments)) {
     const QualType type = parameter->getType();
     const VarDecl *passed = variableOf(argument);
-    const bool isSameScalar = passed && passed->hasLocalStorage() && passed->getType()->isScalarType() && memory.isNeverModified(*parameter) &&
-                              memory.context.hasSameUnqualifiedType(passed->getType(), type) && !modifiedIn(callOf(calls.at(frame))).contains(passed);
+    const bool isSameScalar = passed && passed->hasLocalStorage() && passed->getType()->isScalarType() &&
+                              memory.isNeverModified(*parameter) &&
+                              memory.context.hasSameUnqualifiedType(passed->getType(), type) &&
+                              !modifiedIn(callOf(calls.at(frame))).contains(passed);
     if ((type->isReferenceType() || isSameScalar) && isPlainName(argument, outer)) {
       names[parameter] = passed ? source.render(argument, outer) : around("(", source.render(argument, outer), ")");
     } else if (type->isPointerType() && memory.isNeverModified(*parameter) && isPlainName(argument, outer)) {

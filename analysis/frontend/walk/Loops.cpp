@@ -2,6 +2,7 @@
 #include "analysis/frontend/walk/Formula.h"
 #include "analysis/frontend/walk/Walker.h"
 #include "analysis/model/Limits.h"
+#include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/OpenMPClause.h>
@@ -286,7 +287,8 @@ void Walker::setIteration(const Header &header, std::map<int, Value> &probes) {
 void Walker::learnRecurrences(const Header &header, const std::map<int, Value> &probes) {
   // A step is right only if what the body relied on to make it holds.
   for (const auto &[object, start] : header.entry)
-    if (const auto known = lessons.recurrences.find({evaluator.nodeOf(header.loop), object}); known != lessons.recurrences.end() && known->second.step)
+    if (const auto known = lessons.recurrences.find({evaluator.nodeOf(header.loop), object});
+        known != lessons.recurrences.end() && known->second.step)
       evaluator.commit(evaluator.valueOf(object).needs, evaluator.domain);
   for (const auto &[object, start] : probes) {
     const Value end = evaluator.valueOf(object);
@@ -303,7 +305,7 @@ void Walker::learnRecurrences(const Header &header, const std::map<int, Value> &
     for (const auto &[other, value] : probes)
       if (other != object && end == value) recurrence.from = other;
     if (end == start) recurrence.step = 0;
-    
+
     // An inner loop may not have shown its own recurrences yet.
     const bool isKnown = recurrence.step || recurrence.mirror || recurrence.from >= 0;
     const std::pair key(evaluator.nodeOf(header.loop), object);
@@ -341,7 +343,7 @@ void Walker::leave(const Header &header, const LastValues &outer) {
     // A polynomial keeps strides whole, which the exact count, never below 0, would not.
     const auto recurrence = lessons.recurrences.find({evaluator.nodeOf(header.loop), object});
     const bool isStepped = recurrence != lessons.recurrences.end() && recurrence->second.step && header.extent;
-    
+
     std::optional<Value> after =
         wasThere ? valueAfter(header, object, isStepped ? *header.extent : header.trips) : std::nullopt;
     if (after && isStepped) after->needs.push_back({*header.extent, header.outer, islValue(0), {}});

@@ -1,6 +1,5 @@
 #include "analysis/frontend/walk/Memory.h"
 
-#include "analysis/frontend/walk/Formula.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/RecordLayout.h>
@@ -107,9 +106,12 @@ bool Memory::isUntouched(const Object &variable) const {
 }
 
 bool Memory::keepsBuffer(const VarDecl &variable) const {
-  static const std::set<std::string> harmless = {"operator[]", "at", "data", "get", "size", "begin", "end", "front", "back"};
+  static const std::set<std::string> harmless = {"operator[]", "at",  "data",  "get", "size",
+                                                 "begin",      "end", "front", "back"};
   const Known known = knownAs(variable.getType());
-  if ((known != Known::Vector && known != Known::Smart) || !variable.hasLocalStorage() || variable.getDeclContext() != syntax.function) return false;
+  if ((known != Known::Vector && known != Known::Smart) || !variable.hasLocalStorage() ||
+      variable.getDeclContext() != syntax.function)
+    return false;
   int changes = 0;
   forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
     const auto *call = dyn_cast<CallExpr>(node);
@@ -136,11 +138,13 @@ bool Memory::isAccessible(const NamedDecl &member) const {
 }
 
 std::string Memory::freshName(const std::string &hint) {
-  static const std::set<std::string> noise = {"this", "long", "unsigned", "const", "int",
-                                              "char", "void", "std", "double", "float", "volatile"};
+  static const std::set<std::string> noise = {"this", "long", "unsigned", "const", "int",     "char",
+                                              "void", "std",  "double",   "float", "volatile"};
   std::vector<std::string> words;
-  for (const std::string &identifier : identifiersIn(hint)) {
-    const std::string word = StringRef(identifier).trim('_').str();
+  SmallVector<StringRef> parts;
+  llvm::SplitString(hint, parts, " !%&()*+,-./:<=>?[]^|~");
+  for (const StringRef part : parts) {
+    const std::string word = part.trim('_').str();
     if (words.size() < 3 && !noise.contains(word) && !word.empty() && !isDigit(word[0]) && !contains(words, word))
       words.push_back(word);
   }
@@ -344,8 +348,9 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
 
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   const auto has = [&](const char *name) { return !record->lookup(&context.Idents.get(name)).empty(); };
-  const bool isCopied = object.declaration && known != Known::Vector && known != Known::Smart && object.declaration->hasLocalStorage() &&
-      (isModifiedInRegion(*object.declaration) || isHidden(object.names[0]));
+  const bool isCopied = object.declaration && known != Known::Vector && known != Known::Smart &&
+                        object.declaration->hasLocalStorage() &&
+                        (isModifiedInRegion(*object.declaration) || isHidden(object.names[0]));
   std::string pointer = isCopied ? object.names[0] : text;
   if (known == Known::Smart) pointer += ".get()";
   if (known == Known::Iterator) pointer += ".base()";
@@ -448,7 +453,8 @@ Value Memory::valueAt(const Place &place, QualType type, const Spelling &path) {
     spelling.text = select(spell(owner).text, getter->getNameAsString() + "()");
   }
   // Parameters are worked out before anything hides a name.
-  const bool isVariable = place.path.empty() && object.declaration && !object.handle && object.declaration->hasLocalStorage();
+  const bool isVariable =
+      place.path.empty() && object.declaration && !object.handle && object.declaration->hasLocalStorage();
   const std::string text = isVariable ? object.names[0] : spelling.guarded(spelling.text);
   const auto integer = integerType(context, type);
   if (!integer)

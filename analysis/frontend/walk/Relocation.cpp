@@ -1,6 +1,6 @@
 #include "analysis/frontend/walk/Relocation.h"
 
-#include "analysis/frontend/walk/Formula.h"
+#include "analysis/model/Names.h"
 
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
@@ -52,8 +52,7 @@ std::vector<Binding> Relocation::imports() {
   const SourceLocation region = memory.syntax.statements.front()->getBeginLoc();
   Preprocessor &preprocessor = memory.sema.getPreprocessor();
   const SourceManager &files = memory.context.getSourceManager();
-  const std::vector<std::string> words = identifiersIn(source.spell(callee.getBody()));
-  for (const std::string &word : std::set(words.begin(), words.end())) {
+  for (const std::string &word : identifiersIn(source.spell(callee.getBody()))) {
     const IdentifierInfo *identifier = preprocessor.getIdentifierInfo(word);
     const auto macroAt = [&](SourceLocation place) {
       return preprocessor.getMacroDefinitionAtLoc(identifier, files.getExpansionLoc(place)).getMacroInfo();

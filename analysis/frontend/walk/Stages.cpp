@@ -1,7 +1,7 @@
 // Calls whose loops join the region.
-#include "analysis/frontend/walk/Formula.h"
 #include "analysis/frontend/walk/Relocation.h"
 #include "analysis/frontend/walk/Walker.h"
+#include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/ASTLambda.h>

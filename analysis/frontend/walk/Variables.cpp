@@ -1,6 +1,5 @@
 #include "analysis/frontend/walk/Variables.h"
 
-#include "analysis/frontend/walk/Formula.h"
 #include "analysis/frontend/walk/Shapes.h"
 #include "analysis/model/Strings.h"
 
@@ -173,6 +172,7 @@ void Variables::add(const Place &start, std::vector<Use> uses) {
   Variable variable = describe(start, layout.element);
   variable.layout = layout.kind;
   variable.axes = layout.axes;
+  variable.tables = object.tables;
   variable.fieldRank = layout.fieldRank;
   variable.knownSize = layout.knownSize;
   addRestrict(start.object, variable);
@@ -253,7 +253,10 @@ void Variables::addAccess(const Use &use, int variable) {
   access.crossing = (touch.isWrite ? done : use.cells.subtract(done)).coalesce();
   access.certain = touch.certain && use.isExact;
   access.reduction = touch.reduction;
-  if (!touch.anchor) draft.declaringAccess = access.site = count(accesses);
+  if (!touch.anchor) {
+    draft.declaringAccess = access.site = count(accesses);
+    draft.statement.declares.push_back(variable);
+  }
 
   // A coordinate that depends on data is printed as the user's own expression for it.
   Symbols &symbols = memory.symbols;
