@@ -1,0 +1,3 @@
+#include <stdio.h>
+
+int visit(int i, int j) { return printf("%d%d ", i, j); }
