@@ -70,8 +70,8 @@ std::vector<SourceFile> Pipeline::run(clang::Sema &sema, const Request &request)
         llvm::PrettyStackTraceFormat onCrash("%s:%u:%u: applying the Loopweave pragmas of the region that starts here",
                                              start.file.c_str(), start.line, start.column);
         SourceFile &file = fileOf(files, sources, sources.getFileID(toClang(sources, start)));
-        const Site &site = request.intercept ? request.intercept(found, file.path) : found;
-        add(file, rewriteSite(site, request.options, request.explain));
+        const std::optional<Site> other = request.intercept ? request.intercept(found, file.path) : std::nullopt;
+        add(file, rewriteSite(other ? *other : found, request.options, request.explain));
       },
       [&](const Diagnostic &diagnostic) { report(sema, diagnostic); });
 

@@ -10,7 +10,7 @@ struct Request {
   Options options;
   bool explain = false;
   /// Sees each site before it is scheduled, with the real path of its file, and may return another in its place.
-  std::function<const Site &(const Site &, const std::string &path)> intercept = {};
+  std::function<std::optional<Site>(const Site &, const std::string &path)> intercept = {};
 };
 
 struct SourceFile {

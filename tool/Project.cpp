@@ -101,13 +101,12 @@ void poolInstantiations(const std::vector<Command> &commands, std::vector<Report
                         const std::map<SiteKey, Location> &disputed, Request request,
                         const std::function<Report(const Command &, const Request &)> &work) {
   std::map<SiteKey, std::map<std::string, Region>> pools;
-  Site pooled;
-  request.intercept = [&](const Site &site, const std::string &path) -> const Site & {
+  request.intercept = [&](const Site &site, const std::string &path) -> std::optional<Site> {
     const SiteKey key{path, site.range.begin.offset};
-    pooled = site;
-    if (!disputed.contains(key) || (!site.regions.empty() && site.regions.front().selector.empty())) return pooled;
+    if (!disputed.contains(key) || (!site.regions.empty() && site.regions.front().selector.empty())) return {};
     std::map<std::string, Region> &pool = pools[key];
     for (const Region &region : site.regions) pool.insert_or_assign(region.selector, region);
+    Site pooled = site;
     pooled.regions.clear();
     for (const auto &[selector, region] : pool) pooled.regions.push_back(region);
     return pooled;

@@ -142,7 +142,7 @@ private:
     return lines;
   }
 
-  std::optional<SourceFile> rewrite(const Candidate &pragmas, Request request, bool quiet) const {
+  std::optional<SourceFile> rewrite(const Candidate &pragmas, const Request &request, bool quiet) const {
     Project project = analyzeProject({command}, {{path, withPragmas(source, pragmas)}}, request, {.quiet = quiet});
     if (project.failed) return {};
     return std::move(project.files.front());
@@ -151,12 +151,12 @@ private:
   std::optional<Trial> prepare(const Candidate &pragmas, bool quiet = true) {
     Trial trial{pragmas, {}, {}};
     std::set<unsigned> unscoped;
-    const auto survey = [&](const Site &site, const std::string &file) -> const Site & {
-      if (file != path) return site;
+    const auto survey = [&](const Site &site, const std::string &file) -> std::optional<Site> {
+      if (file != path) return {};
       if (!site.hoisted.empty()) unscoped.insert(site.range.begin.offset);
       for (const Region &region : site.regions)
         for (const Pragma &pragma : region.pragmas) llvm::append_range(trial.survey.directives, pragma.directives);
-      return site;
+      return {};
     };
     const std::optional<SourceFile> file = rewrite(pragmas, {line.options, /*explain=*/true, survey}, quiet);
     if (!file || (!winners.empty() && file->rewrites.size() != regionCount)) return {};
