@@ -2,6 +2,7 @@
 
 #include "analysis/model/Limits.h"
 #include "transforms/Explain.h"
+#include "transforms/Picture.h"
 #include "transforms/emit/Printer.h"
 #include "transforms/lower/Lower.h"
 
@@ -42,6 +43,7 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
   for (int variable = 0; variable < count(region.variables); variable++)
     if (!printer.usesVariable(variable)) printed.unusedVariables.push_back(variable);
   if (explanations) explanations->push_back(explain(solution, plan, printed, expressions));
+  if (explanations && options.picture) explanations->back().picture = drawPicture(region, solution.plan);
   return printed;
 }
 

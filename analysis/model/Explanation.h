@@ -37,7 +37,8 @@ struct Explanation {
   struct Picture {
     std::string stage, producer; ///< The producer may be empty.
     std::vector<Point> points;
-    std::vector<Point> producerPoints; ///< What the producer computes in one tile.
+    std::vector<Point> producerPoints;        ///< What the producer computes in one tile.
+    std::int64_t rowStep = 1, columnStep = 1; ///< Large tiles are sampled at these distances.
   };
 
   Location location;

@@ -13,6 +13,7 @@ struct Options {
     Report,   ///< Run them, and say on standard error which test failed.
   } fallback = Fallback::Original;
   bool verify = false;
+  bool picture = false; ///< Explanations get one, which takes time.
 };
 
 } // namespace loopweave

@@ -129,6 +129,7 @@ CommandLine parseCommandLine(int count, char **arguments) {
     }
   }
   validate(line, used);
+  line.options.picture = line.format == "html";
   return line;
 }
 

@@ -39,6 +39,7 @@ std::string listing(const std::string &caption, const std::string &text) {
 /// Both grids of a picture share one frame, so that a halo shows.
 struct Frame {
   std::int64_t top = 0, left = 0, bottom = 0, right = 0;
+  std::int64_t rowStep = 1, columnStep = 1;
 };
 
 Frame frameOf(const Explanation::Picture &picture) {
@@ -47,21 +48,24 @@ Frame frameOf(const Explanation::Picture &picture) {
   for (const Point &point : llvm::concat<const Point>(picture.points, picture.producerPoints))
     frame = {std::min(frame.top, point.row), std::min(frame.left, point.column), std::max(frame.bottom, point.row),
              std::max(frame.right, point.column)};
+  frame.rowStep = picture.rowStep;
+  frame.columnStep = picture.columnStep;
   return frame;
 }
 
 std::string grid(const Frame &frame, const std::vector<Point> &points, std::optional<int> chosenTile) {
-  const std::int64_t rows = frame.bottom - frame.top + 1, columns = frame.right - frame.left + 1;
+  const std::int64_t rows = (frame.bottom - frame.top) / frame.rowStep + 1,
+                     columns = (frame.right - frame.left) / frame.columnStep + 1;
   const std::int64_t step = std::clamp<std::int64_t>(520 / std::max(rows, columns), 4, 26);
   const auto cell = [&](std::int64_t row, std::int64_t column, const std::string &paint, const std::string &title) {
     return llvm::formatv(R"(<rect x="{0}" y="{1}" width="{2}" height="{2}" {3}>{4}</rect>)",
-                         (column - frame.left) * step + 1, (row - frame.top) * step + 1, step - (step > 8 ? 3 : 1),
-                         paint, title)
+                         (column - frame.left) / frame.columnStep * step + 1,
+                         (row - frame.top) / frame.rowStep * step + 1, step - (step > 8 ? 3 : 1), paint, title)
         .str();
   };
   std::string cells;
-  for (std::int64_t row = frame.top; row <= frame.bottom; row++)
-    for (std::int64_t column = frame.left; column <= frame.right; column++)
+  for (std::int64_t row = frame.top; row <= frame.bottom; row += frame.rowStep)
+    for (std::int64_t column = frame.left; column <= frame.right; column += frame.columnStep)
       cells += cell(row, column, "class=\"idle\"", "");
   for (const Point &point : points) {
     constexpr int GoldenAngle = 137; // Keeps the hues of nearby tiles apart.
@@ -83,7 +87,10 @@ std::string pictureOf(const Explanation::Picture &picture) {
   if (chosen)
     figures +=
         figure(code(picture.producer) + ", as computed for the outlined tile", grid(frame, picture.producerPoints, {}));
-  return tag("h3", "Iterations at a small size") + group("row", figures);
+  const std::string scale =
+      llvm::formatv("Each square stands for {0} × {1} elements.", picture.rowStep, picture.columnStep);
+  return tag("h3", "The first tiles") + group("row", figures) +
+         (picture.rowStep * picture.columnStep > 1 ? tag("p", scale) : "");
 }
 
 std::string buffersOf(const std::vector<Explanation::Buffer> &buffers) {

@@ -37,7 +37,9 @@ page = Page()
 page.feed(Path("report.html").read_text())
 assert '</pre><script>alert("&")</script>' in page.text
 assert "script" not in page.tags and not page.attributes & {"src", "href"}
-assert {"table", "pre"} <= page.tags
+assert {"table", "pre", "svg"} <= page.tags
+
+assert "tmp, as computed for the outlined tile" in page.text
 
 assert load("clean.sarif")["version"] == "2.1.0" and load("clean.sarif")["runs"][0]["results"] == []
 (result,) = load("refused.sarif")["runs"][0]["results"]
