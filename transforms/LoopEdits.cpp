@@ -128,7 +128,7 @@ void settleOrigins(const std::vector<TileOrigin> &origins, const std::vector<Lea
       std::vector<int> kept = positions;
       kept.push_back(extra[index][&origin]);
       isl::set seen = all.range().apply(selection(rankOut(all), kept));
-      for (const TileOrigin &open : origins) seen = seen.project_out_param(open.parameter);
+      for (const TileOrigin &open : origins) seen = withoutParameter(seen, open.parameter);
       include(values, unflatten(seen, count(positions)));
     }
     if (!values) continue;
@@ -138,7 +138,7 @@ void settleOrigins(const std::vector<TileOrigin> &origins, const std::vector<Lea
       isl::map &all = leaves[index]->counters;
       const isl::pw_aff value = first.pullback(selection(rankOut(all), positions).as_pw_multi_aff());
       all = all.intersect_range(value.eq_set(parameter(rankOut(all), origin.parameter)));
-      all = unflatten(flatten(all).project_out_param(origin.parameter), rankIn(all));
+      all = unflatten(withoutParameter(flatten(all), origin.parameter), rankIn(all));
     }
   }
   for (int index = 0; index < count(leaves); index++)

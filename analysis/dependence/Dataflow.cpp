@@ -97,7 +97,7 @@ void Dataflow::analyze(int variable) {
 
   isl::union_map sources = isl::union_map::empty(islContext()), times = sources;
   for (int index = 0; index < count(region.statements); index++) {
-    const std::string name = std::to_string(index);
+    const std::string name = "S" + std::to_string(index);
     for (const Access &access : region.statements[index].accesses)
       if (access.variable == variable && access.isWrite) sources = sources.unite(named(access.cells, name));
     if (writes(region.statements[index], variable))
@@ -113,7 +113,7 @@ void Dataflow::analyze(int variable) {
     std::map<int, isl::map> byWriter;
     flow.must_dependence().foreach_map([&](const isl::map &map) {
       const isl::map plain = call(isl_map_reset_tuple_id, call(isl_map_reset_tuple_id, map, isl_dim_in), isl_dim_out);
-      byWriter.emplace(std::stoi(map.domain_tuple_id().name()), plain.coalesce());
+      byWriter.emplace(std::stoi(map.domain_tuple_id().name().substr(1)), plain.coalesce());
     });
     for (const auto &[writer, map] : byWriter)
       if (!map.is_empty()) found(writer, map);

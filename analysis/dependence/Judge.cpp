@@ -201,7 +201,7 @@ private:
     origins.reserve(buffer.axes.size());
     for (const BufferAxis &axis : buffer.axes) origins.push_back(axis.origin.neg());
     const isl::map scope = slice(rankIn(use.cells), rankIn(leaf.counters), counters);
-    return call(isl_map_sum, keepOut(use.cells, 0, count(origins)), scope.apply_range(tupleOf(counters, origins)));
+    return addOutputs(keepOut(use.cells, 0, count(origins)), scope.apply_range(tupleOf(counters, origins)));
   }
 
   Verdict buffersHoldLiveCells() const {
@@ -240,6 +240,8 @@ private:
     if (!overlaps) return true;
     overlaps = overlaps->coalesce();
     isl::set gaps = keepDims(overlaps->intersect(overlaps->reverse()).deltas(), 0, axes);
+    for (const Loop &loop : plan.loops)
+      if (loop.rowSpan) gaps = gaps.intersect_params(nonNegative(*loop.rowSpan).params());
     for (int axis = 0; axis < axes; axis++) {
       const isl::pw_aff gap = dimension(axes, axis);
       if (buffer.axes[axis].ring && !gaps.is_subset(gap.lt_set(extend(buffer.axes[axis].size, axes)))) return false;

@@ -35,6 +35,11 @@ isl::map slice(int rank, int first, int count) {
 
 isl::map concat(const isl::map &a, const isl::map &b) { return call(isl_map_flat_range_product, a, b); }
 
+isl::map addOutputs(const isl::map &a, const isl::map &b) {
+  const isl::map aligned = call(isl_map_align_params, a, b.space());
+  return call(isl_map_sum, aligned, call(isl_map_align_params, b, aligned.space()));
+}
+
 isl::set flatten(const isl::map &map) { return map.wrap().flatten(); }
 
 isl::map unflatten(const isl::set &set, int rankIn) {
@@ -141,6 +146,10 @@ std::vector<isl::pw_aff> affineBounds(const isl::pw_aff &value, bool upper) {
   for (const auto &[where, piece] : piecesOf(value))
     if ((upper ? value.gt_set(piece) : value.lt_set(piece)).is_empty()) bounds.emplace_back(piece);
   return bounds;
+}
+
+isl::set withoutParameter(const isl::set &set, const std::string &parameter) {
+  return set.project_out_param(call(isl_id_alloc, islContext().get(), parameter.c_str(), nullptr));
 }
 
 bool involves(const isl::pw_aff &value, const std::string &parameter) {

@@ -21,6 +21,8 @@ isl::map selection(int rank, const std::vector<int> &positions);
 isl::map slice(int rank, int first, int count);
 /// `{ [x] -> [a(x), b(x)] }`
 isl::map concat(const isl::map &a, const isl::map &b);
+/// `{ [x] -> [a(x) + b(x)] }`
+isl::map addOutputs(const isl::map &a, const isl::map &b);
 /// `{ [in..., out...] }`
 isl::set flatten(const isl::map &map);
 /// The inverse of `flatten`.
@@ -57,6 +59,7 @@ isl::pw_aff asOnePiece(const isl::pw_aff &value);
 /// Those pieces that, taken everywhere, are never below `value`; or never above it.
 std::vector<isl::pw_aff> affineBounds(const isl::pw_aff &value, bool upper);
 
+isl::set withoutParameter(const isl::set &set, const std::string &parameter);
 bool involves(const isl::pw_aff &value, const std::string &parameter);
 /// The coordinates of a point of a set that is not empty, with parameters and coordinates near zero.
 struct Sample {

@@ -150,7 +150,7 @@ std::string Printer::bufferElement(const Live &live, int access, int index, cons
     }
     const isl::map coordinate = keepOut(cells, axis, 1), back = scope.apply_range(call(isl_map_from_pw_aff, buffer.axes[axis].origin.neg()));
     Expr position;
-    if (const std::optional<isl::pw_aff> exact = valuesAt(live, call(isl_map_sum, coordinate, back), place)[0]) {
+    if (const std::optional<isl::pw_aff> exact = valuesAt(live, addOutputs(coordinate, back), place)[0]) {
       position = expressions.value(*exact, place.known);
     } else { // The data picks this coordinate, so the user's text has to work it out.
       int source = 0;

@@ -26,7 +26,7 @@ std::optional<BufferAxis> fitAxis(const isl::map &values) {
   if (origins.size() != 1 || piecesOf(*least).size() > 1) origins.push_back(*least);
   std::optional<BufferAxis> best;
   for (const isl::pw_aff &origin : origins) {
-    const std::optional<isl::pw_aff> size = sizeFor(call(isl_map_sum, values, call(isl_map_from_pw_aff, origin.neg())).range());
+    const std::optional<isl::pw_aff> size = sizeFor(addOutputs(values, call(isl_map_from_pw_aff, origin.neg())).range());
     if (!size) continue;
     // An affine origin is worth some room.
     const std::int64_t slack = piecesOf(origin).size() > 1 ? 2 : 1;
