@@ -49,6 +49,5 @@ foreach(library loopweave_action loopweave_tool loopweave_frontend)
 endforeach()
 add_loadable(loopweave_plugin loopweave plugin/VersionCheck.cpp ${weak_archives})
 target_include_directories(loopweave_plugin SYSTEM PRIVATE ${CLANG_INCLUDE_DIRS})
-list(POP_FRONT weak_archives action_archive)
-target_link_libraries(loopweave_plugin PRIVATE -Wl,--whole-archive ${action_archive} -Wl,--no-whole-archive
-  ${weak_archives} loopweave_core)
+target_link_libraries(loopweave_plugin PRIVATE -Wl,--whole-archive ${weak_archives} -Wl,--no-whole-archive
+  loopweave_core)

@@ -89,6 +89,7 @@ public:
   }
 
   void BeginSourceFile(const clang::LangOptions &language, const clang::Preprocessor *preprocessor) override {
+    dialect = &language;
     printer.BeginSourceFile(language, preprocessor);
   }
   void EndSourceFile() override { printer.EndSourceFile(); }
@@ -115,16 +116,18 @@ public:
   }
 
 private:
-  static std::optional<Edit> editOf(const clang::SourceManager &sources, const clang::FixItHint &hint) {
-    const clang::CharSourceRange &range = hint.RemoveRange;
-    if (range.isTokenRange() || range.getBegin().isMacroID()) return {};
-    Location begin = physicalLocation(sources, range.getBegin());
+  std::optional<Edit> editOf(const clang::SourceManager &sources, const clang::FixItHint &hint) const {
+    if (!dialect || hint.RemoveRange.getBegin().isMacroID()) return {};
+    const clang::CharSourceRange range = clang::Lexer::getAsCharRange(hint.RemoveRange, sources, *dialect);
+    const Location begin = physicalLocation(sources, range.getBegin());
+    if (begin.line == 0) return {};
     return Edit{begin, physicalLocation(sources, range.getEnd()).offset - begin.offset, hint.CodeToInsert};
   }
 
   Report &report;
   llvm::raw_string_ostream stream;
   clang::TextDiagnosticPrinter printer;
+  const clang::LangOptions *dialect = nullptr;
   bool dropping = false;
 };
 

@@ -13,6 +13,8 @@
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include <csignal>
+
 namespace loopweave {
 namespace {
 
@@ -32,6 +34,7 @@ std::string explanationOf(const Project &project, const std::string &format) {
 }
 
 int processFiles(const CommandLine &line) {
+  std::signal(SIGXFSZ, SIG_IGN); // A file size limit is then an error like a full disk.
   for (const std::string &file : line.operands) readFile(file);
   const std::vector<Command> commands = findCommands(line.flags, line.operands);
   const bool isWholeProject = line.operands.empty();
