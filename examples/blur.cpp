@@ -16,7 +16,7 @@ void blur(int h, int w, const float *in, float *out) {
     for (int x = 0; x < w; x++)
       tmp[y * w + x] = (in[y * (w + 2) + x] + in[y * (w + 2) + x + 1] + in[y * (w + 2) + x + 2]) * (1.0f / 3);
 
-#pragma split(y, 64) parallel(yo) vectorize(x)
+#pragma split(y, 64) parallel(yo) vectorize(x) stream(out)
   for (int y = 0; y < h; y++)
     for (int x = 0; x < w; x++)
       out[y * w + x] = (tmp[y * w + x] + tmp[(y + 1) * w + x] + tmp[(y + 2) * w + x]) * (1.0f / 3);

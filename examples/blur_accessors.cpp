@@ -23,7 +23,7 @@ void blur(View<const float> in, View<float> out) {
   for (int y = 0; y < tmp.rows(); y++)
     for (int x = 0; x < tmp.columns(); x++) tmp(y, x) = (in(y, x) + in(y, x + 1) + in(y, x + 2)) * (1.0f / 3);
 
-#pragma split(y, 64) parallel(yo) vectorize(x)
+#pragma split(y, 64) parallel(yo) vectorize(x) stream(out)
   for (int y = 0; y < out.rows(); y++)
     for (int x = 0; x < out.columns(); x++) out(y, x) = (tmp(y, x) + tmp(y + 1, x) + tmp(y + 2, x)) * (1.0f / 3);
 }

@@ -6,7 +6,7 @@
 #include "harness.h"
 
 void transpose(int m, int n, const float *in, float *out) {
-#pragma weave tile(j, i, 64, 64) parallel(jo) vectorize(ii)
+#pragma weave tile(j, i, 64, 64) parallel(jo) vectorize(ii) stream(out)
   for (int j = 0; j < n; j++)
     for (int i = 0; i < m; i++) out[j * m + i] = in[i * n + j];
 }

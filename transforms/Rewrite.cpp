@@ -30,7 +30,7 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
     for (const int variable : caching.variables) separations.displace(variable);
   Plan plan = solution.plan;
   addCaches(*solution.flow, schedule, plan);
-  markStreams(region, schedule, plan);
+  markStreams(region, schedule, plan, separations);
 
   Expressions expressions(region.target);
   const Directive &first = solution.history.front().directive;

@@ -18,6 +18,8 @@ public:
 
   /// Says that a variable will be worked on in a copy.
   void displace(int variable) { displaced[variable] = true; }
+  /// Says that a store to one is held back past an access to the other.
+  void keepApart(int a, int b) { apart.insert(std::minmax(a, b)); }
 
   /// How two variables must lie in memory. For `a == b`, anything but `Any` means that its rows must not spill.
   Separation required(int a, int b) const;
@@ -31,6 +33,7 @@ private:
   const Plan &plan;
   std::vector<Use> uses;
   std::vector<bool> displaced; ///< By variable: some of its accesses go elsewhere, or nowhere.
+  std::set<std::pair<int, int>> apart;
   mutable std::map<std::pair<int, int>, bool> reorderedLeaves;
 };
 

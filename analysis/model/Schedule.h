@@ -56,7 +56,8 @@ struct Route {
   std::optional<isl::set> owner = {}; ///< These points also write the variable.
   std::vector<int> accumulators = {}; ///< Outermost first; the access goes to the last.
   bool wraps = false;                 ///< A reordered signed reduction, carried out in the unsigned type.
-  bool streams = false;
+  /// How a store bypasses the cache. `Lines` may be held back to the end of its vector loop.
+  enum class Streaming : std::uint8_t { No, Elements, Lines } streaming = Streaming::No;
 };
 
 struct Leaf {

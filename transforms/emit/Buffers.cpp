@@ -7,8 +7,6 @@
 
 namespace loopweave {
 
-constexpr std::int64_t CacheLine = 64;
-
 static bool fitsStack(const Region &region, const Plan &plan, const Buffer &buffer) {
   const bool single = buffer.pointsOf < 0 && buffer.isScalar();
   return single || constantBytes(region, plan, buffer).value_or(INT64_MAX) <= limits::StackBytes;

@@ -196,7 +196,8 @@ Code Printer::flatPoints(const Lives &lives, int depth, const Walk &walk, const 
     };
   };
   const auto loopTo = [&](const Expr &end) {
-    return marked(left, depth, {"for (" + expressions.wideType + " " + name + " = 0; " + name + " < " + end.at(Expr::Shift) + "; " + name + "++)"}, inside, at({name}));
+    const std::string text = "for (" + expressions.wideType + " " + name + " = 0; " + name + " < " + end.at(Expr::Shift) + "; " + name + "++)";
+    return marked(left, depth, {text, {}, Range{expressions.wideType, name, number(0), end}}, inside, at({name}));
   };
   constexpr std::int64_t SmallTile = 64;
   if (!walk.longest || (!self.unrolled && (walk.length.literal || self.parallel || self.onDevice() || *walk.longest > SmallTile || !isInnermost(lives, depth))))

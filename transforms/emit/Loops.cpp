@@ -179,6 +179,8 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   head.text = "for (" + (own ? own->type.spelling : narrow ? "int" : expressions.wideType) + " " + name + " = " + from.text + "; " + name +
               " < " + to.at(Expr::Shift) + "; " + name + (bounds.step == 1 ? "++" : " += " + std::to_string(bounds.step)) + ")";
 
+  if (bounds.step == 1) head.range = {own ? own->type.spelling : narrow ? "int" : expressions.wideType, name, from, to};
+
   const isl::set bound = dimension(1, 0).eq_set(parameter(1, name));
   Place within = outside;
   within.known = outside.known.intersect(bounds.visited.intersect(bound).params()).coalesce();

@@ -126,7 +126,13 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
   const bool ownLength = self.lanes > 0 || !self.vector || !self.vector->name.starts_with("omp");
   const std::string simd = !lanes ? "" : withClauses("simd", {self.lanes > 0 ? "simdlen(" + std::to_string(self.lanes) + ")" : "", ownLength ? "" : clauses.simdClauses});
   const std::string reductions = reductionClauses(index, place);
-  if (!threads) return (lanes ? Code().addOpenMP(withClauses(simd, {reductions})) : Code()).append(inside(lives, within).under(head.text));
+  if (!threads) {
+    Code pragma = lanes ? Code().addOpenMP(withClauses(simd, {reductions})) : Code();
+    if (lanes && ownLength && reductions.empty())
+      if (const std::optional<Code> lines = inLines(lives, head, within, pragma, inside)) return lines->scoped();
+    return pragma.append(inside(lives, within).under(head.text));
+  }
+  const bool streams = std::ranges::any_of(lives, [](const Live &live) { return hasStreams(*live.leaf); });
 
   std::vector<int> buffers = heapBuffersOf(index, place), partials;
   for (int buffer = 0; buffer < count(plan.buffers); buffer++)
@@ -137,14 +143,20 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
     for (const int buffer : partials) code.append(threadAccumulator(buffer, lives, here, merge));
     const Code loop = inside(lives, here).under(head.text);
     const int collapsed = lanes ? 1 : collapsible(lives, depth, loop, place.threadsOnly);
-    const bool together = buffers.empty() && !clauses.orphaned;
+    const bool together = buffers.empty() && !streams && !clauses.orphaned;
     code.addOpenMP(withClauses(together ? "parallel for" : "for", {simd, collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
                                                                    together ? clauses.parallelClauses : "", clauses.forClauses, clauses.orphaned ? "" : reductions}));
     code.append(loop).append(merge);
-    return clauses.orphaned && !partials.empty() ? code.addOpenMP("barrier") : code;
+    if (streams) code.append(storeFence());
+    return clauses.orphaned && (streams || !partials.empty()) ? code.addOpenMP("barrier") : code;
   });
-  if (buffers.empty() || clauses.orphaned) return team;
-  return Code().addOpenMP(withClauses("parallel", {clauses.parallelClauses})).append(team.under(""));
+  // The threads may read what this one has streamed alone.
+  const bool fenced = std::ranges::any_of(plan.leaves, [&](const Leaf &leaf) {
+    return hasStreams(leaf) && std::ranges::none_of(leaf.loops, [&](int each) { return plan.loops[each].parallel.has_value(); });
+  });
+  Code start = fenced ? storeFence() : Code();
+  if ((buffers.empty() && !streams) || clauses.orphaned) return start.append(team);
+  return start.addOpenMP(withClauses("parallel", {clauses.parallelClauses})).append(team.under(""));
 }
 
 /// How many of the loops that open `code` can share its threads: parallel ones whose bounds do not depend on each other.

@@ -112,7 +112,9 @@ Code Printer::print(const isl::set &known) {
   std::vector<int> buffers = heapBuffersOf(-1, place);
   for (int index = 0; index < count(plan.buffers); index++)
     if (plan.buffers[index].scope < 0 && !contains(buffers, index)) buffers.push_back(index);
-  return withBuffers(buffers, place, [&](const Place &inside) { return nodes(restricted(lives, known), 0, inside); }).after(spans);
+  return withStreams([&] {
+    return withBuffers(buffers, place, [&](const Place &inside) { return nodes(restricted(lives, known), 0, inside); }).after(spans);
+  });
 }
 
 } // namespace loopweave

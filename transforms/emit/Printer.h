@@ -43,6 +43,19 @@ struct View {
   bool onStack = false;
 };
 
+/// What the body of a loop over the elements of one cache line stores and reads along rows.
+struct Lines {
+  struct Store {
+    const Variable *variable;
+    std::string line, element;
+  };
+  isl::set known; ///< Holds in every iteration.
+  std::string lane;
+  std::function<std::string(const std::string &)> claim; ///< A name that lasts as long as the loop.
+  std::vector<Store> stores = {};
+  std::map<std::string, std::string> inputs = {}; ///< An element for each row.
+};
+
 /// What holds at one place in the output.
 struct Place {
   isl::set known; ///< Of the parameters and the open counters.
@@ -57,12 +70,21 @@ struct Place {
   bool threadsOnly = false;  ///< The loop at hand walks the rows of a fused one, whose lanes come further in.
   bool inThreads = false, inLanes = false;
   std::map<std::pair<const Leaf *, int>, std::string> redirected = {}; ///< Sites that print as given.
+  Lines *lines = nullptr;   ///< Set while the body of such a loop is printed.
+  bool besideLines = false; ///< In the partial lines before and after it, which are stored as usual.
+};
+
+/// A counter that goes up by one from `from` to just below `to`.
+struct Range {
+  std::string type, counter;
+  Expr from, to;
 };
 
 /// What a loop's head says.
 struct Head {
   std::string text;
   std::vector<Definition> definitions = {}; ///< Come before it.
+  std::optional<Range> range = {};
 };
 
 class Printer {
@@ -131,6 +153,20 @@ private:
   Code mergeAccumulator(int buffer, const std::string &partial, const std::string &target) const;
   Code threadAccumulator(int buffer, const Lives &lives, const Place &place, Code &merge);
 
+  // Streams.cpp
+  struct StreamUnit {
+    std::string type, macro;
+  };
+  /// Prints the whole region between the definitions that its streamed stores need and a fence.
+  Code withStreams(const std::function<Code()> &inside);
+  /// A vector loop that streams whole cache lines, if it has a store that can.
+  std::optional<Code> inLines(const Lives &lives, const Head &head, const Place &place, const Code &simd, const Body &inside);
+  /// Prints a statement with its streamed stores going to a line or a scalar first.
+  Code withStreamedStores(const Live &live, const Place &place, const std::function<Code(const Place &)> &inside);
+  Code streamed(const StreamUnit &unit, std::int64_t units, const std::string &to, const std::string &from);
+  std::optional<std::string> rowOf(const Live &live, int access, const Place &place) const;
+  StreamUnit streamVector, streamWord;
+
   // Buffers.cpp
   /// Prints `inside` with those buffers declared.
   Code withBuffers(const std::vector<int> &buffers, const Place &place, const std::function<Code(const Place &)> &inside);
@@ -182,6 +218,10 @@ private:
   isl::set typeRanges, impossible; ///< No run of the original has parameters outside the first, or inside the second.
   Names *loopNames = nullptr;      ///< Those of the innermost open loop.
 };
+
+bool hasStreams(const Leaf &leaf);
+/// Makes this thread's streamed stores visible to the others.
+Code storeFence();
 
 /// The ranges of the parameters' types, within what the guard admits.
 isl::set parameterRanges(const Region &region);

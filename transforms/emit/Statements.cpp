@@ -205,7 +205,7 @@ Code Printer::statement(const Live &live, const Place &place) {
   for (const Fragment &inlined : self.inlined)
     before.append(within(call(isl_set_add_dims, inlined.when.value(), isl_dim_set, rankOut(live.leaf->counters)),
                          [&](const Live &part, const Place &there) { return fragment(part, inlined, there); }));
-  const Code own = fragment(live, self.code, place);
+  const Code own = withStreamedStores(live, place, [&](const Place &here) { return fragment(live, self.code, here); });
   std::vector<Definition> scalars;
   for (const std::string &declaration : self.inlinedDeclarations)
     scalars.push_back({declaration.substr(declaration.rfind(' ') + 1), declaration + (region.target.isCxx ? "{};" : " = {0};")});

@@ -64,19 +64,6 @@ static void checkMarks(const LoopTree &tree) {
   }
 }
 
-void markStreams(const Region &region, const Schedule &schedule, Plan &plan) {
-  for (const auto &[variable, directive] : schedule.streams) {
-    bool any = false;
-    for (Leaf &leaf : plan.leaves)
-      for (int index = 0; index < count(leaf.routes); index++) {
-        const Access &access = plan.statementOf(region, leaf).accesses[index];
-        if (access.variable == variable && access.isWrite && leaf.routes[index].buffer < 0) any = leaf.routes[index].streams = true;
-      }
-    if (!any)
-      throw Refusal(directive.location, directive.spelling() + " comes to nothing: " + region.variables[variable].name + " has shrunk to a buffer");
-  }
-}
-
 Plan lower(const Dataflow &flow, Schedule schedule) {
   // Lanes come first, so that a stage placed at a vectorized outer loop serves a whole vector.
   arrangeLanes(flow, schedule);

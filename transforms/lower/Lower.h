@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/dependence/Separation.h"
+#include "analysis/dependence/Separation.h"
 #include "transforms/LoopEdits.h"
 
 namespace loopweave {
@@ -27,8 +28,8 @@ void addAccumulators(const Dataflow &flow, Plan &plan);
 /// Carries out each `cache` on a Plan that has been judged. A copy that takes all of an iteration's accesses cannot
 /// change what they see, as long as no other variable overlaps it.
 void addCaches(const Dataflow &flow, const Schedule &schedule, Plan &plan);
-/// Marks the stores that each `stream` names.
-void markStreams(const Region &region, const Schedule &schedule, Plan &plan);
+/// Marks the stores that each `stream` names, and keeps apart the arrays that their delay could affect.
+void markStreams(const Region &region, const Schedule &schedule, Plan &plan, Separations &separations);
 
 /// The loops that a reference names. Refuses if there are none.
 std::vector<int> resolve(const LoopTree &tree, const LoopReference &reference, const Directive &directive);

@@ -1,0 +1,181 @@
+// Stores that bypass the cache. A vector loop that stores along a row is printed in three parts:
+//
+//   for x up to the first cache line of out: out[x] = ...
+//   for each whole line: prefetch the inputs; for each lane: out_line[lane] = ...; stream out_line to out
+//   for the rest: out[x] = ...
+//
+// Any other store goes through a scalar and is streamed word by word.
+#include "transforms/emit/Printer.h"
+
+namespace loopweave {
+
+constexpr std::int64_t VectorBytes = 16, WordBytes = 4;
+constexpr std::int64_t PrefetchBytes = 2048; // About what arrives from memory while one line is on its way.
+
+bool hasStreams(const Leaf &leaf) {
+  return std::ranges::any_of(leaf.routes, [](const Route &route) { return route.streaming != Route::Streaming::No; });
+}
+
+Code storeFence() { return Code("#ifdef __SSE2__").add("__builtin_ia32_sfence();").add("#endif"); }
+
+Code Printer::withStreams(const std::function<Code()> &inside) {
+  if (std::ranges::none_of(plan.leaves, hasStreams)) return inside();
+  Names names(*this);
+  streamVector = {names.claim("stream_vector"), names.claim("STREAM_VECTOR")};
+  streamWord = {names.claim("stream_word"), names.claim("STREAM_WORD")};
+  Code code = inside().scoped().append(storeFence());
+  const auto define = [&](const StreamUnit &unit, const std::string &type, const std::string &size,
+                          const char *builtin) {
+    if (!code.uses(unit.macro)) return;
+    const std::string head = "#define " + unit.macro + "(to, from) ";
+    Code all;
+    all.declare("typedef " + type + " " + unit.type + " __attribute__((" + size + ", __may_alias__));");
+    all.add("#if defined __clang__").add(head + "__builtin_nontemporal_store(from, to)");
+    all.add("#elif defined __SSE2__").add(head + builtin + "(to, from)");
+    all.add("#else").add(head + "(*(to) = (from))").add("#endif");
+    code = all.append(code).add("#undef " + unit.macro);
+  };
+  define(streamVector, "long long", "__vector_size__(" + std::to_string(VectorBytes) + ")", "__builtin_ia32_movntdq");
+  define(streamWord, "int", "__aligned__(1)", "__builtin_ia32_movnti");
+  return code;
+}
+
+Code Printer::streamed(const StreamUnit &unit, std::int64_t units, const std::string &to, const std::string &from) {
+  Names names(*this);
+  const std::string cast = "(" + unit.type + " *)(void *)&";
+  if (units == 1) return unit.macro + "(" + cast + to + ", *" + cast + from + ");";
+  const std::string part = names.claim("part");
+  return Code(unit.macro + "(" + cast + to + " + " + part + ", (" + cast + from + ")[" + part + "]);")
+      .under("for (int " + part + " = 0; " + part + " < " + std::to_string(units) + "; " + part + "++)");
+}
+
+/// If the access moves to the next element in each iteration of the innermost loop: its row, as text.
+std::optional<std::string> Printer::rowOf(const Live &live, int access, const Place &place) const {
+  const Access &self = statementOf(live).accesses[access];
+  const Variable &variable = region.variables[self.variable];
+  if (variable.axes.empty() || !self.certain ||
+      (variable.layout == Variable::Layout::Flat && variable.axes.back().stride != "1"))
+    return std::nullopt;
+  const isl::map cells =
+      slice(rank(live.points), 0, rankIn(self.cells)).apply_range(keepOut(self.cells, 0, count(variable.axes)));
+  std::vector<isl::pw_aff> cell;
+  for (const std::optional<isl::pw_aff> &value : valuesAt(live, cells, place)) {
+    if (!value) return std::nullopt;
+    cell.push_back(*value);
+  }
+  const std::string &counter = place.flat ? place.flat->counters.back() : place.counter;
+  if (place.flat && !contiguousOffset(variable, cell, place)) return std::nullopt;
+  if (involves(simplify(cell.back().sub(parameter(0, counter)), place.known), counter)) return std::nullopt;
+  cell.pop_back();
+  if (std::ranges::any_of(cell, [&](const isl::pw_aff &value) { return involves(value, counter); }))
+    return std::nullopt;
+  return variable.base +
+         join(cell, "", [&](const isl::pw_aff &value) { return " " + expressions.value(value, place.known).text; });
+}
+
+Code Printer::withStreamedStores(const Live &live, const Place &place,
+                                 const std::function<Code(const Place &)> &inside) {
+  const Statement &self = statementOf(live);
+  const bool everyLane = place.lines && place.lines->known.is_subset(place.known);
+  Names names(*this);
+  Place within = place;
+  Code before, after;
+  for (int index = 0; index < count(self.accesses); index++) {
+    const Access &access = self.accesses[index];
+    const Variable &variable = region.variables[access.variable];
+    const Route &route = live.leaf->routes[index];
+    if (everyLane && !access.isWrite && route.buffer < 0 && route.accumulators.empty())
+      if (const std::optional<std::string> row = rowOf(live, index, place))
+        place.lines->inputs.emplace(*row, realElement(live, index, place));
+    if (route.streaming == Route::Streaming::No) continue;
+
+    const std::string element = realElement(live, index, place);
+    std::string &value = within.redirected[{live.leaf, index}];
+    const bool fillsLine =
+        everyLane && route.streaming == Route::Streaming::Lines &&
+        (place.lines->stores.empty() || place.lines->stores.front().variable->bytes == variable.bytes);
+    if (fillsLine && rowOf(live, index, place)) {
+      const std::string line = place.lines->claim(variable.name + "_line");
+      place.lines->stores.push_back({&variable, line, element});
+      value = line + "[" + place.lines->lane + "]";
+    } else if (variable.bytes % WordBytes == 0 && !place.besideLines) {
+      value = names.claim(variable.name + "_value");
+      before.declare(variable.type + " " + value + ";");
+      after.append(streamed(streamWord, variable.bytes / WordBytes, element, value));
+    } else {
+      within.redirected.erase({live.leaf, index});
+      continue;
+    }
+    if (std::ranges::any_of(self.accesses,
+                            [&](const Access &other) { return !other.isWrite && other.site == access.site; }))
+      before.add(value + " = " + element + ";");
+  }
+  const Code code = inside(within);
+  return before.empty() ? code : before.append(code.scoped()).append(after);
+}
+
+std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const Place &place, const Code &simd,
+                                     const Body &inside) {
+  if (!head.range || std::ranges::none_of(lives, [](const Live &live) { return hasStreams(*live.leaf); }))
+    return std::nullopt;
+  const Range &range = *head.range;
+  Names names(*this);
+  Lines lines{place.known, names.claim("lane"), [&](const std::string &wanted) { return names.claim(wanted); }};
+  Place filling = place, beside = place;
+  filling.lines = &lines;
+  const Code body = inside(lives, filling);
+  if (lines.stores.empty()) return std::nullopt;
+
+  const std::int64_t bytes = lines.stores.front().variable->bytes;
+  const std::string width = std::to_string(CacheLine / bytes), &wide = expressions.wideType;
+  const std::string line = names.claim(range.counter + "_line"), first = names.claim(range.counter + "_aligned"),
+                    last = names.claim(range.counter + "_rest"), from = range.from.at(Expr::Sum),
+                    to = range.to.at(Expr::Sum);
+  const auto at = [&](const std::string &value, const Code &code) {
+    return code.after({{range.counter, "const " + range.type + " " + range.counter + " = " + value + ";"}});
+  };
+  const auto loop = [&](const std::string &name, const std::string &begin, const std::string &end,
+                        const std::string &step) {
+    return "for (" + range.type + " " + name + " = " + begin + "; " + name + " < " + end + "; " + name + step + ")";
+  };
+  const auto address = [&](const std::string &element) { return "(" + region.target.sizeType + ")&" + element; };
+
+  Code whole, prefetches, stores;
+  for (const auto &[row, element] : lines.inputs)
+    prefetches.add("__builtin_prefetch((const void *)(" + address(element) + " + " + std::to_string(PrefetchBytes) +
+                   "));");
+  for (const Lines::Store &store : lines.stores) {
+    whole.declare(store.variable->type + " " + store.line + "[" + width + "] __attribute__((aligned(64)));");
+    const Code vectors = streamed(streamVector, CacheLine / VectorBytes, store.element, store.line);
+    // The loop is lined up with the first array only, and only if its elements are aligned to their size.
+    const bool aligned = &store == &lines.stores.front() && (store.variable->isInteger || store.variable->isFloating);
+    stores.append(vectors.when(aligned ? "" : address(store.element) + " % " + std::to_string(VectorBytes) + " == 0",
+                               streamed(streamWord, CacheLine / WordBytes, store.element, store.line)));
+  }
+  whole.append(at(line, prefetches).scoped());
+  // Clang unrolls a short `omp simd` loop before it vectorizes, and then no longer knows that the lanes are
+  // independent.
+  whole.add("#if defined __clang__ && defined _OPENMP");
+  whole.add("#pragma clang loop vectorize(assume_safety) vectorize_width(" + width +
+            ") interleave_count(1) unroll(disable)");
+  whole.add("#else").append(simd).add("#endif");
+  whole.append(at(line + " + " + lines.lane, body).under(loop(lines.lane, "0", width, "++")))
+      .append(at(line, stores).scoped());
+
+  beside.besideLines = true;
+  const Code plain = inside(lives, beside);
+  const std::string gap =
+      "(" + wide + ")(-" + address(lines.stores.front().element) + " % 64 / " + std::to_string(bytes) + ")";
+  const std::string cast = "(" + range.type + ")";
+  Code code;
+  code.declare(wide + " " + first + " = " + from + ";");
+  code.append(at(from, Code(first + " += " + gap + ";")).under("if (" + first + " < " + to + ")"));
+  code.add("if (" + first + " > " + to + ") " + first + " = " + to + ";");
+  code.declare("const " + range.type + " " + last + " = " + cast + "(" + first + " + (" + to + " - " + first + ") / " +
+               width + " * " + width + ");");
+  code.append(simd).append(plain.under(loop(range.counter, from, cast + first, "++")));
+  code.append(whole.under(loop(line, cast + first, last, " += " + width)));
+  return code.append(simd).append(plain.under(loop(range.counter, last, to, "++")));
+}
+
+} // namespace loopweave
