@@ -72,7 +72,7 @@ void spread(const Region &region, const Edges &edges, bool forwards, Labels &lab
   for (const std::vector<int> &members : components(successors)) {
     closeCycle(region, graph, members, forwards, labels);
     for (const int from : members) {
-      labels.at(from) = settle(labels.at(from).coalesce()).coalesce();
+      labels.at(from) = tidy(settle(tidy(labels.at(from))));
       for (const auto &[to, edge] : graph.at(from))
         if (!contains(members, to)) labels.at(to) = labels.at(to).unite(edge.reverse().apply_range(labels.at(from)));
     }

@@ -225,10 +225,11 @@ int Dataflow::webOf(int statement, int variable) const {
 }
 
 isl::map Dataflow::valueFlow(int a, int b) const {
+  if (const auto known = knownFlows.find({a, b}); known != knownFlows.end()) return known->second;
   isl::map all = noPairs(rank(region.statements[a].domain), rank(region.statements[b].domain));
   for (const Flow &flow : flows)
     if (flow.writer == a && flow.reader == b) all = all.unite(flow.seen.reverse());
-  return all.coalesce();
+  return knownFlows[{a, b}] = tidy(all);
 }
 
 isl::map Dataflow::dependences(int a, int b) const {
@@ -242,7 +243,7 @@ isl::map Dataflow::dependences(int a, int b) const {
       const int web = webOf(a, x.variable);
       if (web == webOf(b, x.variable)) all = all.unite(equalAt(x.cells.apply_range(y.cells.reverse()), 0, webs[web].depth));
     }
-  return knownDependences[{a, b}] = inSourceOrder(region, a, b, all.coalesce()).coalesce();
+  return knownDependences[{a, b}] = inSourceOrder(region, a, b, tidy(all)).coalesce();
 }
 
 } // namespace loopweave

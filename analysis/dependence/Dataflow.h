@@ -57,7 +57,7 @@ private:
   std::map<Key, isl::set> initialReads, finalWrites;
   std::map<Key, int> webIndex;
   std::vector<bool> temporary;
-  mutable std::map<Key, isl::map> knownDependences;
+  mutable std::map<Key, isl::map> knownFlows, knownDependences;
 };
 
 /// The pairs of `{ [a] -> [b] }` whose first runs first in the source.

@@ -57,7 +57,7 @@ std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
         if (twin == uses.end())
           uses.push_back(use);
         else
-          twin->cells = twin->cells.unite(cells).coalesce();
+          twin->cells = twin->cells.unite(cells);
         if (!access.originInstance) return;
         use.statement = access.origin;
         use.instance = instance.apply_range(*access.originInstance);
@@ -76,6 +76,7 @@ std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
       if (route.owner) add(-1, true, true, real.intersect_domain(*route.owner));
     }
   }
+  for (Use &use : uses) use.cells = tidy(use.cells);
   return uses;
 }
 

@@ -40,7 +40,7 @@ struct Allocation {
 };
 
 struct Axis {
-  std::string stride = "1"; ///< In elements: a C expression of parameter names, which cannot overflow an `int`.
+  std::string stride = "1"; ///< In elements: a wide C expression of parameter names, as tight as a cast.
   /// The stride of the axis before, over this stride, if that is affine. Never set on the first axis.
   std::optional<isl::pw_aff> extent = {};
 };

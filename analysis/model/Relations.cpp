@@ -46,6 +46,15 @@ isl::map unflatten(const isl::set &set, int rankIn) {
   return call(isl_map_move_dims, call(isl_map_from_range, set), isl_dim_in, 0, isl_dim_out, 0, rankIn);
 }
 
+isl::set tidy(const isl::set &set) {
+  isl::set few = set.coalesce();
+  if (few.n_basic_set() < 2 || few.involves_locals()) return few;
+  const isl::set hull = call(isl_set_simple_hull, few);
+  return hull.is_subset(few) ? hull : few;
+}
+
+isl::map tidy(const isl::map &map) { return unflatten(tidy(flatten(map)), rankIn(map)); }
+
 isl::map equalAt(isl::map map, int first, int count) {
   for (int position = first; position < first + count; position++)
     map = call(isl_map_equate, map, isl_dim_in, position, isl_dim_out, position);

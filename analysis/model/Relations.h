@@ -28,6 +28,10 @@ isl::set flatten(const isl::map &map);
 /// The inverse of `flatten`.
 isl::map unflatten(const isl::set &set, int rankIn);
 
+/// The same relation in few pieces. The taps of a clamped stencil, say, are together one convex piece.
+isl::set tidy(const isl::set &set);
+isl::map tidy(const isl::map &map);
+
 /// The pairs of `map` that agree on dimensions `[first, first + count)`.
 isl::map equalAt(isl::map map, int first, int count);
 /// The pairs whose input comes lexicographically before their output on those dimensions.

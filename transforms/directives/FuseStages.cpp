@@ -56,6 +56,10 @@ private:
 
   bool join(int loop, int target, int depth, bool required) {
     const Schedule before = schedule;
+    for (const Span node : {schedule.leavesOf(loop), schedule.leavesOf(target)})
+      for (int leaf = node.first; required && leaf < node.last; leaf++)
+        for (const Effect &effect : step.region.statements[schedule.leaves[leaf].statement].effects)
+          step.refuse("would change the order of execution around " + effect.description, {{effect.location, "here"}});
     const Span blocker = clearBetween(loop, target, depth);
     if (blocker.first < blocker.last) {
       if (required) step.refuse("cannot bring the stages together", {{locationOf(blocker), "this must run after one and before the other"}});

@@ -96,9 +96,9 @@ Expr Expressions::symbol(const std::string &name) const {
 
 Expr Expressions::stride(const Axis &axis) const {
   if (axis.stride.find_first_not_of("0123456789") == std::string::npos) return number(std::stoll(axis.stride));
-  if (symbols.contains(axis.stride)) return symbols.at(axis.stride);
-  if (identifiersIn(axis.stride).contains(axis.stride)) return {axis.stride};
-  return {axis.stride, Expr::Choice, false};
+  for (const std::string &name : identifiersIn(axis.stride))
+    if (axis.stride == name || axis.stride == "(" + wideType + ")" + name) return symbol(name);
+  return {axis.stride, Expr::Unary};
 }
 
 Expr Expressions::linear(const isl::aff &function) const {

@@ -43,8 +43,7 @@ private:
   static isl::set simpleCover(const isl::set &set) { return set.n_basic_set() == 1 ? set : isl::set(call(isl_set_simple_hull, set)); }
 
   void add(const std::string &test, const std::string &failure) {
-    const std::string code = test.find("||") == std::string::npos ? test : "(" + test + ")";
-    if (!test.empty() && std::ranges::none_of(guard.tests, [&](const Guard::Test &known) { return known.code == code; })) guard.tests.push_back({code, failure});
+    if (!test.empty() && std::ranges::none_of(guard.tests, [&](const Guard::Test &other) { return other.code == test; })) guard.tests.push_back({test, failure});
   }
 
   void assume(const isl::set &condition, const std::string &failure) {
@@ -70,7 +69,7 @@ private:
     for (const Statement &statement : region.statements)
       for (const Access &access : statement.accesses)
         if (contains(variables, access.variable)) cells = cells.unite(keepDims(access.cells.range(), 0, axes));
-    cells = cells.intersect_params(known).coalesce();
+    cells = tidy(call(isl_set_remove_divs, cells).intersect_params(known));
     Extent extent{cells, cells.params().coalesce(), {}, {}};
     for (int axis = 0; axis < axes; axis++) {
       std::optional<isl::pw_aff> low = leastOf(cells, axis), high = greatestOf(cells, axis);
@@ -127,7 +126,15 @@ private:
     add(test, failure);
   }
 
-  std::string addressOf(const Variable &variable) const { return "(" + region.target.sizeType + ")(const volatile void *)(" + variable.address + ")"; }
+  std::string addressOf(const Variable &variable) {
+    const auto [entry, isNew] = addresses.try_emplace(variable.address);
+    if (!isNew) return entry->second;
+    entry->second = claimName(taken, variable.name + "_at");
+    const std::string &type = region.target.sizeType, &address = variable.address;
+    const std::string pointer = identifiersIn(address).contains(address) ? address : "(" + address + ")";
+    guard.definitions.push_back({entry->second, "const " + type + " " + entry->second + " = (" + type + ")" + pointer + ";"});
+    return entry->second;
+  }
 
   std::string bytesFrom(const std::string &address, const Variable &variable, const Expr &elements) const {
     if (elements.literal == 0) return address;
@@ -159,10 +166,11 @@ private:
     const Variable &variable = region.variables[index];
     const Extent &extent = extentOf(index);
     const auto [first, last] = reachOf(variable, extent);
-    const std::string begin = claimName(taken, variable.name + "_begin"), end = claimName(taken, variable.name + "_end");
-    const std::string used = expressions.test(extent.used, known), past = bytesFrom(addressOf(variable), variable, last);
+    const std::string address = addressOf(variable);
+    const std::string begin = first.literal == 0 ? address : claimName(taken, variable.name + "_begin"), end = claimName(taken, variable.name + "_end");
+    const std::string used = expressions.test(extent.used, known), past = bytesFrom(address, variable, last);
     const std::string type = "const " + region.target.sizeType + " ";
-    guard.definitions.push_back({begin, type + begin + " = " + bytesFrom(addressOf(variable), variable, first) + ";"});
+    if (begin != address) guard.definitions.push_back({begin, type + begin + " = " + bytesFrom(address, variable, first) + ";"});
     guard.definitions.push_back({end, type + end + " = " + (used.empty() ? past : used + " ? " + past + " : 0") + ";"});
     return ranges[index] = {begin, end};
   }
@@ -278,6 +286,7 @@ private:
   Guard guard;
   std::map<int, Extent> extents;
   std::map<int, std::pair<std::string, std::string>> ranges;
+  std::map<std::string, std::string> addresses; ///< The names of their values as integers.
   std::set<int> rowTables;
 };
 

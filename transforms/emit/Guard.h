@@ -9,7 +9,7 @@ namespace loopweave {
 
 struct Guard {
   struct Test {
-    std::string code;    ///< Binds at least as tightly as `&&`.
+    std::string code;
     std::string failure; ///< What it means if it fails: `in and out overlap`.
   };
   std::vector<Definition> definitions;

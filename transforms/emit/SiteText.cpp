@@ -106,7 +106,9 @@ Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, 
       failed = test == tests.rbegin() ? message.scoped() : message.when("!(" + test->code + ")", failed);
     }
   }
-  const std::string all = join(tests, " &&\n    ", [](const Guard::Test &test) { return test.code; });
+  const std::string all = join(tests, " &&\n    ", [&](const Guard::Test &test) {
+    return tests.size() > 1 && test.code.find("||") != std::string::npos ? "(" + test.code + ")" : test.code;
+  });
   return code.append(loops.when(all, failed.append(otherwise))).after(printed.guard.definitions).after(printed.parameters);
 }
 

@@ -55,7 +55,7 @@ std::optional<isl::pw_aff> modulusFor(const Plan &plan, const isl::set &gaps) {
 void addCells(const Plan &plan, int leaf, const isl::map &cells, LeafCells &all) {
   const isl::map &counters = plan.leaves[leaf].counters;
   include(all[leaf], keepIn(cells, rankIn(counters), rankOut(counters)));
-  all[leaf] = all[leaf].value().coalesce();
+  all[leaf] = tidy(all[leaf].value());
 }
 
 bool fitBox(const Plan &plan, const LeafCells &used, Buffer &buffer) {

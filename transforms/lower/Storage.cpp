@@ -47,7 +47,7 @@ private:
     for (const Flow &each : flow.flows)
       if (each.writer == plan.leaves[writer].statement && each.reader == plan.leaves[reader].statement && flow.variableOf(each) == variable)
         all = all.unite(each.seen.reverse());
-    return pairsOf(plan, writer, reader, all.coalesce());
+    return pairsOf(plan, writer, reader, tidy(all));
   }
 
   void findGroups(const Web &web) {

@@ -110,7 +110,7 @@ Times producerTimes(const Dataflow &flow, const LoopTree &tree, const Move &move
 
   Labels rest, placed;
   for (const auto &[statement, leaf] : around.leafOf) {
-    const isl::set inside = times.placed.at(statement).domain().coalesce();
+    const isl::set inside = tidy(times.placed.at(statement).domain());
     placed.emplace(statement, call(isl_map_from_domain, inside));
     rest.emplace(statement, call(isl_map_from_domain, around.runs(leaf).subtract(inside).coalesce()));
   }
