@@ -35,7 +35,8 @@ std::string applyRewrites(const std::string &file, std::string_view text, const 
   }
   bool rewritten = false;
   for (const Rewrite &rewrite : rewrites)
-    if (rewrite.replacement.begin.file == file) edits[rewrite.replacement.begin.offset] = rewrite.replacement, rewritten = true;
+    if (rewrite.replacement.begin.file == file)
+      edits[rewrite.replacement.begin.offset] = rewrite.replacement, rewritten = true;
   if (!rewritten) return std::string(text);
 
   const std::size_t firstEnd = text.find('\n');

@@ -19,7 +19,8 @@ std::vector<std::string> marksOf(const Loop &loop) {
 std::string resultsOf(const Region &region, const Statement &statement) {
   std::vector<std::string> names;
   for (const Access &access : statement.accesses)
-    if (const std::string &name = region.variables[access.variable].name; access.isWrite && !contains(names, name)) names.push_back(name);
+    if (const std::string &name = region.variables[access.variable].name; access.isWrite && !contains(names, name))
+      names.push_back(name);
   return names.empty() ? "line " + std::to_string(statement.code.location.line) : join(names, ", ");
 }
 
@@ -32,11 +33,16 @@ Explanation::Tree treeOf(const Region &region, const LoopTree &tree, const Plan 
       const Loop &loop = tree.loops[leaf.loops[level]];
       if (plan && tree.tripCount(leaf.loops[level]) == 1 && !loop.isCut()) continue;
       if (level >= commonDepth(open, leaf.loops))
-        nodes.push_back({depth, true, loop.name.empty() ? (loop.vector ? "lanes" : "copies") : loop.name, marksOf(loop)});
+        nodes.push_back(
+            {depth, true, loop.name.empty() ? (loop.vector ? "lanes" : "copies") : loop.name, marksOf(loop)});
       depth++;
     }
     open = leaf.loops;
-    Explanation::Node &node = nodes.emplace_back(Explanation::Node{depth, false, resultsOf(region, plan ? plan->statementOf(region, leaf) : region.statements[leaf.statement]), {}});
+    Explanation::Node &node = nodes.emplace_back(
+        Explanation::Node{depth,
+                          false,
+                          resultsOf(region, plan ? plan->statementOf(region, leaf) : region.statements[leaf.statement]),
+                          {}});
     if (leaf.statement >= count(region.statements))
       node.marks.emplace_back(leaf.routes[1].buffer > leaf.routes[0].buffer ? "copied into the cache" : "copied back");
     if (leaf.scope >= 0) node.marks.push_back("recomputed for each " + tree.loops[leaf.scope].name);
@@ -51,14 +57,16 @@ std::string product(const std::vector<Expr> &sizes) {
   return factors.empty() ? "1" : join(factors, " * ");
 }
 
-Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffer &buffer, const Expressions &expressions) {
+Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffer &buffer,
+                             const Expressions &expressions) {
   const Variable &variable = region.variables[buffer.variable];
   std::optional<isl::set> cells;
   for (const Statement &statement : region.statements)
     for (const Access &access : statement.accesses)
       if (access.variable == buffer.variable) include(cells, access.cells.range());
   Expressions plain = expressions;
-  for (const Parameter &each : region.parameters) plain.symbols[each.name] = {each.text.empty() ? each.name : each.text};
+  for (const Parameter &each : region.parameters)
+    plain.symbols[each.name] = {each.text.empty() ? each.name : each.text};
   for (const Loop &loop : plan.loops)
     if (!loop.rowSpanName.empty()) plain.symbols[loop.rowSpanName] = {"rows_in_" + loop.name};
   const isl::set used = cells.value().params();
@@ -70,17 +78,19 @@ Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffe
   }
   if (buffer.pointsOf >= 0) after.push_back(Expressions::number(plan.loops[buffer.pointsOf].cutPoints));
   for (const BufferAxis &axis : buffer.axes) after.push_back(plain.value(axis.size, used));
-  const char *kind = buffer.kind == Buffer::Kind::Cache             ? "cache"
-                     : buffer.kind == Buffer::Kind::Accumulator     ? "partial results"
-                     : product(after) == "1"                        ? "scalar"
+  const char *kind = buffer.kind == Buffer::Kind::Cache                    ? "cache"
+                     : buffer.kind == Buffer::Kind::Accumulator            ? "partial results"
+                     : product(after) == "1"                               ? "scalar"
                      : std::ranges::any_of(buffer.axes, &BufferAxis::ring) ? "ring"
                                                                            : "tile";
-  return {variable.name, product(before), product(after), buffer.scope < 0 ? "region" : plan.loops[buffer.scope].name, kind, buffer.recomputed};
+  return {variable.name, product(before),  product(after), buffer.scope < 0 ? "region" : plan.loops[buffer.scope].name,
+          kind,          buffer.recomputed};
 }
 
 } // namespace
 
-Explanation explain(const Solution &solution, const Plan &plan, const PrintedRegion &printed, const Expressions &expressions) {
+Explanation explain(const Solution &solution, const Plan &plan, const PrintedRegion &printed,
+                    const Expressions &expressions) {
   const Region &region = *solution.region;
   Explanation explanation;
   explanation.location = printed.location;
@@ -90,13 +100,16 @@ Explanation explain(const Solution &solution, const Plan &plan, const PrintedReg
   explanation.before = treeOf(region, sourceSchedule(source));
   explanation.after = treeOf(region, plan, &plan);
   for (const Applied &applied : solution.history)
-    explanation.steps.push_back({applied.directive.spelling(), applied.directive.location, treeOf(region, applied.schedule)});
+    explanation.steps.push_back(
+        {applied.directive.spelling(), applied.directive.location, treeOf(region, applied.schedule)});
   for (const Buffer &buffer : plan.buffers) {
     explanation.buffers.push_back(describe(region, plan, buffer, expressions));
     if (buffer.recomputed)
-      explanation.remarks.push_back("values of " + region.variables[buffer.variable].name + " that several iterations need are computed by each of them");
+      explanation.remarks.push_back("values of " + region.variables[buffer.variable].name +
+                                    " that several iterations need are computed by each of them");
   }
-  for (const Guard::Test &test : printed.guard.tests) explanation.guard.push_back(test.code + "  // fails if " + test.failure);
+  for (const Guard::Test &test : printed.guard.tests)
+    explanation.guard.push_back(test.code + "  // fails if " + test.failure);
   return explanation;
 }
 

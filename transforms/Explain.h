@@ -7,6 +7,7 @@
 
 namespace loopweave {
 
-Explanation explain(const Solution &solution, const Plan &plan, const PrintedRegion &printed, const Expressions &expressions);
+Explanation explain(const Solution &solution, const Plan &plan, const PrintedRegion &printed,
+                    const Expressions &expressions);
 
 } // namespace loopweave

@@ -107,7 +107,8 @@ void sinkLoop(LoopTree &tree, int loop, const std::function<bool(const Loop &)> 
   tree.separateRuns();
 }
 
-void settleOrigins(const std::vector<TileOrigin> &origins, const std::vector<Leaf *> &leaves, const std::vector<int> &positions) {
+void settleOrigins(const std::vector<TileOrigin> &origins, const std::vector<Leaf *> &leaves,
+                   const std::vector<int> &positions) {
   // The counters that were split ride along as extra outputs, since a later one may depend on an earlier origin.
   std::vector<std::map<const TileOrigin *, int>> extra(leaves.size());
   std::vector<int> counters;
@@ -132,7 +133,8 @@ void settleOrigins(const std::vector<TileOrigin> &origins, const std::vector<Lea
       include(values, unflatten(seen, count(positions)));
     }
     if (!values) continue;
-    const isl::pw_aff first = values->is_empty() ? constant(count(positions), 0) : asOnePiece(leastOf(values->coalesce()).value());
+    const isl::pw_aff first =
+        values->is_empty() ? constant(count(positions), 0) : asOnePiece(leastOf(values->coalesce()).value());
     for (int index = 0; index < count(leaves); index++) {
       if (!extra[index].contains(&origin)) continue;
       isl::map &all = leaves[index]->counters;
@@ -150,7 +152,8 @@ void settleOrigins(Schedule &schedule, const std::vector<int> &statements) {
   std::set<int> concerned(statements.begin(), statements.end());
   std::vector<TileOrigin> due, open;
   for (auto origin = schedule.origins.rbegin(); origin != schedule.origins.rend(); ++origin) {
-    const bool isDue = std::ranges::any_of(origin->counter, [&](const auto &entry) { return concerned.contains(entry.first); });
+    const bool isDue =
+        std::ranges::any_of(origin->counter, [&](const auto &entry) { return concerned.contains(entry.first); });
     for (const auto &[statement, counter] : origin->counter)
       if (isDue) concerned.insert(statement);
     std::vector<TileOrigin> &list = isDue ? due : open;

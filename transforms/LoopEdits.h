@@ -26,7 +26,8 @@ void setCounter(Leaf &leaf, int position, const isl::pw_aff &value);
 void insertLoop(const LoopTree &tree, Leaf &leaf, int level, int loop, const isl::pw_aff &value);
 
 /// Fixes where the tiles of these leaves start: at the least value for each choice of the counters at `positions`.
-void settleOrigins(const std::vector<TileOrigin> &origins, const std::vector<Leaf *> &leaves, const std::vector<int> &positions);
+void settleOrigins(const std::vector<TileOrigin> &origins, const std::vector<Leaf *> &leaves,
+                   const std::vector<int> &positions);
 /// The same over the whole nest, for the splits that concern any of these statements.
 void settleOrigins(Schedule &schedule, const std::vector<int> &statements);
 

@@ -5,6 +5,7 @@
 #include "transforms/Picture.h"
 #include "transforms/emit/Printer.h"
 #include "transforms/lower/Lower.h"
+#include "transforms/prepare/Prepare.h"
 
 namespace loopweave {
 
@@ -15,10 +16,12 @@ static void checkSize(const Region &region, const Location &location) {
     if (rank(statement.domain) > limits::LoopDepth)
       throw Refusal(location, "these loops nest deeper than the limit of " + std::to_string(limits::LoopDepth));
   }
-  if (count(nests) > limits::Stages) throw Refusal(location, "this region has more than the limit of " + std::to_string(limits::Stages) + " stages");
+  if (count(nests) > limits::Stages)
+    throw Refusal(location, "this region has more than the limit of " + std::to_string(limits::Stages) + " stages");
 }
 
-static PrintedRegion rewriteRegion(const Region &source, const Options &options, std::set<std::string> &taken, std::vector<Explanation> *explanations) {
+static PrintedRegion rewriteRegion(const Region &source, const Options &options, std::set<std::string> &taken,
+                                   std::vector<Explanation> *explanations) {
   const Solution solution = solve(source);
   const Region &region = *solution.region;
   const Schedule &schedule = solution.history.back().schedule;
@@ -34,16 +37,42 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
 
   Expressions expressions(region.target);
   const Directive &first = solution.history.front().directive;
-  PrintedRegion printed{&source, join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }), first.location,
-                        declareParameters(region, expressions), {}, {}, {}};
+  PrintedRegion printed{&source,
+                        join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }),
+                        first.location,
+                        declareParameters(region, expressions),
+                        {},
+                        {},
+                        {}};
   printed.guard = makeGuard(region, separations, first, expressions, taken);
   Printer printer(region, plan, options, taken, expressions);
   printed.loops = printer.print(printed.guard.known);
-  if (const Code finals = assignFinalValues(region, expressions, printed.guard.known); !finals.empty()) printed.loops = printed.loops.scoped().append(finals);
+  if (const Code finals = assignFinalValues(region, expressions, printed.guard.known); !finals.empty())
+    printed.loops = printed.loops.scoped().append(finals);
   for (int variable = 0; variable < count(region.variables); variable++)
     if (!printer.usesVariable(variable)) printed.unusedVariables.push_back(variable);
   if (explanations) explanations->push_back(explain(solution, plan, printed, expressions));
   if (explanations && options.picture) explanations->back().picture = drawPicture(region, solution.plan);
+  return printed;
+}
+
+/// Takes every size into account if that is quick, and otherwise leaves unmatched sizes to the original loops.
+static PrintedRegion rewriteInBudget(const Region &region, const Options &options, std::set<std::string> &taken,
+                                     std::vector<Explanation> *explanations) {
+  constexpr unsigned long QuickAttempt = 1500000;
+  const std::optional<Region> matched = assumingMatchedSizes(region);
+  if (!matched) return rewriteRegion(region, options, taken, explanations);
+  const std::set<std::string> before = taken;
+  try {
+    resetIslBudget(QuickAttempt);
+    return rewriteRegion(region, options, taken, explanations);
+  } catch (const std::exception &) {
+    if (!islBudgetSpent()) throw;
+  }
+  resetIslBudget();
+  taken = before;
+  PrintedRegion printed = rewriteRegion(*matched, options, taken, explanations);
+  printed.region = &region;
   return printed;
 }
 
@@ -56,17 +85,22 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
     resetIslBudget();
     try {
       checkSize(region, location);
-      printed.push_back(rewriteRegion(region, options, taken, explain ? &rewrite.explanations : nullptr));
+      printed.push_back(rewriteInBudget(region, options, taken, explain ? &rewrite.explanations : nullptr));
     } catch (Refusal &refusal) {
-      if (!region.selector.empty()) refusal.diagnostic.notes.push_back({location, "in the instantiation where " + region.selector});
+      if (!region.selector.empty())
+        refusal.diagnostic.notes.push_back({location, "in the instantiation where " + region.selector});
       throw;
-    } catch (const isl::exception_quota &) {
-      throw Refusal(location, "this schedule needs more than the limit of " + std::to_string(limits::IslOperations) + " isl operations",
-                    {{location, "fewer levels of tiles, or fewer stages in one region, need less"}});
     } catch (const std::exception &failure) {
-      throw Refusal(location, std::string("this schedule could not be proved, because of a fault in loopweave: ") + failure.what());
+      if (islBudgetSpent())
+        throw Refusal(location,
+                      "this schedule needs more than the limit of " + std::to_string(limits::IslOperations) +
+                          " isl operations",
+                      {{location, "fewer levels of tiles, or fewer stages in one region, need less"}});
+      throw Refusal(location, std::string("this schedule could not be proved, because of a fault in loopweave: ") +
+                                  failure.what());
     }
   }
+  resetIslBudget();
   const SiteText text = assemble(site, printed, options, taken);
   rewrite.replacement.text = text.text;
   rewrite.moved = text.moved;

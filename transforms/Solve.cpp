@@ -39,7 +39,8 @@ Directive blame(const Solution &solution) {
 std::optional<Directive> rescuingSkew(Region region, const Directive &culprit) {
   if ((culprit.name != "tile" && culprit.name != "reorder") || uses(region, "skew")) return std::nullopt;
   for (Pragma &pragma : region.pragmas) {
-    const auto place = std::ranges::find(pragma.directives, culprit.location.offset, [](const Directive &each) { return each.location.offset; });
+    const auto place = std::ranges::find(pragma.directives, culprit.location.offset,
+                                         [](const Directive &each) { return each.location.offset; });
     if (place == pragma.directives.end() || pragma.first == pragma.last) continue;
     Directive skew{.name = "skew", .location = culprit.location};
     for (const int loop : region.statements[pragma.last - 1].loops)
@@ -64,11 +65,13 @@ Solution judged(const Region &region) {
   Diagnostic diagnostic{culprit.location, culprit.spelling() + " " + violation->problem, violation->notes};
   const auto suggest = [&](const std::string &directive, const std::string &effect) {
     const bool ours = !culprit.name.starts_with("omp");
-    diagnostic.notes.push_back({culprit.location, directive + effect, ours ? std::optional(Edit{culprit.location, 0, directive + " "}) : std::nullopt});
+    diagnostic.notes.push_back({culprit.location, directive + effect,
+                                ours ? std::optional(Edit{culprit.location, 0, directive + " "}) : std::nullopt});
   };
   if (violation->variable >= 0) {
     const Variable &variable = region.variables[violation->variable];
-    suggest("reassociate(" + (variable.names.empty() ? variable.name : variable.names.front()) + ")", " permits that, and the rounding may then change");
+    suggest("reassociate(" + (variable.names.empty() ? variable.name : variable.names.front()) + ")",
+            " permits that, and the rounding may then change");
   } else if (const std::optional<Directive> skew = rescuingSkew(region, culprit)) {
     suggest(skew->spelling(), " before it makes this legal");
   }
@@ -80,6 +83,7 @@ Solution judged(const Region &region) {
 Solution solve(const Region &region) {
   Region separate = region;
   applyDeclarations(separate);
+  applyAssumptions(separate);
   Region merged = separate;
   if (uses(region, "distribute") || !mergeStatements(merged)) return judged(separate);
   try {

@@ -5,7 +5,8 @@ namespace {
 
 using Graph = std::map<int, std::map<int, isl::map>>;
 
-void closeCycle(const Region &region, const Graph &graph, const std::vector<int> &members, bool forwards, Labels &labels) {
+void closeCycle(const Region &region, const Graph &graph, const std::vector<int> &members, bool forwards,
+                Labels &labels) {
   if (members.size() == 1 && !graph.at(members[0]).contains(members[0])) return;
   const Statement &front = region.statements[members.front()];
   const int shared = dimensionCount(region, front, commonDepth(front.loops, region.statements[members.back()].loops));
@@ -22,7 +23,8 @@ void closeCycle(const Region &region, const Graph &graph, const std::vector<int>
     for (const int from : members) {
       isl::map pairs = allPairs(region.statements[to].domain, region.statements[from].domain);
       for (const int position : fixed) pairs = equalAt(pairs, position, 1);
-      pairs = forwards ? inSourceOrder(region, from, to, pairs.reverse()).reverse() : inSourceOrder(region, to, from, pairs);
+      pairs = forwards ? inSourceOrder(region, from, to, pairs.reverse()).reverse()
+                       : inSourceOrder(region, to, from, pairs);
       labels.at(to) = labels.at(to).unite(pairs.apply_range(before.at(from)));
     }
 }
@@ -44,8 +46,9 @@ std::vector<std::vector<int>> components(const std::map<int, std::set<int>> &suc
   std::vector<std::vector<int>> found;
   while (!reach.empty()) {
     const auto ready = std::ranges::find_if(reach, [&](const auto &node) {
-      return std::ranges::all_of(
-          reach, [&](const auto &other) { return !other.second.contains(node.first) || node.second.contains(other.first); });
+      return std::ranges::all_of(reach, [&](const auto &other) {
+        return !other.second.contains(node.first) || node.second.contains(other.first);
+      });
     });
     std::vector<int> &members = found.emplace_back();
     for (const auto &[node, reached] : reach)

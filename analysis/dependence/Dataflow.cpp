@@ -135,7 +135,8 @@ void Dataflow::analyze(int variable) {
                 [&](int writer, const isl::map &map) { flows.push_back({writer, reader, index, map.reverse()}); });
       if (initial.is_empty() || self.localDepth >= 0) continue;
       readsInitial = true;
-      if (self.start != Variable::Start::Indeterminate || self.repeated) initialReads.emplace(Key{reader, index}, initial);
+      if (self.start != Variable::Start::Indeterminate || self.repeated)
+        initialReads.emplace(Key{reader, index}, initial);
     }
   }
 
@@ -187,7 +188,8 @@ void Dataflow::findWebs(int variable) {
     web.movable = movable;
     if (divisible) {
       const Statement &front = region.statements[web.statements.front()];
-      web.depth = dimensionCount(region, front, commonDepth(front.loops, region.statements[web.statements.back()].loops));
+      web.depth =
+          dimensionCount(region, front, commonDepth(front.loops, region.statements[web.statements.back()].loops));
       for (const Flow &flow : flows)
         if (variableOf(flow) == variable && leader[flow.reader] == first)
           while (!flow.seen.is_subset(equalAt(flow.seen, 0, web.depth))) web.depth--;
@@ -241,7 +243,8 @@ isl::map Dataflow::dependences(int a, int b) const {
     for (const Access &y : second.accesses) {
       if (x.variable != y.variable || !(x.isWrite || y.isWrite) || commute(region, x, y)) continue;
       const int web = webOf(a, x.variable);
-      if (web == webOf(b, x.variable)) all = all.unite(equalAt(x.cells.apply_range(y.cells.reverse()), 0, webs[web].depth));
+      if (web == webOf(b, x.variable))
+        all = all.unite(equalAt(x.cells.apply_range(y.cells.reverse()), 0, webs[web].depth));
     }
   return knownDependences[{a, b}] = inSourceOrder(region, a, b, tidy(all)).coalesce();
 }

@@ -90,13 +90,16 @@ private:
     const isl::map witness = points.intersect(countersOf(plan.leaves[a.leaf])
                                                   .apply_range(inversion->counters)
                                                   .apply_range(countersOf(plan.leaves[b.leaf]).reverse()));
-    Violation violation{describe(a, b, concurrent), showPair(region, plan, a, b, witness, concurrent), culpritOf(*inversion)};
-    if (!free && isReduction(a, b) && region.variables[a.access->variable].isFloating) violation.variable = a.access->variable;
+    Violation violation{describe(a, b, concurrent), showPair(region, plan, a, b, witness, concurrent),
+                        culpritOf(*inversion)};
+    if (!free && isReduction(a, b) && region.variables[a.access->variable].isFloating)
+      violation.variable = a.access->variable;
     return violation;
   }
 
   static bool isReduction(const Use &a, const Use &b) {
-    return !a.isCopy && !b.isCopy && a.access->reduction != Reduction::None && a.access->reduction == b.access->reduction;
+    return !a.isCopy && !b.isCopy && a.access->reduction != Reduction::None &&
+           a.access->reduction == b.access->reduction;
   }
 
   std::string describe(const Use &a, const Use &b, bool concurrent) const {
@@ -125,7 +128,8 @@ private:
       for (const Leaf &leaf : plan.leaves)
         if (leaf.statement == statement) missing = missing.subtract(leaf.counters.domain());
       if (!missing.is_empty())
-        return Violation{"would leave out part of a statement", {{region.statements[statement].code.location, "this one"}}};
+        return Violation{"would leave out part of a statement",
+                         {{region.statements[statement].code.location, "this one"}}};
     }
     return std::nullopt;
   }
@@ -144,7 +148,8 @@ private:
     for (const Flow &each : flow.flows) {
       if (each.reader != leaf.statement || each.access != index) continue;
       const isl::set real = writesInto(each.writer, variable, -1, 0).domain();
-      lost = lost.unite(call(isl_map_subtract_range, each.seen.intersect_domain(keepDims(outside, 0, dims)), real).domain());
+      lost = lost.unite(
+          call(isl_map_subtract_range, each.seen.intersect_domain(keepDims(outside, 0, dims)), real).domain());
       if (route.buffer < 0) continue;
       // { [writer] -> [scope] } that the reads need and the writes do not give.
       const isl::map absent =
@@ -183,11 +188,13 @@ private:
           owned = owned.unite(runs.domain());
         }
         if (!twice.is_empty())
-          return Violation{"would recompute " + access.spelling + ", and " + nameOf(access) + " cannot move into private storage",
+          return Violation{"would recompute " + access.spelling + ", and " + nameOf(access) +
+                               " cannot move into private storage",
                            {showInstance(region, index, access, twice)}};
         const isl::set lost = flow.liveOut(index, access.variable).intersect(access.cells.domain()).subtract(owned);
         if (!lost.is_empty())
-          return Violation{"would lose the final value of " + access.spelling, {showInstance(region, index, access, lost)}};
+          return Violation{"would lose the final value of " + access.spelling,
+                           {showInstance(region, index, access, lost)}};
       }
     return std::nullopt;
   }
@@ -207,7 +214,9 @@ private:
   Verdict buffersHoldLiveCells() const {
     for (int index = 0; index < count(plan.buffers); index++)
       if (plan.buffers[index].kind == Buffer::Kind::Private && !holdsLiveCells(index))
-        return Violation{"needs more of " + region.variables[plan.buffers[index].variable].name + " at once than its buffer holds", {}};
+        return Violation{"needs more of " + region.variables[plan.buffers[index].variable].name +
+                             " at once than its buffer holds",
+                         {}};
     return std::nullopt;
   }
 
@@ -220,9 +229,10 @@ private:
       if (use.buffer != index) continue;
       const Leaf &leaf = plan.leaves[use.leaf];
       const isl::map indices = indicesOf(use);
-      if (!use.cells.domain().is_subset(indices.domain()) || !indices.range().is_subset(validIndices(buffer))) return false;
-      const isl::map tagged = concat(keepIn(indices, rankIn(leaf.counters), rankOut(leaf.counters)),
-                                     lifetimeOf(plan, buffer, leaf));
+      if (!use.cells.domain().is_subset(indices.domain()) || !indices.range().is_subset(validIndices(buffer)))
+        return false;
+      const isl::map tagged =
+          concat(keepIn(indices, rankIn(leaf.counters), rankOut(leaf.counters)), lifetimeOf(plan, buffer, leaf));
       include(used[use.leaf], tagged);
       if (use.isWrite) include(written[use.leaf], tagged);
     }

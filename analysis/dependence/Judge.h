@@ -8,7 +8,8 @@
 //  6. Two cells of a buffer that are live together have different indices, and all indices are inside it.
 //  7. A statement with unknown effects keeps its order against everything.
 //
-// The writes to a cell are then a subsequence of the source's that holds each one read, so each read sees the same value.
+// The writes to a cell are then a subsequence of the source's that holds each one read, so each read sees the same
+// value.
 #pragma once
 
 #include "analysis/dependence/Dataflow.h"
@@ -27,6 +28,7 @@ struct Violation {
 /// The conditions to test, by number. Only the check's own tests leave any out.
 using Conditions = std::set<int>;
 
-std::optional<Violation> judge(const Dataflow &flow, const Plan &plan, const Conditions &conditions = {1, 2, 3, 4, 5, 6, 7});
+std::optional<Violation> judge(const Dataflow &flow, const Plan &plan,
+                               const Conditions &conditions = {1, 2, 3, 4, 5, 6, 7});
 
 } // namespace loopweave

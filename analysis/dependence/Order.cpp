@@ -34,7 +34,8 @@ std::optional<Inversion> findInversion(const LoopTree &tree, const LeafPairs &pa
     const Loop &loop = tree.loops[index];
     if (!ignore || !ignore(index)) {
       const int concurrent = loop.concurrency() ? index : -1;
-      if (const isl::map back = descendingAt(open, first, loop.width); !back.is_empty()) return Inversion{back, concurrent};
+      if (const isl::map back = descendingAt(open, first, loop.width); !back.is_empty())
+        return Inversion{back, concurrent};
       if (concurrent >= 0)
         if (const isl::map across = ascendingAt(open, first, loop.width); !across.is_empty())
           return Inversion{across, concurrent};

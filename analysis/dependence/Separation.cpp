@@ -47,7 +47,8 @@ Separation Separations::required(int a, int b) const {
   for (const Use &x : uses)
     for (const Use &y : uses) {
       const std::pair pair{x.access->variable, y.access->variable};
-      if ((pair != std::pair{a, b} && pair != std::pair{b, a}) || !(x.isWrite || y.isWrite) || !reorders(x, y)) continue;
+      if ((pair != std::pair{a, b} && pair != std::pair{b, a}) || !(x.isWrite || y.isWrite) || !reorders(x, y))
+        continue;
       if (a == b || !sameShape(a, b) || inverts(x, y, x.cells.apply_range(y.cells.reverse()))) return Separation::Apart;
       found = Separation::SameOrApart;
     }

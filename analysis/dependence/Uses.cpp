@@ -53,7 +53,8 @@ std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
       const auto add = [&](int buffer, bool isWrite, bool isCopy, const isl::map &cells) {
         if (cells.is_empty()) return;
         Use use{index, &access, buffer, isWrite, isCopy, leaf.statement, cells, instance, &route};
-        const auto twin = std::ranges::find_if(uses, [&](const Use &other) { return merged && sameButForCells(use, other); });
+        const auto twin =
+            std::ranges::find_if(uses, [&](const Use &other) { return merged && sameButForCells(use, other); });
         if (twin == uses.end())
           uses.push_back(use);
         else
@@ -83,7 +84,8 @@ std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
 isl::map sourcePairs(const Region &region, const Use &a, const Use &b, const isl::map &points) {
   if (!a.access->originInstance && !b.access->originInstance) // A point starts with its instance.
     return inSourceOrder(region, a.statement, b.statement, points);
-  const isl::map ordered = inSourceOrder(region, a.statement, b.statement, universe(rankOut(a.instance), rankOut(b.instance)));
+  const isl::map ordered =
+      inSourceOrder(region, a.statement, b.statement, universe(rankOut(a.instance), rankOut(b.instance)));
   return points.intersect(a.instance.apply_range(ordered).apply_range(b.instance.reverse()));
 }
 
@@ -104,8 +106,9 @@ std::vector<Note> showPair(const Region &region, const Plan &plan, const Use &a,
   };
   const isl::set cell = cellsAt(a, pair.domain()).intersect(cellsAt(b, pair.range()));
   return {{a.access->location, showCell(region.variables[a.access->variable], cell) + " is " + at(a, pair.domain())},
-          {b.access->location, "and " + at(b, pair.range()) +
-                                   (concurrent ? ", which could now run at the same time" : ", which would now run first")}};
+          {b.access->location,
+           "and " + at(b, pair.range()) +
+               (concurrent ? ", which could now run at the same time" : ", which would now run first")}};
 }
 
 Note showInstance(const Region &region, int statement, const Access &access, const isl::set &instances) {

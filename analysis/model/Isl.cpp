@@ -1,7 +1,5 @@
 #include "analysis/model/Isl.h"
 
-#include "analysis/model/Limits.h"
-
 #include <isl/options.h>
 
 #include <memory>
@@ -19,11 +17,18 @@ isl::ctx islContext() {
   return context.get();
 }
 
-void resetIslBudget() {
+void resetIslBudget(unsigned long operations) {
   isl_ctx *context = islContext().get();
   isl_ctx_reset_error(context);
   isl_ctx_reset_operations(context);
-  isl_ctx_set_max_operations(context, limits::IslOperations);
+  isl_ctx_set_max_operations(context, operations);
+}
+
+bool islBudgetSpent() {
+  isl_val *probe = isl_val_zero(islContext().get());
+  const bool spent = probe == nullptr;
+  isl_val_free(probe);
+  return spent;
 }
 
 isl::val islValue(std::int64_t value) { return isl::val(islContext(), value); }

@@ -1,6 +1,8 @@
 // The one way to reach isl. Every tuple in the project is flat and unnamed; parameters are known by name.
 #pragma once
 
+#include "analysis/model/Limits.h"
+
 #include <isl/aff.h>
 #include <isl/constraint.h>
 #include <isl/cpp.h>
@@ -20,7 +22,8 @@ namespace loopweave {
 isl::ctx islContext();
 
 /// Gives the work that follows on this thread a fresh budget of isl operations.
-void resetIslBudget();
+void resetIslBudget(unsigned long operations = limits::IslOperations);
+bool islBudgetSpent();
 
 namespace detail {
 template <class T> auto toC(const T &argument) {

@@ -54,8 +54,8 @@ std::set<std::string> identifiersIn(std::string_view code) {
 
 std::string claimName(std::set<std::string> &taken, const std::string &wanted, bool numbered) {
   // The default names of loops spell some keywords: `d` splits into `do`, and `i` and `f` fuse into `if`.
-  static const std::set<std::string> keywords{"and", "asm", "auto", "char", "do",  "else", "enum", "for", "goto", "if",
-                                              "int", "long", "new", "not",  "or",  "this", "try",  "void", "xor"};
+  static const std::set<std::string> keywords{"and", "asm",  "auto", "char", "do", "else", "enum", "for",  "goto", "if",
+                                              "int", "long", "new",  "not",  "or", "this", "try",  "void", "xor"};
   for (int attempt = numbered ? 1 : 0;; attempt++) {
     std::string name = wanted;
     if (attempt > 0 && !name.ends_with('_')) name += '_';

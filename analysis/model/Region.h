@@ -2,7 +2,8 @@
 //
 // The loop tree is kept flat: statements are in source order and each lists the loops around it. An instance of a
 // statement is a point of its domain, and instances run in lexicographic order. Values that depend on parameters alone
-// are functions on zero dimensions, `[n] -> { [] -> n - 1 }`; conditions on them are parameter sets, `[n] -> { : n > 0 }`.
+// are functions on zero dimensions, `[n] -> { [] -> n - 1 }`; conditions on them are parameter sets, `[n] -> { : n > 0
+// }`.
 #pragma once
 
 #include "analysis/model/Directive.h"
@@ -35,8 +36,8 @@ struct Allocation {
   Edit statement;                       ///< The whole declaration statement; no text.
   std::vector<std::string> declarators; ///< Each variable that it declares, as a statement of its own.
   int index = 0;                        ///< Which of them this is.
-  std::vector<Edit> companions = {};    ///< Statements that go with it, before the region: a null check. With their text.
-  std::optional<Edit> release = {};     ///< The statement `delete[] t;` or `free(t);`, with its text.
+  std::vector<Edit> companions = {}; ///< Statements that go with it, before the region: a null check. With their text.
+  std::optional<Edit> release = {};  ///< The statement `delete[] t;` or `free(t);`, with its text.
 };
 
 struct Axis {
@@ -87,8 +88,8 @@ struct Variable {
   int owner = 0;
   /// Variables with different non-empty classes cannot overlap under the compiler's aliasing rules.
   std::string aliasClass;
-  /// The model relies on its value staying the same: it holds a bound, a stride or a pointer. No statement needs to list
-  /// it. It has no axes, and `bytes` covers it.
+  /// The model relies on its value staying the same: it holds a bound, a stride or a pointer. No statement needs to
+  /// list it. It has no axes, and `bytes` covers it.
   bool invariant = false;
   std::optional<Edit> restrictFix = {}; ///< Adds `restrict` to its declaration.
 
@@ -127,8 +128,9 @@ struct Access {
   /// If `cells` is not one cell for each instance: the text of each coordinate that is not affine, by position, with
   /// the other positions empty. It is printed in place of the site, so it sees the same bindings.
   std::vector<Text> subscripts = {};
-  /// The access whose Piece stands for this one: itself, or for the read of `x += e` its write. -1 if there is none, or if
-  /// `subscripts` cannot be given; the variable then stays where it is. The site spans the element, without its fields.
+  /// The access whose Piece stands for this one: itself, or for the read of `x += e` its write. -1 if there is none, or
+  /// if `subscripts` cannot be given; the variable then stays where it is. The site spans the element, without its
+  /// fields.
   int site = -1;
   /// Set on both halves of an update whose value is not otherwise used: `s += e`, `s = s + e`, `s++`, `s -= e`,
   /// `s = std::max(s, e)`, `if (e < s) s = e`. For an integer `s`, `e` is an integer too. A halves' sites may differ.
@@ -187,15 +189,15 @@ struct Statement {
   std::vector<Fragment> inlined = {};
   std::vector<std::string> inlinedDeclarations = {};
   std::vector<int> declares = {}; ///< The locals whose declarations are in its text.
-  bool absorbed = false; ///< `inline` has left nothing for it to do.
+  bool absorbed = false;          ///< `inline` has left nothing for it to do.
   /// Calls and constructs that a device cannot run.
   std::vector<Effect> hostOnly = {};
 };
 
 /// What the user's own OpenMP pragma asks of a loop.
 struct InheritedOpenMP {
-  bool parallel = false;  ///< `omp parallel for` or `omp for`.
-  bool orphaned = false;  ///< `omp for`: the threads come from a `parallel` around the region.
+  bool parallel = false; ///< `omp parallel for` or `omp for`.
+  bool orphaned = false; ///< `omp for`: the threads come from a `parallel` around the region.
   bool simd = false;
   int collapse = 1;
   std::string parallelClauses; ///< Kept as written: `num_threads(4) if (n > 100)`.
@@ -221,8 +223,8 @@ struct SourceLoop {
 /// One pragma line.
 struct Pragma {
   std::vector<Directive> directives;
-  int loop = -1; ///< The loop under it, or -1 for a block.
-  int depth = 0; ///< Modelled loops around it.
+  int loop = -1;                     ///< The loop under it, or -1 for a block.
+  int depth = 0;                     ///< Modelled loops around it.
   int first = 0, last = 0;           ///< The statements under it are `[first, last)`.
   int blockFirst = 0, blockLast = 0; ///< Those of the block around it, as far as they are in the region.
 };
@@ -231,17 +233,17 @@ struct Pragma {
 struct FinalValue {
   std::string lvalue;
   std::string type;
-  isl::pw_aff value; ///< Undefined where the original leaves it alone.
+  isl::pw_aff value;     ///< Undefined where the original leaves it alone.
   std::string text = {}; ///< If set, assigned in place of `value`: a pointer, or a product of parameters.
 };
 
 /// The language and machine that the output is for.
 struct Target {
   bool isCxx = true;
-  int standard = 2020;            ///< The year.
-  std::string wideType = "long";  ///< A signed type of 64 bits.
+  int standard = 2020;                    ///< The year.
+  std::string wideType = "long";          ///< A signed type of 64 bits.
   std::string sizeType = "unsigned long"; ///< An unsigned type as wide as a pointer.
-  std::string architecture;       ///< `x86_64`, `aarch64`
+  std::string architecture;               ///< `x86_64`, `aarch64`
   int vectorBytes = 16;
   int vectorRegisters = 16;
   std::int64_t level1Bytes = 32768, level2Bytes = 524288; ///< Data caches of one core.

@@ -29,9 +29,7 @@ isl::map selection(int rank, const std::vector<int> &positions) {
   return map;
 }
 
-isl::map slice(int rank, int first, int count) {
-  return selection(rank, interval(first, first + count));
-}
+isl::map slice(int rank, int first, int count) { return selection(rank, interval(first, first + count)); }
 
 isl::map concat(const isl::map &a, const isl::map &b) { return call(isl_map_flat_range_product, a, b); }
 
@@ -114,7 +112,8 @@ std::optional<std::int64_t> spanOf(const isl::map &map, int position) {
 
 std::vector<std::pair<isl::set, isl::aff>> piecesOf(const isl::pw_aff &value) {
   std::vector<std::pair<isl::set, isl::aff>> pieces;
-  value.foreach_piece([&](const isl::set &where, const isl::multi_aff &piece) { pieces.emplace_back(where, piece.at(0)); });
+  value.foreach_piece(
+      [&](const isl::set &where, const isl::multi_aff &piece) { pieces.emplace_back(where, piece.at(0)); });
   return pieces;
 }
 
@@ -136,7 +135,8 @@ std::vector<isl::aff> inequalitiesOf(const isl::basic_set &set) {
     if (equality) found.push_back(found.back().neg());
     return isl_stat_ok;
   };
-  call(isl_basic_set_foreach_constraint, call(isl_basic_set_remove_divs, set).get(), +collect, static_cast<void *>(&all));
+  call(isl_basic_set_foreach_constraint, call(isl_basic_set_remove_divs, set).get(), +collect,
+       static_cast<void *>(&all));
   return all;
 }
 

@@ -52,9 +52,7 @@ bool LoopTree::joinsTeam(int loop) const {
   return loops[outer].parallel && leavesOf(outer).first == span.first && leavesOf(outer).last == span.last;
 }
 
-int LoopTree::depthOf(int loop) const {
-  return indexOf(leaves.at(leavesOf(loop).first).loops, loop);
-}
+int LoopTree::depthOf(int loop) const { return indexOf(leaves.at(leavesOf(loop).first).loops, loop); }
 
 std::vector<int> LoopTree::liveLoops() const {
   std::vector<int> live;

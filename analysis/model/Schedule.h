@@ -20,8 +20,8 @@ struct Loop {
   int group = -1;  ///< Shared by a fused loop and the loops that cut it.
 
   std::int64_t cutPoints = 0; ///< For a cut loop: the points in one tile.
-  /// For a cut loop: bounds the difference in the first counter within a tile. A constant, or a parameter that is worked
-  /// out from `rowLength`, the extents of the other counters.
+  /// For a cut loop: bounds the difference in the first counter within a tile. A constant, or a parameter that is
+  /// worked out from `rowLength`, the extents of the other counters.
   std::optional<isl::pw_aff> rowSpan = {};
   std::vector<isl::pw_aff> rowLength = {};
   std::string rowSpanName = {};
@@ -52,7 +52,7 @@ struct Route {
   /// old value, or updates it, copies it into the buffer first.
   std::optional<isl::set> outside = {};
   bool fromStart = false; ///< All those values are the one that the variable starts with, so it need not exist.
-  bool fetched = false;               ///< For a read: its statement's write has copied that value into the buffer.
+  bool fetched = false;   ///< For a read: its statement's write has copied that value into the buffer.
   std::optional<isl::set> owner = {}; ///< These points also write the variable.
   std::vector<int> accumulators = {}; ///< Outermost first; the access goes to the last.
   bool wraps = false;                 ///< A reordered signed reduction, carried out in the unsigned type.
@@ -62,9 +62,9 @@ struct Route {
 
 struct Leaf {
   int statement = -1;
-  std::vector<int> loops; ///< Outermost first.
-  isl::map counters;      ///< `{ [instance] -> [counters] }`; one-to-many where work is recomputed.
-  int scope = -1;         ///< Where it is recomputed: the loop for each iteration of which an instance may run.
+  std::vector<int> loops;         ///< Outermost first.
+  isl::map counters;              ///< `{ [instance] -> [counters] }`; one-to-many where work is recomputed.
+  int scope = -1;                 ///< Where it is recomputed: the loop for each iteration of which an instance may run.
   std::vector<Route> routes = {}; ///< One for each access, once storage is chosen.
 
   isl::set points() const { return flatten(counters); }
@@ -118,7 +118,7 @@ struct Placement {
   std::vector<int> statements; ///< The stage that moves.
   LoopReference host;
   Directive directive;
-  bool pulled = false;      ///< By the host's own pragma, along with other stages.
+  bool pulled = false; ///< By the host's own pragma, along with other stages.
 };
 
 struct Scoping {

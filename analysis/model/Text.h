@@ -7,7 +7,8 @@
 namespace loopweave {
 
 /// A piece prints as `text`, with three exceptions, in this order:
-///  1. `dimension` is set: it prints as the value of that dimension of the statement's domain, in parentheses if need be.
+///  1. `dimension` is set: it prints as the value of that dimension of the statement's domain, in parentheses if need
+///  be.
 ///  2. `access` is set and its storage has moved: it prints as an lvalue in the new storage.
 ///  3. Something in `parts` changes: it prints as its `parts`.
 ///

@@ -11,7 +11,8 @@ void applyCache(Step &step) {
     if (outermost.empty()) step.refuse("has no loop to work on");
     step.choose(step.justMade.empty() ? step.schedule.loops[outermost.back()].name : step.justMade);
   }
-  step.schedule.cachings.push_back({variablesNamed(step.region, arguments[0]), step.reference(arguments[1]), step.directive});
+  step.schedule.cachings.push_back(
+      {variablesNamed(step.region, arguments[0]), step.reference(arguments[1]), step.directive});
 }
 
 } // namespace loopweave

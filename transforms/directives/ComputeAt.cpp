@@ -24,12 +24,15 @@ std::optional<Stage> ownHost(const Step &step, const Directive &directive) {
 
 bool hasOwnPlacement(const Step &step, const Stage &stage) {
   for (const Placement &placement : step.schedule.placements)
-    if (contains(placement.statements, stage.first) && placement.directive.location.offset != step.directive.location.offset &&
+    if (contains(placement.statements, stage.first) &&
+        placement.directive.location.offset != step.directive.location.offset &&
         !contains(step.statements(), placement.host.statements.front()))
       return true;
   for (const Pragma &other : step.region.pragmas)
     for (const Directive &directive : other.directives) {
-      if (directive.name != "compute_at" || other.first > stage.first || other.last < stage.last || other.depth != stage.depth) continue;
+      if (directive.name != "compute_at" || other.first > stage.first || other.last < stage.last ||
+          other.depth != stage.depth)
+        continue;
       std::string unused;
       if (!ownHost({step.flow, step.region, step.schedule, other, directive, unused}, directive)) return true;
     }
@@ -57,7 +60,8 @@ std::vector<Stage> feeders(const Step &step, const Stage &host) {
 std::vector<Stage> pulledStages(const Step &step) {
   for (const Pragma &line : step.region.pragmas)
     for (const Directive &directive : line.directives)
-      if (directive.name == "compute_at" && std::tie(line.loop, line.first, line.last) == std::tie(step.pragma.loop, step.pragma.first, step.pragma.last))
+      if (directive.name == "compute_at" &&
+          std::tie(line.loop, line.first, line.last) == std::tie(step.pragma.loop, step.pragma.first, step.pragma.last))
         if (const std::optional<Stage> host = ownHost(step, directive)) return feeders(step, *host);
   return {};
 }
@@ -76,13 +80,17 @@ void applyComputeAt(Step &step) {
   }
   const std::vector<Stage> stages = feeders(step, *host);
   if (stages.empty())
-    step.refuse("comes to nothing: no earlier stage of the block is left that feeds this one",
-                {{step.directive.location, "to move this stage into another, name that one's loop, as in compute_at(out." +
-                                               parseLoopName(arguments[0]).loop + ")"}});
+    step.refuse(
+        "comes to nothing: no earlier stage of the block is left that feeds this one",
+        {{step.directive.location, "to move this stage into another, name that one's loop, as in compute_at(out." +
+                                       parseLoopName(arguments[0]).loop + ")"}});
   for (const Stage &stage : stages) {
     if (std::ranges::any_of(placements, [&](const Placement &other) { return other.statements == stage.statements(); }))
       step.refuse("gives a stage a second place", {{stage.location, "this one"}});
-    placements.push_back({stage.statements(), {parseLoopName(arguments[0]).loop, host->statements(), arguments[0]}, step.directive, true});
+    placements.push_back({stage.statements(),
+                          {parseLoopName(arguments[0]).loop, host->statements(), arguments[0]},
+                          step.directive,
+                          true});
   }
 }
 

@@ -10,13 +10,27 @@ static void alreadyApplied(Step & /*step*/) {}
 
 static const std::map<std::string, void (*)(Step &)> &handlers() {
   static const std::map<std::string, void (*)(Step &)> table{
-      {"assume", alreadyApplied},   {"cache", applyCache},         {"compute_at", applyComputeAt},
-      {"distribute", applyDistribute}, {"fuse", applyFuse},        {"inline", alreadyApplied},
-      {"parallel", applyParallel},  {"reassociate", alreadyApplied}, {"reorder", applyReorder},
-      {"resident", alreadyApplied}, {"reverse", applyReverse},     {"scratch", alreadyApplied},
-      {"skew", applySkew},          {"split", applySplit},         {"stage", alreadyApplied},
-      {"store_at", applyStoreAt},   {"stream", applyStream},       {"tile", applyTile},
-      {"unroll", applyUnroll},      {"vectorize", applyVectorize}, {"wavefront", applyWavefront},
+      {"assume", alreadyApplied},
+      {"cache", applyCache},
+      {"compute_at", applyComputeAt},
+      {"distribute", applyDistribute},
+      {"fuse", applyFuse},
+      {"inline", alreadyApplied},
+      {"parallel", applyParallel},
+      {"reassociate", alreadyApplied},
+      {"reorder", applyReorder},
+      {"resident", alreadyApplied},
+      {"reverse", applyReverse},
+      {"scratch", alreadyApplied},
+      {"skew", applySkew},
+      {"split", applySplit},
+      {"stage", alreadyApplied},
+      {"store_at", applyStoreAt},
+      {"stream", applyStream},
+      {"tile", applyTile},
+      {"unroll", applyUnroll},
+      {"vectorize", applyVectorize},
+      {"wavefront", applyWavefront},
   };
   return table;
 }
@@ -51,7 +65,8 @@ std::vector<Applied> applyDirectives(const Dataflow &flow) {
       if (!directive.as.empty() && !contains(std::array{"fuse", "split", "tile", "wavefront"}, directive.name))
         step.refuse("makes no loop that as(...) could name");
       handler->second(step);
-      if (std::ranges::any_of(schedule.leaves, [](const Leaf &leaf) { return rankOut(leaf.counters) > limits::LoopDepth; }))
+      if (std::ranges::any_of(schedule.leaves,
+                              [](const Leaf &leaf) { return rankOut(leaf.counters) > limits::LoopDepth; }))
         step.refuse("would nest loops deeper than the limit of " + std::to_string(limits::LoopDepth));
       history.push_back({step.directive, schedule});
     }

@@ -29,7 +29,8 @@ static std::vector<std::vector<int>> namedNests(const Step &step) {
     std::erase_if(nest, [&](int loop) { return !contains(named, loop); });
     if (nest.size() != step.directive.arguments.size() || contains(nests, nest)) continue;
     if (indexOf(leaf.loops, nest.back()) - indexOf(leaf.loops, nest.front()) != count(nest) - 1)
-      step.refuse("needs loops that lie directly inside each other", {{step.directive.location, "reorder(...) can bring them together"}});
+      step.refuse("needs loops that lie directly inside each other",
+                  {{step.directive.location, "reorder(...) can bring them together"}});
     nests.push_back(nest);
   }
   return nests;
@@ -44,7 +45,9 @@ void applyFuse(Step &step) {
     if (outermost.size() > 1 || (sweeps && step.pragma.loop >= 0)) return fuseStages(step);
     step.defaultToOuterNest(INT32_MAX);
   }
-  const auto loopOnly = [&](const Argument &argument) { return step.namesLoop(argument) && !namesStage(step.region, step.pragma, argument.text); };
+  const auto loopOnly = [&](const Argument &argument) {
+    return step.namesLoop(argument) && !namesStage(step.region, step.pragma, argument.text);
+  };
   const auto isStage = [&](const Argument &argument) { return namesStage(step.region, step.pragma, argument.text); };
   if (std::ranges::none_of(arguments, loopOnly) && std::ranges::any_of(arguments, isStage)) return fuseStages(step);
 

@@ -16,7 +16,8 @@ struct Alignment {
 class Merger {
 public:
   Merger(Step &step, std::map<int, int> stageOf, std::vector<int> lastLoops)
-      : step(step), flow(step.flow), schedule(step.schedule), stageOf(std::move(stageOf)), lastLoops(std::move(lastLoops)) {}
+      : step(step), flow(step.flow), schedule(step.schedule), stageOf(std::move(stageOf)),
+        lastLoops(std::move(lastLoops)) {}
 
   /// Merges what can be merged among the leaves of `span`, inside `depth` loops.
   void mergeLevel(Span span, int depth, bool required) {
@@ -24,7 +25,9 @@ public:
     int target = -1;
     for (;;) {
       std::vector<Span> nodes = schedule.children(span, depth);
-      std::erase_if(nodes, [&](Span node) { return loopAt(node, depth) < 0 || visited.contains(loopAt(node, depth)) || stagesIn(node).empty(); });
+      std::erase_if(nodes, [&](Span node) {
+        return loopAt(node, depth) < 0 || visited.contains(loopAt(node, depth)) || stagesIn(node).empty();
+      });
       if (nodes.empty()) break;
       const Span node = nodes.back();
       const int loop = loopAt(node, depth);
@@ -48,11 +51,14 @@ private:
   std::set<int> stagesIn(Span node) const {
     std::set<int> stages;
     for (int leaf = node.first; leaf < node.last; leaf++)
-      if (const auto found = stageOf.find(schedule.leaves[leaf].statement); found != stageOf.end()) stages.insert(found->second);
+      if (const auto found = stageOf.find(schedule.leaves[leaf].statement); found != stageOf.end())
+        stages.insert(found->second);
     return stages;
   }
 
-  const Location &locationOf(Span node) const { return step.region.statements[schedule.leaves[node.first].statement].code.location; }
+  const Location &locationOf(Span node) const {
+    return step.region.statements[schedule.leaves[node.first].statement].code.location;
+  }
 
   bool join(int loop, int target, int depth, bool required) {
     const Schedule before = schedule;
@@ -62,7 +68,9 @@ private:
           step.refuse("would change the order of execution around " + effect.description, {{effect.location, "here"}});
     const Span blocker = clearBetween(loop, target, depth);
     if (blocker.first < blocker.last) {
-      if (required) step.refuse("cannot bring the stages together", {{locationOf(blocker), "this must run after one and before the other"}});
+      if (required)
+        step.refuse("cannot bring the stages together",
+                    {{locationOf(blocker), "this must run after one and before the other"}});
       return false;
     }
     if (!lineUp(schedule.leavesOf(loop), target, depth)) {
@@ -93,7 +101,8 @@ private:
     const Span from = schedule.leavesOf(loop), to = schedule.leavesOf(target);
     std::vector<Span> order, waiting{from};
     for (const Span node : schedule.children({from.last, to.first}, depth)) {
-      const bool waits = std::ranges::any_of(waiting, [&](Span earlier) { return dependsWithin(flow, schedule, earlier, node, depth); });
+      const bool waits = std::ranges::any_of(
+          waiting, [&](Span earlier) { return dependsWithin(flow, schedule, earlier, node, depth); });
       if (waits && dependsWithin(flow, schedule, node, to, depth)) return node;
       (waits ? waiting : order).push_back(node);
     }
@@ -146,7 +155,8 @@ private:
 
     const Loop absorbed = schedule.loops[loopAt(node, depth)];
     Loop &merged = schedule.loops[target];
-    if (absorbed.parallel && !merged.parallel) merged.parallel = absorbed.parallel, merged.inherited = absorbed.inherited;
+    if (absorbed.parallel && !merged.parallel)
+      merged.parallel = absorbed.parallel, merged.inherited = absorbed.inherited;
     if (absorbed.vector && !merged.vector) merged.vector = absorbed.vector, merged.lanes = absorbed.lanes;
     if (absorbed.unrolled && !merged.unrolled) merged.unrolled = absorbed.unrolled;
     for (int index = node.first; index < node.last; index++) {
@@ -168,7 +178,8 @@ private:
   /// `{ [counter] }` over the leaves of a node.
   isl::set rangeOf(Span node, int position) const {
     std::optional<isl::set> all;
-    for (int leaf = node.first; leaf < node.last; leaf++) include(all, keepOut(schedule.leaves[leaf].counters, position, 1).range());
+    for (int leaf = node.first; leaf < node.last; leaf++)
+      include(all, keepOut(schedule.leaves[leaf].counters, position, 1).range());
     return all.value().coalesce();
   }
 
@@ -252,9 +263,11 @@ void fuseStages(Step &step) {
       name = parseLoopName(argument).stage;
       for (const int loop : step.loopsNamed(argument)) lastLoops.push_back(loop);
     }
-    if (step.namesLoop(argument) && !namesStage(step.region, step.pragma, name)) step.refuse("needs loops that lie inside each other");
+    if (step.namesLoop(argument) && !namesStage(step.region, step.pragma, name))
+      step.refuse("needs loops that lie inside each other");
     for (const Stage &stage : stagesNamed(step.region, step.pragma, name, argument.location))
-      if (std::ranges::none_of(stages, [&](const Stage &known) { return known.first == stage.first; })) stages.push_back(stage);
+      if (std::ranges::none_of(stages, [&](const Stage &known) { return known.first == stage.first; }))
+        stages.push_back(stage);
   }
   std::ranges::sort(stages, {}, &Stage::first);
   if (stages.size() < 2) step.refuse("needs at least two stages, or two loops inside each other");
@@ -263,7 +276,8 @@ void fuseStages(Step &step) {
   std::vector<int> statements;
   for (int index = 0; index < count(stages); index++) {
     for (const int statement : stages[index].statements()) stageOf[statement] = index, statements.push_back(statement);
-    if (index + 1 < count(stages)) step.schedule.fusedStages.push_back({stages[index].statements(), stages[index].depth, step.directive});
+    if (index + 1 < count(stages))
+      step.schedule.fusedStages.push_back({stages[index].statements(), stages[index].depth, step.directive});
   }
   Schedule &schedule = step.schedule;
   settleOrigins(schedule, statements);
@@ -273,16 +287,20 @@ void fuseStages(Step &step) {
       if (stageOf.contains(schedule.leaves[leaf].statement)) span = {std::min(span.first, leaf), leaf + 1};
     return span;
   };
-  const auto sharedDepth = [&] { return commonDepth(schedule.leaves[extent().first].loops, schedule.leaves[extent().last - 1].loops); };
+  const auto sharedDepth = [&] {
+    return commonDepth(schedule.leaves[extent().first].loops, schedule.leaves[extent().last - 1].loops);
+  };
   const int depth = sharedDepth();
   const std::vector<std::vector<int>> nests = unfuse(step, statements, depth);
 
   // Whole nests move, so the span grows to the ends of those at its edges.
   Span span = extent();
   for (const Span node : schedule.children({0, count(schedule.leaves)}, depth))
-    if (node.first < extent().last && extent().first < node.last) span = {std::min(span.first, node.first), std::max(span.last, node.last)};
+    if (node.first < extent().last && extent().first < node.last)
+      span = {std::min(span.first, node.first), std::max(span.last, node.last)};
   Merger(step, stageOf, lastLoops).mergeLevel(span, depth, true);
-  if (sharedDepth() == depth && std::ranges::all_of(schedule.children(span, depth), [&](Span node) { return node.last - node.first == 1; }))
+  if (sharedDepth() == depth &&
+      std::ranges::all_of(schedule.children(span, depth), [&](Span node) { return node.last - node.first == 1; }))
     step.refuse("comes to nothing: the stages have no loops left to merge");
 
   for (const std::vector<int> &nest : nests) {
@@ -293,7 +311,8 @@ void fuseStages(Step &step) {
   }
   const std::vector<int> &path = schedule.leaves[extent().last - 1].loops;
   if (count(step.directive.as) > count(path) - depth) step.refuse("has more names in as(...) than loops");
-  for (int level = 0; level < count(step.directive.as); level++) schedule.loops[path[depth + level]].name = step.directive.as[level].text;
+  for (int level = 0; level < count(step.directive.as); level++)
+    schedule.loops[path[depth + level]].name = step.directive.as[level].text;
   step.justMade = depth < count(path) ? schedule.loops[path[depth]].name : "";
 }
 

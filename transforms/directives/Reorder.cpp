@@ -39,7 +39,8 @@ void applyReorder(Step &step) {
   for (const Argument &argument : step.directive.arguments) {
     const std::vector<int> loops = step.loopsNamed(argument);
     for (const std::vector<int> &earlier : order)
-      if (std::ranges::find_first_of(earlier, loops) != earlier.end()) step.refuse("names '" + argument.text + "' twice");
+      if (std::ranges::find_first_of(earlier, loops) != earlier.end())
+        step.refuse("names '" + argument.text + "' twice");
     order.push_back(loops);
   }
   reorderLoops(step, order);

@@ -1,4 +1,5 @@
-// skew(t, x):   for t   for x   becomes   for t   for x' = x + t,   so that no dependence points backwards in any of them.
+// skew(t, x):   for t   for x   becomes   for t   for x' = x + t,   so that no dependence points backwards in any of
+// them.
 #include "transforms/directives/Step.h"
 
 namespace loopweave {
@@ -39,12 +40,14 @@ Span makeBand(Step &step, int outermost, const std::vector<std::vector<int>> &na
 }
 
 /// The least shifts with which `factors` leaves no gap negative, if there are any.
-std::optional<std::vector<std::int64_t>> shiftsFor(const std::vector<Distance> &distances, const std::vector<int> &factors, int leaves) {
+std::optional<std::vector<std::int64_t>> shiftsFor(const std::vector<Distance> &distances,
+                                                   const std::vector<int> &factors, int leaves) {
   std::vector<std::int64_t> least;
   for (const Distance &distance : distances) {
     const int band = rank(distance.gaps);
     isl::pw_aff gap = dimension(band, count(factors));
-    for (int level = 0; level < count(factors); level++) gap = gap.add(dimension(band, level).scale(islValue(factors[level])));
+    for (int level = 0; level < count(factors); level++)
+      gap = gap.add(dimension(band, level).scale(islValue(factors[level])));
     const isl::val value = distance.gaps.min_val(gap.as_aff());
     if (!value.is_int()) return std::nullopt;
     least.push_back(value.num_si());
@@ -72,7 +75,8 @@ std::vector<std::pair<int, std::vector<int>>> choices(const std::vector<int> &we
         all.emplace_back(cost + factor * weight, factors);
         all.back().second.push_back(factor);
       }
-  std::ranges::sort(all, [](const auto &a, const auto &b) { return std::tie(a.first, b.second) < std::tie(b.first, a.second); });
+  std::ranges::sort(
+      all, [](const auto &a, const auto &b) { return std::tie(a.first, b.second) < std::tie(b.first, a.second); });
   return all;
 }
 
@@ -85,7 +89,9 @@ void skewBand(Step &step, Span span, int depth, int band) {
     for (int a = span.first; a < span.last; a++)
       for (int b = span.first; b < span.last; b++) {
         const isl::map pairs = dependencesWithin(step.flow, schedule, a, b, depth).counters;
-        if (!pairs.is_empty()) distances.push_back({a - span.first, b - span.first, keepIn(keepOut(pairs, first, band), first, band).deltas()});
+        if (!pairs.is_empty())
+          distances.push_back(
+              {a - span.first, b - span.first, keepIn(keepOut(pairs, first, band), first, band).deltas()});
       }
     bool found = false;
     for (const auto &[cost, factors] : choices(weights)) {
@@ -94,7 +100,8 @@ void skewBand(Step &step, Span span, int depth, int band) {
       for (int index = span.first; index < span.last; index++) {
         const int counters = rankOut(schedule.leaves[index].counters);
         isl::pw_aff value = dimension(counters, first + level).add(constant(counters, (*shifts)[index - span.first]));
-        for (int outer = 0; outer < level; outer++) value = value.add(dimension(counters, first + outer).scale(islValue(factors[outer])));
+        for (int outer = 0; outer < level; outer++)
+          value = value.add(dimension(counters, first + outer).scale(islValue(factors[outer])));
         setCounter(schedule.leaves[index], first + level, value);
       }
       if (cost > 0) schedule.loops[schedule.leaves[span.first].loops[depth + level]].tileSize = 0;
@@ -103,7 +110,8 @@ void skewBand(Step &step, Span span, int depth, int band) {
       break;
     }
     if (!found)
-      step.refuse("finds no skew of '" + step.directive.arguments[level].text + "' that lets these loops be tiled together",
+      step.refuse("finds no skew of '" + step.directive.arguments[level].text +
+                      "' that lets these loops be tiled together",
                   {{step.directive.location, "a dependence reaches arbitrarily far back along it"}});
   }
 }
@@ -122,7 +130,8 @@ void applySkew(Step &step) {
     named.push_back(loops);
   }
   settleOrigins(step.schedule, step.statements());
-  for (const int outermost : named[0]) skewBand(step, makeBand(step, outermost, named), step.schedule.depthOf(outermost), count(named));
+  for (const int outermost : named[0])
+    skewBand(step, makeBand(step, outermost, named), step.schedule.depthOf(outermost), count(named));
 }
 
 } // namespace loopweave

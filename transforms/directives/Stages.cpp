@@ -54,13 +54,14 @@ bool namesStage(const Region &region, const Pragma &pragma, const std::string &n
   return !namedInside(region, pragma, name).empty() || !namedAround(region, pragma, name).empty();
 }
 
-std::vector<Stage> stagesNamed(const Region &region, const Pragma &pragma, const std::string &name, const Location &location,
-                               bool othersFirst) {
+std::vector<Stage> stagesNamed(const Region &region, const Pragma &pragma, const std::string &name,
+                               const Location &location, bool othersFirst) {
   const std::vector<Stage> inside = namedInside(region, pragma, name), around = namedAround(region, pragma, name);
   if (!around.empty() && (othersFirst || inside.empty())) return around;
   if (!inside.empty()) return inside;
-  throw Refusal(location, "there is no stage '" + name + "' under this pragma or in the block around it",
-                {{location, "a loop nest answers to the variables it writes, and to the name that stage(...) gives it"}});
+  throw Refusal(
+      location, "there is no stage '" + name + "' under this pragma or in the block around it",
+      {{location, "a loop nest answers to the variables it writes, and to the name that stage(...) gives it"}});
 }
 
 Stage theStage(const std::vector<Stage> &stages, const std::string &name, const Location &location) {

@@ -20,8 +20,8 @@ std::vector<Stage> nestsAt(const Region &region, int first, int last, int depth)
 std::vector<Stage> stagesUnder(const Region &region, const Pragma &pragma);
 
 /// The stages of that name under the pragma, or else around it; `othersFirst` turns that order round. Never empty.
-std::vector<Stage> stagesNamed(const Region &region, const Pragma &pragma, const std::string &name, const Location &location,
-                               bool othersFirst = false);
+std::vector<Stage> stagesNamed(const Region &region, const Pragma &pragma, const std::string &name,
+                               const Location &location, bool othersFirst = false);
 bool namesStage(const Region &region, const Pragma &pragma, const std::string &name);
 /// Refuses, with a list, if there are several.
 Stage theStage(const std::vector<Stage> &stages, const std::string &name, const Location &location);

@@ -30,14 +30,17 @@ LoopReference Step::reference(const Argument &argument, bool othersFirst) const 
   std::vector<Stage> stages = stagesNamed(region, pragma, name.stage, argument.location, othersFirst);
   // Only a stage that has the loop, or a pragma that may yet make it, can be meant.
   const auto lacksLoop = [&](const Stage &stage) {
-    return loopsAround(stage.statements(), name.loop).empty() && std::ranges::none_of(region.pragmas, [&](const Pragma &other) {
+    return loopsAround(stage.statements(), name.loop).empty() &&
+           std::ranges::none_of(region.pragmas, [&](const Pragma &other) {
              return &other > &pragma && other.first < stage.last && stage.first < other.last;
            });
   };
   if (!std::ranges::all_of(stages, lacksLoop)) std::erase_if(stages, lacksLoop);
   // Stages that have been fused share the loop, so it does not matter which is meant.
   const std::vector<int> first = loopsAround(stages[0].statements(), name.loop);
-  if (!first.empty() && std::ranges::all_of(stages, [&](const Stage &stage) { return loopsAround(stage.statements(), name.loop) == first; }))
+  if (!first.empty() && std::ranges::all_of(stages, [&](const Stage &stage) {
+        return loopsAround(stage.statements(), name.loop) == first;
+      }))
     stages.resize(1);
   return {name.loop, theStage(stages, name.stage, argument.location).statements(), argument};
 }
@@ -48,10 +51,12 @@ std::vector<int> Step::loopsNamed(const Argument &argument) const {
   if (!found.empty()) return found;
   std::vector<std::string> names;
   for (const int loop : loopsAround(named.statements))
-    if (const std::string &name = schedule.loops[loop].name; !name.empty() && !contains(names, name)) names.push_back(name);
+    if (const std::string &name = schedule.loops[loop].name; !name.empty() && !contains(names, name))
+      names.push_back(name);
   std::vector<Note> notes;
   if (!names.empty()) notes.push_back({argument.location, "the loops here are " + join(names, ", ")});
-  throw Refusal(argument.location, directive.spelling() + " names '" + argument.text + "', which is no loop here", notes);
+  throw Refusal(argument.location, directive.spelling() + " names '" + argument.text + "', which is no loop here",
+                notes);
 }
 
 std::vector<int> Step::outermostLoops() const {
@@ -69,7 +74,9 @@ std::vector<int> Step::innermostLoops() const {
 std::vector<int> Step::loopsOrDefault(bool innermost) {
   std::vector<Argument> &arguments = directive.arguments;
   if (!arguments.empty() && arguments[0].isName) return loopsNamed(arguments[0]);
-  std::vector<int> loops = innermost ? innermostLoops() : justMade.empty() ? outermostLoops() : loopsAround(statements(), justMade);
+  std::vector<int> loops = innermost          ? innermostLoops()
+                           : justMade.empty() ? outermostLoops()
+                                              : loopsAround(statements(), justMade);
   if (loops.empty()) refuse("has no loop to work on");
   arguments.insert(arguments.begin(), {schedule.loops[loops.back()].name, directive.location, true});
   return loops;
@@ -87,18 +94,22 @@ std::optional<std::int64_t> Step::size(int position) const {
   if (position >= count(directive.arguments)) return std::nullopt;
   const Argument &argument = directive.arguments[position];
   if (!argument.value)
-    throw Refusal(argument.location, directive.name + " needs a size, and '" + argument.text + "' is no integer constant in scope here");
+    throw Refusal(argument.location,
+                  directive.name + " needs a size, and '" + argument.text + "' is no integer constant in scope here");
   if (*argument.value < 1 || *argument.value > limits::TileSize)
-    throw Refusal(argument.location, directive.name + " needs a size from 1 to " + std::to_string(limits::TileSize) + ", and '" +
-                                         argument.text + "' is " + std::to_string(*argument.value));
+    throw Refusal(argument.location, directive.name + " needs a size from 1 to " + std::to_string(limits::TileSize) +
+                                         ", and '" + argument.text + "' is " + std::to_string(*argument.value));
   return argument.value;
 }
 
 void Step::choose(const std::string &name) { directive.arguments.push_back({name, directive.location, true}); }
 
-void Step::choose(std::int64_t size) { directive.arguments.push_back({std::to_string(size), directive.location, false, size}); }
+void Step::choose(std::int64_t size) {
+  directive.arguments.push_back({std::to_string(size), directive.location, false, size});
+}
 
-std::vector<std::string> Step::newNames(const std::vector<std::string> &defaults, const std::vector<int> &replaced) const {
+std::vector<std::string> Step::newNames(const std::vector<std::string> &defaults,
+                                        const std::vector<int> &replaced) const {
   std::vector<std::string> names = defaults;
   if (!directive.as.empty() && directive.as.size() != defaults.size())
     refuse("makes " + std::to_string(defaults.size()) + " loops, so as(...) needs that many names");
@@ -110,7 +121,8 @@ std::vector<std::string> Step::newNames(const std::vector<std::string> &defaults
       if (std::ranges::find_first_of(leaf.loops, replaced) != leaf.loops.end())
         for (const int loop : leaf.loops) taken |= !contains(replaced, loop) && schedule.loops[loop].name == name;
     if (taken)
-      refuse("would make a second loop called '" + name + "'", {{directive.location, "give the new loops other names with as(...)"}});
+      refuse("would make a second loop called '" + name + "'",
+             {{directive.location, "give the new loops other names with as(...)"}});
   }
   return names;
 }

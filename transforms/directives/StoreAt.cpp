@@ -11,7 +11,8 @@ void applyStoreAt(Step &step) {
   for (const Stage &stage : pulledStages(step))
     for (const int statement : stage.statements()) statements.push_back(statement);
   if (statements.empty()) statements = step.statements();
-  const LoopReference loop = argument.text == "root" ? LoopReference{"", {}, argument} : step.reference(argument, step.pragma.loop >= 0);
+  const LoopReference loop =
+      argument.text == "root" ? LoopReference{"", {}, argument} : step.reference(argument, step.pragma.loop >= 0);
   step.schedule.scopings.push_back({statements, loop, step.directive});
 }
 

@@ -12,7 +12,9 @@ void applyTile(Step &step) {
     step.directive.arguments.insert(arguments.end(), sizes.begin(), sizes.end());
   }
   step.defaultToOuterNest(3);
-  const auto isLoop = [&](const Argument &argument) { return step.namesLoop(argument) || argument.text.find('.') != std::string::npos; };
+  const auto isLoop = [&](const Argument &argument) {
+    return step.namesLoop(argument) || argument.text.find('.') != std::string::npos;
+  };
   if (std::ranges::all_of(arguments, [&](const Argument &argument) { return !argument.value && isLoop(argument); }))
     for (int missing = count(arguments); missing > 0; missing--) step.choose(DefaultSize);
   if (arguments.size() % 2 != 0) step.refuse("needs loops, and then as many sizes");

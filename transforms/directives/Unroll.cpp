@@ -1,4 +1,5 @@
-// unroll(i) writes out each iteration. unroll(i, 2):   for i   for j   a(i)   becomes   for i by 2   for j { a(i); a(i + 1); }
+// unroll(i) writes out each iteration. unroll(i, 2):   for i   for j   a(i)   becomes   for i by 2   for j { a(i); a(i
+// + 1); }
 #include "transforms/directives/Step.h"
 
 namespace loopweave {
@@ -23,7 +24,9 @@ void applyUnroll(Step &step) {
     inner.unrolled = step.directive;
     inner.jammed = true;
     const int group = inner.group;
-    sinkLoop(schedule, made.inner, [&](const Loop &other) { return (other.vector && other.name.empty()) || (group >= 0 && other.group == group); });
+    sinkLoop(schedule, made.inner, [&](const Loop &other) {
+      return (other.vector && other.name.empty()) || (group >= 0 && other.group == group);
+    });
   }
 }
 

@@ -10,7 +10,8 @@ void applyWavefront(Step &step) {
   for (const Argument &argument : step.directive.arguments)
     for (const int loop : step.loopsNamed(argument)) {
       if (contains(named, loop)) step.refuse("names '" + argument.text + "' twice");
-      if (schedule.loops[loop].width > 1) step.refuse("cannot take diagonals of the fused loop '" + argument.text + "'");
+      if (schedule.loops[loop].width > 1)
+        step.refuse("cannot take diagonals of the fused loop '" + argument.text + "'");
       named.push_back(loop);
     }
   if (step.directive.as.size() > 1) step.refuse("makes one loop, so as(...) needs one name");
@@ -28,7 +29,8 @@ void applyWavefront(Step &step) {
         nested = true;
       }
     if (!diagonalOf.contains(first))
-      diagonalOf[first] = schedule.addLoop({.name = step.directive.as.empty() ? "diagonal" : step.directive.as[0].text});
+      diagonalOf[first] =
+          schedule.addLoop({.name = step.directive.as.empty() ? "diagonal" : step.directive.as[0].text});
     insertLoop(schedule, leaf, indexOf(leaf.loops, first), diagonalOf[first], sum);
     for (int level = indexOf(leaf.loops, first); level < count(leaf.loops); level++)
       if (Loop &loop = schedule.loops[leaf.loops[level]]; loop.hasInheritedThreads()) loop.parallel.reset();

@@ -7,16 +7,21 @@ namespace {
 
 constexpr std::int64_t Edge = 24; ///< A margin no wider than this counts as an edge.
 
-isl::val coefficient(const isl::aff &constraint) { return call(isl_aff_get_coefficient_val, constraint.get(), isl_dim_in, 0); }
+isl::val coefficient(const isl::aff &constraint) {
+  return call(isl_aff_get_coefficient_val, constraint.get(), isl_dim_in, 0);
+}
 
-isl::set atLeast(const isl::aff &constraint, std::int64_t least) { return nonNegative(constraint.add_constant(islValue(-least))); }
+isl::set atLeast(const isl::aff &constraint, std::int64_t least) {
+  return nonNegative(constraint.add_constant(islValue(-least)));
+}
 
 isl::set loosened(const isl::set &set) {
   isl::set all = isl::set::empty(set.space());
   for (const isl::basic_set &part : disjunctsOf(set)) {
     isl::set wider = isl::set::universe(set.space());
     for (const isl::aff &constraint : inequalitiesOf(part))
-      wider = wider.intersect(atLeast(constraint, -Edge * std::max<std::int64_t>(coefficient(constraint).abs().num_si(), 1)));
+      wider = wider.intersect(
+          atLeast(constraint, -Edge * std::max<std::int64_t>(coefficient(constraint).abs().num_si(), 1)));
     all = all.unite(wider);
   }
   return all;
@@ -98,12 +103,15 @@ Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, b
     if (all.is_subset(each)) continue;
     for (const isl::basic_set &part : disjunctsOf(each.intersect(all).coalesce()))
       for (const isl::aff &constraint : inequalitiesOf(part)) {
-        const auto same = [&](const isl::aff &other) { return call(isl_aff_plain_is_equal, other.get(), constraint.get()) != 0; };
+        const auto same = [&](const isl::aff &other) {
+          return call(isl_aff_plain_is_equal, other.get(), constraint.get()) != 0;
+        };
         if (std::ranges::any_of(seen, same)) continue;
         seen.push_back(constraint);
         const isl::aff opposite = constraint.neg().add_constant(islValue(-1));
         if (all.is_disjoint(nonNegative(opposite))) continue;
-        const bool wideInside = !all.is_disjoint(atLeast(constraint, Edge)), wideOutside = !all.is_disjoint(atLeast(opposite, Edge));
+        const bool wideInside = !all.is_disjoint(atLeast(constraint, Edge)),
+                   wideOutside = !all.is_disjoint(atLeast(opposite, Edge));
         if (wideInside && wideOutside && mayDivide) return {constraint, {}};
         if (wideInside == wideOutside) continue;
         const isl::aff &kept = wideInside ? constraint : opposite;

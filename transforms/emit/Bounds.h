@@ -6,8 +6,8 @@
 namespace loopweave {
 
 struct Bounds {
-  isl::set entry;                         ///< The loop is worth starting only for these parameters.
-  std::vector<isl::pw_aff> lower, upper;  ///< It runs from the greatest of `lower` to the least of `upper`.
+  isl::set entry;                        ///< The loop is worth starting only for these parameters.
+  std::vector<isl::pw_aff> lower, upper; ///< It runs from the greatest of `lower` to the least of `upper`.
   std::int64_t step = 1;
   isl::set visited; ///< `{ [counter] }`: holds what it runs over, which may be more than is wanted.
 };

@@ -22,7 +22,8 @@ std::vector<int> Printer::heapBuffersOf(int loop, const Place &place) const {
   std::vector<int> found;
   for (int index = 0; index < count(plan.buffers); index++) {
     const Buffer &buffer = plan.buffers[index];
-    if (buffer.kind == Buffer::Kind::Accumulator || place.views.contains(index) || fitsStack(region, plan, buffer)) continue;
+    if (buffer.kind == Buffer::Kind::Accumulator || place.views.contains(index) || fitsStack(region, plan, buffer))
+      continue;
     int home = -1; // Parallel loops directly inside each other share one team.
     for (int level = 0; level < plan.scopeDepth(buffer); level++) {
       const std::vector<int> &path = plan.leaves[plan.leavesOf(buffer.scope).first].loops;
@@ -33,7 +34,8 @@ std::vector<int> Printer::heapBuffersOf(int loop, const Place &place) const {
   return found;
 }
 
-Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place, const std::function<Code(const Place &)> &inside) {
+Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
+                          const std::function<Code(const Place &)> &inside) {
   if (buffers.empty()) return inside(place);
   Names names(*this);
   Place within = place;
@@ -43,45 +45,62 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place, c
     const Buffer &buffer = plan.buffers[index];
     const Variable &variable = region.variables[buffer.variable];
     const std::string type = typeOf(buffer);
-    const char *suffix = buffer.kind == Buffer::Kind::Cache ? "_cache" : buffer.kind == Buffer::Kind::Accumulator ? "_part" : "_";
+    const char *suffix = buffer.kind == Buffer::Kind::Cache         ? "_cache"
+                         : buffer.kind == Buffer::Kind::Accumulator ? "_part"
+                                                                    : "_";
     View view{names.claim(variable.name + suffix), {}, {}, fitsStack(region, plan, buffer)};
     isl::set used = isl::set::empty(place.known.space());
     for (const Leaf &leaf : plan.leaves)
-      if (std::ranges::any_of(leaf.routes, [&](const Route &route) { return route.buffer == index || contains(route.accumulators, index); }))
+      if (std::ranges::any_of(leaf.routes, [&](const Route &route) {
+            return route.buffer == index || contains(route.accumulators, index);
+          }))
         used = used.unite(leaf.counters.domain().params());
     used = used.coalesce();
     if (buffer.pointsOf >= 0) view.sizes.push_back(Expressions::number(plan.loops[buffer.pointsOf].cutPoints));
-    for (const BufferAxis &axis : buffer.axes) view.sizes.push_back(expressions.value(axis.size, wholeRegion.intersect(used)));
+    for (const BufferAxis &axis : buffer.axes)
+      view.sizes.push_back(expressions.value(axis.size, wholeRegion.intersect(used)));
 
     if (view.onStack) {
       std::string declaration = type + " " + view.name;
       for (const Expr &size : view.sizes)
         if (size.literal != 1) declaration += "[" + size.text + "]";
       const bool isArray = declaration.ends_with(']');
-      if (isArray && constantBytes(region, plan, buffer) >= CacheLine / 2) declaration += " __attribute__((aligned(64)))";
+      if (isArray && constantBytes(region, plan, buffer) >= CacheLine / 2)
+        declaration += " __attribute__((aligned(64)))";
       // Compilers cannot always see that it is set before it is read.
       if (!isArray && (variable.isInteger || variable.isFloating)) declaration += region.target.isCxx ? "{}" : " = 0";
       definitions.push_back({view.name, declaration + ";"});
     } else {
-      if (!variable.isPlain) throw Refusal(variable.location, "this schedule needs many copies of '" + variable.name + "', whose type is no plain data");
+      if (!variable.isPlain)
+        throw Refusal(variable.location,
+                      "this schedule needs many copies of '" + variable.name + "', whose type is no plain data");
       Expr total = Expressions::number(1);
       view.pitches.resize(view.sizes.size());
       for (int axis = count(view.sizes) - 1; axis >= 0; axis--) {
-        view.pitches[axis] = view.sizes[axis].literal == 1 ? total : names.define(view.name + (view.name.ends_with('_') ? "" : "_") + "pitch", total, definitions);
+        view.pitches[axis] =
+            view.sizes[axis].literal == 1
+                ? total
+                : names.define(view.name + (view.name.ends_with('_') ? "" : "_") + "pitch", total, definitions);
         // Rows start on cache lines, and never a multiple of the cache's size apart.
         const std::int64_t line = CacheLine / variable.bytes;
         const bool isRow = total.literal == 1 && !view.sizes[axis].literal && CacheLine % variable.bytes == 0 &&
-                           std::any_of(view.sizes.begin(), view.sizes.begin() + axis, [](const Expr &size) { return size.literal && size.literal != 1; });
-        const Expr size = isRow ? Expr{"(" + expressions.add(view.sizes[axis], Expressions::number(2 * line - 1)).text + ") & -" + std::to_string(line), Expr::Mask} : view.sizes[axis];
+                           std::any_of(view.sizes.begin(), view.sizes.begin() + axis,
+                                       [](const Expr &size) { return size.literal && size.literal != 1; });
+        const Expr size = isRow ? Expr{"(" + expressions.add(view.sizes[axis], Expressions::number(2 * line - 1)).text +
+                                           ") & -" + std::to_string(line),
+                                       Expr::Mask}
+                                : view.sizes[axis];
         total = expressions.multiply(size, view.pitches[axis]);
       }
       const std::string test = expressions.test(used, place.known);
       if (!test.empty()) total = Expressions::choose({test, Expr::Or}, total, Expressions::number(0));
       const std::string memory = names.claim(view.name + (view.name.ends_with('_') ? "" : "_") + "memory");
       const std::string &size = region.target.sizeType;
-      definitions.push_back({memory, "char *const " + memory + " = (char *)__builtin_malloc(sizeof(" + type + ") * (" + size + ")" + total.at(Expr::Unary) +
-                                         " + 64);\nif (!" + memory + ") __builtin_abort();"});
-      definitions.push_back({view.name, type + " *const __restrict " + view.name + " = (" + type + " *)(void *)(" + memory + " + (-(" + size + ")" + memory + " & 63));"});
+      definitions.push_back({memory, "char *const " + memory + " = (char *)__builtin_malloc(sizeof(" + type + ") * (" +
+                                         size + ")" + total.at(Expr::Unary) + " + 64);\nif (!" + memory +
+                                         ") __builtin_abort();"});
+      definitions.push_back({view.name, type + " *const __restrict " + view.name + " = (" + type + " *)(void *)(" +
+                                            memory + " + (-(" + size + ")" + memory + " & 63));"});
       allocations.emplace_back(view.name, memory);
     }
     within.views[index] = view;
@@ -98,7 +117,8 @@ std::string Printer::subscripted(const View &view, const std::vector<Expr> &indi
     const bool costly = value.text.find_first_of("%?&/") != std::string::npos;
     if (!costly || !place.beforeLoop || identifiersIn(value.text).contains(place.counter)) return value;
     for (const Definition &known : *place.beforeLoop)
-      if (known.text.ends_with(" " + known.name + " = " + value.text + ";")) return Expr{known.name, Expr::Primary, value.wide, value.low, value.high};
+      if (known.text.ends_with(" " + known.name + " = " + value.text + ";"))
+        return Expr{known.name, Expr::Primary, value.wide, value.low, value.high};
     return loopNames->define(view.name + (view.name.ends_with('_') ? "" : "_") + "row", value, *place.beforeLoop);
   };
   std::string text = view.name;
@@ -109,12 +129,14 @@ std::string Printer::subscripted(const View &view, const std::vector<Expr> &indi
     if (view.onStack)
       text += "[" + (exact ? hoisted(indices[axis]) : indices[axis]).text + "]";
     else
-      offset = expressions.add(offset, exact ? hoisted(expressions.multiply(indices[axis], view.pitches[axis])) : expressions.multiply(indices[axis], view.pitches[axis]));
+      offset = expressions.add(offset, exact ? hoisted(expressions.multiply(indices[axis], view.pitches[axis]))
+                                             : expressions.multiply(indices[axis], view.pitches[axis]));
   }
   return view.onStack ? text : text + "[" + offset.text + "]";
 }
 
-std::string Printer::bufferElement(const Live &live, int access, int index, const Place &place, const Fragment *fragment) {
+std::string Printer::bufferElement(const Live &live, int access, int index, const Place &place,
+                                   const Fragment *fragment) {
   const Buffer &buffer = plan.buffers[index];
   const View &view = place.views.at(index);
   if (std::ranges::all_of(view.sizes, [](const Expr &size) { return size.literal == 1; })) return view.name;
@@ -128,14 +150,17 @@ std::string Printer::bufferElement(const Live &live, int access, int index, cons
   std::vector<Expr> indices;
   if (buffer.pointsOf >= 0) {
     const Loop &cut = plan.loops[buffer.pointsOf];
-    if (place.flat && place.flat->group == cut.group && place.walks.at(cut.group).start.text == place.tileStarts.at(buffer.pointsOf).text) {
+    if (place.flat && place.flat->group == cut.group &&
+        place.walks.at(cut.group).start.text == place.tileStarts.at(buffer.pointsOf).text) {
       indices.push_back(place.flat->offset);
     } else if (place.tileStarts.contains(buffer.pointsOf)) {
       std::vector<Expr> point;
-      for (const auto &value : valuesAt(live, slice(all, dims + plan.positionOf(leaf, buffer.pointsOf), cut.width), place))
+      for (const auto &value :
+           valuesAt(live, slice(all, dims + plan.positionOf(leaf, buffer.pointsOf), cut.width), place))
         point.push_back(expressions.value(value.value(), place.known));
       const bool flat = place.flat && place.flat->group == cut.group;
-      indices.push_back(expressions.subtract(flat ? place.flat->index : flatIndex(place.walks.at(cut.group), point), place.tileStarts.at(buffer.pointsOf)));
+      indices.push_back(expressions.subtract(flat ? place.flat->index : flatIndex(place.walks.at(cut.group), point),
+                                             place.tileStarts.at(buffer.pointsOf)));
     } else {
       indices.push_back(Expressions::number(0));
     }
@@ -146,16 +171,23 @@ std::string Printer::bufferElement(const Live &live, int access, int index, cons
       indices.push_back(Expressions::number(0));
       continue;
     }
-    const isl::map coordinate = keepOut(cells, axis, 1), back = scope.apply_range(call(isl_map_from_pw_aff, buffer.axes[axis].origin.neg()));
+    const isl::map coordinate = keepOut(cells, axis, 1),
+                   back = scope.apply_range(call(isl_map_from_pw_aff, buffer.axes[axis].origin.neg()));
     Expr position;
     if (const std::optional<isl::pw_aff> exact = valuesAt(live, addOutputs(coordinate, back), place)[0]) {
       position = expressions.value(*exact, place.known);
     } else { // The data picks this coordinate, so the user's text has to work it out.
       int source = 0;
-      while (source < count(self.subscripts) && (self.subscripts[source].empty() || !coordinate.is_subset(keepOut(real, source, 1)))) source++;
-      if (source == count(self.subscripts)) throw Refusal(self.location, "cannot tell where " + self.spelling + " lies in the buffer that this schedule needs");
+      while (source < count(self.subscripts) &&
+             (self.subscripts[source].empty() || !coordinate.is_subset(keepOut(real, source, 1))))
+        source++;
+      if (source == count(self.subscripts))
+        throw Refusal(self.location,
+                      "cannot tell where " + self.spelling + " lies in the buffer that this schedule needs");
       bool changed = false;
-      const Expr written{"(" + expressions.wideType + ")(" + text(self.subscripts[source], live, fragment, place, hiddenNames, changed) + ")", Expr::Unary};
+      const Expr written{"(" + expressions.wideType + ")(" +
+                             text(self.subscripts[source], live, fragment, place, hiddenNames, changed) + ")",
+                         Expr::Unary};
       position = expressions.add(written, expressions.value(valuesAt(live, back, place)[0].value(), place.known));
       position.userText = true;
     }

@@ -51,7 +51,9 @@ Code &Code::append(const Code &more) {
   return *this;
 }
 
-Code &Code::addOpenMP(const std::string &directive) { return add("#ifdef _OPENMP").add("#pragma omp " + directive).add("#endif"); }
+Code &Code::addOpenMP(const std::string &directive) {
+  return add("#ifdef _OPENMP").add("#pragma omp " + directive).add("#endif");
+}
 
 Code Code::under(const std::string &head) const {
   Code block(head.empty() ? "{" : head + " {");
@@ -86,7 +88,8 @@ Code Code::after(const std::vector<Definition> &definitions) const {
     if (!declared.insert((*definition)->name).second) all = all.under(""), declared = {(*definition)->name};
     Code line;
     line.declares = true;
-    line.addSource((*definition)->text + ((*definition)->mayGoUnused ? " (void)" + (*definition)->name + ";" : ""), {}, 0);
+    line.addSource((*definition)->text + ((*definition)->mayGoUnused ? " (void)" + (*definition)->name + ";" : ""), {},
+                   0);
     all = line.append(all);
   }
   all.names = needed;
@@ -96,7 +99,8 @@ Code Code::after(const std::vector<Definition> &definitions) const {
 int Code::perfectLoops() const {
   int loops = 0;
   while (2 * loops < count(lines) && lines[loops].text.starts_with("for (") &&
-         std::all_of(lines.begin() + loops + 1, lines.end() - loops - 1, [&](const Line &line) { return line.depth > loops; }))
+         std::all_of(
+             lines.begin() + loops + 1, lines.end() - loops - 1, [&](const Line &line) { return line.depth > loops; }))
     loops++;
   return loops;
 }
@@ -104,7 +108,10 @@ int Code::perfectLoops() const {
 std::string Code::print(const std::string &indent) const {
   std::string text;
   for (const Line &line : lines) {
-    if (&line != &lines.front()) text += "\n" + (line.verbatim || line.text.empty() ? "" : indent + std::string(2 * static_cast<std::size_t>(line.depth), ' '));
+    if (&line != &lines.front())
+      text += "\n" + (line.verbatim || line.text.empty()
+                          ? ""
+                          : indent + std::string(2 * static_cast<std::size_t>(line.depth), ' '));
     text += line.text;
   }
   return text;

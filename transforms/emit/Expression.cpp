@@ -38,10 +38,13 @@ Expr Expressions::arithmetic(const Expr &a, char operation, const Expr &b) const
   const auto spell = [&](const Expr &left, const Expr &right) {
     return left.at(level) + " " + operation + " " + right.at(static_cast<Expr::Precedence>(level + 1));
   };
-  const auto apply = [&](std::int64_t x, std::int64_t y) { return operation == '*' ? x * y : operation == '+' ? x + y : x - y; };
+  const auto apply = [&](std::int64_t x, std::int64_t y) {
+    return operation == '*' ? x * y : operation == '+' ? x + y : x - y;
+  };
   if (a.wide || b.wide) return {spell(a, b), level};
   if (a.literal && b.literal) return number(apply(*a.literal, *b.literal));
-  const auto [low, high] = std::minmax({apply(a.low, b.low), apply(a.low, b.high), apply(a.high, b.low), apply(a.high, b.high)});
+  const auto [low, high] =
+      std::minmax({apply(a.low, b.low), apply(a.low, b.high), apply(a.high, b.low), apply(a.high, b.high)});
   if (low >= INT_MIN && high <= INT_MAX) return {spell(a, b), level, false, low, high};
   return {.text = b.literal ? spell(a, widen(b)) : spell(widen(a), b), .precedence = level, .asInt = spell(a, b)};
 }
@@ -70,14 +73,16 @@ Expr Expressions::multiply(const Expr &a, const Expr &b) const {
 Expr Expressions::divide(const Expr &a, const Expr &b) {
   if (b.literal == 1 || a.literal == 0) return a;
   if (a.literal && b.literal) return number(*a.literal / *b.literal);
-  return {a.at(Expr::Product) + " / " + b.at(Expr::Unary), Expr::Product, a.wide || b.wide, std::min<std::int64_t>(a.low, 0), std::max<std::int64_t>(a.high, 0)};
+  return {a.at(Expr::Product) + " / " + b.at(Expr::Unary), Expr::Product, a.wide || b.wide,
+          std::min<std::int64_t>(a.low, 0), std::max<std::int64_t>(a.high, 0)};
 }
 
 Expr Expressions::remainder(const Expr &a, const Expr &b) {
   if (b.literal == 1 || a.literal == 0) return number(0);
   if (a.literal && b.literal) return number(*a.literal % *b.literal);
   if (b.literal && std::has_single_bit(static_cast<std::uint64_t>(*b.literal)))
-    return {a.at(Expr::Unary) + " & " + std::to_string(*b.literal - 1), Expr::Mask, a.wide || b.wide, 0, *b.literal - 1};
+    return {a.at(Expr::Unary) + " & " + std::to_string(*b.literal - 1), Expr::Mask, a.wide || b.wide, 0,
+            *b.literal - 1};
   return {a.at(Expr::Product) + " % " + b.at(Expr::Unary), Expr::Product, a.wide || b.wide, -b.high, b.high};
 }
 
@@ -86,7 +91,8 @@ Expr Expressions::compare(const Expr &a, const std::string &relation, const Expr
 }
 
 Expr Expressions::choose(const Expr &test, const Expr &yes, const Expr &no) {
-  return {test.at(Expr::Or) + " ? " + yes.at(Expr::Or) + " : " + no.text, Expr::Choice, yes.wide || no.wide, std::min(yes.low, no.low), std::max(yes.high, no.high)};
+  return {test.at(Expr::Or) + " ? " + yes.at(Expr::Or) + " : " + no.text, Expr::Choice, yes.wide || no.wide,
+          std::min(yes.low, no.low), std::max(yes.high, no.high)};
 }
 
 Expr Expressions::symbol(const std::string &name) const {
@@ -107,7 +113,8 @@ Expr Expressions::linear(const isl::aff &function) const {
   for (const int sign : {1, -1}) {
     if (sign < 0 && sum.literal) sum = number(std::exchange(offset, 0));
     for (int position = 0; position < call(isl_aff_dim, function.get(), isl_dim_param); position++) {
-      const std::int64_t factor = sign * integer(call(isl_aff_get_coefficient_val, function.get(), isl_dim_param, position));
+      const std::int64_t factor =
+          sign * integer(call(isl_aff_get_coefficient_val, function.get(), isl_dim_param, position));
       if (factor <= 0) continue;
       const Expr term = multiply(number(factor), symbol(isl_aff_get_dim_name(function.get(), isl_dim_param, position)));
       sum = sign > 0 ? add(sum, term) : subtract(sum, term);
@@ -122,14 +129,17 @@ Expr Expressions::convert(const isl::ast_expr &expression) const {
   const isl::ast_expr_op operation = expression.as<isl::ast_expr_op>();
   std::vector<Expr> all;
   all.reserve(operation.n_arg());
-  for (int index = 0; index < static_cast<int>(operation.n_arg()); index++) all.push_back(convert(operation.arg(index)));
+  for (int index = 0; index < static_cast<int>(operation.n_arg()); index++)
+    all.push_back(convert(operation.arg(index)));
   const Expr &a = all.front(), &b = all.back();
   const auto fold = [&](Expr (*combine)(const Expr &, const Expr &)) {
     Expr result = a;
     for (int index = 1; index < count(all); index++) result = combine(result, all[index]);
     return result;
   };
-  const auto inOr = [](const Expr &side) { return side.precedence == Expr::Or ? side.text : side.at(Expr::Comparison); };
+  const auto inOr = [](const Expr &side) {
+    return side.precedence == Expr::Or ? side.text : side.at(Expr::Comparison);
+  };
   switch (isl_ast_expr_op_get_type(operation.get())) {
   case isl_ast_expr_op_and:
   case isl_ast_expr_op_and_then: return {a.at(Expr::And) + " && " + b.at(Expr::And), Expr::And};
@@ -147,8 +157,10 @@ Expr Expressions::convert(const isl::ast_expr &expression) const {
   case isl_ast_expr_op_zdiv_r: return remainder(a, b);
   case isl_ast_expr_op_fdiv_q: {
     const auto divisor = static_cast<std::uint64_t>(b.literal.value());
-    if (!std::has_single_bit(divisor)) return divide(choose(compare(a, "<", number(0)), subtract(a, subtract(b, number(1))), a), b);
-    return {a.at(Expr::Unary) + " >> " + std::to_string(std::countr_zero(divisor)), Expr::Shift, a.wide, std::min<std::int64_t>(a.low, 0), std::max<std::int64_t>(a.high, 0)};
+    if (!std::has_single_bit(divisor))
+      return divide(choose(compare(a, "<", number(0)), subtract(a, subtract(b, number(1))), a), b);
+    return {a.at(Expr::Unary) + " >> " + std::to_string(std::countr_zero(divisor)), Expr::Shift, a.wide,
+            std::min<std::int64_t>(a.low, 0), std::max<std::int64_t>(a.high, 0)};
   }
   case isl_ast_expr_op_cond:
   case isl_ast_expr_op_select: return choose(a, all[1], b);
@@ -165,17 +177,23 @@ isl::pw_aff simplify(const isl::pw_aff &function, const isl::set &known) {
   const isl::pw_aff whole = asOnePiece(function.intersect_params(known).coalesce());
   if (piecesOf(whole).empty()) return constant(0, 0);
   const isl::set where = known.intersect(function.domain().params());
-  if (piecesOf(whole).size() == 1) return call(isl_pw_aff_dim, whole.get(), isl_dim_in) == 0 && piecesOf(whole)[0].second.involves_locals() ? whole.gist_params(where) : whole;
+  if (piecesOf(whole).size() == 1)
+    return call(isl_pw_aff_dim, whole.get(), isl_dim_in) == 0 && piecesOf(whole)[0].second.involves_locals()
+               ? whole.gist_params(where)
+               : whole;
   return whole.gist_params(where).coalesce();
 }
 
 Expr Expressions::value(const isl::pw_aff &function, const isl::set &known) const {
   const isl::pw_aff simple = simplify(function, known);
   const auto pieces = piecesOf(simple);
-  if (pieces.size() == 1 && !pieces[0].second.involves_locals() && call(isl_aff_get_denominator_val, pieces[0].second.get()).is_one())
+  if (pieces.size() == 1 && !pieces[0].second.involves_locals() &&
+      call(isl_aff_get_denominator_val, pieces[0].second.get()).is_one())
     return linear(pieces[0].second);
-  const isl::set where = call(isl_set_align_params, known.intersect(function.domain().params()).coalesce(), simple.space());
-  const isl::pw_aff aligned = call(isl_pw_aff_align_params, call(isl_pw_aff_project_domain_on_params, simple), where.space());
+  const isl::set where =
+      call(isl_set_align_params, known.intersect(function.domain().params()).coalesce(), simple.space());
+  const isl::pw_aff aligned =
+      call(isl_pw_aff_align_params, call(isl_pw_aff_project_domain_on_params, simple), where.space());
   return convert(isl::ast_build::from_context(where).expr_from(aligned));
 }
 

@@ -21,7 +21,8 @@ std::vector<Expr> Printer::coordinates(const Walk &walk, const Expr &index) cons
   std::vector<Expr> point(walk.lows.size());
   Expr rest = index;
   for (int part = count(point) - 1; part >= 0; part--) {
-    point[part] = expressions.add(part > 0 ? Expressions::remainder(rest, walk.extentTexts[part]) : rest, walk.lowTexts[part]);
+    point[part] =
+        expressions.add(part > 0 ? Expressions::remainder(rest, walk.extentTexts[part]) : rest, walk.lowTexts[part]);
     rest = Expressions::divide(rest, walk.extentTexts[part]);
   }
   return point;
@@ -30,25 +31,31 @@ std::vector<Expr> Printer::coordinates(const Walk &walk, const Expr &index) cons
 Expr Printer::flatIndex(const Walk &walk, const std::vector<Expr> &point) const {
   Expr index = number(0);
   for (int part = 0; part < count(point); part++)
-    index = expressions.add(expressions.multiply(index, walk.extentTexts[part]), expressions.subtract(point[part], walk.lowTexts[part]));
+    index = expressions.add(expressions.multiply(index, walk.extentTexts[part]),
+                            expressions.subtract(point[part], walk.lowTexts[part]));
   return index;
 }
 
 /// The offset of a cell from the flat index alone, if the array has the rows that the loop has.
-std::optional<Expr> Printer::contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell, const Place &place) const {
+std::optional<Expr> Printer::contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell,
+                                              const Place &place) const {
   if (!place.flat || variable.layout != Variable::Layout::Flat) return std::nullopt;
   const std::vector<std::string> &counters = place.flat->counters;
   const Walk &walk = place.walks.at(place.flat->group);
-  const auto moves = [&](const isl::pw_aff &value) { return std::ranges::any_of(counters, [&](const std::string &name) { return involves(value, name); }); };
+  const auto moves = [&](const isl::pw_aff &value) {
+    return std::ranges::any_of(counters, [&](const std::string &name) { return involves(value, name); });
+  };
   const int first = static_cast<int>(std::ranges::find_if(cell, moves) - cell.begin()), width = count(counters);
   if (first + width > count(cell)) return std::nullopt;
   Expr offset = number(0);
   for (int axis = 0; axis < count(cell); axis++) {
     const int part = axis - first;
     isl::pw_aff rest = cell[axis];
-    if (part >= 0 && part < width) rest = simplify(rest.sub(parameter(0, counters[part])).add(walk.lows[part]), place.known);
+    if (part >= 0 && part < width)
+      rest = simplify(rest.sub(parameter(0, counters[part])).add(walk.lows[part]), place.known);
     const std::optional<isl::pw_aff> &extent = variable.axes[axis].extent;
-    if (moves(rest) || (part > 0 && part < width && (!extent || !extent->ne_set(walk.extents[part]).params().is_disjoint(place.known))))
+    if (moves(rest) || (part > 0 && part < width &&
+                        (!extent || !extent->ne_set(walk.extents[part]).params().is_disjoint(place.known))))
       return std::nullopt;
     Expr coordinate = expressions.value(rest, place.known);
     if (part == width - 1) coordinate = expressions.add(place.flat->index, coordinate);
@@ -59,9 +66,11 @@ std::optional<Expr> Printer::contiguousOffset(const Variable &variable, const st
 
 Code Printer::fusedLoop(const Lives &lives, int depth, const Place &place) {
   const Loop &self = loopOf(lives, depth);
-  const isl::set points = uniteWithin(shadows(lives, positionOf(lives, depth), self.width), place.known).intersect_params(place.known);
+  const isl::set points =
+      uniteWithin(shadows(lives, positionOf(lives, depth), self.width), place.known).intersect_params(place.known);
   const bool continues = self.group >= 0 && place.walks.contains(self.group);
-  if (!continues && !self.parallel && !self.onDevice() && unflatten(points, 0).is_single_valued()) return body(lives, depth, place);
+  if (!continues && !self.parallel && !self.onDevice() && unflatten(points, 0).is_single_valued())
+    return body(lives, depth, place);
 
   Names names(*this);
   std::vector<Definition> definitions;
@@ -72,13 +81,16 @@ Code Printer::fusedLoop(const Lives &lives, int depth, const Place &place) {
     if (!entry.empty()) inside.known = place.known.intersect(points.params()).coalesce();
     Walk walk{{}, {}, {}, {}, universe(self.width), number(0), number(1)};
     for (int part = 0; part < self.width; part++) {
-      const isl::pw_aff low = simplify(leastOf(points, part).value(), inside.known), high = simplify(greatestOf(points, part).value(), inside.known);
+      const isl::pw_aff low = simplify(leastOf(points, part).value(), inside.known),
+                        high = simplify(greatestOf(points, part).value(), inside.known);
       const isl::pw_aff counter = dimension(self.width, part);
-      walk.box = walk.box.intersect(counter.ge_set(extend(low, self.width))).intersect(counter.le_set(extend(high, self.width)));
+      walk.box = walk.box.intersect(counter.ge_set(extend(low, self.width)))
+                     .intersect(counter.le_set(extend(high, self.width)));
       walk.lows.push_back(low);
       walk.extents.push_back(simplify(high.sub(low).add(constant(0, 1)), inside.known));
       walk.lowTexts.push_back(names.define(self.name + "_low", expressions.value(low, inside.known), definitions));
-      walk.extentTexts.push_back(names.define(self.name + (part == 0 ? "_height" : "_width"), expressions.value(walk.extents.back(), inside.known), definitions));
+      walk.extentTexts.push_back(names.define(self.name + (part == 0 ? "_height" : "_width"),
+                                              expressions.value(walk.extents.back(), inside.known), definitions));
       walk.length = expressions.multiply(walk.length, walk.extentTexts.back());
     }
     walk.length = names.define(self.name + "_points", walk.length, definitions);
@@ -92,9 +104,11 @@ Code Printer::fusedLoop(const Lives &lives, int depth, const Place &place) {
   bool divides = false;
   Code code = flatPoints(lives, depth, walk, inside, divides);
   const bool small = walk.longest.value_or(INT64_MAX) <= FewPoints && walk.extentTexts.back().literal;
-  const bool staysFlat = self.unrolled || self.onDevice() || small || (walk.cut ? self.parallel.has_value() : !self.vector && !self.parallel);
+  const bool staysFlat = self.unrolled || self.onDevice() || small ||
+                         (walk.cut ? self.parallel.has_value() : !self.vector && !self.parallel);
   if (divides && !staysFlat && isInnermost(lives, depth))
-    code = rows(walk.cut ? restricted(lives, positionOf(lives, depth), *walk.cut, inside.known) : lives, depth, 0, inside);
+    code =
+        rows(walk.cut ? restricted(lives, positionOf(lives, depth), *walk.cut, inside.known) : lives, depth, 0, inside);
   return code.after(definitions).when(entry);
 }
 
@@ -107,7 +121,8 @@ Code Printer::rows(const Lives &lives, int depth, int part, const Place &place) 
   here.threadsOnly = part + 1 < self.width;
   here.justThreaded = place.justThreaded || (part > 0 && self.parallel);
   const int position = positionOf(lives, depth) + part;
-  return here.threadsOnly ? scan(lives, depth, position, here, self.parallel.has_value(), next) : inParts(lives, depth, position, here, 0, next);
+  return here.threadsOnly ? scan(lives, depth, position, here, self.parallel.has_value(), next)
+                          : inParts(lives, depth, position, here, 0, next);
 }
 
 Code Printer::tiles(const Lives &lives, int depth, const Walk &walk, const Place &place) {
@@ -121,11 +136,15 @@ Code Printer::tiles(const Lives &lives, int depth, const Walk &walk, const Place
   if (walk.longest.value_or(INT64_MAX) > size || self.parallel || self.onDevice()) {
     const std::string name = names.claim(self.name.empty() ? "tile" : self.name);
     const Expr tiles = Expressions::divide(expressions.add(walk.length, number(size - 1)), number(size));
-    head.text = "for (" + expressions.wideType + " " + name + " = 0; " + name + " < " + tiles.text + "; " + name + "++)";
+    head.text =
+        "for (" + expressions.wideType + " " + name + " = 0; " + name + " < " + tiles.text + "; " + name + "++)";
     const Expr done = expressions.multiply(number(size), {name});
     tile.start = names.define(name + "_start", expressions.add(walk.start, done), definitions);
     const bool even = walk.length.literal && *walk.length.literal % size == 0;
-    tile.length = even ? number(size) : names.define(name + "_length", Expressions::least(expressions.subtract(walk.length, done), number(size)), definitions);
+    tile.length =
+        even ? number(size)
+             : names.define(name + "_length", Expressions::least(expressions.subtract(walk.length, done), number(size)),
+                            definitions);
     tile.longest = size;
     tile.alignment = std::gcd(walk.alignment, size);
   }
@@ -135,10 +154,12 @@ Code Printer::tiles(const Lives &lives, int depth, const Walk &walk, const Place
   inside.beforeLoop = nullptr;
   std::array<std::vector<std::string>, 2> ends;
   for (const int side : {0, 1}) {
-    const std::vector<Expr> point = coordinates(tile, side == 0 ? tile.start : expressions.subtract(expressions.add(tile.start, tile.length), number(1)));
+    const std::vector<Expr> point = coordinates(
+        tile, side == 0 ? tile.start : expressions.subtract(expressions.add(tile.start, tile.length), number(1)));
     std::vector<isl::pw_aff> values;
     for (int part = 0; part < self.width; part++) {
-      const std::string name = names.claim(std::string(side == 0 ? "first" : "last") + (part + 1 < self.width ? "_row" : "_column"));
+      const std::string name =
+          names.claim(std::string(side == 0 ? "first" : "last") + (part + 1 < self.width ? "_row" : "_column"));
       definitions.push_back({name, "const " + expressions.wideType + " " + name + " = " + point[part].text + ";"});
       ends[side].push_back(name);
       values.push_back(parameter(0, name));
@@ -154,8 +175,10 @@ Code Printer::tiles(const Lives &lives, int depth, const Walk &walk, const Place
   Lives left;
   for (const Live &live : lives) {
     const std::vector<int> &path = live.leaf->loops;
-    const bool walks = std::any_of(path.begin() + depth + 1, path.end(), [&](int other) { return plan.loops[other].group == self.group; });
-    for (const Live &kept : walks ? Lives{live} : restricted({live}, position, *tile.cut, inside.known)) left.push_back(kept);
+    const bool walks = std::any_of(path.begin() + depth + 1, path.end(),
+                                   [&](int other) { return plan.loops[other].group == self.group; });
+    for (const Live &kept : walks ? Lives{live} : restricted({live}, position, *tile.cut, inside.known))
+      left.push_back(kept);
   }
   const Body contents = [&](const Lives &own, const Place &here) { return body(own, depth, here).after(definitions); };
   return head.text.empty() ? contents(left, inside) : marked(left, depth, head, inside, contents);
@@ -189,18 +212,21 @@ Code Printer::flatPoints(const Lives &lives, int depth, const Walk &walk, const 
       const Code code = body(own, depth, here);
       std::vector<Definition> definitions;
       for (int part = 0; part < self.width; part++) {
-        definitions.push_back({counters[part], "const " + expressions.wideType + " " + counters[part] + " = " + where[part].text + ";"});
+        definitions.push_back(
+            {counters[part], "const " + expressions.wideType + " " + counters[part] + " = " + where[part].text + ";"});
         divides = divides || (!inOneRow && code.uses(counters[part]));
       }
       return code.after(definitions);
     };
   };
   const auto loopTo = [&](const Expr &end) {
-    const std::string text = "for (" + expressions.wideType + " " + name + " = 0; " + name + " < " + end.at(Expr::Shift) + "; " + name + "++)";
+    const std::string text = "for (" + expressions.wideType + " " + name + " = 0; " + name + " < " +
+                             end.at(Expr::Shift) + "; " + name + "++)";
     return marked(left, depth, {text, {}, Range{expressions.wideType, name, number(0), end}}, inside, at({name}));
   };
   constexpr std::int64_t SmallTile = 64;
-  if (!walk.longest || (!self.unrolled && (walk.length.literal || self.parallel || self.onDevice() || *walk.longest > SmallTile || !isInnermost(lives, depth))))
+  if (!walk.longest || (!self.unrolled && (walk.length.literal || self.parallel || self.onDevice() ||
+                                           *walk.longest > SmallTile || !isInnermost(lives, depth))))
     return loopTo(walk.length);
   Code full;
   for (std::int64_t offset = 0; self.unrolled && offset < walk.length.literal.value_or(*walk.longest); offset++)

@@ -16,8 +16,8 @@ struct Extent {
 
 class GuardMaker {
 public:
-  GuardMaker(const Region &region, const Separations &separations, const Directive &directive, const Expressions &expressions,
-             std::set<std::string> &taken)
+  GuardMaker(const Region &region, const Separations &separations, const Directive &directive,
+             const Expressions &expressions, std::set<std::string> &taken)
       : region(region), separations(separations), directive(directive), expressions(expressions), taken(taken),
         assumed(region.assumptions.intersect(region.facts)), known(region.facts) {}
 
@@ -26,10 +26,13 @@ public:
     if (const std::string test = expressions.test(region.assumptions, region.facts); !test.empty())
       add(test, "a size is outside what the schedule assumes");
     known = known.intersect(simpleCover(region.assumptions));
-    for (const std::string &condition : region.conditions) guard.tests.push_back({"(" + condition + ")", "an assumption does not hold"});
+    for (const std::string &condition : region.conditions)
+      guard.tests.push_back({"(" + condition + ")", "an assumption does not hold"});
     for (int a = 0; a < count(region.variables); a++) {
       const Variable &variable = region.variables[a];
-      if (variable.localDepth < 0 && variable.axes.size() > 1 && isWritten(region, a) && separations.required(a, a) != Separation::Any) keepRowsApart(a);
+      if (variable.localDepth < 0 && variable.axes.size() > 1 && isWritten(region, a) &&
+          separations.required(a, a) != Separation::Any)
+        keepRowsApart(a);
     }
     for (int a = 0; a < count(region.variables); a++)
       for (int b = a + 1; b < count(region.variables); b++) keepApart(a, b);
@@ -40,10 +43,14 @@ public:
   }
 
 private:
-  static isl::set simpleCover(const isl::set &set) { return set.n_basic_set() == 1 ? set : isl::set(call(isl_set_simple_hull, set)); }
+  static isl::set simpleCover(const isl::set &set) {
+    return set.n_basic_set() == 1 ? set : isl::set(call(isl_set_simple_hull, set));
+  }
 
   void add(const std::string &test, const std::string &failure) {
-    if (!test.empty() && std::ranges::none_of(guard.tests, [&](const Guard::Test &other) { return other.code == test; })) guard.tests.push_back({test, failure});
+    if (!test.empty() &&
+        std::ranges::none_of(guard.tests, [&](const Guard::Test &other) { return other.code == test; }))
+      guard.tests.push_back({test, failure});
   }
 
   void assume(const isl::set &condition, const std::string &failure) {
@@ -54,11 +61,13 @@ private:
 
   /// Bounds and subscripts are worked out in 64 bits, which sizes beyond any memory could overflow.
   void limitParameters() {
-    const std::string limit = "(" + region.target.wideType + ")1 << " + std::to_string(std::countr_zero(static_cast<std::uint64_t>(limits::Magnitude)));
+    const std::string limit = "(" + region.target.wideType + ")1 << " +
+                              std::to_string(std::countr_zero(static_cast<std::uint64_t>(limits::Magnitude)));
     for (const Parameter &each : region.parameters) {
       if (!each.type.isSigned) known = known.intersect(nonNegative(parameter(0, each.name)).params());
       if (each.type.bits > 48)
-        add(each.name + (each.type.isSigned ? " > -(" + limit + ")" : " >= 0") + " && " + each.name + " < " + limit, each.text + " is too large");
+        add(each.name + (each.type.isSigned ? " > -(" + limit + ")" : " >= 0") + " && " + each.name + " < " + limit,
+            each.text + " is too large");
     }
   }
 
@@ -73,7 +82,8 @@ private:
     Extent extent{cells, cells.params().coalesce(), {}, {}};
     for (int axis = 0; axis < axes; axis++) {
       std::optional<isl::pw_aff> low = leastOf(cells, axis), high = greatestOf(cells, axis);
-      if (const std::optional<isl::pw_aff> &size = axis == 0 ? self.knownSize : self.axes[axis].extent; (!low || !high) && size && (axis == 0 || self.layout == Variable::Layout::Nested))
+      if (const std::optional<isl::pw_aff> &size = axis == 0 ? self.knownSize : self.axes[axis].extent;
+          (!low || !high) && size && (axis == 0 || self.layout == Variable::Layout::Nested))
         low = constant(0, 0), high = size->sub(constant(0, 1));
       if (!low || !high) break;
       extent.low.push_back(simplify(*low, known));
@@ -87,7 +97,9 @@ private:
     return extents.at(variable);
   }
 
-  Expr value(const isl::pw_aff &function, const Extent &extent) const { return expressions.value(function, known.intersect(extent.used)); }
+  Expr value(const isl::pw_aff &function, const Extent &extent) const {
+    return expressions.value(function, known.intersect(extent.used));
+  }
 
   /// `test`, or that nothing is touched.
   std::string ifUsed(const Extent &extent, const std::string &test) const {
@@ -104,11 +116,17 @@ private:
     for (int axis = count(variable.axes) - 1; axis > variable.tables; axis--) {
       const isl::set gaps = distances(allPairs(extent.cells, extent.cells), axis);
       const std::optional<isl::pw_aff> widest = greatestOf(gaps, 0);
-      if (!widest) throw Refusal(directive.location, directive.spelling() + " needs each subscript of " + variable.name + " to stay inside its row, and one depends on data", {{variable.location, "declared here"}});
-      reach = expressions.add(reach, expressions.multiply(value(*widest, extent), expressions.stride(variable.axes[axis])));
+      if (!widest)
+        throw Refusal(directive.location,
+                      directive.spelling() + " needs each subscript of " + variable.name +
+                          " to stay inside its row, and one depends on data",
+                      {{variable.location, "declared here"}});
+      reach =
+          expressions.add(reach, expressions.multiply(value(*widest, extent), expressions.stride(variable.axes[axis])));
       // Rows that are all one row cannot run into each other.
       isl::set several = isl::set::empty(known.space());
-      for (int outer = 0; outer < axis; outer++) several = several.unite(ascendingAt(allPairs(extent.cells, extent.cells), outer, 1).domain().params());
+      for (int outer = 0; outer < axis; outer++)
+        several = several.unite(ascendingAt(allPairs(extent.cells, extent.cells), outer, 1).domain().params());
       if (const std::optional<isl::pw_aff> &length = variable.axes[axis].extent)
         spills = spills.unite(widest->ge_set(*length).params().intersect(several));
       else
@@ -132,13 +150,15 @@ private:
     entry->second = claimName(taken, variable.name + "_at");
     const std::string &type = region.target.sizeType, &address = variable.address;
     const std::string pointer = identifiersIn(address).contains(address) ? address : "(" + address + ")";
-    guard.definitions.push_back({entry->second, "const " + type + " " + entry->second + " = (" + type + ")" + pointer + ";"});
+    guard.definitions.push_back(
+        {entry->second, "const " + type + " " + entry->second + " = (" + type + ")" + pointer + ";"});
     return entry->second;
   }
 
   std::string bytesFrom(const std::string &address, const Variable &variable, const Expr &elements) const {
     if (elements.literal == 0) return address;
-    return address + " + " + (variable.bytes == 1 ? "" : std::to_string(variable.bytes) + " * ") + "(" + region.target.sizeType + ")" + elements.at(Expr::Unary);
+    return address + " + " + (variable.bytes == 1 ? "" : std::to_string(variable.bytes) + " * ") + "(" +
+           region.target.sizeType + ")" + elements.at(Expr::Unary);
   }
 
   /// The first element that is touched and the one after the last, in the array or in each of its rows.
@@ -149,13 +169,19 @@ private:
       const Expr stride = expressions.stride(variable.axes[axis]);
       const bool isLast = axis + 1 == count(variable.axes);
       first = expressions.add(first, expressions.multiply(value(extent.low[axis], extent), stride));
-      last = expressions.add(last, expressions.multiply(value(isLast && stride.literal == 1 ? extent.high[axis].add(constant(0, 1)) : extent.high[axis], extent), stride));
+      last = expressions.add(
+          last,
+          expressions.multiply(
+              value(isLast && stride.literal == 1 ? extent.high[axis].add(constant(0, 1)) : extent.high[axis], extent),
+              stride));
       if (!isLast && variable.axes[axis + 1].extent)
         backwards = backwards.unite(variable.axes[axis + 1].extent->lt_set(constant(0, 0)).params());
       else if (stride.literal.value_or(-1) < 0)
-        add(ifUsed(extent, Expressions::compare(stride, ">=", Expressions::number(0)).text), "a stride of " + variable.name + " is negative");
+        add(ifUsed(extent, Expressions::compare(stride, ">=", Expressions::number(0)).text),
+            "a stride of " + variable.name + " is negative");
     }
-    if (variable.axes.empty() || variable.axes.back().stride != "1") last = expressions.add(last, Expressions::number(1));
+    if (variable.axes.empty() || variable.axes.back().stride != "1")
+      last = expressions.add(last, Expressions::number(1));
     assume(known.subtract(backwards.intersect(extent.used)), "a stride of " + variable.name + " is negative");
     return {first, last};
   }
@@ -167,15 +193,20 @@ private:
     const Extent &extent = extentOf(index);
     const auto [first, last] = reachOf(variable, extent);
     const std::string address = addressOf(variable);
-    const std::string begin = first.literal == 0 ? address : claimName(taken, variable.name + "_begin"), end = claimName(taken, variable.name + "_end");
+    const std::string begin = first.literal == 0 ? address : claimName(taken, variable.name + "_begin"),
+                      end = claimName(taken, variable.name + "_end");
     const std::string used = expressions.test(extent.used, known), past = bytesFrom(address, variable, last);
     const std::string type = "const " + region.target.sizeType + " ";
-    if (begin != address) guard.definitions.push_back({begin, type + begin + " = " + bytesFrom(address, variable, first) + ";"});
+    if (begin != address)
+      guard.definitions.push_back({begin, type + begin + " = " + bytesFrom(address, variable, first) + ";"});
     guard.definitions.push_back({end, type + end + " = " + (used.empty() ? past : used + " ? " + past + " : 0") + ";"});
     return ranges[index] = {begin, end};
   }
 
-  bool hasRange(int index) { return !region.variables[index].address.empty() && extentOf(index).low.size() == region.variables[index].axes.size(); }
+  bool hasRange(int index) {
+    return !region.variables[index].address.empty() &&
+           extentOf(index).low.size() == region.variables[index].axes.size();
+  }
 
   void keepApart(int a, int b) {
     const Variable &x = region.variables[a], &y = region.variables[b];
@@ -217,8 +248,12 @@ private:
       for (const Access &access : statement.accesses)
         if (access.variable == index && notes.empty() && !access.cells.is_single_valued())
           notes.push_back({access.location, "nothing tells how far " + access.spelling + " reaches"});
-    notes.push_back({variable.location, "declare " + variable.name + " restrict if it overlaps nothing", variable.restrictFix});
-    throw Refusal(directive.location, directive.spelling() + " needs " + variable.name + " and " + region.variables[other].name + " not to overlap, which cannot be tested", notes);
+    notes.push_back(
+        {variable.location, "declare " + variable.name + " restrict if it overlaps nothing", variable.restrictFix});
+    throw Refusal(directive.location,
+                  directive.spelling() + " needs " + variable.name + " and " + region.variables[other].name +
+                      " not to overlap, which cannot be tested",
+                  notes);
   }
 
   void testRowTables() {
@@ -241,12 +276,14 @@ private:
       if (!used.empty()) rows.loops.push_back("if (" + used + ")");
       for (int axis = 0; axis < variable.tables; axis++) {
         const std::string name = claimName(taken, "row");
-        rows.loops.push_back("for (" + region.target.wideType + " " + name + " = " + value(extent.low[axis], extent).text + "; " + name + " <= " +
-                             value(extent.high[axis], extent).at(Expr::Shift) + "; " + name + "++)");
+        rows.loops.push_back("for (" + region.target.wideType + " " + name + " = " +
+                             value(extent.low[axis], extent).text + "; " + name +
+                             " <= " + value(extent.high[axis], extent).at(Expr::Shift) + "; " + name + "++)");
         row += "[" + name + "]";
         total = expressions.multiply(total, value(extent.high[axis].sub(extent.low[axis]).add(constant(0, 1)), extent));
       }
-      const std::string address = "(" + region.target.sizeType + ")" + row + (variable.layout == Variable::Layout::Owned ? ".data()" : "");
+      const std::string address =
+          "(" + region.target.sizeType + ")" + row + (variable.layout == Variable::Layout::Owned ? ".data()" : "");
       rows.count = used.empty() ? total.at(Expr::Sum) : "(" + used + " ? " + total.text + " : 0)";
       const auto [first, last] = reachOf(variable, extent);
       rows.begin = bytesFrom(address, variable, first);
@@ -262,7 +299,8 @@ private:
     for (const Statement &statement : region.statements) {
       isl::set large = region.facts;
       for (int position = 0; position < rank(statement.domain); position++) {
-        const isl::set varies = ascendingAt(allPairs(statement.domain, statement.domain), position, 1).domain().params();
+        const isl::set varies =
+            ascendingAt(allPairs(statement.domain, statement.domain), position, 1).domain().params();
         if (!varies.is_disjoint(large)) large = large.intersect(varies);
       }
       if (statement.loops.empty() || statement.domain.is_empty()) continue;
@@ -272,8 +310,10 @@ private:
     if (!anyLarge) return;
     std::vector<Note> notes;
     for (const Guard::Test &test : guard.tests)
-      if (!test.failure.ends_with("overlap")) notes.push_back({directive.location, "the original loops would run whenever " + test.failure});
-    throw Refusal(directive.location, directive.spelling() + " comes to nothing: no large size could pass its guard", notes);
+      if (!test.failure.ends_with("overlap"))
+        notes.push_back({directive.location, "the original loops would run whenever " + test.failure});
+    throw Refusal(directive.location, directive.spelling() + " comes to nothing: no large size could pass its guard",
+                  notes);
   }
 
   const Region &region;
@@ -292,8 +332,8 @@ private:
 
 } // namespace
 
-Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive, const Expressions &expressions,
-                std::set<std::string> &taken) {
+Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive,
+                const Expressions &expressions, std::set<std::string> &taken) {
   return GuardMaker(region, separations, directive, expressions, taken).run();
 }
 

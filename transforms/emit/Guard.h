@@ -18,8 +18,8 @@ struct Guard {
 };
 
 /// Refuses, blaming `directive`, where an overlap cannot be tested or no large size could pass.
-Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive, const Expressions &expressions,
-                std::set<std::string> &taken);
+Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive,
+                const Expressions &expressions, std::set<std::string> &taken);
 
 /// An array reached through a table of row pointers, or a contiguous range that must stay clear of such rows.
 struct RowRanges {
@@ -28,6 +28,7 @@ struct RowRanges {
   bool written = false;
 };
 /// Defines `name` as whether no range that is written overlaps another.
-Definition rowsApart(const std::string &name, const std::vector<RowRanges> &all, const Target &target, std::set<std::string> &taken);
+Definition rowsApart(const std::string &name, const std::vector<RowRanges> &all, const Target &target,
+                     std::set<std::string> &taken);
 
 } // namespace loopweave

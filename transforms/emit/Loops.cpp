@@ -12,7 +12,8 @@ static bool mentions(const Text &text, const std::string &name) {
 }
 
 Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
-  const bool teamOutside = std::ranges::any_of(region.loops, [](const SourceLoop &loop) { return loop.openmp && loop.openmp->orphaned; });
+  const bool teamOutside =
+      std::ranges::any_of(region.loops, [](const SourceLoop &loop) { return loop.openmp && loop.openmp->orphaned; });
   std::vector<std::pair<std::string, std::vector<Code>>> parts; // Neighbours under one test.
   for (auto first = lives.begin(); first != lives.end();) {
     auto last = first + 1;
@@ -24,7 +25,8 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
     if (count(node[0].leaf->loops) > depth) {
       Place inside = place;
       inside.justThreaded = place.justThreaded && node.size() == lives.size();
-      code = withFullTiles(node, depth, inside, [&](const Lives &own, const Place &here) { return loop(own, depth, here); });
+      code = withFullTiles(node, depth, inside,
+                           [&](const Lives &own, const Place &here) { return loop(own, depth, here); });
     } else {
       Place inside = place;
       const isl::set runs = node[0].points.params();
@@ -33,12 +35,16 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
       code = statement(node[0], inside);
     }
     // Each thread of a team around the region gets here, and the work of an `omp for` must still be done once.
-    const auto threaded = [&](const Live &live) { return std::ranges::any_of(live.leaf->loops, [&](int each) { return plan.loops[each].parallel.has_value(); }); };
-    const auto wasShared = [&](const Live &live) {
-      return std::ranges::any_of(statementOf(live).loops, [&](int each) { return region.loops[each].openmp && region.loops[each].openmp->orphaned; });
+    const auto threaded = [&](const Live &live) {
+      return std::ranges::any_of(live.leaf->loops, [&](int each) { return plan.loops[each].parallel.has_value(); });
     };
-    if (teamOutside && !place.inThreads && std::ranges::none_of(node, threaded) && std::ranges::any_of(node, wasShared) &&
-        (depth == 0 || std::ranges::any_of(lives, threaded)))
+    const auto wasShared = [&](const Live &live) {
+      return std::ranges::any_of(statementOf(live).loops, [&](int each) {
+        return region.loops[each].openmp && region.loops[each].openmp->orphaned;
+      });
+    };
+    if (teamOutside && !place.inThreads && std::ranges::none_of(node, threaded) &&
+        std::ranges::any_of(node, wasShared) && (depth == 0 || std::ranges::any_of(lives, threaded)))
       code = Code().addOpenMP("single").append(code.under(""));
     if (code.empty()) continue;
     if (parts.empty() || parts.back().first != test) parts.push_back({test, {}});
@@ -47,7 +53,8 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
   Code all;
   for (const auto &[test, codes] : parts) {
     Code run;
-    for (const Code &code : codes) run.append(codes.size() == 1 && (parts.size() == 1 || !test.empty()) ? code : code.scoped());
+    for (const Code &code : codes)
+      run.append(codes.size() == 1 && (parts.size() == 1 || !test.empty()) ? code : code.scoped());
     all.append(run.when(test));
   }
   return all;
@@ -60,7 +67,8 @@ Code Printer::body(const Lives &lives, int depth, const Place &place) {
   return withFullTiles(lives, depth + 1, place, [&](const Lives &own, const Place &version) {
     std::vector<int> buffers;
     for (int buffer = 0; buffer < count(plan.buffers); buffer++)
-      if (plan.buffers[buffer].scope == index && plan.buffers[buffer].kind != Buffer::Kind::Accumulator && !version.views.contains(buffer))
+      if (plan.buffers[buffer].scope == index && plan.buffers[buffer].kind != Buffer::Kind::Accumulator &&
+          !version.views.contains(buffer))
         buffers.push_back(buffer);
     return withBuffers(buffers, version, [&](const Place &inside) { return nodes(own, depth + 1, inside); });
   });
@@ -70,7 +78,8 @@ Code Printer::loop(const Lives &lives, int depth, const Place &place) {
   return withAccumulators(lives, depth, place, [&](const Lives &own, const Place &here) {
     if (loopOf(own, depth).width > 1) return fusedLoop(own, depth, here);
     constexpr int Divisions = 3;
-    return inParts(own, depth, positionOf(own, depth), here, Divisions, [&](const Lives &left, const Place &inside) { return body(left, depth, inside); });
+    return inParts(own, depth, positionOf(own, depth), here, Divisions,
+                   [&](const Lives &left, const Place &inside) { return body(left, depth, inside); });
   });
 }
 
@@ -79,7 +88,8 @@ bool Printer::fitsInt(const isl::pw_aff &value, const isl::set &known) const {
   return outside.params().intersect(known).intersect(typeRanges).is_subset(impossible);
 }
 
-/// The user's own counter, if the loop can be theirs: each statement inside has it with this value, or no use for its name.
+/// The user's own counter, if the loop can be theirs: each statement inside has it with this value, or no use for its
+/// name.
 std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position) const {
   const auto isThis = [&](const Live &live, const Fragment &fragment, const Counter &counter) {
     const int dims = rankIn(live.leaf->counters), all = rank(live.points);
@@ -90,7 +100,8 @@ std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position) 
   std::optional<Counter> found;
   for (const Live &live : lives)
     for (const Counter &counter : statementOf(live).code.counters)
-      if (counter.type.isSigned && counter.type.bits >= 32 && isThis(live, statementOf(live).code, counter)) found = counter;
+      if (counter.type.isSigned && counter.type.bits >= 32 && isThis(live, statementOf(live).code, counter))
+        found = counter;
   if (!found || openCounters.contains(found->name) || outsideNames.contains(found->name)) return std::nullopt;
   for (const Live &live : lives) {
     std::vector<const Fragment *> fragments{&statementOf(live).code};
@@ -112,8 +123,8 @@ std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position) 
   return found;
 }
 
-Expr Printer::extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name, const isl::set &known, Names &names,
-                      std::vector<Definition> &definitions) {
+Expr Printer::extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name,
+                      const isl::set &known, Names &names, std::vector<Definition> &definitions) {
   Expr result = expressions.value(values.front(), known);
   for (int index = 1; index < count(values); index++) {
     Expr next = expressions.value(values[index], known);
@@ -124,9 +135,11 @@ Expr Printer::extreme(const std::vector<isl::pw_aff> &values, bool greatest, con
   return result;
 }
 
-std::optional<Code> Printer::unroll(const Lives &lives, int position, const Bounds &bounds, const Place &place, const Body &inside) {
+std::optional<Code> Printer::unroll(const Lives &lives, int position, const Bounds &bounds, const Place &place,
+                                    const Body &inside) {
   if (bounds.lower.size() != 1 || bounds.upper.size() != 1) return std::nullopt;
-  const std::optional<std::int64_t> last = constantOf(bounds.upper[0].sub(bounds.lower[0]).intersect_params(place.known));
+  const std::optional<std::int64_t> last =
+      constantOf(bounds.upper[0].sub(bounds.lower[0]).intersect_params(place.known));
   if (!last || *last / bounds.step >= limits::UnrolledCopies) return std::nullopt;
   Code copies;
   Place here = place;
@@ -143,7 +156,8 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   const Loop &self = loopOf(lives, depth);
   const std::vector<isl::set> wanted = shadows(lives, position);
   const bool threads = isMarked && (self.parallel || self.onDevice());
-  if (!threads && unflatten(uniteWithin(wanted, place.known).intersect_params(place.known), 0).is_single_valued()) return inside(lives, place);
+  if (!threads && unflatten(uniteWithin(wanted, place.known).intersect_params(place.known), 0).is_single_valued())
+    return inside(lives, place);
 
   const Bounds bounds = boundsOf(wanted, place.known);
   const std::string entry = expressions.test(bounds.entry, place.known);
@@ -161,7 +175,8 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   };
   std::optional<Counter> own = sourceCounter(lives, position);
   // Compilers vectorize best when the innermost counter has the width of the user's.
-  const bool usersAreInt = std::ranges::any_of(statementOf(lives.back()).code.counters, [](const Counter &counter) { return counter.type.bits <= 32; });
+  const bool usersAreInt = std::ranges::any_of(statementOf(lives.back()).code.counters,
+                                               [](const Counter &counter) { return counter.type.bits <= 32; });
   const bool wantsInt = own ? own->type.bits == 32 : usersAreInt && isInnermost(lives, depth);
   const bool narrow = wantsInt && fits(bounds.lower, true, 0) && fits(ends, false, bounds.step - 1);
   if (wantsInt && !narrow) own.reset();
@@ -169,15 +184,20 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   Names names(*this);
   const std::string base = self.name.empty() ? (self.vector ? "lane" : "copy") : self.name;
   const int part = position - positionOf(lives, depth);
-  const std::string name = own ? own->name : names.claim(self.width > 1 ? base + (part + 1 < self.width ? "_row" : "_column") : base);
+  const std::string name =
+      own ? own->name : names.claim(self.width > 1 ? base + (part + 1 < self.width ? "_row" : "_column") : base);
   Head head;
   Expr from = extreme(bounds.lower, true, base + "_begin", outside.known, names, head.definitions);
   Expr to = extreme(ends, false, base + "_end", outside.known, names, head.definitions);
   if (narrow) from = Expressions::narrow(from), to = Expressions::narrow(to);
   if (from.text.find('?') != std::string::npos) from = names.define(base + "_begin", from, head.definitions);
   if (to.text.find('?') != std::string::npos) to = names.define(base + "_end", to, head.definitions);
-  head.text = "for (" + (own ? own->type.spelling : narrow ? "int" : expressions.wideType) + " " + name + " = " + from.text + "; " + name +
-              " < " + to.at(Expr::Shift) + "; " + name + (bounds.step == 1 ? "++" : " += " + std::to_string(bounds.step)) + ")";
+  head.text = "for (" +
+              (own      ? own->type.spelling
+               : narrow ? "int"
+                        : expressions.wideType) +
+              " " + name + " = " + from.text + "; " + name + " < " + to.at(Expr::Shift) + "; " + name +
+              (bounds.step == 1 ? "++" : " += " + std::to_string(bounds.step)) + ")";
 
   if (bounds.step == 1) head.range = {own ? own->type.spelling : narrow ? "int" : expressions.wideType, name, from, to};
 
@@ -188,8 +208,10 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   within.beforeLoop = &head.definitions;
   if (narrow) {
     const isl::set values = bounds.visited.intersect_params(outside.known);
-    const std::int64_t low = -ceilingOf(call(isl_set_neg, values), 0).value_or(-std::int64_t{INT_MIN}), high = ceilingOf(values, 0).value_or(INT_MAX - 1);
-    expressions.symbols[name] = {name, Expr::Primary, false, std::max<std::int64_t>(low, INT_MIN), std::min<std::int64_t>(high, INT_MAX)};
+    const std::int64_t low = -ceilingOf(call(isl_set_neg, values), 0).value_or(-std::int64_t{INT_MIN}),
+                       high = ceilingOf(values, 0).value_or(INT_MAX - 1);
+    expressions.symbols[name] = {name, Expr::Primary, false, std::max<std::int64_t>(low, INT_MIN),
+                                 std::min<std::int64_t>(high, INT_MAX)};
   }
   if (own) openCounters.insert(name);
   Names *const outerNames = std::exchange(loopNames, &names);

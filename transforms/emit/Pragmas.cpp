@@ -7,8 +7,9 @@ namespace loopweave {
 
 static std::string operatorOf(Reduction reduction) {
   static const std::map<Reduction, std::string> operators{
-      {Reduction::Add, "+"},   {Reduction::Multiply, "*"}, {Reduction::And, "&"},         {Reduction::Or, "|"},        {Reduction::Xor, "^"},
-      {Reduction::Min, "min"}, {Reduction::Max, "max"},    {Reduction::LogicalAnd, "&&"}, {Reduction::LogicalOr, "||"}};
+      {Reduction::Add, "+"},   {Reduction::Multiply, "*"},    {Reduction::And, "&"},
+      {Reduction::Or, "|"},    {Reduction::Xor, "^"},         {Reduction::Min, "min"},
+      {Reduction::Max, "max"}, {Reduction::LogicalAnd, "&&"}, {Reduction::LogicalOr, "||"}};
   return operators.at(reduction);
 }
 
@@ -61,13 +62,19 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
         for (int each = 0; each < count(other.leaf->routes); each++) {
           const isl::set runs = other.points.params();
           if (!contains(other.leaf->routes[each].accumulators, *own) || unnamed.is_disjoint(runs)) continue;
-          const std::string element = own == chain.begin() ? storedElement(other, each, place, nullptr) : bufferElement(other, each, *(own - 1), place, nullptr);
-          if (element != target) merge = target.empty() ? mergeAccumulator(*own, name, element) : mergeAccumulator(*own, name, element).when(expressions.test(runs, place.known), merge);
+          const std::string element = own == chain.begin() ? storedElement(other, each, place, nullptr)
+                                                           : bufferElement(other, each, *(own - 1), place, nullptr);
+          if (element != target)
+            merge = target.empty()
+                        ? mergeAccumulator(*own, name, element)
+                        : mergeAccumulator(*own, name, element).when(expressions.test(runs, place.known), merge);
           target = element;
           unnamed = unnamed.subtract(runs);
         }
-      const bool teamOutside = plan.loops[index].inherited && plan.loops[index].inherited->orphaned && plan.loops[index].parallel;
-      const bool plainScalar = identifiersIn(target).contains(target) && (variable.isLocal || own != chain.begin()) && (typeOf(buffer) == variable.type || own != chain.begin());
+      const bool teamOutside =
+          plan.loops[index].inherited && plan.loops[index].inherited->orphaned && plan.loops[index].parallel;
+      const bool plainScalar = identifiersIn(target).contains(target) && (variable.isLocal || own != chain.begin()) &&
+                               (typeOf(buffer) == variable.type || own != chain.begin());
       within.views[*own] = {plainScalar && !teamOutside ? target : name, {}, {}, true};
       if (plainScalar && !teamOutside) continue;
       start.declare(typeOf(buffer) + " " + name + " = " + identityOf(buffer.reduction, variable, typeOf(buffer)) + ";");
@@ -79,7 +86,8 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
 std::string Printer::reductionClauses(int loop, const Place &place) const {
   std::vector<std::string> clauses;
   for (const auto &[index, view] : place.views)
-    if (const Buffer &buffer = plan.buffers[index]; buffer.kind == Buffer::Kind::Accumulator && buffer.scope == loop && buffer.isScalar())
+    if (const Buffer &buffer = plan.buffers[index];
+        buffer.kind == Buffer::Kind::Accumulator && buffer.scope == loop && buffer.isScalar())
       clauses.push_back("reduction(" + operatorOf(buffer.reduction) + " : " + view.name + ")");
   return join(clauses, " ");
 }
@@ -98,9 +106,12 @@ Code Printer::threadAccumulator(int buffer, const Lives &lives, const Place &pla
     const std::string name = names.claim("cell");
     indices.push_back(view.sizes[axis].literal == 1 ? Expressions::number(0) : Expr{name});
     if (!indices.back().literal)
-      heads.push_back("for (" + expressions.wideType + " " + name + " = 0; " + name + " < " + view.sizes[axis].at(Expr::Shift) + "; " + name + "++)");
-    const isl::map origin = slice(rank(lives.front().points), rankIn(leaf.counters), outer).apply_range(call(isl_map_from_pw_aff, self.axes[axis].origin));
-    cell.push_back(expressions.add(expressions.value(valuesAt(lives.front(), origin, place)[0].value(), place.known), indices.back()));
+      heads.push_back("for (" + expressions.wideType + " " + name + " = 0; " + name + " < " +
+                      view.sizes[axis].at(Expr::Shift) + "; " + name + "++)");
+    const isl::map origin = slice(rank(lives.front().points), rankIn(leaf.counters), outer)
+                                .apply_range(call(isl_map_from_pw_aff, self.axes[axis].origin));
+    cell.push_back(expressions.add(expressions.value(valuesAt(lives.front(), origin, place)[0].value(), place.known),
+                                   indices.back()));
   }
   Place bare = place;
   bare.beforeLoop = nullptr;
@@ -117,14 +128,18 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
   const int index = lives.front().leaf->loops[depth];
   const Loop &self = plan.loops[index];
   const InheritedOpenMP clauses = self.inherited.value_or(InheritedOpenMP{});
-  const bool threads = self.parallel && !place.justThreaded, lanes = self.vector && !place.inLanes && !place.threadsOnly;
+  const bool threads = self.parallel && !place.justThreaded,
+             lanes = self.vector && !place.inLanes && !place.threadsOnly;
   Place within = place;
   within.justThreaded = self.parallel.has_value();
   within.threadsOnly = false;
   within.inThreads |= threads;
   within.inLanes |= lanes;
   const bool ownLength = self.lanes > 0 || !self.vector || !self.vector->name.starts_with("omp");
-  const std::string simd = !lanes ? "" : withClauses("simd", {self.lanes > 0 ? "simdlen(" + std::to_string(self.lanes) + ")" : "", ownLength ? "" : clauses.simdClauses});
+  const std::string simd =
+      !lanes ? ""
+             : withClauses("simd", {self.lanes > 0 ? "simdlen(" + std::to_string(self.lanes) + ")" : "",
+                                    ownLength ? "" : clauses.simdClauses});
   const std::string reductions = reductionClauses(index, place);
   if (!threads) {
     Code pragma = lanes ? Code().addOpenMP(withClauses(simd, {reductions})) : Code();
@@ -136,7 +151,8 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
 
   std::vector<int> buffers = heapBuffersOf(index, place), partials;
   for (int buffer = 0; buffer < count(plan.buffers); buffer++)
-    if (plan.buffers[buffer].kind == Buffer::Kind::Accumulator && plan.buffers[buffer].scope == index && !plan.buffers[buffer].isScalar())
+    if (plan.buffers[buffer].kind == Buffer::Kind::Accumulator && plan.buffers[buffer].scope == index &&
+        !plan.buffers[buffer].isScalar())
       partials.push_back(buffer), buffers.push_back(buffer);
   const Code team = withBuffers(buffers, within, [&](const Place &here) {
     Code code, merge;
@@ -144,35 +160,47 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
     const Code loop = inside(lives, here).under(head.text);
     const int collapsed = lanes ? 1 : collapsible(lives, depth, loop, place.threadsOnly);
     const bool together = buffers.empty() && !streams && !clauses.orphaned;
-    code.addOpenMP(withClauses(together ? "parallel for" : "for", {simd, collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
-                                                                   together ? clauses.parallelClauses : "", clauses.forClauses, clauses.orphaned ? "" : reductions}));
+    code.addOpenMP(
+        withClauses(together ? "parallel for" : "for",
+                    {simd, collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
+                     together ? clauses.parallelClauses : "", clauses.forClauses, clauses.orphaned ? "" : reductions}));
     code.append(loop).append(merge);
     if (streams) code.append(storeFence());
     return clauses.orphaned && (streams || !partials.empty()) ? code.addOpenMP("barrier") : code;
   });
   // The threads may read what this one has streamed alone.
   const bool fenced = std::ranges::any_of(plan.leaves, [&](const Leaf &leaf) {
-    return hasStreams(leaf) && std::ranges::none_of(leaf.loops, [&](int each) { return plan.loops[each].parallel.has_value(); });
+    return hasStreams(leaf) &&
+           std::ranges::none_of(leaf.loops, [&](int each) { return plan.loops[each].parallel.has_value(); });
   });
   Code start = fenced ? storeFence() : Code();
   if ((buffers.empty() && !streams) || clauses.orphaned) return start.append(team);
   return start.addOpenMP(withClauses("parallel", {clauses.parallelClauses})).append(team.under(""));
 }
 
-/// How many of the loops that open `code` can share its threads: parallel ones whose bounds do not depend on each other.
+/// How many of the loops that open `code` can share its threads: parallel ones whose bounds do not depend on each
+/// other.
 int Printer::collapsible(const Lives &lives, int depth, const Code &code, bool byRows) const {
   const std::vector<int> &path = lives.front().leaf->loops;
   int wanted = byRows ? plan.loops[path[depth]].width : 1;
-  for (int level = depth + 1; level < commonDepth(path, lives.back().leaf->loops) && plan.loops[path[level]].parallel; level++) {
+  for (int level = depth + 1; level < commonDepth(path, lives.back().leaf->loops) && plan.loops[path[level]].parallel;
+       level++) {
     const int first = positionOf(lives, level);
-    if (plan.loops[path[level]].width > 1 || std::ranges::any_of(plan.buffers, [&](const Buffer &buffer) { return buffer.kind == Buffer::Kind::Accumulator && buffer.scope == path[level]; }) || unflatten(keepDims(shadows({lives.front()}, 0, first + 1)[0], 0, first + 1), first).is_single_valued()) break;
+    if (plan.loops[path[level]].width > 1 ||
+        std::ranges::any_of(plan.buffers,
+                            [&](const Buffer &buffer) {
+                              return buffer.kind == Buffer::Kind::Accumulator && buffer.scope == path[level];
+                            }) ||
+        unflatten(keepDims(shadows({lives.front()}, 0, first + 1)[0], 0, first + 1), first).is_single_valued())
+      break;
     wanted++;
   }
   std::set<std::string> counters;
   int loops = 0;
   for (; loops < std::min(wanted, code.perfectLoops()); loops++) {
     const std::string &head = code.line(loops);
-    if (std::ranges::any_of(identifiersIn(head), [&](const std::string &name) { return counters.contains(name); })) break;
+    if (std::ranges::any_of(identifiersIn(head), [&](const std::string &name) { return counters.contains(name); }))
+      break;
     const std::string declaration = head.substr(0, head.find(" = "));
     counters.insert(declaration.substr(declaration.rfind(' ') + 1));
   }

@@ -8,9 +8,11 @@ namespace loopweave {
 isl::set parameterRanges(const Region &region) {
   isl::set ranges = universe(0);
   for (const Parameter &each : region.parameters) {
-    const std::int64_t size = each.type.bits > 48 ? limits::Magnitude : std::int64_t{1} << (each.type.bits - each.type.isSigned);
+    const std::int64_t size =
+        each.type.bits > 48 ? limits::Magnitude : std::int64_t{1} << (each.type.bits - each.type.isSigned);
     const isl::pw_aff value = parameter(0, each.name);
-    ranges = ranges.intersect(value.lt_set(constant(0, size))).intersect(value.ge_set(constant(0, each.type.isSigned ? -size : 0)));
+    ranges = ranges.intersect(value.lt_set(constant(0, size)))
+                 .intersect(value.ge_set(constant(0, each.type.isSigned ? -size : 0)));
   }
   return ranges.params();
 }
@@ -22,17 +24,20 @@ static isl::set overflowingParameters(const Region &region) {
     for (const Counter &counter : statement.code.counters) {
       if (counter.type.bits != 32 || !counter.type.isSigned) continue;
       const int dims = rank(statement.domain);
-      const isl::set outside = counter.value.gt_set(constant(dims, INT_MAX)).unite(counter.value.lt_set(constant(dims, INT_MIN)));
+      const isl::set outside =
+          counter.value.gt_set(constant(dims, INT_MAX)).unite(counter.value.lt_set(constant(dims, INT_MIN)));
       all = all.unite(outside.intersect(statement.domain).params());
     }
   return all.coalesce();
 }
 
-Printer::Printer(const Region &region, const Plan &plan, const Options &options, std::set<std::string> &taken, Expressions &expressions)
-    : region(region), plan(plan), options(options), taken(taken), expressions(expressions), typeRanges(parameterRanges(region)),
-      impossible(overflowingParameters(region)) {
+Printer::Printer(const Region &region, const Plan &plan, const Options &options, std::set<std::string> &taken,
+                 Expressions &expressions)
+    : region(region), plan(plan), options(options), taken(taken), expressions(expressions),
+      typeRanges(parameterRanges(region)), impossible(overflowingParameters(region)) {
   for (const Parameter &each : region.parameters) outsideNames.insert(each.name);
-  for (const Variable &variable : region.variables) outsideNames.merge(identifiersIn(variable.base + " " + variable.startValue + " " + variable.type));
+  for (const Variable &variable : region.variables)
+    outsideNames.merge(identifiersIn(variable.base + " " + variable.startValue + " " + variable.type));
 }
 
 Printer::Names::~Names() {
@@ -42,12 +47,15 @@ Printer::Names::~Names() {
   }
 }
 
-std::string Printer::Names::claim(const std::string &wanted) { return claimed.emplace_back(claimName(printer.taken, wanted)); }
+std::string Printer::Names::claim(const std::string &wanted) {
+  return claimed.emplace_back(claimName(printer.taken, wanted));
+}
 
 Expr Printer::Names::define(const std::string &wanted, const Expr &value, std::vector<Definition> &definitions) {
   if (value.literal || value.precedence == Expr::Primary) return value;
   const std::string name = claim(wanted);
-  definitions.push_back({name, "const " + (value.wide ? printer.expressions.wideType : "int") + " " + name + " = " + value.text + ";"});
+  definitions.push_back(
+      {name, "const " + (value.wide ? printer.expressions.wideType : "int") + " " + name + " = " + value.text + ";"});
   return {name, Expr::Primary, value.wide, value.low, value.high};
 }
 
@@ -101,11 +109,15 @@ Code Printer::print(const isl::set &known) {
     const Loop &cut = plan.loops[index];
     if (cut.rowSpanName.empty()) continue;
     Expr length = Expressions::number(1);
-    for (const isl::pw_aff &extent : cut.rowLength) length = expressions.multiply(length, expressions.value(extent, known));
-    const Expr rows = expressions.add(Expressions::divide(Expressions::number(cut.cutPoints - 2), length), Expressions::number(1));
+    for (const isl::pw_aff &extent : cut.rowLength)
+      length = expressions.multiply(length, expressions.value(extent, known));
+    const Expr rows =
+        expressions.add(Expressions::divide(Expressions::number(cut.cutPoints - 2), length), Expressions::number(1));
     const Expr positive = Expressions::compare(length, ">", Expressions::number(0));
     expressions.symbols[cut.rowSpanName] =
-        cut.cutPoints < 2 ? Expressions::number(0) : names.define(cut.name + "_rows", Expressions::choose(positive, rows, Expressions::number(0)), spans);
+        cut.cutPoints < 2
+            ? Expressions::number(0)
+            : names.define(cut.name + "_rows", Expressions::choose(positive, rows, Expressions::number(0)), spans);
   }
   Lives lives;
   for (const Leaf &leaf : plan.leaves) lives.push_back({&leaf, leaf.points()});
@@ -113,7 +125,8 @@ Code Printer::print(const isl::set &known) {
   for (int index = 0; index < count(plan.buffers); index++)
     if (plan.buffers[index].scope < 0 && !contains(buffers, index)) buffers.push_back(index);
   return withStreams([&] {
-    return withBuffers(buffers, place, [&](const Place &inside) { return nodes(restricted(lives, known), 0, inside); }).after(spans);
+    return withBuffers(buffers, place, [&](const Place &inside) { return nodes(restricted(lives, known), 0, inside); })
+        .after(spans);
   });
 }
 

@@ -60,14 +60,14 @@ struct Lines {
 struct Place {
   isl::set known; ///< Of the parameters and the open counters.
   std::map<int, View> views = {};
-  std::map<int, Walk> walks = {};     ///< By group.
+  std::map<int, Walk> walks = {};      ///< By group.
   std::map<int, Expr> tileStarts = {}; ///< By cut loop.
   std::optional<FlatPoint> flat = {};
-  std::string counter = {};                   ///< Of the innermost open loop.
+  std::string counter = {};                      ///< Of the innermost open loop.
   std::vector<Definition> *beforeLoop = nullptr; ///< For what that loop does not change.
-  bool versioned = false;   ///< Full tiles have been told from partial ones.
-  bool justThreaded = false; ///< Directly inside a parallel loop.
-  bool threadsOnly = false;  ///< The loop at hand walks the rows of a fused one, whose lanes come further in.
+  bool versioned = false;                        ///< Full tiles have been told from partial ones.
+  bool justThreaded = false;                     ///< Directly inside a parallel loop.
+  bool threadsOnly = false; ///< The loop at hand walks the rows of a fused one, whose lanes come further in.
   bool inThreads = false, inLanes = false;
   std::map<std::pair<const Leaf *, int>, std::string> redirected = {}; ///< Sites that print as given.
   Lines *lines = nullptr;   ///< Set while the body of such a loop is printed.
@@ -89,7 +89,8 @@ struct Head {
 
 class Printer {
 public:
-  Printer(const Region &region, const Plan &plan, const Options &options, std::set<std::string> &taken, Expressions &expressions);
+  Printer(const Region &region, const Plan &plan, const Options &options, std::set<std::string> &taken,
+          Expressions &expressions);
 
   /// The loops, for parameters in `known`.
   Code print(const isl::set &known);
@@ -121,10 +122,11 @@ private:
   Code body(const Lives &lives, int depth, const Place &place);
   /// One `for` over the counter at `position`, or none if it takes one value. `marked` lets it have the loop's pragmas.
   Code scan(const Lives &lives, int depth, int position, const Place &place, bool marked, const Body &inside);
-  std::optional<Code> unroll(const Lives &lives, int position, const Bounds &bounds, const Place &place, const Body &inside);
+  std::optional<Code> unroll(const Lives &lives, int position, const Bounds &bounds, const Place &place,
+                             const Body &inside);
   std::optional<Counter> sourceCounter(const Lives &lives, int position) const;
-  Expr extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name, const isl::set &known, Names &names,
-               std::vector<Definition> &definitions);
+  Expr extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name, const isl::set &known,
+               Names &names, std::vector<Definition> &definitions);
   bool fitsInt(const isl::pw_aff &value, const isl::set &known) const;
 
   // Versions.cpp
@@ -141,7 +143,8 @@ private:
   Code rows(const Lives &lives, int depth, int part, const Place &place);
   std::vector<Expr> coordinates(const Walk &walk, const Expr &index) const;
   Expr flatIndex(const Walk &walk, const std::vector<Expr> &point) const;
-  std::optional<Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell, const Place &place) const;
+  std::optional<Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell,
+                                       const Place &place) const;
 
   // Pragmas.cpp
   /// A loop with the pragmas that its marks ask for, and what its threads need.
@@ -160,7 +163,8 @@ private:
   /// Prints the whole region between the definitions that its streamed stores need and a fence.
   Code withStreams(const std::function<Code()> &inside);
   /// A vector loop that streams whole cache lines, if it has a store that can.
-  std::optional<Code> inLines(const Lives &lives, const Head &head, const Place &place, const Code &simd, const Body &inside);
+  std::optional<Code> inLines(const Lives &lives, const Head &head, const Place &place, const Code &simd,
+                              const Body &inside);
   /// Prints a statement with its streamed stores going to a line or a scalar first.
   Code withStreamedStores(const Live &live, const Place &place, const std::function<Code(const Place &)> &inside);
   Code streamed(const StreamUnit &unit, std::int64_t units, const std::string &to, const std::string &from);
@@ -169,7 +173,8 @@ private:
 
   // Buffers.cpp
   /// Prints `inside` with those buffers declared.
-  Code withBuffers(const std::vector<int> &buffers, const Place &place, const std::function<Code(const Place &)> &inside);
+  Code withBuffers(const std::vector<int> &buffers, const Place &place,
+                   const std::function<Code(const Place &)> &inside);
   /// The buffers on the heap that the threads of a loop, or the region for -1, allocate once.
   std::vector<int> heapBuffersOf(int loop, const Place &place) const;
   std::string typeOf(const Buffer &buffer) const;
@@ -179,8 +184,10 @@ private:
   // Statements.cpp
   Code statement(const Live &live, const Place &place);
   Code fragment(const Live &live, const Fragment &fragment, const Place &place);
-  std::string text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place, std::set<std::string> &hidden, bool &changed);
-  std::optional<std::string> site(const Live &live, int access, const std::optional<std::string> &written, const Place &place, const Fragment *fragment);
+  std::string text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place,
+                   std::set<std::string> &hidden, bool &changed);
+  std::optional<std::string> site(const Live &live, int access, const std::optional<std::string> &written,
+                                  const Place &place, const Fragment *fragment);
   bool simplifies(const Live &live, const Access &access, const Place &place) const;
   /// What an access finds at the points where its buffer has nothing for it.
   std::string outsideValue(const Live &live, int access, const Place &place);
@@ -214,7 +221,7 @@ private:
   std::set<std::string> outsideNames; ///< Those that our own expressions may need, and no loop may hide.
   std::set<std::string> hiddenNames;  ///< Those that the text being printed uses through macros.
   std::set<int> usedVariables;
-  isl::set wholeRegion; ///< What is known everywhere.
+  isl::set wholeRegion;            ///< What is known everywhere.
   isl::set typeRanges, impossible; ///< No run of the original has parameters outside the first, or inside the second.
   Names *loopNames = nullptr;      ///< Those of the innermost open loop.
 };

@@ -20,7 +20,8 @@ std::vector<Allocation> movableAllocations(const std::vector<PrintedRegion> &reg
       Code all = printed.loops;
       for (const Guard::Test &test : printed.guard.tests) all.add(test.code);
       all = all.after(printed.guard.definitions).after(printed.parameters);
-      const bool mentioned = std::ranges::any_of(identifiersIn(variable.base), [&](const std::string &name) { return all.uses(name); });
+      const bool mentioned =
+          std::ranges::any_of(identifiersIn(variable.base), [&](const std::string &name) { return all.uses(name); });
       if (mentioned || !contains(printed.unusedVariables, index)) used.insert(key);
       unused[key] = &*variable.allocation;
     }
@@ -38,10 +39,12 @@ std::string hoistedText(const Site &site, const std::vector<Allocation> &moved) 
   std::map<std::string, std::vector<std::string>> staying;
   for (const Allocation &allocation : moved)
     if (!allocation.statement.text.empty())
-      std::erase(staying.try_emplace(allocation.statement.text, allocation.declarators).first->second, allocation.declarators[allocation.index]);
+      std::erase(staying.try_emplace(allocation.statement.text, allocation.declarators).first->second,
+                 allocation.declarators[allocation.index]);
   std::string text = site.hoisted;
   for (const auto &[statement, declarators] : staying)
-    text.replace(text.find(site.indent + statement + "\n"), site.indent.size() + statement.size(), declarators.empty() ? "" : site.indent + join(declarators, " "));
+    text.replace(text.find(site.indent + statement + "\n"), site.indent.size() + statement.size(),
+                 declarators.empty() ? "" : site.indent + join(declarators, " "));
   return text;
 }
 
@@ -51,7 +54,8 @@ Code originalLoops(const Site &site, const std::vector<Allocation> &moved) {
     return location;
   };
   Code code;
-  for (const Allocation &allocation : moved) code.addSource(allocation.declarators[allocation.index], presumed(allocation.statement.begin), 0);
+  for (const Allocation &allocation : moved)
+    code.addSource(allocation.declarators[allocation.index], presumed(allocation.statement.begin), 0);
   std::map<unsigned, const Edit *> companions, releases;
   for (const Allocation &allocation : moved) {
     for (const Edit &companion : allocation.companions) companions[companion.begin.offset] = &companion;
@@ -75,9 +79,11 @@ Code mentionUnused(const PrintedRegion &printed, const Code &code, const std::ve
     if (each.text.empty()) names.insert(each.name);
   for (const Variable &variable : printed.region->variables) {
     const bool gone = variable.allocation && std::ranges::any_of(moved, [&](const Allocation &allocation) {
-      return allocation.statement.begin.offset == variable.allocation->statement.begin.offset && allocation.index == variable.allocation->index;
-    });
-    if (!gone && identifiersIn(variable.base).contains(variable.base) && contains(variable.names, variable.base)) names.insert(variable.base);
+                        return allocation.statement.begin.offset == variable.allocation->statement.begin.offset &&
+                               allocation.index == variable.allocation->index;
+                      });
+    if (!gone && identifiersIn(variable.base).contains(variable.base) && contains(variable.names, variable.base))
+      names.insert(variable.base);
   }
   Code mentions;
   for (const std::string &name : names)
@@ -85,22 +91,27 @@ Code mentionUnused(const PrintedRegion &printed, const Code &code, const std::ve
   return mentions;
 }
 
-std::string placeOf(const PrintedRegion &printed) { return printed.location.file + ":" + std::to_string(printed.location.line) + ": loopweave: "; }
+std::string placeOf(const PrintedRegion &printed) {
+  return printed.location.file + ":" + std::to_string(printed.location.line) + ": loopweave: ";
+}
 
 /// `if (guard) { loops } else { otherwise }`
-Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, const Code &otherwise, const Options &options, std::set<std::string> &taken) {
+Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, const Code &otherwise,
+             const Options &options, std::set<std::string> &taken) {
   std::vector<Guard::Test> tests = printed.guard.tests;
   Code code;
   if (!site.conditionals.empty()) {
     const std::string name = claimName(taken, "same_branches");
     std::string lines = site.conditionals;
-    for (std::size_t at = 0; (at = lines.find("\n@\n", at)) != std::string::npos;) lines.replace(at + 1, 1, name + " = 0;");
+    for (std::size_t at = 0; (at = lines.find("\n@\n", at)) != std::string::npos;)
+      lines.replace(at + 1, 1, name + " = 0;");
     code.declare("int " + name + " = 1;").addSource(lines, {}, 0);
     tests.insert(tests.begin(), {name, "the file is compiled with other macros than it was rewritten with"});
   }
   Code failed;
   if (options.fallback != Options::Fallback::Original) {
-    const std::string outcome = options.fallback == Options::Fallback::Abort ? "the guard failed: " : "running the original loops: ";
+    const std::string outcome =
+        options.fallback == Options::Fallback::Abort ? "the guard failed: " : "running the original loops: ";
     for (auto test = tests.rbegin(); test != tests.rend(); ++test) {
       const Code message = writeError(placeOf(printed) + outcome + test->failure + "\n", printed.region->target, taken);
       failed = test == tests.rbegin() ? message.scoped() : message.when("!(" + test->code + ")", failed);
@@ -109,7 +120,9 @@ Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, 
   const std::string all = join(tests, " &&\n    ", [&](const Guard::Test &test) {
     return tests.size() > 1 && test.code.find("||") != std::string::npos ? "(" + test.code + ")" : test.code;
   });
-  return code.append(loops.when(all, failed.append(otherwise))).after(printed.guard.definitions).after(printed.parameters);
+  return code.append(loops.when(all, failed.append(otherwise)))
+      .after(printed.guard.definitions)
+      .after(printed.parameters);
 }
 
 } // namespace
@@ -138,7 +151,9 @@ Code assignFinalValues(const Region &region, const Expressions &expressions, con
     const isl::set assigned = each.value.domain().params();
     if (assigned.is_disjoint(known)) continue;
     const Expr value = expressions.value(each.value, known);
-    const std::string text = !each.text.empty() ? each.text : value.wide || each.type != "int" ? "(" + each.type + ")" + value.at(Expr::Unary) : value.text;
+    const std::string text = !each.text.empty()                 ? each.text
+                             : value.wide || each.type != "int" ? "(" + each.type + ")" + value.at(Expr::Unary)
+                                                                : value.text;
     code.append(Code(each.lvalue + " = " + text + ";").when(expressions.test(assigned, known)));
   }
   return code;
@@ -148,11 +163,13 @@ Code writeError(const std::string &message, const Target &target, std::set<std::
   const std::string name = claimName(taken, "loopweave_write");
   taken.erase(name);
   Code code;
-  code.declare("extern " + target.wideType + " " + name + "(int, const void *, " + target.sizeType + ") __asm__(\"write\");");
+  code.declare("extern " + target.wideType + " " + name + "(int, const void *, " + target.sizeType +
+               ") __asm__(\"write\");");
   return code.add(name + "(2, " + stringLiteral(message) + ", " + std::to_string(message.size()) + ");");
 }
 
-SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options, std::set<std::string> &taken) {
+SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options,
+                  std::set<std::string> &taken) {
   const bool aborts = options.fallback == Options::Fallback::Abort && !regions.empty();
   const std::vector<Allocation> moved = movableAllocations(regions);
   const Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);

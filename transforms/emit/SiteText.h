@@ -22,7 +22,8 @@ struct SiteText {
   std::vector<Allocation> moved;
 };
 
-SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options, std::set<std::string> &taken);
+SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options,
+                  std::set<std::string> &taken);
 
 /// The declarations of the preamble and the parameters, which are added to `expressions`.
 std::vector<Definition> declareParameters(const Region &region, Expressions &expressions);

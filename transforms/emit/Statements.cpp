@@ -5,7 +5,8 @@
 
 namespace loopweave {
 
-std::vector<std::optional<isl::pw_aff>> Printer::valuesAt(const Live &live, const isl::map &values, const Place &place) const {
+std::vector<std::optional<isl::pw_aff>> Printer::valuesAt(const Live &live, const isl::map &values,
+                                                          const Place &place) const {
   const isl::set all = live.points.apply(values).intersect_params(place.known);
   std::vector<std::optional<isl::pw_aff>> found;
   for (int position = 0; position < rank(all); position++) {
@@ -21,12 +22,15 @@ std::vector<std::optional<isl::pw_aff>> Printer::valuesAt(const Live &live, cons
 /// An `int` counter is the loop's own plus what the loop does not change, so that compilers see it step evenly.
 Expr Printer::counterValue(const isl::pw_aff &value, const IntegerType &type, const Place &place) const {
   const Expr whole = expressions.value(value, place.known);
-  if (type.bits != 32 || !type.isSigned) return whole.literal.value_or(-1) >= 0 ? whole : Expr{"(" + type.spelling + ")" + whole.at(Expr::Unary)};
-  if (!whole.wide || !whole.asInt.empty() || !expressions.symbols.contains(place.counter)) return Expressions::narrow(whole);
+  if (type.bits != 32 || !type.isSigned)
+    return whole.literal.value_or(-1) >= 0 ? whole : Expr{"(" + type.spelling + ")" + whole.at(Expr::Unary)};
+  if (!whole.wide || !whole.asInt.empty() || !expressions.symbols.contains(place.counter))
+    return Expressions::narrow(whole);
   for (const int sign : {1, -1}) {
     const isl::pw_aff rest = simplify(value.sub(parameter(0, place.counter).scale(islValue(sign))), place.known);
     if (involves(rest, place.counter) || !fitsInt(rest, place.known)) continue;
-    return {Expressions::narrow(expressions.value(rest, place.known)).at(Expr::Sum) + (sign > 0 ? " + " : " - ") + place.counter};
+    return {Expressions::narrow(expressions.value(rest, place.known)).at(Expr::Sum) + (sign > 0 ? " + " : " - ") +
+            place.counter};
   }
   return Expressions::narrow(whole);
 }
@@ -39,14 +43,16 @@ std::string Printer::realElement(int variable, const std::vector<Expr> &cell) {
   std::string row = self.base;
   for (int axis = 0; axis < subscripts; axis++) row += "[" + cell[axis].text + "]";
   Expr offset = Expressions::number(0);
-  for (int axis = subscripts; axis < count(self.axes); axis++) offset = expressions.add(offset, expressions.multiply(cell[axis], expressions.stride(self.axes[axis])));
+  for (int axis = subscripts; axis < count(self.axes); axis++)
+    offset = expressions.add(offset, expressions.multiply(cell[axis], expressions.stride(self.axes[axis])));
   return row + "[" + offset.text + "]";
 }
 
 std::string Printer::realElement(const Live &live, int access, const Place &place) {
   const Access &self = statementOf(live).accesses[access];
   const Variable &variable = region.variables[self.variable];
-  const isl::map cells = slice(rank(live.points), 0, rankIn(self.cells)).apply_range(keepOut(self.cells, 0, count(variable.axes)));
+  const isl::map cells =
+      slice(rank(live.points), 0, rankIn(self.cells)).apply_range(keepOut(self.cells, 0, count(variable.axes)));
   std::vector<isl::pw_aff> values;
   std::vector<Expr> cell;
   for (const std::optional<isl::pw_aff> &value : valuesAt(live, cells, place)) {
@@ -64,30 +70,35 @@ std::string Printer::storedElement(const Live &live, int access, const Place &pl
 }
 
 /// What a site prints as; nothing if it stays as `written`.
-std::optional<std::string> Printer::site(const Live &live, int access, const std::optional<std::string> &written, const Place &place,
-                                         const Fragment *fragment) {
+std::optional<std::string> Printer::site(const Live &live, int access, const std::optional<std::string> &written,
+                                         const Place &place, const Fragment *fragment) {
   const Access &self = statementOf(live).accesses[access];
   const Variable &variable = region.variables[self.variable];
   const Route &route = live.leaf->routes[access];
-  if (const auto found = place.redirected.find({live.leaf, access}); found != place.redirected.end()) return found->second;
+  if (const auto found = place.redirected.find({live.leaf, access}); found != place.redirected.end())
+    return found->second;
   if (!route.accumulators.empty()) return bufferElement(live, access, route.accumulators.back(), place, fragment);
 
   std::optional<std::string> element;
   if (route.buffer >= 0) {
-    const isl::set elsewhere = route.outside && !self.isWrite && !route.fetched ? live.points.intersect(*route.outside).params() : isl::set::empty(place.known.space());
+    const isl::set elsewhere = route.outside && !self.isWrite && !route.fetched
+                                   ? live.points.intersect(*route.outside).params()
+                                   : isl::set::empty(place.known.space());
     Place inBuffer = place;
     if (!elsewhere.is_disjoint(place.known)) inBuffer.known = place.known.subtract(elsewhere).coalesce();
     if (!inBuffer.known.is_empty()) element = storedElement(live, access, inBuffer, fragment);
     if (!elsewhere.is_disjoint(place.known)) {
       const std::string outside = outsideValue(live, access, place);
-      element = element ? "(" + expressions.test(elsewhere, place.known) + " ? " + outside + " : " + *element + ")" : outside;
+      element =
+          element ? "(" + expressions.test(elsewhere, place.known) + " ? " + outside + " : " + *element + ")" : outside;
     }
   } else if (!written || simplifies(live, self, place)) {
     element = realElement(live, access, place);
   } else {
     usedVariables.insert(self.variable);
   }
-  if (route.wraps) element = "(*(" + variable.unsignedType + " *)&" + (element ? *element : "(" + written.value() + ")") + ")";
+  if (route.wraps)
+    element = "(*(" + variable.unsignedType + " *)&" + (element ? *element : "(" + written.value() + ")") + ")";
   return element;
 }
 
@@ -96,15 +107,19 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
 bool Printer::simplifies(const Live &live, const Access &access, const Place &place) const {
   const Variable &variable = region.variables[access.variable];
   const bool branches = access.cells.n_basic_map() > statementOf(live).domain.n_basic_set();
-  if (variable.axes.empty() || !access.certain || !statementOf(live).effects.empty() || (!branches && !place.flat)) return false;
+  if (variable.axes.empty() || !access.certain || !statementOf(live).effects.empty() || (!branches && !place.flat))
+    return false;
   std::vector<isl::pw_aff> cell;
-  const isl::map cells = slice(rank(live.points), 0, rankIn(access.cells)).apply_range(keepOut(access.cells, 0, count(variable.axes)));
+  const isl::map cells =
+      slice(rank(live.points), 0, rankIn(access.cells)).apply_range(keepOut(access.cells, 0, count(variable.axes)));
   for (const std::optional<isl::pw_aff> &value : valuesAt(live, cells, place)) {
     if (!value) return false;
     cell.push_back(*value);
   }
   if (contiguousOffset(variable, cell, place)) return true;
-  return branches && std::ranges::all_of(cell, [&](const isl::pw_aff &value) { return piecesOf(value).size() == 1 || !involves(value, place.counter); });
+  return branches && std::ranges::all_of(cell, [&](const isl::pw_aff &value) {
+           return piecesOf(value).size() == 1 || !involves(value, place.counter);
+         });
 }
 
 std::string Printer::outsideValue(const Live &live, int access, const Place &place) {
@@ -113,14 +128,15 @@ std::string Printer::outsideValue(const Live &live, int access, const Place &pla
   return "(" + variable.type + ")(" + variable.startValue + ")";
 }
 
-std::string Printer::text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place, std::set<std::string> &hidden,
-                          bool &changed) {
+std::string Printer::text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place,
+                          std::set<std::string> &hidden, bool &changed) {
   std::string all;
   for (const Piece &piece : pieces) {
     if (piece.dimension >= 0) {
       isl::map instance = slice(rank(live.points), 0, rankIn(live.leaf->counters));
       if (fragment && fragment->instance) instance = instance.apply_range(*fragment->instance);
-      all += expressions.value(valuesAt(live, keepOut(instance, piece.dimension, 1), place)[0].value(), place.known).at(Expr::Primary);
+      all += expressions.value(valuesAt(live, keepOut(instance, piece.dimension, 1), place)[0].value(), place.known)
+                 .at(Expr::Primary);
       changed = true;
       continue;
     }
@@ -129,7 +145,8 @@ std::string Printer::text(const Text &pieces, const Live &live, const Fragment *
     const std::string parts = text(piece.parts, live, fragment, place, inner, expands);
     std::optional<std::string> own = expands ? parts : piece.text;
     if (own->empty() && piece.access >= 0) own.reset();
-    const std::optional<std::string> moved = piece.access >= 0 ? site(live, piece.access, own, place, fragment) : std::nullopt;
+    const std::optional<std::string> moved =
+        piece.access >= 0 ? site(live, piece.access, own, place, fragment) : std::nullopt;
     changed |= expands || moved;
     const std::string printed = moved ? *moved : own.value();
     all += printed;
@@ -173,8 +190,13 @@ Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &
     bind(index);
     const Counter &counter = fragment.counters[index];
     if (openCounters.contains(counter.name) || (fragment.bindings.empty() && !code.uses(counter.name))) continue;
-    const isl::pw_aff value = valuesAt(live, instance.apply_range(call(isl_map_from_pw_aff, counter.value)), place)[0].value();
-    definitions.push_back({counter.name, "const " + counter.type.spelling + " " + counter.name + " = " + counterValue(value, counter.type, place).text + ";", {}, conditional});
+    const isl::pw_aff value =
+        valuesAt(live, instance.apply_range(call(isl_map_from_pw_aff, counter.value)), place)[0].value();
+    definitions.push_back({counter.name,
+                           "const " + counter.type.spelling + " " + counter.name + " = " +
+                               counterValue(value, counter.type, place).text + ";",
+                           {},
+                           conditional});
   }
   bind(count(fragment.counters));
   return code.after(definitions);
@@ -187,7 +209,9 @@ Code Printer::statement(const Live &live, const Place &place) {
     const Live part{live.leaf, live.points.intersect(subset)};
     Place there = place;
     there.known = place.known.intersect(part.points.params()).coalesce();
-    return there.known.is_empty() ? Code() : print(part, there).when(expressions.test(part.points.params(), place.known)).scoped();
+    return there.known.is_empty()
+               ? Code()
+               : print(part, there).when(expressions.test(part.points.params(), place.known)).scoped();
   };
   Code before, after;
   for (int index = 0; index < count(self.accesses); index++) {
@@ -208,7 +232,8 @@ Code Printer::statement(const Live &live, const Place &place) {
   const Code own = withStreamedStores(live, place, [&](const Place &here) { return fragment(live, self.code, here); });
   std::vector<Definition> scalars;
   for (const std::string &declaration : self.inlinedDeclarations)
-    scalars.push_back({declaration.substr(declaration.rfind(' ') + 1), declaration + (region.target.isCxx ? "{};" : " = {0};")});
+    scalars.push_back(
+        {declaration.substr(declaration.rfind(' ') + 1), declaration + (region.target.isCxx ? "{};" : " = {0};")});
   return before.append(after.empty() ? own : own.scoped()).append(after).after(scalars);
 }
 

@@ -17,7 +17,8 @@ Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, c
       const Loop &self = plan.loops[leaf.loops[level]];
       const bool hot = self.unrolled || (self.tileSize <= SmallTile && (self.vector || level + 1 == count(leaf.loops)));
       if (self.tileSize == 0 || self.width > 1 || self.parallel || !hot) continue;
-      if (std::any_of(leaf.loops.begin() + depth, leaf.loops.end(), [&](int other) { return plan.loops[other].family == self.tileFamily; }))
+      if (std::any_of(leaf.loops.begin() + depth, leaf.loops.end(),
+                      [&](int other) { return plan.loops[other].family == self.tileFamily; }))
         return inside(lives, place);
       const int position = plan.counterCount(leaf, level) - first;
       const isl::pw_aff counter = dimension(rank(whole), position);
@@ -46,8 +47,12 @@ std::vector<isl::set> Printer::casesOf(const Lives &lives, int position) const {
   std::vector<isl::set> cases = shadows(lives, position);
   for (const Live &live : lives) {
     const int dims = rankIn(live.leaf->counters);
-    const auto add = [&](const isl::set &points) { cases.push_back(keepDims(live.points.intersect(points), dims + position, 1)); };
-    const auto addInstances = [&](const isl::set &instances) { add(call(isl_set_add_dims, instances, isl_dim_set, rank(live.points) - dims)); };
+    const auto add = [&](const isl::set &points) {
+      cases.push_back(keepDims(live.points.intersect(points), dims + position, 1));
+    };
+    const auto addInstances = [&](const isl::set &instances) {
+      add(call(isl_set_add_dims, instances, isl_dim_set, rank(live.points) - dims));
+    };
     const Statement &statement = statementOf(live);
     for (const Fragment &fragment : statement.inlined)
       if (fragment.when) addInstances(*fragment.when);
@@ -59,7 +64,8 @@ std::vector<isl::set> Printer::casesOf(const Lives &lives, int position) const {
       if (access.cells.n_basic_map() == 1 && statement.domain.is_subset(access.cells.domain())) continue;
       // What a subscript does from row to row is no reason to cut the row.
       access.cells.foreach_basic_map([&](const isl::basic_map &branch) {
-        const isl::set instances = call(isl_set_add_dims, isl::map(branch).domain(), isl_dim_set, rank(live.points) - dims);
+        const isl::set instances =
+            call(isl_set_add_dims, isl::map(branch).domain(), isl_dim_set, rank(live.points) - dims);
         const isl::set values = keepDims(live.points.intersect(instances), dims + position, 1);
         for (const isl::basic_set &part : disjunctsOf(values))
           for (const isl::aff &constraint : inequalitiesOf(part))
@@ -70,11 +76,13 @@ std::vector<isl::set> Printer::casesOf(const Lives &lives, int position) const {
   return cases;
 }
 
-Code Printer::inParts(const Lives &lives, int depth, int position, const Place &place, int divisions, const Body &inside) {
+Code Printer::inParts(const Lives &lives, int depth, int position, const Place &place, int divisions,
+                      const Body &inside) {
   if (lives.empty()) return {};
   const Loop &self = loopOf(lives, depth);
   const bool lastCounter = position + 1 == positionOf(lives, depth) + self.width;
-  const bool mayCut = lastCounter && !self.unrolled && !self.onDevice() && !self.parallel && !place.inLanes && isInnermost(lives, depth);
+  const bool mayCut = lastCounter && !self.unrolled && !self.onDevice() && !self.parallel && !place.inLanes &&
+                      isInnermost(lives, depth);
   if (!mayCut) return scan(lives, depth, position, place, true, inside);
   const isl::set all = uniteWithin(shadows(lives, position), place.known).intersect_params(place.known);
   if (unflatten(all, 0).is_single_valued()) return inside(lives, place);
@@ -88,7 +96,9 @@ Code Printer::inParts(const Lives &lives, int depth, int position, const Place &
 
   if (partition.divide) {
     const isl::set yes = nonNegative(*partition.divide), no = yes.complement();
-    const auto rest = [&](const Lives &left, const Place &here) { return inParts(left, depth, position, here, divisions - 1, inside); };
+    const auto rest = [&](const Lives &left, const Place &here) {
+      return inParts(left, depth, position, here, divisions - 1, inside);
+    };
     if (direction(*partition.divide) == 0) {
       const Place first = knowing(yes.params()), second = knowing(no.params());
       const Code fast = rest(restricted(lives, first.known), first);
@@ -109,8 +119,11 @@ Code Printer::inParts(const Lives &lives, int depth, int position, const Place &
   }
   const Place steady = knowing(rows);
   Code code;
-  for (const auto &[values, isMain] : {std::pair{begun.complement(), false}, {begun.intersect(unfinished), true}, {begun.subtract(unfinished), false}})
-    code.append(scan(restricted(lives, position, values.coalesce(), steady.known), depth, position, steady, isMain, inside).scoped());
+  for (const auto &[values, isMain] :
+       {std::pair{begun.complement(), false}, {begun.intersect(unfinished), true}, {begun.subtract(unfinished), false}})
+    code.append(
+        scan(restricted(lives, position, values.coalesce(), steady.known), depth, position, steady, isMain, inside)
+            .scoped());
   const std::string test = expressions.test(rows, place.known);
   if (test.empty()) return code;
   const isl::set others = place.known.subtract(rows).coalesce();

@@ -21,7 +21,8 @@ std::map<int, std::vector<Touch>> touchesOf(const Region &region, Plan &plan, Sp
       if (accesses[number].variable != variable) continue;
       Route &route = leaf.routes[number];
       const isl::map cells = route.cells.value_or(instanceOf(leaf).apply_range(accesses[number].cells));
-      found[route.buffer].push_back({index, &accesses[number], &route, keepIn(cells, rankIn(leaf.counters), rankOut(leaf.counters))});
+      found[route.buffer].push_back(
+          {index, &accesses[number], &route, keepIn(cells, rankIn(leaf.counters), rankOut(leaf.counters))});
     }
   }
   return found;
@@ -35,7 +36,8 @@ void accumulate(const Region &region, Plan &plan, int loop, int storage, const s
   std::vector<const Touch *> updates;
   bool crosses = false;
   for (const Touch &a : touches) {
-    if (!commute(region, *a.access, *(updates.empty() ? &a : updates[0])->access) || a.route->outside || a.route->owner) continue;
+    if (!commute(region, *a.access, *(updates.empty() ? &a : updates[0])->access) || a.route->outside || a.route->owner)
+      continue;
     updates.push_back(&a);
     for (const Touch *b : updates) crosses = crosses || !carriedAt(plan, sameCell(a, *b), depth).is_empty();
   }
@@ -43,14 +45,17 @@ void accumulate(const Region &region, Plan &plan, int loop, int storage, const s
   // Partial results are no use to an access that wants the real one.
   for (const Touch &other : touches)
     for (const Touch *update : updates)
-      if (!contains(updates, &other) && !mayShare(plan, plan.leaves[other.leaf], depth, sameCell(other, *update).counters).is_empty()) return;
+      if (!contains(updates, &other) &&
+          !mayShare(plan, plan.leaves[other.leaf], depth, sameCell(other, *update).counters).is_empty())
+        return;
 
   Buffer buffer{Buffer::Kind::Accumulator, updates[0]->access->variable, loop, {}, -1, updates[0]->access->reduction};
   LeafCells used;
   for (const Touch *update : updates) include(used[update->leaf], update->cells);
   if (!fitBox(plan, used, buffer)) return;
   // Threads can each have an array; lanes only a scalar.
-  if (!buffer.isScalar() && (plan.loops[loop].vector || storage >= 0 || !updates[0]->route->accumulators.empty())) return;
+  if (!buffer.isScalar() && (plan.loops[loop].vector || storage >= 0 || !updates[0]->route->accumulators.empty()))
+    return;
   for (const Touch *update : updates) update->route->accumulators.push_back(count(plan.buffers));
   plan.buffers.push_back(buffer);
 }
@@ -67,9 +72,12 @@ void markWrapping(const Region &region, const Plan &plan, const std::vector<Touc
     for (const Touch &b : touches) {
       if (reordered || !overflows(a) || !overflows(b) || !a.access->isWrite || !b.access->isWrite) continue;
       const isl::map pairs = a.access->cells.apply_range(b.access->cells.reverse());
-      LeafPairs ordered = pairsOf(plan, a.leaf, b.leaf, inSourceOrder(region, plan.leaves[a.leaf].statement, plan.leaves[b.leaf].statement, pairs));
+      LeafPairs ordered =
+          pairsOf(plan, a.leaf, b.leaf,
+                  inSourceOrder(region, plan.leaves[a.leaf].statement, plan.leaves[b.leaf].statement, pairs));
       const int depth = a.route->buffer < 0 ? 0 : plan.scopeDepth(plan.buffers[a.route->buffer]);
-      ordered.counters = mayShare(plan, plan.leaves[a.leaf], depth, ordered.counters.intersect(sameCell(a, b).counters));
+      ordered.counters =
+          mayShare(plan, plan.leaves[a.leaf], depth, ordered.counters.intersect(sameCell(a, b).counters));
       reordered = findInversion(plan, ordered, depth).has_value();
     }
   for (const Touch &touch : touches) touch.route->wraps = reordered && overflows(touch);
@@ -86,8 +94,10 @@ void addAccumulators(const Dataflow &flow, Plan &plan) {
   for (const int variable : reduced) {
     for (const int loop : plan.liveLoops())
       if (plan.loops[loop].concurrency())
-        for (const auto &[storage, touches] : touchesOf(region, plan, plan.leavesOf(loop), variable)) accumulate(region, plan, loop, storage, touches);
-    for (const auto &[storage, touches] : touchesOf(region, plan, {0, count(plan.leaves)}, variable)) markWrapping(region, plan, touches);
+        for (const auto &[storage, touches] : touchesOf(region, plan, plan.leavesOf(loop), variable))
+          accumulate(region, plan, loop, storage, touches);
+    for (const auto &[storage, touches] : touchesOf(region, plan, {0, count(plan.leaves)}, variable))
+      markWrapping(region, plan, touches);
   }
 }
 

@@ -1,5 +1,5 @@
-// cache(b, ko), around `for jo, k, ji: ... b[k][16 * jo + ji]`, gives the panel `b_cache[jo][k][ji]`. Where the loops inside
-// do not name each element once, as in a stencil, the copy is the box around the elements.
+// cache(b, ko), around `for jo, k, ji: ... b[k][16 * jo + ji]`, gives the panel `b_cache[jo][k][ji]`. Where the loops
+// inside do not name each element once, as in a stencil, the copy is the box around the elements.
 #include "transforms/lower/Lower.h"
 #include "transforms/lower/Shape.h"
 
@@ -34,18 +34,21 @@ public:
       const isl::map place = concat(slice(rankIn(touch.cells), rankIn(leaf.counters), outer), touch.cells);
       Route &route = routeOf(touch);
       route.buffer = index;
-      route.cells = byLoops.empty() ? place.apply_range(layout) : loopCounters(leaf).intersect_domain(touch.cells.domain());
+      route.cells =
+          byLoops.empty() ? place.apply_range(layout) : loopCounters(leaf).intersect_domain(touch.cells.domain());
       addCells(plan, touch.leaf, *route.cells, used);
       include(all, unflatten(place.range(), outer));
       if (accessOf(touch).isWrite) include(written, unflatten(place.range(), outer));
     }
-    if (!fitBox(plan, used, buffer)) refuse("cannot tell which elements of " + self.name + " are touched", accessOf(touches[0]).location, "here");
+    if (!fitBox(plan, used, buffer))
+      refuse("cannot tell which elements of " + self.name + " are touched", accessOf(touches[0]).location, "here");
     foldRings(plan, used, {}, buffer);
     checkLanes(region, plan, buffer);
     plan.buffers.push_back(buffer);
     layouts.emplace(index, layout);
 
-    const std::optional<Leaf> fill = readsFromOutside() ? std::optional(copyLeaf(all.value().coalesce(), under, index)) : std::nullopt;
+    const std::optional<Leaf> fill =
+        readsFromOutside() ? std::optional(copyLeaf(all.value().coalesce(), under, index)) : std::nullopt;
     if (written) plan.leaves.insert(plan.leaves.begin() + span.last, copyLeaf(written->coalesce(), index, under));
     if (fill) plan.leaves.insert(plan.leaves.begin() + span.first, *fill);
     return true;
@@ -55,13 +58,16 @@ private:
   [[noreturn]] void refuse(const std::string &reason, const Location &location, const std::string &note) const {
     throw Refusal(directive.location, directive.spelling() + " " + reason, {{location, note}});
   }
-  const Access &accessOf(const Touch &touch) const { return plan.statementOf(region, plan.leaves[touch.leaf]).accesses[touch.access]; }
+  const Access &accessOf(const Touch &touch) const {
+    return plan.statementOf(region, plan.leaves[touch.leaf]).accesses[touch.access];
+  }
   Route &routeOf(const Touch &touch) const { return plan.leaves[touch.leaf].routes[touch.access]; }
 
   void collect() {
     for (int leaf = span.first; leaf < span.last; leaf++) {
       const Statement &statement = plan.statementOf(region, plan.leaves[leaf]);
-      if (!statement.effects.empty()) refuse("would hide its copy from " + statement.effects[0].description, statement.effects[0].location, "here");
+      if (!statement.effects.empty())
+        refuse("would hide its copy from " + statement.effects[0].description, statement.effects[0].location, "here");
       for (int index = 0; index < count(statement.accesses); index++) {
         const Access &access = statement.accesses[index];
         if (access.variable != variable) continue;
@@ -77,7 +83,9 @@ private:
     isl::set cells = universe(elementRank);
     for (int axis = 0; axis < elementRank; axis++) {
       const isl::pw_aff value = dimension(elementRank, axis);
-      cells = cells.intersect(nonNegative(value)).intersect(value.lt_set(extend((axis == 0 ? self.knownSize : self.axes[axis].extent).value(), elementRank)));
+      cells = cells.intersect(nonNegative(value))
+                  .intersect(
+                      value.lt_set(extend((axis == 0 ? self.knownSize : self.axes[axis].extent).value(), elementRank)));
     }
     return cells;
   }
@@ -85,12 +93,15 @@ private:
   void check(const Access &access, const Route &route) const {
     if (self.localDepth >= 0 || (route.buffer >= 0 && plan.buffers[route.buffer].kind == Buffer::Kind::Private))
       refuse("comes to nothing: " + self.name + " already lives in a buffer of its own", access.location, "here");
-    if (route.buffer >= 0 && plan.buffers[route.buffer].scope == loop) refuse("asks for a second copy of " + self.name, access.location, "here");
+    if (route.buffer >= 0 && plan.buffers[route.buffer].scope == loop)
+      refuse("asks for a second copy of " + self.name, access.location, "here");
     if (access.site < 0 || !self.isPlain || (self.fieldRank > 0 && access.isWrite))
-      refuse("cannot turn " + access.spelling + " to a copy", access.location, "write the access out in the loop, as a whole element");
+      refuse("cannot turn " + access.spelling + " to a copy", access.location,
+             "write the access out in the loop, as a whole element");
     const bool sized = self.knownSize && (elementRank == 1 || self.layout == Variable::Layout::Nested);
     if (!access.certain && (access.isWrite || !sized))
-      refuse("would copy elements of " + self.name + " that the loops may never touch", access.location, "whether and where this runs depends on data");
+      refuse("would copy elements of " + self.name + " that the loops may never touch", access.location,
+             "whether and where this runs depends on data");
     for (const int accumulator : route.accumulators)
       if (plan.depthOf(plan.buffers[accumulator].scope) < depth || !plan.buffers[accumulator].isScalar())
         refuse("cannot copy " + self.name + ", which threads are summing into", access.location, "here");
@@ -101,7 +112,8 @@ private:
     std::vector<int> positions;
     for (const int wanted : byLoops)
       for (int level = depth; level < count(leaf.loops); level++)
-        if (plan.loops[leaf.loops[level]].family == plan.loops[wanted].family) positions.push_back(rankIn(leaf.counters) + plan.counterCount(leaf, level));
+        if (plan.loops[leaf.loops[level]].family == plan.loops[wanted].family)
+          positions.push_back(rankIn(leaf.counters) + plan.counterCount(leaf, level));
     return selection(rankIn(leaf.counters) + rankOut(leaf.counters), positions);
   }
 
@@ -112,14 +124,17 @@ private:
       const Leaf &leaf = plan.leaves[touch.leaf];
       const isl::map counters = loopCounters(leaf);
       if (rankOut(counters) != count(byLoops)) return std::nullopt;
-      include(all, concat(slice(rankIn(counters), rankIn(leaf.counters), outer), touch.cells).reverse().apply_range(counters));
+      include(
+          all,
+          concat(slice(rankIn(counters), rankIn(leaf.counters), outer), touch.cells).reverse().apply_range(counters));
     }
     const isl::map placed = concat(slice(outer + elementRank, 0, outer), all.value().coalesce());
     return placed.is_injective() ? std::optional(all->coalesce()) : std::nullopt;
   }
 
   bool layOutByLoops() {
-    const auto deepest = std::ranges::max_element(touches, {}, [&](const Touch &touch) { return plan.leaves[touch.leaf].loops.size(); });
+    const auto deepest =
+        std::ranges::max_element(touches, {}, [&](const Touch &touch) { return plan.leaves[touch.leaf].loops.size(); });
     const std::vector<int> &path = plan.leaves[deepest->leaf].loops;
     if (std::ranges::any_of(path, [&](int each) { return plan.loops[each].width > 1; })) return false;
     // A loop that the element does not depend on has no part in the layout.
@@ -168,7 +183,8 @@ private:
         if (each.reader != reader.statement || each.access != touch.access) continue;
         isl::map wanted = each.seen.reverse().apply_range(keepOut(reader.counters, 0, outer));
         for (int leaf = span.first; leaf < span.last; leaf++)
-          if (plan.leaves[leaf].statement == each.writer) wanted = wanted.subtract(keepOut(plan.leaves[leaf].counters, 0, outer));
+          if (plan.leaves[leaf].statement == each.writer)
+            wanted = wanted.subtract(keepOut(plan.leaves[leaf].counters, 0, outer));
         if (!wanted.is_empty() || accessOf(touch).reduction != Reduction::None) return true;
       }
     }
@@ -178,12 +194,15 @@ private:
   /// The loops of a copy walk the user's array in its own order. Returns their positions in the layout.
   std::vector<int> copyOrder() const {
     std::vector<int> order = interval(0, rankOut(layout));
-    const isl::map elements = unflatten(flatten(concat(slice(outer + elementRank, 0, outer), layout).reverse()), outer + count(order));
+    const isl::map elements =
+        unflatten(flatten(concat(slice(outer + elementRank, 0, outer), layout).reverse()), outer + count(order));
     const auto firstAxis = [&](int position) {
       std::vector<int> others = interval(0, rankIn(elements));
       std::erase(others, outer + position);
       int axis = 0;
-      while (axis + 1 < elementRank && keepOut(elements, outer + axis, 1).apply_domain(selection(rankIn(elements), others)).is_single_valued()) axis++;
+      while (axis + 1 < elementRank &&
+             keepOut(elements, outer + axis, 1).apply_domain(selection(rankIn(elements), others)).is_single_valued())
+        axis++;
       return std::pair(axis, position);
     };
     std::map<int, std::pair<int, int>> keys;
@@ -197,8 +216,11 @@ private:
     const std::vector<int> order = copyOrder();
     // { [scope, element] -> [element, scope, the copy's counters] }
     const isl::set places = flatten(elements);
-    const isl::map points = concat(concat(slice(rank(places), outer, elementRank), slice(rank(places), 0, outer)), layout.apply_range(selection(count(order), order)));
-    Leaf leaf{count(region.statements) + count(plan.copies), {path.begin(), path.begin() + depth}, unflatten(places.apply(points), elementRank).coalesce()};
+    const isl::map points = concat(concat(slice(rank(places), outer, elementRank), slice(rank(places), 0, outer)),
+                                   layout.apply_range(selection(count(order), order)));
+    Leaf leaf{count(region.statements) + count(plan.copies),
+              {path.begin(), path.begin() + depth},
+              unflatten(places.apply(points), elementRank).coalesce()};
 
     const Loop *threads = nullptr;
     for (int index = span.first; index < span.last; index++)
@@ -209,10 +231,16 @@ private:
       Loop &copy = loops.emplace_back(Loop{.name = self.name + "_" + std::to_string(loops.size())});
       if (byLoops.empty()) continue;
       const Loop &model = plan.loops[byLoops[position]];
-      copy = {.name = model.name, .family = model.family, .tileSize = model.tileSize, .tileFamily = model.tileFamily, .unrolled = model.unrolled};
+      copy = {.name = model.name,
+              .family = model.family,
+              .tileSize = model.tileSize,
+              .tileFamily = model.tileFamily,
+              .unrolled = model.unrolled};
     }
     if (!loops.empty() && !loops.back().unrolled) loops.back().vector = directive;
-    if (!loops.empty() && threads) loops.front().parallel = threads->parallel, loops.front().inherited = threads->inherited, loops.front().unrolled.reset();
+    if (!loops.empty() && threads)
+      loops.front().parallel = threads->parallel, loops.front().inherited = threads->inherited,
+      loops.front().unrolled.reset();
     for (const Loop &copy : loops) leaf.loops.push_back(plan.addLoop(copy));
 
     Statement statement;
@@ -220,14 +248,17 @@ private:
     statement.code.text = {{"", 1}, {" = "}, {"", 0}, {";"}};
     for (const int buffer : {from, to}) {
       const isl::map cells = call(isl_map_add_dims, statement.domain.identity(), isl_dim_out, self.fieldRank);
-      statement.accesses.push_back({variable, buffer == to, {}, self.name, cells, cells, true, {}, count(statement.accesses)});
+      statement.accesses.push_back(
+          {variable, buffer == to, {}, self.name, cells, cells, true, {}, count(statement.accesses)});
       Route &route = leaf.routes.emplace_back(Route{buffer});
       if (buffer < 0) continue;
       const isl::map &known = layouts.at(buffer);
       const int all = elementRank + rankOut(leaf.counters);
-      route.cells = buffer == count(plan.buffers) - 1
-                        ? slice(all, elementRank + outer, count(order)).apply_range(selection(count(order), order).reverse())
-                        : concat(slice(all, elementRank, rankIn(known) - elementRank), slice(all, 0, elementRank)).apply_range(known);
+      route.cells =
+          buffer == count(plan.buffers) - 1
+              ? slice(all, elementRank + outer, count(order)).apply_range(selection(count(order), order).reverse())
+              : concat(slice(all, elementRank, rankIn(known) - elementRank), slice(all, 0, elementRank))
+                    .apply_range(known);
       route.cells = route.cells->intersect_domain(leaf.points());
     }
     plan.copies.push_back(statement);
@@ -255,7 +286,8 @@ void addCaches(const Dataflow &flow, const Schedule &schedule, Plan &plan) {
   // Outer copies come first, so that inner ones are filled from them.
   std::set<std::tuple<int, int, int>> wanted;
   for (int index = 0; index < count(schedule.cachings); index++)
-    for (const int loop : resolve(plan, schedule.cachings[index].loop, schedule.cachings[index].directive)) wanted.emplace(plan.depthOf(loop), index, loop);
+    for (const int loop : resolve(plan, schedule.cachings[index].loop, schedule.cachings[index].directive))
+      wanted.emplace(plan.depthOf(loop), index, loop);
   std::map<int, isl::map> layouts;
   std::set<int> done;
   for (const auto &[depth, index, loop] : wanted)
@@ -263,7 +295,8 @@ void addCaches(const Dataflow &flow, const Schedule &schedule, Plan &plan) {
       if (Cacher(flow, plan, variable, loop, schedule.cachings[index].directive, layouts).run()) done.insert(index);
   for (int index = 0; index < count(schedule.cachings); index++)
     if (const Directive &directive = schedule.cachings[index].directive; !done.contains(index))
-      throw Refusal(directive.location, directive.spelling() + " comes to nothing: that loop does not touch " + directive.arguments[0].text);
+      throw Refusal(directive.location, directive.spelling() + " comes to nothing: that loop does not touch " +
+                                            directive.arguments[0].text);
 }
 
 } // namespace loopweave

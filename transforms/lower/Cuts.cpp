@@ -11,7 +11,8 @@ bool followsPoint(const LoopTree &tree, Span node, int cut, int depth) {
     const Leaf &leaf = tree.leaves[index];
     const isl::set counters = leaf.counters.range();
     const isl::map point = slice(rank(counters), tree.positionOf(leaf, cut), width).intersect_domain(counters);
-    include(offsets, point.reverse().apply_range(slice(rank(counters), tree.counterCount(leaf, depth), width)).deltas());
+    include(offsets,
+            point.reverse().apply_range(slice(rank(counters), tree.counterCount(leaf, depth), width)).deltas());
   }
   return unflatten(offsets.value(), 0).is_single_valued();
 }
@@ -23,8 +24,12 @@ void adopt(LoopTree &tree, Span node, int cut, int depth) {
   int width = 0;
   for (const int loop : perfectNest(tree, tree.leaves[node.first].loops[depth]))
     if (width < host.width) nest.push_back(loop), width += tree.loops[loop].width;
-  const bool marked = std::any_of(nest.begin(), nest.end() - 1, [&](int loop) { return tree.loops[loop].concurrency() || tree.loops[loop].unrolled; });
-  if (width != host.width || marked || (nest.size() > 1 && tree.loops[nest.back()].unrolled) || !followsPoint(tree, node, cut, depth)) return;
+  const bool marked = std::any_of(nest.begin(), nest.end() - 1, [&](int loop) {
+    return tree.loops[loop].concurrency() || tree.loops[loop].unrolled;
+  });
+  if (width != host.width || marked || (nest.size() > 1 && tree.loops[nest.back()].unrolled) ||
+      !followsPoint(tree, node, cut, depth))
+    return;
   const int first = nest.size() > 1 ? collapseLoops(tree, nest) : nest[0];
   const int group = tree.loops[first].group;
   std::set<int> adopted;
@@ -34,7 +39,8 @@ void adopt(LoopTree &tree, Span node, int cut, int depth) {
       if (leaf.loops[level] != first && (group < 0 || tree.loops[leaf.loops[level]].group != group)) continue;
       adopted.insert(leaf.loops[level]);
       for (int part = 0; part < width; part++)
-        setCounter(leaf, tree.counterCount(leaf, level) + part, dimension(rankOut(leaf.counters), tree.positionOf(leaf, cut) + part));
+        setCounter(leaf, tree.counterCount(leaf, level) + part,
+                   dimension(rankOut(leaf.counters), tree.positionOf(leaf, cut) + part));
     }
   }
   for (const int loop : adopted) tree.loops[loop].group = host.group;
@@ -45,7 +51,8 @@ void adoptBelow(LoopTree &tree, Span span, int cut, int depth) {
     const std::vector<int> &path = tree.leaves[node.first].loops;
     if (depth >= count(path)) continue;
     const auto walksTile = [&](const Leaf &leaf) {
-      return std::any_of(leaf.loops.begin() + depth, leaf.loops.end(), [&](int loop) { return tree.loops[loop].group == tree.loops[cut].group; });
+      return std::any_of(leaf.loops.begin() + depth, leaf.loops.end(),
+                         [&](int loop) { return tree.loops[loop].group == tree.loops[cut].group; });
     };
     if (tree.loops[path[depth]].group == tree.loops[cut].group) continue;
     if (std::any_of(tree.leaves.begin() + node.first, tree.leaves.begin() + node.last, walksTile))
@@ -73,7 +80,8 @@ std::optional<std::vector<isl::pw_aff>> rowLengthOf(const LoopTree &tree, int lo
 void boundRows(LoopTree &tree, int index) {
   Loop &loop = tree.loops[index];
   const std::vector<int> &path = tree.leaves[tree.leavesOf(index).first].loops;
-  const int whole = *std::ranges::find_if(path, [&](int other) { return other == index || (loop.group >= 0 && tree.loops[other].group == loop.group); });
+  const int whole = *std::ranges::find_if(
+      path, [&](int other) { return other == index || (loop.group >= 0 && tree.loops[other].group == loop.group); });
   std::int64_t length = 1;
   for (const isl::pw_aff &extent : rowLengthOf(tree, whole).value_or(std::vector<isl::pw_aff>{})) {
     loop.rowLength.push_back(extent);

@@ -2,7 +2,8 @@
 
 namespace loopweave {
 
-static bool crossesLanes(const Dataflow &flow, const LoopTree &tree, const std::vector<int> &from, const std::vector<int> &to, int depth) {
+static bool crossesLanes(const Dataflow &flow, const LoopTree &tree, const std::vector<int> &from,
+                         const std::vector<int> &to, int depth) {
   for (const int a : from)
     for (const int b : to)
       if (!carriedAt(tree, dependencesWithin(flow, tree, a, b, depth), depth).is_empty()) return true;
@@ -18,12 +19,14 @@ static void moveLanesInward(const Dataflow &flow, Schedule &schedule, int index)
   const Span span = schedule.leavesOf(index);
   const std::vector<int> body = interval(span.first, span.last);
   // With a number of lanes, a dependence at least that long does no harm.
-  if (innermost && (loop.lanes == 0 || oneVector || !crossesLanes(flow, schedule, body, body, schedule.depthOf(index)))) return;
+  if (innermost && (loop.lanes == 0 || oneVector || !crossesLanes(flow, schedule, body, body, schedule.depthOf(index))))
+    return;
   if (!oneVector || loop.parallel) {
     index = splitLoop(schedule, index, loop.lanes > 0 ? loop.lanes : DefaultLanes).inner;
     schedule.loops[index].name.clear();
   }
-  if (!innermost) sinkLoop(schedule, index, [&](const Loop &other) { return loop.group >= 0 && other.group == loop.group; });
+  if (!innermost)
+    sinkLoop(schedule, index, [&](const Loop &other) { return loop.group >= 0 && other.group == loop.group; });
 }
 
 static void separateLaneLoops(const Dataflow &flow, Schedule &schedule, int index) {

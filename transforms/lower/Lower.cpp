@@ -18,8 +18,10 @@ std::vector<int> resolve(const LoopTree &tree, const LoopReference &reference, c
   }
   if (!found.empty()) return found;
   const Location &location = reference.argument.location;
-  throw Refusal(location, directive.spelling() + " names '" + reference.argument.text + "', which is no loop of the final schedule",
-                {{location, names.empty() ? "that stage has no loops left" : "that stage's loops are " + join(names, ", ")}});
+  throw Refusal(
+      location,
+      directive.spelling() + " names '" + reference.argument.text + "', which is no loop of the final schedule",
+      {{location, names.empty() ? "that stage has no loops left" : "that stage's loops are " + join(names, ", ")}});
 }
 
 void dropUnneeded(const Dataflow &flow, Schedule &schedule) {
@@ -33,7 +35,8 @@ void dropUnneeded(const Dataflow &flow, Schedule &schedule) {
   if (!all) spread(flow.region, [&](int a, int b) { return flow.valueFlow(a, b); }, false, needed);
   for (Leaf &leaf : schedule.leaves) {
     const isl::set wanted = needed.at(leaf.statement).domain();
-    if (!flow.region.statements[leaf.statement].domain.is_subset(wanted)) leaf.counters = leaf.counters.intersect_domain(wanted).coalesce();
+    if (!flow.region.statements[leaf.statement].domain.is_subset(wanted))
+      leaf.counters = leaf.counters.intersect_domain(wanted).coalesce();
   }
   std::erase_if(schedule.leaves, [](const Leaf &leaf) { return leaf.counters.is_empty(); });
 }
@@ -48,18 +51,21 @@ static void checkMarks(const LoopTree &tree) {
     const Loop *lanes = nullptr;
     for (const int index : leaf.loops) {
       const Loop &loop = tree.loops[index];
-      if (loop.parallel && lanes) refuse(*loop.parallel, "would start threads inside the vector loop '" + lanes->name + "'");
+      if (loop.parallel && lanes)
+        refuse(*loop.parallel, "would start threads inside the vector loop '" + lanes->name + "'");
       if (loop.vector) lanes = &loop;
       if (!loop.unrolled) continue;
       if (loop.parallel || loop.onDevice())
-        refuse(*loop.unrolled, "would leave no loop for " + loop.concurrency().value().spelling(), {{loop.unrolled->location, "give it a number of copies"}});
+        refuse(*loop.unrolled, "would leave no loop for " + loop.concurrency().value().spelling(),
+               {{loop.unrolled->location, "give it a number of copies"}});
       const std::optional<std::int64_t> trips = tree.tripCount(index);
       if (!trips)
         refuse(*loop.unrolled, "needs a loop with a constant number of iterations",
                {{loop.unrolled->location, "unroll(" + loop.name + ", 4) makes four copies at a time"}});
       copies *= std::min<std::int64_t>(trips.value_or(1), limits::UnrolledCopies + 1);
       if (copies > limits::UnrolledCopies)
-        refuse(*loop.unrolled, "would make more than the limit of " + std::to_string(limits::UnrolledCopies) + " copies of one statement");
+        refuse(*loop.unrolled, "would make more than the limit of " + std::to_string(limits::UnrolledCopies) +
+                                   " copies of one statement");
     }
   }
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/dependence/Separation.h"
-#include "analysis/dependence/Separation.h"
 #include "transforms/LoopEdits.h"
 
 namespace loopweave {

@@ -18,10 +18,12 @@ public:
     }
     for (const Placement &placement : schedule.placements)
       if (!pulledAny[placement.directive.location.offset])
-        refuse(placement.directive, "comes to nothing: no part of " + std::string(placement.pulled ? "an earlier" : "this") +
-                                        " stage has a reason, or the freedom, to run inside '" + placement.host.argument.text + "'");
+        refuse(placement.directive,
+               "comes to nothing: no part of " + std::string(placement.pulled ? "an earlier" : "this") +
+                   " stage has a reason, or the freedom, to run inside '" + placement.host.argument.text + "'");
     settleOrigins(schedule, interval(0, count(flow.region.statements)));
-    for (auto stage = schedule.fusedStages.rbegin(); stage != schedule.fusedStages.rend(); ++stage) recomputeIfShared(*stage);
+    for (auto stage = schedule.fusedStages.rbegin(); stage != schedule.fusedStages.rend(); ++stage)
+      recomputeIfShared(*stage);
   }
 
 private:
@@ -33,7 +35,9 @@ private:
   Placement takeNext() {
     const auto rank = [&](const Placement &placement) {
       const int first = placement.statements.front();
-      const bool hostMoves = std::ranges::any_of(pending, [&](const Placement &other) { return contains(other.statements, placement.host.statements.front()); });
+      const bool hostMoves = std::ranges::any_of(pending, [&](const Placement &other) {
+        return contains(other.statements, placement.host.statements.front());
+      });
       const bool producer = first < placement.host.statements.front();
       return std::tuple(hostMoves, producer, producer ? -first : first);
     };
@@ -52,7 +56,8 @@ private:
   }
 
   const Scoping *scopingOf(const std::vector<int> &statements) const {
-    const auto found = std::ranges::find_if(schedule.scopings, [&](const Scoping &scoping) { return contains(scoping.statements, statements.front()); });
+    const auto found = std::ranges::find_if(
+        schedule.scopings, [&](const Scoping &scoping) { return contains(scoping.statements, statements.front()); });
     return found == schedule.scopings.end() ? nullptr : &*found;
   }
 
@@ -88,16 +93,20 @@ private:
     // Where the loop has copies, the one that the data passes through is meant.
     std::vector<int> loops = resolve(schedule, placement.host, placement.directive);
     const bool producer = stage.first < schedule.leavesOf(loops.front()).first;
-    std::ranges::sort(loops, {}, [&](int loop) { return std::pair(-schedule.depthOf(loop), schedule.leavesOf(loop).first * (producer ? 1 : -1)); });
+    std::ranges::sort(loops, {}, [&](int loop) {
+      return std::pair(-schedule.depthOf(loop), schedule.leavesOf(loop).first * (producer ? 1 : -1));
+    });
     for (const int loop : loops) {
       Move move = moveInto(loop, stage);
       if (move.stage.first < move.host.last && move.host.first < move.stage.last) {
         if (placement.pulled) return false;
-        refuse(placement.directive, "comes to nothing: the stage is already inside '" + placement.host.argument.text + "'");
+        refuse(placement.directive,
+               "comes to nothing: the stage is already inside '" + placement.host.argument.text + "'");
       }
       move.scope = scopeIn(move.path, placement.statements);
-      const Times times = move.stage.first < move.host.first ? producerTimes(flow, schedule, move, warmsUp(placement, move))
-                                                             : consumerTimes(flow, schedule, move);
+      const Times times = move.stage.first < move.host.first
+                              ? producerTimes(flow, schedule, move, warmsUp(placement, move))
+                              : consumerTimes(flow, schedule, move);
       if (std::ranges::all_of(times.placed, [](const auto &entry) { return entry.second.is_empty(); })) continue;
       attach(move, times);
       return true;
@@ -125,8 +134,9 @@ private:
     std::map<int, int> copyOf;
     for (int index = move.stage.first; index < move.stage.last; index++) {
       Leaf leaf = schedule.leaves[index];
-      Leaf inside{leaf.statement, move.path,
-                  concat(times.placed.at(leaf.statement), keepOut(leaf.counters, shared, rankOut(leaf.counters) - shared))};
+      Leaf inside{
+          leaf.statement, move.path,
+          concat(times.placed.at(leaf.statement), keepOut(leaf.counters, shared, rankOut(leaf.counters) - shared))};
       for (int level = move.common; level < count(leaf.loops); level++) {
         if (!copyOf.contains(leaf.loops[level])) {
           Loop copy = schedule.loops[leaf.loops[level]];
@@ -135,7 +145,8 @@ private:
         }
         inside.loops.push_back(copyOf[leaf.loops[level]]);
       }
-      if (producer && move.scope > move.common && !times.placed.at(leaf.statement).is_single_valued()) inside.scope = move.path[move.scope - 1];
+      if (producer && move.scope > move.common && !times.placed.at(leaf.statement).is_single_valued())
+        inside.scope = move.path[move.scope - 1];
       leaf.counters = leaf.counters.intersect_domain(times.staying.at(leaf.statement));
       if (!inside.counters.is_empty()) placed.push_back(inside);
       if (!leaf.counters.is_empty()) staying.push_back(leaf);
@@ -152,7 +163,8 @@ private:
       if (!producer && index == move.host.last) result.insert(result.end(), placed.begin(), placed.end());
       if (index == stayingAt) result.insert(result.end(), staying.begin(), staying.end());
       if (producer && index == move.host.first) result.insert(result.end(), placed.begin(), placed.end());
-      if (index < count(leaves) && (index < move.stage.first || index >= move.stage.last)) result.push_back(leaves[index]);
+      if (index < count(leaves) && (index < move.stage.first || index >= move.stage.last))
+        result.push_back(leaves[index]);
     }
     leaves = result;
   }
@@ -172,7 +184,8 @@ private:
       for (TileOrigin &origin : schedule.origins) origin.counter.erase(schedule.leaves[index].statement);
   }
 
-  /// The deepest loop that a fused stage shares with a reader, if its values are needed in other lifetimes than their own.
+  /// The deepest loop that a fused stage shares with a reader, if its values are needed in other lifetimes than their
+  /// own.
   int crossingHost(const FusedStage &stage, Span span) const {
     const std::vector<int> &own = schedule.leaves[span.first].loops;
     int host = commonDepth(own, schedule.leaves[span.last - 1].loops);
@@ -189,7 +202,8 @@ private:
     const int scope = reads.empty() ? 0 : scopeIn(path, stage.statements);
     for (int level = stage.depth; level < scope; level++)
       for (const LeafPairs &pairs : reads)
-        if ((scopingOf(stage.statements) || schedule.loops[path[level]].concurrency()) && !carriedAt(schedule, pairs, level).is_empty())
+        if ((scopingOf(stage.statements) || schedule.loops[path[level]].concurrency()) &&
+            !carriedAt(schedule, pairs, level).is_empty())
           return path.back();
     return -1;
   }
@@ -208,7 +222,8 @@ private:
     std::vector<Leaf> taken;
     for (int index = span.first; index < span.last; index++) {
       const Leaf &leaf = schedule.leaves[index];
-      Leaf &plain = taken.emplace_back(Leaf{leaf.statement, flow.region.statements[leaf.statement].loops, leaf.counters.domain().identity()});
+      Leaf &plain = taken.emplace_back(
+          Leaf{leaf.statement, flow.region.statements[leaf.statement].loops, leaf.counters.domain().identity()});
       for (int level = stage.depth; level < count(plain.loops); level++) {
         const SourceLoop &original = flow.region.loops[plain.loops[level]];
         Loop copy{.name = original.name, .width = original.width};

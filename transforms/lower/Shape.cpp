@@ -26,12 +26,14 @@ std::optional<BufferAxis> fitAxis(const isl::map &values) {
   if (origins.size() != 1 || piecesOf(*least).size() > 1) origins.push_back(*least);
   std::optional<BufferAxis> best;
   for (const isl::pw_aff &origin : origins) {
-    const std::optional<isl::pw_aff> size = sizeFor(addOutputs(values, call(isl_map_from_pw_aff, origin.neg())).range());
+    const std::optional<isl::pw_aff> size =
+        sizeFor(addOutputs(values, call(isl_map_from_pw_aff, origin.neg())).range());
     if (!size) continue;
     // An affine origin is worth some room.
     const std::int64_t slack = piecesOf(origin).size() > 1 ? 2 : 1;
     const std::optional<std::int64_t> fixed = constantOf(*size);
-    if (!best || (fixed && *fixed * slack < constantOf(best->size).value_or(INT64_MAX))) best = BufferAxis{origin, *size};
+    if (!best || (fixed && *fixed * slack < constantOf(best->size).value_or(INT64_MAX)))
+      best = BufferAxis{origin, *size};
   }
   return best;
 }
@@ -39,7 +41,8 @@ std::optional<BufferAxis> fitAxis(const isl::map &values) {
 /// The size of a ring that tells apart cells this far from each other, if that is small.
 std::optional<isl::pw_aff> modulusFor(const Plan &plan, const isl::set &gaps) {
   if (gaps.is_empty()) return constant(0, 1);
-  if (const std::optional<std::int64_t> ceiling = ceilingOf(gaps, 0)) return constant(0, std::max<std::int64_t>(*ceiling, 0) + 1);
+  if (const std::optional<std::int64_t> ceiling = ceilingOf(gaps, 0))
+    return constant(0, std::max<std::int64_t>(*ceiling, 0) + 1);
   for (const Loop &loop : plan.loops) {
     if (loop.rowSpanName.empty()) continue;
     const isl::pw_aff span = parameter(1, loop.rowSpanName);
@@ -60,13 +63,14 @@ void addCells(const Plan &plan, int leaf, const isl::map &cells, LeafCells &all)
 
 bool fitBox(const Plan &plan, const LeafCells &used, Buffer &buffer) {
   std::optional<isl::map> cells; // { [lifetime] -> [cell] }
-  for (const auto &[leaf, own] : used) include(cells, own.value().apply_domain(lifetimeOf(plan, buffer, plan.leaves[leaf])));
+  for (const auto &[leaf, own] : used)
+    include(cells, own.value().apply_domain(lifetimeOf(plan, buffer, plan.leaves[leaf])));
   if (!cells) return false;
   const Leaf &any = plan.leaves[used.begin()->first];
   const isl::map lifetime = keepIn(lifetimeOf(plan, buffer, any), 0, plan.counterCount(any, plan.scopeDepth(buffer)));
   for (int axis = 0; axis < rankOut(*cells); axis++) {
-    const std::optional<BufferAxis> fitted =
-        cells->is_empty() ? BufferAxis{constant(rankIn(*cells), 0), constant(0, 1)} : fitAxis(keepOut(*cells, axis, 1).coalesce());
+    const std::optional<BufferAxis> fitted = cells->is_empty() ? BufferAxis{constant(rankIn(*cells), 0), constant(0, 1)}
+                                                               : fitAxis(keepOut(*cells, axis, 1).coalesce());
     if (!fitted) return false;
     buffer.axes.push_back({fitted->origin.pullback(lifetime.as_pw_multi_aff()), fitted->size});
   }
@@ -77,7 +81,9 @@ void foldRings(const Plan &plan, const LeafCells &used, const LeafCells &written
   const int depth = plan.scopeDepth(buffer), axes = count(buffer.axes);
   const std::vector<int> &path = plan.leaves[used.begin()->first].loops;
   const int shared = written.empty() ? depth : commonDepth(path, plan.leaves[used.rbegin()->first].loops);
-  const bool inCut = std::any_of(path.begin(), path.begin() + depth, [&](int loop) { return plan.loops[loop].isCut(); }) && buffer.pointsOf < 0;
+  const bool inCut =
+      std::any_of(path.begin(), path.begin() + depth, [&](int loop) { return plan.loops[loop].isCut(); }) &&
+      buffer.pointsOf < 0;
   if (!inCut && (shared <= depth || plan.loops[path[depth]].concurrency())) return;
   if (buffer.isScalar()) return;
 
@@ -85,20 +91,25 @@ void foldRings(const Plan &plan, const LeafCells &used, const LeafCells &written
   const auto moments = [&](const LeafCells &cells) {
     std::optional<isl::map> all;
     for (const auto &[leaf, own] : cells)
-      include(all, keepIn(concat(own.value(), lifetimeOf(plan, buffer, plan.leaves[leaf])), 0, plan.counterCount(plan.leaves[leaf], shared)));
+      include(all, keepIn(concat(own.value(), lifetimeOf(plan, buffer, plan.leaves[leaf])), 0,
+                          plan.counterCount(plan.leaves[leaf], shared)));
     return all.value().coalesce();
   };
   const isl::map uses = moments(used), writes = written.empty() ? uses : moments(written);
   const int leaf = used.begin()->first;
-  const isl::map together = mayShare(plan, plan.leaves[leaf], depth, universe(rankIn(uses), rankIn(uses)), buffer.pointsOf);
-  const isl::map overlaps = notAfter(plan, {leaf, leaf, together}, depth, shared).apply_domain(writes).apply_range(uses).coalesce();
+  const isl::map together =
+      mayShare(plan, plan.leaves[leaf], depth, universe(rankIn(uses), rankIn(uses)), buffer.pointsOf);
+  const isl::map overlaps =
+      notAfter(plan, {leaf, leaf, together}, depth, shared).apply_domain(writes).apply_range(uses).coalesce();
   isl::set gaps = keepDims(overlaps.intersect(overlaps.reverse()).deltas(), 0, axes);
 
   for (int index = 0; index < axes; index++) {
     BufferAxis &axis = buffer.axes[index];
-    std::optional<isl::pw_aff> modulus = constantOf(axis.size) == 1 ? std::nullopt : modulusFor(plan, keepDims(gaps, index, 1));
+    std::optional<isl::pw_aff> modulus =
+        constantOf(axis.size) == 1 ? std::nullopt : modulusFor(plan, keepDims(gaps, index, 1));
     // A position along a row is worked out for each element, so it has to be a mask.
-    if (const std::optional<std::int64_t> fixed = modulus ? constantOf(*modulus) : std::nullopt; fixed && index + 1 == axes)
+    if (const std::optional<std::int64_t> fixed = modulus ? constantOf(*modulus) : std::nullopt;
+        fixed && index + 1 == axes)
       modulus = constant(0, static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(*fixed))));
     if (modulus && !modulus->lt_set(axis.size).is_empty()) axis = {axis.origin, *modulus, true};
     gaps = gaps.intersect(dimension(axes, index).eq_set(constant(axes, 0)));
@@ -106,7 +117,8 @@ void foldRings(const Plan &plan, const LeafCells &used, const LeafCells &written
 }
 
 std::optional<std::int64_t> constantBytes(const Region &region, const Plan &plan, const Buffer &buffer) {
-  std::int64_t bytes = region.variables[buffer.variable].bytes * (buffer.pointsOf < 0 ? 1 : plan.loops[buffer.pointsOf].cutPoints);
+  std::int64_t bytes =
+      region.variables[buffer.variable].bytes * (buffer.pointsOf < 0 ? 1 : plan.loops[buffer.pointsOf].cutPoints);
   for (const BufferAxis &axis : buffer.axes) {
     const std::optional<std::int64_t> size = constantOf(axis.size);
     if (!size || __builtin_mul_overflow(bytes, *size, &bytes)) return std::nullopt;
@@ -119,7 +131,8 @@ void checkLanes(const Region &region, const Plan &plan, const Buffer &buffer) {
   const std::vector<int> &path = plan.leaves[plan.leavesOf(buffer.scope).first].loops;
   for (int level = 0; level < plan.scopeDepth(buffer); level++)
     if (const std::optional<Directive> &vector = plan.loops[path[level]].vector)
-      throw Refusal(vector->location, vector->spelling() + " would need a copy of " + region.variables[buffer.variable].name +
+      throw Refusal(vector->location, vector->spelling() + " would need a copy of " +
+                                          region.variables[buffer.variable].name +
                                           " for each lane, and its size is no small constant");
 }
 

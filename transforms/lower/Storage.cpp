@@ -24,7 +24,8 @@ public:
     for (const Web &web : flow.webs)
       if (web.variable == variable && web.movable) findGroups(web);
     const bool recomputed = std::ranges::any_of(groups, [](const Group &group) { return group.recomputedIn >= 0; });
-    const bool divided = std::ranges::any_of(groups, [](const Group &group) { return group.web->depth > 0 || group.web->shared; });
+    const bool divided =
+        std::ranges::any_of(groups, [](const Group &group) { return group.web->depth > 0 || group.web->shared; });
     const bool needsDivision = divided && (recomputed || !keepsOrderInPlace());
     for (Group &group : groups) {
       const bool required = self.localDepth >= 0 || needsDivision || group.recomputedIn >= 0;
@@ -45,7 +46,8 @@ private:
   LeafPairs values(int writer, int reader) const {
     isl::map all = noPairs(rankIn(plan.leaves[writer].counters), rankIn(plan.leaves[reader].counters));
     for (const Flow &each : flow.flows)
-      if (each.writer == plan.leaves[writer].statement && each.reader == plan.leaves[reader].statement && flow.variableOf(each) == variable)
+      if (each.writer == plan.leaves[writer].statement && each.reader == plan.leaves[reader].statement &&
+          flow.variableOf(each) == variable)
         all = all.unite(each.seen.reverse());
     return pairsOf(plan, writer, reader, tidy(all));
   }
@@ -57,7 +59,8 @@ private:
     for (;;) {
       int scope = -1;
       for (const int leaf : rest)
-        if (const int own = plan.leaves[leaf].scope; own >= 0 && writes(region.statements[plan.leaves[leaf].statement], variable))
+        if (const int own = plan.leaves[leaf].scope;
+            own >= 0 && writes(region.statements[plan.leaves[leaf].statement], variable))
           scope = scope < 0 || plan.depthOf(own) < plan.depthOf(scope) ? own : scope;
       if (scope < 0) break;
       Group &group = groups.emplace_back(Group{{}, scope, &web});
@@ -85,7 +88,8 @@ private:
           if (access.isWrite) include(written[leaf], access.cells);
         });
     const auto inverts = [&](int a, int b, const isl::map &pairs) {
-      return findInversion(plan, pairsOf(plan, a, b, inSourceOrder(region, plan.leaves[a].statement, plan.leaves[b].statement, pairs)));
+      return findInversion(
+          plan, pairsOf(plan, a, b, inSourceOrder(region, plan.leaves[a].statement, plan.leaves[b].statement, pairs)));
     };
     for (const auto &[a, write] : written)
       for (const auto &[b, use] : used) {
@@ -109,11 +113,16 @@ private:
       const Loop &loop = plan.loops[first.loops[level]];
       if (buffer.pointsOf >= 0 && loop.group == plan.loops[buffer.pointsOf].group) buffer.pointsOf = -1;
       if (!loop.isCut()) continue;
-      const bool ownPoints = buffer.pointsOf < 0 && std::ranges::all_of(group.leaves, [&](int index) {
-        const Leaf &leaf = plan.leaves[index];
-        const int position = plan.counterCount(leaf, level);
-        return unflatten(flatten(keepOut(leaf.counters, 0, position + loop.width)), rankIn(leaf.counters) + position).is_single_valued();
-      });
+      const bool ownPoints =
+          buffer.pointsOf < 0 && std::ranges::all_of(
+                                     group.leaves,
+                                     [&](int index) {
+                                       const Leaf &leaf = plan.leaves[index];
+                                       const int position = plan.counterCount(leaf, level);
+                                       return unflatten(flatten(keepOut(leaf.counters, 0, position + loop.width)),
+                                                        rankIn(leaf.counters) + position)
+                                           .is_single_valued();
+                                     });
       if (ownPoints)
         buffer.pointsOf = first.loops[level];
       else
@@ -132,14 +141,19 @@ private:
       if (each.reader != leaf.statement || each.access != access) continue;
       isl::map wanted = each.seen.reverse().apply_range(scopes);
       for (const int writer : group.leaves)
-        if (plan.leaves[writer].statement == each.writer) wanted = wanted.subtract(keepOut(plan.leaves[writer].counters, 0, counters));
+        if (plan.leaves[writer].statement == each.writer)
+          wanted = wanted.subtract(keepOut(plan.leaves[writer].counters, 0, counters));
       outside = outside.unite(each.seen.apply_range(wanted).intersect(scopes));
     }
     const isl::set points = leaf.points();
-    return points.intersect(call(isl_set_add_dims, flatten(outside.coalesce()), isl_dim_set, rank(points) - dims - counters)).coalesce();
+    return points
+        .intersect(call(isl_set_add_dims, flatten(outside.coalesce()), isl_dim_set, rank(points) - dims - counters))
+        .coalesce();
   }
 
-  bool copiesWholeElements(const Access &access) const { return self.localDepth < 0 && self.fieldRank == 0 && access.cells.is_single_valued(); }
+  bool copiesWholeElements(const Access &access) const {
+    return self.localDepth < 0 && self.fieldRank == 0 && access.cells.is_single_valued();
+  }
 
   void allocate(Group &group, int expansion, bool required) {
     Buffer buffer{.variable = variable, .axes = {}, .recomputed = group.recomputedIn >= 0};
@@ -150,12 +164,15 @@ private:
     for (const int index : group.leaves)
       forEachAccess(index, [&](const Access &access, int number) {
         const Leaf &leaf = plan.leaves[index];
-        const isl::map cells = concat(slice(rankIn(access.cells), 0, expansion), keepOut(withinKnownSize(access), 0, self.rank() - self.fieldRank));
+        const isl::map cells = concat(slice(rankIn(access.cells), 0, expansion),
+                                      keepOut(withinKnownSize(access), 0, self.rank() - self.fieldRank));
         Route &route = routes[{index, number}] = {count(plan.buffers), instanceOf(leaf).apply_range(cells)};
         const isl::set outside = outsidePoints(group, leaf, number);
         if (!outside.is_empty()) route.outside = outside;
-        route.fromStart = self.start == Variable::Start::Value && keepDims(outside, 0, rankIn(cells)).is_subset(flow.liveIn(leaf.statement, number));
-        possible = possible && (!route.outside || (copiesWholeElements(access) && (access.certain || route.fromStart || self.isLocal)));
+        route.fromStart = self.start == Variable::Start::Value &&
+                          keepDims(outside, 0, rankIn(cells)).is_subset(flow.liveIn(leaf.statement, number));
+        possible = possible && (!route.outside ||
+                                (copiesWholeElements(access) && (access.certain || route.fromStart || self.isLocal)));
       });
     for (auto &[key, route] : routes) { // The write of an update fetches the old value for its read.
       const std::vector<Access> &accesses = region.statements[plan.leaves[key.first].statement].accesses;
@@ -164,7 +181,10 @@ private:
       const bool ownWrite = !access.cells.is_subset(access.crossing);
       for (auto &[otherKey, other] : routes) {
         const Access &write = accesses[otherKey.first == key.first ? otherKey.second : key.second];
-        if (!write.isWrite || write.cells.intersect(access.cells).intersect_domain(keepDims(*route.outside, 0, rankIn(access.cells))).is_empty()) continue;
+        if (!write.isWrite || write.cells.intersect(access.cells)
+                                  .intersect_domain(keepDims(*route.outside, 0, rankIn(access.cells)))
+                                  .is_empty())
+          continue;
         possible = possible && !ownWrite && write.cells.is_equal(access.cells);
         include(other.outside, *route.outside);
         other.outside = other.outside->coalesce();
@@ -174,13 +194,16 @@ private:
     }
     for (const auto &[key, route] : routes) {
       const bool isWrite = region.statements[plan.leaves[key.first].statement].accesses[key.second].isWrite;
-      const isl::map cells = route.outside && !isWrite ? call(isl_map_subtract_domain, route.cells.value(), *route.outside) : route.cells.value();
+      const isl::map cells = route.outside && !isWrite
+                                 ? call(isl_map_subtract_domain, route.cells.value(), *route.outside)
+                                 : route.cells.value();
       addCells(plan, key.first, cells, used);
       if (isWrite) addCells(plan, key.first, cells, written);
     }
     if (!possible || !fitBox(plan, used, buffer)) {
       if (self.localDepth < 0) return;
-      throw Refusal(self.location, "this schedule needs '" + self.name + "' to outlive its iteration, and cannot tell how much of it");
+      throw Refusal(self.location,
+                    "this schedule needs '" + self.name + "' to outlive its iteration, and cannot tell how much of it");
     }
     if (!written.empty()) foldRings(plan, used, written, buffer);
     const bool shrinks = buffer.scope >= 0 || std::ranges::any_of(buffer.axes, &BufferAxis::ring);
@@ -193,13 +216,15 @@ private:
 
   /// Under `omp for`, each thread of the team runs the region's own code, so a buffer there would not be shared.
   bool sharedByThreads() const {
-    return std::ranges::any_of(region.loops, [](const SourceLoop &loop) { return loop.openmp && loop.openmp->orphaned; });
+    return std::ranges::any_of(region.loops,
+                               [](const SourceLoop &loop) { return loop.openmp && loop.openmp->orphaned; });
   }
 
   isl::map withinKnownSize(const Access &access) const {
     if (!self.knownSize || self.axes.empty() || access.cells.is_single_valued()) return access.cells;
     const isl::pw_aff first = dimension(self.rank(), std::max(self.localDepth, 0));
-    return access.cells.intersect_range(nonNegative(first).intersect(first.lt_set(extend(*self.knownSize, self.rank()))));
+    return access.cells.intersect_range(
+        nonNegative(first).intersect(first.lt_set(extend(*self.knownSize, self.rank()))));
   }
 
   /// The instances of a statement whose values must reach the variable itself.
@@ -216,7 +241,8 @@ private:
     }
     for (const Group &group : groups)
       for (const int leaf : group.leaves)
-        if (group.buffer < 0 && plan.leaves[leaf].statement == statement) wanted = wanted.subtract(plan.leaves[leaf].counters.domain());
+        if (group.buffer < 0 && plan.leaves[leaf].statement == statement)
+          wanted = wanted.subtract(plan.leaves[leaf].counters.domain());
     return wanted.coalesce();
   }
 
@@ -231,7 +257,8 @@ private:
         if (owned.is_empty()) continue;
         unowned.at(leaf.statement) = unowned.at(leaf.statement).subtract(owned.domain());
         forEachAccess(index, [&](const Access &access, int number) {
-          if (access.isWrite && copiesWholeElements(access)) leaf.routes[number].owner = flatten(owned.intersect_domain(access.cells.domain()));
+          if (access.isWrite && copiesWholeElements(access))
+            leaf.routes[number].owner = flatten(owned.intersect_domain(access.cells.domain()));
         });
       }
   }
@@ -249,10 +276,12 @@ void checkScopings(const Region &region, const Schedule &schedule, const Plan &p
     if (scoping.loop.name.empty()) continue;
     const std::vector<int> loops = resolve(plan, scoping.loop, scoping.directive);
     const bool inside = std::ranges::any_of(plan.leaves, [&](const Leaf &leaf) {
-      return contains(scoping.statements, leaf.statement) && std::ranges::find_first_of(leaf.loops, loops) != leaf.loops.end();
+      return contains(scoping.statements, leaf.statement) &&
+             std::ranges::find_first_of(leaf.loops, loops) != leaf.loops.end();
     });
     if (!inside)
-      throw Refusal(scoping.directive.location, scoping.directive.spelling() + " needs the stage to be computed inside that loop",
+      throw Refusal(scoping.directive.location,
+                    scoping.directive.spelling() + " needs the stage to be computed inside that loop",
                     {{region.statements[scoping.statements.front()].code.location, "compute_at moves it there"}});
   }
 }
@@ -262,7 +291,8 @@ void checkScopings(const Region &region, const Schedule &schedule, const Plan &p
 void chooseStorage(const Dataflow &flow, const Schedule &schedule, Plan &plan) {
   checkScopings(flow.region, schedule, plan);
   for (int variable = 0; variable < count(flow.region.variables); variable++) {
-    const bool cached = std::ranges::any_of(schedule.cachings, [&](const Caching &caching) { return contains(caching.variables, variable); });
+    const bool cached = std::ranges::any_of(
+        schedule.cachings, [&](const Caching &caching) { return contains(caching.variables, variable); });
     Storage(flow, plan, variable).run(cached);
   }
 }

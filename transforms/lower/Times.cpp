@@ -16,7 +16,8 @@ public:
   /// `{ [instance of leaf a] -> [instance of leaf b] }`
   isl::map between(int a, int b, bool valuesOnly) const {
     const Leaf &from = tree.leaves[a], &to = tree.leaves[b];
-    const isl::map all = valuesOnly ? flow.valueFlow(from.statement, to.statement) : flow.dependences(from.statement, to.statement);
+    const isl::map all =
+        valuesOnly ? flow.valueFlow(from.statement, to.statement) : flow.dependences(from.statement, to.statement);
     if (all.is_empty()) return all;
     const int shared = countersAt(std::min(move.common, commonDepth(from.loops, to.loops)));
     if (shared == 0) return all.intersect_domain(runs(a)).intersect_range(runs(b));
@@ -53,7 +54,8 @@ public:
     for (const auto &[statement, leaf] : leafOf) {
       isl::map &tied = found.emplace(statement, noPairs(rankIn(tree.leaves[leaf].counters), 0)).first->second;
       for (int other = others.first; other < others.last; other++)
-        tied = tied.unite(call(isl_map_from_domain, producer ? between(leaf, other, false).domain() : between(other, leaf, false).range()));
+        tied = tied.unite(call(isl_map_from_domain,
+                               producer ? between(leaf, other, false).domain() : between(other, leaf, false).range()));
     }
     if (std::ranges::any_of(found, [](const auto &entry) { return !entry.second.is_empty(); }))
       spread(flow.region, edges(false), !producer, found);
@@ -70,7 +72,8 @@ private:
   /// The origins of a moving stage's tiles are still parameters, on which its instances do not depend.
   static isl::set withoutOrigins(isl::set set) {
     for (int position = call(isl_set_dim, set.get(), isl_dim_param) - 1; position >= 0; position--)
-      if (isl_set_get_dim_name(set.get(), isl_dim_param, position)[0] == '#') set = call(isl_set_project_out, set, isl_dim_param, position, 1);
+      if (isl_set_get_dim_name(set.get(), isl_dim_param, position)[0] == '#')
+        set = call(isl_set_project_out, set, isl_dim_param, position, 1);
     return set;
   }
 };
@@ -92,7 +95,8 @@ isl::map startEarly(const isl::map &iterations) {
   for (const isl::pw_aff &steady : affineBounds(time, false)) {
     const isl::map early = call(isl_map_from_pw_aff, steady.intersect_domain(times.domain()));
     const isl::set lead = call(isl_map_from_pw_aff, time.sub(steady)).range();
-    if (call(isl_pw_aff_involves_dims, steady.get(), isl_dim_in, 0, dims) && ceilingOf(lead, 0).value_or(INT64_MAX) <= LongestWarmUp)
+    if (call(isl_pw_aff_involves_dims, steady.get(), isl_dim_in, 0, dims) &&
+        ceilingOf(lead, 0).value_or(INT64_MAX) <= LongestWarmUp)
       return unflatten(flatten(early), dims).coalesce();
   }
   return iterations;
@@ -106,7 +110,8 @@ Times producerTimes(const Dataflow &flow, const LoopTree &tree, const Move &move
   const bool recomputes = move.scope > move.common;
   const int scope = recomputes ? around.countersAt(move.scope) : 0;
   Times times{around.hostIterations(true, recomputes), {}};
-  spread(flow.region, around.edges(recomputes), false, times.placed, [&](const isl::map &all) { return firstInEachScope(all, scope); });
+  spread(flow.region, around.edges(recomputes), false, times.placed,
+         [&](const isl::map &all) { return firstInEachScope(all, scope); });
 
   Labels rest, placed;
   for (const auto &[statement, leaf] : around.leafOf) {
@@ -116,8 +121,9 @@ Times producerTimes(const Dataflow &flow, const LoopTree &tree, const Move &move
   }
   for (const auto &[a, inside] : placed)
     for (const auto &[b, outside] : rest)
-      times.stayingRunsLast |= !outside.is_empty() && a >= b &&
-                               !around.edges(false)(a, b).intersect_domain(inside.domain()).intersect_range(outside.domain()).is_empty();
+      times.stayingRunsLast |=
+          !outside.is_empty() && a >= b &&
+          !around.edges(false)(a, b).intersect_domain(inside.domain()).intersect_range(outside.domain()).is_empty();
   // What runs before the loop takes along all that it needs.
   const Labels early = around.tiedTo({move.stage.last, move.host.first}, true, times.stayingRunsLast ? Labels{} : rest);
   for (auto &[statement, iterations] : times.placed) {
@@ -136,20 +142,23 @@ Times consumerTimes(const Dataflow &flow, const LoopTree &tree, const Move &move
     if (tree.loops[move.path[level]].concurrency()) concurrent.push_back(level);
 
   Labels waits = around.hostIterations(false, false), late;
-  spread(flow.region, around.edges(false), true, waits, [&](const isl::map &all) { return concurrent.empty() ? all.lexmax() : all; });
+  spread(flow.region, around.edges(false), true, waits,
+         [&](const isl::map &all) { return concurrent.empty() ? all.lexmax() : all; });
   Times times;
   for (const auto &[statement, all] : waits) {
     const isl::map last = all.lexmax().coalesce();
     isl::set several = isl::set::empty(all.domain().space());
     for (const int level : concurrent) {
-      const isl::map across = carriedAt(tree, {move.host.first, move.host.first, universe(around.counters, around.counters)}, level);
+      const isl::map across =
+          carriedAt(tree, {move.host.first, move.host.first, universe(around.counters, around.counters)}, level);
       several = several.unite(last.apply_range(across).intersect(all).domain());
     }
     times.placed.emplace(statement, last);
     late.emplace(statement, call(isl_map_from_domain, several.coalesce()));
   }
   late = around.tiedTo({move.host.last, move.stage.first}, false, late);
-  for (auto &[statement, last] : times.placed) last = call(isl_map_subtract_domain, last, late.at(statement).domain()).coalesce();
+  for (auto &[statement, last] : times.placed)
+    last = call(isl_map_subtract_domain, last, late.at(statement).domain()).coalesce();
 
   // What waits for nothing, such as the start of a sum, runs when a placed instance first needs it.
   Labels needed = times.placed;

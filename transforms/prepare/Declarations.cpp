@@ -30,10 +30,14 @@ static void declare(Region &region, const Pragma &pragma, Directive &directive) 
     for (const int variable : subjects(region, pragma, directive, nullptr))
       region.variables[variable].liveOut = region.variables[variable].repeated = false;
   } else if (directive.name == "reassociate") {
-    const auto isSum = [](const Variable &variable, const Access &access) { return variable.isFloating && access.reduction != Reduction::None; };
+    const auto isSum = [](const Variable &variable, const Access &access) {
+      return variable.isFloating && access.reduction != Reduction::None;
+    };
     for (const int variable : subjects(region, pragma, directive, isSum)) region.variables[variable].reassociate = true;
   } else if (directive.name == "resident") {
-    const auto isArray = [](const Variable &variable, const Access &) { return !variable.axes.empty() && variable.localDepth < 0; };
+    const auto isArray = [](const Variable &variable, const Access &) {
+      return !variable.axes.empty() && variable.localDepth < 0;
+    };
     for (const int variable : subjects(region, pragma, directive, isArray)) region.variables[variable].resident = true;
   }
 }

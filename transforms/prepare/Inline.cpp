@@ -11,7 +11,8 @@ namespace {
 
 class Inliner {
 public:
-  Inliner(Region &region, int producer, const Directive &directive) : region(region), producer(producer), directive(directive) {}
+  Inliner(Region &region, int producer, const Directive &directive)
+      : region(region), producer(producer), directive(directive) {}
 
   /// Returns whether anything used the statement.
   bool run() {
@@ -45,7 +46,8 @@ private:
       refuse("would move and repeat " + source().effects[0].description, source().effects[0].location, "here");
     for (const Flow &each : flow.flows)
       if (each.writer == producer && each.reader == producer)
-        refuse("needs one expression for each element, and " + source().accesses[each.access].spelling + " depends on the stage's own results",
+        refuse("needs one expression for each element, and " + source().accesses[each.access].spelling +
+                   " depends on the stage's own results",
                source().accesses[each.access].location, "compute_at can move a reduction or a recurrence");
     for (int index = 0; index < count(source().accesses); index++) {
       const Access &access = source().accesses[index];
@@ -54,10 +56,10 @@ private:
       const bool updates = std::ranges::any_of(source().accesses, [&](const Access &read) {
         return !read.isWrite && read.site == access.site && !read.crossing.is_empty();
       });
-      if (access.site < 0 || updates || variable.fieldRank > 0 || !variable.isPlain || !access.cells.is_single_valued() ||
-          !access.cells.is_subset(access.crossing))
-        refuse("needs a stage that always assigns whole elements, and " + access.spelling + " is no such store", access.location,
-               "compute_at can move this stage");
+      if (access.site < 0 || updates || variable.fieldRank > 0 || !variable.isPlain ||
+          !access.cells.is_single_valued() || !access.cells.is_subset(access.crossing))
+        refuse("needs a stage that always assigns whole elements, and " + access.spelling + " is no such store",
+               access.location, "compute_at can move this stage");
       // Stores to one cell, as in both branches of an `if`, share a scalar.
       const auto same = std::ranges::find_if(results, [&](const Result &result) {
         return result.variable == access.variable && result.cells.unite(access.cells).is_single_valued();
@@ -84,9 +86,11 @@ private:
     for (const Result &result : results) {
       names.push_back(declareScalar(reader, region.variables[result.variable]));
       const auto isResult = [&](const Access &access) {
-        if (access.variable != result.variable || !(access.isWrite || !access.cells.is_equal(access.crossing))) return false;
+        if (access.variable != result.variable || !(access.isWrite || !access.cells.is_equal(access.crossing)))
+          return false;
         if (!access.isWrite && (access.site < 0 || !access.crossing.is_empty()))
-          refuse("cannot tell which value " + access.spelling + " reads", access.location, "the statement may have written it itself");
+          refuse("cannot tell which value " + access.spelling + " reads", access.location,
+                 "the statement may have written it itself");
         return access.cells.is_subset(result.cells);
       };
       for (const Access &access : copy.accesses)
@@ -113,7 +117,8 @@ private:
     const Access use = reader.accesses[flow.access];
     if (use.isWrite || use.site != flow.access || !use.cells.is_single_valued() || !use.cells.is_equal(use.crossing))
       refuse("cannot replace " + use.spelling, use.location,
-             use.cells.is_single_valued() ? "this is no plain read of one element" : "which element this reads depends on data");
+             use.cells.is_single_valued() ? "this is no plain read of one element"
+                                          : "which element this reads depends on data");
     for (int index = 0; index < count(results); index++) {
       if (results[index].variable != use.variable) continue;
       const isl::map seen = flow.seen.intersect(use.cells.apply_range(results[index].cells.reverse())).coalesce();
@@ -125,7 +130,8 @@ private:
         replaceSite(reader, use.site, either);
         const Text here{{either + " = " + value + ";"}}, elsewhere{{either + " = "}, {"", flow.access}, {";"}};
         const auto place = reader.inlined.begin() + count(copies);
-        reader.inlined.insert(place, {Fragment{here, {}, 0, {}, {}, seen.domain()}, Fragment{elsewhere, {}, 0, {}, {}, rest.domain()}});
+        reader.inlined.insert(
+            place, {Fragment{here, {}, 0, {}, {}, seen.domain()}, Fragment{elsewhere, {}, 0, {}, {}, rest.domain()}});
       } else {
         replaceSite(reader, use.site, value);
       }
@@ -157,7 +163,8 @@ void inlineStages(Region &region) {
       unused.insert(&directive);
       std::vector<Stage> stages;
       for (const Argument &argument : directive.arguments)
-        for (const Stage &stage : stagesNamed(region, pragma, argument.text, argument.location)) stages.push_back(stage);
+        for (const Stage &stage : stagesNamed(region, pragma, argument.text, argument.location))
+          stages.push_back(stage);
       if (directive.arguments.empty()) stages = nestsAt(region, pragma.first, pragma.last, pragma.depth);
       for (const Stage &stage : stages)
         for (const int statement : stage.statements()) marked[statement] = &directive;
@@ -167,7 +174,8 @@ void inlineStages(Region &region) {
   for (const Pragma &pragma : region.pragmas)
     for (const Directive &directive : pragma.directives)
       if (unused.contains(&directive))
-        throw Refusal(directive.location, directive.spelling() + " comes to nothing: no later stage reads what this one writes");
+        throw Refusal(directive.location,
+                      directive.spelling() + " comes to nothing: no later stage reads what this one writes");
 }
 
 } // namespace loopweave

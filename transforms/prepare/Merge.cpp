@@ -90,7 +90,8 @@ void forgetConfinedLocals(Region &region) {
 
 bool mergeStatements(Region &region) {
   std::set<int> borders;
-  for (const Pragma &pragma : region.pragmas) borders.insert({pragma.first, pragma.last, pragma.blockFirst, pragma.blockLast});
+  for (const Pragma &pragma : region.pragmas)
+    borders.insert({pragma.first, pragma.last, pragma.blockFirst, pragma.blockLast});
   std::vector<Statement> merged;
   std::vector<int> position;
   for (int index = 0; index < count(region.statements); index++) {
@@ -106,7 +107,8 @@ bool mergeStatements(Region &region) {
   if (merged.size() == region.statements.size()) return false;
   position.push_back(count(merged));
   for (Pragma &pragma : region.pragmas)
-    for (int *border : {&pragma.first, &pragma.last, &pragma.blockFirst, &pragma.blockLast}) *border = position[*border];
+    for (int *border : {&pragma.first, &pragma.last, &pragma.blockFirst, &pragma.blockLast})
+      *border = position[*border];
   region.statements = merged;
   forgetConfinedLocals(region);
   return true;

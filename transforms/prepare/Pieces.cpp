@@ -65,6 +65,8 @@ void eraseAccesses(Statement &statement, const std::function<bool(const Access &
   statement.accesses = kept;
 }
 
-void renumberAccesses(Statement &statement, int first) { renumber(statement, interval(first, first + count(statement.accesses))); }
+void renumberAccesses(Statement &statement, int first) {
+  renumber(statement, interval(first, first + count(statement.accesses)));
+}
 
 } // namespace loopweave
