@@ -94,6 +94,50 @@ int collapseLoops(LoopTree &tree, const std::vector<int> &nest) {
   return made;
 }
 
+bool linearize(Schedule &schedule, int loop) {
+  const int width = schedule.loops[loop].width, group = schedule.loops[loop].group;
+  if (width == 1) return true;
+  const auto inGroup = [&](int other) { return schedule.loops[other].group == group; };
+  std::vector<int> statements;
+  for (const Leaf &leaf : schedule.leaves)
+    if (std::ranges::any_of(leaf.loops, inGroup)) statements.push_back(leaf.statement);
+  settleOrigins(schedule, statements);
+  std::optional<isl::set> points;
+  for (const Leaf &leaf : schedule.leaves)
+    if (const auto first = std::ranges::find_if(leaf.loops, inGroup); first != leaf.loops.end())
+      include(points, keepOut(leaf.counters, schedule.positionOf(leaf, *first), width).range());
+  if (!points || points->is_empty()) return false;
+  isl::pw_aff flat = constant(width, 0);
+  for (int part = 0; part < width; part++) {
+    const std::optional<std::int64_t> extent = part == 0 ? 1 : spanOf(unflatten(keepDims(*points, part, 1), 0), 0);
+    if (!extent) return false;
+    flat = flat.scale(islValue(*extent))
+               .add(dimension(width, part))
+               .sub(extend(asOnePiece(leastOf(*points, part).value()), width));
+  }
+
+  for (Leaf &leaf : schedule.leaves) {
+    const int counters = rankOut(leaf.counters);
+    std::vector<isl::pw_aff> values;
+    std::int64_t around = 0; // The points in a tile of the cut before.
+    for (const int index : leaf.loops) {
+      const Loop &self = schedule.loops[index];
+      const int first = schedule.positionOf(leaf, index);
+      for (int part = 0; part < self.width && !inGroup(index); part++)
+        values.push_back(dimension(counters, first + part));
+      if (!inGroup(index)) continue;
+      isl::pw_aff value = flat.pullback(slice(counters, first, width).as_pw_multi_aff());
+      if (around > 0) value = value.mod(islValue(around));
+      values.push_back(self.isCut() ? value.scale_down(islValue(self.cutPoints)).floor() : value);
+      around = self.cutPoints;
+    }
+    leaf.counters = leaf.counters.apply_range(tupleOf(counters, values));
+  }
+  for (Loop &each : schedule.loops)
+    if (each.group == group) each.width = 1, each.group = -1, each.cutPoints = 0;
+  return true;
+}
+
 void sinkLoop(LoopTree &tree, int loop, const std::function<bool(const Loop &)> &staysInside) {
   for (Leaf &leaf : tree.leaves) {
     if (!contains(leaf.loops, loop)) continue;

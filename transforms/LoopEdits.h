@@ -17,6 +17,10 @@ SplitLoops splitLoop(Schedule &schedule, int loop, std::int64_t size);
 /// Makes one loop of loops that lie directly inside each other. Leaves outside the last keep loops of their own.
 int collapseLoops(LoopTree &tree, const std::vector<int> &nest);
 
+/// Turns a fused loop and its cuts into loops of one counter each, which every directive can work on. That takes rows
+/// of a constant length; returns whether the loop has one counter now.
+bool linearize(Schedule &schedule, int loop);
+
 /// Moves a loop below the loops inside it, except those that `staysInside`.
 void sinkLoop(LoopTree &tree, int loop, const std::function<bool(const Loop &)> &staysInside);
 

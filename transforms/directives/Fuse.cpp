@@ -6,9 +6,7 @@ namespace loopweave {
 static void collapse(Step &step, const std::vector<int> &nest, const std::string &defaultName) {
   for (const int index : nest) {
     const Loop &loop = step.schedule.loops[index];
-    if (loop.isCut() || (loop.width > 1 && loop.tileSize > 0))
-      step.refuse("cannot take in '" + loop.name + "', which is cut from a fused loop",
-                  {{step.directive.location, "fuse all the loops first, and then split"}});
+    if (loop.isCut() || (loop.width > 1 && loop.tileSize > 0)) step.needOneCounter(index);
   }
   step.justMade = step.newNames({defaultName}, nest)[0];
   const int fused = nest.size() > 1 ? collapseLoops(step.schedule, nest) : nest[0];

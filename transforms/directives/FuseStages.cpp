@@ -235,9 +235,10 @@ std::vector<std::vector<int>> unfuse(Step &step, const std::vector<int> &stateme
   std::vector<std::vector<int>> nests;
   for (const int index : step.loopsAround(statements)) {
     if (schedule.loops[index].width == 1 || schedule.depthOf(index) < depth) continue;
-    if (schedule.loops[index].isCut())
-      step.refuse("cannot merge '" + schedule.loops[index].name + "', which is cut from a fused loop",
-                  {{step.directive.location, "fuse the stages first, or use compute_at"}});
+    if (schedule.loops[index].isCut()) {
+      step.needOneCounter(index);
+      continue;
+    }
     std::vector<int> nest{index};
     while (count(nest) < schedule.loops[index].width) nest.push_back(schedule.addLoop({}));
     schedule.loops[index].width = 1;

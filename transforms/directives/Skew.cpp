@@ -125,8 +125,7 @@ void applySkew(Step &step) {
   for (const Argument &argument : step.directive.arguments) {
     const std::vector<int> loops = step.loopsNamed(argument);
     if (contains(named, loops)) step.refuse("names '" + argument.text + "' twice");
-    if (std::ranges::any_of(loops, [&](int loop) { return step.schedule.loops[loop].width > 1; }))
-      step.refuse("cannot skew the fused loop '" + argument.text + "'");
+    for (const int loop : loops) step.needOneCounter(loop);
     named.push_back(loops);
   }
   settleOrigins(step.schedule, step.statements());

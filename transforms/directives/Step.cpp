@@ -102,6 +102,12 @@ std::optional<std::int64_t> Step::size(int position) const {
   return argument.value;
 }
 
+void Step::needOneCounter(int loop) const {
+  if (!linearize(schedule, loop))
+    refuse("cannot do that to '" + schedule.loops[loop].name + "', which comes from fusing rows of run-time length",
+           {{directive.location, "apply it to the loops before they are fused"}});
+}
+
 void Step::choose(const std::string &name) { directive.arguments.push_back({name, directive.location, true}); }
 
 void Step::choose(std::int64_t size) {

@@ -36,6 +36,9 @@ struct Step {
   void choose(const std::string &name);
   void choose(std::int64_t size);
 
+  /// Refuses a loop that comes from fusing rows of a length that is known only at run time.
+  void needOneCounter(int loop) const;
+
   /// The names for new loops that take the place of `replaced`: those of `as`, or else the defaults.
   std::vector<std::string> newNames(const std::vector<std::string> &defaults, const std::vector<int> &replaced) const;
 

@@ -10,6 +10,7 @@ void applyUnroll(Step &step) {
   for (int loop : step.loopsOrDefault(true)) {
     const std::optional<std::int64_t> copies = step.size(1);
     if (!copies) {
+      if (schedule.loops[loop].isCut()) step.needOneCounter(loop);
       schedule.loops[loop].unrolled = step.directive;
       continue;
     }

@@ -13,9 +13,7 @@ void applyVectorize(Step &step) {
       loops.push_back(loop);
   for (const int index : loops) {
     Loop &loop = step.schedule.loops[index];
-    if (loop.isCut())
-      step.refuse("cannot put the tiles of a fused loop on lanes",
-                  {{step.directive.location, "vectorize the loop inside the tile"}});
+    if (loop.isCut()) step.needOneCounter(index);
     loop.vector = step.directive;
     loop.lanes = step.size(1).value_or(0);
   }

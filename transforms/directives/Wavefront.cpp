@@ -10,8 +10,7 @@ void applyWavefront(Step &step) {
   for (const Argument &argument : step.directive.arguments)
     for (const int loop : step.loopsNamed(argument)) {
       if (contains(named, loop)) step.refuse("names '" + argument.text + "' twice");
-      if (schedule.loops[loop].width > 1)
-        step.refuse("cannot take diagonals of the fused loop '" + argument.text + "'");
+      step.needOneCounter(loop);
       named.push_back(loop);
     }
   if (step.directive.as.size() > 1) step.refuse("makes one loop, so as(...) needs one name");
