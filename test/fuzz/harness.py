@@ -52,15 +52,22 @@ class Outcome:
 
 
 def run(command: Sequence[str | Path], seconds: int = 600) -> tuple[int, str]:
-    """The exit status and standard error."""
+    """The exit status and standard error. The limit is on processor time, so a busy machine does not trip it."""
+    limited = ["prlimit", f"--cpu={seconds}:{seconds + 2}", "--core=0", *command]
+    before = sum(os.times()[2:4])
     try:
         done = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=seconds, env=os.environ | ENVIRONMENT,
-            check=False,
-        )  # fmt: skip
+            limited,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=20 * seconds,
+            env=os.environ | ENVIRONMENT,
+        )
     except subprocess.TimeoutExpired:
-        return TIMED_OUT, f"no answer in {seconds} s"
-    return done.returncode, done.stderr
+        return TIMED_OUT, f"no answer in {20 * seconds} s"
+    ran_out = done.returncode != 0 and sum(os.times()[2:4]) - before >= seconds - 1
+    return TIMED_OUT if ran_out else done.returncode, done.stderr
 
 
 def messages(text: str, level: str) -> list[tuple[int, str]]:
@@ -131,9 +138,13 @@ class Batch:
 
     def call_tool(self, *arguments: str | Path) -> bool:
         command = [self.harness.tool, *arguments, self.input, "--fallback=report", "--", *self.flags, "-ferror-limit=0"]
-        status, errors = run([*command, "-DKERNELS=rewritten"], SECONDS_PER_KERNEL + 2 * len(self.entries))
+        status, errors = run([*command, "-DKERNELS=rewritten"], SECONDS_PER_KERNEL + len(self.entries))
+        working_on = [index for index, _ in messages(errors, "Loopweave was working")]
+        if status == TIMED_OUT and working_on and len(self.entries) > 1:  # The others may have used up the time.
+            Batch(self.harness, self.cxx, [self.entries.pop(working_on[0])]).settle()
+            return False
         if status == TIMED_OUT:
-            return self.blame("the tool hangs", [], errors)
+            return self.blame("the tool hangs", [], f"no answer in {SECONDS_PER_KERNEL} s")
         refusals = messages(errors, "error: ") if status == 1 else []
         for index, message in refusals:
             outcome = self.entries[index][1]
@@ -142,9 +153,7 @@ class Batch:
             else:
                 outcome.refusal = message
         if status != 0 and not refusals:
-            return self.blame(
-                "the tool crashes", [(k, errors[-2000:]) for k, _ in messages(errors, "(?=Loop)")], errors
-            )
+            return self.blame("the tool crashes", [(index, errors[-2000:]) for index in working_on], errors)
         return status == 0 or arguments[0] == "check"
 
     def rewrite_and_run(self) -> bool:

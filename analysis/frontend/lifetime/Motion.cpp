@@ -61,7 +61,10 @@ bool escapes(const Tree &tree, const VarDecl &variable) {
 
 bool meansTheSameAcross(const Tree &tree, const Stmt *moved, const Footprint &crossed) {
   Footprint own;
-  own.add(moved);
+  if (const auto *value = dyn_cast<Expr>(moved))
+    own.addValue(value);
+  else
+    own.add(moved);
   const auto isOwn = [&](const Touch &touch) {
     return touch.variable && touch.variable->hasLocalStorage() && own.declared.contains(touch.variable);
   };

@@ -151,7 +151,9 @@ private:
       if (binary->isComparisonOp() || binary->isLogicalOp()) return use(Kind::Test, user);
       if (binary->isAdditiveOp()) return binary->getType()->isPointerType() ? pointer(user) : use(Kind::Test, user);
     }
-    if (isCast(user, CK_PointerToBoolean) || isa<IfStmt>(user)) return use(Kind::Test, user);
+    const auto *choice = dyn_cast<ConditionalOperator>(user);
+    if (isCast(user, CK_PointerToBoolean) || isa<IfStmt>(user) || (choice && choice->getCond() == node))
+      return use(Kind::Test, user);
     if (isa<UnaryExprOrTypeTraitExpr>(user) || isCast(user, CK_ToVoid)) return use(Kind::Mention, user);
     const std::string name = libraryName(user);
     if (isa<CXXDeleteExpr>(user) || name == "free") return use(Kind::Release, user);

@@ -113,6 +113,8 @@ public:
     breakable -= int(takesBreak);
   }
 
+  void read(const Expr *lvalue) { touch(footprint.reads, lvalue); }
+
 private:
   Footprint &footprint;
   int &steps;
@@ -330,6 +332,12 @@ std::set<Path> outerPaths(const Footprint &footprint, const std::vector<Touch> &
 void Footprint::add(const Stmt *statement) {
   int steps = Steps;
   Visitor(*this, steps).visit(statement);
+}
+
+void Footprint::addValue(const Expr *expression) {
+  add(expression);
+  int steps = Steps;
+  if (expression->isGLValue()) Visitor(*this, steps).read(expression);
 }
 
 bool Footprint::feeds(const Footprint &reader) const {

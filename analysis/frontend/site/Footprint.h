@@ -21,6 +21,8 @@ struct Touch {
 struct Footprint {
   /// Adds a statement or an expression.
   void add(const clang::Stmt *statement);
+  /// As `add`, for an expression whose value is used even if it is an lvalue.
+  void addValue(const clang::Expr *expression);
 
   std::vector<Touch> reads, writes;
   std::set<const clang::NamedDecl *> declared;             ///< Inside the statements or their callees.
