@@ -4,3 +4,9 @@ if(LIT_PROGRAM)
     --param llvm=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(lit PROPERTIES TIMEOUT 3600)
 endif()
+
+# The judge's own tests reach below the command line.
+foreach(name conditions brute_force)
+  add_executable(judge_${name} judge/Inputs/${name}.cpp)
+  target_link_libraries(judge_${name} PRIVATE loopweave_core)
+endforeach()

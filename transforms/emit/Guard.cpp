@@ -303,8 +303,8 @@ private:
             ascendingAt(allPairs(statement.domain, statement.domain), position, 1).domain().params();
         if (!varies.is_disjoint(large)) large = large.intersect(varies);
       }
-      if (statement.loops.empty() || statement.domain.is_empty()) continue;
-      if (!large.is_disjoint(assumed)) return;
+      if (statement.loops.empty()) continue;
+      if (statement.domain.is_empty() ? large.is_subset(assumed) : !large.is_disjoint(assumed)) return;
       anyLarge = true;
     }
     if (!anyLarge) return;

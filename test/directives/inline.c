@@ -1,0 +1,18 @@
+// What inline refuses, and why.
+// RUN: not %loopweave check %s -- 2>&1 | FileCheck %s --implicit-check-not=error:
+
+void case1(int n, float (*restrict a)[64], float (*restrict b)[64]) {
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: inline needs one expression for each element
+#pragma weave inline
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) b[i][0] += j;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) a[i][j] = b[i][j];
+}
+
+void case2(int n, float (*restrict a)[64], float (*restrict b)[64]) {
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: inline would overwrite a[i][0] before it is read
+#pragma weave inline
+  for (int i = 0; i < n; i++) b[i][0] = a[i][0];
+  for (int i = 1; i < n; i++) a[i][0] = b[i - 1][0];
+}

@@ -1,0 +1,9 @@
+// What wavefront refuses, and why.
+// RUN: not %loopweave check %s -- 2>&1 | FileCheck %s --implicit-check-not=error:
+
+void case1(int n, float (*restrict a)[64], float (*restrict b)[64]) {
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: wavefront(i, j) could read a[i - 1][j + 1] before it is written
+#pragma weave wavefront(i, j)
+  for (int i = 1; i < n; i++)
+    for (int j = 0; j < n; j++) a[i][j] = a[i - 1][j + 1];
+}
