@@ -1,8 +1,6 @@
 // The kernel and schedule of blur.cpp, spelled with a class that hides the subscripts. It turns into the same loops.
 #include "harness.h"
 
-#include <vector>
-
 template <class T> class View {
 public:
   View(T *data, int rows, int columns) : data_(data), rows_(rows), columns_(columns) {}
@@ -15,11 +13,9 @@ private:
   int rows_, columns_;
 };
 
-void blur(View<const float> in, View<float> out) {
-  std::vector<float> storage(in.rows() * out.columns());
-  View<float> tmp(storage.data(), in.rows(), out.columns());
-
-#pragma compute_at(out.yi) vectorize(x)
+// The caller lends `tmp`, and `scratch` promises that nobody reads what is left in it.
+void blur(View<const float> in, View<float> tmp, View<float> out) {
+#pragma compute_at(out.yi) vectorize(x) scratch(tmp)
   for (int y = 0; y < tmp.rows(); y++)
     for (int x = 0; x < tmp.columns(); x++) tmp(y, x) = (in(y, x) + in(y, x + 1) + in(y, x + 2)) * (1.0f / 3);
 
@@ -31,6 +27,7 @@ void blur(View<const float> in, View<float> out) {
 int main(int argc, char **argv) {
   int h = size_argument(argc, argv, 1, 4096), w = size_argument(argc, argv, 2, 4096);
   float *in = random_floats((h + 2) * (w + 2)), *out = random_floats(h * w);
+  float *tmp = static_cast<float *>(allocate(sizeof(float) * (h + 2) * w));
   result(out, sizeof(float) * h * w);
-  while (timing()) blur({in, h + 2, w + 2}, {out, h, w});
+  while (timing()) blur({in, h + 2, w + 2}, {tmp, h + 2, w}, {out, h, w});
 }

@@ -174,10 +174,10 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
     return fitsInt(value.add(constant(0, slack)), outside.known);
   };
   std::optional<Counter> own = sourceCounter(lives, position);
-  // Compilers vectorize best when the innermost counter has the width of the user's.
+  // Compilers vectorize best when the innermost counter, and any inside a tile, has the width of the user's.
   const bool usersAreInt = std::ranges::any_of(statementOf(lives.back()).code.counters,
                                                [](const Counter &counter) { return counter.type.bits <= 32; });
-  const bool wantsInt = own ? own->type.bits == 32 : usersAreInt && isInnermost(lives, depth);
+  const bool wantsInt = own ? own->type.bits == 32 : usersAreInt && (self.tileSize > 0 || isInnermost(lives, depth));
   const bool narrow = wantsInt && fits(bounds.lower, true, 0) && fits(ends, false, bounds.step - 1);
   if (wantsInt && !narrow) own.reset();
 

@@ -30,6 +30,25 @@ static std::string withClauses(std::string directive, const std::vector<std::str
   return directive;
 }
 
+/// Clang unrolls a short `omp simd` loop before it vectorizes. It then no longer knows that the lanes are independent,
+/// and orders the pieces of a register tile so that they spill.
+Code asOneVector(std::int64_t lanes, const Code &simd) {
+  Code code("#if defined __clang__ && defined _OPENMP");
+  code.add("#pragma clang loop vectorize(assume_safety) vectorize_width(" + std::to_string(lanes) +
+           ") interleave_count(1) unroll(disable)");
+  return code.add("#else").append(simd).add("#endif");
+}
+
+/// The lanes of a loop that is one row of a register tile, or else 0.
+static std::int64_t registerRow(const Plan &plan, const Leaf &leaf, const Head &head) {
+  constexpr std::int64_t MostLanes = 64;
+  if (!head.range || head.range->from.literal != 0 || !head.range->to.literal) return 0;
+  const std::int64_t lanes = head.range->to.literal.value_or(0);
+  const bool unrolled =
+      std::ranges::any_of(leaf.loops, [&](int each) { return plan.loops[each].unrolled.has_value(); });
+  return unrolled && lanes > 1 && lanes <= MostLanes && (lanes & (lanes - 1)) == 0 ? lanes : 0;
+}
+
 /// Leaves `target` alone if there is nothing to add, since the original may never have touched it.
 Code Printer::mergeAccumulator(int buffer, const std::string &partial, const std::string &target) const {
   const Buffer &self = plan.buffers[buffer];
@@ -143,8 +162,12 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
   const std::string reductions = reductionClauses(index, place);
   if (!threads) {
     Code pragma = lanes ? Code().addOpenMP(withClauses(simd, {reductions})) : Code();
-    if (lanes && ownLength && reductions.empty())
+    if (lanes && ownLength && reductions.empty()) {
       if (const std::optional<Code> lines = inLines(lives, head, within, pragma, inside)) return lines->scoped();
+      if (const std::int64_t row = registerRow(plan, *lives.front().leaf, head);
+          row > 0 && (self.lanes == 0 || self.lanes >= row))
+        pragma = asOneVector(row, pragma);
+    }
     return pragma.append(inside(lives, within).under(head.text));
   }
   const bool streams = std::ranges::any_of(lives, [](const Live &live) { return hasStreams(*live.leaf); });

@@ -24,8 +24,15 @@ static isl::set overflowingParameters(const Region &region) {
     for (const Counter &counter : statement.code.counters) {
       if (counter.type.bits != 32 || !counter.type.isSigned) continue;
       const int dims = rank(statement.domain);
+      // A counter that goes up by one also takes the value after its last.
+      const bool ascends =
+          std::ranges::any_of(interval(0, dims),
+                              [&](int position) {
+                                return universe(dims).is_subset(counter.value.eq_set(dimension(dims, position)));
+                              }) &&
+          statement.effects.empty();
       const isl::set outside =
-          counter.value.gt_set(constant(dims, INT_MAX)).unite(counter.value.lt_set(constant(dims, INT_MIN)));
+          counter.value.gt_set(constant(dims, INT_MAX - ascends)).unite(counter.value.lt_set(constant(dims, INT_MIN)));
       all = all.unite(outside.intersect(statement.domain).params());
     }
   return all.coalesce();

@@ -226,6 +226,8 @@ private:
   Names *loopNames = nullptr;      ///< Those of the innermost open loop.
 };
 
+/// The pragmas for a loop of that many lanes, a power of two. `simd` is what other compilers than Clang get.
+Code asOneVector(std::int64_t lanes, const Code &simd);
 bool hasStreams(const Leaf &leaf);
 /// Makes this thread's streamed stores visible to the others.
 Code storeFence();

@@ -24,13 +24,18 @@ Expr Printer::counterValue(const isl::pw_aff &value, const IntegerType &type, co
   const Expr whole = expressions.value(value, place.known);
   if (type.bits != 32 || !type.isSigned)
     return whole.literal.value_or(-1) >= 0 ? whole : Expr{"(" + type.spelling + ")" + whole.at(Expr::Unary)};
-  if (!whole.wide || !whole.asInt.empty() || !expressions.symbols.contains(place.counter))
-    return Expressions::narrow(whole);
-  for (const int sign : {1, -1}) {
-    const isl::pw_aff rest = simplify(value.sub(parameter(0, place.counter).scale(islValue(sign))), place.known);
-    if (involves(rest, place.counter) || !fitsInt(rest, place.known)) continue;
-    return {Expressions::narrow(expressions.value(rest, place.known)).at(Expr::Sum) + (sign > 0 ? " + " : " - ") +
-            place.counter};
+  if (!whole.wide || !whole.asInt.empty()) return Expressions::narrow(whole);
+  std::vector<std::string> loops{place.counter};
+  for (const std::string &name : identifiersIn(whole.text))
+    if (!outsideNames.contains(name)) loops.push_back(name);
+  for (const std::string &loop : loops) {
+    if (!expressions.symbols.contains(loop) || expressions.symbols.at(loop).wide || !involves(value, loop)) continue;
+    for (const int sign : {1, -1}) {
+      const isl::pw_aff rest = simplify(value.sub(parameter(0, loop).scale(islValue(sign))), place.known);
+      if (involves(rest, loop) || !fitsInt(rest, place.known)) continue;
+      return {Expressions::narrow(expressions.value(rest, place.known)).at(Expr::Sum) + (sign > 0 ? " + " : " - ") +
+              loop};
+    }
   }
   return Expressions::narrow(whole);
 }

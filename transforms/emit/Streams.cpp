@@ -116,7 +116,12 @@ Code Printer::withStreamedStores(const Live &live, const Place &place,
 
 std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const Place &place, const Code &simd,
                                      const Body &inside) {
-  if (!head.range || std::ranges::none_of(lives, [](const Live &live) { return hasStreams(*live.leaf); }))
+  constexpr std::int64_t FewElements = 32, ManyElements = 1024;
+  if (!head.range || std::ranges::none_of(plan.leaves, hasStreams)) return std::nullopt;
+  // Data that is worth streaming out comes from memory too, so a producer's loop over a tile prefetches the next ones.
+  const std::int64_t trips = plan.tripCount(lives.front().leaf->loops.back()).value_or(0);
+  const bool overTile = trips >= FewElements && trips <= ManyElements;
+  if (!overTile && std::ranges::none_of(lives, [](const Live &live) { return hasStreams(*live.leaf); }))
     return std::nullopt;
   const Range &range = *head.range;
   Names names(*this);
@@ -124,9 +129,9 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
   Place filling = place, beside = place;
   filling.lines = &lines;
   const Code body = inside(lives, filling);
-  if (lines.stores.empty()) return std::nullopt;
+  if (lines.stores.empty() && (!overTile || lines.inputs.empty())) return std::nullopt;
 
-  const std::int64_t bytes = lines.stores.front().variable->bytes;
+  const std::int64_t bytes = lines.stores.empty() ? WordBytes : lines.stores.front().variable->bytes;
   const std::string width = std::to_string(CacheLine / bytes), &wide = expressions.wideType;
   const std::string line = names.claim(range.counter + "_line"), first = names.claim(range.counter + "_aligned"),
                     last = names.claim(range.counter + "_rest"), from = range.from.at(Expr::Sum),
@@ -144,6 +149,12 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
   for (const auto &[row, element] : lines.inputs)
     prefetches.add("__builtin_prefetch((const void *)(" + address(element) + " + " + std::to_string(PrefetchBytes) +
                    "));");
+  if (lines.stores.empty())
+    return at("(" + range.type + ")" + line, prefetches)
+        .under("for (" + wide + " " + line + " = " + from + "; " + line + " < " + to + "; " + line + " += " + width +
+               ")")
+        .append(simd)
+        .append(body.under(head.text));
   for (const Lines::Store &store : lines.stores) {
     whole.declare(store.variable->type + " " + store.line + "[" + width + "] __attribute__((aligned(64)));");
     const Code vectors = streamed(streamVector, CacheLine / VectorBytes, store.element, store.line);
@@ -153,12 +164,7 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
                                streamed(streamWord, CacheLine / WordBytes, store.element, store.line)));
   }
   whole.append(at(line, prefetches).scoped());
-  // Clang unrolls a short `omp simd` loop before it vectorizes, and then no longer knows that the lanes are
-  // independent.
-  whole.add("#if defined __clang__ && defined _OPENMP");
-  whole.add("#pragma clang loop vectorize(assume_safety) vectorize_width(" + width +
-            ") interleave_count(1) unroll(disable)");
-  whole.add("#else").append(simd).add("#endif");
+  whole.append(asOneVector(CacheLine / bytes, simd));
   whole.append(at(line + " + " + lines.lane, body).under(loop(lines.lane, "0", width, "++")))
       .append(at(line, stores).scoped());
 
