@@ -19,7 +19,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import BUILDS, Harness, Outcome
-from kernels import Kernel, Printer, source
+from kernels import Kernel, Printer, source, table
 from schedules import generate
 from shrink import shrink
 
@@ -94,7 +94,9 @@ def show_fault(harness: Harness, kernel: Kernel, outcome: Outcome, options: argp
     )
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
-        (options.keep / f"{kernel.seed}.{'cpp' if cxx else 'c'}").write_text(source([kernel], cxx, spaced=False))
+        (options.keep / f"{kernel.seed}.{'cpp' if cxx else 'c'}").write_text(
+            source(kernel, 0, cxx) + table({0: kernel})
+        )
 
 
 def parse_options() -> argparse.Namespace:
@@ -110,6 +112,7 @@ def parse_options() -> argparse.Namespace:
     )  # fmt: skip
     parser.add_argument("--skip", nargs="+", default=[], metavar="DIRECTIVE", help="leave out kernels that use these")
     parser.add_argument("--shrink", type=int, default=20, metavar="ROUNDS", help="for each fault (default: 20)")
+    parser.add_argument("--patience", type=int, default=20, metavar="SECONDS", help="for each kernel (default: 20)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="write each failing kernel there")
     parser.add_argument("--reasons", action="store_true", help="list the most common refusals")
     return parser.parse_args()
@@ -121,7 +124,9 @@ def main() -> int:
     tally = Tally()
     print(f"first seed {options.seed}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        harness = Harness(options.tool.resolve(), Path(folder), [BUILDS[name] for name in options.builds])
+        harness = Harness(
+            options.tool.resolve(), Path(folder), [BUILDS[name] for name in options.builds], options.patience
+        )
         for kernels in files(options.seed, options.kernels, options.skip):
             outcomes = harness.examine(kernels, is_cxx(kernels[0].seed)) if kernels else []
             for kernel, outcome in zip(kernels, outcomes, strict=True):

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kernels import Kernel, kernel_at, source
+from kernels import Kernel, kernel_at, source, table
 
 HERE = Path(__file__).resolve().parent
 TIMED_OUT = 124
-SECONDS_PER_KERNEL = 20
+SECONDS_PER_RUN = 20
 WARNINGS = ("-Wall", "-Wextra", "-Wno-unused-parameter")
 ENVIRONMENT = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive", "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
 
@@ -81,8 +81,8 @@ def warning_flag(message: str) -> str:
 
 
 class Harness:
-    def __init__(self, tool: Path, folder: Path, builds: Sequence[Build]) -> None:
-        self.tool, self.folder, self.builds = tool, folder, builds
+    def __init__(self, tool: Path, folder: Path, builds: Sequence[Build], patience: int) -> None:
+        self.tool, self.folder, self.builds, self.patience = tool, folder, builds, patience
         for build in builds:
             self.require([build.c, *build.flags, "-c", HERE / "driver.c", "-o", folder / f"driver-{build.name}.o"])
 
@@ -94,88 +94,76 @@ class Harness:
         return errors
 
     def examine(self, kernels: Sequence[Kernel], cxx: bool) -> list[Outcome]:
-        outcomes = [Outcome() for _ in kernels]
-        Batch(self, cxx, list(zip(kernels, outcomes, strict=True))).settle()
-        for outcome in outcomes:
-            if outcome.warning and outcome.is_open():
-                outcome.fault, outcome.detail = f"the output warns [{warning_flag(outcome.warning)}", outcome.warning
-        return outcomes
+        return Batch(self, cxx, kernels).settle()
 
 
 class Batch:
-    """Each step returns whether it went through. If not, it has closed the outcome of at least one kernel."""
+    """The tool gets one kernel at a time, so that each has a time limit of its own. The compilers get all at once."""
 
-    def __init__(self, harness: Harness, cxx: bool, entries: list[tuple[Kernel, Outcome]]) -> None:
-        self.harness, self.cxx, self.entries = harness, cxx, entries
+    def __init__(self, harness: Harness, cxx: bool, kernels: Sequence[Kernel]) -> None:
+        self.harness, self.cxx, self.kernels = harness, cxx, kernels
+        self.outcomes = [Outcome() for _ in kernels]
         self.folder = harness.folder
         self.input = self.folder / ("kernels.cpp" if cxx else "kernels.c")
         self.output = self.folder / f"rewritten-{self.input.name}"
         self.flags = ["-std=c++17" if cxx else "-std=c11", f"-I{HERE}", "-ffp-contract=off"]
 
-    def settle(self) -> None:
-        steps = [lambda: self.call_tool("check"), self.rewrite_and_run]
-        for step in steps:
-            while self.write() and not step():
-                pass
+    def open_kernels(self) -> dict[int, Kernel]:
+        return {index: kernel for index, kernel in enumerate(self.kernels) if self.outcomes[index].is_open()}
 
-    def write(self) -> bool:
-        self.entries = [entry for entry in self.entries if entry[1].is_open()]
-        self.input.write_text(source([kernel for kernel, _ in self.entries], self.cxx))
-        return bool(self.entries)
+    def settle(self) -> list[Outcome]:
+        rewritten = [self.rewrite(index) for index in range(len(self.kernels))]
+        while (kernels := self.open_kernels()) and not self.build_all(kernels, rewritten):
+            pass
+        for position, (index, kernel) in enumerate(kernels.items()):
+            outcome = self.outcomes[index]
+            for build in self.harness.builds:
+                if outcome.is_open():
+                    self.execute(build, position, kernel, outcome)
+            if outcome.warning and outcome.is_open():
+                outcome.fault, outcome.detail = f"the output warns [{warning_flag(outcome.warning)}", outcome.warning
+        return self.outcomes
 
-    def blame(self, fault: str, culprits: Sequence[tuple[int, str]], text: str) -> bool:
-        known = [(index, detail) for index, detail in culprits if 0 <= index < len(self.entries)]
-        if len(self.entries) == 1:
-            known = known or [(0, text[-2000:])]
-        for index, detail in reversed(known):
-            self.entries[index][1].fault, self.entries[index][1].detail = fault, detail
-        if not known:  # Nothing points at a kernel, so each half is tried alone.
-            half = len(self.entries) // 2
-            for part in (self.entries[:half], self.entries[half:]):
-                Batch(self.harness, self.cxx, part).settle()
-            self.entries = []
-        return False
-
-    def call_tool(self, *arguments: str | Path) -> bool:
-        command = [self.harness.tool, *arguments, self.input, "--fallback=report", "--", *self.flags, "-ferror-limit=0"]
-        status, errors = run([*command, "-DKERNELS=rewritten"], SECONDS_PER_KERNEL + len(self.entries))
-        working_on = [index for index, _ in messages(errors, "Loopweave was working")]
-        if status == TIMED_OUT and working_on and len(self.entries) > 1:  # The others may have used up the time.
-            Batch(self.harness, self.cxx, [self.entries.pop(working_on[0])]).settle()
-            return False
+    def rewrite(self, index: int) -> str:
+        self.input.write_text(source(self.kernels[index], index, self.cxx))
+        command = [self.harness.tool, self.input, "-o", self.output, "--fallback=report", "--", *self.flags]
+        status, errors = run(command, self.harness.patience)
+        if status == 0:
+            return self.output.read_text()
+        outcome = self.outcomes[index]
+        refusal = re.search(r": error: (.*)", errors)
         if status == TIMED_OUT:
-            return self.blame("the tool hangs", [], f"no answer in {SECONDS_PER_KERNEL} s")
-        refusals = messages(errors, "error: ") if status == 1 else []
-        for index, message in refusals:
-            outcome = self.entries[index][1]
-            if re.search("isl cannot|fault in loopweave", message):
-                outcome.fault, outcome.detail = "internal error", message
-            else:
-                outcome.refusal = message
-        if status != 0 and not refusals:
-            return self.blame("the tool crashes", [(index, errors[-2000:]) for index in working_on], errors)
-        return status == 0 or arguments[0] == "check"
+            outcome.fault, outcome.detail = "the tool is slow", f"no answer in {self.harness.patience} s"
+        elif status != 1 or not refusal:
+            outcome.fault, outcome.detail = "the tool crashes", errors[-2000:]
+        elif re.search("isl cannot|fault in loopweave", refusal[1]):
+            outcome.fault, outcome.detail = "internal error", refusal[1]
+        else:
+            outcome.refusal = refusal[1]
+        return ""
 
-    def rewrite_and_run(self) -> bool:
-        if not self.call_tool("-o", self.output):
-            return False
+    def build_all(self, kernels: dict[int, Kernel], rewritten: Sequence[str]) -> bool:
+        """If it fails, it has blamed at least one kernel."""
+        self.input.write_text(
+            "".join(source(each, index, self.cxx) for index, each in kernels.items()) + table(kernels)
+        )
+        self.output.write_text("".join(rewritten[index] for index in kernels) + table(kernels))
         original = self.folder / "original.o"
         compiler = "g++" if self.cxx else "gcc"
         self.harness.require([compiler, *self.flags, "-w", "-DKERNELS=original", "-c", self.input, "-o", original])
-        if not all(self.compile(build, original) for build in self.harness.builds):
-            return False
-        for index, (kernel, outcome) in enumerate(self.entries):
-            for build in self.harness.builds:
-                if outcome.is_open():
-                    self.execute(build, index, kernel, outcome)
-        return True
+        return all(self.compile(build, original) for build in self.harness.builds)
 
     def compile(self, build: Build, original: Path) -> bool:
         command = [build.cxx if self.cxx else build.c, *self.flags, *build.flags, *WARNINGS, "-DKERNELS=rewritten"]
         objects = [original, self.folder / f"driver-{build.name}.o"]
         status, errors = run([*command, self.output, *objects, "-o", self.folder / build.name])
+        kernels = self.open_kernels()
         if status != 0:
-            return self.blame(f"the output does not compile ({build.name})", messages(errors, "error: "), errors)
+            culprits = [(index, message) for index, message in messages(errors, "error: ") if index in kernels]
+            for index, message in reversed(culprits or [(index, errors[-2000:]) for index in kernels]):
+                self.outcomes[index].fault = f"the output does not compile ({build.name})"
+                self.outcomes[index].detail = message
+            return False
         # Warnings about uninitialized memory follow the optimizer's guesses, and the runs settle those.
         warnings = [
             each for each in messages(errors, "warning: ") if not re.search("maybe-uninit|pass-failed", each[1])
@@ -184,12 +172,12 @@ class Batch:
             before = messages(self.harness.require([*command, "-c", self.input, "-o", os.devnull]), "warning: ")
             expected = {(index, warning_flag(message)) for index, message in before}
             for index, message in warnings:
-                if (index, warning_flag(message)) not in expected and 0 <= index < len(self.entries):
-                    self.entries[index][1].warning = message
+                if index in kernels and (index, warning_flag(message)) not in expected:
+                    self.outcomes[index].warning = message
         return True
 
     def execute(self, build: Build, index: int, kernel: Kernel, outcome: Outcome) -> None:
-        status, errors = run([self.folder / build.name, str(index), str(kernel.seed)], SECONDS_PER_KERNEL)
+        status, errors = run([self.folder / build.name, str(index), str(kernel.seed)], SECONDS_PER_RUN)
         calls = re.split(r"^call ", errors, flags=re.M)[1:]
         outcome.calls, outcome.fallbacks = len(calls), sum(call.count("\n") > 1 for call in calls)
         if status == 0:

@@ -306,14 +306,15 @@ class Printer:
 LINES_PER_KERNEL = 2000
 
 
-def source(kernels: Sequence[Kernel], cxx: bool, spaced: bool = True) -> str:
-    """One file of kernels. If `spaced`, a line's number tells which kernel it belongs to."""
-    lines = ['#include "kernels.h"']
-    for index, kernel in enumerate(kernels):
-        lines += [""] * ((index + 1) * LINES_PER_KERNEL - len(lines) if spaced else 1)
-        lines += Printer(kernel, cxx).function(f"kernel{index}")
-    entries = [f"{{run_kernel{i}, arrays_kernel{i}, {int(not k.restrict)}}}," for i, k in enumerate(kernels)]
-    return "\n".join([*lines, "", "const struct Kernel KERNELS[] = {", *indented(entries), "};", ""])
+def source(kernel: Kernel, index: int, cxx: bool) -> str:
+    """A file with one kernel, at lines that tell its index once several such files are joined."""
+    lines = ['#include "kernels.h"', f"#line {(index + 1) * LINES_PER_KERNEL}"]
+    return "\n".join([*lines, *Printer(kernel, cxx).function(f"kernel{index}"), ""])
+
+
+def table(kernels: dict[int, Kernel]) -> str:
+    entries = [f"{{run_kernel{i}, arrays_kernel{i}, {int(not k.restrict)}}}," for i, k in kernels.items()]
+    return "\n".join(["const struct Kernel KERNELS[] = {", *indented(entries), "};", ""])
 
 
 def kernel_at(line: int) -> int:
