@@ -45,15 +45,15 @@ struct View {
 
 /// What the body of a loop over the elements of one cache line stores and reads along rows.
 struct Lines {
-  struct Store {
+  struct Row {
     const Variable *variable;
     std::string line, element;
   };
   isl::set known; ///< Holds in every iteration.
   std::string lane;
   std::function<std::string(const std::string &)> claim; ///< A name that lasts as long as the loop.
-  std::vector<Store> stores = {};
-  std::map<std::string, std::string> inputs = {}; ///< An element for each row.
+  std::vector<Row> stores = {};
+  std::map<std::string, Row> inputs = {}; ///< By `Printer::rowOf`.
 };
 
 /// What holds at one place in the output.

@@ -4,7 +4,7 @@
 //   for each whole line: prefetch the inputs; for each lane: out_line[lane] = ...; stream out_line to out
 //   for the rest: out[x] = ...
 //
-// Any other store goes through a scalar and is streamed word by word.
+// A producer's loop over a tile only prefetches. Any other store goes through a scalar and is streamed word by word.
 #include "transforms/emit/Printer.h"
 
 namespace loopweave {
@@ -86,7 +86,7 @@ Code Printer::withStreamedStores(const Live &live, const Place &place,
     const Route &route = live.leaf->routes[index];
     if (everyLane && !access.isWrite && route.buffer < 0 && route.accumulators.empty())
       if (const std::optional<std::string> row = rowOf(live, index, place))
-        place.lines->inputs.emplace(*row, realElement(live, index, place));
+        place.lines->inputs.emplace(*row, Lines::Row{&variable, "", realElement(live, index, place)});
     if (route.streaming == Route::Streaming::No) continue;
 
     const std::string element = realElement(live, index, place);
@@ -136,6 +136,7 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
   const std::string line = names.claim(range.counter + "_line"), first = names.claim(range.counter + "_aligned"),
                     last = names.claim(range.counter + "_rest"), from = range.from.at(Expr::Sum),
                     to = range.to.at(Expr::Sum);
+  const std::string cast = "(" + range.type + ")";
   const auto at = [&](const std::string &value, const Code &code) {
     return code.after({{range.counter, "const " + range.type + " " + range.counter + " = " + value + ";"}});
   };
@@ -145,34 +146,44 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
   };
   const auto address = [&](const std::string &element) { return "(" + region.target.sizeType + ")&" + element; };
 
-  Code whole, prefetches, stores;
-  for (const auto &[row, element] : lines.inputs)
-    prefetches.add("__builtin_prefetch((const void *)(" + address(element) + " + " + std::to_string(PrefetchBytes) +
-                   "));");
-  if (lines.stores.empty())
-    return at("(" + range.type + ")" + line, prefetches)
-        .under("for (" + wide + " " + line + " = " + from + "; " + line + " < " + to + "; " + line + " += " + width +
-               ")")
-        .append(simd)
-        .append(body.under(head.text));
-  for (const Lines::Store &store : lines.stores) {
-    whole.declare(store.variable->type + " " + store.line + "[" + width + "] __attribute__((aligned(64)));");
-    const Code vectors = streamed(streamVector, CacheLine / VectorBytes, store.element, store.line);
+  const auto prefetch = [&](const std::string &place) {
+    return "__builtin_prefetch((const void *)(" + place + " + " + std::to_string(PrefetchBytes) + "));";
+  };
+  if (lines.stores.empty()) {
+    Code ahead;
+    for (const auto &[row, input] : lines.inputs) ahead.add(prefetch(address(input.element)));
+    const std::string each =
+        "for (" + wide + " " + line + " = " + from + "; " + line + " < " + to + "; " + line + " += " + width + ")";
+    return at(cast + line, ahead).under(each).append(simd).append(body.under(head.text));
+  }
+
+  // Addresses are stepped, because after a streamed store a compiler loads every size and pointer again.
+  Code start, whole, stores;
+  for (const auto &[row, input] : lines.inputs) {
+    const std::string ahead = names.claim("ahead");
+    start.declare(region.target.sizeType + " " + ahead + " = " + address(input.element) + ";");
+    whole.add(prefetch(ahead)).add(ahead + " += " + std::to_string(input.variable->bytes * CacheLine / bytes) + ";");
+  }
+  for (const Lines::Row &store : lines.stores) {
+    const std::string &type = store.variable->type, next = names.claim(store.variable->name + "_next");
+    start.declare(type + " *" + next + " = &" + store.element + ";");
+    whole.declare(type + " " + store.line + "[" + width + "] __attribute__((aligned(64)));");
+    const Code vectors = streamed(streamVector, CacheLine / VectorBytes, "*" + next, store.line);
     // The loop is lined up with the first array only, and only if its elements are aligned to their size.
     const bool aligned = &store == &lines.stores.front() && (store.variable->isInteger || store.variable->isFloating);
-    stores.append(vectors.when(aligned ? "" : address(store.element) + " % " + std::to_string(VectorBytes) + " == 0",
-                               streamed(streamWord, CacheLine / WordBytes, store.element, store.line)));
+    const std::string test = "(" + region.target.sizeType + ")" + next + " % " + std::to_string(VectorBytes) + " == 0";
+    stores.append(aligned ? vectors
+                          : vectors.when(test, streamed(streamWord, CacheLine / WordBytes, "*" + next, store.line)));
+    stores.add(next + " += " + width + ";");
   }
-  whole.append(at(line, prefetches).scoped());
   whole.append(asOneVector(CacheLine / bytes, simd));
-  whole.append(at(line + " + " + lines.lane, body).under(loop(lines.lane, "0", width, "++")))
-      .append(at(line, stores).scoped());
+  whole.append(at(line + " + " + lines.lane, body).under(loop(lines.lane, "0", width, "++"))).append(stores);
+  start.append(whole.under(loop(line, cast + first, last, " += " + width)));
 
   beside.besideLines = true;
   const Code plain = inside(lives, beside);
   const std::string gap =
       "(" + wide + ")(-" + address(lines.stores.front().element) + " % 64 / " + std::to_string(bytes) + ")";
-  const std::string cast = "(" + range.type + ")";
   Code code;
   code.declare(wide + " " + first + " = " + from + ";");
   code.append(at(from, Code(first + " += " + gap + ";")).under("if (" + first + " < " + to + ")"));
@@ -180,7 +191,7 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
   code.declare("const " + range.type + " " + last + " = " + cast + "(" + first + " + (" + to + " - " + first + ") / " +
                width + " * " + width + ");");
   code.append(simd).append(plain.under(loop(range.counter, from, cast + first, "++")));
-  code.append(whole.under(loop(line, cast + first, last, " += " + width)));
+  code.append(at(cast + first, start).when(first + " < " + last));
   return code.append(simd).append(plain.under(loop(range.counter, last, to, "++")));
 }
 
