@@ -174,7 +174,7 @@ private:
   using Wrap = std::function<std::unique_ptr<clang::FrontendAction>(std::unique_ptr<clang::FrontendAction>)>;
 
   clang::FrontendInputFile &input() { return invocation.getFrontendOpts().Inputs.front(); }
-  bool readsStandardInput() { return input().isBuffer() || input().getFile() == "-"; }
+  bool readsStandardInput() { return input().getFile() == "-"; }
   bool failed() const { return outer.getDiagnosticClient().getNumErrors() > 0; }
 
   bool mayHavePragmas(const std::vector<std::string> &files) {
@@ -196,22 +196,18 @@ private:
 
   /// Standard input can be read only once, so later passes get a copy.
   void replaceStandardInput(std::string text) {
-    standardInput = std::move(text);
-    input() = clang::FrontendInputFile(llvm::MemoryBufferRef(standardInput, "<stdin>"), input().getKind());
+    replaced["<stdin>"] = std::move(text);
+    input() = clang::FrontendInputFile("<stdin>", input().getKind());
   }
 
   void use(const std::vector<SourceFile> &files) {
-    for (const SourceFile &file : files) {
-      if (&file == &files.front() && readsStandardInput())
-        replaceStandardInput(file.rewritten());
-      else if (!file.rewrites.empty())
-        replaced[file.name] = file.rewritten();
-    }
+    for (const SourceFile &file : files)
+      if (!file.rewrites.empty()) replaced[file.name] = file.rewritten();
   }
 
   /// Analyzes in a parse of its own, as the command line does. Returns whether to go on.
   bool analyzeApart(bool warned = false) {
-    Unit unit{std::make_shared<Invocation>(invocation), outer.getVirtualFileSystemPtr()};
+    Unit unit{std::make_shared<Invocation>(invocation), outer.getVirtualFileSystemPtr(), replaced};
     unit.invocation->getFrontendOpts().ProgramAction = clang::frontend::ParseSyntaxOnly;
     unit.invocation->getDependencyOutputOpts() = {};
     expandPrecompiledHeader(*unit.invocation, *unit.fileSystem);
@@ -237,7 +233,7 @@ private:
     files.push_back(input().getFile().str());
     if (readsStandardInput())
       if (auto text = llvm::MemoryBuffer::getSTDIN()) replaceStandardInput((*text)->getBuffer().str());
-    if ((readsStandardInput() || mayHavePragmas(files)) && !analyzeApart()) return;
+    if ((!replaced.empty() || mayHavePragmas(files)) && !analyzeApart()) return;
     execute();
   }
 
@@ -258,7 +254,6 @@ private:
   const Options &options;
   Invocation invocation;
   std::map<std::string, std::string> replaced; ///< Rewritten texts, by file name.
-  std::string standardInput;
 };
 
 class Plugin : public clang::PluginASTAction {
