@@ -1,12 +1,12 @@
 // A transposition in tiles, so that each cache line is used whole before it is evicted.
 //
 //   parallel for each 64 rows of out, for each 64 columns
-//     copy the 64 x 64 block of in
-//     for j, vector for i: out[j][i] = block[i][j]
+//     for each 8 of those columns, for each of the 64 rows j
+//       vector for i: out[j][i] = in[i][j]
 #include "harness.h"
 
 void transpose(int m, int n, const float *in, float *out) {
-#pragma weave tile(j, i, 64, 64) parallel(jo) vectorize(ii) stream(out)
+#pragma weave tile(j, i, 64, 64) split(ii, 8) reorder(iio, ji, iii) parallel(jo) vectorize(iii)
   for (int j = 0; j < n; j++)
     for (int i = 0; i < m; i++) out[j * m + i] = in[i * n + j];
 }
