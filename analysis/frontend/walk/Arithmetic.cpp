@@ -110,7 +110,9 @@ Value Evaluator::arithmetic(BinaryOperatorKind kind, Value left, Value right, Qu
     kind = BO_Mul;
   }
   const bool isModular = kind == BO_Add || kind == BO_Sub || kind == BO_Mul;
-  const auto mask = right.number.constant();
+  auto mask = right.number.constant();
+  if (kind == BO_And && mask && !integer->isSigned && integer->bits < 64 && *mask >> (integer->bits - 1) == 1)
+    right.number = *(mask = *mask - (std::int64_t{1} << integer->bits));
   const bool takesLowBits = kind == BO_And && mask && *mask >= 0;
   if (kind == BO_And && !mask && left.number.constant()) return arithmetic(kind, right, left, type);
   // `x & ~7` clears the low bits whatever its type makes of the mask.
@@ -196,9 +198,11 @@ std::optional<Polynomial> Evaluator::bitwise(BinaryOperatorKind kind, const Poly
     if (kind == BO_Shr && bits < 63 && symbols.isLinear(left))
       return symbols.combine(left, std::int64_t{1} << bits, rank(),
                              [](const isl::pw_aff &value, const isl::pw_aff &by) { return value.div(by).floor(); });
-    if (kind == BO_And && *fixed >= 0)
-      return std::has_single_bit(bits + 1) ? lowBits(bits + 1) : symbols.between(islValue(0), islValue(*fixed));
-    if (kind == BO_And && std::has_single_bit(-bits) && symbols.isExact(left)) return left - lowBits(-bits);
+    if (kind == BO_And && *fixed >= 0 && std::has_single_bit(bits + 1)) return lowBits(bits + 1);
+    if (kind == BO_And && *fixed >= 0 && !symbols.isInvariant(left))
+      return symbols.between(islValue(0), islValue(*fixed));
+    if (kind == BO_And && *fixed < 0 && std::has_single_bit(-bits) && symbols.isExact(left))
+      return left - lowBits(-bits);
     if (kind == BO_Xor && bits == 1 && symbols.isExact(left) && symbols.isLinear(left))
       return left + 1 - lowBits(2) * 2;
   }
@@ -231,6 +235,8 @@ Value Evaluator::distance(const Value &left, const Value &right) {
   Polynomial bytes;
   for (const auto &[one, other] : llvm::zip(to.path, from.path))
     bytes = bytes + one.index * one.stride - other.index * other.stride;
+  for (int table = 0; table < memory[to.object].tables; table++)
+    if (to.path[table].index != from.path[table].index) return {};
   std::optional<Polynomial> steps = divideExactly(bytes, to.path.back().stride);
   if (!steps) return {};
   if (!to.isParallelTo(from, to.path.size())) {

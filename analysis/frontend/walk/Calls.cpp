@@ -166,7 +166,12 @@ Value Evaluator::evaluateCall(const CallExpr *call) {
   if (callee && isDeclaredPure(*callee)) {
     // The body still tells what it reads and which subscript it returns, but the attribute vouches for the rest.
     trace.costly = true;
-    if (!definition) return callPure(call, callee, operands, values);
+    const auto isFlat = [](const Expr *operand) {
+      const QualType type = operand->getType();
+      return innermostOf(type->isPointerType() ? type->getPointeeType() : type)->isArithmeticType();
+    };
+    if (!definition && (callee->hasAttr<ConstAttr>() || std::ranges::all_of(operands, isFlat)))
+      return callPure(call, callee, operands, values);
   }
   if (!definition) return callUnknown(call, callee, operands, values);
 
@@ -195,7 +200,9 @@ Value Evaluator::callPure(const Expr *call, const FunctionDecl *callee, const st
   const std::string name = callee->getNameAsString();
   if (!isMath) addHostOnly(call, "the call to '" + name + "', whose body is not visible");
   if (!isMath && !callee->hasAttr<ConstAttr>()) {
-    for (const Value &value : values) touchRun(value, std::nullopt, false, call);
+    for (const auto &[argument, value] : llvm::zip(arguments, values))
+      if ((argument->isGLValue() || argument->getType()->isPointerType()) && isFollowed(value, argument))
+        touchRun(value, std::nullopt, false, call);
     readsGlobals = readsGlobals.value_or(Effect{memory.source.locate(anchor(call)), "the call to '" + name + "'"});
   }
   std::vector<std::string> texts;
@@ -242,12 +249,13 @@ Value Evaluator::callUnknown(const Expr *call, const FunctionDecl *callee, const
   for (const auto &[argument, value] : llvm::zip(arguments, values)) {
     touchRun(value, std::nullopt, false, argument);
     if (isQuiet) continue;
-    if (mayWriteThrough(argument)) touchRun(value, std::nullopt, true, argument);
-    noteEscape(value, std::nullopt);
     // What it is given may hold pointers in turn.
-    for (const Place &place : value.places) {
+    for (const Place &place : value.places)
       if (isTracked(place.object)) noteEscape(valueOf(place.object), std::nullopt);
-    }
+    const bool mayWrite = mayWriteThrough(argument);
+    if (mayWrite) touchRun(value, std::nullopt, true, argument);
+    if (mayWrite || !std::ranges::all_of(value.places, [&](const Place &place) { return isTracked(place.object); }))
+      noteEscape(value, std::nullopt);
   }
   return call->isGLValue() ? temporary(call, {}) : unknown(call->getType());
 }

@@ -196,7 +196,7 @@ private:
                                       : anyBelow(axis ? levels[axis].first : std::nullopt, rank(part.where)));
         // A whole array covers its first axis too.
         if (!axis && part.run.empty() && !part.anywhere) coordinates[0] = anyBelow(levels[0].first, rank(part.where));
-        if (!isKnown && axis < part.run.size()) parts[i].isExact = false;
+        if (axis < part.run.size()) parts[i].isExact &= isKnown && symbols.isExact(part.run[axis].index);
       }
       addCells(i, coordinates, part.where);
     }
@@ -208,24 +208,17 @@ private:
     if (layout.isReinterpreted && object.tables)
       throw Refusal(memory.source.locate(uses[0].touch->anchor),
                     "the rows of '" + object.names.front() + "' are read as another type");
-    std::vector<Alternative> offsets;
-    std::vector<int> owners;
-    for (int i = 0; i < count(uses); i++) {
-      if (parts[i].anywhere) continue;
-      for (const Alternative &offset : symbols.expand({parts[i].where, parts[i].offset})) {
-        offsets.push_back(offset);
-        owners.push_back(i);
-      }
-      parts[i].isExact &= symbols.isExact(parts[i].offset);
-    }
-    const Shape shape = recoverShape(symbols, offsets);
+    Shape shape;
+    do {
+      listOffsets();
+      shape = recoverShape(symbols, offsets);
+    } while (isWritten && !divideLoops(shape) && giveUpOnReads(shape));
     std::vector<std::optional<Polynomial>> extents;
     for (int axis = 0; axis < count(shape.strides); axis++) {
       extents.push_back(axis ? divideExactly(shape.strides[axis - 1], shape.strides[axis]) : std::nullopt);
       layout.axes.push_back(
           {symbols.spell(shape.strides[axis]), extents.back() ? symbols.affine(*extents.back(), 0) : std::nullopt});
     }
-    if (isWritten) checkShape(shape, offsets, owners);
 
     const auto whole = [&](std::vector<Polynomial> coordinates, int rank) {
       while (coordinates.size() < extents.size()) coordinates.push_back(anyBelow(extents[coordinates.size()], rank));
@@ -271,8 +264,21 @@ private:
     if (isOpen || rows.constant()) layout.knownSize = symbols.affine(rows, 0);
   }
 
-  /// Finds the single loops that run over several rows, and the strides that cannot both be right.
-  void checkShape(const Shape &shape, const std::vector<Alternative> &offsets, const std::vector<int> &owners) {
+  void listOffsets() {
+    offsets.clear();
+    owners.clear();
+    for (int i = 0; i < count(uses); i++) {
+      if (parts[i].anywhere) continue;
+      for (const Alternative &offset : symbols.expand({parts[i].where, parts[i].offset})) {
+        offsets.push_back(offset);
+        owners.push_back(i);
+      }
+      parts[i].isExact &= symbols.isExact(parts[i].offset);
+    }
+  }
+
+  /// Finds the single loops that run over several rows. Returns whether there are any.
+  bool divideLoops(const Shape &shape) {
     bool divided = false;
     for (int k = 0; k < count(offsets); k++) {
       const std::map<Monomial, Polynomial> terms = symbols.coefficients(offsets[k].value);
@@ -288,11 +294,9 @@ private:
         // A bound that no other loop has is likely the size of the whole array.
         const auto sharesBound = [&](const Use &use) {
           return std::ranges::any_of(use.draft->statement.loops, [&](int other) {
-            const auto &extent = walker.loops[other].extent;
+            const std::set<int> &bounds = walker.loops[other].bounds;
             const bool isInNest = !runTimeStrides(symbols, offsetOf(*use.touch, start.path.size())).empty();
-            return isInNest && (!extent || std::ranges::any_of(loop.extent->atoms(), [&](int atom) {
-                     return extent->atoms().contains(atom);
-                   }));
+            return isInNest && std::ranges::any_of(loop.bounds, [&](int atom) { return bounds.contains(atom); });
           });
         };
         const bool isWhole = loop.extent == object.size ||
@@ -300,26 +304,58 @@ private:
         divided |= walker.divideIntoRows(loop, lengths, isWhole);
       }
     }
-    for (int axis = 0; !divided && axis + 2 < count(shape.strides); axis++) {
-      const auto user = [&](int which) {
-        return std::ranges::find_if(shape.coordinates,
-                                    [&](const auto &all) { return !symbols.isInvariant(all[which]); });
+    return divided;
+  }
+
+  /// The atoms of the bounds of the loops that a coordinate steps with.
+  std::set<int> boundsOf(int offset, const Polynomial &coordinate) const {
+    std::set<int> atoms;
+    for (const int index : uses[owners[offset]].draft->statement.loops)
+      if (const LoopDraft &loop = walker.loops[index];
+          coordinate.atoms().contains(*symbols.dimension(loop.position).asAtom()))
+        atoms.insert(loop.bounds.begin(), loop.bounds.end());
+    return atoms;
+  }
+
+  /// Looks for a run-time stride that the other uses would run over. If only reads have it, they count as reading
+  /// anything, and this returns true.
+  bool giveUpOnReads(const Shape &shape) {
+    const auto usersOf = [&](int axis) {
+      std::set<int> users;
+      for (int k = 0; k < count(offsets); k++)
+        if (!symbols.isInvariant(shape.coordinates[k][axis])) users.insert(k);
+      return users;
+    };
+    const auto writes = [&](int k) { return uses[owners[k]].touch->isWrite; };
+    const auto giveUp = [&](const std::set<int> &users) {
+      if (users.empty() || std::ranges::any_of(users, writes)) return false;
+      for (const int k : users) parts[owners[k]].anywhere = true;
+      return true;
+    };
+    for (int axis = 0; axis + 1 < count(shape.strides); axis++) {
+      if (shape.strides[axis].constant()) continue;
+      const std::set<int> outer = usersOf(axis), inner = usersOf(axis + 1);
+      // A stage that reads every `step`th element of what another has written one by one.
+      std::set<int> related = shape.strides[axis].atoms();
+      for (const int k : outer) related.merge(boundsOf(k, shape.coordinates[k][axis + 1]));
+      const auto overruns = [&](int k) {
+        const std::set<int> bounds = boundsOf(k, shape.coordinates[k][axis + 1]);
+        return writes(k) && !bounds.empty() &&
+               std::ranges::none_of(bounds, [&](int atom) { return related.contains(atom); });
       };
-      const auto usesBoth = [&](const auto &all) {
-        return !symbols.isInvariant(all[axis]) && !symbols.isInvariant(all[axis + 1]);
-      };
-      if (divideExactly(shape.strides[axis], shape.strides[axis + 1]) ||
-          std::ranges::any_of(shape.coordinates, usesBoth) || user(axis) == shape.coordinates.end() ||
-          user(axis + 1) == shape.coordinates.end())
+      if (std::ranges::any_of(inner, overruns) && giveUp(outer)) return true;
+
+      if (divideExactly(shape.strides[axis], shape.strides[axis + 1]) || outer.empty() || inner.empty() ||
+          std::ranges::any_of(outer, [&](int k) { return inner.contains(k); }))
         continue;
-      const auto at = [&](int which) {
-        return memory.source.locate(uses[owners[user(which) - shape.coordinates.begin()]].touch->anchor);
+      if (giveUp(outer) || giveUp(inner)) return true;
+      const auto at = [&](const std::set<int> &users) {
+        return memory.source.locate(uses[owners[*users.begin()]].touch->anchor);
       };
-      throw Refusal(at(axis + 1),
-                    "'" + memory.namesOf(start).front() +
-                        "' is written in the region, and is used with rows of two different lengths",
-                    {{at(axis), "this use has the other length; a second array for one of them would do"}});
+      throw Refusal(at(inner), "'" + memory.namesOf(start).front() + "' is written with rows of two different lengths",
+                    {{at(outer), "this use has the other length; a second array for one of them would do"}});
     }
+    return false;
   }
 
   /// Adds a coordinate for the parts of an element, if some use takes only a part.
@@ -359,6 +395,8 @@ private:
   std::vector<std::pair<std::optional<Polynomial>, QualType>> levels;
   std::int64_t elementBytes = 1;
   std::vector<Parts> parts;
+  std::vector<Alternative> offsets; ///< Of the uses, with their choices written out.
+  std::vector<int> owners;          ///< The use of each offset.
   Layout layout;
 };
 

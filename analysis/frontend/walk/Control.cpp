@@ -278,8 +278,14 @@ void Evaluator::executeDeclarations(const DeclStmt *declarations) {
   for (const Decl *declaration : declarations->decls()) {
     const auto *variable = dyn_cast<VarDecl>(declaration);
     if (!variable || variable->hasExternalStorage()) continue;
-    if (variable->isStaticLocal() && !memory.isNeverModified(*variable))
-      addEffect(declarations, "the static variable '" + variable->getNameAsString() + "'");
+    if (variable->isStaticLocal() && !memory.isFixedStatic(*variable)) {
+      const std::string description = "the static variable '" + variable->getNameAsString() + "'";
+      if (inText())
+        refuse(declarations, description + " would exist once for each copy of the loop; declare it before the region");
+      addEffect(declarations, description);
+      lessons.escaped.insert(declare(*variable, {}));
+      continue;
+    }
     for (QualType type = variable->getType(); type->isArrayType(); type = elementOf(type))
       if (const auto *array = context.getAsVariableArrayType(type)) evaluate(array->getSizeExpr());
     checkDestructor(variable->getType(), declarations);

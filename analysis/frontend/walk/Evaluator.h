@@ -88,6 +88,8 @@ public:
   /// Its value can be written as a formula.
   bool isExact(const Value &value);
   void moveToMemory(int object);
+  /// Code that is not followed may reach it, or what holds it.
+  bool hasEscaped(int object);
 
   Value unknown(clang::QualType type);
   /// The same integer, with the need that it did not wrap.
@@ -118,7 +120,7 @@ public:
   std::set<int> substitutedLocals;
   std::set<int> namedOnce;     ///< By the statement. Nothing sees its own copy of such a scalar change, as in `*p++`.
   std::set<int> outerCounters; ///< Tracked though others can reach them.
-  std::set<int> escaped;       ///< A pointer to them is stored where it is not followed.
+
   std::vector<Part> assumedUnwritten;
   std::vector<std::pair<int, Polynomial>> dividedDimensions; ///< As in `i / w`, by position.
   std::optional<Effect> unknownCall;  ///< The first that may change any memory that others can reach.

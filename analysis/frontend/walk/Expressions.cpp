@@ -151,13 +151,13 @@ Value Evaluator::dispatch(const Expr *expression) {
     return expression->isGLValue() ? temporary(expression, {}) : Value();
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(expression)) return {.kind = Value::Kind::Pointer};
   if (const auto *lambda = dyn_cast<LambdaExpr>(expression)) {
+    // Its calls find the variables by name. The closure holds them only for code that is not followed.
+    Value closure;
     for (const auto &[capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits())) {
-      if (lambda->isInitCapture(&capture))
-        declare(*cast<VarDecl>(capture.getCapturedVar()), evaluate(value));
-      else if (value)
-        evaluate(value);
+      const Value held = closure.member(count(closure.members)) = value ? evaluate(value) : Value();
+      if (lambda->isInitCapture(&capture)) declare(*cast<VarDecl>(capture.getCapturedVar()), held);
     }
-    return {};
+    return closure;
   }
   if (const auto *block = dyn_cast<StmtExpr>(expression)) {
     const std::vector<const Stmt *> body(block->getSubStmt()->body_begin(), block->getSubStmt()->body_end());
@@ -262,8 +262,11 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
       findNode(expression, isBeyondGetter))
     return std::nullopt;
   for (const VarDecl *variable : variablesIn(expression))
-    if (!variable->getType()->isReferenceType() && !variable->getType()->isArrayType() &&
-        !memory.isNeverModified(*variable) && !memory.keepsBuffer(*variable))
+    if (variable->hasLocalStorage() && !variable->isUsableInConstantExpressions(context) &&
+        cast<Decl>(variable->getDeclContext())->getNonClosureContext() != frames.back().function)
+      return std::nullopt;
+    else if (!variable->getType()->isReferenceType() && !variable->getType()->isArrayType() &&
+             !memory.isNeverModified(*variable) && !memory.keepsBuffer(*variable))
       return std::nullopt;
   const llvm::SaveAndRestore outerTrace(trace, Trace());
   const llvm::SaveAndRestore outerRefusal(refusal);
@@ -292,12 +295,13 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
   if (initializers.contains(&variable)) return initializers[&variable];
   initializers[&variable] = std::nullopt;
   const QualType type = variable.getType();
-  const Expr *initializer =
-      isa<ParmVarDecl>(variable) || variable.isCXXForRangeDecl() ? nullptr : variable.getAnyInitializer();
+  const Expr *initializer = isa<ParmVarDecl>(variable) || variable.isCXXForRangeDecl() ||
+                                    (type->isReferenceType() && !variable.hasLocalStorage())
+                                ? nullptr
+                                : variable.getAnyInitializer();
   if (!initializer || type.isRestrictQualified() || innermostOf(type)->isRealFloatingType()) return std::nullopt;
   // A static variable keeps what it got in the first call.
-  if (!variable.hasLocalStorage() && std::ranges::any_of(variablesIn(initializer), &VarDecl::hasLocalStorage))
-    return std::nullopt;
+  if (!variable.hasLocalStorage() && !memory.isFixedStatic(variable)) return std::nullopt;
   const auto value = evaluateOutside(initializer);
   const auto isPlain = [&](const Polynomial &number) {
     return std::ranges::all_of(number.atoms(), [&](int atom) { return symbols[atom].kind == Atom::Kind::Parameter; });

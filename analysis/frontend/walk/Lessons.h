@@ -32,6 +32,7 @@ struct Lessons {
   std::vector<Part> indexedTables;        ///< Arrays of pointers with a subscript that varies.
   std::map<Node, std::set<int>> storedIn; ///< The objects with known values that a loop assigns.
   std::map<std::pair<Node, int>, Recurrence> recurrences;
+  std::set<int> escaped; ///< Objects whose address goes where it is not followed.
   bool foundFact = false;
   /// Recurrences that this pass could not find. They count only if it found no fact.
   std::vector<std::function<void(Lessons &)>> doubts;

@@ -49,6 +49,9 @@ Walker::Obstacle Walker::readHeader(const Stmt *statement, Header &header) {
   const auto *plain = dyn_cast<ForStmt>(statement);
   if (!counter || (plain && plain->getConditionVariable()))
     return because(statement, "it has no counter that its condition tests and its third part steps");
+  if (plain && !integerType(memory.context, counter->getType()) && !isHandle(counter->getType()))
+    return because(plain->getCond(),
+                   "its counter '" + counter->getNameAsString() + "' is no integer, pointer or iterator of a vector");
   header.loop = statement;
   header.condition = range ? range->getCond() : plain->getCond();
   header.next = range ? range->getInc() : plain->getInc();
@@ -391,6 +394,7 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
        node,
        position,
        header.startsAtZero && header.width == 1 ? header.extent : std::nullopt});
+  loops.back().bounds = header.extent.value_or(header.trips).atoms();
   if (directive) loops.back().loop.openmp = inherit(*directive, loops.back());
   scope.loops.push_back(index);
   scope.stable.insert(header.counter);

@@ -100,6 +100,11 @@ bool Memory::isNeverModified(const VarDecl &variable) {
   return !modifiedByFunction[function].contains(&variable);
 }
 
+bool Memory::isFixedStatic(const VarDecl &variable) {
+  const Expr *value = variable.getInit();
+  return isNeverModified(variable) && (!value || std::ranges::none_of(variablesIn(value), &VarDecl::hasLocalStorage));
+}
+
 bool Memory::isUntouched(const Object &variable) const {
   return variable.lifetime.isLocal && !variable.lifetime.repeated &&
          !modifiedIn(syntax.function->getBody(), unwrap(syntax.statements.front())).contains(variable.declaration);

@@ -90,6 +90,8 @@ public:
 
   /// Nothing in its function changes it after its declaration.
   bool isNeverModified(const clang::VarDecl &variable);
+  /// A static variable whose value is the same in every call.
+  bool isFixedStatic(const clang::VarDecl &variable);
   /// It still has its first value whenever the region starts.
   bool isUntouched(const Object &variable) const;
   /// A local vector that keeps the buffer that it starts with.

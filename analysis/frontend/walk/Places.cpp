@@ -52,6 +52,10 @@ void Evaluator::moveToMemory(int object) {
     lessons.retreats.emplace_back([object](Lessons &all) { all.inMemory.insert(object); });
 }
 
+bool Evaluator::hasEscaped(int object) {
+  return lessons.escaped.contains(object) || (memory[object].handle && hasEscaped(memory[object].handle->object));
+}
+
 Value Evaluator::valueAtStart(int index) {
   const Object &object = memory[index];
   if (object.declaration && memory.isUntouched(object))
@@ -289,7 +293,8 @@ Value Evaluator::loadRow(const Place &place, QualType type) {
 Value Evaluator::loadFrom(const Place &place, QualType type, const Expr *lvalue) {
   const Object &object = memory[place.object];
   if (isTracked(place.object)) {
-    const Value value = type.isVolatileQualified() ? unknown(type) : lookUp(valueOf(place.object), place.path, type);
+    const bool isOpen = type.isVolatileQualified() || lessons.escaped.contains(place.object);
+    const Value value = isOpen ? unknown(type) : lookUp(valueOf(place.object), place.path, type);
     if (isSubstituted(place.object) && !flow.assigned.contains(place.object) && !isExact(value))
       moveToMemory(place.object);
     return value;
@@ -378,7 +383,7 @@ void Evaluator::noteEscape(const Value &value, std::optional<int> into) {
   for (const Value::Member &member : value.members) noteEscape(member.value, into);
   for (const Place &place : value.places) {
     const Object &object = memory[place.object];
-    if (!into && object.kind != Object::Kind::Private) escaped.insert(place.object);
+    if (!into && lessons.escaped.insert(place.object).second) lessons.foundFact |= isTracked(place.object);
     if (isSubstituted(place.object)) moveToMemory(place.object);
     if (object.kind != Object::Kind::Local || !object.declaration) continue;
     // Its storage may move, so its address must not outlast a statement.

@@ -78,7 +78,8 @@ Walker::Obstacle Walker::declare(const Declarator &declarator, Initial initial) 
   if (const auto tie = lessons.tied.find(evaluator.nodeOf(&variable)); tie != lessons.tied.end()) return tie->second;
   const bool isFixed = type->isReferenceType() || memory.isNeverModified(variable);
   if (isa<DecompositionDecl>(variable) || variable.hasExternalStorage() || variable.hasAttr<CleanupAttr>() ||
-      (variable.isStaticLocal() && !isFixed) || type.isDestructedType() || type->isVariableArrayType())
+      (variable.isStaticLocal() && !memory.isFixedStatic(variable)) || type.isDestructedType() ||
+      type->isVariableArrayType())
     return Diagnostic{location,
                       "'" + name +
                           "' has to live in one piece with the statements that use it; declare it before the region"};
@@ -200,6 +201,16 @@ void Walker::addFinalValues() {
       evaluator.commit(value.needs, evaluator.domain);
       result.text = spell(value, object.type);
     }
+    // It is assigned after the loops, which is too late for code that an effect leads to.
+    const bool isWatched =
+        !object.lifetime.isLocal || findNode(memory.syntax.function->getBody(), llvm::IsaPred<CXXTryStmt>);
+    for (const Draft &draft : drafts)
+      if (isWatched && !draft.statement.effects.empty() && !evaluator.refusal)
+        evaluator.refusal = {draft.statement.effects[0].location,
+                             "'" + object.names[0] + "' could be looked at after " +
+                                 draft.statement.effects[0].description +
+                                 ", and the new loops set it only at their end",
+                             {{object.location, "declare it in the loop"}}};
     finalValues.push_back(result);
   }
 }

@@ -96,11 +96,11 @@ Variable Variables::describe(const Place &start, QualType element) {
   const Object &object = memory[start.object];
   const ASTContext &context = memory.context;
   Variable variable = object.lifetime;
-  if (!start.path.empty() || walker.evaluator.escaped.contains(start.object)) {
+  if (!start.path.empty() || walker.evaluator.hasEscaped(start.object)) {
     variable.allocation.reset();
     variable.start = Variable::Start::Unknown;
   }
-  if (walker.evaluator.escaped.contains(start.object) && !object.isConstant) {
+  if (walker.evaluator.hasEscaped(start.object) && !object.isConstant) {
     variable.exclusive = variable.isLocal = false;
     variable.liveOut = true;
   }
@@ -160,7 +160,7 @@ void Variables::addRestrict(int index, Variable &variable) {
     return !handle ||
            !(handle->getType().isRestrictQualified() || (isa<ParmVarDecl>(handle) && memory.isNeverModified(*handle)));
   };
-  variable.exclusive = !walker.evaluator.escaped.contains(index) &&
+  variable.exclusive = !walker.evaluator.hasEscaped(index) &&
                        (elsewhere == 0 || std::ranges::none_of(walker.drafts, [&](const Draft &draft) {
                           return std::ranges::any_of(draft.touches, mayDerive);
                         }));
@@ -327,12 +327,12 @@ void Variables::markNames(const Place &start, int variable) {
 }
 
 void Variables::checkUnknownCalls(const std::set<int> &holders) {
-  const Evaluator &evaluator = walker.evaluator;
+  Evaluator &evaluator = walker.evaluator;
   for (const int index : holders) {
     const Place &place = memory.holders[index].place;
     const Object &object = memory[place.object];
     if (!evaluator.unknownCall || object.isConstant ||
-        (object.lifetime.exclusive && !evaluator.escaped.contains(place.object)))
+        (object.lifetime.exclusive && !evaluator.hasEscaped(place.object)))
       continue;
     const std::string name = "'" + memory.namesOf(place).front() + "'";
     throw Refusal(evaluator.unknownCall->location,

@@ -14,6 +14,7 @@ struct LoopDraft {
   Node node;
   int position = 0;                      ///< Of its first dimension.
   std::optional<Polynomial> extent = {}; ///< Set if its dimension runs from 0 to just below this invariant.
+  std::set<int> bounds = {};             ///< The atoms that the number of its iterations depends on.
   std::vector<Place> reductions = {};    ///< Those of its OpenMP clauses.
 };
 
