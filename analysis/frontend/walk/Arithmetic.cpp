@@ -269,7 +269,8 @@ Truth Evaluator::compareIntegers(BinaryOperatorKind kind, const Value &first, co
       return doubt();
   }
   Truth truth = doubt();
-  if (symbols.isExact(margin) && kind != BO_EQ) truth.margin = margin;
+  if (kind != BO_EQ) truth.margin = margin;
+  truth.eitherSign = isEquality;
   if (!symbols.isLinear(margin)) return truth;
 
   // The sign of the margin at each instance.

@@ -178,17 +178,22 @@ Value Evaluator::evaluateCall(const CallExpr *call) {
   const std::size_t effects = trace.effects.size();
   const bool isLibrary = context.getSourceManager().isInSystemHeader(definition->getLocation());
   const std::optional<Effect> earlier = unknownCall;
+  const auto before =
+      isLibrary && !frames.back().isLibrary ? std::optional(std::tuple(flow, trace, refusal)) : std::nullopt;
   const Value self = parts.object ? values[0] : Value();
   Value result = follow(definition, call, self, {values.begin() + (parts.object ? 1 : 0), values.end()});
   if (isDeclaredPure(*callee)) {
     trace.effects.resize(effects);
     unknownCall = earlier;
     result.loadedBy = -1;
-  } else if (isLibrary && trace.effects.size() > effects) {
-    // Its insides mean nothing to the user.
+  } else if (before && ((refusal && !std::get<2>(*before)) || (unknownCall && !earlier))) {
+    // The insides of a library mean nothing to the user.
+    std::tie(flow, trace, refusal) = *before;
+    unknownCall = earlier;
+    return callUnknown(call, callee, operands, values);
+  } else if (before && trace.effects.size() > effects) {
     trace.effects.resize(effects);
     addEffect(call, "the call to '" + callee->getNameAsString() + "', which has effects of its own");
-    if (unknownCall && !earlier) unknownCall = trace.effects.back();
   }
   return result;
 }

@@ -96,7 +96,7 @@ private:
     part.inner = bytesAlong(part.inside);
 
     Polynomial bytes = bytesAlong(part.run);
-    if (part.size == elementBytes) bytes = withWholePitches(bytes);
+    if (!part.run.empty() && divideExactly(part.run.back().stride, elementBytes)) bytes = withWholePitches(bytes);
     const Division division = divide(bytes, elementBytes);
     part.offset = division.quotient;
     if (const auto rest = division.remainder.constant(); rest && *rest >= 0 && *rest < elementBytes) {

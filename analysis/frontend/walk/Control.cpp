@@ -1,4 +1,4 @@
-// The evaluator's control flow: statements, branches, and loops that are not modelled.
+// The evaluator's control flow: statements, branches and jumps.
 #include "analysis/frontend/walk/Evaluator.h"
 #include "analysis/frontend/walk/Reductions.h"
 #include "analysis/model/Strings.h"
@@ -297,107 +297,6 @@ void Evaluator::executeDeclarations(const DeclStmt *declarations) {
         if (const VarDecl *holder = binding->getHoldingVar())
           declare(*holder, initialValue(*holder, holder->getInit()));
   }
-}
-
-const std::set<int> &Evaluator::enterLoop(const Stmt *loop) {
-  loops.push_back({nodeOf(loop), {}});
-  for (const auto &[object, value] : flow.values) loops.back().second.insert(object);
-  return lessons.storedIn[nodeOf(loop)];
-}
-
-void Evaluator::executeLoop(const Stmt *loop, const Expr *condition, const std::vector<const Stmt *> &body,
-                            const Expr *next) {
-  std::vector<Flow> broken, continued;
-  const llvm::SaveAndRestore outerBreaks(breaks, &broken), outerContinues(continues, &continued);
-  const auto iterate = [&] {
-    execute(body);
-    for (const Flow &other : continued) flow = join(flow, other);
-    if (next && !flow.dead) evaluate(next);
-    for (const Flow &other : broken) flow = join(flow, other);
-  };
-  // `do { } while (0)` is a block.
-  bool repeats = true;
-  if (isa<DoStmt>(loop) && next->EvaluateAsBooleanCondition(repeats, context) && !repeats) return iterate();
-
-  std::map<int, Value> before;
-  for (const int object : enterLoop(loop)) {
-    if (!flow.values.contains(object) && memory[object].kind != Object::Kind::Outer) continue;
-    before[object] = valueOf(object);
-    // A pointer that only steps stays in its array. That is checked below.
-    const bool strays = lessons.recurrences.contains({nodeOf(loop), object});
-    flow.values[object] = before[object].isPointer() && !strays ? advance(before[object], Value::of(symbols.data()))
-                                                                : unknown(memory[object].type);
-  }
-  const std::map<int, Value> general = flow.values;
-  boundCounter(loop, before);
-  if (const auto *repeat = dyn_cast<WhileStmt>(loop)) execute(repeat->getConditionVariableDeclStmt());
-  if (const auto *header = dyn_cast<ForStmt>(loop)) execute(header->getConditionVariableDeclStmt());
-  Truth enters = condition ? test(condition) : doubt();
-  enters.no = universe(rank());
-  enters.exact = false;
-  const auto checkPointers = [&] {
-    iterate();
-    for (const auto &[object, start] : before) {
-      const Value end = valueOf(object);
-      const bool stays = flow.dead || (end.isPointer() &&
-                                       std::ranges::equal(start.places, end.places, [](const Place &a, const Place &b) {
-                                         Place moved = a;
-                                         if (!a.path.empty() && a.path.size() == b.path.size())
-                                           moved.path.back().index = b.path.back().index;
-                                         return moved == b;
-                                       }));
-      if (start.isPointer() && !stays)
-        lessons.foundFact |= lessons.recurrences.try_emplace({nodeOf(loop), object}).second;
-    }
-  };
-  branch(enters, checkPointers, [] {});
-  for (const auto &[object, start] : before)
-    flow.values[object] =
-        general.at(object).isPointer() ? advance(start, Value::of(symbols.data())) : unknown(memory[object].type);
-  leaveLoop();
-}
-
-/// A counter that only the header changes, and always the same way, stays on one side of its first value. The
-/// condition then narrows it from the other side.
-void Evaluator::boundCounter(const Stmt *loop, const std::map<int, Value> &before) {
-  const auto *range = dyn_cast<CXXForRangeStmt>(loop);
-  const auto *header = dyn_cast<ForStmt>(loop);
-  const VarDecl *counter = range ? cast<VarDecl>(range->getBeginStmt()->getSingleDecl()) : counterOf(loop);
-  const auto object = counter ? objectOf(*counter) : std::nullopt;
-  if (!object || !before.contains(*object)) return;
-  if (header && (!header->getInc() || modifiedIn(header->getBody()).contains(counter) ||
-                 modifiedIn(header->getCond()).contains(counter)))
-    return;
-  const Value first = before.at(*object);
-  if (!range && !first.isInteger()) return;
-  isl::map taken = call(isl_map_lower_bound_si, universe(rank(), 1), isl_dim_out, 0, 0);
-  if (range) {
-    const Value length = distance(valueOf(*objectOf(*cast<VarDecl>(range->getEndStmt()->getSingleDecl()))), first);
-    if (length.isInteger())
-      taken =
-          taken.intersect(symbols.range(length.number, rank()).apply_range(call(isl_map_lex_gt, universe(1).space())));
-    flow.values[*object] = advance(first, Value::of(symbols.data(taken)));
-    return;
-  }
-  const Flow saved = flow;
-  const Trace savedTrace = trace;
-  const Polynomial start = symbols.data();
-  flow.values[*object] = Value::of(start);
-  const llvm::SaveAndRestore trusting(structuralNeeds, std::optional(std::vector<Need>()));
-  evaluate(header->getInc());
-  const auto step = (valueOf(*object).number - start).constant();
-  flow = saved;
-  trace = savedTrace;
-  // An unsigned or narrow counter may wrap, unless it steps by 1 towards a bound that it stays below.
-  const IntegerType type = *integerType(context, counter->getType());
-  const auto *comparison = dyn_cast<BinaryOperator>(header->getCond()->IgnoreParenImpCasts());
-  const bool stopsFirst = step == 1 && comparison && comparison->getOpcode() == BO_LT &&
-                          variableOf(comparison->getLHS()) == counter &&
-                          context.hasSameUnqualifiedType(comparison->getLHS()->getType(), counter->getType());
-  const Value settled = settle(first);
-  const bool sound = std::ranges::all_of(settled.needs, [&](const Need &need) { return holds(need); });
-  if (step && sound && ((type.isSigned && type.bits >= 32) || stopsFirst))
-    flow.values[*object] = Value::of(symbols.data(symbols.range(settled.number + symbols.data(taken) * *step, rank())));
 }
 
 void Evaluator::executeSwitch(const SwitchStmt *choice) {

@@ -10,10 +10,11 @@ namespace loopweave::walk {
 struct Truth {
   isl::set yes, no;
   bool exact = false;
-  /// For an ordering or `!=` of exact integers: at least 1, or not 0, just where it holds.
+  /// For an ordering or `!=` of integers: at least 1, or with `eitherSign` not 0, just where it holds.
   std::optional<Polynomial> margin = {};
   /// On each side, atoms of data and what the condition has narrowed them to.
   std::vector<std::pair<int, Polynomial>> ifYes = {}, ifNo = {};
+  bool eitherSign = false;
 
   Truth negated() const { return {no, yes, exact, std::nullopt, ifNo, ifYes}; }
 };
@@ -107,6 +108,11 @@ public:
   /// Starts or ends a loop, so that the lessons say which tracked objects it assigns.
   const std::set<int> &enterLoop(const clang::Stmt *loop);
   void leaveLoop() { loops.pop_back(); }
+  /// An unknown of its own for a scalar at the start of an iteration.
+  Value probe(const Value &start);
+  /// At the end of an iteration of the innermost loop, sees what has become of the probes.
+  void learnRecurrences(const std::map<int, Value> &entry, const std::map<int, Value> &probes);
+  Value stepped(const Value &start, const Polynomial &distance, clang::QualType type);
   Node nodeOf(const void *node) const { return {node, frames.back().id}; }
   int rank() const { return loopweave::rank(domain); }
 
@@ -139,8 +145,7 @@ private:
   Value select(const Truth &truth, const std::function<Value()> &yes, const std::function<Value()> &no);
   Truth doubt() const { return {universe(rank()), universe(rank())}; }
   void executeDeclarations(const clang::DeclStmt *declarations);
-  void executeLoop(const Stmt *loop, const Expr *condition, const std::vector<const Stmt *> &body, const Expr *next);
-  void boundCounter(const Stmt *loop, const std::map<int, Value> &before);
+
   void executeSwitch(const clang::SwitchStmt *choice);
   void leave(std::vector<Flow> *destination);
   void addEffect(const Stmt *at, const std::string &description);
@@ -148,6 +153,10 @@ private:
   const Stmt *anchor(const Stmt *node) const { return inText() ? node : frames[textFrames].call; }
   bool inText() const { return frames.size() == textFrames; }
   isl::set here() const { return domain.intersect(flow.may); }
+
+  // Iterations.cpp
+  void executeLoop(const Stmt *loop, const Expr *condition, const std::vector<const Stmt *> &body, const Expr *next);
+  Polynomial anyIteration(const Expr *condition, const std::map<int, std::pair<Value, Polynomial>> &stepping);
 
   // Expressions.cpp
   Value dispatch(const Expr *expression);

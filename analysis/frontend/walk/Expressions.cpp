@@ -126,7 +126,10 @@ Value Evaluator::dispatch(const Expr *expression) {
     // A lambda from another function has a `this` of its own.
     const DeclContext *home = frames.back().function;
     while (isa<CXXRecordDecl, CapturedDecl>(home) || isLambdaCallOperator(home)) home = home->getParent();
-    return home->Encloses(memory.syntax.function) ? Value::of(Place{memory.self()}) : Value();
+    const FieldDecl *field = frames.back().call ? captureOf(*frames.back().function, nullptr) : nullptr;
+    if (field && !field->getType()->isPointerType()) return memberOf(frames.back().self, *field, expression);
+    if (home->Encloses(memory.syntax.function)) return Value::of(Place{memory.self()});
+    return field ? load(memberOf(frames.back().self, *field, expression), field->getType(), expression) : Value();
   }
   if (const auto *made = dyn_cast<MaterializeTemporaryExpr>(expression))
     return temporary(made, evaluate(made->getSubExpr()));
@@ -151,12 +154,9 @@ Value Evaluator::dispatch(const Expr *expression) {
     return expression->isGLValue() ? temporary(expression, {}) : Value();
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(expression)) return {.kind = Value::Kind::Pointer};
   if (const auto *lambda = dyn_cast<LambdaExpr>(expression)) {
-    // Its calls find the variables by name. The closure holds them only for code that is not followed.
     Value closure;
-    for (const auto &[capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits())) {
-      const Value held = closure.member(count(closure.members)) = value ? evaluate(value) : Value();
-      if (lambda->isInitCapture(&capture)) declare(*cast<VarDecl>(capture.getCapturedVar()), held);
-    }
+    for (const auto &[field, value] : llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
+      closure.member(keyOf(field)) = value ? evaluate(value) : Value();
     return closure;
   }
   if (const auto *block = dyn_cast<StmtExpr>(expression)) {
@@ -216,18 +216,10 @@ Value Evaluator::evaluateName(const DeclRefExpr *reference) {
     addEffect(reference, "the use of '" + name + "', of which each thread has its own");
 
   const auto object = objectOf(*variable);
-  // A lambda's copy is the variable itself as long as neither changes.
-  if (frames.back().call && isLambdaCallOperator(frames.back().function) && !variable->isInitCapture())
-    for (const LambdaCapture &capture : cast<CXXMethodDecl>(frames.back().function)->getParent()->captures()) {
-      if (!capture.capturesVariable() || capture.getCapturedVar() != variable) continue;
-      const bool isCopy = capture.getCaptureKind() == LCK_ByCopy;
-      const bool isFresh = !frames.back().self.places.empty() &&
-                           memory[frames.back().self.places[0].object].kind == Object::Kind::Private &&
-                           !memory[frames.back().self.places[0].object].declaration;
-      if (isCopy &&
-          (!object || !(isFresh || (memory.isNeverModified(*variable) && !variable->getType()->isReferenceType()))))
-        return temporary(reference, {});
-    }
+  // A capture is the variable itself, unless that is out of reach or is a copy that may differ.
+  if (const FieldDecl *field = frames.back().call ? captureOf(*frames.back().function, variable) : nullptr)
+    if (!object || variable->isInitCapture() || !memory.isSameAsCaptured(*variable, *field))
+      return memberOf(frames.back().self, *field, reference);
   if (!object || memory[*object].kind == Object::Kind::Outer) {
     // A statement's own copy of a scalar is not what a callee sees under that name.
     if (object && !inText() && isSubstituted(*object)) moveToMemory(*object);

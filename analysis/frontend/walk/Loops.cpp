@@ -32,16 +32,6 @@ struct Walker::Header {
   bool startsAtZero = true;         ///< Its dimension does.
 };
 
-Value Walker::stepped(const Value &start, const Polynomial &distance, QualType type) {
-  if (start.isPointer()) return evaluator.advance(start, Value::of(distance));
-  Value value = start;
-  value.number = start.number + distance;
-  // Only a signed counter of full width is known not to wrap.
-  if (const auto integer = integerType(memory.context, type); !integer->isSigned || integer->bits < 32)
-    value.wraps = integer;
-  return value;
-}
-
 Walker::Obstacle Walker::readHeader(const Stmt *statement, Header &header) {
   const Source &source = memory.source;
   const VarDecl *counter = counterOf(statement);
@@ -149,7 +139,7 @@ Walker::Obstacle Walker::findDomain(Header &header) {
 
   // `margin` falls by the same amount in each iteration, from its first value.
   std::optional<Polynomial> room, fall;
-  if (truth.margin) {
+  if (truth.margin && symbols.isExact(*truth.margin)) {
     const int atom = *dimension.asAtom();
     room = truth.margin->substitute({{atom, start}});
     fall = *room - truth.margin->substitute({{atom, start + 1}});
@@ -160,8 +150,7 @@ Walker::Obstacle Walker::findDomain(Header &header) {
     const std::string by = symbols.spell(*fall);
     header.extent = divideExactly(*room, *fall);
     if (!header.extent) {
-      const auto *comparison = dyn_cast<BinaryOperator>(header.condition->IgnoreParenImpCasts());
-      if (!comparison || !comparison->isRelationalOp()) return because(shown, text + " may never fail");
+      if (truth.eitherSign) return because(shown, text + " may never fail");
       header.extent =
           symbols.wideParameter("(" + by + " > 0 ? (" + symbols.spell(*room) + " + " + by + " - 1) / " + by + " : 0)");
     }
@@ -251,9 +240,10 @@ std::optional<Value> Walker::valueAfter(const Header &header, int object, const 
   const Recurrence recurrence = object == header.counter ? Recurrence{header.step} : recurrenceOf(object);
   const Value &start = header.entry.at(object);
   if (!start.isInteger() && !start.isPointer()) return std::nullopt;
-  if (recurrence.step) return stepped(start, *recurrence.step * iterations, memory[object].type);
+  if (recurrence.step) return evaluator.stepped(start, *recurrence.step * iterations, memory[object].type);
   std::vector<Value> cycle = {start};
-  if (recurrence.mirror) cycle.push_back(stepped(start, *recurrence.mirror - start.number * 2, memory[object].type));
+  if (recurrence.mirror)
+    cycle.push_back(evaluator.stepped(start, *recurrence.mirror - start.number * 2, memory[object].type));
   for (int from = recurrence.from; !recurrence.mirror && from != object; from = recurrenceOf(from).from) {
     if (from < 0 || cycle.size() > header.entry.size()) return std::nullopt;
     cycle.push_back(header.entry.at(from));
@@ -279,45 +269,8 @@ void Walker::setIteration(const Header &header, std::map<int, Value> &probes) {
     Value &value = evaluator.flow.values[object];
     if (object == header.counter || lessons.recurrences.contains({node, object}))
       value = valueAfter(header, object, header.iteration).value_or(evaluator.unknown(memory[object].type));
-    else if (start.isInteger() || start.isPointer())
-      probes[object] = value =
-          start.isInteger() ? Value::of(symbols.data()) : evaluator.advance(start, Value::of(symbols.data()));
     else
-      value = {};
-  }
-}
-
-void Walker::learnRecurrences(const Header &header, const std::map<int, Value> &probes) {
-  // A step is right only if what the body relied on to make it holds.
-  for (const auto &[object, start] : header.entry)
-    if (const auto known = lessons.recurrences.find({evaluator.nodeOf(header.loop), object});
-        known != lessons.recurrences.end() && known->second.step)
-      evaluator.commit(evaluator.valueOf(object).needs, evaluator.domain);
-  for (const auto &[object, start] : probes) {
-    const Value end = evaluator.valueOf(object);
-    Recurrence recurrence;
-    const bool isComparable = start.isPointer() ? end.places.size() == 1 && start.places.size() == 1 &&
-                                                      end.places[0].object == start.places[0].object
-                                                : end.isInteger();
-    const Value apart = !isComparable       ? Value()
-                        : start.isPointer() ? evaluator.distance(end, start)
-                                            : Value::of(end.number - start.number);
-    if (apart.isInteger() && symbols.isInvariant(apart.number)) recurrence.step = apart.number;
-    if (end.isInteger() && symbols.isInvariant(end.number + start.number))
-      recurrence.mirror = end.number + start.number;
-    for (const auto &[other, value] : probes)
-      if (other != object && end == value) recurrence.from = other;
-    if (end == start) recurrence.step = 0;
-
-    // An inner loop may not have shown its own recurrences yet.
-    const bool isKnown = recurrence.step || recurrence.mirror || recurrence.from >= 0;
-    const std::pair key(evaluator.nodeOf(header.loop), object);
-    if (isKnown) {
-      lessons.recurrences[key] = recurrence;
-      lessons.foundFact = true;
-    } else if (start.isPointer()) {
-      lessons.doubts.emplace_back([key](Lessons &all) { all.recurrences[key] = {}; });
-    }
+      probes[object] = value = evaluator.probe(start);
   }
 }
 
@@ -350,7 +303,7 @@ void Walker::leave(const Header &header, const LastValues &outer) {
     std::optional<Value> after =
         wasThere ? valueAfter(header, object, isStepped ? *header.extent : header.trips) : std::nullopt;
     if (after && isStepped) after->needs.push_back({*header.extent, header.outer, islValue(0), {}});
-    if (after && object == header.counter) after = stepped(*after, header.early, header.type);
+    if (after && object == header.counter) after = evaluator.stepped(*after, header.early, header.type);
     evaluator.flow.values[object] = after.value_or(evaluator.unknown(memory[object].type));
     if (!evaluator.isSubstituted(object)) continue;
     if (object == header.counter || recurrence != lessons.recurrences.end())
@@ -381,7 +334,7 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
 
   std::map<int, Value> probes;
   setIteration(header, probes);
-  Value counter = stepped(evaluator.valueOf(header.counter), header.early, header.type);
+  Value counter = evaluator.stepped(evaluator.valueOf(header.counter), header.early, header.type);
   if (const auto type = std::exchange(counter.wraps, std::nullopt); type && header.width == 1)
     evaluator.commit({{counter.number, universe(0), leastOf(*type), mostOf(*type)}}, evaluator.domain);
   evaluator.flow.values[header.counter] = counter;
@@ -440,7 +393,7 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
     if (lessons.retreats.size() > retreats && !lessons.foundFact)
       return because(header.next, "what '" + memory.source.spell(header.next) + "' steps depends on data");
   }
-  learnRecurrences(header, probes);
+  evaluator.learnRecurrences(header.entry, probes);
   for (const auto &[at, length] : llvm::drop_begin(evaluator.dividedDimensions, divisions))
     if (at == position) divideIntoRows(loops[index], {length}, false);
   leave(header, outerLast);

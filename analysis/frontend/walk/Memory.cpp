@@ -332,12 +332,16 @@ std::vector<std::string> Memory::namesOf(const Place &place) {
 }
 
 int Memory::holderOf(const Place &place, QualType type, const Spelling &spelling) {
-  if (holderByText.emplace(spelling.text, count(holders)).second) holders.push_back({place, type, spelling});
-  return holderByText[spelling.text];
+  const auto [entry, isNew] =
+      holderByText.emplace((type->isReferenceType() ? "&" : "") + spelling.text, count(holders));
+  if (isNew) holders.push_back({place, type, spelling});
+  return entry->second;
 }
 
 int Memory::targetOf(const Place &handle, QualType type, const Spelling &spelling) {
-  if (byText.contains(spelling.text)) return byText[spelling.text];
+  // A reference has the text of what it is bound to, which may be a handle in turn.
+  const std::string key = (type->isReferenceType() ? "&" : "") + spelling.text;
+  if (byText.contains(key)) return byText[key];
   const Object owner = objects[handle.object];
   const Known known = knownAs(type);
   Object object = {.kind = type->isReferenceType() ? Object::Kind::Outer : Object::Kind::Target,
@@ -349,7 +353,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
                    .handle = handle,
                    .handleType = type};
   std::string &text = object.spelling.text;
-  if (type->isReferenceType()) return byText[spelling.text] = add(object);
+  if (type->isReferenceType()) return byText[key] = add(object);
 
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   const auto has = [&](const char *name) { return !record->lookup(&context.Idents.get(name)).empty(); };
@@ -378,7 +382,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
   } else if (known == Known::Vector && ownerIsLocal) {
     object.lifetime.exclusive = object.lifetime.isLocal = true;
   }
-  return byText[spelling.text] = add(object);
+  return byText[key] = add(object);
 }
 
 std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {

@@ -90,6 +90,10 @@ public:
 
   /// Nothing in its function changes it after its declaration.
   bool isNeverModified(const clang::VarDecl &variable);
+  bool isSameAsCaptured(const clang::VarDecl &variable, const clang::FieldDecl &capture) {
+    return capture.getType()->isReferenceType() ||
+           (!variable.getType()->isReferenceType() && isNeverModified(variable));
+  }
   /// A static variable whose value is the same in every call.
   bool isFixedStatic(const clang::VarDecl &variable);
   /// It still has its first value whenever the region starts.

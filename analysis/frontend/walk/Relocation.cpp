@@ -116,6 +116,9 @@ Marks Relocation::qualify(const Stmt *code) {
       if (isOuter && isa<VarDecl>(named) && (memory.visible(name) != named || memory.isHidden(name)))
         failOn(node, *named, "means something else at the call");
       if (isOuter) memory.namesReliedOn.insert(name);
+      if (const FieldDecl *field = variableOf(node) ? captureOf(callee, variableOf(node)) : nullptr;
+          field && !memory.isSameAsCaptured(*variableOf(node), *field))
+        failOn(node, *named, "is a copy, and the variable may have changed since");
       return true;
     }
     if (!memory.isAccessible(*named)) failOn(node, *named, "is private");

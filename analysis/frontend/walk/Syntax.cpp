@@ -2,6 +2,7 @@
 
 #include "analysis/frontend/RegionSyntax.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <llvm/ADT/StringSwitch.h>
 
@@ -161,6 +162,14 @@ std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
     return true;
   });
   return modified;
+}
+
+const FieldDecl *captureOf(const FunctionDecl &function, const VarDecl *variable) {
+  if (!isLambdaCallOperator(&function)) return nullptr;
+  llvm::DenseMap<const ValueDecl *, FieldDecl *> fields;
+  FieldDecl *self = nullptr;
+  cast<CXXMethodDecl>(function).getParent()->getCaptureFields(fields, self);
+  return variable ? fields.lookup(variable) : self;
 }
 
 const VarDecl *counterOf(const Stmt *loop) {

@@ -52,6 +52,8 @@ const clang::VarDecl *variableOf(const clang::Stmt *node);
 std::set<const clang::VarDecl *> variablesIn(const clang::Stmt *statement);
 /// The variables that the code may change, or lets something else change, before it gets to `until`.
 std::set<const clang::VarDecl *> modifiedIn(const clang::Stmt *statement, const clang::Stmt *until = nullptr);
+/// Where a lambda keeps a variable, or `this` for no variable. Null if the function is no lambda that captures it.
+const clang::FieldDecl *captureOf(const clang::FunctionDecl &function, const clang::VarDecl *variable);
 /// The variable that a loop steps and tests. For a range-for, the one that it declares.
 const clang::VarDecl *counterOf(const clang::Stmt *loop);
 

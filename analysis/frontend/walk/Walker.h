@@ -93,10 +93,10 @@ private:
   Obstacle readHeader(const Stmt *statement, Header &header);
   Obstacle findDomain(Header &header);
   void setIteration(const Header &header, std::map<int, Value> &probes);
-  void learnRecurrences(const Header &header, const std::map<int, Value> &probes);
+
   std::optional<Value> valueAfter(const Header &header, int object, const Polynomial &iterations);
   void leave(const Header &header, const LastValues &outer);
-  Value stepped(const Value &start, const Polynomial &distance, clang::QualType type);
+
   InheritedOpenMP inherit(const clang::OMPExecutableDirective &directive, LoopDraft &loop);
 
   // Stages.cpp
