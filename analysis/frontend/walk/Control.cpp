@@ -203,6 +203,8 @@ void Evaluator::execute(const Stmt *statement) {
   const std::size_t firstTouch = trace.touches.size();
   const auto skip = [] {};
   if (const auto *expression = dyn_cast<Expr>(statement)) {
+    const auto *pair = dyn_cast<BinaryOperator>(expression->IgnoreImplicit()->IgnoreParens());
+    if (pair && pair->isCommaOp()) return execute({pair->getLHS(), pair->getRHS()});
     evaluate(expression);
   } else if (const auto *block = dyn_cast<CompoundStmt>(statement)) {
     execute({block->body_begin(), block->body_end()});

@@ -20,6 +20,22 @@ const DeclContext *homeOf(const DeclContext *function) {
   return function->getPrimaryContext();
 }
 
+/// The argument for the parameter of that name, in the function's template or in one around it.
+const TemplateArgument *argumentNamed(const FunctionDecl &function, const std::string &name) {
+  for (const DeclContext *scope = &function; scope; scope = scope->getParent()) {
+    const auto *instance = dyn_cast<FunctionDecl>(scope);
+    const auto *record = dyn_cast<ClassTemplateSpecializationDecl>(scope);
+    const TemplateDecl *pattern = record ? record->getSpecializedTemplate() : nullptr;
+    if (instance) pattern = instance->getPrimaryTemplate();
+    if (!pattern) continue;
+    const TemplateArgumentList &arguments =
+        record ? record->getTemplateArgs() : *instance->getTemplateSpecializationArgs();
+    for (const auto &[parameter, argument] : llvm::zip(*pattern->getTemplateParameters(), arguments.asArray()))
+      if (parameter->getNameAsString() == name) return &argument;
+  }
+  return nullptr;
+}
+
 } // namespace
 
 std::vector<Binding> Relocation::imports() {
@@ -30,6 +46,14 @@ std::vector<Binding> Relocation::imports() {
     for (const auto &[parameter, argument] : llvm::zip(parameters, arguments)) {
       const std::string name = parameter->getNameAsString();
       if (!parameter->getIdentifier() || parameter->isImplicit()) continue;
+      // A parameter of the region's own template cannot be declared again.
+      if (const TemplateArgument *own = argumentNamed(*memory.syntax.function, name)) {
+        if (!memory.context.getCanonicalTemplateArgument(*own).structurallyEquals(
+                memory.context.getCanonicalTemplateArgument(argument)))
+          problem = Diagnostic{source.locate(parameter->getLocation()),
+                               "the caller's template has another '" + name + "'; rename one of them"};
+        continue;
+      }
       const CXXRecordDecl *record =
           argument.getKind() == TemplateArgument::Type ? argument.getAsType()->getAsCXXRecordDecl() : nullptr;
       if (argument.getKind() == TemplateArgument::Type && !(record && record->isLambda()))
