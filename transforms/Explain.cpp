@@ -113,4 +113,12 @@ Explanation explain(const Solution &solution, const Plan &plan, const PrintedReg
   return explanation;
 }
 
+Explanation explainUnchanged(const Region &region, const Location &location) {
+  Explanation explanation;
+  explanation.location = location;
+  explanation.instantiation = region.selector;
+  explanation.before = explanation.after = treeOf(region, sourceSchedule(region));
+  return explanation;
+}
+
 } // namespace loopweave

@@ -3,6 +3,7 @@
 #include "analysis/model/Limits.h"
 #include "transforms/Explain.h"
 #include "transforms/Picture.h"
+#include "transforms/autoschedule/Autoschedule.h"
 #include "transforms/emit/Printer.h"
 #include "transforms/lower/Lower.h"
 #include "transforms/prepare/Prepare.h"
@@ -58,9 +59,10 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
 
 /// Takes every size into account if that is quick, and otherwise leaves unmatched sizes to the original loops.
 static PrintedRegion rewriteInBudget(const Region &region, const Options &options, std::set<std::string> &taken,
-                                     std::vector<Explanation> *explanations) {
+                                     std::vector<Explanation> *explanations, unsigned long operations) {
   constexpr unsigned long QuickAttempt = 1500000;
   const std::optional<Region> matched = assumingMatchedSizes(region);
+  resetIslBudget(operations);
   if (!matched) return rewriteRegion(region, options, taken, explanations);
   const std::set<std::string> before = taken;
   try {
@@ -69,10 +71,35 @@ static PrintedRegion rewriteInBudget(const Region &region, const Options &option
   } catch (const std::exception &) {
     if (!islBudgetSpent()) throw;
   }
-  resetIslBudget();
+  resetIslBudget(operations);
   taken = before;
   PrintedRegion printed = rewriteRegion(*matched, options, taken, explanations);
   printed.region = &region;
+  return printed;
+}
+
+/// Each schedule that `auto` tries goes all the way to text. Returns nothing if the loops are best left alone.
+static std::optional<PrintedRegion> rewriteAutomatically(const Region &source, const Options &options,
+                                                         std::set<std::string> &taken,
+                                                         std::vector<Explanation> *explanations) {
+  std::optional<PrintedRegion> printed;
+  const std::set<std::string> takenBefore = taken;
+  std::vector<Explanation> explained;
+  const auto attempt = [&](const Region &candidate, unsigned long operations) {
+    std::set<std::string> names = takenBefore;
+    printed = rewriteInBudget(candidate, options, names, explanations ? &explained : nullptr, operations);
+    printed->region = &source;
+    taken = names;
+  };
+  const Autoscheduled chosen = chooseSchedule(source, [&](const Region &candidate) { attempt(candidate, limits::AutoIslOperations); });
+  if (chosen.region && !chosen.tried) attempt(*chosen.region, limits::IslOperations);
+  if (!explanations) return printed;
+  Explanation &explanation = explanations->emplace_back(
+      printed ? explained.back() : explainUnchanged(source, source.pragmas[0].directives[0].location));
+  explanation.pragmas = chosen.explanation.pragmas;
+  explanation.pragmaLocations = chosen.explanation.pragmaLocations;
+  explanation.remarks.insert(explanation.remarks.end(), chosen.explanation.remarks.begin(),
+                             chosen.explanation.remarks.end());
   return printed;
 }
 
@@ -85,7 +112,11 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
     resetIslBudget();
     try {
       checkSize(region, location);
-      printed.push_back(rewriteInBudget(region, options, taken, explain ? &rewrite.explanations : nullptr));
+      std::vector<Explanation> *explanations = explain ? &rewrite.explanations : nullptr;
+      if (!asksForAuto(region))
+        printed.push_back(rewriteInBudget(region, options, taken, explanations, limits::IslOperations));
+      else if (const std::optional<PrintedRegion> chosen = rewriteAutomatically(region, options, taken, explanations))
+        printed.push_back(*chosen);
     } catch (Refusal &refusal) {
       if (!region.selector.empty())
         refusal.diagnostic.notes.push_back({location, "in the instantiation where " + region.selector});

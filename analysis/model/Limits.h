@@ -16,4 +16,7 @@ constexpr int CallDepth = 24;                     ///< A deeper call counts as o
 constexpr std::int64_t StackBytes = 16384;        ///< A larger buffer goes on the heap.
 constexpr std::int64_t Magnitude = 1LL << 48;     ///< A 64-bit size beyond this fails the guard.
 
+constexpr int AutoAttempts = 12;                      ///< Schedules that may fail before `auto` tries no more.
+constexpr unsigned long AutoIslOperations = 10000000; ///< For each of them.
+
 } // namespace loopweave::limits

@@ -190,7 +190,9 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
     }
     code.append(originalLoops(site, moved).when("!" + done));
   }
-  std::string summary = regions.empty() ? "no instantiation to schedule" : regions[0].summary;
+  std::string summary = site.regions.empty() ? "no instantiation to schedule"
+                        : regions.empty()    ? "auto leaves these loops as they are"
+                                             : regions[0].summary;
   std::ranges::replace_if(summary, [](char c) { return c == '\n' || c == '\r' || c == '\\'; }, ' ');
   std::string text = code.under("").print(site.indent);
   text.insert(1, " // loopweave: " + summary);

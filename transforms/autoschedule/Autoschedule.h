@@ -1,0 +1,28 @@
+// Replaces each `auto` by ordinary directives:
+//
+//     #pragma weave auto          #pragma weave tile(j, i, 64, 64) parallel(jo) vectorize(ii)
+//     for j  for i                for j  for i
+//       b[j][i] = a[i][j];    ->    b[j][i] = a[i][j];
+#pragma once
+
+#include "analysis/model/Explanation.h"
+#include "analysis/model/Region.h"
+
+#include <functional>
+
+namespace loopweave {
+
+struct Autoscheduled {
+  /// What to rewrite. If it has no directives of the user's and nothing helps, there is none: the loops stay as they
+  /// are.
+  std::optional<Region> region;
+  bool tried = false;      ///< It is the last for which `attempt` returned.
+  Explanation explanation; ///< Only its pragmas and remarks.
+};
+
+bool asksForAuto(const Region &region);
+
+/// Tries schedules in order of expected speed, and keeps the first for which `attempt` does not throw.
+Autoscheduled chooseSchedule(const Region &region, const std::function<void(const Region &)> &attempt);
+
+} // namespace loopweave

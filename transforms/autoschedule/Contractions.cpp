@@ -1,0 +1,141 @@
+// c[i][j] += a[i][k] * b[k][j], with any number of loops of each kind and whatever stands before and after the sum:
+//
+//     for batches, jc, kc:  pack b
+//       parallel for rows, io:  for jo:  a tile of c in registers
+//         for k:  unrolled ii:  vector ji
+#include "transforms/autoschedule/Patterns.h"
+
+namespace loopweave::autoschedule {
+namespace {
+
+struct Contraction {
+  int sum = -1;              ///< The access that accumulates.
+  int column = -1, row = -1; ///< The loops of the register tile.
+  std::vector<int> panels;   ///< The reads that change along `column` and not along `row`.
+  std::vector<int> batches;  ///< The other independent loops, if a panel changes along them.
+  std::vector<int> rows;     ///< If none does.
+  std::vector<int> terms;    ///< The loops of the sum.
+};
+
+std::optional<Contraction> recognize(const Survey &survey, const Nest &nest) {
+  const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
+  const auto stride = [&](int access, int loop) { return survey.stride(nest.main, access, loop); };
+  Contraction found;
+  std::vector<int> free;
+  for (const int loop : nest.path) {
+    if (survey.tree.loops[loop].width > 1) return std::nullopt;
+    (survey.isIndependent(loop, nest.depth) ? free : found.terms).push_back(loop);
+  }
+  for (int access = 0; access < count(accesses); access++) {
+    if (!accesses[access].isWrite) continue;
+    if (std::ranges::any_of(found.terms, [&](int loop) { return stride(access, loop) != Stride::None; }))
+      return std::nullopt;
+    found.sum = access;
+  }
+  if (found.sum < 0 || std::ranges::all_of(found.terms, [&](int loop) { return survey.isShort(loop); }))
+    return std::nullopt;
+
+  std::vector<int> operands = interval(0, count(accesses));
+  std::erase_if(operands, [&](int access) {
+    return std::ranges::all_of(found.terms, [&](int loop) { return stride(access, loop) == Stride::None; });
+  });
+  // Lanes go along the rows of the result, or failing that along those of an operand.
+  const auto merit = [&](int loop) {
+    int stores = 0;
+    for (const int leaf : leavesIn(nest.leaves))
+      for (int access = 0; access < count(survey.statementOf(leaf).accesses); access++)
+        if (survey.statementOf(leaf).accesses[access].isWrite && survey.stride(leaf, access, loop) == Stride::Unit)
+          stores++;
+    return std::tuple(!survey.isShort(loop), stores, survey.countStrides({nest.main}, loop, Stride::Unit),
+                      indexOf(free, loop));
+  };
+  if (free.size() < 2) return std::nullopt;
+  found.column = std::ranges::max(free, {}, merit);
+  std::erase(free, found.column);
+  std::erase_if(operands, [&](int access) { return stride(access, found.column) == Stride::None; });
+  found.panels = operands;
+  for (const int loop : free) {
+    const bool reuses = std::ranges::all_of(operands, [&](int access) { return stride(access, loop) == Stride::None; });
+    (reuses ? found.rows : found.batches).push_back(loop);
+  }
+  if (operands.empty() || found.rows.empty() || survey.isShort(found.column)) return std::nullopt;
+  found.row =
+      std::ranges::max(found.rows, {}, [&](int loop) { return std::pair(!survey.isShort(loop), indexOf(free, loop)); });
+  std::erase(found.rows, found.row);
+  return found;
+}
+
+struct Extras {
+  bool packs = false, blocksTerms = false, cachesSum = false;
+};
+
+Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, Extras extras) {
+  constexpr std::int64_t TermBlock = 256;
+  const Target &target = survey.target;
+  const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
+  const std::int64_t bytes = survey.elementBytes(nest.main);
+  // Two vectors a row, and four registers left for the operands.
+  const std::int64_t width = std::max<std::int64_t>(2 * target.vectorBytes / bytes, 2);
+  std::int64_t height = target.vectorRegisters > 16 ? 8 : 6;
+  if (const std::optional<std::int64_t> rows = survey.trips(shape.row);
+      rows && *rows < 64 && *rows % height != 0 && *rows % 4 == 0)
+    height = 4;
+  // A panel fills three eighths of the second-level cache; a sum that is not cut is taken to be four blocks long.
+  const std::int64_t panelRows = extras.blocksTerms ? TermBlock : 4 * TermBlock;
+  const std::int64_t panelWidth =
+      std::max<std::int64_t>(target.level2Bytes * 3 / 8 / (panelRows * bytes * width), 1) * width;
+
+  Writer writer(survey, nest);
+  Names order;
+  const auto place = [&](const std::vector<int> &loops) {
+    for (const int loop : loops) order.push_back(survey.nameOf(loop));
+  };
+  place(shape.batches);
+  if (extras.packs) order.push_back(writer.block(survey.nameOf(shape.column), panelWidth));
+  Names team = order;
+  if (extras.blocksTerms) order.push_back(writer.block(survey.nameOf(shape.terms.front()), TermBlock));
+  const std::string panelLoop = order.empty() ? "" : order.back();
+  const int outer = count(order);
+  const Writer::Halves row = writer.split(survey.nameOf(shape.row), height);
+  const Writer::Halves column = writer.split(survey.nameOf(shape.column), width);
+  place(shape.rows);
+  order.push_back(row.outer);
+  if (std::ranges::all_of(shape.batches, [&](int loop) { return survey.isShort(loop); }))
+    team.assign(order.begin() + outer, order.end());
+  order.push_back(column.outer);
+  place(shape.terms);
+  order.insert(order.end(), {row.inner, column.inner});
+  writer.add("reorder", order);
+  writer.threads("parallel", team, nest, 16 * ThreadWork, survey.isUneven(nest, shape.row));
+  writer.add("unroll", {row.inner});
+  writer.add("vectorize", {column.inner});
+
+  if (extras.blocksTerms) writer.focus({nest.main, nest.main + 1}, 0);
+  std::set<int> packed;
+  for (const int access : shape.panels)
+    if (extras.packs && packed.insert(accesses[access].variable).second)
+      writer.cache(accesses[access].variable, panelLoop);
+  if (extras.cachesSum) writer.cache(accesses[shape.sum].variable, column.outer);
+  return writer.recipe;
+}
+
+} // namespace
+
+std::vector<Recipe> tileContraction(const Survey &survey, const Nest &nest) {
+  const std::optional<Contraction> shape = recognize(survey, nest);
+  if (!shape) return {};
+  const Variable &sum = survey.region.variables[survey.statementOf(nest.main).accesses[shape->sum].variable];
+  const bool inMemory = !sum.axes.empty() && sum.localDepth < 0;
+  const bool strided = std::ranges::any_of(
+      shape->panels, [&](int access) { return survey.stride(nest.main, access, shape->column) != Stride::Unit; });
+  const bool packs = strided || shape->terms.size() == 1;
+
+  std::vector<Recipe> recipes;
+  if (inMemory && packs && shape->terms.size() == 1) recipes.push_back(write(survey, nest, *shape, {true, true, true}));
+  if (inMemory) recipes.push_back(write(survey, nest, *shape, {packs, false, true}));
+  recipes.push_back(write(survey, nest, *shape, {packs, false, false}));
+  if (packs && !strided) recipes.push_back(write(survey, nest, *shape, {}));
+  return recipes;
+}
+
+} // namespace loopweave::autoschedule

@@ -1,0 +1,215 @@
+// Nests with a loop whose iterations are independent. One such loop gets the threads, and the one that walks memory
+// best goes innermost, in strips. A sum along another loop then keeps its order, and so its bits.
+#include "transforms/autoschedule/Patterns.h"
+
+namespace loopweave::autoschedule {
+namespace {
+
+/// The independent loops that lie around all the deepest leaves, outermost first.
+std::vector<int> independentLoops(const Survey &survey, const Nest &nest) {
+  std::vector<int> loops = nest.path;
+  std::erase_if(loops, [&](int loop) {
+    const Span inside = survey.tree.leavesOf(loop);
+    return nest.deepest.front() < inside.first || nest.deepest.back() >= inside.last || survey.isShort(loop) ||
+           !survey.isIndependent(loop, nest.depth);
+  });
+  return loops;
+}
+
+int farAccesses(const Survey &survey, const Nest &nest, int loop) {
+  return survey.countStrides(nest.deepest, loop, Stride::Far);
+}
+
+/// The same for the loops that are innermost now.
+int farAccesses(const Survey &survey, const Nest &nest) {
+  int total = 0;
+  for (const int leaf : nest.deepest)
+    total += survey.countStrides({leaf}, survey.tree.leaves[leaf].loops.back(), Stride::Far);
+  return total;
+}
+
+/// An independent loop that would do better innermost than those that are there now.
+std::optional<int> betterInnermost(const Survey &survey, const Nest &nest) {
+  std::vector<int> loops = independentLoops(survey, nest);
+  std::erase_if(loops, [&](int loop) {
+    return survey.tree.loops[loop].width > 1 || survey.countStrides(nest.deepest, loop, Stride::Unit) == 0;
+  });
+  if (loops.empty()) return std::nullopt;
+  const int best = std::ranges::min(
+      loops, {}, [&](int loop) { return std::pair(farAccesses(survey, nest, loop), -indexOf(loops, loop)); });
+  if (isInnermost(survey.tree, best)) return std::nullopt;
+  const int far = farAccesses(survey, nest, best), now = farAccesses(survey, nest);
+  const bool onLanes = std::ranges::all_of(
+      nest.deepest, [&](int leaf) { return survey.suitsLanes(survey.tree.leaves[leaf].loops.back()); });
+  return far < now || (far == 0 && !onLanes) ? std::optional(best) : std::nullopt;
+}
+
+/// An independent loop along which the accesses that stride far in the innermost one are contiguous.
+std::optional<int> transposingLoop(const Survey &survey, const Nest &nest) {
+  const int innermost = nest.path.back();
+  const std::vector<int> loops = independentLoops(survey, nest);
+  if (!contains(loops, innermost)) return std::nullopt;
+  for (const int loop : loops)
+    for (int access = 0; access < count(survey.statementOf(nest.main).accesses); access++)
+      if (survey.stride(nest.main, access, innermost) == Stride::Far &&
+          survey.stride(nest.main, access, loop) == Stride::Unit)
+        return loop;
+  return std::nullopt;
+}
+
+/// Threads that start inside a serial loop start often, and pass their data from core to core.
+double leastWork(const Survey &survey, const Nest &nest) {
+  return nest.depth > survey.pragma.depth ? 4 * ThreadWork : ThreadWork;
+}
+
+/// Moves `loop`, or what it has become, outside the nest's other loops.
+void hoist(const Survey &survey, const Nest &nest, Writer &writer, int loop, const std::string &name) {
+  Names order{name};
+  for (int level = 0; nest.path[level] != loop; level++) order.push_back(survey.nameOf(nest.path[level]));
+  if (order.size() > 1) writer.add("reorder", order);
+}
+
+void addThreads(const Survey &survey, const Nest &nest, Writer &writer, int loop, int except) {
+  Names team{survey.nameOf(loop)};
+  const bool uneven = survey.isUneven(nest, loop);
+  // A first loop over batches or channels may well be short, so the next one shares in.
+  if (const std::vector<int> chain = perfectNest(survey.tree, loop);
+      loop == nest.loop && chain.size() > 1 && !uneven && chain[1] != except && !survey.isInnermostLong(chain[1]) &&
+      survey.isIndependent(chain[1]))
+    team.push_back(survey.nameOf(chain[1]));
+  writer.threads("parallel", team, nest, leastWork(survey, nest), uneven);
+}
+
+Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
+  constexpr std::int64_t StreamedBytes = 2048, ReusedBytes = 512, Lanes = 32, Copies = 4;
+  const std::vector<int> independent = independentLoops(survey, nest);
+  const auto serial =
+      std::ranges::count_if(nest.path, [&](int each) { return !survey.isShort(each) && !contains(independent, each); });
+  std::int64_t width =
+      std::max<std::int64_t>((serial > 1 ? ReusedBytes : StreamedBytes) / survey.elementBytes(nest.main), 2);
+  if (serial == 0 && survey.isInnermostLong(loop)) width = Lanes; // The sums of a small window stay in registers.
+
+  Writer writer(survey, nest);
+  const Writer::Halves strip = writer.split(survey.nameOf(loop), width);
+  const int threaded = independent.front() == loop ? independent.back() : independent.front();
+  std::set<Names> orders;
+  for (const int leaf : leavesIn(survey.tree.leavesOf(loop))) {
+    const std::vector<int> &loops = survey.tree.leaves[leaf].loops;
+    Names order;
+    for (auto inner = std::ranges::find(loops, loop) + 1; inner != loops.end(); ++inner)
+      order.push_back(survey.nameOf(*inner));
+    order.push_back(strip.inner);
+    if (order.size() > 1 && orders.insert(order).second) writer.add("reorder", order);
+  }
+  if (threaded == independent.front() && threaded != loop) {
+    hoist(survey, nest, writer, threaded, survey.nameOf(threaded));
+    addThreads(survey, nest, writer, threaded, loop);
+  } else {
+    hoist(survey, nest, writer, loop, strip.outer);
+    writer.threads("parallel", {strip.outer}, nest, leastWork(survey, nest), survey.isUneven(nest, loop));
+  }
+  // Several terms at a time save loads and stores of the sum.
+  const int last =
+      nest.path.back() == loop && nest.path.size() > 1 ? nest.path[nest.path.size() - 2] : nest.path.back();
+  const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
+  const bool sums = std::ranges::any_of(interval(0, count(accesses)), [&](int access) {
+    return accesses[access].isWrite && accesses[access].reduction != Reduction::None &&
+           survey.stride(nest.main, access, last) == Stride::None;
+  });
+  if (jams && sums && !survey.isShort(last) && !contains(independent, last))
+    writer.add("unroll", {survey.nameOf(last)}, {Copies});
+  writer.add("vectorize", {strip.inner});
+  return writer.recipe;
+}
+
+Recipe transposed(const Survey &survey, const Nest &nest, int across) {
+  constexpr std::int64_t TileBytes = 256;
+  const std::int64_t size = std::clamp<std::int64_t>(TileBytes / survey.elementBytes(nest.main), 8, 64);
+  // The stores are contiguous within a tile, and the loads stride.
+  int along = nest.path.back();
+  const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
+  for (int access = 0; access < count(accesses); access++)
+    if (accesses[access].isWrite && survey.stride(nest.main, access, across) == Stride::Unit &&
+        along == nest.path.back())
+      std::swap(along, across);
+  Writer writer(survey, nest);
+  const Names tiles = writer.tile({survey.nameOf(across), survey.nameOf(along)}, {size, size});
+  const bool outerIsFree =
+      nest.loop != across && nest.loop != along && contains(independentLoops(survey, nest), nest.loop);
+  writer.threads("parallel", {outerIsFree ? survey.nameOf(nest.loop) : tiles[0]}, nest, leastWork(survey, nest),
+                 survey.isUneven(nest, across));
+  writer.add("vectorize", {tiles[3]});
+  return writer.recipe;
+}
+
+/// The loops keep their order, but for the one with the threads. `effort` counts down the extras.
+Recipe inOrder(const Survey &survey, const Nest &nest, int threaded, int effort) {
+  Writer writer(survey, nest);
+  const bool afterShortOnes = std::all_of(nest.path.begin(), std::ranges::find(nest.path, threaded),
+                                          [&](int loop) { return survey.isShort(loop); });
+  const bool alone = survey.isInnermostLong(threaded);
+  if (!(alone && afterShortOnes)) hoist(survey, nest, writer, threaded, survey.nameOf(threaded));
+  if (effort > 0) interleaveChains(survey, nest, writer, effort > 1);
+  if (!alone || nest.depth == survey.pragma.depth) addThreads(survey, nest, writer, threaded, -1);
+  writer.lanes({nest});
+  return writer.recipe;
+}
+
+} // namespace
+
+bool wantsOtherOrder(const Survey &survey, const Nest &nest) {
+  const std::optional<int> better = betterInnermost(survey, nest);
+  return (better && !survey.isInnermostLong(*better)) || transposingLoop(survey, nest);
+}
+
+bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bool inRegisters) {
+  constexpr int HeavyBody = 24, LightBody = 4;
+  const auto chained = std::ranges::find_if(nest.deepest, [&](int leaf) {
+    const int loop = survey.tree.leaves[leaf].loops.back();
+    return !survey.isShort(loop) && !survey.isUnordered(loop, survey.tree.depthOf(loop));
+  });
+  if (chained == nest.deepest.end() || survey.weight(nest) > HeavyBody) return false;
+  const std::vector<int> &loops = survey.tree.leaves[*chained].loops;
+  if (count(loops) < nest.depth + 2) return false;
+  const int around = loops[loops.size() - 2];
+  if (survey.isShort(around) || survey.tree.loops[around].width > 1) return false;
+  writer.add("unroll", {survey.nameOf(around)}, {survey.weight(nest) > LightBody ? 4 : 8});
+
+  const std::vector<Access> &accesses = survey.statementOf(*chained).accesses;
+  std::set<int> cached;
+  for (int access = 0; inRegisters && access < count(accesses); access++) {
+    const Variable &variable = survey.region.variables[accesses[access].variable];
+    const auto isSameCell = [&](const Access &other) {
+      return other.variable != accesses[access].variable || other.cells.is_equal(accesses[access].cells);
+    };
+    if (accesses[access].isWrite && !variable.axes.empty() && variable.localDepth < 0 &&
+        survey.stride(*chained, access, loops.back()) == Stride::None && std::ranges::all_of(accesses, isSameCell) &&
+        cached.insert(accesses[access].variable).second)
+      writer.cache(accesses[access].variable, survey.nameOf(around));
+  }
+  return true;
+}
+
+std::vector<Recipe> spreadIndependentLoops(const Survey &survey, const Nest &nest) {
+  const std::vector<int> independent = independentLoops(survey, nest);
+  if (independent.empty()) return {};
+  std::vector<Recipe> recipes;
+  std::optional<int> inner = betterInnermost(survey, nest);
+  if (const std::optional<int> across = transposingLoop(survey, nest);
+      across && (!inner || farAccesses(survey, nest, *inner) > 0))
+    recipes.push_back(transposed(survey, nest, *across));
+
+  // The only independent loop is innermost already, inside a serial one: its strips go outside that.
+  const int first = independent.front();
+  const bool underSerial = std::any_of(nest.path.begin(), std::ranges::find(nest.path, first),
+                                       [&](int loop) { return !survey.isShort(loop); });
+  const bool staysInside = underSerial && survey.isInnermostLong(first) && farAccesses(survey, nest, first) == 0;
+  if (!inner && staysInside) inner = first;
+  if (inner)
+    for (const bool jams : {true, false}) recipes.push_back(inStrips(survey, nest, *inner, jams));
+  if (!staysInside)
+    for (const int effort : {2, 1, 0}) recipes.push_back(inOrder(survey, nest, first, effort));
+  return recipes;
+}
+
+} // namespace loopweave::autoschedule

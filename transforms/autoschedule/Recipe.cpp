@@ -1,0 +1,170 @@
+#include "transforms/autoschedule/Recipe.h"
+
+#include "analysis/model/Names.h"
+#include "transforms/directives/Stages.h"
+#include "transforms/emit/SiteText.h"
+
+#include <ranges>
+
+namespace loopweave::autoschedule {
+
+void Recipe::append(const Recipe &more) {
+  directives.insert(directives.end(), more.directives.begin(), more.directives.end());
+  onNests.insert(onNests.end(), more.onNests.begin(), more.onNests.end());
+  clauses.insert(more.clauses.begin(), more.clauses.end());
+  remarks.insert(remarks.end(), more.remarks.begin(), more.remarks.end());
+}
+
+Writer::Writer(const Survey &survey, const Nest &nest) : recipe{survey.pragmaIndex}, survey(survey) {
+  for (const Loop &loop : survey.tree.loops) taken.insert(loop.name);
+  focus(nest);
+}
+
+std::string Writer::nameOfSourceLoop(int statement, int level) {
+  const Region &region = survey.region;
+  const int loop = region.statements[statement].loops[level];
+  const Names &names = region.loops[loop].stageNames;
+  for (const std::string &name : names) {
+    if (!namesStage(region, survey.pragma, name) || taken.contains(name)) continue;
+    const std::vector<Stage> found = stagesNamed(region, survey.pragma, name, survey.location);
+    if (found.size() == 1 && found[0].depth == level && contains(found[0].statements(), statement)) return name;
+  }
+  const std::set<std::string> words = identifiersIn(names.empty() ? "" : names.front());
+  const std::string name = (words.empty() ? "nest" : *words.begin()) + "_" + std::to_string(loop + 1);
+  recipe.onNests.emplace_back(loop, directive("stage", {name}));
+  return name;
+}
+
+void Writer::focus(Span leaves, int depth) {
+  const auto isStranger = [&](int leaf) {
+    return (leaf < leaves.first || leaf >= leaves.last) && count(survey.tree.leaves[leaf].loops) > depth;
+  };
+  std::vector<int> strangers;
+  for (int leaf = 0; leaf < count(survey.tree.leaves); leaf++)
+    if (const int statement = survey.tree.leaves[leaf].statement;
+        isStranger(leaf) && survey.pragma.first <= statement && statement < survey.pragma.last)
+      strangers.push_back(leaf);
+  stage.clear();
+  if (strangers.empty()) return;
+  const int own =
+      std::ranges::max(leavesIn(leaves), {}, [&](int leaf) { return survey.statementOf(leaf).loops.size(); });
+  const std::vector<int> &loops = survey.statementOf(own).loops;
+  int level = survey.pragma.depth;
+  for (const int stranger : strangers) level = std::max(level, commonDepth(loops, survey.statementOf(stranger).loops));
+  stage = nameOfSourceLoop(survey.tree.leaves[own].statement, std::min(level, count(loops) - 1));
+}
+
+std::string Writer::stageName(const Nest &nest) {
+  return nameOfSourceLoop(survey.tree.leaves[nest.main].statement, nest.depth);
+}
+
+Directive Writer::directive(const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes) const {
+  Directive made{.name = name, .location = survey.location};
+  for (const std::string &word : words) made.arguments.push_back({word, survey.location, true});
+  for (const std::int64_t size : sizes) made.arguments.push_back({std::to_string(size), survey.location, false, size});
+  return made;
+}
+
+Directive &Writer::add(const std::string &name, const Names &loops, const std::vector<std::int64_t> &sizes) {
+  Names words;
+  for (const std::string &loop : loops) words.push_back(qualified(loop));
+  return recipe.directives.emplace_back(directive(name, words, sizes));
+}
+
+std::string Writer::fresh(const std::string &wanted) {
+  std::string name = wanted;
+  for (int number = 2; !taken.insert(name).second; number++) name = wanted + std::to_string(number);
+  return name;
+}
+
+void Writer::nameLoops(Directive &made, const Names &names, const Names &defaults) const {
+  if (names != defaults) made.as = directive("as", names).arguments;
+}
+
+Writer::Halves Writer::split(const std::string &loop, std::int64_t size) {
+  const Halves halves{fresh(loop + "o"), fresh(loop + "i")};
+  nameLoops(add("split", {loop}, {size}), {halves.outer, halves.inner}, {loop + "o", loop + "i"});
+  return halves;
+}
+
+std::string Writer::block(const std::string &loop, std::int64_t size) {
+  const std::string outer = fresh(loop + "c");
+  nameLoops(add("split", {loop}, {size}), {outer, loop}, {});
+  return outer;
+}
+
+Names Writer::tile(const Names &loops, const std::vector<std::int64_t> &sizes) {
+  Names defaults, names;
+  for (const char *suffix : {"o", "i"})
+    for (const std::string &loop : loops) {
+      defaults.push_back(loop + suffix);
+      names.push_back(fresh(defaults.back()));
+    }
+  nameLoops(add("tile", loops, sizes), names, defaults);
+  return names;
+}
+
+void Writer::cache(int variable, const std::string &loop) {
+  const Names &names = survey.region.variables[variable].names;
+  if (!names.empty()) addVerbatim("cache", {names.front(), qualified(loop)});
+}
+
+void Writer::threads(const std::string &name, const Names &loops, const Nest &nest, double leastWork, bool uneven) {
+  if (survey.work(nest).value_or(leastWork) < leastWork) return;
+  const std::string spelling = add(name, loops).spelling();
+
+  Expressions expressions(survey.target);
+  declareParameters(survey.region, expressions);
+  double least = leastWork / survey.weight(nest);
+  Names factors;
+  for (const isl::pw_aff &extent : survey.extents(nest)) {
+    if (const std::optional<std::int64_t> known = constantOf(extent))
+      least /= static_cast<double>(*known);
+    else
+      factors.push_back("(double)" + expressions.value(extent, extent.domain().params()).at(Expr::Unary));
+  }
+  InheritedOpenMP clauses;
+  if (!factors.empty())
+    clauses.parallelClauses =
+        "if (parallel : " + join(factors, " * ") + " > " + std::to_string(static_cast<std::int64_t>(least)) + ")";
+  if (uneven) clauses.forClauses = "schedule(dynamic)";
+  for (const int leaf : leavesIn(nest.leaves))
+    for (const int loop : survey.statementOf(leaf).loops | std::views::drop(nest.depth))
+      recipe.clauses.emplace(loop, clauses);
+  for (const std::string &clause : {clauses.parallelClauses, clauses.forClauses})
+    if (!clause.empty()) recipe.remarks.push_back("auto gives " + spelling + " the OpenMP clause " + clause);
+}
+
+void Writer::lanes(const std::vector<Nest> &nests) {
+  std::vector<int> loops;
+  for (const Nest &nest : nests)
+    for (const int leaf : leavesIn(nest.leaves))
+      if (const int loop = survey.tree.leaves[leaf].loops.back();
+          !contains(loops, loop) && !survey.tree.loops[loop].vector && survey.suitsLanes(loop))
+        loops.push_back(loop);
+
+  // One name serves for all the loops that have it, where they all suit.
+  const auto allSuit = [&](const std::string &name, Span leaves) {
+    return std::ranges::all_of(leavesIn(leaves), [&](int leaf) {
+      return std::ranges::all_of(survey.tree.leaves[leaf].loops,
+                                 [&](int loop) { return survey.nameOf(loop) != name || contains(loops, loop); });
+    });
+  };
+  const std::string before = stage;
+  std::set<std::string> done;
+  for (const int loop : loops) {
+    const std::string &name = survey.nameOf(loop);
+    const Nest &nest = *std::ranges::find_if(
+        nests, [&](const Nest &each) { return survey.tree.leavesOf(loop).first < each.leaves.last; });
+    if (allSuit(name, {0, count(survey.tree.leaves)}))
+      stage.clear();
+    else if (allSuit(name, nest.leaves))
+      focus(nest);
+    else
+      focus(survey.tree.leavesOf(loop), survey.tree.depthOf(loop));
+    if (done.insert(qualified(name)).second) add("vectorize", {name});
+  }
+  stage = before;
+}
+
+} // namespace loopweave::autoschedule

@@ -1,0 +1,76 @@
+// Directives as `auto` writes them, under names that mean the same when a user pastes them.
+#pragma once
+
+#include "transforms/autoschedule/Survey.h"
+
+namespace loopweave::autoschedule {
+
+/// One way to schedule some of the loops under an `auto`.
+struct Recipe {
+  int pragma = -1;                                     ///< The one that `auto` stands in.
+  std::vector<Directive> directives = {};              ///< They go at its end.
+  std::vector<std::pair<int, Directive>> onNests = {}; ///< Each goes before that source loop.
+  /// By source loop: the OpenMP clauses that it gets if it runs on threads, and has none of the user's.
+  std::map<int, InheritedOpenMP> clauses = {};
+  std::vector<std::string> remarks = {};
+
+  void append(const Recipe &more);
+};
+
+/// The ways to schedule some loops, the fastest first.
+struct Choice {
+  std::vector<Recipe> recipes;
+  /// If none is legal: choices for the parts of those loops.
+  std::function<std::vector<Choice>()> otherwise = {};
+  std::vector<std::string> advice = {};
+};
+
+using Names = std::vector<std::string>;
+
+/// Writes a recipe for one nest at a time. Loops are given by their bare names.
+class Writer {
+public:
+  Writer(const Survey &survey, const Nest &nest);
+
+  /// Loop names now speak of these leaves. They also reach other leaves' loops, but only outside the first `depth`.
+  void focus(Span leaves, int depth);
+  void focus(const Nest &nest) { focus(nest.leaves, nest.depth); }
+  /// What the nest answers to as a stage.
+  std::string stageName(const Nest &nest);
+  std::string qualified(const std::string &loop) const { return stage.empty() ? loop : stage + "." + loop; }
+
+  Directive directive(const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes = {}) const;
+  Directive &add(const std::string &name, const Names &loops, const std::vector<std::int64_t> &sizes = {});
+  void addVerbatim(const std::string &name, const Names &words) { recipe.directives.push_back(directive(name, words)); }
+
+  struct Halves {
+    std::string outer, inner;
+  };
+  Halves split(const std::string &loop, std::int64_t size);
+  /// Splits off blocks, and leaves the name to the loop inside them. Returns the name of the loop over the blocks.
+  std::string block(const std::string &loop, std::int64_t size);
+  /// Returns the outer loops' names, and then the inner ones'.
+  Names tile(const Names &loops, const std::vector<std::int64_t> &sizes);
+  void cache(int variable, const std::string &loop);
+
+  /// Adds `parallel` or `wavefront`, which starts threads only where the nest has at least that much work.
+  void threads(const std::string &name, const Names &loops, const Nest &nest, double leastWork, bool uneven = false);
+  /// Vectorizes the innermost loops of these nests that suit lanes.
+  void lanes(const std::vector<Nest> &nests);
+
+  Recipe recipe;
+
+private:
+  std::string fresh(const std::string &wanted);
+  void nameLoops(Directive &made, const Names &names, const Names &defaults) const;
+  std::string nameOfSourceLoop(int statement, int level);
+
+  const Survey &survey;
+  std::string stage;
+  std::set<std::string> taken;
+};
+
+/// Threads pay for their start from about this much work on.
+constexpr double ThreadWork = 1 << 17;
+
+} // namespace loopweave::autoschedule

@@ -1,0 +1,178 @@
+#include "transforms/autoschedule/Survey.h"
+
+#include "analysis/model/Names.h"
+
+namespace loopweave::autoschedule {
+
+Nest Survey::nestAt(int loop) const {
+  Nest nest{loop, tree.depthOf(loop), tree.leavesOf(loop), {}, -1, {}};
+  const auto longLoops = [&](int leaf) {
+    return std::ranges::count_if(tree.leaves[leaf].loops, [&](int each) { return !isShort(each); });
+  };
+  nest.deepest = leavesIn(nest.leaves);
+  nest.main = std::ranges::max(nest.deepest, {}, [&](int leaf) {
+    return std::tuple(longLoops(leaf), tree.leaves[leaf].loops.size(), weight(leaf));
+  });
+  std::erase_if(nest.deepest, [&](int leaf) { return longLoops(leaf) < longLoops(nest.main); });
+  const std::vector<int> &loops = tree.leaves[nest.main].loops;
+  nest.path.assign(loops.begin() + nest.depth, loops.end());
+  return nest;
+}
+
+std::vector<Nest> Survey::nestsIn(Span leaves, int depth) const {
+  std::vector<Nest> nests;
+  for (const Span child : tree.children(leaves, depth))
+    if (const std::vector<int> &loops = tree.leaves[child.first].loops; count(loops) > depth)
+      nests.push_back(nestAt(loops[depth]));
+  return nests;
+}
+
+std::optional<std::int64_t> Survey::trips(int loop) const {
+  if (!tripCounts.contains(loop)) tripCounts[loop] = tree.tripCount(loop);
+  return tripCounts[loop];
+}
+
+bool Survey::isShort(int loop) const {
+  constexpr std::int64_t Few = 8;
+  return trips(loop).value_or(Few) < Few;
+}
+
+bool Survey::isInnermostLong(int loop) const {
+  return std::ranges::all_of(leavesIn(tree.leavesOf(loop)), [&](int leaf) {
+    const std::vector<int> &loops = tree.leaves[leaf].loops;
+    return std::all_of(std::ranges::find(loops, loop) + 1, loops.end(), [&](int inner) { return isShort(inner); });
+  });
+}
+
+bool Survey::isUneven(const Nest &nest, int loop) const {
+  const Leaf &leaf = tree.leaves[nest.main];
+  const isl::set points = leaf.counters.range();
+  const int position = tree.positionOf(leaf, loop), outer = tree.counterCount(leaf, nest.depth);
+  const isl::set others = call(isl_set_eliminate, points, isl_dim_set, position, 1);
+  isl::set own = call(isl_set_eliminate, points, isl_dim_set, outer, position - outer);
+  own = call(isl_set_eliminate, own, isl_dim_set, position + 1, rank(points) - position - 1);
+  return !others.intersect(own).is_subset(points);
+}
+
+Stride Survey::stride(int leaf, int access, int loop) const {
+  constexpr int NearElements = 4;
+  const auto [entry, isNew] = strides.try_emplace({leaf, access, loop}, Stride::None);
+  Stride &found = entry->second;
+  const Leaf &self = tree.leaves[leaf];
+  const Access &used = statementOf(leaf).accesses[access];
+  const Variable &variable = region.variables[used.variable];
+  const int axes = count(variable.axes), counters = rankOut(self.counters);
+  if (!isNew || axes == 0 || !contains(self.loops, loop)) return found;
+
+  const isl::map cells = keepOut(used.cells, std::max(variable.localDepth, 0), axes).apply_domain(self.counters);
+  const int position = tree.positionOf(self, loop) + tree.loops[loop].width - 1;
+  std::vector<isl::pw_aff> next;
+  next.reserve(counters);
+  for (int each = 0; each < counters; each++)
+    next.push_back(dimension(counters, each).add(constant(counters, each == position ? 1 : 0)));
+  const isl::set steps = tupleOf(counters, next).apply_domain(cells).apply_range(cells).deltas();
+  const auto within = [&](int axis, int limit) {
+    const isl::pw_aff step = dimension(axes, axis), most = constant(axes, limit);
+    return steps.is_subset(step.le_set(most).intersect(step.ge_set(most.neg())));
+  };
+  for (int axis = 0; axis + 1 < axes; axis++)
+    if (!within(axis, 0))
+      return found = axis + 2 == axes && variable.axes[axis].stride.size() == 1 &&
+                             std::isdigit(variable.axes[axis].stride[0]) && within(axis, 1)
+                         ? Stride::Near
+                         : Stride::Far;
+  if (within(axes - 1, 0)) return found;
+  if (variable.axes.back().stride != "1" || !within(axes - 1, NearElements)) return found = Stride::Far;
+  return found = within(axes - 1, 1) ? Stride::Unit : Stride::Near;
+}
+
+int Survey::countStrides(const std::vector<int> &leaves, int loop, Stride wanted) const {
+  int found = 0;
+  for (const int leaf : leaves)
+    for (int access = 0; access < count(statementOf(leaf).accesses); access++)
+      found += stride(leaf, access, loop) == wanted ? 1 : 0;
+  return found;
+}
+
+bool Survey::crosses(int loop, int depth, bool values) const {
+  const auto [entry, isNew] = crossings.try_emplace({loop, depth, values}, false);
+  if (!isNew) return entry->second;
+  const std::vector<int> leaves = leavesIn(tree.leavesOf(loop));
+  const int position = tree.positionOf(tree.leaves[leaves[0]], loop), width = tree.loops[loop].width;
+  for (const int a : leaves)
+    for (const int b : leaves) {
+      const int from = tree.leaves[a].statement, to = tree.leaves[b].statement;
+      const isl::map instances = values ? flow.valueFlow(from, to) : flow.dependences(from, to);
+      if (instances.is_empty()) continue;
+      const isl::map pairs = mayShare(tree, tree.leaves[a], depth, pairsOf(tree, a, b, instances).counters);
+      if (!pairs.is_subset(equalAt(pairs, position, width))) return entry->second = true;
+    }
+  return false;
+}
+
+bool Survey::isUnordered(int loop, int depth) const { return !crosses(loop, depth, false); }
+
+bool Survey::isIndependent(int loop, int depth) const {
+  return isUnordered(loop, depth) && !crosses(loop, depth, true);
+}
+
+/// Compilers keep these calls scalar, since they may set `errno`.
+bool Survey::callsLibrary(int leaf) const {
+  static const std::set<std::string> functions{"acos", "asin", "atan",  "atan2", "cbrt", "cos",   "cosh",  "erf",
+                                               "exp",  "exp2", "expm1", "fmod",  "log",  "log10", "log1p", "log2",
+                                               "pow",  "sin",  "sinh",  "hypot", "tan",  "tanh"};
+  const std::string text = join(statementOf(leaf).code.text, "", [](const Piece &piece) { return piece.text; });
+  return std::ranges::any_of(identifiersIn(text), [&](const std::string &name) {
+    return functions.contains(name) || (name.ends_with('f') && functions.contains(name.substr(0, name.size() - 1)));
+  });
+}
+
+bool Survey::suitsLanes(int loop) const {
+  const std::vector<int> leaves = leavesIn(tree.leavesOf(loop));
+  return !isShort(loop) && isInnermost(tree, loop) && !tree.loops[loop].isCut() && !tree.loops[loop].unrolled &&
+         countStrides(leaves, loop, Stride::Far) == 0 &&
+         std::ranges::none_of(leaves, [&](int leaf) { return callsLibrary(leaf); }) &&
+         isUnordered(loop, tree.depthOf(loop));
+}
+
+int Survey::weight(int leaf) const {
+  constexpr int LibraryCall = 40;
+  return std::max(count(statementOf(leaf).accesses), 1) + (callsLibrary(leaf) ? LibraryCall : 0);
+}
+
+int Survey::weight(const Nest &nest) const {
+  int total = 0;
+  for (const int leaf : nest.deepest) total += weight(leaf);
+  return total;
+}
+
+std::int64_t Survey::elementBytes(int leaf) const {
+  std::int64_t bytes = 1;
+  for (const Access &access : statementOf(leaf).accesses)
+    if (access.isWrite) bytes = std::max(bytes, region.variables[access.variable].bytes);
+  return bytes;
+}
+
+std::vector<isl::pw_aff> Survey::extents(const Nest &nest) const {
+  const Statement &statement = statementOf(nest.main);
+  std::vector<isl::pw_aff> all;
+  const int first = dimensionCount(region, statement, std::min(nest.depth, count(statement.loops)));
+  for (int position = first; position < rank(statement.domain); position++) {
+    const std::optional<isl::pw_aff> low = leastOf(statement.domain, position);
+    const std::optional<isl::pw_aff> high = greatestOf(statement.domain, position);
+    if (low && high) all.push_back(high->sub(*low).add(constant(0, 1)));
+  }
+  return all;
+}
+
+std::optional<double> Survey::work(const Nest &nest) const {
+  double total = weight(nest);
+  for (const int loop : nest.path) {
+    const std::optional<std::int64_t> iterations = trips(loop);
+    if (!iterations) return std::nullopt;
+    total *= static_cast<double>(*iterations);
+  }
+  return total;
+}
+
+} // namespace loopweave::autoschedule

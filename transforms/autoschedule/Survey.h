@@ -1,0 +1,82 @@
+// What `auto` knows of the loops under one pragma: strides, dependences and amounts of work.
+#pragma once
+
+#include "transforms/LoopEdits.h"
+
+namespace loopweave::autoschedule {
+
+/// How far an access moves from one iteration of a loop to the next.
+enum class Stride : std::uint8_t { None, Unit, Near, Far };
+
+/// A loop with all that is inside it. The loops around it stay as they are.
+struct Nest {
+  int loop = -1;
+  int depth = 0; ///< Loops around it.
+  Span leaves;
+  std::vector<int> deepest; ///< The leaves with the most long loops, which do nearly all the work.
+  int main = -1;            ///< The busiest of those.
+  std::vector<int> path;    ///< Its loops, from `loop` inwards.
+};
+
+class Survey {
+public:
+  Survey(const Dataflow &flow, Schedule tree, int pragmaIndex, Location location)
+      : flow(flow), region(flow.region), target(region.target), tree(std::move(tree)), pragmaIndex(pragmaIndex),
+        pragma(region.pragmas[pragmaIndex]), location(std::move(location)) {}
+
+  const Dataflow &flow;
+  const Region &region;
+  const Target &target;
+  const Schedule tree;
+  const int pragmaIndex;
+  const Pragma &pragma;
+  const Location location; ///< Of the word `auto`.
+
+  Nest nestAt(int loop) const;
+  /// The nests among these leaves that start inside `depth` loops.
+  std::vector<Nest> nestsIn(Span leaves, int depth) const;
+  const Statement &statementOf(int leaf) const { return region.statements[tree.leaves[leaf].statement]; }
+  const std::string &nameOf(int loop) const { return tree.loops[loop].name; }
+
+  std::optional<std::int64_t> trips(int loop) const;
+  /// Too few iterations, whatever the sizes, to fill a vector or to share among threads.
+  bool isShort(int loop) const;
+  /// Has no loop inside but short ones.
+  bool isInnermostLong(int loop) const;
+  /// Its bounds, or those of a loop inside it, follow another counter of the nest, as in a triangle.
+  bool isUneven(const Nest &nest, int loop) const;
+
+  Stride stride(int leaf, int access, int loop) const;
+  /// How many accesses of these leaves have that stride.
+  int countStrides(const std::vector<int> &leaves, int loop, Stride wanted) const;
+
+  /// Within one iteration of the first `depth` loops, its iterations may run in any order, reductions aside.
+  bool isUnordered(int loop, int depth) const;
+  /// The same, and no value passes between them either. Such a loop can move anywhere below `depth`.
+  bool isIndependent(int loop, int depth) const;
+  bool isIndependent(int loop) const { return isIndependent(loop, tree.depthOf(loop)); }
+  /// An innermost loop that lanes are likely to speed up.
+  bool suitsLanes(int loop) const;
+
+  /// A rough cost of one instance, in memory accesses.
+  int weight(int leaf) const;
+  /// The size of the widest element that a leaf stores.
+  std::int64_t elementBytes(int leaf) const;
+  /// The extents of the box around the instances that one run of the nest has.
+  std::vector<isl::pw_aff> extents(const Nest &nest) const;
+  /// The cost of one run of the nest, if the sizes are bounded.
+  std::optional<double> work(const Nest &nest) const;
+  int weight(const Nest &nest) const;
+
+private:
+  bool crosses(int loop, int depth, bool values) const;
+  bool callsLibrary(int leaf) const;
+
+  mutable std::map<std::tuple<int, int, int>, Stride> strides;
+  mutable std::map<std::tuple<int, int, bool>, bool> crossings;
+  mutable std::map<int, std::optional<std::int64_t>> tripCounts;
+};
+
+inline std::vector<int> leavesIn(Span span) { return interval(span.first, span.last); }
+
+} // namespace loopweave::autoschedule

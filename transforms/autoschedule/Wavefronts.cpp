@@ -1,0 +1,79 @@
+// Nests whose two outer loops can be tiled together only after a skew, or whose tiles depend on each other:
+//
+//     for diagonal:  parallel for to:  yo = diagonal - to:  for yi, ti:  the rest
+#include "transforms/autoschedule/Patterns.h"
+
+namespace loopweave::autoschedule {
+namespace {
+
+constexpr int MostLeaves = 16;
+
+struct Band {
+  std::vector<Nest> sweeps; ///< The deepest nests in the body of the first loop.
+  int inner = 0;            ///< Long loops inside the second.
+  bool chained = false;     ///< An innermost loop is serial.
+  bool steps = false;       ///< The first loop goes over the same elements again and again.
+};
+
+/// Names the second loop of the band, after merging the sweeps if they call it differently.
+std::string secondLoop(const Survey &survey, const Band &band, Writer &writer) {
+  const std::string &name = survey.nameOf(band.sweeps.back().loop);
+  if (std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.nameOf(sweep.loop) == name; }))
+    return name;
+  Names loops;
+  for (const Nest &sweep : band.sweeps) loops.push_back(writer.stageName(sweep) + "." + survey.nameOf(sweep.loop));
+  writer.addVerbatim("fuse", loops);
+  return name;
+}
+
+Recipe write(const Survey &survey, const Nest &nest, const Band &band, bool jams) {
+  constexpr std::int64_t Chains = 4;
+  const std::int64_t perKilobyte = std::max<std::int64_t>(1024 / survey.elementBytes(nest.main), 1);
+  const bool sums = band.inner == 1 && band.chained && !band.steps;
+  const std::vector<std::int64_t> sizes = band.inner == 0 && band.chained
+                                              ? std::vector<std::int64_t>{64, 2 * perKilobyte}
+                                          : band.inner == 0 ? std::vector<std::int64_t>{64, 8 * perKilobyte}
+                                          : band.inner > 1  ? std::vector<std::int64_t>{4, 8}
+                                          : band.steps      ? std::vector<std::int64_t>{4, 32}
+                                                            : std::vector<std::int64_t>{32, 32};
+  Writer writer(survey, nest);
+  const std::string first = survey.nameOf(nest.loop), second = secondLoop(survey, band, writer);
+  writer.add("skew", {first, second});
+  if (jams && band.inner == 1 && !sums) writer.add("skew", {second, survey.nameOf(nest.path.back())});
+  const Names tiles = writer.tile({first, second}, sizes);
+  // With the steps innermost, the rows in use are few however many the tile has.
+  if (band.inner > 0 && !band.chained) writer.add("reorder", {tiles[3], tiles[2]});
+  writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 32 * ThreadWork);
+  if (jams && !sums) writer.add("unroll", {tiles[band.inner == 0 ? 2 : 3]}, {Chains});
+  if (band.inner > 0)
+    writer.lanes({nest});
+  else if (std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.suitsLanes(sweep.loop); }))
+    writer.add("vectorize", {tiles[3]});
+  return writer.recipe;
+}
+
+} // namespace
+
+std::vector<Recipe> tileWavefronts(const Survey &survey, const Nest &nest) {
+  if (nest.path.size() < 2 || survey.isShort(nest.loop) || nest.leaves.last - nest.leaves.first > MostLeaves) return {};
+  Band band{survey.nestsIn(nest.leaves, nest.depth + 1)};
+  std::erase_if(band.sweeps, [&](const Nest &sweep) { return !contains(nest.deepest, sweep.main); });
+  if (band.sweeps.empty() ||
+      std::ranges::any_of(band.sweeps, [&](const Nest &sweep) { return survey.isShort(sweep.loop); }))
+    return {};
+  band.inner = static_cast<int>(
+      std::count_if(nest.path.begin() + 2, nest.path.end(), [&](int loop) { return !survey.isShort(loop); }));
+  if (band.inner == 0 && nest.depth > survey.pragma.depth) return {}; // Too little work in a diagonal.
+
+  band.steps = !survey.isUneven(nest, nest.loop);
+  for (const int leaf : nest.deepest) {
+    const int innermost = survey.tree.leaves[leaf].loops.back();
+    band.chained |= !survey.isShort(innermost) && !survey.isUnordered(innermost, survey.tree.depthOf(innermost));
+  }
+  std::vector<Recipe> recipes;
+  if (band.chained && band.inner < 2 && band.sweeps.size() == 1) recipes.push_back(write(survey, nest, band, true));
+  recipes.push_back(write(survey, nest, band, false));
+  return recipes;
+}
+
+} // namespace loopweave::autoschedule
