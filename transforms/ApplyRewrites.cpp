@@ -33,11 +33,13 @@ std::string applyRewrites(const std::string &file, std::string_view text, const 
     const auto lost = std::ranges::count(text.substr(offset, edit.length), '\n') - std::ranges::count(edit.text, '\n');
     edit.text += std::string(std::max<std::ptrdiff_t>(lost, 0), '\n');
   }
-  bool rewritten = false;
-  for (const Rewrite &rewrite : rewrites)
-    if (rewrite.replacement.begin.file == file)
-      edits[rewrite.replacement.begin.offset] = rewrite.replacement, rewritten = true;
-  if (!rewritten) return std::string(text);
+  std::set<std::string_view> preludes;
+  for (const Rewrite &rewrite : rewrites) {
+    if (rewrite.replacement.begin.file != file) continue;
+    edits[rewrite.replacement.begin.offset] = rewrite.replacement;
+    preludes.insert(rewrite.prelude);
+  }
+  if (preludes.empty()) return std::string(text);
 
   const std::size_t firstEnd = text.find('\n');
   const bool windows = firstEnd != std::string_view::npos && firstEnd > 0 && text[firstEnd - 1] == '\r';
@@ -51,7 +53,7 @@ std::string applyRewrites(const std::string &file, std::string_view text, const 
   constexpr std::string_view ByteOrderMark = "\xEF\xBB\xBF";
   std::size_t done = text.starts_with(ByteOrderMark) ? ByteOrderMark.size() : 0;
   result = text.substr(0, done);
-  put("#line 1 " + stringLiteral(file) + "\n");
+  put(join(preludes, "") + "#line 1 " + stringLiteral(file) + "\n");
   for (const auto &[offset, edit] : edits) {
     if (offset < done) continue; // A declaration between the stages, which its region has dealt with.
     result += text.substr(done, offset - done);

@@ -5,6 +5,7 @@
 #include "transforms/Picture.h"
 #include "transforms/autoschedule/Autoschedule.h"
 #include "transforms/emit/Printer.h"
+#include "transforms/emit/Verify.h"
 #include "transforms/lower/Lower.h"
 #include "transforms/prepare/Prepare.h"
 
@@ -50,6 +51,10 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
   printed.loops = printer.print(printed.guard.known);
   if (const Code finals = assignFinalValues(region, expressions, printed.guard.known); !finals.empty())
     printed.loops = printed.loops.scoped().append(finals);
+  if (options.verify)
+    printed.loops = rehearse(*solution.flow, printed.loops,
+                             !schedule.offloads.empty() || std::ranges::any_of(plan.loops, &Loop::onDevice),
+                             first.location, expressions, printed.guard.known, taken);
   for (int variable = 0; variable < count(region.variables); variable++)
     if (!printer.usesVariable(variable)) printed.unusedVariables.push_back(variable);
   if (explanations) explanations->push_back(explain(solution, plan, printed, expressions));
@@ -85,14 +90,18 @@ static std::optional<PrintedRegion> rewriteAutomatically(const Region &source, c
   std::optional<PrintedRegion> printed;
   const std::set<std::string> takenBefore = taken;
   std::vector<Explanation> explained;
-  const auto attempt = [&](const Region &candidate, unsigned long operations) {
+  const auto attempt = [&](const Region &candidate, const Options &with, unsigned long operations) {
     std::set<std::string> names = takenBefore;
-    printed = rewriteInBudget(candidate, options, names, explanations ? &explained : nullptr, operations);
+    printed = rewriteInBudget(candidate, with, names, explanations ? &explained : nullptr, operations);
     printed->region = &source;
     taken = names;
   };
-  const Autoscheduled chosen = chooseSchedule(source, [&](const Region &candidate) { attempt(candidate, limits::AutoIslOperations); });
-  if (chosen.region && !chosen.tried) attempt(*chosen.region, limits::IslOperations);
+  // --verify must see the schedule that a build without it gets.
+  Options plain = options;
+  plain.verify = false;
+  const Autoscheduled chosen =
+      chooseSchedule(source, [&](const Region &candidate) { attempt(candidate, plain, limits::AutoIslOperations); });
+  if (chosen.region && (!chosen.tried || options.verify)) attempt(*chosen.region, options, limits::IslOperations);
   if (!explanations) return printed;
   Explanation &explanation = explanations->emplace_back(
       printed ? explained.back() : explainUnchanged(source, source.pragmas[0].directives[0].location));
@@ -135,6 +144,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   const SiteText text = assemble(site, printed, options, taken);
   rewrite.replacement.text = text.text;
   rewrite.moved = text.moved;
+  if (options.verify && !printed.empty()) rewrite.prelude = VerifyRuntime;
   return rewrite;
 }
 

@@ -112,10 +112,11 @@ private:
                            tree.positionOf(tree.leaves[writer], row), 1)
                         .reverse());
     }
-    const std::optional<std::int64_t> needed = spanOf(rows.value().coalesce(), 0);
-    const bool follows =
-        needed && *needed <= WidestWindow && spanOf(rows->reverse().coalesce(), 0).value_or(INT64_MAX) <= WidestWindow;
-    return follows ? needed : std::nullopt;
+    const auto spread = [](const isl::map &map) {
+      return ceilingOf(distances(map.reverse().apply_range(map), 0), 0).value_or(WidestWindow);
+    };
+    const std::int64_t needed = spread(rows.value().coalesce()) + 1;
+    return needed <= WidestWindow && spread(rows->reverse()) < WidestWindow ? std::optional(needed) : std::nullopt;
   }
 
   Group gather(int host, const std::set<int> &done) const {

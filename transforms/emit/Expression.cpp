@@ -100,6 +100,17 @@ Expr Expressions::symbol(const std::string &name) const {
   return found == symbols.end() ? Expr{name} : found->second;
 }
 
+std::string Expressions::element(const Variable &variable, const std::vector<Expr> &cell) const {
+  if (variable.axes.empty()) return variable.base;
+  const int subscripts = variable.layout == Variable::Layout::Nested ? count(variable.axes) - 1 : variable.tables;
+  std::string row = variable.base;
+  for (int axis = 0; axis < subscripts; axis++) row += "[" + cell[axis].text + "]";
+  Expr offset = number(0);
+  for (int axis = subscripts; axis < count(variable.axes); axis++)
+    offset = add(offset, multiply(cell[axis], stride(variable.axes[axis])));
+  return row + "[" + offset.text + "]";
+}
+
 Expr Expressions::stride(const Axis &axis) const {
   if (axis.stride.find_first_not_of("0123456789") == std::string::npos) return number(std::stoll(axis.stride));
   for (const std::string &name : identifiersIn(axis.stride))

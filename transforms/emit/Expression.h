@@ -47,6 +47,8 @@ public:
   Expr widen(const Expr &value) const;
 
   Expr stride(const Axis &axis) const;
+  /// An element of the user's own variable, with one coordinate for each axis.
+  std::string element(const Variable &variable, const std::vector<Expr> &cell) const;
 
   /// A function on zero dimensions, where the parameters are in `known` and it is defined.
   Expr value(const isl::pw_aff &function, const isl::set &known) const;

@@ -1,6 +1,7 @@
 #include "transforms/emit/SiteText.h"
 
 #include "analysis/model/Names.h"
+#include "transforms/emit/Verify.h"
 
 namespace loopweave {
 namespace {
@@ -171,23 +172,29 @@ Code writeError(const std::string &message, const Target &target, std::set<std::
 SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options,
                   std::set<std::string> &taken) {
   const bool aborts = options.fallback == Options::Fallback::Abort && !regions.empty();
-  const std::vector<Allocation> moved = movableAllocations(regions);
+  const std::vector<Allocation> moved = options.verify ? std::vector<Allocation>() : movableAllocations(regions);
   const Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);
+  const auto selected = [&](const PrintedRegion &printed, const Code &loops) {
+    const Code code = guarded(site, printed, loops, aborts ? fallback : Code(), options, taken);
+    const std::string &selector = printed.region->selector;
+    return code.under(
+        selector.empty() ? "" : (printed.region->target.standard >= 2017 ? "if constexpr (" : "if (") + selector + ")");
+  };
   Code code;
   if (regions.empty()) {
     code = fallback;
+  } else if (options.verify) {
+    code = startVerifying(regions[0].location);
+    for (const PrintedRegion &printed : regions) code.append(selected(printed, printed.loops));
+    code.append(originalLoops(site, moved).scoped()).append(finishVerifying());
   } else if (regions.size() == 1 && regions[0].region->selector.empty()) {
     code = guarded(site, regions[0], regions[0].loops, fallback, options, taken);
     code = mentionUnused(regions[0], code, moved).append(code);
   } else { // Each instantiation has loops of its own, and one that was never seen keeps the original ones.
     const std::string done = claimName(taken, "scheduled");
     code.declare("bool " + done + " = false;");
-    for (const PrintedRegion &printed : regions) {
-      const Code loops = printed.loops.scoped().add(done + " = true;");
-      const std::string selector = printed.region->selector.empty() ? "true" : printed.region->selector;
-      code.append(guarded(site, printed, loops, aborts ? fallback : Code(), options, taken)
-                      .under((printed.region->target.standard >= 2017 ? "if constexpr (" : "if (") + selector + ")"));
-    }
+    for (const PrintedRegion &printed : regions)
+      code.append(selected(printed, printed.loops.scoped().add(done + " = true;")));
     code.append(originalLoops(site, moved).when("!" + done));
   }
   std::string summary = site.regions.empty() ? "no instantiation to schedule"

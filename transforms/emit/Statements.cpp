@@ -41,16 +41,8 @@ Expr Printer::counterValue(const isl::pw_aff &value, const IntegerType &type, co
 }
 
 std::string Printer::realElement(int variable, const std::vector<Expr> &cell) {
-  const Variable &self = region.variables[variable];
   usedVariables.insert(variable);
-  if (self.axes.empty()) return self.base;
-  const int subscripts = self.layout == Variable::Layout::Nested ? count(self.axes) - 1 : self.tables;
-  std::string row = self.base;
-  for (int axis = 0; axis < subscripts; axis++) row += "[" + cell[axis].text + "]";
-  Expr offset = Expressions::number(0);
-  for (int axis = subscripts; axis < count(self.axes); axis++)
-    offset = expressions.add(offset, expressions.multiply(cell[axis], expressions.stride(self.axes[axis])));
-  return row + "[" + offset.text + "]";
+  return expressions.element(region.variables[variable], cell);
 }
 
 std::string Printer::realElement(const Live &live, int access, const Place &place) {

@@ -1,0 +1,25 @@
+// --verify: the new loops rehearse on the program's data, and the original ones then run for real.
+//
+//     start;  if (guard) { watch each element that is written;  new loops;  keep their results and restore; }
+//     original loops;  compare;
+#pragma once
+
+#include "analysis/dependence/Dataflow.h"
+#include "transforms/emit/Code.h"
+#include "transforms/emit/Expression.h"
+
+namespace loopweave {
+
+/// What stands before the guard, and after the original loops.
+Code startVerifying(const Location &pragma);
+Code finishVerifying();
+
+/// Runs `loops` and undoes what they wrote. Refuses a region that cannot run twice. Results that a device computed, or
+/// that follow from a reordered sum, are compared with a tolerance.
+Code rehearse(const Dataflow &flow, const Code &loops, bool onDevice, const Location &pragma,
+              const Expressions &expressions, const isl::set &known, std::set<std::string> &taken);
+
+/// The functions that all of this calls, in C that is also C++, for the top of the file.
+extern const char *const VerifyRuntime;
+
+} // namespace loopweave
