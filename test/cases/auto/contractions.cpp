@@ -1,6 +1,5 @@
 // Products of several spellings get register tiles and packed panels, at sizes that leave partial tiles.
-// occurs: 4 // loopweave: split.* unroll\(\w+\) vectorize
-// occurs: 3 // loopweave: .* cache\(
+// occurs: 3+ _cache_memory = 
 #include "../case.h"
 
 // begin

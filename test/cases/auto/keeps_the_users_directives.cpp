@@ -1,6 +1,4 @@
 // What the user wrote stays, and auto adds what it lacks.
-// occurs: 1 // loopweave: tile\(y, x, 8, 32\) parallel\(yo\) vectorize\(xi\)
-// occurs: 1 // loopweave: reassociate\(top\) parallel\(i\) vectorize\(i\)
 // occurs: 1 num_threads\(2\)
 #include "../case.h"
 

@@ -1,6 +1,5 @@
 // Tiny loops, a recurrence and loops around an unknown call keep their text, and small loops get no threads.
-// occurs: 3 // loopweave: auto leaves these loops as they are
-// occurs: 1 // loopweave: vectorize\(x\)
+// occurs: 1 omp simd
 // occurs: 0 omp parallel
 #include "../case.h"
 

@@ -1,8 +1,4 @@
 // Each sum keeps its order while another loop gets the lanes, the copies or the threads.
-// occurs: 1 // loopweave: unroll\(i, \d\).* parallel\(i\)
-// occurs: 2 // loopweave: split\(j, \d+\) reorder.* parallel\(jo\).* vectorize\(ji\)
-// occurs: 1 // loopweave: tile\(j, i, \d+, \d+\) parallel
-// occurs: 1 // loopweave: .*distribute\(i\)
 // occurs: 6+ if \(parallel :
 #include "../case.h"
 

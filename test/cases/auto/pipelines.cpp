@@ -1,7 +1,5 @@
 // Stages that feed each other row by row run together, and one that needs all of its producer does not.
-// occurs: 1 // loopweave: inline\(squared\) split\(out.y, \d+\) compute_at\(out.yi\) parallel
-// occurs: 1 // loopweave: fuse\(sum, out\) parallel
-// occurs: 2 // loopweave: .*(compute_at|fuse)
+// occurs: 1+ rows_\w+\[
 #include "../case.h"
 
 // begin

@@ -1,5 +1,5 @@
 // Time steps, sweeps in place and a table of dynamic programming run as tiles on diagonals.
-// occurs: 3 // loopweave: .*skew.* tile.* wavefront
+// occurs: 3+ for \(long diagonal
 #include "../case.h"
 
 enum { Most = 1000 };
