@@ -164,8 +164,8 @@ TUTORIAL_KERNELS = (
 # What the machine's memory can do, measured in the same run.
 COPY = Kernel("copy", {"large": (16000000,)}, "copy", traffic=lambda n: 8 * n)
 
-# Written after the heuristics of `auto` were settled, and reported apart.
-HELD_OUT: tuple[str, ...] = ()
+# Added after the heuristics of `auto` were settled, and reported apart.
+HELD_OUT = ("attention", "cholesky", "covariance", "local_contrast", "planar_convolution", "time_warping", "wave3d")
 
 
 def auto_kernels() -> list[Kernel]:
