@@ -126,7 +126,15 @@ class Batch:
 
     def rewrite(self, index: int) -> str:
         self.input.write_text(source(self.kernels[index], index, self.cxx))
-        command = [self.harness.tool, self.input, "-o", self.output, "--fallback=report", "--", *self.flags]
+        command: list[str | Path] = [
+            self.harness.tool,
+            self.input,
+            "-o",
+            self.output,
+            "--fallback=report",
+            "--",
+            *self.flags,
+        ]
         status, errors = run(command, self.harness.patience)
         if status == 0:
             return self.output.read_text()

@@ -49,6 +49,16 @@ static bool isRead(const Code &code, const std::string &name) {
   return false;
 }
 
+isl::set Printer::whenUsed(int buffer) const {
+  isl::set used = isl::set::empty(wholeRegion.space());
+  for (const Leaf &leaf : plan.leaves)
+    if (std::ranges::any_of(leaf.routes, [&](const Route &route) {
+          return route.buffer == buffer || contains(route.accumulators, buffer);
+        }))
+      used = used.unite(leaf.counters.domain().params());
+  return used.coalesce();
+}
+
 Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
                           const std::function<Code(const Place &)> &inside) {
   if (buffers.empty()) return inside(place);
@@ -64,13 +74,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
                          : buffer.kind == Buffer::Kind::Accumulator ? "_part"
                                                                     : "_";
     View view{names.claim(variable.name + suffix), {}, {}, fitsStack(region, plan, buffer)};
-    isl::set used = isl::set::empty(place.known.space());
-    for (const Leaf &leaf : plan.leaves)
-      if (std::ranges::any_of(leaf.routes, [&](const Route &route) {
-            return route.buffer == index || contains(route.accumulators, index);
-          }))
-        used = used.unite(leaf.counters.domain().params());
-    used = used.coalesce();
+    const isl::set used = whenUsed(index);
     if (buffer.pointsOf >= 0) view.sizes.push_back(Expressions::number(plan.loops[buffer.pointsOf].cutPoints));
     for (const BufferAxis &axis : buffer.axes)
       view.sizes.push_back(expressions.value(axis.size, wholeRegion.intersect(used)));
@@ -107,7 +111,8 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
                                 : view.sizes[axis];
         total = expressions.multiply(size, view.pitches[axis]);
       }
-      const std::string test = expressions.test(used, place.known);
+      // A team allocates before its loop, which may have no iteration.
+      const std::string test = expressions.test(used, place.justThreaded ? wholeRegion : place.known);
       if (!test.empty()) total = Expressions::choose({test, Expr::Or}, total, Expressions::number(0));
       const std::string memory = names.claim(view.name + (view.name.ends_with('_') ? "" : "_") + "memory");
       const std::string &size = region.target.sizeType;

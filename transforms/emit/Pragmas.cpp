@@ -138,8 +138,9 @@ Code Printer::threadAccumulator(int buffer, const Lives &lives, const Place &pla
   Code clear(partial + " = " + identityOf(self.reduction, variable, typeOf(self)) + ";");
   Code hand = mergeAccumulator(buffer, partial, realElement(self.variable, cell));
   for (auto head = heads.rbegin(); head != heads.rend(); ++head) clear = clear.under(*head), hand = hand.under(*head);
-  merge.addOpenMP("critical").append(hand);
-  return clear;
+  const std::string used = expressions.test(whenUsed(buffer), wholeRegion);
+  merge.append(Code().addOpenMP("critical").append(hand).when(used));
+  return clear.when(used);
 }
 
 Code Printer::marked(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside) {

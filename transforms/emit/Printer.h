@@ -177,6 +177,8 @@ private:
                    const std::function<Code(const Place &)> &inside);
   /// The buffers on the heap that the threads of a loop, or the region for -1, allocate once.
   std::vector<int> heapBuffersOf(int loop, const Place &place) const;
+  /// The parameters for which anything touches a buffer. For the others it has no memory.
+  isl::set whenUsed(int buffer) const;
   std::string typeOf(const Buffer &buffer) const;
   std::string subscripted(const View &view, const std::vector<Expr> &indices, const Place &place);
   std::string bufferElement(const Live &live, int access, int buffer, const Place &place, const Fragment *fragment);
