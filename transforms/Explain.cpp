@@ -108,6 +108,8 @@ Explanation explain(const Solution &solution, const Plan &plan, const PrintedReg
       explanation.remarks.push_back("values of " + region.variables[buffer.variable].name +
                                     " that several iterations need are computed by each of them");
   }
+  if (region.coarse)
+    explanation.remarks.emplace_back("what each stage needs is rounded up, so a few values at the edges may go unused");
   for (const Guard::Test &test : printed.guard.tests)
     explanation.guard.push_back(test.code + "  // fails if " + test.failure);
   return explanation;

@@ -62,13 +62,13 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
   return printed;
 }
 
-/// Takes every size into account if that is quick, and otherwise leaves unmatched sizes to the original loops.
+/// Does exactly the work that is needed, for every size, if that can be worked out quickly.
 static PrintedRegion rewriteInBudget(const Region &region, const Options &options, std::set<std::string> &taken,
                                      std::vector<Explanation> *explanations, unsigned long operations) {
-  constexpr unsigned long QuickAttempt = 1500000;
-  const std::optional<Region> matched = assumingMatchedSizes(region);
+  constexpr unsigned long QuickAttempt = 2500000;
+  const std::optional<Region> coarse = coarsened(region);
   resetIslBudget(operations);
-  if (!matched) return rewriteRegion(region, options, taken, explanations);
+  if (!coarse) return rewriteRegion(region, options, taken, explanations);
   const std::set<std::string> before = taken;
   try {
     resetIslBudget(QuickAttempt);
@@ -78,7 +78,7 @@ static PrintedRegion rewriteInBudget(const Region &region, const Options &option
   }
   resetIslBudget(operations);
   taken = before;
-  PrintedRegion printed = rewriteRegion(*matched, options, taken, explanations);
+  PrintedRegion printed = rewriteRegion(*coarse, options, taken, explanations);
   printed.region = &region;
   return printed;
 }

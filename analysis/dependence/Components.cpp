@@ -29,6 +29,13 @@ void closeCycle(const Region &region, const Graph &graph, const std::vector<int>
     }
 }
 
+/// One convex piece around the labels, unless that would lose their bounds.
+isl::map roundedUp(const isl::map &labels, const isl::set &domain) {
+  if (labels.n_basic_map() < 2) return labels;
+  const isl::basic_map hull = call(isl_map_simple_hull, labels);
+  return call(isl_basic_map_image_is_bounded, hull.get()) ? isl::map(hull).intersect_domain(domain).coalesce() : labels;
+}
+
 } // namespace
 
 std::vector<std::vector<int>> components(const std::map<int, std::set<int>> &successors) {
@@ -75,6 +82,8 @@ void spread(const Region &region, const Edges &edges, bool forwards, Labels &lab
   for (const std::vector<int> &members : components(successors)) {
     closeCycle(region, graph, members, forwards, labels);
     for (const int from : members) {
+      if (region.coarse && !forwards)
+        labels.at(from) = roundedUp(labels.at(from).coalesce(), region.statements[from].domain);
       labels.at(from) = tidy(settle(tidy(labels.at(from))));
       for (const auto &[to, edge] : graph.at(from))
         if (!contains(members, to)) labels.at(to) = labels.at(to).unite(edge.reverse().apply_range(labels.at(from)));

@@ -269,6 +269,8 @@ struct Region {
   std::vector<FinalValue> finalValues;
   /// Identifiers that a new name must avoid: all in the region and its callees, macros expanded, and every macro.
   std::set<std::string> takenNames;
+  /// What each stage needs of the one before is rounded up to a convex set, because exact sets would be too intricate.
+  bool coarse = false;
   /// In a template: a constant expression that holds in just this instantiation. Otherwise empty.
   std::string selector;
 };

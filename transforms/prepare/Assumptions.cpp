@@ -44,13 +44,13 @@ static std::optional<int> followedDimension(const Access &access, int axis) {
   return std::nullopt;
 }
 
-std::optional<Region> assumingMatchedSizes(const Region &region) {
+static isl::set matchedSizes(const Region &region) {
   const bool clamps = std::ranges::any_of(region.statements, [&](const Statement &statement) {
     return std::ranges::any_of(statement.accesses, [&](const Access &access) {
       return access.cells.n_basic_map() > 1 && isWritten(region, access.variable);
     });
   });
-  if (!clamps) return std::nullopt;
+  if (!clamps) return anyParameters();
   isl::set matched = anyParameters();
   for (int variable = 0; variable < count(region.variables); variable++) {
     if (region.variables[variable].localDepth >= 0 || !isWritten(region, variable)) continue;
@@ -67,10 +67,21 @@ std::optional<Region> assumingMatchedSizes(const Region &region) {
         }
     }
   }
-  if (region.assumptions.is_subset(matched)) return std::nullopt;
-  Region special = region;
-  special.assumptions = region.assumptions.intersect(matched);
-  return special;
+  return matched;
+}
+
+std::optional<Region> coarsened(const Region &region) {
+  const isl::set matched = matchedSizes(region);
+  const auto nests = std::ranges::count_if(region.statements, [&](const Statement &statement) {
+    return std::ranges::any_of(statement.accesses, [&](const Access &access) {
+      return access.isWrite && !region.variables[access.variable].axes.empty();
+    });
+  });
+  if (nests < 3 && region.assumptions.is_subset(matched)) return std::nullopt;
+  Region coarse = region;
+  coarse.coarse = true;
+  coarse.assumptions = region.assumptions.intersect(matched);
+  return coarse;
 }
 
 } // namespace loopweave

@@ -11,9 +11,10 @@ void applyDeclarations(Region &region);
 /// Narrows the statements to the sizes that the guard admits, so that an `assume` can make a schedule legal.
 void applyAssumptions(Region &region);
 
-/// The region with the assumption that loops which walk one array together have one extent, if that is news. Image
-/// classes give each image a width of its own, and what a chain of stages needs for unequal ones can be very intricate.
-std::optional<Region> assumingMatchedSizes(const Region &region);
+/// An easier region, for a chain of stages whose exact needs are too intricate; none if there is no chain. Needs are
+/// rounded up, and clamped loops that walk one array together are assumed to have one extent, since image classes give
+/// each image a width of its own.
+std::optional<Region> coarsened(const Region &region);
 
 /// Makes one statement of neighbours in one loop body, and forgets the locals that then live inside one statement.
 /// That keeps the user's text together and the analysis small. Returns whether anything changed.
