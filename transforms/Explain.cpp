@@ -103,6 +103,7 @@ Explanation explain(const Solution &solution, const Plan &plan, const PrintedReg
     explanation.steps.push_back(
         {applied.directive.spelling(), applied.directive.location, treeOf(region, applied.schedule)});
   for (const Buffer &buffer : plan.buffers) {
+    if (buffer.kind == Buffer::Kind::Accumulator && buffer.scope < 0) continue;
     explanation.buffers.push_back(describe(region, plan, buffer, expressions));
     if (buffer.recomputed)
       explanation.remarks.push_back("values of " + region.variables[buffer.variable].name +

@@ -26,7 +26,8 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
                                    std::vector<Explanation> *explanations) {
   const Solution solution = solve(source);
   const Region &region = *solution.region;
-  const Schedule &schedule = solution.history.back().schedule;
+  Schedule schedule = solution.history.back().schedule;
+  addRegisterTiles(*solution.flow, solution.plan, schedule);
   taken.insert(region.takenNames.begin(), region.takenNames.end());
 
   // The guard is made from the Plan that was judged; caches only add that their arrays overlap nothing.
@@ -35,6 +36,7 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
     for (const int variable : caching.variables) separations.displace(variable);
   Plan plan = solution.plan;
   addCaches(*solution.flow, schedule, plan);
+  const std::optional<DevicePlan> offload = planDevice(*solution.flow, schedule, plan, options, separations);
   markStreams(region, schedule, plan, separations);
 
   Expressions expressions(region.target);
@@ -47,7 +49,10 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
                         {},
                         {}};
   printed.guard = makeGuard(region, separations, first, expressions, taken);
+  std::optional<DeviceData> device;
+  if (offload) device = spanArrays(region, *offload, options, expressions, printed.guard, taken);
   Printer printer(region, plan, options, taken, expressions);
+  if (device) printer.offload(*device);
   printed.loops = printer.print(printed.guard.known);
   if (const Code finals = assignFinalValues(region, expressions, printed.guard.known); !finals.empty())
     printed.loops = printed.loops.scoped().append(finals);
@@ -58,6 +63,7 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
   for (int variable = 0; variable < count(region.variables); variable++)
     if (!printer.usesVariable(variable)) printed.unusedVariables.push_back(variable);
   if (explanations) explanations->push_back(explain(solution, plan, printed, expressions));
+  if (explanations && device) std::ranges::copy(device->remarks, std::back_inserter(explanations->back().remarks));
   if (explanations && options.picture) explanations->back().picture = drawPicture(region, solution.plan);
   return printed;
 }

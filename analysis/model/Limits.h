@@ -14,6 +14,7 @@ constexpr long EvaluatedExpressions = 400000;     ///< In one region, with each 
 constexpr int Passes = 64;                        ///< Of the front end over one region.
 constexpr int CallDepth = 24;                     ///< A deeper call counts as one whose body is not visible.
 constexpr std::int64_t StackBytes = 16384;        ///< A larger buffer goes on the heap.
+constexpr std::int64_t SharedBytes = 49152;       ///< The buffers that the threads of one GPU block share.
 constexpr std::int64_t Magnitude = 1LL << 48;     ///< A 64-bit size beyond this fails the guard.
 
 constexpr int AutoAttempts = 12;                      ///< Schedules that may fail before `auto` tries no more.

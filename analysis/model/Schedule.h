@@ -150,6 +150,7 @@ struct FusedStage {
 struct Offload {
   std::vector<int> statements;
   Directive directive;
+  int depth = 0; ///< Loops around its pragma.
 };
 
 struct Schedule : LoopTree {

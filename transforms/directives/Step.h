@@ -51,6 +51,7 @@ void applyCache(Step &step);
 void applyComputeAt(Step &step);
 void applyDistribute(Step &step);
 void applyFuse(Step &step);
+void applyGpu(Step &step);
 void applyParallel(Step &step);
 void applyReorder(Step &step);
 void applyReverse(Step &step);

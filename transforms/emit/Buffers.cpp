@@ -9,6 +9,9 @@ namespace loopweave {
 
 static bool fitsStack(const Region &region, const Plan &plan, const Buffer &buffer) {
   const bool single = buffer.pointsOf < 0 && buffer.isScalar();
+  // A kernel allocates nothing, and what outlives one is mapped through a pointer.
+  if (kernelOf(plan, buffer) >= 0) return true;
+  if (std::ranges::any_of(plan.loops, &Loop::onDevice)) return single;
   return single || constantBytes(region, plan, buffer).value_or(INT64_MAX) <= limits::StackBytes;
 }
 
@@ -66,6 +69,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
   Place within = place;
   std::vector<Definition> definitions;
   std::vector<std::pair<std::string, std::string>> allocations;
+  std::map<int, Expr> totals;
   for (const int index : buffers) {
     const Buffer &buffer = plan.buffers[index];
     const Variable &variable = region.variables[buffer.variable];
@@ -122,6 +126,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
       definitions.push_back({view.name, type + " *const __restrict " + view.name + " = (" + type + " *)(void *)(" +
                                             memory + " + (-(" + size + ")" + memory + " & 63));"});
       allocations.emplace_back(view.name, memory);
+      totals[index] = total;
     }
     within.views[index] = view;
   }
@@ -130,6 +135,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
   for (const int index : buffers)
     if (const View &view = within.views[index]; view.onStack && code.uses(view.name) && !isRead(code, view.name))
       std::ranges::find(definitions, view.name, &Definition::name)->mayGoUnused = true;
+  for (const auto &[index, total] : totals) code = deviceBuffer(index, within.views.at(index), total, code);
   for (const auto &[name, memory] : allocations)
     if (code.uses(name)) code = code.scoped().add("__builtin_free(" + memory + ");");
   return code.after(definitions);

@@ -22,7 +22,9 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
     first = last;
     std::string test;
     Code code;
-    if (count(node[0].leaf->loops) > depth) {
+    if (const std::optional<Code> beside = besideKernels(node, depth, place)) {
+      code = *beside;
+    } else if (count(node[0].leaf->loops) > depth) {
       Place inside = place;
       inside.justThreaded = place.justThreaded && node.size() == lives.size();
       code = withFullTiles(node, depth, inside,

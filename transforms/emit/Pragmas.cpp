@@ -97,9 +97,15 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
       within.views[*own] = {plainScalar && !teamOutside ? target : name, {}, {}, true};
       if (plainScalar && !teamOutside) continue;
       start.declare(typeOf(buffer) + " " + name + " = " + identityOf(buffer.reduction, variable, typeOf(buffer)) + ";");
+      if (place.onDevice && !place.kernel && own == chain.begin() && inDeviceMemory(live, access))
+        merge = onOneThread({}, place, [&](const Place &) { return merge; });
       finish.append(teamOutside ? Code().addOpenMP("critical").append(merge.under("")).addOpenMP("barrier") : merge);
     }
   return start.append(inside(lives, within)).append(finish);
+}
+
+std::string Printer::reductionClause(Reduction reduction, const std::string &target) {
+  return "reduction(" + operatorOf(reduction) + " : " + target + ")";
 }
 
 std::string Printer::reductionClauses(int loop, const Place &place) const {
@@ -107,7 +113,7 @@ std::string Printer::reductionClauses(int loop, const Place &place) const {
   for (const auto &[index, view] : place.views)
     if (const Buffer &buffer = plan.buffers[index];
         buffer.kind == Buffer::Kind::Accumulator && buffer.scope == loop && buffer.isScalar())
-      clauses.push_back("reduction(" + operatorOf(buffer.reduction) + " : " + view.name + ")");
+      clauses.push_back(reductionClause(buffer.reduction, view.name));
   return join(clauses, " ");
 }
 
@@ -147,6 +153,7 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
   if (lives.empty()) return {};
   const int index = lives.front().leaf->loops[depth];
   const Loop &self = plan.loops[index];
+  if (self.onDevice()) return deviceLoop(lives, depth, head, place, inside);
   const InheritedOpenMP clauses = self.inherited.value_or(InheritedOpenMP{});
   const bool threads = self.parallel && !place.justThreaded,
              lanes = self.vector && !place.inLanes && !place.threadsOnly;

@@ -110,6 +110,7 @@ bool Printer::isInnermost(const Lives &lives, int depth) const {
 Code Printer::print(const isl::set &known) {
   Names names(*this);
   Place place{known};
+  place.onDevice = device != nullptr;
   wholeRegion = known;
   std::vector<Definition> spans;
   for (const int index : plan.liveLoops()) {
@@ -130,9 +131,14 @@ Code Printer::print(const isl::set &known) {
   for (const Leaf &leaf : plan.leaves) lives.push_back({&leaf, leaf.points()});
   std::vector<int> buffers = heapBuffersOf(-1, place);
   for (int index = 0; index < count(plan.buffers); index++)
-    if (plan.buffers[index].scope < 0 && !contains(buffers, index)) buffers.push_back(index);
+    if (plan.buffers[index].scope < 0 && plan.buffers[index].kind != Buffer::Kind::Accumulator &&
+        !contains(buffers, index))
+      buffers.push_back(index);
   return withStreams([&] {
-    return withBuffers(buffers, place, [&](const Place &inside) { return nodes(restricted(lives, known), 0, inside); })
+    return withBuffers(buffers, place,
+                       [&](const Place &inside) {
+                         return withDeviceData([&] { return nodes(restricted(lives, known), 0, inside); });
+                       })
         .after(spans);
   });
 }

@@ -6,6 +6,7 @@
 #include "analysis/model/Plan.h"
 #include "transforms/emit/Bounds.h"
 #include "transforms/emit/Code.h"
+#include "transforms/emit/DeviceSpans.h"
 #include "transforms/emit/Expression.h"
 
 namespace loopweave {
@@ -56,6 +57,12 @@ struct Lines {
   std::map<std::string, Row> inputs = {}; ///< By `Printer::rowOf`.
 };
 
+/// What the kernel being printed takes from the host.
+struct Kernel {
+  std::map<int, std::string> scalars; ///< The names of their copies, by variable.
+  Code before;
+};
+
 /// What holds at one place in the output.
 struct Place {
   isl::set known; ///< Of the parameters and the open counters.
@@ -69,6 +76,8 @@ struct Place {
   bool justThreaded = false;                     ///< Directly inside a parallel loop.
   bool threadsOnly = false; ///< The loop at hand walks the rows of a fused one, whose lanes come further in.
   bool inThreads = false, inLanes = false;
+  bool onDevice = false; ///< Arrays are reached through their spans.
+  Kernel *kernel = nullptr;
   std::map<std::pair<const Leaf *, int>, std::string> redirected = {}; ///< Sites that print as given.
   Lines *lines = nullptr;   ///< Set while the body of such a loop is printed.
   bool besideLines = false; ///< In the partial lines before and after it, which are stored as usual.
@@ -92,6 +101,7 @@ public:
   Printer(const Region &region, const Plan &plan, const Options &options, std::set<std::string> &taken,
           Expressions &expressions);
 
+  void offload(DeviceData &data) { device = &data; }
   /// The loops, for parameters in `known`.
   Code print(const isl::set &known);
   /// Whether the loops still use a variable's own memory.
@@ -152,6 +162,7 @@ private:
   /// Prints a loop between the start and the end of its scalar reductions.
   Code withAccumulators(const Lives &lives, int depth, const Place &place, const Body &inside);
   int collapsible(const Lives &lives, int depth, const Code &code, bool byRows) const;
+  static std::string reductionClause(Reduction reduction, const std::string &target);
   std::string reductionClauses(int loop, const Place &place) const;
   Code mergeAccumulator(int buffer, const std::string &partial, const std::string &target) const;
   Code threadAccumulator(int buffer, const Lives &lives, const Place &place, Code &merge);
@@ -201,6 +212,22 @@ private:
   std::vector<std::optional<isl::pw_aff>> valuesAt(const Live &live, const isl::map &values, const Place &place) const;
   Expr counterValue(const isl::pw_aff &value, const IntegerType &type, const Place &place) const;
 
+  // DeviceKernels.cpp
+  Code withDeviceData(const std::function<Code()> &inside);
+  /// Gives a buffer memory on the device while `code` runs, if kernels share it.
+  Code deviceBuffer(int buffer, const View &view, const Expr &size, const Code &code);
+  Code deviceLoop(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside);
+  /// A node of an offloaded region that has no device loop in it or around it. Nothing if its parts run on both sides.
+  std::optional<Code> besideKernels(const Lives &lives, int depth, const Place &place);
+  Code onHost(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside);
+  Code onOneThread(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside);
+  Code launch(const Lives &lives, const Code &code, Launch launch, Kernel &kernel, const Place &place);
+  Code withHostNames(const Lives &lives, const Code &body, Kernel &kernel);
+  void localizeSizes(std::string &code, const Fragment &fragment, const Place &place);
+  std::string deviceElement(const Live &live, int access, const Place &place, const Fragment *fragment);
+  bool inDeviceMemory(const Live &live, int access) const;
+  std::int64_t threadsOfBlock(const Lives &lives, int depth) const;
+
   // Shared by all of them.
   const Statement &statementOf(const Live &live) const { return plan.statementOf(region, *live.leaf); }
   const Loop &loopOf(const Lives &lives, int depth) const { return plan.loops[lives.front().leaf->loops[depth]]; }
@@ -223,6 +250,7 @@ private:
   std::set<std::string> outsideNames; ///< Those that our own expressions may need, and no loop may hide.
   std::set<std::string> hiddenNames;  ///< Those that the text being printed uses through macros.
   std::set<int> usedVariables;
+  DeviceData *device = nullptr;
   isl::set wholeRegion;            ///< What is known everywhere.
   isl::set typeRanges, impossible; ///< No run of the original has parameters outside the first, or inside the second.
   Names *loopNames = nullptr;      ///< Those of the innermost open loop.

@@ -46,6 +46,7 @@ std::string Printer::realElement(int variable, const std::vector<Expr> &cell) {
 }
 
 std::string Printer::realElement(const Live &live, int access, const Place &place) {
+  if (place.onDevice) return deviceElement(live, access, place, nullptr);
   const Access &self = statementOf(live).accesses[access];
   const Variable &variable = region.variables[self.variable];
   const isl::map cells =
@@ -74,6 +75,8 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
   const Route &route = live.leaf->routes[access];
   if (const auto found = place.redirected.find({live.leaf, access}); found != place.redirected.end())
     return found->second;
+  if (place.kernel && !route.accumulators.empty() && !plan.buffers[route.accumulators.back()].isScalar())
+    return deviceElement(live, access, place, fragment);
   if (!route.accumulators.empty()) return bufferElement(live, access, route.accumulators.back(), place, fragment);
 
   std::optional<std::string> element;
@@ -89,6 +92,8 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
       element =
           element ? "(" + expressions.test(elsewhere, place.known) + " ? " + outside + " : " + *element + ")" : outside;
     }
+  } else if (place.onDevice) {
+    element = deviceElement(live, access, place, fragment);
   } else if (!written || simplifies(live, self, place)) {
     element = realElement(live, access, place);
   } else {
@@ -160,7 +165,8 @@ std::string Printer::text(const Text &pieces, const Live &live, const Fragment *
 Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &place) {
   bool changed = false;
   hiddenNames.clear();
-  const std::string source = text(fragment.text, live, &fragment, place, hiddenNames, changed);
+  std::string source = text(fragment.text, live, &fragment, place, hiddenNames, changed);
+  localizeSizes(source, fragment, place);
   if (source.find_first_not_of(" \t\n;") == std::string::npos) return {};
   Code code;
   code.addSource(source, fragment.location, fragment.indent);
@@ -177,6 +183,7 @@ Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &
       Definition &definition = definitions.emplace_back(Definition{binding.name, ""});
       const std::set<int> before = usedVariables;
       definition.text = text(binding.declaration, live, &fragment, place, definition.hiddenNames, changed);
+      localizeSizes(definition.text, fragment, place);
       definition.mayGoUnused = conditional;
       usedVariables = before;
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/dependence/Components.h"
 #include "analysis/model/Limits.h"
+#include "transforms/lower/Device.h"
 
 namespace loopweave {
 
@@ -79,8 +80,10 @@ Plan lower(const Dataflow &flow, Schedule schedule) {
     std::erase_if(staying, [&](int statement) { return contains(placement.statements, statement); });
   settleOrigins(schedule, staying);
   dropUnneeded(flow, schedule);
+  chooseDeviceLoops(flow, schedule, false);
   placeStages(flow, schedule);
   finishCuts(schedule);
+  chooseDeviceLoops(flow, schedule, true);
   checkMarks(schedule);
 
   Plan plan;

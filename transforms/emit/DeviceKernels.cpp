@@ -1,0 +1,327 @@
+// Prints kernels. Inside one, every array is a pointer into its span and every other value a plain local, so nothing of
+// the host's has to be mapped but the spans.
+#include "transforms/emit/Printer.h"
+
+#include "analysis/model/Names.h"
+
+#include <ranges>
+
+namespace loopweave {
+
+static bool isIdentifier(const std::string &text) { return identifiersIn(text).contains(text); }
+
+static bool followsPointer(const std::string &text) {
+  return text.find("->") != std::string::npos || text.find_first_of("*[") != std::string::npos;
+}
+
+static bool inName(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+/// Replaces an expression wherever it stands alone.
+static void substitute(std::string &code, const std::string &expression, const std::string &name) {
+  for (std::size_t at = 0; (at = code.find(expression, at)) != std::string::npos; at++) {
+    const std::string_view before = std::string_view(code).substr(0, at);
+    const bool inside =
+        at > 0 && (inName(before.back()) || before.ends_with('.') || before.ends_with("->") || before.ends_with("::"));
+    if (!inside && !inName(code[at + expression.size()])) code.replace(at, expression.size(), name);
+  }
+}
+
+Code Printer::withDeviceData(const std::function<Code()> &inside) {
+  if (!device) return inside();
+  for (const auto &[variable, span] : device->spans) usedVariables.insert(variable);
+  return Code(device->enter).append(inside().scoped()).append(device->leave);
+}
+
+Code Printer::deviceBuffer(int buffer, const View &view, const Expr &size, const Code &code) {
+  if (!device || !device->plan.buffers.contains(buffer) || !code.uses(view.name)) return code;
+  const std::string name = claimName(taken, view.name + (view.name.ends_with('_') ? "size" : "_size"));
+  Code all;
+  all.declare("const " + expressions.wideType + " " + name + " = " + size.text + "; (void)" + name + ";");
+  device->remarks.push_back(region.variables[plan.buffers[buffer].variable].name +
+                            ": its buffer is on the device only");
+  return all.append(transferPragma(options.offload, Transfer::Allocate, view.name, name))
+      .append(code.scoped())
+      .append(transferPragma(options.offload, Transfer::Release, view.name, name));
+}
+
+bool Printer::inDeviceMemory(const Live &live, int access) const {
+  const int buffer = live.leaf->routes[access].buffer;
+  return buffer < 0 ? device->spans.contains(statementOf(live).accesses[access].variable)
+                    : device->plan.buffers.contains(buffer);
+}
+
+std::string Printer::deviceElement(const Live &live, int access, const Place &place, const Fragment *fragment) {
+  const Access &self = statementOf(live).accesses[access];
+  const Variable &variable = region.variables[self.variable];
+  usedVariables.insert(self.variable);
+  if (variable.axes.empty()) {
+    if (!place.kernel || (variable.isLocal && isIdentifier(variable.base))) return variable.base;
+    std::string &copy = place.kernel->scalars[self.variable];
+    if (copy.empty()) copy = claimName(taken, variable.name + "_value");
+    return copy;
+  }
+  const isl::map cells =
+      slice(rank(live.points), 0, rankIn(self.cells)).apply_range(keepOut(self.cells, 0, count(variable.axes)));
+  std::vector<isl::pw_aff> exact;
+  Expr offset = Expressions::number(0);
+  int axis = 0;
+  for (const std::optional<isl::pw_aff> &value : valuesAt(live, cells, place)) {
+    if (value) exact.push_back(*value);
+    if (!value && (axis >= count(self.subscripts) || self.subscripts[axis].empty()))
+      refuseOffload(device->plan.directive, "cannot tell where " + self.spelling + " lies on the device",
+                    {{self.location, "write the subscript out in the loop"}});
+    bool changed = false;
+    const Expr coordinate =
+        value ? expressions.value(*value, place.known)
+              : Expr{"(" + expressions.wideType + ")(" +
+                         text(self.subscripts[axis], live, fragment, place, hiddenNames, changed) + ")",
+                     Expr::Unary};
+    offset = expressions.add(offset, expressions.multiply(coordinate, expressions.stride(variable.axes[axis++])));
+  }
+  if (exact.size() == variable.axes.size()) offset = contiguousOffset(variable, exact, place).value_or(offset);
+  const DeviceSpan &span = device->spans.at(self.variable);
+  const std::vector<int> &partial = live.leaf->routes[access].accumulators;
+  const bool reduces = !partial.empty() && !plan.buffers[partial[0]].isScalar();
+  return (reduces ? place.views.at(partial[0]).name : span.pointer) + "[" +
+         expressions.subtract(offset, span.first).text + "]";
+}
+
+/// Sizes that the user's text reads from members, globals or calls come from locals of the host instead.
+void Printer::localizeSizes(std::string &code, const Fragment &fragment, const Place &place) {
+  if (!place.kernel) return;
+  const auto isBound = [&](const std::string &expression) {
+    const std::set<std::string> names = identifiersIn(expression);
+    return std::ranges::any_of(fragment.bindings, [&](const Binding &binding) { return names.contains(binding.name); });
+  };
+  for (const Parameter &each : region.parameters)
+    if (each.text.ends_with("()") && !isBound(each.text))
+      substitute(code, each.text, "((" + each.type.spelling + ")" + each.name + ")");
+  for (int index = 0; index < count(region.variables); index++) {
+    const Variable &variable = region.variables[index];
+    if (!variable.invariant || !variable.isInteger || isBound(variable.base)) continue;
+    std::vector<std::string> spellings{variable.base};
+    if (variable.base.starts_with("this->") && !isBound(variable.base.substr(6)))
+      spellings.push_back(variable.base.substr(6));
+    for (const std::string &spelling : spellings) {
+      if (isIdentifier(spelling) || code.find(spelling) == std::string::npos) continue;
+      std::string &copy = place.kernel->scalars[index];
+      if (copy.empty()) copy = claimName(taken, variable.name + "_value");
+      substitute(code, spelling, copy);
+    }
+  }
+}
+
+/// Declares, inside a kernel, the names of the host's that the user's text still has.
+Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel) {
+  std::set<int> passedOn; // Some access to these has no site, as where a pointer is handed to a function.
+  const auto refuse = [&](const Variable &variable, const Location &location) {
+    refuseOffload(device->plan.directive, "cannot redirect this use of " + variable.name + " to the device",
+                  {{location, "copy it to a local variable or pointer before the region, and use that"}});
+  };
+  for (const Live &live : lives)
+    for (int index = 0; index < count(live.leaf->routes); index++) {
+      const Access &access = statementOf(live).accesses[index];
+      const Variable &variable = region.variables[access.variable];
+      if (access.site >= 0 || live.leaf->routes[index].buffer >= 0) continue;
+      const bool named = isIdentifier(variable.base) && body.uses(variable.base);
+      const bool isPointer = variable.address == variable.base && variable.layout == Variable::Layout::Flat;
+      if (!named || (variable.axes.empty() ? !variable.isLocal && isWritten(region, access.variable) : !isPointer))
+        refuse(variable, access.location);
+      passedOn.insert(access.variable);
+    }
+
+  std::vector<Definition> shadows;
+  for (int index = 0; index < count(region.variables); index++) {
+    const Variable &variable = region.variables[index];
+    const std::string name = variable.base.starts_with("this->") ? variable.base.substr(6) : variable.base;
+    if (!isIdentifier(name)) {
+      for (const std::string &root : identifiersIn(variable.base))
+        if (followsPointer(variable.base) && variable.base.starts_with(root) && root != "this" && body.uses(root))
+          refuse(variable, variable.location);
+      continue;
+    }
+    if (!body.uses(name) || contains(shadows | std::views::transform(&Definition::name), name)) continue;
+    if (variable.axes.empty() && !variable.isLocal &&
+        (variable.invariant ? variable.isInteger : passedOn.contains(index))) {
+      std::string &copy = kernel.scalars[index];
+      if (copy.empty()) copy = claimName(taken, variable.name + "_value");
+      shadows.push_back({name, "const " + variable.type + " " + name + " = " + copy + ";", {}, true});
+    } else if (device->spans.contains(index) && variable.address == variable.base &&
+               (passedOn.contains(index) || !variable.knownSize)) {
+      // A pointer that is only tested, or is never followed, keeps the value that it has on the host.
+      const DeviceSpan &span = device->spans.at(index);
+      const std::string host = claimName(taken, variable.name + "_host"),
+                        type = claimName(taken, variable.name + "_pointer"), &size = region.target.sizeType;
+      kernel.before.declare("typedef __typeof__(" + variable.base + " + 0) " + type + ";")
+          .declare("const " + size + " " + host + " = (" + size + ")" + variable.base + ";");
+      const std::string mapped = span.size + " > 0 ? (" + size + ")" + span.pointer + " - sizeof *" + span.pointer +
+                                 " * (" + size + ")" + span.first.at(Expr::Unary) + " : ";
+      shadows.push_back(
+          {name,
+           type + " " + name + " = (" + type + ")(" + (passedOn.contains(index) ? mapped : "") + host + ");",
+           {},
+           true});
+    }
+  }
+  return shadows.empty() ? body : body.scoped().after(shadows);
+}
+
+/// Puts the pragma before a kernel's code, and the copies of scalars around it.
+Code Printer::launch(const Lives &lives, const Code &code, Launch launch, Kernel &kernel, const Place &place) {
+  if (code.empty()) return {};
+  const auto addResult = [&](const std::string &name) {
+    if (code.uses(name) && !contains(launch.results, name)) launch.results.push_back(name);
+  };
+  std::map<int, std::optional<isl::set>> used;
+  std::set<int> changed, certain;
+  for (const Live &live : lives)
+    for (int index = 0; index < count(live.leaf->routes); index++) {
+      const Access &access = statementOf(live).accesses[index];
+      const Route &route = live.leaf->routes[index];
+      const Variable &variable = region.variables[access.variable];
+      include(used[access.variable],
+              live.points
+                  .intersect(call(isl_set_add_dims, access.cells.domain(), isl_dim_set, rankOut(live.leaf->counters)))
+                  .params());
+      if (access.certain) certain.insert(access.variable);
+      if (!access.isWrite) continue;
+      std::vector<int> buffers = route.accumulators;
+      buffers.push_back(route.buffer);
+      for (const int buffer : buffers)
+        if (place.views.contains(buffer) && plan.buffers[buffer].isScalar() && !device->plan.buffers.contains(buffer))
+          addResult(place.views.at(buffer).name);
+      if (!variable.axes.empty() || !reachesVariable(route)) continue;
+      changed.insert(access.variable);
+      addResult(kernel.scalars.contains(access.variable) ? kernel.scalars.at(access.variable) : variable.base);
+    }
+  for (const auto &[variable, span] : device->spans)
+    if (code.uses(span.pointer)) launch.arrays.push_back(span.pointer + "[0:" + span.size + "]");
+  for (const int buffer : device->plan.buffers)
+    if (place.views.contains(buffer) && code.uses(place.views.at(buffer).name))
+      launch.arrays.push_back(place.views.at(buffer).name + "[0:1]");
+
+  Code before = kernel.before, after;
+  for (const auto &[index, name] : kernel.scalars) {
+    const Variable &variable = region.variables[index];
+    if (!code.uses(name)) continue;
+    // Where the original would not have followed a pointer to it, neither does the copy.
+    std::string test =
+        used[index] && !isIdentifier(variable.base) ? expressions.test(used[index]->coalesce(), place.known) : "";
+    if (followsPointer(variable.base) && !certain.contains(index) && !variable.address.empty() &&
+        !variable.address.starts_with('&'))
+      test = (test.empty() ? "" : "(" + test + ") && ") + "(" + region.target.sizeType + ")(" + variable.address +
+             ") != 0";
+    if (test.empty())
+      before.declare(variable.type + " " + name + " = " + variable.base + ";");
+    else
+      before.declare(variable.type + " " + name + (region.target.isCxx ? "{};" : " = {0};"))
+          .append(Code(name + " = " + variable.base + ";").when(test));
+    if (changed.contains(index)) after.append(Code(variable.base + " = " + name + ";").when(test));
+  }
+  return before.append(launchPragma(options.offload, launch)).append(code).append(after).scoped();
+}
+
+Code Printer::onOneThread(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside) {
+  Kernel kernel;
+  Place within = place;
+  within.kernel = &kernel;
+  within.beforeLoop = nullptr;
+  const Code code = inside(within);
+  if (code.empty()) return {};
+  device->remarks.emplace_back("a kernel of one thread runs what lies outside the device loops");
+  return launch(lives, withHostNames(lives, code, kernel).under(""), {}, kernel, place);
+}
+
+Code Printer::onHost(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside) {
+  Code before, after;
+  for (const auto &[variable, span] : device->spans) {
+    bool uses = false, changes = false;
+    for (const Live &live : lives) {
+      const bool unknown = !statementOf(live).effects.empty() && !region.variables[variable].exclusive;
+      uses |= unknown || touches(statementOf(live), variable);
+      changes |= unknown || writes(statementOf(live), variable);
+    }
+    if (region.variables[variable].resident || !uses) continue;
+    if (device->plan.arrays.at(variable).written)
+      before.append(transferPragma(options.offload, Transfer::ToHost, span.section, span.sectionSize));
+    if (changes) after.append(transferPragma(options.offload, Transfer::ToDevice, span.section, span.sectionSize));
+    device->remarks.push_back(region.variables[variable].name + " also crosses each time that line " +
+                              std::to_string(statementOf(lives[0]).code.location.line) + " runs on the host");
+  }
+  Place within = place;
+  within.onDevice = false;
+  return before.append(inside(within).scoped()).append(after);
+}
+
+std::optional<Code> Printer::besideKernels(const Lives &lives, int depth, const Place &place) {
+  if (!place.onDevice || place.kernel) return std::nullopt;
+  const auto all = [&](const auto &test) { return std::ranges::all_of(lives, test); };
+  if (!all([&](const Live &live) { return kernelOf(plan, *live.leaf) < 0; })) return std::nullopt;
+  const auto isHosts = [&](const Live &live) { return device->plan.hostStatements.contains(live.leaf->statement); };
+  const auto inside = [&](const Place &there) { return nodes(lives, depth, there); };
+  if (all(isHosts)) return onHost(lives, place, inside);
+  // A loop with statements for both sides stays on the host, unless those of the host could go along.
+  const auto canMove = [&](const Live &live) {
+    return !isHosts(live) || std::ranges::all_of(interval(0, count(live.leaf->routes)), [&](int access) {
+      const Statement &statement = statementOf(live);
+      const int buffer = live.leaf->routes[access].buffer;
+      return region.variables[statement.accesses[access].variable].axes.empty() &&
+             (buffer < 0 || plan.buffers[buffer].isScalar());
+    });
+  };
+  const auto isPure = [&](const Live &live) {
+    return statementOf(live).effects.empty() && statementOf(live).hostOnly.empty();
+  };
+  const auto isLocal = [&](const Buffer &buffer) {
+    return buffer.scope < 0 || !device->plan.buffers.contains(static_cast<int>(&buffer - plan.buffers.data())) ||
+           place.views.contains(static_cast<int>(&buffer - plan.buffers.data()));
+  };
+  if (all(canMove) && all(isPure) && std::ranges::all_of(plan.buffers, isLocal))
+    return onOneThread(lives, place, inside);
+  return std::nullopt;
+}
+
+/// The most threads that the schedule asks of a block, in whole warps.
+std::int64_t Printer::threadsOfBlock(const Lives &lives, int depth) const {
+  constexpr std::int64_t Warp = 32, MostThreads = 1024;
+  std::int64_t most = 0;
+  for (const Live &live : lives)
+    for (int level = depth + 1; level < count(live.leaf->loops) && live.leaf->statement < count(region.statements);
+         level++)
+      if (plan.loops[live.leaf->loops[level]].gpuThreads)
+        most = std::max(most, plan.tripCount(live.leaf->loops[level]).value_or(0));
+  return std::min((most + Warp - 1) / Warp * Warp, MostThreads);
+}
+
+Code Printer::deviceLoop(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside) {
+  const int index = lives.front().leaf->loops[depth];
+  const Loop &self = plan.loops[index];
+  Launch how{!place.kernel, self.gpuBlocks.has_value(), self.gpuThreads.has_value(), self.vector.has_value()};
+  how.reductions = reductionClauses(index, place);
+  Place within = place;
+  within.inLanes |= how.lanes || options.offload == Options::Offload::OpenACC;
+  if (place.kernel) return launchPragma(options.offload, how).append(inside(lives, within).under(head.text));
+
+  Kernel kernel;
+  within.kernel = &kernel;
+  for (int buffer = 0; buffer < count(plan.buffers); buffer++) {
+    const Buffer &partial = plan.buffers[buffer];
+    if (partial.kind != Buffer::Kind::Accumulator || partial.scope != index || partial.isScalar()) continue;
+    const DeviceSpan &span = device->spans.at(partial.variable);
+    const std::string name = claimName(taken, region.variables[partial.variable].name + "_part"),
+                      section = name + "[0:" + span.size + "]";
+    within.views[buffer] = {name, {}, {}, false};
+    kernel.before.declare(typeOf(partial) + " *" + name + " = (" + typeOf(partial) + " *)" + span.pointer + ";");
+    how.results.push_back(section);
+    how.reductions += (how.reductions.empty() ? "" : " ") + reductionClause(partial.reduction, section);
+  }
+  if (!how.threads) how.threadCount = threadsOfBlock(lives, depth);
+  device->remarks.push_back("kernel over " + self.name + ": " +
+                            (!how.blocks           ? "the threads of one block"
+                             : how.threads         ? "blocks and threads"
+                             : how.threadCount > 0 ? "blocks of " + std::to_string(how.threadCount) + " threads"
+                                                   : "blocks"));
+  return launch(lives, withHostNames(lives, inside(lives, within), kernel).under(head.text), how, kernel, place);
+}
+
+} // namespace loopweave

@@ -1,0 +1,223 @@
+#include "transforms/emit/DeviceSpans.h"
+
+#include "analysis/model/Names.h"
+
+namespace loopweave {
+namespace {
+
+/// The offsets of the first and the last element of some cells, where `used` holds.
+struct Reach {
+  std::string used;
+  Expr first, last;
+};
+
+class Spanner {
+public:
+  Spanner(const Region &region, const DevicePlan &plan, const Options &options, const Expressions &expressions,
+          Guard &guard, std::set<std::string> &taken)
+      : region(region), options(options), expressions(expressions), guard(guard), taken(taken),
+        wide(region.target.wideType), data{plan} {}
+
+  DeviceData run() {
+    for (const auto &[variable, array] : data.plan.arrays) declare(variable, array);
+    widenOverlaps();
+    // Copies in come first and copies out last, so that they happen where several arrays share one section.
+    for (const bool copies : {true, false})
+      for (const auto &[variable, array] : data.plan.arrays) {
+        if (region.variables[variable].resident) continue;
+        const DeviceSpan &span = data.spans.at(variable);
+        if (array.copiedIn == copies)
+          data.enter.append(transferPragma(options.offload, copies ? Transfer::CopyIn : Transfer::Allocate,
+                                           span.section, span.sectionSize));
+        if (array.copiedOut != copies)
+          data.leave.append(transferPragma(options.offload, copies ? Transfer::Release : Transfer::CopyOut,
+                                           span.section, span.sectionSize));
+      }
+    return data;
+  }
+
+private:
+  void require(const std::string &used, const Expr &test, const std::string &failure) {
+    const std::string code = used.empty() ? test.text : "(!(" + used + ") || " + test.text + ")";
+    if (std::ranges::none_of(guard.tests, [&](const Guard::Test &known) { return known.code == code; }))
+      guard.tests.push_back({code, failure});
+  }
+
+  static std::vector<isl::pw_aff> corner(const isl::set &cells, bool greatest) {
+    std::vector<isl::pw_aff> point;
+    for (const int axis : interval(0, rank(cells)))
+      point.push_back((greatest ? greatestOf(cells, axis) : leastOf(cells, axis)).value());
+    return point;
+  }
+
+  static bool hasCorners(const isl::set &cells) {
+    return tupleOf(0, corner(cells, false)).range().is_subset(cells) &&
+           tupleOf(0, corner(cells, true)).range().is_subset(cells);
+  }
+
+  /// A shape that lacks the corners of its box starts and ends in its first and last row, as long as rows do not spill.
+  Reach reachOf(const Variable &variable, const isl::set &cells) {
+    const isl::set where = guard.known.intersect(cells.params()).coalesce();
+    const std::string used = expressions.test(cells.params(), guard.known);
+    const auto offset = [&](const std::vector<isl::pw_aff> &cell) {
+      Expr sum = Expressions::number(0);
+      for (int axis = 0; axis < count(cell); axis++)
+        sum = expressions.add(
+            sum, expressions.multiply(expressions.value(cell[axis], where), expressions.stride(variable.axes[axis])));
+      return sum;
+    };
+    const std::vector<isl::pw_aff> low = corner(cells, false), high = corner(cells, true);
+    const bool isBox = hasCorners(cells);
+    std::vector<isl::pw_aff> row(low.size(), constant(0, 0));
+    for (int axis = count(low) - 1; axis >= 0; axis--) {
+      const Expr stride = expressions.stride(variable.axes[axis]);
+      const std::optional<isl::pw_aff> &length = axis + 1 < count(low) ? variable.axes[axis + 1].extent : std::nullopt;
+      const Expr inner = isBox ? Expressions::number(0) : offset(row);
+      const bool evident =
+          (stride.literal && inner.literal && *stride.literal >= *inner.literal) ||
+          (length && (isBox ? *length : length->sub(row[axis + 1])).lt_set(constant(0, 0)).params().is_disjoint(where));
+      if (!evident)
+        require(used, Expressions::compare(stride, ">=", inner),
+                isBox ? "a stride of " + variable.name + " is negative"
+                      : "a subscript of " + variable.name + " runs into the next row");
+      row[axis] = high[axis].sub(low[axis]);
+    }
+    if (isBox) return {used, offset(low), offset(high)};
+    return {used, offset(corner(cells.lexmin(), false)), offset(corner(cells.lexmax(), true))};
+  }
+
+  /// Sets `span.first`, and returns the number of elements.
+  Expr measure(const Variable &variable, const isl::set &all, DeviceSpan &span) {
+    const Expr zero = Expressions::number(0), one = Expressions::number(1);
+    const isl::set cells = all.intersect_params(guard.known).coalesce();
+    if (cells.is_empty()) return zero;
+    std::vector<Reach> parts;
+    if (hasCorners(cells))
+      parts.push_back(reachOf(variable, cells));
+    else
+      for (const isl::basic_set &part : disjunctsOf(cells))
+        if (!part.is_empty()) parts.push_back(reachOf(variable, part));
+    if (parts.size() == 1) {
+      const Reach &reach = parts[0];
+      const auto ifUsed = [&](const Expr &value) {
+        return reach.used.empty() || value.literal == 0 ? value
+                                                        : Expressions::choose({reach.used, Expr::Or}, value, zero);
+      };
+      span.first = reach.first;
+      if (!reach.first.literal) {
+        span.first = {claimName(taken, variable.name + "_first")};
+        data.enter.declare("const " + wide + " " + span.first.text + " = " + ifUsed(reach.first).text + ";");
+      }
+      return ifUsed(expressions.add(expressions.subtract(reach.last, span.first), one));
+    }
+    const std::string first = claimName(taken, variable.name + "_first"),
+                      last = claimName(taken, variable.name + "_last");
+    data.enter.declare(wide + " " + first + " = 0, " + last + " = -1;");
+    for (const Reach &reach : parts) {
+      const std::string none = claimName(taken, "none");
+      Code widen;
+      widen.declare("const int " + none + " = " + last + " < " + first + ";");
+      widen.add("if (" + none + " || " + reach.first.at(Expr::Shift) + " < " + first + ") " + first + " = " +
+                reach.first.text + ";");
+      widen.add("if (" + none + " || " + reach.last.at(Expr::Shift) + " > " + last + ") " + last + " = " +
+                reach.last.text + ";");
+      data.enter.append(widen.when(reach.used).scoped());
+      taken.erase(none);
+    }
+    span.first = {first};
+    return {last + " - " + first + " + 1", Expr::Sum};
+  }
+
+  void declare(int index, const DeviceArray &array) {
+    const Variable &variable = region.variables[index];
+    DeviceSpan &span = data.spans[index];
+    span.section = span.pointer = claimName(taken, variable.name + "_device");
+    span.sectionSize = span.size = claimName(taken, variable.name + "_size");
+    span.first = Expressions::number(0);
+    const bool bounded = std::ranges::all_of(interval(0, rank(array.cells)), [&](int axis) {
+      return leastOf(array.cells, axis) && greatestOf(array.cells, axis);
+    });
+    Expr size = bounded ? measure(variable, array.cells, span) : Expressions::number(1);
+    const std::string elements = size.text, type = variable.type + " *";
+    std::string start = "(" + type + ")(" + variable.address + ")";
+    if (array.optional) {
+      const std::string host = claimName(taken, variable.name + "_start");
+      data.enter.declare(type + "const " + host + " = " + start + ";");
+      start = host;
+      size = Expressions::choose({host}, size, Expressions::number(0));
+    }
+    data.enter.declare("const " + wide + " " + span.size + " = " + size.text + ";");
+    if (span.first.literal != 0) start += " + " + span.first.at(Expr::Product);
+    data.enter.declare(type + span.pointer + " = " + span.size + " > 0 ? " + start + " : (" + type + ")0; (void)" +
+                       span.pointer + ";");
+
+    const std::string bytes = std::to_string(variable.bytes) + " * (" + elements + ") bytes";
+    data.remarks.push_back(variable.name + ": " +
+                           (variable.resident                   ? "resident, so nothing moves"
+                            : array.copiedIn && array.copiedOut ? bytes + " to the device and back"
+                            : array.copiedIn                    ? bytes + " to the device"
+                            : array.copiedOut                   ? bytes + " from the device"
+                                                                : bytes + " on the device only"));
+  }
+
+  bool mayOverlap(int a, int b) const {
+    const Variable &x = region.variables[a], &y = region.variables[b];
+    const bool readOnly = !isWritten(region, a) && !isWritten(region, b); // `restrict` lets those overlap.
+    const auto alone = [&](const Variable &each) { return each.resident || (each.exclusive && !readOnly); };
+    return a != b && !alone(x) && !alone(y) && (x.owner == 0 || y.owner == 0 || x.owner == y.owner);
+  }
+
+  /// Two mapped sections must be the same or apart, so those that overlap grow into one.
+  void widenOverlaps() {
+    std::vector<int> members;
+    for (const auto &[a, span] : data.spans)
+      if (std::ranges::any_of(data.spans, [&, a = a](const auto &other) { return mayOverlap(a, other.first); }))
+        members.push_back(a);
+    if (members.empty()) return;
+    const std::string &size = region.target.sizeType, number = std::to_string(members.size());
+    const std::string ends = claimName(taken, "sections"), pass = claimName(taken, "pass"),
+                      pair = claimName(taken, "pair");
+    const std::string a = claimName(taken, "one"), b = claimName(taken, "other");
+    data.enter.declare(size + " " + ends + "[" + number + "][2];");
+    for (int at = 0; at < count(members); at++) {
+      const DeviceSpan &span = data.spans.at(members[at]);
+      const std::string own = ends + "[" + std::to_string(at) + "]";
+      data.enter.add(own + "[0] = (" + size + ")" + span.pointer + ", " + own + "[1] = " + own + "[0] + sizeof *" +
+                     span.pointer + " * (" + size + ")" + span.size + ";");
+    }
+    Code grow(a + "[0] = " + b + "[0] = " + a + "[0] < " + b + "[0] ? " + a + "[0] : " + b + "[0];");
+    grow.add(a + "[1] = " + b + "[1] = " + a + "[1] > " + b + "[1] ? " + a + "[1] : " + b + "[1];");
+    Code step(size + " *const " + a + " = " + ends + "[" + pair + " / " + number + "], *const " + b + " = " + ends +
+              "[" + pair + " % " + number + "];");
+    step.append(grow.when(a + "[0] < " + b + "[1] && " + b + "[0] < " + a + "[1]"));
+    data.enter.append(
+        step.under("for (int " + pair + " = 0; " + pair + " < " + number + " * " + number + "; " + pair + "++)")
+            .under("for (int " + pass + " = 1; " + pass + " < " + number + "; " + pass + "++)"));
+    for (int at = 0; at < count(members); at++) {
+      DeviceSpan &span = data.spans.at(members[at]);
+      const std::string own = ends + "[" + std::to_string(at) + "]", &name = region.variables[members[at]].name;
+      span.section = claimName(taken, name + "_section");
+      span.sectionSize = claimName(taken, name + "_bytes");
+      data.enter.declare("char *" + span.section + " = (char *)" + own + "[0]; (void)" + span.section + ";");
+      data.enter.declare("const " + size + " " + span.sectionSize + " = " + own + "[1] - " + own + "[0]; (void)" +
+                         span.sectionSize + ";");
+    }
+  }
+
+  const Region &region;
+  const Options &options;
+  const Expressions &expressions;
+  Guard &guard;
+  std::set<std::string> &taken;
+  const std::string wide;
+  DeviceData data;
+};
+
+} // namespace
+
+DeviceData spanArrays(const Region &region, const DevicePlan &plan, const Options &options,
+                      const Expressions &expressions, Guard &guard, std::set<std::string> &taken) {
+  return Spanner(region, plan, options, expressions, guard, taken).run();
+}
+
+} // namespace loopweave

@@ -1,0 +1,64 @@
+// What runs on the device, and what moves there and back.
+//
+//   for t                        copy a in
+//     for y, x: b = f(a)   =>    for t { kernel over yx: b = f(a); kernel over yx: a = b; }
+//     for y, x: a = b            copy a and b out
+#pragma once
+
+#include "analysis/dependence/Separation.h"
+#include "analysis/model/Options.h"
+#include "transforms/LoopEdits.h"
+
+namespace loopweave {
+
+/// An array of the user's that kernels touch.
+struct DeviceArray {
+  isl::set cells; ///< `{ [element] }`: all that the source touches.
+  bool copiedIn = false, copiedOut = false;
+  bool written = false;  ///< By a kernel.
+  bool optional = false; ///< Only data decides whether it is touched, so its pointer may be null.
+};
+
+struct DevicePlan {
+  Directive directive;               ///< The first that offloads.
+  std::map<int, DeviceArray> arrays; ///< By variable.
+  std::set<int> buffers;             ///< Arrays of ours that outlive a kernel.
+  std::set<int> hostStatements;      ///< The others outside device loops run on one thread of the device.
+};
+
+/// Marks the loops that a bare `gpu` stands for. Called before stages are placed, so that each block gets values of its
+/// own, and again after, for the stages that have moved.
+void chooseDeviceLoops(const Dataflow &flow, Schedule &schedule, bool placed);
+
+/// Gives each thread a copy of its part of a tile that the block has cached and updates.
+void addRegisterTiles(const Dataflow &flow, const Plan &plan, Schedule &schedule);
+
+/// Leaves each kernel of a judged Plan with one loop over blocks and one level of loops over threads inside it. A loop
+/// with both marks is spread over blocks and threads.
+void shapeKernels(const Region &region, Plan &plan);
+
+/// Refuses what a device cannot run or hold. Nothing if the schedule does not offload.
+std::optional<DevicePlan> planDevice(const Dataflow &flow, const Schedule &schedule, Plan &plan, const Options &options,
+                                     Separations &separations);
+
+/// The outermost device loop among the first `depth` loops of a leaf, or -1.
+int kernelOf(const LoopTree &tree, const Leaf &leaf, int depth = INT32_MAX);
+/// The same for the place where a buffer is declared.
+int kernelOf(const Plan &plan, const Buffer &buffer);
+
+/// The directive that put a loop on the device.
+inline const Directive &offloaderOf(const Loop &loop) {
+  return loop.gpuBlocks ? *loop.gpuBlocks : loop.gpuThreads.value();
+}
+
+[[noreturn]] inline void refuseOffload(const Directive &directive, const std::string &reason,
+                                       std::vector<Note> notes = {}) {
+  throw Refusal(directive.location, directive.spelling() + " " + reason, std::move(notes));
+}
+
+/// Whether an access reaches the user's own memory at any point.
+inline bool reachesVariable(const Route &route) {
+  return route.buffer < 0 || route.owner || (route.outside && !route.fromStart);
+}
+
+} // namespace loopweave

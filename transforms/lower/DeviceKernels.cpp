@@ -1,0 +1,148 @@
+// Device loops that lie directly inside each other become one flat loop, so that no compiler has to collapse them and
+// the last of them runs over neighbouring threads. The first such run in a kernel is its blocks, the next its threads.
+#include "transforms/lower/Device.h"
+
+namespace loopweave {
+namespace {
+
+bool isChosen(const Loop &loop) { return offloaderOf(loop).name == "gpu" && offloaderOf(loop).arguments.empty(); }
+
+/// The first device loop from `depth` on around any of these leaves.
+std::optional<int> deviceLoopIn(const LoopTree &tree, Span span, int depth) {
+  for (int leaf = span.first; leaf < span.last; leaf++)
+    for (int level = depth; level < count(tree.leaves[leaf].loops); level++)
+      if (const int loop = tree.leaves[leaf].loops[level]; tree.loops[loop].onDevice()) return loop;
+  return std::nullopt;
+}
+
+/// The threads that use a cache also fill and empty it.
+void shareCopies(const Region &region, Plan &plan) {
+  for (const Leaf &leaf : plan.leaves) {
+    if (leaf.statement < count(region.statements)) continue;
+    const Buffer &cache = plan.buffers[std::max(leaf.routes[0].buffer, leaf.routes[1].buffer)];
+    const int depth = plan.scopeDepth(cache);
+    const bool shared = deviceLoopIn(plan, plan.leavesOf(cache.scope), depth).has_value();
+    if (!shared && kernelOf(plan, leaf) < 0) continue;
+    for (int level = depth; level < count(leaf.loops); level++) {
+      Loop &loop = plan.loops[leaf.loops[level]];
+      loop.vector.reset();
+      if (shared) loop = {.name = loop.name, .family = loop.family, .gpuBlocks = Directive{.name = "gpu"}};
+    }
+  }
+}
+
+/// The variables that have partial results for the iterations of a loop.
+std::set<int> reducedIn(const Plan &plan, int loop) {
+  std::set<int> variables;
+  for (const Buffer &buffer : plan.buffers)
+    if (buffer.kind == Buffer::Kind::Accumulator && buffer.scope == loop) variables.insert(buffer.variable);
+  return variables;
+}
+
+bool joins(const Plan &plan, const std::vector<int> &run, int next) {
+  const Loop &first = plan.loops[run[0]], &loop = plan.loops[next];
+  const auto isCutUp = [](const Loop &each) { return each.width > 1 && (each.isCut() || each.tileSize > 0); };
+  if (!loop.onDevice() || loop.gpuThreads.has_value() != first.gpuThreads.has_value() || isCutUp(first) ||
+      isCutUp(loop))
+    return false;
+  const bool inOwnTile = std::ranges::any_of(run, [&](int each) { return plan.loops[each].family == loop.tileFamily; });
+  const bool ownsValues = std::ranges::any_of(plan.buffers, [&](const Buffer &buffer) {
+    return buffer.scope == run.back() && buffer.kind != Buffer::Kind::Accumulator;
+  });
+  return !(inOwnTile && offloaderOf(loop).name == "gpu") && !ownsValues &&
+         std::ranges::includes(reducedIn(plan, run[0]), reducedIn(plan, next));
+}
+
+void flattenRun(Plan &plan, const std::vector<int> &run) {
+  Loop &flat = plan.loops[run[0]];
+  for (const int index : run) {
+    if (index == run[0]) continue;
+    const Loop &inner = plan.loops[index];
+    flat.name += inner.name;
+    flat.width += inner.width;
+    flat.group = count(plan.loops) + run[0];
+    flat.tileSize = 0;
+    if (inner.vector) flat.vector = inner.vector;
+    for (Leaf &leaf : plan.leaves) {
+      std::erase(leaf.loops, index);
+      for (Route &route : leaf.routes)
+        std::erase_if(route.accumulators, [&](int buffer) { return plan.buffers[buffer].scope == index; });
+    }
+    // Its partial results are those of the first loop now. They stay in the list, with no use, so that numbers hold.
+    for (Buffer &buffer : plan.buffers)
+      if (buffer.scope == index) buffer.scope = buffer.kind == Buffer::Kind::Accumulator ? -1 : run[0];
+  }
+}
+
+enum class Level : std::uint8_t { Host, Block, Thread };
+
+void shape(Plan &plan, Span span, int depth, Level level) {
+  for (const Span child : plan.children(span, depth)) {
+    if (count(plan.leaves[child.first].loops) == depth) continue;
+    const int index = plan.leaves[child.first].loops[depth];
+    Loop &loop = plan.loops[index];
+    if (loop.onDevice() && level == Level::Thread) {
+      if (!isChosen(loop))
+        refuseOffload(offloaderOf(loop), "would start threads for '" + loop.name + "' inside a GPU thread",
+                      {{offloaderOf(loop).location,
+                        "blocks go outside threads, and the thread loops directly inside each other"}});
+      loop.gpuBlocks.reset();
+    }
+    if (!loop.onDevice()) {
+      shape(plan, child, depth + 1, level);
+      continue;
+    }
+    const Directive directive = offloaderOf(loop);
+    if (level == Level::Block && directive.name == "gpu_blocks")
+      refuseOffload(directive, "needs its loops directly inside each other, with nothing kept between them",
+                    {{directive.location, "reorder(...) can bring them together"}});
+    std::vector<int> run{index};
+    for (const int next : perfectNest(plan, index)) {
+      if (next == index) continue;
+      if (!joins(plan, run, next)) break;
+      run.push_back(next);
+    }
+    flattenRun(plan, run);
+    const bool threadsInside = deviceLoopIn(plan, child, depth + 1).has_value();
+    if (level == Level::Block || directive.name == "gpu_threads" || (directive.name == "gpu" && !threadsInside))
+      loop.gpuThreads = directive;
+    if (level == Level::Block) loop.gpuBlocks.reset();
+    shape(plan, child, depth + 1, loop.gpuThreads ? Level::Thread : Level::Block);
+  }
+}
+
+} // namespace
+
+void addRegisterTiles(const Dataflow &flow, const Plan &plan, Schedule &schedule) {
+  for (const Caching &caching : std::vector(schedule.cachings))
+    for (const int variable : caching.variables)
+      for (const Leaf &leaf : plan.leaves) {
+        const auto named = [&](const std::string &name) {
+          return std::ranges::find(leaf.loops, name, [&](int each) { return plan.loops[each].name; });
+        };
+        const auto thread =
+            std::find_if(leaf.loops.rbegin(), leaf.loops.rend(), [&](int each) { return plan.loops[each].onDevice(); });
+        if (thread == leaf.loops.rend() || thread == leaf.loops.rbegin() ||
+            !writes(flow.region.statements[leaf.statement], variable))
+          continue;
+        const bool inner = std::ranges::any_of(schedule.cachings, [&](const Caching &other) {
+          return contains(other.variables, variable) && named(other.loop.name) >= thread.base() - 1;
+        });
+        const bool reduced =
+            std::ranges::any_of(leaf.routes, [](const Route &route) { return !route.accumulators.empty(); });
+        // Only a tile that the thread has written out in full can live in registers.
+        const bool small =
+            std::all_of(thread.base(), leaf.loops.end(), [&](int each) { return plan.tripCount(each).has_value(); }) &&
+            plan.loops[leaf.loops.back()].unrolled;
+        if (!inner && !reduced && small)
+          schedule.cachings.push_back(
+              {{variable}, {plan.loops[*thread].name, {leaf.statement}, caching.loop.argument}, caching.directive});
+      }
+}
+
+void shapeKernels(const Region &region, Plan &plan) {
+  shareCopies(region, plan);
+  shape(plan, {0, count(plan.leaves)}, 0, Level::Host);
+}
+
+} // namespace loopweave
