@@ -1,7 +1,7 @@
 """Times the examples against their peers, checks every result, and prints Markdown tables.
 
 `bench.py` times the written schedules, `bench.py auto` those that `auto` chooses, and `bench.py tutorial` the steps of
-the tutorial. docs/performance.md has the method.
+the tutorial. `bench.py gpu` builds and times the GPU schedules. docs/performance.md has the method.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gpu
 from build import COMPILERS, HALIDE_AUTOSCHEDULERS, BenchError, Builder, Contender
 from catalog import COPY, HERE, KERNELS, SIZE_NAMES, TINY, TUTORIAL_KERNELS, Kernel, auto_kernels
 from chart import chart
@@ -120,6 +121,8 @@ def build_entries(options: argparse.Namespace, builder: Builder, kernel: Kernel,
 
 
 def main() -> int:
+    if "gpu" in sys.argv[1:]:
+        return gpu.main()
     options = parse_arguments()
     install_peers()
     tool = options.tool.resolve()

@@ -1,0 +1,26 @@
+// One stage has two results, and its consumer reads both. Each thread keeps its pair in registers.
+#include "harness.h"
+
+#include <cmath>
+#include <vector>
+
+void two_results(int n, const float *x, const float *y, float *out) {
+  std::vector<float> cosine(n), sine(n);
+
+#pragma compute_at(out.i)
+  for (int i = 0; i < n; i++) {
+    float inverse = 1 / std::sqrt(x[i] * x[i] + y[i] * y[i]);
+    cosine[i] = x[i] * inverse;
+    sine[i] = y[i] * inverse;
+  }
+
+#pragma weave gpu(i)
+  for (int i = 0; i < n; i++) out[i] = cosine[i] * cosine[i] - sine[i] * sine[i];
+}
+
+int main(int argc, char **argv) {
+  int n = size_argument(argc, argv, 1, 16000000);
+  float *x = random_floats(n), *y = random_floats(n), *out = random_floats(n);
+  result(out, sizeof(float) * n);
+  while (timing()) two_results(n, x, y, out);
+}
