@@ -16,6 +16,17 @@ static bool followsPointer(const std::string &text) {
 
 static bool inName(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
+static bool isReadOnlyNumber(const Region &region, int index) {
+  const Variable &variable = region.variables[index];
+  return variable.axes.empty() && variable.localDepth < 0 && (variable.isInteger || variable.isFloating) &&
+         !isWritten(region, index);
+}
+
+/// What the user's text calls a variable: a member needs no `this->`.
+static std::string nameOf(const Variable &variable) {
+  return variable.base.starts_with("this->") ? variable.base.substr(6) : variable.base;
+}
+
 /// Replaces an expression wherever it stands alone.
 static void substitute(std::string &code, const std::string &expression, const std::string &name) {
   for (std::size_t at = 0; (at = code.find(expression, at)) != std::string::npos; at++) {
@@ -86,7 +97,7 @@ std::string Printer::deviceElement(const Live &live, int access, const Place &pl
          expressions.subtract(offset, span.first).text + "]";
 }
 
-/// Sizes that the user's text reads from members, globals or calls come from locals of the host instead.
+/// Numbers that the user's text reads from members, globals or calls come from locals of the host instead.
 void Printer::localizeSizes(std::string &code, const Fragment &fragment, const Place &place) {
   if (!place.kernel) return;
   const auto isBound = [&](const std::string &expression) {
@@ -98,12 +109,9 @@ void Printer::localizeSizes(std::string &code, const Fragment &fragment, const P
       substitute(code, each.text, "((" + each.type.spelling + ")" + each.name + ")");
   for (int index = 0; index < count(region.variables); index++) {
     const Variable &variable = region.variables[index];
-    if (!variable.invariant || !variable.isInteger || isBound(variable.base)) continue;
-    std::vector<std::string> spellings{variable.base};
-    if (variable.base.starts_with("this->") && !isBound(variable.base.substr(6)))
-      spellings.push_back(variable.base.substr(6));
-    for (const std::string &spelling : spellings) {
-      if (isIdentifier(spelling) || code.find(spelling) == std::string::npos) continue;
+    if (!isReadOnlyNumber(region, index) || isBound(variable.base)) continue;
+    for (const std::string &spelling : {variable.base, nameOf(variable)}) {
+      if (isBound(spelling) || isIdentifier(spelling) || code.find(spelling) == std::string::npos) continue;
       std::string &copy = place.kernel->scalars[index];
       if (copy.empty()) copy = claimName(taken, variable.name + "_value");
       substitute(code, spelling, copy);
@@ -123,7 +131,8 @@ Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel
       const Access &access = statementOf(live).accesses[index];
       const Variable &variable = region.variables[access.variable];
       if (access.site >= 0 || live.leaf->routes[index].buffer >= 0) continue;
-      const bool named = isIdentifier(variable.base) && body.uses(variable.base);
+      const bool replaced = kernel.scalars.contains(access.variable) && isReadOnlyNumber(region, access.variable);
+      const bool named = replaced || (isIdentifier(nameOf(variable)) && body.uses(nameOf(variable)));
       const bool isPointer = variable.address == variable.base && variable.layout == Variable::Layout::Flat;
       if (!named || (variable.axes.empty() ? !variable.isLocal && isWritten(region, access.variable) : !isPointer))
         refuse(variable, access.location);
@@ -133,7 +142,7 @@ Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel
   std::vector<Definition> shadows;
   for (int index = 0; index < count(region.variables); index++) {
     const Variable &variable = region.variables[index];
-    const std::string name = variable.base.starts_with("this->") ? variable.base.substr(6) : variable.base;
+    const std::string name = nameOf(variable);
     if (!isIdentifier(name)) {
       for (const std::string &root : identifiersIn(variable.base))
         if (followsPointer(variable.base) && variable.base.starts_with(root) && root != "this" && body.uses(root))
