@@ -140,7 +140,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
       if (islBudgetSpent())
         throw Refusal(location,
                       "this schedule needs more than the limit of " + std::to_string(limits::IslOperations) +
-                          " isl operations",
+                          " isl operations, or of 8 seconds",
                       {{location, "fewer levels of tiles, or fewer stages in one region, need less"}});
       throw Refusal(location, std::string("this schedule could not be proved, because of a fault in loopweave: ") +
                                   failure.what());

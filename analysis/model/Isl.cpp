@@ -2,9 +2,55 @@
 
 #include <isl/options.h>
 
+#include <condition_variable>
 #include <memory>
+#include <mutex>
+#include <thread>
 
 namespace loopweave {
+
+namespace {
+
+/// Stops a thread's isl once a budget has taken too much processor time. Operations on huge coefficients are slow, so
+/// counting them is not enough.
+class Watchdog {
+public:
+  explicit Watchdog(isl_ctx *context) : context(context) {
+    pthread_getcpuclockid(pthread_self(), &clock);
+    restart();
+    thread = std::jthread([this](const std::stop_token &stop) { watch(stop); });
+  }
+
+  void restart() {
+    const std::scoped_lock lock(mutex);
+    started = spent();
+    isl_ctx_resume(context);
+  }
+
+private:
+  static constexpr std::chrono::seconds Limit{8};
+
+  std::chrono::nanoseconds spent() const {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+
+  void watch(const std::stop_token &stop) {
+    std::unique_lock lock(mutex);
+    while (!wakeUp.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); }))
+      if (spent() - started > Limit) isl_ctx_abort(context);
+  }
+
+  isl_ctx *context;
+  clockid_t clock{};
+  std::chrono::nanoseconds started{};
+  std::mutex mutex;
+  std::condition_variable_any wakeUp;
+  std::jthread thread;
+};
+
+} // namespace
 
 isl::ctx islContext() {
   thread_local const std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context(
@@ -19,6 +65,8 @@ isl::ctx islContext() {
 
 void resetIslBudget(unsigned long operations) {
   isl_ctx *context = islContext().get();
+  thread_local Watchdog watchdog(context);
+  watchdog.restart();
   isl_ctx_reset_error(context);
   isl_ctx_reset_operations(context);
   isl_ctx_set_max_operations(context, operations);
