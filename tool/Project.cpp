@@ -151,6 +151,8 @@ std::vector<Command> findCommands(const FlagSource &source, const std::vector<st
     if (!given && !source.flags) found = Database::autoDetectFromSource(path, problem);
     const Database *database = given ? given.get() : found.get();
     std::vector<Command> own = database ? database->getCompileCommands(path) : std::vector<Command>{};
+    // A database that was only stumbled on says nothing of a source that it does not list, not even its language.
+    if (found && hasSourceExtension(file) && !own.empty() && !own.front().Heuristic.empty()) own.clear();
     if (own.empty())
       own.push_back(
           commandWith(given ? std::vector<std::string>{} : source.flags.value_or(std::vector<std::string>{}), file));
