@@ -15,7 +15,11 @@ HERE = Path(__file__).resolve().parent
 TIMED_OUT = 124
 SECONDS_PER_RUN = 20
 WARNINGS = ("-Wall", "-Wextra", "-Wno-unused-parameter")
-ENVIRONMENT = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive", "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "3",
+    "OMP_WAIT_POLICY": "passive",
+    "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 halt_on_error=1",
+}
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,9 @@ def warning_flag(message: str) -> str:
 class Harness:
     def __init__(self, tool: Path, folder: Path, builds: Sequence[Build], patience: int) -> None:
         self.tool, self.folder, self.builds, self.patience = tool, folder, builds, patience
+        if BUILDS["thread"] in builds:  # Archer tells ThreadSanitizer how OpenMP synchronizes.
+            libraries = subprocess.check_output(["llvm-config-22", "--libdir"], text=True).strip()
+            ENVIRONMENT["OMP_TOOL_LIBRARIES"] = f"{libraries}/libarcher.so"
         for build in builds:
             self.require([build.c, *build.flags, "-c", HERE / "driver.c", "-o", folder / f"driver-{build.name}.o"])
 
