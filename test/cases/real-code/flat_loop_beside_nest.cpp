@@ -5,7 +5,7 @@
 #include <cstring>
 
 void product_bound(int d, int h, int w, const float *in, float *out) {
-  const int size = d * h * w;
+  [[maybe_unused]] const int size = d * h * w;
   std::vector<float> mid(size);
   #pragma weave fuse
   {

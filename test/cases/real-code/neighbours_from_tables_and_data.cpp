@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-static const int StepY[4] = {-1, 1, 0, 0}, StepX[4] = {0, 0, -1, 1};
+[[maybe_unused]] static const int StepY[4] = {-1, 1, 0, 0}, StepX[4] = {0, 0, -1, 1};
 
-static int clamped(int value, int low, int high) {
+[[maybe_unused]] static int clamped(int value, int low, int high) {
   if (value < low) return low;
   if (value > high) return high;
   return value;

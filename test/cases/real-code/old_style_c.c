@@ -13,9 +13,9 @@ typedef struct {
 } Grid;
 
 static void declared_first(const Grid *in, Grid *out) {
-  int i, j, at;
+  __attribute__((unused)) int i, j, at;
   float left, value;
-  const float *row;
+  __attribute__((unused)) const float *row;
   float *mid = malloc(sizeof(float) * (size_t)(in->rows * in->cols + 1));
   #pragma weave fuse parallel(i)
   {
@@ -36,7 +36,7 @@ static void declared_first(const Grid *in, Grid *out) {
 }
 
 static void tables(int h, int w, float **in, float **mid, float *const *out) {
-  int i, j;
+  __attribute__((unused)) int i, j;
   #pragma weave fuse
   {
     for (i = 1; i < h; i++)
@@ -47,7 +47,7 @@ static void tables(int h, int w, float **in, float **mid, float *const *out) {
 }
 
 static void as_rows(int h, int w, const void *from, void *to) {
-  const float(*in)[w] = from;
+  __attribute__((unused)) const float(*in)[w] = from;
   float mid[h + 1][w + 1];
   #pragma weave fuse
   {

@@ -52,7 +52,7 @@ void swapped_names(int h, int w, const float *in, float *out) {
 
 void lambdas(int n, bool twice, const float *in, float *mid, float *out) {
   const auto gain = [=](int i) { return in[i] * float(n); };
-  const auto first = [&](float bias) {
+  [[maybe_unused]] const auto first = [&](float bias) {
     for (int i = 0; i < n; i++) mid[i] = probe('P', gain(i) + bias);
   };
   #pragma weave fuse

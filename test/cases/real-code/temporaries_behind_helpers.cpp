@@ -4,9 +4,9 @@
 #include <cassert>
 
 static inline int at(int y, int x, int w) { return y * w + x; }
-static void put(float *image, int w, int y, int x, float value) { image[at(y, x, w)] = value; }
+[[maybe_unused]] static void put(float *image, int w, int y, int x, float value) { image[at(y, x, w)] = value; }
 
-static float sample(const std::vector<float> &image, int h, int w, int y, int x) {
+[[maybe_unused]] static float sample(const std::vector<float> &image, int h, int w, int y, int x) {
   if (y < 0 || y >= h) return 0;
   assert(x >= 0 && x < w);
   return image[at(y, x, w)];
@@ -26,7 +26,7 @@ struct View {
   float pair(int y, int x) const { return first[y * pitch + x] + first[(y + 1) * pitch + x]; }
 };
 
-static float sum_of_three(const float *p, int stride) {
+[[maybe_unused]] static float sum_of_three(const float *p, int stride) {
   float sum = 0;
   for (int k = 0; k < 3; k++) sum += p[k * stride];
   return sum;

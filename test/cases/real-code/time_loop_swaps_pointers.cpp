@@ -13,7 +13,7 @@ float *with_swap(int steps, int n, float *now, float *next) {
 }
 
 void with_third_pointer(int steps, int n, float *a, float *b) {
-  float *now = a, *next = b;
+  [[maybe_unused]] float *now = a, *next = b;
   #pragma weave parallel(y)
   for (int t = 0; t < steps; t++) {
     for (int y = 1; y < n - 1; y++)
