@@ -318,9 +318,15 @@ Code Printer::deviceLoop(const Lives &lives, int depth, const Head &head, const 
     if (partial.kind != Buffer::Kind::Accumulator || partial.scope != index || partial.isScalar()) continue;
     const DeviceSpan &span = device->spans.at(partial.variable);
     const std::string name = claimName(taken, region.variables[partial.variable].name + "_part"),
-                      section = name + "[0:" + span.size + "]";
+                      spare = claimName(taken, name + "_spare"), length = claimName(taken, name + "_size"),
+                      section = name + "[0:" + length + "]";
     within.views[buffer] = {name, {}, {}, false};
-    kernel.before.declare(typeOf(partial) + " *" + name + " = (" + typeOf(partial) + " *)" + span.pointer + ";");
+    // GCC cannot reduce into an empty section.
+    const std::string type = typeOf(partial);
+    kernel.before.declare(type + " " + spare + " = 0, *" + name + " = " + span.size + " > 0 ? (" + type + " *)" +
+                          span.pointer + " : &" + spare + ";");
+    kernel.before.declare("const " + expressions.wideType + " " + length + " = " + span.size + " > 0 ? " + span.size +
+                          " : 1;");
     how.results.push_back(section);
     how.reductions += (how.reductions.empty() ? "" : " ") + reductionClause(partial.reduction, section);
   }

@@ -97,6 +97,8 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
       within.views[*own] = {plainScalar && !teamOutside ? target : name, {}, {}, true};
       if (plainScalar && !teamOutside) continue;
       start.declare(typeOf(buffer) + " " + name + " = " + identityOf(buffer.reduction, variable, typeOf(buffer)) + ";");
+      // Clang starts a minimum or maximum at a finite value, so an empty loop would seem to have a result.
+      if (place.onDevice) merge = merge.when(expressions.test(place.known.subtract(unnamed), place.known));
       if (place.onDevice && !place.kernel && own == chain.begin() && inDeviceMemory(live, access))
         merge = onOneThread({}, place, [&](const Place &) { return merge; });
       finish.append(teamOutside ? Code().addOpenMP("critical").append(merge.under("")).addOpenMP("barrier") : merge);

@@ -182,7 +182,8 @@ private:
   void addHostLeaf(const Leaf &leaf, Separations &separations) {
     const Statement &statement = plan.statementOf(region, leaf);
     for (auto &[variable, array] : device.arrays)
-      if (!region.variables[variable].resident && (!statement.effects.empty() || touches(statement, variable)))
+      if (!region.variables[variable].resident &&
+          ((!statement.effects.empty() && !region.variables[variable].exclusive) || touches(statement, variable)))
         array.copiedIn = true;
     for (int index = 0; index < count(statement.accesses); index++) {
       const Access &access = statement.accesses[index];
