@@ -144,7 +144,8 @@ std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
     reads.insert(holderOf(lvalue));
   };
   forEachNode(statement, [&](const Stmt *node) {
-    if ((reached |= node == until)) return false;
+    reached |= node == until;
+    if (reached) return false;
     if (const auto *cast = dyn_cast<CastExpr>(node)) {
       const CastKind kind = cast->getCastKind();
       if (kind == CK_LValueToRValue || kind == CK_ToVoid || (kind == CK_NoOp && cast->getType().isConstQualified()))
