@@ -1,6 +1,6 @@
 // Products of several spellings get register tiles and packed panels, at sizes that leave partial tiles.
 // occurs: 3+ _cache_memory = 
-#include "../case.h"
+#include "case.h"
 
 // begin
 void scaled(int m, int n, int depth, const float *a, const float *b, float *c) {

@@ -1,6 +1,6 @@
 // What the user wrote stays, and auto adds what it lacks.
 // occurs: 1 num_threads\(2\)
-#include "../case.h"
+#include "case.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Tiny loops, a recurrence and loops around an unknown call keep their text, and small loops get no threads.
 // occurs: 1 omp simd
 // occurs: 0 omp parallel
-#include "../case.h"
+#include "case.h"
 
 // begin
 template <int N> void tiny(const float *a, float *b) {

@@ -1,6 +1,6 @@
 // Each sum keeps its order while another loop gets the lanes, the copies or the threads.
 // occurs: 6+ if \(parallel :
-#include "../case.h"
+#include "case.h"
 
 // begin
 void by_rows(int n, const float *a, const float *x, float *y) {

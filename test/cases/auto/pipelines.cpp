@@ -1,6 +1,6 @@
 // Stages that feed each other row by row run together, and one that needs all of its producer does not.
-// occurs: 1+ rows_\w+\[
-#include "../case.h"
+// occurs: 1+ rows_\w*\[
+#include "case.h"
 
 // begin
 void edges(int h, int w, const float *in, float *out) {

@@ -1,6 +1,6 @@
 // Time steps, sweeps in place and a table of dynamic programming run as tiles on diagonals.
 // occurs: 3+ for \(long diagonal
-#include "../case.h"
+#include "case.h"
 
 enum { Most = 1000 };
 static float a[Most * Most], b[Most * Most];
