@@ -186,12 +186,38 @@ private:
     return {first, last};
   }
 
+  /// The corners of the box around a triangle may lie outside the array, and in its neighbour. While rows hold, the
+  /// first and last cell are the ends.
+  std::pair<Expr, Expr> tightReachOf(const Variable &variable, const Extent &extent) {
+    const auto [first, last] = reachOf(variable, extent);
+    const int axes = count(variable.axes);
+    if (axes < 2 || variable.layout != Variable::Layout::Flat || !leastOf(extent.cells, 0) ||
+        !greatestOf(extent.cells, 0) || extent.cells.is_empty())
+      return {first, last};
+    const isl::set firstCell = extent.cells.lexmin(), lastCell = extent.cells.lexmax();
+    Extent ends = extent;
+    bool loose = false;
+    for (int axis = 1; axis < axes; axis++) {
+      ends.low[axis] = simplify(leastOf(firstCell, axis).value(), known);
+      ends.high[axis] = simplify(greatestOf(lastCell, axis).value(), known);
+      const isl::pw_aff slack = extent.high[axis].sub(ends.high[axis]).add(ends.low[axis]).sub(extent.low[axis]);
+      loose = loose || !ceilingOf(call(isl_map_from_pw_aff, slack).range().intersect_params(extent.used), 0);
+    }
+    if (!loose) return {first, last};
+    const auto [condition, more] = rowsHold(variable, extent);
+    if (!more.empty()) return {first, last};
+    const auto [exactFirst, exactLast] = reachOf(variable, ends);
+    const Expr holds{expressions.test(condition, known), Expr::Or};
+    if (holds.text.empty()) return {exactFirst, exactLast};
+    return {Expressions::choose(holds, exactFirst, first), Expressions::choose(holds, exactLast, last)};
+  }
+
   /// The names of the first byte that a variable touches and of the one after the last, which is 0 if it touches none.
   std::pair<std::string, std::string> rangeOf(int index) {
     if (const auto found = ranges.find(index); found != ranges.end()) return found->second;
     const Variable &variable = region.variables[index];
     const Extent &extent = extentOf(index);
-    const auto [first, last] = reachOf(variable, extent);
+    const auto [first, last] = tightReachOf(variable, extent);
     const std::string address = addressOf(variable);
     const std::string begin = first.literal == 0 ? address : claimName(taken, variable.name + "_begin"),
                       end = claimName(taken, variable.name + "_end");

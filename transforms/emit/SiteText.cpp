@@ -190,6 +190,9 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
   } else if (regions.size() == 1 && regions[0].region->selector.empty()) {
     code = guarded(site, regions[0], regions[0].loops, fallback, options, taken);
     code = mentionUnused(regions[0], code, moved).append(code);
+    // A nameless entry of the preamble uses what only the original loops did.
+    for (const Binding &binding : regions[0].region->preamble)
+      if (aborts && binding.name.empty()) code = Code(binding.declaration[0].text).append(code);
   } else { // Each instantiation has loops of its own, and one that was never seen keeps the original ones.
     const std::string done = claimName(taken, "scheduled");
     code.declare("bool " + done + " = false;");

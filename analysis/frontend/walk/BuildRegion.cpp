@@ -5,6 +5,7 @@
 #include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
+#include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 
@@ -29,7 +30,7 @@ void collectNames(const Text &text, std::set<std::string> &names, bool moved = f
 class Assembler {
 public:
   Assembler(Walker &walker, Memory &memory, const Lessons &lessons)
-      : walker(walker), memory(memory), helpers(memory, lessons, walker.declaredNames),
+      : walker(walker), memory(memory), lessons(lessons), helpers(memory, lessons, walker.declaredNames),
         variables(walker, memory, helpers, region) {}
 
   void addVariables() { variables.addTouched(); }
@@ -50,6 +51,7 @@ public:
     for (Draft &draft : walker.drafts) region.statements.push_back(std::move(draft.statement));
     keepNamedAllocations();
     addTakenNames();
+    addMentions();
     return std::move(region);
   }
 
@@ -161,6 +163,37 @@ private:
       if (kept.contains(variable.name)) variable.allocation.reset();
   }
 
+  /// Adds to the preamble a nameless entry that uses what perhaps only the original loops do: a counter, an index
+  /// variable, a static helper that has been written out.
+  void addMentions() {
+    const SourceLocation start = memory.syntax.statements.front()->getBeginLoc();
+    std::set<std::string> names;
+    const auto add = [&](const ValueDecl &named) {
+      if (!named.getIdentifier() ||
+          !memory.context.getSourceManager().isBeforeInTranslationUnit(named.getLocation(), start))
+        return;
+      const std::string name = named.getNameAsString();
+      const bool isStatic =
+          named.getDeclContext()->isTranslationUnit() && !named.isExternallyVisible() &&
+          (!memory.target.isCxx || named.getDeclContext()->lookup(named.getDeclName()).isSingleResult());
+      const auto isMoved = [&](const Variable &variable) {
+        return variable.name == name && (variable.allocation || variable.base == name);
+      };
+      if (memory.visible(name) ? memory.visible(name) == &named && !isa<ParmVarDecl>(named) &&
+                                     std::ranges::none_of(region.variables, isMoved)
+                               : isStatic)
+        names.insert(isStatic ? memory.source.qualifiedName(named) : name);
+    };
+    for (const Stmt *root : memory.syntax.statements)
+      for (const VarDecl *variable : variablesIn(root))
+        if (!variable->getType().isVolatileQualified()) add(*variable);
+    for (const auto &[frame, callee] : lessons.callees)
+      if (!callee->isInlined() && !callee->getPrimaryTemplate()) add(*callee);
+    if (!names.empty())
+      region.preamble.push_back(
+          {"", {{join(names, " ", [](const std::string &name) { return "(void)" + name + ";"; })}}});
+  }
+
   void addTakenNames() {
     std::set<std::string> &names = region.takenNames;
     names = memory.freshNames;
@@ -183,6 +216,7 @@ private:
 
   Walker &walker;
   Memory &memory;
+  const Lessons &lessons;
   Region region;
   Helpers helpers;
   Variables variables;
