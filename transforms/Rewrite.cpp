@@ -72,13 +72,18 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
 static PrintedRegion rewriteInBudget(const Region &region, const Options &options, std::set<std::string> &taken,
                                      std::vector<Explanation> *explanations, unsigned long operations) {
   constexpr unsigned long QuickAttempt = 2500000;
+  constexpr int LongChain = 5; // With more temporaries than this, the attempt is not worth its time.
   const std::optional<Region> coarse = coarsened(region);
   resetIslBudget(operations);
   if (!coarse) return rewriteRegion(region, options, taken, explanations);
   const std::set<std::string> before = taken;
+  const auto results = std::ranges::count_if(interval(0, count(region.variables)), [&](int variable) {
+    return !region.variables[variable].axes.empty() && !region.variables[variable].liveOut &&
+           isWritten(region, variable);
+  });
   try {
     resetIslBudget(QuickAttempt);
-    return rewriteRegion(region, options, taken, explanations);
+    if (results <= LongChain) return rewriteRegion(region, options, taken, explanations);
   } catch (const std::exception &) {
     if (!islBudgetSpent()) throw;
   }

@@ -32,7 +32,15 @@ void closeCycle(const Region &region, const Graph &graph, const std::vector<int>
 /// One convex piece around the labels, unless that would lose their bounds.
 isl::map roundedUp(const isl::map &labels, const isl::set &domain) {
   if (labels.n_basic_map() < 2) return labels;
-  const isl::basic_map hull = call(isl_map_simple_hull, labels);
+  // Slanted edges would multiply from stage to stage, so the instances are boxed.
+  const int dims = rankIn(labels);
+  isl::set box = universe(dims + rankOut(labels));
+  for (const isl::aff &constraint : inequalitiesOf(call(isl_set_simple_hull, flatten(labels))))
+    if (std::ranges::count_if(interval(0, dims), [&](int position) {
+          return call(isl_aff_involves_dims, constraint.get(), isl_dim_in, position, 1) != 0;
+        }) < 2)
+      box = box.intersect(nonNegative(constraint));
+  const isl::basic_map hull = call(isl_map_simple_hull, unflatten(box, dims));
   return call(isl_basic_map_image_is_bounded, hull.get()) ? isl::map(hull).intersect_domain(domain).coalesce() : labels;
 }
 

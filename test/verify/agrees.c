@@ -1,13 +1,13 @@
 // Updates in place, counters and scalars are restored before the original runs, so the program prints what it would.
-// RUN: %loopweave --verify %s -o %t.c
-// RUN: %clang -w %s -o %t.plain && %t.plain > %t.expected
-// RUN: %clang -Wall -Wextra -Werror -fopenmp -fsanitize=address,undefined %t.c -o %t && %t 2> %t.err | diff - %t.expected
+// RUN: %loopweave --verify %s -o %t.c -- -I%S/../cases
+// RUN: %clang -w -I%S/../cases %s -o %t.plain && %t.plain > %t.expected
+// RUN: %clang -Wall -Wextra -Werror -fopenmp -fsanitize=address,undefined %t.c -I%S/../cases -o %t && %t 2> %t.err | diff - %t.expected
 // RUN: FileCheck %s < %t.err
-// RUN: gcc -std=c99 -O2 -Wall -Wextra -Werror -fopenmp %t.c -o %t && %t 2>&1 > /dev/null | FileCheck %s
-// RUN: g++ -xc++ -std=c++11 -O2 -Wall -Wextra -Werror %t.c -o %t && %t 2>&1 > /dev/null | FileCheck %s
-// RUN: %clang -fplugin=%plugin -fplugin-arg-loopweave-verify=1 %s -o %t && %t 2>&1 > /dev/null | FileCheck %s
+// RUN: gcc -std=c99 -O2 -Wall -Wextra -Werror -fopenmp %t.c -I%S/../cases -o %t && %t 2>&1 > /dev/null | FileCheck %s
+// RUN: g++ -xc++ -std=c++11 -O2 -Wall -Wextra -Werror %t.c -I%S/../cases -o %t && %t 2>&1 > /dev/null | FileCheck %s
+// RUN: %clang -fplugin=%plugin -fplugin-arg-loopweave-verify=1 -I%S/../cases %s -o %t && %t 2>&1 > /dev/null | FileCheck %s
 // RUN: %loopweave launch --verify gcc %s -o %t && %t 2>&1 > /dev/null | FileCheck %s
-#include "../cases/case.h"
+#include "case.h"
 
 static int lower_half(int n, float *a, const float *b) {
   int i = 1, j, positive = 0;

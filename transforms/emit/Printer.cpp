@@ -69,7 +69,12 @@ Expr Printer::Names::define(const std::string &wanted, const Expr &value, std::v
 std::vector<isl::set> Printer::shadows(const Lives &lives, int position, int width) {
   std::vector<isl::set> all;
   all.reserve(lives.size());
-  for (const Live &live : lives) all.push_back(keepDims(live.points, rankIn(live.leaf->counters) + position, width));
+  for (const Live &live : lives) {
+    isl::set values = keepDims(live.points, rankIn(live.leaf->counters) + position, width);
+    // Gaps that are no stride are left to the tests inside, since they make all work on the bounds slow.
+    if (width == 1 && values.involves_locals() && values.stride(0).is_one()) values = call(isl_set_remove_divs, values);
+    all.push_back(values);
+  }
   return all;
 }
 
