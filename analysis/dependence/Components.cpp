@@ -31,15 +31,20 @@ void closeCycle(const Region &region, const Graph &graph, const std::vector<int>
 
 /// One convex piece around the labels, unless that would lose their bounds.
 isl::map roundedUp(const isl::map &labels, const isl::set &domain) {
-  if (labels.n_basic_map() < 2) return labels;
+  if (labels.is_empty()) return labels;
   // Slanted edges would multiply from stage to stage, so the instances are boxed.
   const int dims = rankIn(labels);
   isl::set box = universe(dims + rankOut(labels));
-  for (const isl::aff &constraint : inequalitiesOf(call(isl_set_simple_hull, flatten(labels))))
-    if (std::ranges::count_if(interval(0, dims), [&](int position) {
-          return call(isl_aff_involves_dims, constraint.get(), isl_dim_in, position, 1) != 0;
-        }) < 2)
+  for (const isl::aff &constraint : inequalitiesOf(call(isl_set_simple_hull, flatten(labels)))) {
+    const auto involved = [&](isl_dim_type type, int all) {
+      return std::ranges::count_if(interval(0, all), [&](int position) {
+        return call(isl_aff_involves_dims, constraint.get(), type, position, 1) != 0;
+      });
+    };
+    if (involved(isl_dim_in, dims) < 2 &&
+        involved(isl_dim_param, call(isl_aff_dim, constraint.get(), isl_dim_param)) < 2)
       box = box.intersect(nonNegative(constraint));
+  }
   const isl::basic_map hull = call(isl_map_simple_hull, unflatten(box, dims));
   return call(isl_basic_map_image_is_bounded, hull.get()) ? isl::map(hull).intersect_domain(domain).coalesce() : labels;
 }

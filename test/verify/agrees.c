@@ -6,7 +6,7 @@
 // RUN: gcc -std=c99 -O2 -Wall -Wextra -Werror -fopenmp %t.c -I%S/../cases -o %t && %t 2>&1 > /dev/null | FileCheck %s
 // RUN: g++ -xc++ -std=c++11 -O2 -Wall -Wextra -Werror %t.c -I%S/../cases -o %t && %t 2>&1 > /dev/null | FileCheck %s
 // RUN: %clang -fplugin=%plugin -fplugin-arg-loopweave-verify=1 -I%S/../cases %s -o %t && %t 2>&1 > /dev/null | FileCheck %s
-// RUN: %loopweave launch --verify gcc %s -o %t && %t 2>&1 > /dev/null | FileCheck %s
+// RUN: %loopweave launch --verify gcc -I%S/../cases %s -o %t && %t 2>&1 > /dev/null | FileCheck %s
 #include "case.h"
 
 static int lower_half(int n, float *a, const float *b) {
