@@ -155,7 +155,8 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   const SiteText text = assemble(site, printed, options, taken);
   rewrite.replacement.text = text.text;
   rewrite.moved = text.moved;
-  if (options.verify && !printed.empty()) rewrite.prelude = VerifyRuntime;
+  if (options.verify && !printed.empty()) rewrite.prelude += VerifyRuntime;
+  if (options.fallback != Options::Fallback::Original && !printed.empty()) rewrite.prelude += ReportingPrelude;
   return rewrite;
 }
 

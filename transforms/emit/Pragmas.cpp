@@ -24,6 +24,13 @@ static std::string identityOf(Reduction reduction, const Variable &variable, con
   return isMin ? greatest : "(-" + greatest + " - 1)";
 }
 
+/// Clang starts a floating-point minimum or maximum at a finite value, which is wrong when every term is infinite.
+static bool needsOwnReduction(const Buffer &buffer, const Variable &variable, const Place &place,
+                              const Options &options) {
+  return variable.isFloating && (buffer.reduction == Reduction::Min || buffer.reduction == Reduction::Max) &&
+         (!place.onDevice || options.offload == Options::Offload::OpenMP);
+}
+
 static std::string withClauses(std::string directive, const std::vector<std::string> &clauses) {
   for (const std::string &clause : clauses)
     if (!clause.empty()) directive += " " + clause;
@@ -95,9 +102,15 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
       const bool plainScalar = identifiersIn(target).contains(target) && (variable.isLocal || own != chain.begin()) &&
                                (typeOf(buffer) == variable.type || own != chain.begin());
       within.views[*own] = {plainScalar && !teamOutside ? target : name, {}, {}, true};
+      if (needsOwnReduction(buffer, variable, place, options)) {
+        start.addOpenMP("declare reduction(extreme_" + within.views[*own].name + " : " + variable.type +
+                        " : omp_out = omp_in " + (buffer.reduction == Reduction::Min ? "<" : ">") +
+                        " omp_out ? omp_in : omp_out) initializer(omp_priv = omp_orig)");
+        start.mayDeclare(true);
+      }
       if (plainScalar && !teamOutside) continue;
       start.declare(typeOf(buffer) + " " + name + " = " + identityOf(buffer.reduction, variable, typeOf(buffer)) + ";");
-      // Clang starts a minimum or maximum at a finite value, so an empty loop would seem to have a result.
+      // A compiler's own starting value could make an empty loop seem to have a result.
       if (place.onDevice) merge = merge.when(expressions.test(place.known.subtract(unnamed), place.known));
       if (place.onDevice && !place.kernel && own == chain.begin() && inDeviceMemory(live, access))
         merge = onOneThread({}, place, [&](const Place &) { return merge; });
@@ -115,7 +128,9 @@ std::string Printer::reductionClauses(int loop, const Place &place) const {
   for (const auto &[index, view] : place.views)
     if (const Buffer &buffer = plan.buffers[index];
         buffer.kind == Buffer::Kind::Accumulator && buffer.scope == loop && buffer.isScalar())
-      clauses.push_back(reductionClause(buffer.reduction, view.name));
+      clauses.push_back(needsOwnReduction(buffer, region.variables[buffer.variable], place, options)
+                            ? "reduction(extreme_" + view.name + " : " + view.name + ")"
+                            : reductionClause(buffer.reduction, view.name));
   return join(clauses, " ");
 }
 

@@ -114,8 +114,9 @@ Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, 
     const std::string outcome =
         options.fallback == Options::Fallback::Abort ? "the guard failed: " : "running the original loops: ";
     for (auto test = tests.rbegin(); test != tests.rend(); ++test) {
-      const Code message = writeError(placeOf(printed) + outcome + test->failure + "\n", printed.region->target, taken);
-      failed = test == tests.rbegin() ? message.scoped() : message.when("!(" + test->code + ")", failed);
+      const std::string text = placeOf(printed) + outcome + test->failure + "\n";
+      const Code message("loopweave_write(2, " + stringLiteral(text) + ", " + std::to_string(text.size()) + ");");
+      failed = test == tests.rbegin() ? message : message.when("!(" + test->code + ")", failed);
     }
   }
   const std::string all = join(tests, " &&\n    ", [&](const Guard::Test &test) {
@@ -158,15 +159,6 @@ Code assignFinalValues(const Region &region, const Expressions &expressions, con
     code.append(Code(each.lvalue + " = " + text + ";").when(expressions.test(assigned, known)));
   }
   return code;
-}
-
-Code writeError(const std::string &message, const Target &target, std::set<std::string> &taken) {
-  const std::string name = claimName(taken, "loopweave_write");
-  taken.erase(name);
-  Code code;
-  code.declare("extern " + target.wideType + " " + name + "(int, const void *, " + target.sizeType +
-               ") __asm__(\"write\");");
-  return code.add(name + "(2, " + stringLiteral(message) + ", " + std::to_string(message.size()) + ");");
 }
 
 SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options,

@@ -31,7 +31,9 @@ std::vector<Definition> declareParameters(const Region &region, Expressions &exp
 /// Gives the counters that were declared outside their loops the values that the original leaves in them.
 Code assignFinalValues(const Region &region, const Expressions &expressions, const isl::set &known);
 
-/// Writes a string literal to standard error, without a header.
-Code writeError(const std::string &message, const Target &target, std::set<std::string> &taken);
+/// Lets a failed guard write to standard error without a header. GCC ignores the label inside a template, so this goes
+/// at the top of the file.
+constexpr std::string_view ReportingPrelude =
+    "extern __PTRDIFF_TYPE__ loopweave_write(int, const void *, __SIZE_TYPE__) __asm__(\"write\");\n";
 
 } // namespace loopweave
