@@ -38,6 +38,7 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
   addCaches(*solution.flow, schedule, plan);
   const std::optional<DevicePlan> offload = planDevice(*solution.flow, schedule, plan, options, separations);
   markStreams(region, schedule, plan, separations);
+  if (!offload) padLanes(region, plan);
 
   Expressions expressions(region.target);
   const Directive &first = solution.history.front().directive;

@@ -199,18 +199,6 @@ private:
     return std::nullopt;
   }
 
-  /// `{ [point] -> [cell - origin] }`
-  isl::map indicesOf(const Use &use) const {
-    const Buffer &buffer = plan.buffers[use.buffer];
-    const Leaf &leaf = plan.leaves[use.leaf];
-    const int counters = plan.counterCount(leaf, plan.scopeDepth(buffer));
-    std::vector<isl::pw_aff> origins;
-    origins.reserve(buffer.axes.size());
-    for (const BufferAxis &axis : buffer.axes) origins.push_back(axis.origin.neg());
-    const isl::map scope = slice(rankIn(use.cells), rankIn(leaf.counters), counters);
-    return addOutputs(keepOut(use.cells, 0, count(origins)), scope.apply_range(tupleOf(counters, origins)));
-  }
-
   Verdict buffersHoldLiveCells() const {
     for (int index = 0; index < count(plan.buffers); index++)
       if (plan.buffers[index].kind == Buffer::Kind::Private && !holdsLiveCells(index))
@@ -228,7 +216,7 @@ private:
     for (const Use &use : uses) {
       if (use.buffer != index) continue;
       const Leaf &leaf = plan.leaves[use.leaf];
-      const isl::map indices = indicesOf(use);
+      const isl::map indices = indicesIn(plan, buffer, leaf, use.cells);
       if (!use.cells.domain().is_subset(indices.domain()) || !indices.range().is_subset(validIndices(buffer)))
         return false;
       const isl::map tagged =
@@ -248,8 +236,13 @@ private:
         include(overlaps, ordered.apply_domain(write.value()).apply_range(use.value()).coalesce());
       }
     if (!overlaps) return true;
+    if (ringsTellApart(buffer, mutualDistances(*overlaps, axes))) return true;
     overlaps = overlaps->coalesce();
-    isl::set gaps = keepDims(overlaps->intersect(overlaps->reverse()).deltas(), 0, axes);
+    return ringsTellApart(buffer, keepDims(overlaps->intersect(overlaps->reverse()).deltas(), 0, axes));
+  }
+
+  bool ringsTellApart(const Buffer &buffer, isl::set gaps) const {
+    const int axes = count(buffer.axes);
     for (const Loop &loop : plan.loops)
       if (loop.rowSpan) gaps = gaps.intersect_params(nonNegative(*loop.rowSpan).params());
     for (int axis = 0; axis < axes; axis++) {

@@ -31,10 +31,9 @@ bool Separations::reorders(const Use &a, const Use &b) const {
   return found;
 }
 
-bool Separations::sameShape(int a, int b) const {
-  const Variable &x = flow.region.variables[a], &y = flow.region.variables[b];
-  return x.bytes == y.bytes && x.fieldRank == y.fieldRank && (x.fieldRank == 0 || x.type == y.type) &&
-         x.hasRows() == y.hasRows() && std::ranges::equal(x.axes, y.axes, {}, &Axis::stride, &Axis::stride);
+bool sameShape(const Variable &a, const Variable &b) {
+  return a.bytes == b.bytes && a.fieldRank == b.fieldRank && (a.fieldRank == 0 || a.type == b.type) &&
+         a.hasRows() == b.hasRows() && std::ranges::equal(a.axes, b.axes, {}, &Axis::stride, &Axis::stride);
 }
 
 Separation Separations::required(int a, int b) const {
@@ -49,7 +48,9 @@ Separation Separations::required(int a, int b) const {
       const std::pair pair{x.access->variable, y.access->variable};
       if ((pair != std::pair{a, b} && pair != std::pair{b, a}) || !(x.isWrite || y.isWrite) || !reorders(x, y))
         continue;
-      if (a == b || !sameShape(a, b) || inverts(x, y, x.cells.apply_range(y.cells.reverse()))) return Separation::Apart;
+      if (a == b || !sameShape(flow.region.variables[a], flow.region.variables[b]) ||
+          inverts(x, y, x.cells.apply_range(y.cells.reverse())))
+        return Separation::Apart;
       found = Separation::SameOrApart;
     }
   return found;

@@ -11,6 +11,9 @@ enum class Separation : std::uint8_t {
   Apart,
 };
 
+/// Given one address, their cells are the same elements.
+bool sameShape(const Variable &a, const Variable &b);
+
 class Separations {
 public:
   /// For a Plan that the judge has passed, before its caches are filled in.
@@ -27,7 +30,6 @@ public:
 private:
   bool reorders(const Use &a, const Use &b) const;
   bool inverts(const Use &a, const Use &b, const isl::map &points) const;
-  bool sameShape(int a, int b) const;
 
   const Dataflow &flow;
   const Plan &plan;

@@ -27,6 +27,7 @@ struct Buffer {
   int pointsOf = -1; ///< A cut loop: each point of its tile has a copy, which makes one more, outermost axis.
   Reduction reduction = Reduction::None;
   bool recomputed = false;
+  bool padded = false; ///< Padded loops use it, so any other loop that stores a partial row repeats its last element.
 
   bool isScalar() const {
     return std::ranges::all_of(axes, [](const BufferAxis &axis) { return constantOf(axis.size) == 1; });
@@ -68,6 +69,16 @@ inline isl::map lifetimeOf(const Plan &plan, const Buffer &buffer, const Leaf &l
     for (int part = 0; part < loop.width; part++) positions.push_back(plan.counterCount(leaf, level) + part);
   }
   return selection(rankOut(leaf.counters), positions);
+}
+
+/// Turns `{ [point] -> [cell] }` into `{ [point] -> [cell - origin] }`.
+inline isl::map indicesIn(const Plan &plan, const Buffer &buffer, const Leaf &leaf, const isl::map &cells) {
+  const int counters = plan.counterCount(leaf, plan.scopeDepth(buffer));
+  std::vector<isl::pw_aff> origins;
+  origins.reserve(buffer.axes.size());
+  for (const BufferAxis &axis : buffer.axes) origins.push_back(axis.origin.neg());
+  const isl::map scope = slice(rankIn(cells), rankIn(leaf.counters), counters);
+  return addOutputs(keepOut(cells, 0, count(origins)), scope.apply_range(tupleOf(counters, origins)));
 }
 
 } // namespace loopweave

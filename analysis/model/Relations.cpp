@@ -4,6 +4,8 @@
 
 #include <isl/point.h>
 
+#include <memory>
+
 namespace loopweave {
 
 isl::set keepDims(const isl::set &set, int first, int count) {
@@ -76,6 +78,11 @@ isl::set distances(const isl::map &map, int position) {
   return flatten(map).apply(tupleOf(all, {dimension(all, in + position).sub(dimension(all, position))}));
 }
 
+isl::set mutualDistances(const isl::map &map, int count) {
+  const isl::set oneWay = call(isl_set_remove_divs, keepDims(map.deltas(), 0, count)).coalesce();
+  return oneWay.intersect(call(isl_set_neg, oneWay)).coalesce();
+}
+
 std::optional<isl::pw_aff> leastOf(const isl::map &values) {
   const isl::map upward = values.apply_range(call(isl_map_lex_le, universe(1).space()));
   for (const isl::basic_set &part : disjunctsOf(flatten(call(isl_map_remove_divs, upward))))
@@ -141,6 +148,24 @@ std::vector<isl::aff> inequalitiesOf(const isl::basic_set &set) {
 }
 
 isl::set nonNegative(const isl::pw_aff &value) { return call(isl_pw_aff_nonneg_set, value); }
+
+std::optional<isl::pw_aff> statedValue(const isl::set &set, int position) {
+  std::optional<isl::aff> found;
+  for (const isl::basic_set &part : disjunctsOf(set)) {
+    isl_constraint *equation = nullptr;
+    if (!call(isl_basic_set_has_defining_equality, call(isl_basic_set_remove_divs, part).get(), isl_dim_set, position,
+              &equation))
+      return std::nullopt;
+    const std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)> owner(equation, isl_constraint_free);
+    const isl::aff value = call(isl_constraint_get_bound, equation, isl_dim_set, position);
+    if (call(isl_aff_involves_dims, value.get(), isl_dim_in, 0, rank(set)) ||
+        !call(isl_aff_get_denominator_val, value.get()).is_one() ||
+        (found && !call(isl_aff_plain_is_equal, value.get(), found->get())))
+      return std::nullopt;
+    found = value;
+  }
+  return found ? std::optional(isl::pw_aff(call(isl_aff_drop_dims, *found, isl_dim_in, 0, rank(set)))) : std::nullopt;
+}
 
 isl::pw_aff asOnePiece(const isl::pw_aff &value) {
   const auto pieces = piecesOf(value);

@@ -40,6 +40,10 @@ isl::map descendingAt(const isl::map &map, int first, int count);
 /// `{ [out(position) - in(position)] }` over the pairs of `map`.
 isl::set distances(const isl::map &map, int position);
 
+/// Holds `{ [out - in] }` on the first `count` dimensions of each pair that `map` has both ways round, and maybe more.
+/// The exact set takes time that is quadratic in the pieces of `map`.
+isl::set mutualDistances(const isl::map &map, int count);
+
 /// The least and greatest output of a map with one output dimension; nothing if there is no bound.
 std::optional<isl::pw_aff> leastOf(const isl::map &values);
 std::optional<isl::pw_aff> greatestOf(const isl::map &values);
@@ -58,6 +62,9 @@ std::vector<isl::basic_set> disjunctsOf(const isl::set &set);
 std::vector<isl::aff> inequalitiesOf(const isl::basic_set &set);
 isl::set nonNegative(const isl::pw_aff &value);
 
+/// One dimension as a function of the parameters, if each piece of the set has that very equation. Quick, and may miss
+/// one.
+std::optional<isl::pw_aff> statedValue(const isl::set &set, int position);
 /// One affine function, defined everywhere, if one of the pieces is right for the whole domain. Otherwise `value`.
 isl::pw_aff asOnePiece(const isl::pw_aff &value);
 /// Those pieces that, taken everywhere, are never below `value`; or never above it.

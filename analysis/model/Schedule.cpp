@@ -12,6 +12,15 @@ int dimensionCount(const Region &region, const Statement &statement, int depth) 
   return total;
 }
 
+bool isSharedByTeam(const Region &region, const Statement &statement) {
+  return std::ranges::any_of(
+      statement.loops, [&](int loop) { return region.loops[loop].openmp && region.loops[loop].openmp->orphaned; });
+}
+
+bool hasTeamOutside(const Region &region) {
+  return std::ranges::any_of(region.statements, [&](const Statement &each) { return isSharedByTeam(region, each); });
+}
+
 int LoopTree::addLoop(Loop loop) {
   if (loop.family < 0) loop.family = count(loops);
   loops.push_back(std::move(loop));

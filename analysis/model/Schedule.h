@@ -10,6 +10,9 @@
 
 namespace loopweave {
 
+/// A loop up to this long gains from a constant trip count, and as a vector loop can be held in registers.
+constexpr std::int64_t ShortLoop = 64;
+
 /// A fused loop keeps its nest's counters, so `width` is above 1 and `y * w + x` never reaches isl. Splitting it adds a
 /// *cut* loop with the same counters: they name a point, and the leaf runs in whichever tile holds that point. All that
 /// the judge knows of the tiles is that they are runs of consecutive points.
@@ -33,6 +36,7 @@ struct Loop {
   std::optional<Directive> gpuBlocks = {}, gpuThreads = {};
   std::int64_t lanes = 0;
   bool jammed = false;
+  bool padded = false; ///< A partial tile of this vector loop runs all its lanes. The spare ones repeat the last.
   std::optional<InheritedOpenMP> inherited = {};
 
   bool isCut() const { return cutPoints > 0; }
@@ -58,6 +62,7 @@ struct Route {
   bool wraps = false;                 ///< A reordered signed reduction, carried out in the unsigned type.
   /// How a store bypasses the cache. `Lines` may be held back to the end of its vector loop.
   enum class Streaming : std::uint8_t { No, Elements, Lines } streaming = Streaming::No;
+  std::int64_t streamsFrom = 0; ///< It does so only if the region stores this many bytes to the variable.
 };
 
 struct Leaf {
@@ -133,6 +138,12 @@ struct Caching {
   Directive directive;
 };
 
+struct Streamed {
+  int variable = -1;
+  std::int64_t leastBytes = 0;
+  Directive directive;
+};
+
 /// Where the tiles of a split start is known only once its stage is placed. Until then it is an isl parameter.
 struct TileOrigin {
   std::string parameter;
@@ -160,11 +171,16 @@ struct Schedule : LoopTree {
   std::vector<TileOrigin> origins;
   std::vector<FusedStage> fusedStages;
   std::vector<Offload> offloads;
-  std::vector<std::pair<int, Directive>> streams; ///< By variable.
+  std::vector<Streamed> streams;
 };
 
 /// The loops as the user wrote them.
 Schedule sourceSchedule(const Region &region);
+
+/// The statement is under an `omp for`, whose threads come from a `parallel` around the region.
+bool isSharedByTeam(const Region &region, const Statement &statement);
+/// Some statement is, so each thread of that team runs the region's own code.
+bool hasTeamOutside(const Region &region);
 
 /// The number of dimensions that the first `depth` loops of a statement have.
 int dimensionCount(const Region &region, const Statement &statement, int depth);

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t Many = std::numeric_limits<std::size_t>::max();
 
 /// Where arguments that are not names may stand.
-enum class Takes : std::uint8_t { Names, LoopAndSize, LoopsAndSizes, Condition };
+enum class Takes : std::uint8_t { Names, NamesAndSize, LoopAndSize, LoopsAndSizes, Condition };
 
 struct Grammar {
   std::string_view name;
@@ -39,7 +39,7 @@ constexpr auto Grammars = std::to_array<Grammar>({
     {"unroll", "unroll(loop, count)", 0, 2, Takes::LoopAndSize},
     {"vectorize", "vectorize(loop, lanes)", 0, 2, Takes::LoopAndSize},
     {"parallel", "parallel(loop, ...)"},
-    {"stream", "stream(array)"},
+    {"stream", "stream(array, least_bytes)", 0, Many, Takes::NamesAndSize},
     {"gpu", "gpu(loop, ...)"},
     {"gpu_blocks", "gpu_blocks(loop, ...)"},
     {"gpu_threads", "gpu_threads(loop, ...)"},
@@ -170,6 +170,8 @@ private:
   std::optional<Operand::Kind> operandAt(Takes takes, const std::vector<Run> &runs, std::size_t index) const {
     if (takes == Takes::Condition) return Operand::Kind::Condition;
     if (takes == Takes::LoopsAndSizes) return tileOperand(runs, index);
+    if (takes == Takes::NamesAndSize && index > 0 && index + 1 == runs.size() && !isName(runs[index]))
+      return Operand::Kind::Size;
     if (takes == Takes::LoopAndSize && (index == 1 || (runs.size() == 1 && !isName(runs[0]))))
       return Operand::Kind::Size;
     return {};

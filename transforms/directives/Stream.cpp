@@ -1,5 +1,7 @@
-// stream(out): stores to out bypass the cache. See emit/Streams.cpp.
+// stream(out, 8000000): stores to out bypass the cache, if they span that many bytes. See emit/Streams.cpp.
 #include "transforms/directives/Step.h"
+
+#include <span>
 
 namespace loopweave {
 
@@ -10,11 +12,14 @@ void applyStream(Step &step) {
       if (access.isWrite && !variable.axes.empty() && !variable.names.empty()) step.choose(variable.names.front());
     }
   if (step.directive.arguments.empty()) step.refuse("finds no array that these loops store to");
-  for (const Argument &argument : step.directive.arguments) {
+  const std::vector<Argument> &arguments = step.directive.arguments;
+  const int arrays = count(arguments) - (arguments.back().isName ? 0 : 1);
+  const std::int64_t leastBytes = step.size(arrays).value_or(0);
+  for (const Argument &argument : std::span(arguments).first(arrays)) {
     std::vector<int> variables = variablesNamed(step.region, argument);
     std::erase_if(variables, [&](int variable) { return !isWritten(step.region, variable); });
     if (variables.empty()) step.refuse("comes to nothing: these loops never store to " + argument.text);
-    for (const int variable : variables) step.schedule.streams.emplace_back(variable, step.directive);
+    for (const int variable : variables) step.schedule.streams.push_back({variable, leastBytes, step.directive});
   }
 }
 

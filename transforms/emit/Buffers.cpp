@@ -227,4 +227,31 @@ std::string Printer::bufferElement(const Live &live, int access, int index, cons
   return subscripted(view, indices, place);
 }
 
+std::vector<int> Printer::paddedStores(const Live &live) const {
+  std::vector<int> stores = interval(0, count(live.leaf->routes));
+  std::erase_if(stores, [&](int access) {
+    const int buffer = live.leaf->routes[access].buffer;
+    return buffer < 0 || !plan.buffers[buffer].padded || !statementOf(live).accesses[access].isWrite;
+  });
+  return stores;
+}
+
+Code Printer::restOfRows(const Lives &lives, const Place &place, const Head &head) {
+  Code copies;
+  for (const Live &live : lives)
+    for (const int access : paddedStores(live)) {
+      if (!head.range || !place.views.contains(live.leaf->routes[access].buffer) ||
+          !place.known.is_subset(live.points.params()))
+        continue;
+      const std::string element = storedElement(live, access, place, nullptr);
+      const Range &range = *head.range;
+      copies.append(Code(element + " = (&" + element + ")[-1];")
+                        .under("for (" + range.type + " " + range.counter + " = " + range.to.text + "; " +
+                               range.counter + " < " +
+                               place.views.at(live.leaf->routes[access].buffer).sizes.back().text + "; " +
+                               range.counter + "++)"));
+    }
+  return copies;
+}
+
 } // namespace loopweave

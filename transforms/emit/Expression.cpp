@@ -185,6 +185,7 @@ Expr Expressions::convert(const isl::ast_expr &expression) const {
 }
 
 isl::pw_aff simplify(const isl::pw_aff &function, const isl::set &known) {
+  if (function.isa_aff() && !function.involves_locals()) return function;
   const isl::pw_aff whole = asOnePiece(function.intersect_params(known).coalesce());
   if (piecesOf(whole).empty()) return constant(0, 0);
   const isl::set where = known.intersect(function.domain().params());

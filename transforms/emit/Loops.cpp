@@ -2,6 +2,7 @@
 
 #include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
+#include "transforms/lower/Shape.h"
 
 namespace loopweave {
 
@@ -12,8 +13,6 @@ static bool mentions(const Text &text, const std::string &name) {
 }
 
 Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
-  const bool teamOutside =
-      std::ranges::any_of(region.loops, [](const SourceLoop &loop) { return loop.openmp && loop.openmp->orphaned; });
   std::vector<std::pair<std::string, std::vector<Code>>> parts; // Neighbours under one test.
   for (auto first = lives.begin(); first != lives.end();) {
     auto last = first + 1;
@@ -27,7 +26,7 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
     } else if (count(node[0].leaf->loops) > depth) {
       Place inside = place;
       inside.justThreaded = place.justThreaded && node.size() == lives.size();
-      code = withFullTiles(node, depth, inside,
+      code = withFullTiles(node, depth, inside, false,
                            [&](const Lives &own, const Place &here) { return loop(own, depth, here); });
     } else {
       Place inside = place;
@@ -40,13 +39,9 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
     const auto threaded = [&](const Live &live) {
       return std::ranges::any_of(live.leaf->loops, [&](int each) { return plan.loops[each].parallel.has_value(); });
     };
-    const auto wasShared = [&](const Live &live) {
-      return std::ranges::any_of(statementOf(live).loops, [&](int each) {
-        return region.loops[each].openmp && region.loops[each].openmp->orphaned;
-      });
-    };
-    if (teamOutside && !place.inThreads && std::ranges::none_of(node, threaded) &&
-        std::ranges::any_of(node, wasShared) && (depth == 0 || std::ranges::any_of(lives, threaded)))
+    const auto wasShared = [&](const Live &live) { return isSharedByTeam(region, statementOf(live)); };
+    if (!place.inThreads && std::ranges::none_of(node, threaded) && std::ranges::any_of(node, wasShared) &&
+        (depth == 0 || std::ranges::any_of(lives, threaded)))
       code = Code().addOpenMP("single").append(code.under(""));
     if (code.empty()) continue;
     if (parts.empty() || parts.back().first != test) parts.push_back({test, {}});
@@ -65,13 +60,17 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
 Code Printer::body(const Lives &lives, int depth, const Place &place) {
   if (lives.empty()) return {};
   const int index = lives.front().leaf->loops[depth];
+  std::vector<int> buffers;
+  for (int buffer = 0; buffer < count(plan.buffers); buffer++)
+    if (plan.buffers[buffer].scope == index && plan.buffers[buffer].kind != Buffer::Kind::Accumulator &&
+        !place.views.contains(buffer))
+      buffers.push_back(buffer);
   // Each version declares its own buffers, so that those of a full tile can live in registers.
-  return withFullTiles(lives, depth + 1, place, [&](const Lives &own, const Place &version) {
-    std::vector<int> buffers;
-    for (int buffer = 0; buffer < count(plan.buffers); buffer++)
-      if (plan.buffers[buffer].scope == index && plan.buffers[buffer].kind != Buffer::Kind::Accumulator &&
-          !version.views.contains(buffer))
-        buffers.push_back(buffer);
+  const bool inRegisters = std::ranges::any_of(buffers, [&](int buffer) {
+    return !plan.buffers[buffer].isScalar() && constantBytes(region, plan, plan.buffers[buffer]).value_or(INT64_MAX) <=
+                                                   std::int64_t{region.target.vectorRegisters} * CacheLine;
+  });
+  return withFullTiles(lives, depth + 1, place, inRegisters, [&](const Lives &own, const Place &version) {
     return withBuffers(buffers, version, [&](const Place &inside) { return nodes(own, depth + 1, inside); });
   });
 }
@@ -194,6 +193,9 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   if (narrow) from = Expressions::narrow(from), to = Expressions::narrow(to);
   if (from.text.find('?') != std::string::npos) from = names.define(base + "_begin", from, head.definitions);
   if (to.text.find('?') != std::string::npos) to = names.define(base + "_end", to, head.definitions);
+  const bool partialRow = isMarked && from.literal == 0 && to.literal != self.tileSize;
+  const bool pads = partialRow && self.padded;
+  if (pads) to = Expressions::number(self.tileSize);
   head.text = "for (" +
               (own      ? own->type.spelling
                : narrow ? "int"
@@ -218,6 +220,9 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   if (own) openCounters.insert(name);
   Names *const outerNames = std::exchange(loopNames, &names);
   const Lives left = restricted(lives, position, bound, within.known);
+  Invariants invariants{within.known};
+  const bool alone = left.size() == 1 && count(left[0].leaf->loops) == depth + 1 && part + 1 == self.width;
+  within.invariants = alone && !threads && !place.onDevice ? &invariants : nullptr;
   Code code;
   if (isMarked) {
     code = marked(left, depth, head, within, inside);
@@ -225,6 +230,13 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
     within.justThreaded = false;
     code = inside(left, within).under(head.text);
   }
+  const Code rest = partialRow && !pads && self.vector && count(lives[0].leaf->loops) == depth + 1
+                        ? restOfRows(left, within, head)
+                        : Code();
+  code = code.append(rest).after(invariants.definitions);
+  // The original evaluates nothing for a loop that has no iteration.
+  if (pads || !rest.empty() || !invariants.definitions.empty())
+    code = code.when(expressions.test(bounds.visited.params(), outside.known));
   loopNames = outerNames;
   if (own) openCounters.erase(name), expressions.symbols.erase(name);
   return code.after(head.definitions).when(entry);

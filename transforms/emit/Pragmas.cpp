@@ -39,21 +39,20 @@ static std::string withClauses(std::string directive, const std::vector<std::str
 
 /// Clang unrolls a short `omp simd` loop before it vectorizes. It then no longer knows that the lanes are independent,
 /// and orders the pieces of a register tile so that they spill.
-Code asOneVector(std::int64_t lanes, const Code &simd) {
+Code asOneVector(std::int64_t lanes, const std::string &others) {
   Code code("#if defined __clang__ && defined _OPENMP");
   code.add("#pragma clang loop vectorize(assume_safety) vectorize_width(" + std::to_string(lanes) +
            ") interleave_count(1) unroll(disable)");
-  return code.add("#else").append(simd).add("#endif");
+  return code.add("#elif defined _OPENMP").add("#pragma " + others).add("#endif");
 }
 
 /// The lanes of a loop that is one row of a register tile, or else 0.
 static std::int64_t registerRow(const Plan &plan, const Leaf &leaf, const Head &head) {
-  constexpr std::int64_t MostLanes = 64;
   if (!head.range || head.range->from.literal != 0 || !head.range->to.literal) return 0;
   const std::int64_t lanes = head.range->to.literal.value_or(0);
   const bool unrolled =
       std::ranges::any_of(leaf.loops, [&](int each) { return plan.loops[each].unrolled.has_value(); });
-  return unrolled && lanes > 1 && lanes <= MostLanes && (lanes & (lanes - 1)) == 0 ? lanes : 0;
+  return unrolled && lanes > 1 && lanes <= ShortLoop && (lanes & (lanes - 1)) == 0 ? lanes : 0;
 }
 
 /// Leaves `target` alone if there is nothing to add, since the original may never have touched it.
@@ -188,10 +187,13 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
   if (!threads) {
     Code pragma = lanes ? Code().addOpenMP(withClauses(simd, {reductions})) : Code();
     if (lanes && ownLength && reductions.empty()) {
-      if (const std::optional<Code> lines = inLines(lives, head, within, pragma, inside)) return lines->scoped();
+      if (const std::optional<Code> lines = inLines(lives, head, within, simd, inside)) return lines->scoped();
       if (const std::int64_t row = registerRow(plan, *lives.front().leaf, head);
           row > 0 && (self.lanes == 0 || self.lanes >= row))
-        pragma = asOneVector(row, pragma);
+        // GCC moves a register tile through the stack unless the loops that fill and empty it are written out.
+        pragma = asOneVector(row, lives.front().leaf->statement < count(region.statements)
+                                      ? "omp " + simd
+                                      : "GCC unroll " + std::to_string(row));
     }
     return pragma.append(inside(lives, within).under(head.text));
   }

@@ -63,6 +63,13 @@ struct Kernel {
   Code before;
 };
 
+/// The bindings of a loop's one statement that the loop does not change. GCC gives up on a vector loop that declares a
+/// struct or a reference, and loads a member again after each store.
+struct Invariants {
+  isl::set known; ///< Holds in every iteration.
+  std::vector<Definition> definitions = {};
+};
+
 /// What holds at one place in the output.
 struct Place {
   isl::set known; ///< Of the parameters and the open counters.
@@ -72,9 +79,10 @@ struct Place {
   std::optional<FlatPoint> flat = {};
   std::string counter = {};                      ///< Of the innermost open loop.
   std::vector<Definition> *beforeLoop = nullptr; ///< For what that loop does not change.
-  bool versioned = false;                        ///< Full tiles have been told from partial ones.
-  bool justThreaded = false;                     ///< Directly inside a parallel loop.
-  bool threadsOnly = false; ///< The loop at hand walks the rows of a fused one, whose lanes come further in.
+  Invariants *invariants = nullptr;
+  bool versioned = false;    ///< Full tiles have been told from partial ones.
+  bool justThreaded = false; ///< Directly inside a parallel loop.
+  bool threadsOnly = false;  ///< The loop at hand walks the rows of a fused one, whose lanes come further in.
   bool inThreads = false, inLanes = false;
   bool onDevice = false; ///< Arrays are reached through their spans.
   Kernel *kernel = nullptr;
@@ -140,8 +148,9 @@ private:
   bool fitsInt(const isl::pw_aff &value, const isl::set &known) const;
 
   // Versions.cpp
-  /// Prints `inside` once for full tiles and once for partial ones, if this is the place to tell them apart.
-  Code withFullTiles(const Lives &lives, int depth, const Place &place, const Body &inside);
+  /// Prints `inside` once for full tiles and once for partial ones, if this is the place to tell them apart. That
+  /// is inside the last loop over tiles, or at once for the tiles known so far if `now`.
+  Code withFullTiles(const Lives &lives, int depth, const Place &place, bool now, const Body &inside);
   /// Prints an innermost loop in parts, so that the main one has no tests in it.
   Code inParts(const Lives &lives, int depth, int position, const Place &place, int divisions, const Body &inside);
   std::vector<isl::set> casesOf(const Lives &lives, int position) const;
@@ -174,13 +183,16 @@ private:
   /// Prints the whole region between the definitions that its streamed stores need and a fence.
   Code withStreams(const std::function<Code()> &inside);
   /// A vector loop that streams whole cache lines, if it has a store that can.
-  std::optional<Code> inLines(const Lives &lives, const Head &head, const Place &place, const Code &simd,
+  std::optional<Code> inLines(const Lives &lives, const Head &head, const Place &place, const std::string &directive,
                               const Body &inside);
   /// Prints a statement with its streamed stores going to a line or a scalar first.
   Code withStreamedStores(const Live &live, const Place &place, const std::function<Code(const Place &)> &inside);
   Code streamed(const StreamUnit &unit, std::int64_t units, const std::string &to, const std::string &from);
   std::optional<std::string> rowOf(const Live &live, int access, const Place &place) const;
+  /// Tells at run time whether the region stores at least `bytes` to a variable.
+  std::string storesAtLeast(int variable, std::int64_t bytes) const;
   StreamUnit streamVector, streamWord;
+  std::map<const Variable *, std::string> streamTests; ///< For those that are streamed only when they are large.
 
   // Buffers.cpp
   /// Prints `inside` with those buffers declared.
@@ -193,6 +205,11 @@ private:
   std::string typeOf(const Buffer &buffer) const;
   std::string subscripted(const View &view, const std::vector<Expr> &indices, const Place &place);
   std::string bufferElement(const Live &live, int access, int buffer, const Place &place, const Fragment *fragment);
+
+  /// The accesses of a leaf that store into a padded buffer.
+  std::vector<int> paddedStores(const Live &live) const;
+  /// Repeats the last element that a loop over a partial tile has stored in each padded buffer.
+  Code restOfRows(const Lives &lives, const Place &place, const Head &head);
 
   // Statements.cpp
   Code statement(const Live &live, const Place &place);
@@ -256,8 +273,8 @@ private:
   Names *loopNames = nullptr;      ///< Those of the innermost open loop.
 };
 
-/// The pragmas for a loop of that many lanes, a power of two. `simd` is what other compilers than Clang get.
-Code asOneVector(std::int64_t lanes, const Code &simd);
+/// The pragmas for a loop of that many lanes, a power of two. Compilers other than Clang get the pragma `others`.
+Code asOneVector(std::int64_t lanes, const std::string &others);
 bool hasStreams(const Leaf &leaf);
 /// Makes this thread's streamed stores visible to the others.
 Code storeFence();

@@ -7,14 +7,15 @@ namespace loopweave {
 
 std::vector<std::optional<isl::pw_aff>> Printer::valuesAt(const Live &live, const isl::map &values,
                                                           const Place &place) const {
-  const isl::set all = live.points.apply(values).intersect_params(place.known);
+  const isl::set all = live.points.apply(values);
   std::vector<std::optional<isl::pw_aff>> found;
   for (int position = 0; position < rank(all); position++) {
-    const isl::set one = keepDims(all, position, 1).coalesce();
-    if (unflatten(one, 0).is_single_valued())
-      found.emplace_back(simplify(extend(call(isl_set_dim_min, one, 0), 0), place.known));
-    else
-      found.emplace_back();
+    std::optional<isl::pw_aff> &value = found.emplace_back(statedValue(all, position));
+    if (value) continue;
+    const isl::set one = keepDims(all.intersect_params(place.known), position, 1).coalesce();
+    value = statedValue(one, 0);
+    if (!value && unflatten(one, 0).is_single_valued())
+      value = simplify(extend(call(isl_set_dim_min, one, 0), 0), place.known);
   }
   return found;
 }
@@ -162,6 +163,25 @@ std::string Printer::text(const Text &pieces, const Live &live, const Fragment *
   return all;
 }
 
+/// Takes out the definitions that can stand before the loop, if a binding is among them. `varying` are the names that
+/// the loop declares.
+static std::vector<Definition> takeInvariants(std::vector<Definition> &definitions, std::set<std::string> varying,
+                                              const Fragment &fragment) {
+  std::vector<Definition> taken, kept;
+  std::set<std::string> passed; // A definition that moves must not capture these.
+  for (const Definition &definition : definitions) {
+    std::set<std::string> names = identifiersIn(definition.text);
+    names.insert(definition.hiddenNames.begin(), definition.hiddenNames.end());
+    const bool stays = passed.contains(definition.name) || std::ranges::find_first_of(names, varying) != names.end();
+    (stays ? kept : taken).push_back(definition);
+    if (stays) varying.insert(definition.name), passed.merge(names);
+  }
+  if (std::ranges::find_first_of(taken, fragment.bindings, {}, &Definition::name, &Binding::name) == taken.end())
+    return {};
+  definitions = kept;
+  return taken;
+}
+
 Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &place) {
   bool changed = false;
   hiddenNames.clear();
@@ -203,6 +223,12 @@ Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &
                            conditional});
   }
   bind(count(fragment.counters));
+  if (place.invariants && !fragment.bindings.empty() && statementOf(live).inlined.empty() &&
+      place.invariants->known.is_subset(place.known)) {
+    std::set<std::string> varying{place.counter};
+    for (const auto &[buffer, view] : place.views) varying.insert(view.name);
+    place.invariants->definitions = takeInvariants(definitions, varying, fragment);
+  }
   return code.after(definitions);
 }
 

@@ -18,12 +18,38 @@ bool hasStreams(const Leaf &leaf) {
 
 Code storeFence() { return Code("#ifdef __SSE2__").add("__builtin_ia32_sfence();").add("#endif"); }
 
+std::string Printer::storesAtLeast(int variable, std::int64_t bytes) const {
+  const Variable &self = region.variables[variable];
+  std::optional<isl::set> cells;
+  for (const Leaf &leaf : plan.leaves)
+    for (int index = 0; index < count(leaf.routes); index++)
+      if (const Access &access = plan.statementOf(region, leaf).accesses[index];
+          access.variable == variable && leaf.routes[index].streaming != Route::Streaming::No)
+        include(cells, call(isl_set_remove_divs, access.cells.range()).coalesce());
+  std::string size = std::to_string(self.bytes) + ".0"; // A product of extents may fit no integer.
+  for (int axis = 0; axis < count(self.axes); axis++) {
+    const isl::pw_aff extent =
+        greatestOf(cells.value(), axis).value().sub(leastOf(*cells, axis).value()).add(constant(0, 1));
+    size += " * (double)" + expressions.value(extent, wholeRegion).at(Expr::Unary);
+  }
+  return size + " >= " + std::to_string(bytes);
+}
+
 Code Printer::withStreams(const std::function<Code()> &inside) {
   if (std::ranges::none_of(plan.leaves, hasStreams)) return inside();
   Names names(*this);
   streamVector = {names.claim("stream_vector"), names.claim("STREAM_VECTOR")};
   streamWord = {names.claim("stream_word"), names.claim("STREAM_WORD")};
-  Code code = inside().scoped().append(storeFence());
+  std::vector<Definition> tests;
+  for (const Leaf &leaf : plan.leaves)
+    for (int index = 0; index < count(leaf.routes); index++) {
+      const int variable = plan.statementOf(region, leaf).accesses[index].variable;
+      const Variable &self = region.variables[variable];
+      if (leaf.routes[index].streamsFrom == 0 || streamTests.contains(&self)) continue;
+      const Expr test{storesAtLeast(variable, leaf.routes[index].streamsFrom), Expr::Comparison, false};
+      streamTests[&self] = names.define(self.name + "_is_large", test, tests).text;
+    }
+  Code code = inside().scoped().append(storeFence()).after(tests);
   const auto define = [&](const StreamUnit &unit, const std::string &type, const std::string &size,
                           const char *builtin) {
     if (!code.uses(unit.macro)) return;
@@ -101,7 +127,8 @@ Code Printer::withStreamedStores(const Live &live, const Place &place,
     } else if (variable.bytes % WordBytes == 0 && !place.besideLines) {
       value = names.claim(variable.name + "_value");
       before.declare(variable.type + " " + value + ";");
-      after.append(streamed(streamWord, variable.bytes / WordBytes, element, value));
+      after.append(streamed(streamWord, variable.bytes / WordBytes, element, value)
+                       .when(streamTests[&variable], element + " = " + value + ";"));
     } else {
       within.redirected.erase({live.leaf, index});
       continue;
@@ -114,8 +141,8 @@ Code Printer::withStreamedStores(const Live &live, const Place &place,
   return before.empty() ? code : before.append(code.scoped()).append(after);
 }
 
-std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const Place &place, const Code &simd,
-                                     const Body &inside) {
+std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const Place &place,
+                                     const std::string &directive, const Body &inside) {
   constexpr std::int64_t FewElements = 32, ManyElements = 1024;
   if (!head.range || std::ranges::none_of(plan.leaves, hasStreams)) return std::nullopt;
   // Data that is worth streaming out comes from memory too, so a producer's loop over a tile prefetches the next ones.
@@ -124,6 +151,7 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
   if (!overTile && std::ranges::none_of(lives, [](const Live &live) { return hasStreams(*live.leaf); }))
     return std::nullopt;
   const Range &range = *head.range;
+  const Code simd = Code().addOpenMP(directive);
   Names names(*this);
   Lines lines{place.known, names.claim("lane"), [&](const std::string &wanted) { return names.claim(wanted); }};
   Place filling = place, beside = place;
@@ -176,7 +204,7 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
                           : vectors.when(test, streamed(streamWord, CacheLine / WordBytes, "*" + next, store.line)));
     stores.add(next + " += " + width + ";");
   }
-  whole.append(asOneVector(CacheLine / bytes, simd));
+  whole.append(asOneVector(CacheLine / bytes, "omp " + directive));
   whole.append(at(line + " + " + lines.lane, body).under(loop(lines.lane, "0", width, "++"))).append(stores);
   start.append(whole.under(loop(line, cast + first, last, " += " + width)));
 
@@ -186,6 +214,8 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
       "(" + wide + ")(-" + address(lines.stores.front().element) + " % 64 / " + std::to_string(bytes) + ")";
   Code code;
   code.declare(wide + " " + first + " = " + from + ";");
+  if (const std::string &large = streamTests[lines.stores.front().variable]; !large.empty())
+    code.add("if (!" + large + ") " + first + " = " + to + ";");
   code.append(at(from, Code(first + " += " + gap + ";")).under("if (" + first + " < " + to + ")"));
   code.add("if (" + first + " > " + to + ") " + first + " = " + to + ";");
   code.declare("const " + range.type + " " + last + " = " + cast + "(" + first + " + (" + to + " - " + first + ") / " +

@@ -3,10 +3,10 @@
 
 namespace loopweave {
 
-Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, const Body &inside) {
-  constexpr std::int64_t SmallTile = 64; // A longer loop gains nothing from a constant trip count.
+Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, bool now, const Body &inside) {
   if (place.versioned || place.justThreaded) return inside(lives, place);
   isl::set some = isl::set::empty(place.known.space()), missing = some;
+  bool moreInside = false;
   for (const Live &live : lives) {
     const Leaf &leaf = *live.leaf;
     const int first = plan.counterCount(leaf, std::min(depth, count(leaf.loops)));
@@ -15,11 +15,14 @@ Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, c
     bool any = false;
     for (int level = depth; level < count(leaf.loops); level++) {
       const Loop &self = plan.loops[leaf.loops[level]];
-      const bool hot = self.unrolled || (self.tileSize <= SmallTile && (self.vector || level + 1 == count(leaf.loops)));
+      const bool hot = self.unrolled || (self.tileSize <= ShortLoop && (self.vector || level + 1 == count(leaf.loops)));
       if (self.tileSize == 0 || self.width > 1 || self.parallel || !hot) continue;
       if (std::any_of(leaf.loops.begin() + depth, leaf.loops.end(),
-                      [&](int other) { return plan.loops[other].family == self.tileFamily; }))
-        return inside(lives, place);
+                      [&](int other) { return plan.loops[other].family == self.tileFamily; })) {
+        if (!now) return inside(lives, place);
+        moreInside = true;
+        continue;
+      }
       const int position = plan.counterCount(leaf, level) - first;
       const isl::pw_aff counter = dimension(rank(whole), position);
       whole = call(isl_set_eliminate, whole, isl_dim_set, position, 1);
@@ -33,7 +36,8 @@ Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, c
   if (missing.is_empty()) return inside(lives, place);
   const isl::set full = some.intersect(place.known).subtract(missing.coalesce()).coalesce();
   Place common = place, rare = place;
-  common.versioned = rare.versioned = true;
+  common.versioned = !moreInside;
+  rare.versioned = true;
   if (full.is_empty() || disjunctsOf(full).size() > 4) return inside(lives, rare);
   common.known = full;
   // The same place, with less known, keeps the bounds of the partial tiles simple.
@@ -81,7 +85,9 @@ Code Printer::inParts(const Lives &lives, int depth, int position, const Place &
   if (lives.empty()) return {};
   const Loop &self = loopOf(lives, depth);
   const bool lastCounter = position + 1 == positionOf(lives, depth) + self.width;
-  const bool mayCut = lastCounter && !self.unrolled && !self.onDevice() && !self.parallel && !place.inLanes &&
+  const bool mayCut = lastCounter && !self.unrolled && !self.onDevice() && !self.parallel && !self.padded &&
+                      !place.inLanes &&
+                      std::ranges::none_of(lives, [&](const Live &live) { return !paddedStores(live).empty(); }) &&
                       isInnermost(lives, depth);
   if (!mayCut) return scan(lives, depth, position, place, true, inside);
   const isl::set all = uniteWithin(shadows(lives, position), place.known).intersect_params(place.known);

@@ -13,7 +13,7 @@ public:
         device{schedule.offloads[0].directive, {}, {}, {}} {}
 
   DevicePlan run(Separations &separations) {
-    for (const auto &[variable, directive] : schedule.streams)
+    for (const auto &[variable, leastBytes, directive] : schedule.streams)
       refuseOffload(directive, "is for the host's cache, and this region is offloaded");
     for (const Leaf &leaf : plan.leaves)
       if (kernelOf(plan, leaf) < 0 && staysOnHost(leaf)) device.hostStatements.insert(leaf.statement);

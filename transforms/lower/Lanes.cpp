@@ -2,8 +2,8 @@
 
 namespace loopweave {
 
-static bool crossesLanes(const Dataflow &flow, const LoopTree &tree, const std::vector<int> &from,
-                         const std::vector<int> &to, int depth) {
+bool crossesLanes(const Dataflow &flow, const LoopTree &tree, const std::vector<int> &from, const std::vector<int> &to,
+                  int depth) {
   for (const int a : from)
     for (const int b : to)
       if (!carriedAt(tree, dependencesWithin(flow, tree, a, b, depth), depth).is_empty()) return true;
@@ -11,7 +11,7 @@ static bool crossesLanes(const Dataflow &flow, const LoopTree &tree, const std::
 }
 
 static void moveLanesInward(const Dataflow &flow, Schedule &schedule, int index) {
-  constexpr std::int64_t ShortLoop = 64, DefaultLanes = 16;
+  constexpr std::int64_t DefaultLanes = 16;
   const Loop loop = schedule.loops[index];
   const std::optional<std::int64_t> trips = schedule.tripCount(index);
   const bool oneVector = trips && *trips <= (loop.lanes > 0 ? loop.lanes : ShortLoop);

@@ -85,6 +85,8 @@ Plan lower(const Dataflow &flow, Schedule schedule) {
   finishCuts(schedule);
   chooseDeviceLoops(flow, schedule, true);
   checkMarks(schedule);
+  // Before storage, so that a value that stays in its lane needs no array.
+  joinLanes(flow, schedule);
 
   Plan plan;
   static_cast<LoopTree &>(plan) = schedule;

@@ -19,6 +19,8 @@ void dropUnneeded(const Dataflow &flow, Schedule &schedule);
 void placeStages(const Dataflow &flow, Schedule &schedule);
 /// Lets placed stages walk the tiles of a fused host with it, and bounds the rows that a tile spans.
 void finishCuts(LoopTree &tree);
+/// Lets a placed stage share its neighbour's vector loop, where their lanes line up.
+void joinLanes(const Dataflow &flow, Schedule &schedule);
 /// Gives temporaries, locals and recomputed values their buffers.
 void chooseStorage(const Dataflow &flow, const Schedule &schedule, Plan &plan);
 /// Gives reductions under threads and lanes their partial results.
@@ -30,6 +32,12 @@ void addCaches(const Dataflow &flow, const Schedule &schedule, Plan &plan);
 /// Marks the stores that each `stream` names, and keeps apart the arrays that their delay could affect.
 void markStreams(const Region &region, const Schedule &schedule, Plan &plan, Separations &separations);
 
+/// Finds the vector loops that can run whole in a partial tile, because their spare lanes touch only spare cells.
+void padLanes(const Region &region, Plan &plan);
+
+/// Whether a leaf of `to` depends on one of `from` in another iteration of the loop inside `depth` others.
+bool crossesLanes(const Dataflow &flow, const LoopTree &tree, const std::vector<int> &from, const std::vector<int> &to,
+                  int depth);
 /// The loops that a reference names. Refuses if there are none.
 std::vector<int> resolve(const LoopTree &tree, const LoopReference &reference, const Directive &directive);
 

@@ -101,7 +101,7 @@ void foldRings(const Plan &plan, const LeafCells &used, const LeafCells &written
       mayShare(plan, plan.leaves[leaf], depth, universe(rankIn(uses), rankIn(uses)), buffer.pointsOf);
   const isl::map overlaps =
       notAfter(plan, {leaf, leaf, together}, depth, shared).apply_domain(writes).apply_range(uses).coalesce();
-  isl::set gaps = keepDims(overlaps.intersect(overlaps.reverse()).deltas(), 0, axes);
+  isl::set gaps = mutualDistances(overlaps, axes);
 
   for (int index = 0; index < axes; index++) {
     BufferAxis &axis = buffer.axes[index];

@@ -207,17 +207,12 @@ private:
     }
     if (!written.empty()) foldRings(plan, used, written, buffer);
     const bool shrinks = buffer.scope >= 0 || std::ranges::any_of(buffer.axes, &BufferAxis::ring);
-    if (!required && (!shrinks || (buffer.scope < 0 && sharedByThreads()))) return;
+    // Each thread of a team around the region would have a buffer of its own.
+    if (!required && (!shrinks || (buffer.scope < 0 && hasTeamOutside(region)))) return;
     checkLanes(region, plan, buffer);
     for (const auto &[key, route] : routes) plan.leaves[key.first].routes[key.second] = route;
     group.buffer = count(plan.buffers);
     plan.buffers.push_back(buffer);
-  }
-
-  /// Under `omp for`, each thread of the team runs the region's own code, so a buffer there would not be shared.
-  bool sharedByThreads() const {
-    return std::ranges::any_of(region.loops,
-                               [](const SourceLoop &loop) { return loop.openmp && loop.openmp->orphaned; });
   }
 
   isl::map withinKnownSize(const Access &access) const {

@@ -64,7 +64,7 @@ static void markStore(const Region &region, Plan &plan, int leaf, int index, con
 }
 
 void markStreams(const Region &region, const Schedule &schedule, Plan &plan, Separations &separations) {
-  for (const auto &[variable, directive] : schedule.streams) {
+  for (const auto &[variable, leastBytes, directive] : schedule.streams) {
     bool any = false;
     for (int leaf = 0; leaf < count(plan.leaves); leaf++)
       for (int index = 0; index < count(plan.leaves[leaf].routes); index++) {
@@ -74,6 +74,7 @@ void markStreams(const Region &region, const Schedule &schedule, Plan &plan, Sep
             route.wraps)
           continue;
         markStore(region, plan, leaf, index, directive, separations);
+        plan.leaves[leaf].routes[index].streamsFrom = leastBytes;
         any = true;
       }
     if (!any)

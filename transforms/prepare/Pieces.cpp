@@ -1,5 +1,6 @@
 #include "transforms/prepare/Pieces.h"
 
+#include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
 namespace loopweave {
@@ -24,6 +25,36 @@ static void walk(Text &text, const std::function<void(Piece &)> &visit) {
 
 void forEachPiece(Statement &statement, const std::function<void(Piece &)> &visit) {
   forEachText(statement, [&](Text &text) { walk(text, visit); });
+}
+
+/// With macros expanded as far as they are known, and the names that the others hide written as calls.
+static std::string outsideSites(const Text &text, const std::function<bool(int site)> &skips) {
+  return join(text, "", [&](const Piece &piece) {
+    if (piece.access >= 0 && skips(piece.access)) return std::string(" 0 ");
+    if (!piece.parts.empty()) return outsideSites(piece.parts, skips);
+    return piece.text + join(piece.hiddenNames, "", [](const std::string &name) { return " " + name + "() "; });
+  });
+}
+
+static bool hasCall(const Fragment &fragment) {
+  static const std::set<std::string> plain{"abs",  "clamp", "double", "fabs", "fabsf", "float", "fma",
+                                           "fmaf", "if",    "int",    "max",  "min",   "sqrt",  "sqrtf"};
+  const std::string text = outsideSites(fragment.text, [](int) { return true; });
+  return std::ranges::any_of(identifiersIn(text), [&](const std::string &name) {
+    return !plain.contains(name) &&
+           (text.find(name + "(") != std::string::npos || text.find(name + " (") != std::string::npos);
+  });
+}
+
+bool isPlainArithmetic(const Statement &statement) {
+  return statement.effects.empty() && !hasCall(statement.code) && std::ranges::none_of(statement.inlined, hasCall);
+}
+
+std::set<std::string> namesUsed(const Fragment &fragment, const std::function<bool(int site)> &skips) {
+  std::set<std::string> names = identifiersIn(outsideSites(fragment.text, skips));
+  for (auto binding = fragment.bindings.rbegin(); binding != fragment.bindings.rend(); ++binding)
+    if (names.contains(binding->name)) names.merge(identifiersIn(outsideSites(binding->declaration, skips)));
+  return names;
 }
 
 /// A piece around a replaced one loses its own text, and so prints as its parts.

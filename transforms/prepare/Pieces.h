@@ -10,6 +10,12 @@ namespace loopweave {
 /// Calls `visit` on each piece of a statement, the pieces inside a piece first.
 void forEachPiece(Statement &statement, const std::function<void(Piece &)> &visit);
 
+/// Its text outside the sites has no loop and no call, but to what is one vector instruction.
+bool isPlainArithmetic(const Statement &statement);
+
+/// The names that a fragment uses, those in the bindings that it needs included, outside the sites that `skips`.
+std::set<std::string> namesUsed(const Fragment &fragment, const std::function<bool(int site)> &skips);
+
 /// Makes the site of an access print as `name`.
 void replaceSite(Statement &statement, int site, const std::string &name);
 
