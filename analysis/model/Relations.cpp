@@ -120,7 +120,7 @@ std::optional<std::int64_t> spanOf(const isl::map &map, int position) {
 std::vector<std::pair<isl::set, isl::aff>> piecesOf(const isl::pw_aff &value) {
   std::vector<std::pair<isl::set, isl::aff>> pieces;
   value.foreach_piece(
-      [&](const isl::set &where, const isl::multi_aff &piece) { pieces.emplace_back(where, piece.at(0)); });
+      [&](const isl::set &where, const isl::multi_aff &piece) { pieces.emplace_back(where, piece.at(0).floor()); });
   return pieces;
 }
 

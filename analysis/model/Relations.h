@@ -56,6 +56,7 @@ std::optional<std::int64_t> ceilingOf(const isl::set &set, int position);
 /// The most values that an output dimension spans for one input and one choice of the outputs before it.
 std::optional<std::int64_t> spanOf(const isl::map &map, int position);
 
+/// Each piece is an integer outside its own domain too, which isl's comparisons rely on.
 std::vector<std::pair<isl::set, isl::aff>> piecesOf(const isl::pw_aff &value);
 std::vector<isl::basic_set> disjunctsOf(const isl::set &set);
 /// Functions that are non-negative on `set`, and define it if it has no existential variables.

@@ -37,21 +37,6 @@ std::vector<int> Printer::heapBuffersOf(int loop, const Place &place) const {
   return found;
 }
 
-/// Whether `name` surely has a use in the code that does not begin a statement, as its assignments do.
-static bool isRead(const Code &code, const std::string &name) {
-  const std::string text = code.print("");
-  const auto isWordAt = [&](std::size_t at) {
-    return std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_';
-  };
-  for (std::size_t at = text.find(name, 1); at != std::string::npos; at = text.find(name, at + 1)) {
-    const std::size_t before = text.find_last_not_of(' ', at - 1);
-    if (!isWordAt(at - 1) && !isWordAt(at + name.size()) && before != std::string::npos && !isWordAt(before) &&
-        !contains(std::string_view("\n;{})"), text[before]))
-      return true;
-  }
-  return false;
-}
-
 isl::set Printer::whenUsed(int buffer) const {
   isl::set used = isl::set::empty(wholeRegion.space());
   for (const Leaf &leaf : plan.leaves)
@@ -131,10 +116,6 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
     within.views[index] = view;
   }
   Code code = inside(within);
-  // A stage may have a result that nothing needs, at least in this version of the loop.
-  for (const int index : buffers)
-    if (const View &view = within.views[index]; view.onStack && code.uses(view.name) && !isRead(code, view.name))
-      std::ranges::find(definitions, view.name, &Definition::name)->mayGoUnused = true;
   for (const auto &[index, total] : totals) code = deviceBuffer(index, within.views.at(index), total, code);
   for (const auto &[name, memory] : allocations)
     if (code.uses(name)) code = code.scoped().add("__builtin_free(" + memory + ");");

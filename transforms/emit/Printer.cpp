@@ -112,12 +112,27 @@ bool Printer::isInnermost(const Lives &lives, int depth) const {
   return true;
 }
 
+/// Once storage has moved, the user's text may set a local that it no longer reads, and GCC may find fault with
+/// iterations that never run. The original loops still draw whatever warning is due.
+static Code withoutFalseAlarms(const Code &loops) {
+  if (loops.empty()) return loops;
+  Code code("#pragma GCC diagnostic push");
+  const auto ignore = [&](std::initializer_list<std::string> warnings) {
+    for (const std::string &warning : warnings) code.add("#pragma GCC diagnostic ignored \"-W" + warning + "\"");
+  };
+  ignore({"unused"});
+  code.add("#ifndef __clang__");
+  ignore({"unused-variable", "unused-but-set-variable", "maybe-uninitialized", "array-bounds",
+          "aggressive-loop-optimizations"});
+  return code.add("#endif").append(loops).add("#pragma GCC diagnostic pop");
+}
+
 Code Printer::print(const isl::set &known) {
   Names names(*this);
   Place place{known};
   place.onDevice = device != nullptr;
   wholeRegion = known;
-  std::vector<Definition> spans;
+  std::vector<Definition> definitions;
   for (const int index : plan.liveLoops()) {
     const Loop &cut = plan.loops[index];
     if (cut.rowSpanName.empty()) continue;
@@ -128,10 +143,18 @@ Code Printer::print(const isl::set &known) {
         expressions.add(Expressions::divide(Expressions::number(cut.cutPoints - 2), length), Expressions::number(1));
     const Expr positive = Expressions::compare(length, ">", Expressions::number(0));
     expressions.symbols[cut.rowSpanName] =
-        cut.cutPoints < 2
-            ? Expressions::number(0)
-            : names.define(cut.name + "_rows", Expressions::choose(positive, rows, Expressions::number(0)), spans);
+        cut.cutPoints < 2 ? Expressions::number(0)
+                          : names.define(cut.name + "_rows",
+                                         Expressions::choose(positive, rows, Expressions::number(0)), definitions);
   }
+  // As a literal in the user's expression, a zero would draw warnings, and GCC would turn `0 - (float)i` into -0.
+  for (const Buffer &buffer : plan.buffers)
+    if (const Variable &variable = region.variables[buffer.variable];
+        variable.start == Variable::Start::Value && !startValues.contains(buffer.variable)) {
+      const std::string name = startValues[buffer.variable] = names.claim(variable.name + "_start");
+      definitions.push_back(
+          {name, variable.type + " " + name + " = (" + variable.type + ")(" + variable.startValue + ");"});
+    }
   Lives lives;
   for (const Leaf &leaf : plan.leaves) lives.push_back({&leaf, leaf.points()});
   std::vector<int> buffers = heapBuffersOf(-1, place);
@@ -139,13 +162,16 @@ Code Printer::print(const isl::set &known) {
     if (plan.buffers[index].scope < 0 && plan.buffers[index].kind != Buffer::Kind::Accumulator &&
         !contains(buffers, index))
       buffers.push_back(index);
-  return withStreams([&] {
+  const Code loops = withStreams([&] {
     return withBuffers(buffers, place,
                        [&](const Place &inside) {
                          return withDeviceData([&] { return nodes(restricted(lives, known), 0, inside); });
                        })
-        .after(spans);
+        .after(definitions);
   });
+  const bool moves = !plan.buffers.empty() || std::ranges::any_of(plan.leaves, hasStreams) ||
+                     std::ranges::any_of(region.variables, &Variable::inlined);
+  return moves ? withoutFalseAlarms(loops) : loops;
 }
 
 } // namespace loopweave

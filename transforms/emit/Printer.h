@@ -267,6 +267,7 @@ private:
   std::set<std::string> outsideNames; ///< Those that our own expressions may need, and no loop may hide.
   std::set<std::string> hiddenNames;  ///< Those that the text being printed uses through macros.
   std::set<int> usedVariables;
+  std::map<int, std::string> startValues; ///< The names of what temporaries are filled with, by variable.
   DeviceData *device = nullptr;
   isl::set wholeRegion;            ///< What is known everywhere.
   isl::set typeRanges, impossible; ///< No run of the original has parameters outside the first, or inside the second.

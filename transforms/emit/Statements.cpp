@@ -126,9 +126,9 @@ bool Printer::simplifies(const Live &live, const Access &access, const Place &pl
 }
 
 std::string Printer::outsideValue(const Live &live, int access, const Place &place) {
-  const Variable &variable = region.variables[statementOf(live).accesses[access].variable];
+  const int variable = statementOf(live).accesses[access].variable;
   if (!live.leaf->routes[access].fromStart) return realElement(live, access, place);
-  return "(" + variable.type + ")(" + variable.startValue + ")";
+  return "(" + region.variables[variable].type + ")" + startValues.at(variable);
 }
 
 std::string Printer::text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place,

@@ -30,7 +30,7 @@ public:
     }
     region.statements[producer].absorbed = !observable;
     for (const Access &access : source().accesses)
-      if (access.isWrite && !observable) region.variables[access.variable].inlined = true;
+      if (access.isWrite) region.variables[access.variable].inlined = true;
     return used;
   }
 
