@@ -78,13 +78,17 @@ static PrintedRegion rewriteInBudget(const Region &region, const Options &option
   resetIslBudget(operations);
   if (!coarse) return rewriteRegion(region, options, taken, explanations);
   const std::set<std::string> before = taken;
+  Region declared = region;
+  applyDeclarations(declared);
   const auto results = std::ranges::count_if(interval(0, count(region.variables)), [&](int variable) {
-    return !region.variables[variable].axes.empty() && !region.variables[variable].liveOut &&
+    return !region.variables[variable].axes.empty() && !declared.variables[variable].liveOut &&
            isWritten(region, variable);
   });
+  // Sizes of their own for each image multiply the cases at the borders.
+  const bool manySizes = results > 2 && !region.assumptions.is_subset(coarse->assumptions);
   try {
     resetIslBudget(QuickAttempt);
-    if (results <= LongChain) return rewriteRegion(region, options, taken, explanations);
+    if (results <= LongChain && !manySizes) return rewriteRegion(region, options, taken, explanations);
   } catch (const std::exception &) {
     if (!islBudgetSpent()) throw;
   }

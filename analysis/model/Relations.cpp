@@ -167,18 +167,26 @@ std::optional<isl::pw_aff> statedValue(const isl::set &set, int position) {
   return found ? std::optional(isl::pw_aff(call(isl_aff_drop_dims, *found, isl_dim_in, 0, rank(set)))) : std::nullopt;
 }
 
+/// Whether one piece, taken everywhere, is never on that side of any of them.
+static bool neverBeyond(const isl::aff &piece, const std::vector<std::pair<isl::set, isl::aff>> &pieces, bool above) {
+  return std::ranges::all_of(pieces, [&](const auto &other) {
+    return &other.second == &piece ||
+           other.first.is_disjoint(above ? piece.gt_set(other.second) : piece.lt_set(other.second));
+  });
+}
+
 isl::pw_aff asOnePiece(const isl::pw_aff &value) {
   const auto pieces = piecesOf(value);
-  if (pieces.size() == 1) return pieces[0].second;
   for (const auto &[where, piece] : pieces)
-    if (value.ne_set(piece).is_empty()) return piece;
+    if (neverBeyond(piece, pieces, true) && neverBeyond(piece, pieces, false)) return piece;
   return value;
 }
 
 std::vector<isl::pw_aff> affineBounds(const isl::pw_aff &value, bool upper) {
+  const auto pieces = piecesOf(value);
   std::vector<isl::pw_aff> bounds;
-  for (const auto &[where, piece] : piecesOf(value))
-    if ((upper ? value.gt_set(piece) : value.lt_set(piece)).is_empty()) bounds.emplace_back(piece);
+  for (const auto &[where, piece] : pieces)
+    if (neverBeyond(piece, pieces, !upper)) bounds.emplace_back(piece);
   return bounds;
 }
 

@@ -120,7 +120,7 @@ static Code withoutFalseAlarms(const Code &loops) {
   const auto ignore = [&](std::initializer_list<std::string> warnings) {
     for (const std::string &warning : warnings) code.add("#pragma GCC diagnostic ignored \"-W" + warning + "\"");
   };
-  ignore({"unused"});
+  ignore({"unused", "tautological-compare"});
   code.add("#ifndef __clang__");
   ignore({"unused-variable", "unused-but-set-variable", "maybe-uninitialized", "array-bounds",
           "aggressive-loop-optimizations"});

@@ -38,7 +38,11 @@ static std::optional<int> followedDimension(const Access &access, int axis) {
   const isl::map coordinate = keepOut(access.cells, axis, 1).coalesce();
   for (int position = 0; position < dims; position++) {
     const isl::map own = keepIn(coordinate, position, 1);
-    if (own.is_single_valued() && (coordinate.n_basic_map() > 1 || own.is_subset(universe(1).identity())))
+    // A subscript that steps faster or slower belongs to an image of another size.
+    const isl::map steps =
+        own.reverse().apply_range(tupleOf(1, {dimension(1, 0).add(constant(1, 1))})).apply_range(own);
+    if (own.is_single_valued() && (coordinate.n_basic_map() > 1 || own.is_subset(universe(1).identity())) &&
+        ceilingOf(steps.deltas(), 0) == 1 && !own.involves_locals())
       return position;
   }
   return std::nullopt;
