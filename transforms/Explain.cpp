@@ -45,6 +45,8 @@ Explanation::Tree treeOf(const Region &region, const LoopTree &tree, const Plan 
                           {}});
     if (leaf.statement >= count(region.statements))
       node.marks.emplace_back(leaf.routes[1].buffer > leaf.routes[0].buffer ? "copied into the cache" : "copied back");
+    if (std::ranges::any_of(leaf.routes, [](const Route &route) { return route.streaming != Route::Streaming::No; }))
+      node.marks.emplace_back("streamed");
     if (leaf.scope >= 0) node.marks.push_back("recomputed for each " + tree.loops[leaf.scope].name);
   }
   return nodes;

@@ -7,9 +7,10 @@ namespace {
 
 using Coordinates = std::vector<std::int64_t>;
 
-constexpr std::int64_t Untiled = 14;   ///< Elements shown along an axis that no tile cuts.
-constexpr std::int64_t MostCells = 72; ///< Along one axis; a longer one is sampled.
-constexpr std::int64_t Halo = 4;       ///< How far beyond the stage its producer is shown.
+constexpr std::int64_t Untiled = 14;    ///< Elements shown along an axis that no tile cuts.
+constexpr std::int64_t MostCells = 170; ///< Along one axis; a longer one is sampled.
+constexpr std::int64_t MostPoints = 8000;
+constexpr std::int64_t Halo = 4; ///< How far beyond the stage its producer is shown.
 constexpr std::int64_t Large = 1 << 16;
 
 /// The loops from the outermost to the last of the first group of tile loops; 0 if there are none.
@@ -47,6 +48,17 @@ isl::map tilesOf(const Region &region, const Leaf &leaf, int counters, const isl
   return keepIn(tiles, axes - 2, 2);
 }
 
+/// `{ [step, row] -> [counters of the tile] }` if the outermost loop writes the same elements again and is tiled.
+std::optional<isl::map> tilesInTime(const Region &region, const Leaf &leaf, int counters, const isl::set &sizes) {
+  const Statement &statement = region.statements[leaf.statement];
+  const int loops = rank(statement.domain);
+  if (loops < 2 || loops != count(statement.loops)) return {};
+  const isl::map tiles = keepOut(leaf.counters, 0, counters).intersect_params(sizes).project_out_all_params();
+  const auto followsTime = [&](const isl::map &map) { return !keepIn(map, 1, loops - 1).is_single_valued(); };
+  if (followsTime(arrayWrite(region, leaf)->cells) || !followsTime(tiles)) return {};
+  return keepIn(tiles, 0, 2);
+}
+
 /// Each parameter of the tiles is `size` if the guard allows that, and otherwise something that it does allow.
 isl::set sizesNear(const Region &region, const Leaf &leaf, std::int64_t size) {
   isl::set sizes = leaf.counters.domain().params().intersect(region.assumptions).intersect(region.facts);
@@ -64,13 +76,13 @@ std::int64_t extent(const isl::set &set, int position) {
 
 struct Window {
   std::int64_t first = 0, length = 0, step = 1;
+  bool isWhole = false; ///< It reaches the end of the axis, so what lies beyond it is a halo.
 
-  Window(std::int64_t first, std::int64_t length)
-      : first(first), length(length), step((length + MostCells - 1) / MostCells) {}
+  std::int64_t cells() const { return (length + step - 1) / step; }
   isl::set along(int axis, std::int64_t margin) const {
     const isl::pw_aff offset = dimension(2, axis).sub(constant(2, first));
     return offset.ge_set(constant(2, -margin * step))
-        .intersect(offset.lt_set(constant(2, length + margin * step)))
+        .intersect(offset.lt_set(constant(2, length + (isWhole ? margin * step : 0))))
         .intersect(offset.mod(islValue(step)).eq_set(constant(2, 0)));
   }
 };
@@ -83,15 +95,21 @@ public:
     const auto side =
         std::max<std::int64_t>(10, std::llround(std::sqrt(6.0 * static_cast<double>(tileLoop.cutPoints))) | 1);
     sizes = sizesNear(region, host, tileLoop.isCut() ? side : Large);
-    tiles = tilesOf(region, host, counters, sizes).lexmin();
+    const std::optional<isl::map> overTime =
+        tileLoop.isCut() ? std::nullopt : tilesInTime(region, host, counters, sizes);
+    showsTime = overTime.has_value();
+    tiles = (overTime ? *overTime : tilesOf(region, host, counters, sizes)).lexmin();
     const isl::set cells = tiles.domain(), firstTile = tiles.intersect_range(tiles.range().lexmin()).domain();
     for (int axis = 0; axis < 2; axis++) {
       const std::int64_t whole = extent(cells, axis), tile = extent(firstTile, axis);
       const std::int64_t wanted = tileLoop.isCut() ? 4 * side
                                   : tile == whole  ? Untiled
                                                    : std::max(Untiled, tile * 5 / 2);
-      windows.emplace_back(least(cells, axis), std::min(whole, wanted));
+      const std::int64_t length = std::min(whole, wanted);
+      windows.push_back({least(cells, axis), length, (length + MostCells - 1) / MostCells, length == whole});
     }
+    while (windows[0].cells() * windows[1].cells() > MostPoints)
+      std::ranges::max_element(windows, {}, &Window::cells)->step++;
     for (int position = counters - tileLoop.width; tileLoop.isCut() && position < counters; position++)
       cutBox.emplace_back(least(tiles.range(), position), extent(tiles.range(), position));
   }
@@ -99,12 +117,18 @@ public:
   Explanation::Picture paint(const Plan &plan) const {
     Explanation::Picture picture{nameOf(host), "", {}, {}, windows[0].step, windows[1].step};
     const std::map<Coordinates, std::vector<Explanation::Point>> byTile = pointsOf(tiles, 0);
+    if (byTile.empty()) return picture;
     const Coordinates &middle = std::next(byTile.begin(), count(byTile) / 2)->first;
     int number = 0, middleNumber = 0;
     for (const auto &[tile, points] : byTile) {
       if (tile == middle) middleNumber = number;
       for (const Explanation::Point &point : points) picture.points.push_back({point.row, point.column, number});
       number++;
+    }
+    if (showsTime) {
+      picture.rowLoop = region.loops[region.statements[host.statement].loops[0]].name;
+      picture.columnLoop = region.loops[region.statements[host.statement].loops[1]].name;
+      return picture;
     }
     for (const Leaf &leaf : plan.leaves) {
       if (&leaf == &host) break;
@@ -149,6 +173,7 @@ private:
   int depth;
   const Loop &tileLoop;
   int counters;
+  bool showsTime = false;
   isl::set sizes;
   isl::map tiles;
   std::vector<Window> windows; ///< Of rows and of columns.

@@ -39,6 +39,8 @@ struct Explanation {
     std::vector<Point> points;
     std::vector<Point> producerPoints;        ///< What the producer computes in one tile.
     std::int64_t rowStep = 1, columnStep = 1; ///< Large tiles are sampled at these distances.
+    /// The loops along the two axes. Empty if those are the last two subscripts of the stage's array.
+    std::string rowLoop = {}, columnLoop = {};
   };
 
   Location location;

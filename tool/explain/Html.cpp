@@ -1,96 +1,81 @@
 #include "analysis/model/Strings.h"
-#include "tool/Json.h"
+#include "tool/Scan.h"
 #include "tool/Words.h"
 #include "tool/explain/Formats.h"
+#include "tool/explain/Markup.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace loopweave {
 namespace {
 
+using namespace markup;
+
 constexpr const char *Style =
 #include "PageStyle.inc"
     ;
 
-using Point = Explanation::Point;
-
-std::string escape(const std::string &text) {
-  std::string escaped;
-  llvm::raw_string_ostream stream(escaped);
-  llvm::printHTMLEscaped(utf8(text), stream);
-  return escaped;
+std::vector<std::string> linesOf(llvm::StringRef text) {
+  std::vector<std::string> lines;
+  for (const llvm::StringRef line : llvm::split(text.trim("\r\n"), '\n')) lines.push_back(line.rtrim().str());
+  return lines;
 }
 
-std::string tag(const std::string &name, const std::string &html) {
-  return "<" + name + ">" + html + "</" + name + ">";
-}
-std::string code(const std::string &text) { return tag("code", escape(text)); }
-std::string group(const std::string &style, const std::string &html) {
-  return "<div class=\"" + style + "\">" + html + "</div>\n";
-}
-std::string figure(const std::string &caption, const std::string &html) {
-  return tag("figure", tag("figcaption", caption) + html) + "\n";
-}
-std::string listing(const std::string &caption, const std::string &text) {
-  return figure(caption, tag("pre", escape(text)));
+/// A long line wraps below its own indentation.
+std::string lineOf(const std::string &line, const std::string &style) {
+  return llvm::formatv("<span class=\"{0}\" style=\"--indent:{1}ch\">{2}\n</span>", style,
+                       std::min(line.find_first_not_of(' '), line.size()), escape(line));
 }
 
-/// Both grids of a picture share one frame, so that a halo shows.
-struct Frame {
-  std::int64_t top = 0, left = 0, bottom = 0, right = 0;
-  std::int64_t rowStep = 1, columnStep = 1;
-};
-
-Frame frameOf(const Explanation::Picture &picture) {
-  const Point &first = picture.points.front();
-  Frame frame{first.row, first.column, first.row, first.column};
-  for (const Point &point : llvm::concat<const Point>(picture.points, picture.producerPoints))
-    frame = {std::min(frame.top, point.row), std::min(frame.left, point.column), std::max(frame.bottom, point.row),
-             std::max(frame.right, point.column)};
-  frame.rowStep = picture.rowStep;
-  frame.columnStep = picture.columnStep;
-  return frame;
+std::string listing(const std::vector<std::string> &lines) {
+  bool isOurs = false;
+  return tag(
+      "pre", join(lines, "", [&](const std::string &line) {
+        const llvm::StringRef text = llvm::StringRef(line).ltrim();
+        isOurs |= hasPragma(line);
+        const bool isPragma = isOurs || text.starts_with("#pragma");
+        isOurs &= text.ends_with("\\");
+        return lineOf(line, isPragma ? "pragma" : text.starts_with("#") || text.starts_with("//") ? "faint" : "");
+      }));
 }
 
-std::string grid(const Frame &frame, const std::vector<Point> &points, std::optional<int> chosenTile) {
-  const std::int64_t rows = (frame.bottom - frame.top) / frame.rowStep + 1,
-                     columns = (frame.right - frame.left) / frame.columnStep + 1;
-  const std::int64_t step = std::clamp<std::int64_t>(520 / std::max(rows, columns), 4, 26);
-  const auto cell = [&](std::int64_t row, std::int64_t column, const std::string &paint, const std::string &title) {
-    return llvm::formatv(R"(<rect x="{0}" y="{1}" width="{2}" height="{2}" {3}>{4}</rect>)",
-                         (column - frame.left) / frame.columnStep * step + 1,
-                         (row - frame.top) / frame.rowStep * step + 1, step - (step > 8 ? 3 : 1), paint, title)
-        .str();
-  };
-  std::string cells;
-  for (std::int64_t row = frame.top; row <= frame.bottom; row += frame.rowStep)
-    for (std::int64_t column = frame.left; column <= frame.right; column += frame.columnStep)
-      cells += cell(row, column, "class=\"idle\"", "");
-  for (const Point &point : points) {
-    constexpr int GoldenAngle = 137; // Keeps the hues of nearby tiles apart.
-    const std::string paint = llvm::formatv(R"-(fill="hsl({0} 62% 62%)"{1})-", (210 + point.tile * GoldenAngle) % 360,
-                                            point.tile == chosenTile ? " class=\"chosen\"" : "");
-    cells += cell(point.row, point.column, paint,
-                  tag("title", llvm::formatv("({0}, {1}): tile {2}", point.row, point.column, point.tile)));
+/// Marks the lines that `earlier` does not have in the same order.
+std::string treeOf(const Explanation::Tree &tree, const Explanation::Tree &earlier) {
+  std::string html;
+  auto next = earlier.begin();
+  for (const Explanation::Node &node : tree) {
+    const auto same = std::find_if(next, earlier.end(), [&](const Explanation::Node &old) {
+      return old.isLoop == node.isLoop && old.name == node.name && old.marks == node.marks;
+    });
+    // A match beyond the next statement belongs to another nest.
+    const bool isKept = same != earlier.end() && std::all_of(next, same, std::mem_fn(&Explanation::Node::isLoop));
+    html += lineOf(linesOf(asText({node})).front(), isKept || !node.isLoop ? "" : "changed");
+    if (isKept) next = same + 1;
   }
-  return llvm::formatv(R"(<svg role="img" width="{0}" height="{1}" viewBox="0 0 {0} {1}">{2}</svg>)", columns * step,
-                       rows * step, cells);
+  return tag("pre", html);
 }
 
-std::string pictureOf(const Explanation::Picture &picture) {
-  if (picture.points.empty()) return "";
-  const Frame frame = frameOf(picture);
-  std::optional<int> chosen;
-  if (!picture.producerPoints.empty()) chosen = picture.producerPoints.front().tile;
-  std::string figures = figure(code(picture.stage) + ", coloured by tile", grid(frame, picture.points, chosen));
-  if (chosen)
-    figures +=
-        figure(code(picture.producer) + ", as computed for the outlined tile", grid(frame, picture.producerPoints, {}));
-  const std::string scale =
-      llvm::formatv("Each square stands for {0} × {1} elements.", picture.rowStep, picture.columnStep);
-  return tag("h3", "The first tiles") + group("row", figures) +
-         (picture.rowStep * picture.columnStep > 1 ? tag("p", scale) : "");
+std::string stepsOf(const Explanation &explanation) {
+  std::string html = figure("As written", treeOf(explanation.before, explanation.before));
+  const Explanation::Tree *earlier = &explanation.before;
+  for (const auto &[index, step] : llvm::enumerate(explanation.steps)) {
+    html +=
+        figure(std::to_string(index + 1) + ". " + code(step.directive),
+               asText(step.loops) == asText(*earlier) ? group("same", "The same loops. Its effect is in the result.")
+                                                      : treeOf(step.loops, *earlier));
+    earlier = &step.loops;
+  }
+  return tag("h3", "Loops after each directive") + group("steps", html);
+}
+
+std::string guardOf(const std::vector<std::string> &tests) {
+  if (tests.empty()) return tag("h3", "Guard") + tag("p", "None: the new loops always run.");
+  std::string rows = tag("tr", tag("th", "The guard fails if") + tag("th", "Test"));
+  for (const llvm::StringRef test : tests) {
+    const auto [condition, failure] = test.rsplit("  // fails if ");
+    rows += tag("tr", tag("td", escape(failure.str())) + tag("td", code(condition.str())));
+  }
+  return tag("h3", "Guard") + tag("table", rows);
 }
 
 std::string buffersOf(const std::vector<Explanation::Buffer> &buffers) {
@@ -108,47 +93,49 @@ std::string buffersOf(const std::vector<Explanation::Buffer> &buffers) {
 }
 
 std::string sectionOf(const Explanation &explanation) {
-  std::string html = explanation.instantiation.empty() ? "" : tag("h3", "In " + code(explanation.instantiation));
-  std::string steps = listing("As written", asText(explanation.before));
-  for (const auto &[index, step] : llvm::enumerate(explanation.steps))
-    steps += listing(std::to_string(index + 1) + ". " + code(step.directive), asText(step.loops));
-  steps += listing("Result", asText(explanation.after));
-  html += tag("h3", "Loops after each directive") + group("row", steps);
-  if (!explanation.pragmas.empty())
-    html += tag("h3", "Chosen by auto") + tag("pre", escape(join(explanation.pragmas, "\n")));
-  if (explanation.picture) html += pictureOf(*explanation.picture);
-  html += buffersOf(explanation.buffers) + tag("h3", "Guard");
-  html += explanation.guard.empty() ? tag("p", "None: the new loops always run.")
-                                    : listing("The new loops run if all of these hold", join(explanation.guard, "\n"));
+  std::string facts;
+  if (!explanation.pragmas.empty()) facts += tag("h3", "Chosen by auto") + listing(explanation.pragmas);
+  facts += buffersOf(explanation.buffers) + guardOf(explanation.guard);
   if (!explanation.remarks.empty())
-    html += tag("h3", "Remarks") + tag("ul", join(explanation.remarks, "",
-                                                  [](const std::string &remark) { return tag("li", escape(remark)); }));
-  return html;
+    facts +=
+        tag("h3", "Remarks") +
+        tag("ul", join(explanation.remarks, "", [](const std::string &remark) { return tag("li", escape(remark)); }));
+  std::string html =
+      explanation.instantiation.empty() ? "" : tag("h2", "The instantiation where " + code(explanation.instantiation));
+  html += group("pair facts",
+                tag("div", tag("h3", "Result") + treeOf(explanation.after, explanation.after)) + tag("div", facts));
+  if (explanation.picture) html += pictureOf(*explanation.picture);
+  return explanation.steps.empty() ? html : html + stepsOf(explanation);
 }
 
 std::string sectionOf(const SourceFile &file, const Rewrite &rewrite) {
   const Edit &edit = rewrite.replacement;
   const size_t lineStart = llvm::StringRef(file.text).take_front(edit.begin.offset).rfind('\n') + 1;
   const std::string source = file.text.substr(lineStart, edit.begin.offset - lineStart + edit.length);
-  std::string output;
-  for (const llvm::StringRef line : llvm::split(llvm::StringRef(edit.text).trim("\r\n"), '\n'))
-    if (!line.ltrim().starts_with("#line ")) output += line.str() + "\n";
-  std::string html =
-      tag("h2", escape(spell(edit.begin))) +
-      group("pair", listing("Source", source) + listing("Output, without its " + code("#line") + " lines", output));
-  for (const Explanation &explanation : rewrite.explanations) html += sectionOf(explanation);
-  return tag("section", html) + "\n";
+  std::vector<std::string> output = linesOf(edit.text);
+  std::erase_if(output, [](llvm::StringRef line) { return line.ltrim().starts_with("#line "); });
+  const std::string pair = figure("Source", listing(linesOf(source))) +
+                           figure("Output, without its " + code("#line") + " directives", listing(output));
+  return tag("h2", escape(spell(edit.begin))) + group("pair code", pair) +
+         join(rewrite.explanations, "", [](const Explanation &explanation) { return sectionOf(explanation); });
 }
 
 } // namespace
 
 std::string asHtml(const Project &project) {
   std::string sections;
-  std::vector<std::string> names;
+  std::vector<std::string> names, links;
   for (const SourceFile &file : project.files) {
-    for (const Rewrite &rewrite : file.rewrites) sections += sectionOf(file, rewrite);
-    if (!file.rewrites.empty()) names.push_back(llvm::sys::path::filename(file.path).str());
+    const std::string name = llvm::sys::path::filename(file.path).str();
+    for (const Rewrite &rewrite : file.rewrites) {
+      sections += llvm::formatv("<section id=\"region{0}\">{1}</section>\n", links.size(), sectionOf(file, rewrite));
+      links.push_back(llvm::formatv("<a href=\"#region{0}\">{1}:{2}</a>", links.size(), escape(name),
+                                    rewrite.replacement.begin.line));
+    }
+    if (!file.rewrites.empty()) names.push_back(name);
   }
+  if (links.size() > 1) sections.insert(0, tag("nav", join(links, "\n")));
+  if (names.size() > 3) names = {counted(names.size(), "file")};
   const std::string title = escape(names.empty() ? "No Loopweave pragmas" : "Schedules in " + join(names, ", "));
   return "<!DOCTYPE html>\n<html lang=\"en\">\n<head><meta charset=\"utf-8\">"
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">" +

@@ -7,7 +7,7 @@ namespace {
 
 std::string describe(const Explanation::Buffer &buffer) {
   const std::string scope = buffer.scope == "region" ? "for the region" : "for each iteration of " + buffer.scope;
-  return buffer.name + ": " + buffer.kind + " of " + buffer.after +
+  return buffer.name + ": " + buffer.kind + (buffer.kind == "scalar" ? "" : " of " + buffer.after) +
          (buffer.before.empty() ? "" : ", was " + buffer.before) + ", " + scope +
          (buffer.recomputed ? ", partly recomputed" : "");
 }

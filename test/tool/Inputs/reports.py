@@ -1,6 +1,7 @@
 """Checks the reports that explain.test has written to the working directory."""
 
 import json
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,12 @@ assert "script" not in page.tags and not page.attributes & {"src", "href"}
 assert {"table", "pre", "svg"} <= page.tags
 
 assert "tmp, as computed for the outlined tile" in page.text
+marked = re.findall(r'class="changed"[^>]*> *(.*)', Path("report.html").read_text())
+assert marked == ["for yo", "for yi (4 iterations)", "for yo (parallel)"], marked
+
+steps = Page()
+steps.feed(Path("steps.html").read_text())
+assert "The iterations of g, t down and i across" in steps.text
 
 assert load("clean.sarif")["version"] == "2.1.0" and load("clean.sarif")["runs"][0]["results"] == []
 (result,) = load("refused.sarif")["runs"][0]["results"]
