@@ -19,9 +19,10 @@ void check(std::error_code error, const fs::path &path) {
   if (error) throw Failure("cannot write '" + path.string() + "': " + error.message());
 }
 
-void send(llvm::raw_fd_ostream &stream, const Output &output) {
+void send(llvm::raw_fd_ostream &stream, const Output &output, bool close = false) {
   stream << output.text;
   stream.flush();
+  if (close) stream.close(); // A network file system may report a full disk only now.
   const std::error_code error = stream.error();
   stream.clear_error();
   check(error, output.path);
@@ -69,8 +70,12 @@ void writeFiles(const std::vector<Output> &outputs) {
     drafts[target] = draft.c_str();
     llvm::sys::RemoveFileOnSignal(draft);
     llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/true);
-    if (fs::exists(status)) fs::permissions(draft.c_str(), status.permissions());
-    send(stream, output);
+    if (llvm::sys::fs::file_status old; !llvm::sys::fs::status(target.string(), old)) {
+      // Only some users may give a file away.
+      std::ignore = llvm::sys::fs::changeFileOwnership(descriptor, old.getUser(), old.getGroup());
+      fs::permissions(draft.c_str(), status.permissions());
+    }
+    send(stream, output, /*close=*/true);
   }
 
   for (const auto &[target, draft] : drafts) check(llvm::sys::fs::rename(draft.string(), target.string()), target);

@@ -20,8 +20,8 @@ struct Output {
   std::string text;
 };
 
-/// Writes each text beside its file, and renames them into place once all are complete. Keeps permissions and follows
-/// symbolic links. Throws `Failure`.
+/// Writes each text beside its file, and renames them into place once all are complete. Keeps owners and permissions,
+/// and follows symbolic links. Throws `Failure`.
 void writeFiles(const std::vector<Output> &outputs);
 
 /// To standard output. Throws `Failure`.

@@ -1,5 +1,6 @@
 #include "tool/Parse.h"
 
+#include "tool/Settings.h"
 #include "tool/Sources.h"
 
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -11,9 +12,11 @@
 #include <clang/Options/Options.h>
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/Option/ArgList.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Process.h>
 
 #include <dlfcn.h>
+#include <filesystem>
 
 namespace loopweave {
 namespace {
@@ -44,6 +47,7 @@ bool affectsParse(const llvm::opt::Arg &argument) {
                    OPT_Wa_COMMA,
                    OPT_flto_EQ,
                    OPT_mtune_EQ,
+                   OPT_mfpmath_EQ,
                    OPT_v,
                    OPT_H,
                    OPT_pedantic_errors,
@@ -62,22 +66,66 @@ bool affectsParse(const llvm::opt::Arg &argument) {
          (option.matches(OPT_W_Joined) && llvm::StringRef(argument.getValue()).starts_with("no-"));
 }
 
-std::vector<std::string> parseArguments(const Command &command) {
+using Flag = std::vector<std::string>; ///< With its values.
+
+/// The flags that concern a parse, and the command's own file: a build may compile and link several at once.
+std::vector<Flag> flagsOf(const Command &command) {
+  const std::vector<std::string> words =
+      expandResponseFiles(llvm::ArrayRef(command.CommandLine).drop_front(), command.Directory);
   std::vector<const char *> given;
-  for (const std::string &argument : llvm::drop_begin(command.CommandLine)) given.push_back(argument.c_str());
+  for (const std::string &word : words) given.push_back(word.c_str());
   unsigned missingIndex = 0, missingCount = 0;
   llvm::opt::InputArgList parsed = clang::getDriverOptTable().ParseArgs(
       given, missingIndex, missingCount, llvm::opt::Visibility(clang::options::ClangOption));
 
-  static const std::string resources = resourceDirectory();
-  std::vector<std::string> kept{command.CommandLine.front(), "-resource-dir=" + resources, "-Qunused-arguments"};
+  const auto inputs = parsed.filtered(clang::options::OPT_INPUT);
+  const auto own = llvm::find_if(inputs, [&](const llvm::opt::Arg *input) {
+    const std::filesystem::path folder = command.Directory;
+    std::error_code ignored;
+    return std::filesystem::equivalent(folder / input->getValue(), folder / command.Filename, ignored);
+  });
+  std::vector<Flag> kept;
   for (const llvm::opt::Arg *argument : parsed) {
     if (!affectsParse(*argument)) continue;
-    llvm::opt::ArgStringList words;
-    argument->render(parsed, words);
-    kept.insert(kept.end(), words.begin(), words.end());
+    if (own != inputs.end() && argument != *own && argument->getOption().matches(clang::options::OPT_INPUT)) continue;
+    llvm::opt::ArgStringList rendered;
+    argument->render(parsed, rendered);
+    kept.emplace_back(rendered.begin(), rendered.end());
   }
   return kept;
+}
+
+/// Sets the unit's invocation, or else its problem.
+bool accept(Unit &unit, const std::string &compiler, const std::vector<Flag> &flags) {
+  static const std::string resources = "-resource-dir=" + resourceDirectory();
+  std::vector<const char *> arguments{compiler.c_str(), resources.c_str(), "-Qunused-arguments"};
+  for (const Flag &flag : flags)
+    for (const std::string &word : flag) arguments.push_back(word.c_str());
+
+  clang::DiagnosticOptions quiet;
+  quiet.IgnoreWarnings = true;
+  unit.problem.clear();
+  llvm::raw_string_ostream stream(unit.problem);
+  clang::TextDiagnosticPrinter printer(stream, quiet);
+  printer.setPrefix("loopweave");
+  auto diagnostics = clang::CompilerInstance::createDiagnostics(*unit.fileSystem, quiet, &printer, false);
+  auto invocation = clang::createInvocation(arguments, {.Diags = diagnostics, .VFS = unit.fileSystem});
+  if (!invocation || diagnostics->hasErrorOccurred()) return false;
+  unit.invocation = std::move(invocation);
+  return true;
+}
+
+/// Clang knows many of GCC's `-f` and `-m` flags by name, and not all of their values. Keeps those that it takes.
+void acceptInPart(Unit &unit, const std::string &compiler, const std::vector<Flag> &flags) {
+  std::vector<Flag> kept = flags;
+  for (Flag &flag : kept)
+    if (flag.front().starts_with("-f") || flag.front().starts_with("-m")) flag.clear();
+  if (!accept(unit, compiler, kept)) return;
+  for (size_t i = 0; i < flags.size(); i++) {
+    if (!kept[i].empty()) continue;
+    kept[i] = flags[i];
+    if (!accept(unit, compiler, kept)) kept[i].clear();
+  }
 }
 
 /// Prints diagnostics into a report, and files them there too.
@@ -146,6 +194,8 @@ private:
     ASTFrontendAction::ExecuteAction();
     report.sawPragma = pipeline.sawPragma();
     report.parsed = !report.failed && compiler.hasSema();
+    for (const clang::FileID file : userFiles(compiler.getSourceManager()))
+      report.read.insert(realPath(compiler.getSourceManager(), file));
     if (report.parsed) report.files = pipeline.run(compiler.getSema(), request);
   }
 
@@ -177,25 +227,26 @@ Unit unitOf(const Command &command) {
     unit.problem = "loopweave: error: cannot enter '" + command.Directory + "': " + error.message() + "\n";
     return unit;
   }
-  const std::vector<std::string> arguments = parseArguments(command);
-  std::vector<const char *> pointers;
-  for (const std::string &argument : arguments) pointers.push_back(argument.c_str());
+  const std::vector<Flag> flags = flagsOf(command);
+  if (!accept(unit, command.CommandLine.front(), flags)) acceptInPart(unit, command.CommandLine.front(), flags);
+  if (!unit.invocation) return unit;
 
-  clang::DiagnosticOptions quiet;
-  quiet.IgnoreWarnings = true;
-  llvm::raw_string_ostream stream(unit.problem);
-  clang::TextDiagnosticPrinter printer(stream, quiet);
-  printer.setPrefix("loopweave");
-  auto diagnostics = clang::CompilerInstance::createDiagnostics(*unit.fileSystem, quiet, &printer, false);
-  auto invocation = clang::createInvocation(pointers, {.Diags = diagnostics, .VFS = unit.fileSystem});
-  if (!invocation || diagnostics->hasErrorOccurred()) return unit;
-
-  invocation->getFrontendOpts().DisableFree = false;
-  invocation->getFrontendOpts().Plugins.clear();
-  invocation->getDiagnosticOpts().ShowColors = llvm::sys::Process::StandardErrHasColors();
-  expandPrecompiledHeader(*invocation, *unit.fileSystem);
-  unit.invocation = std::move(invocation);
+  clang::CompilerInvocation &invocation = *unit.invocation;
+  invocation.getFrontendOpts().DisableFree = false;
+  invocation.getFrontendOpts().Plugins.clear();
+  invocation.getDiagnosticOpts().ShowColors = llvm::sys::Process::StandardErrHasColors();
+  expandPrecompiledHeader(invocation, *unit.fileSystem);
   return unit;
+}
+
+std::vector<std::string> expandResponseFiles(llvm::ArrayRef<std::string> words, const std::string &directory) {
+  llvm::SmallVector<const char *> expanded;
+  for (const std::string &word : words) expanded.push_back(word.c_str());
+  llvm::BumpPtrAllocator storage;
+  llvm::cl::ExpansionContext context(storage, llvm::cl::TokenizeGNUCommandLine);
+  if (llvm::Error error = context.setCurrentDir(directory).expandResponseFiles(expanded))
+    throw Failure(toString(std::move(error)));
+  return {expanded.begin(), expanded.end()};
 }
 
 void expandPrecompiledHeader(clang::CompilerInvocation &invocation, llvm::vfs::FileSystem &fileSystem) {

@@ -27,6 +27,7 @@ struct Report {
   std::vector<Message> messages = {};
   std::string printed = {}; ///< The messages as Clang prints them.
   std::vector<SourceFile> files = {};
+  std::set<std::string> read = {}; ///< The real paths of all the user's files that the parse has read.
 };
 
 /// A translation unit that is ready to parse.
@@ -39,6 +40,9 @@ struct Unit {
 
 /// Takes a command of Clang's or GCC's. Flags that Clang does not know, or that only concern output, are dropped.
 Unit unitOf(const Command &command);
+
+/// Puts the words of each `@FILE` in its place. Throws `Failure`.
+std::vector<std::string> expandResponseFiles(llvm::ArrayRef<std::string> words, const std::string &directory);
 
 /// Includes the source of a precompiled header in its place: it may be another compiler's, and it hides its pragmas.
 void expandPrecompiledHeader(clang::CompilerInvocation &invocation, llvm::vfs::FileSystem &fileSystem);

@@ -67,16 +67,14 @@ std::vector<SourceFile> Pipeline::run(clang::Sema &sema, const Request &request)
       sema,
       [&](const Site &found) {
         const Location &start = found.range.begin;
-        llvm::PrettyStackTraceFormat onCrash("%s:%u:%u: applying the Loopweave pragmas of the region that starts here",
-                                             start.file.c_str(), start.line, start.column);
+        const Location &pragma = found.regions.empty() ? start : found.regions[0].pragmas[0].directives[0].location;
+        llvm::PrettyStackTraceFormat onCrash("%s:%u:%u: Loopweave was applying the schedule that starts at this pragma",
+                                             pragma.file.c_str(), pragma.line, pragma.column);
         SourceFile &file = fileOf(files, sources, sources.getFileID(toClang(sources, start)));
         const std::optional<Site> other = request.intercept ? request.intercept(found, file.path) : std::nullopt;
         add(file, rewriteSite(other ? *other : found, request.options, request.explain));
       },
       [&](const Diagnostic &diagnostic) { report(sema, diagnostic); });
-
-  if (files.size() > 1)
-    for (clang::FileID header : userFiles(sources)) fileOf(files, sources, header);
   return files;
 }
 

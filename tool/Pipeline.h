@@ -34,7 +34,7 @@ public:
   bool sawPragma() const { return frontend.sawPragma(); }
 
   /// Call after a parse without errors. Refusals become errors of Clang's. Returns the main file, then each header that
-  /// has a rewrite, then, if there was one, the user's other headers.
+  /// has a rewrite.
   std::vector<SourceFile> run(clang::Sema &sema, const Request &request);
 
 private:

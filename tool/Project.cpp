@@ -21,7 +21,7 @@ Command commandWith(const std::vector<std::string> &flags, const std::string &fi
   const bool isC = std::ranges::any_of(
       flags, [](llvm::StringRef flag) { return flag.starts_with("-std=") && !flag.contains("++"); });
   std::vector<std::string> line{"clang"};
-  if (file.ends_with(".h") && !isC) line.emplace_back("-xc++-header");
+  if (!hasSourceExtension(file) && !file.ends_with(".cu")) line.emplace_back(isC ? "-xc-header" : "-xc++-header");
   line.insert(line.end(), flags.begin(), flags.end());
   line.push_back(file.starts_with('-') ? "./" + file : file);
   return {fs::current_path().string(), file, line, ""};
@@ -135,6 +135,9 @@ std::vector<Command> findCommands(const FlagSource &source, const std::vector<st
     const fs::path build =
         fs::is_regular_file(source.build) ? resolve(source.build).parent_path() : resolve(source.build);
     given = Database::loadFromDirectory(build.string(), problem);
+    if (!given && !fs::exists(build / "compile_commands.json"))
+      throw Failure("cannot load compile_commands.json from '" + source.build +
+                    "', which has none; CMake writes it under -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
     if (!given) throw Failure("cannot load compile_commands.json from '" + source.build + "':\n" + problem);
   }
 
@@ -171,15 +174,22 @@ Project analyzeProject(const std::vector<Command> &commands, const std::map<std:
   Scanner scanner;
   std::vector<Command> toParse;
   std::set<std::string> skipped;
+  std::set<fs::path> reached;
   for (const Command &command : commands) {
     const std::string path = resolve(fs::path(command.Directory) / command.Filename);
     project.inputs.insert(path);
-    if (pace.skipWithoutPragmas && fs::exists(path) &&
-        !scanner.scan(command.Directory, command.CommandLine, {command.Filename}).mayHavePragmas)
-      skipped.insert(path);
-    else
+    Scanner::Result scanned{.mayHavePragmas = true, .files = {}};
+    if (pace.skipWithoutPragmas && fs::exists(path))
+      scanned = scanner.scan(command.Directory, expandResponseFiles(command.CommandLine, command.Directory),
+                             {command.Filename});
+    if (scanned.mayHavePragmas) {
       toParse.push_back(command);
+    } else {
+      skipped.insert(path);
+      reached.merge(scanned.files);
+    }
   }
+  for (const fs::path &file : reached) project.read.insert(resolve(file));
   project.parsed = static_cast<int>(toParse.size());
 
   const auto work = [&](const Command &command, const Request &asked) {
@@ -197,9 +207,13 @@ Project analyzeProject(const std::vector<Command> &commands, const std::map<std:
     for (const auto &[key, place] : gather(reports, project.files)) reports.push_back(disagreement(key, place));
   }
 
+  project.read.insert(project.inputs.begin(), project.inputs.end());
+  for (const SourceFile &file : project.files) project.read.insert(file.path);
+
   std::set<std::tuple<std::string, unsigned, std::string>> said;
   for (const Report &report : reports) {
     project.failed |= report.failed;
+    project.read.insert(report.read.begin(), report.read.end());
     bool isNews = false;
     for (const Message &message : report.messages) {
       const Diagnostic &diagnostic = message.diagnostic;

@@ -17,8 +17,9 @@ std::vector<Command> findCommands(const FlagSource &source, const std::vector<st
 struct Project {
   bool failed = false;
   std::vector<Message> messages;
-  std::vector<SourceFile> files; ///< Each once.
+  std::vector<SourceFile> files; ///< The main files and the headers that have a rewrite, each once.
   std::set<std::string> inputs;  ///< The paths of the main files.
+  std::set<std::string> read;    ///< Those, and the paths of the user's headers.
   int parsed = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -29,32 +30,62 @@ std::string_view skipSpace(std::string_view text, std::string_view also = "") {
   return text;
 }
 
+std::string_view firstWord(std::string_view text) {
+  return {text.begin(), std::ranges::find_if_not(text, isWordCharacter)};
+}
+
 bool startsOurPragma(std::string_view text) {
-  const std::string_view word(text.begin(), std::ranges::find_if_not(text, isWordCharacter));
+  const std::string_view word = firstWord(text);
   // A directive without `weave` before it draws a warning, but `#pragma unroll` is the compiler's.
   return word == "weave" || (word != "unroll" && std::ranges::count(Vocabulary, word, &Term::name) > 0);
 }
 
-/// Calls `visit` with the text before and after each occurrence of a whole word.
-template <class Visit> void forEachWord(std::string_view text, std::string_view word, Visit visit) {
-  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + word.size())) {
-    const std::string_view before = text.substr(0, at), after = text.substr(at + word.size());
-    if ((before.empty() || !isWordCharacter(before.back())) && (after.empty() || !isWordCharacter(after.front())))
-      visit(before, after);
+/// Calls `visit` with the text before and after each occurrence of `part`.
+template <class Visit> void forEach(std::string_view text, std::string_view part, Visit visit) {
+  for (size_t from = 0; const void *hit = memmem(text.data() + from, text.size() - from, part.data(), part.size());) {
+    const auto at = static_cast<size_t>(static_cast<const char *>(hit) - text.data());
+    from = at + part.size();
+    visit(text.substr(0, at), text.substr(from));
   }
 }
 
-/// Calls `visit` with the operands of each `#name`.
-template <class Visit> void forEachDirective(std::string_view text, std::string_view name, Visit visit) {
-  forEachWord(text, name, [&](std::string_view before, std::string_view after) {
-    before = before.substr(0, before.find_last_not_of(" \t\r\n\\") + 1);
-    if (before.ends_with('#') || before.ends_with("*/") || before.ends_with("%:")) visit(skipSpace(after));
+/// The same for a whole word.
+template <class Visit> void forEachWord(std::string_view text, std::string_view word, Visit visit) {
+  forEach(text, word, [&](std::string_view before, std::string_view after) {
+    if ((before.empty() || !isWordCharacter(before.back())) && firstWord(after).empty()) visit(before, after);
   });
+}
+
+std::string_view trimEnd(std::string_view text, std::string_view characters) {
+  return text.substr(0, text.find_last_not_of(characters) + 1);
+}
+
+/// Calls `visit` with the name and the operands of each preprocessor directive.
+template <class Visit> void forEachDirective(std::string_view text, Visit visit) {
+  for (const std::string_view hash : {"#", "%:"})
+    forEach(text, hash, [&](std::string_view before, std::string_view after) {
+      before = trimEnd(before, " \t\f\v");
+      if (!before.empty() && !contains("\r\n"sv, before.back()) && !before.ends_with("*/") && before != "\xEF\xBB\xBF")
+        return;
+      after = skipSpace(after);
+      visit(firstWord(after), skipSpace(after.substr(firstWord(after).size())));
+    });
 }
 
 Scanner::Summary summarize(std::string_view text) {
   Scanner::Summary summary;
-  summary.pragma = hasPragma(text);
+  forEachDirective(text, [&](std::string_view name, std::string_view operands) {
+    if (name == "pragma") {
+      summary.pragma |= startsOurPragma(operands);
+    } else if (name == "define") {
+      summary.keyword |= contains(Keywords, firstWord(skipSpace(operands.substr(firstWord(operands).size()))));
+    } else if (name == "include" || name == "include_next" || name == "import") {
+      if (operands.starts_with('"') || operands.starts_with('<'))
+        summary.includes.emplace_back(operands.substr(0, operands.find_first_of("\">\n", 1)));
+      else
+        summary.computedInclude = true;
+    }
+  });
   forEachWord(text, "_Pragma", [&](std::string_view, std::string_view after) {
     after = skipSpace(after, "(");
     if (after.starts_with('"'))
@@ -62,13 +93,11 @@ Scanner::Summary summarize(std::string_view text) {
     else
       summary.pragmaOperator = true;
   });
-  for (std::string_view keyword : Keywords) forEachWord(text, keyword, [&](auto, auto) { summary.keyword = true; });
-  for (std::string_view name : {"include", "include_next", "import"})
-    forEachDirective(text, name, [&](std::string_view operand) {
-      if (operand.starts_with('"') || operand.starts_with('<'))
-        summary.includes.emplace_back(operand.substr(0, operand.find_first_of("\">\n", 1)));
-      else
-        summary.computedInclude = true;
+  // To reach `_Pragma`, a keyword must start a macro's argument, a macro's text or a string.
+  for (const std::string_view keyword : Keywords)
+    forEachWord(text, keyword, [&](std::string_view before, std::string_view) {
+      before = trimEnd(before, " \t\r\n\\");
+      summary.keyword |= before.ends_with("*/") || (!before.empty() && contains("(,)\"="sv, before.back()));
     });
   return summary;
 }
@@ -110,7 +139,9 @@ bool hasSourceExtension(const fs::path &file) {
 
 bool hasPragma(std::string_view text) {
   bool found = false;
-  forEachDirective(text, "pragma", [&](std::string_view operands) { found |= startsOurPragma(operands); });
+  forEachDirective(text, [&](std::string_view name, std::string_view operands) {
+    found |= name == "pragma" && startsOurPragma(operands);
+  });
   return found;
 }
 
@@ -118,9 +149,9 @@ const std::optional<Scanner::Summary> &Scanner::summaryOf(const fs::path &file) 
   auto [entry, isNew] = summaries.try_emplace(file.string());
   std::error_code ignored;
   if (isNew && fs::is_regular_file(file, ignored)) {
-    std::ostringstream text;
-    text << std::ifstream(file, std::ios::binary).rdbuf();
-    entry->second = summarize(text.view());
+    std::string text(fs::file_size(file), '\0');
+    std::ifstream(file, std::ios::binary).read(text.data(), static_cast<std::streamsize>(text.size()));
+    entry->second = summarize(text);
   }
   return entry->second;
 }

@@ -76,10 +76,10 @@ private:
       work();
     } catch (const Refusal &refusal) {
       report(refusal.diagnostic);
-    } catch (const isl::exception_quota &) {
-      report({where, "this region is past the limit on isl operations; give it fewer stages or simpler bounds"});
     } catch (const isl::exception &error) {
-      report({where, std::string("isl cannot model this region: ") + error.what()});
+      report({where, islBudgetSpent()
+                         ? "this region is past the limit on isl operations; give it fewer stages or simpler bounds"
+                         : std::string("isl cannot model this region: ") + error.what()});
     }
   }
 

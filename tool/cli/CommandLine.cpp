@@ -81,6 +81,8 @@ void validate(const CommandLine &line, const std::vector<const Flag *> &used) {
   if (std::ranges::count(std::array{!line.output.empty(), !line.outputFolder.empty(), line.inPlace}, true) > 1)
     throw UsageError("give only one of -o, -i and --out-dir");
   if (line.job == Job::Check) choose("--format", line.format, {"text", "sarif"});
+  if (line.job == Job::Check && line.format == "text" && !line.output.empty())
+    throw UsageError("check writes a file only with --format=sarif");
   if (line.job == Job::Explain) choose("--format", line.format, {"text", "json", "html"});
   if (line.job == Job::Launch && line.operands.empty()) throw UsageError("launch needs a compiler and its arguments");
   if (line.job == Job::Lsp && !line.operands.empty()) throw UsageError("lsp takes no files");
@@ -117,7 +119,8 @@ CommandLine parseCommandLine(int count, char **arguments) {
       throw UsageError(word.empty() ? "an argument is empty" : "'" + word + "' needs a value");
     if (code != Operand) {
       used.push_back(&Flags[std::ranges::find(table, code, &option::val) - table.begin()]);
-      set(line, used.back()->name, used.back()->takesValue ? optarg : "");
+      // Clang's tools spell it `-p=BUILD`.
+      set(line, used.back()->name, used.back()->takesValue ? optarg + (word.starts_with("-p=") ? 1 : 0) : "");
       if (line.job >= Job::Help) return line;
     } else if (line.job == Job::Launch) {
       line.operands.assign(arguments + optind - 1, arguments + count);

@@ -35,7 +35,11 @@ std::string explanationOf(const Project &project, const std::string &format) {
 
 int processFiles(const CommandLine &line) {
   std::signal(SIGXFSZ, SIG_IGN); // A file size limit is then an error like a full disk.
-  for (const std::string &file : line.operands) readFile(file);
+  for (const std::string &file : line.operands) {
+    if (file == "-" || std::filesystem::is_other(file))
+      throw UsageError("'" + file + "' is not a regular file; save the source first");
+    readFile(file);
+  }
   const std::vector<Command> commands = findCommands(line.flags, line.operands);
   const bool isWholeProject = line.operands.empty();
   const bool isSeveral = isWholeProject ? commands.size() > 1 : line.operands.size() > 1;
@@ -86,6 +90,9 @@ extern "C" __attribute__((visibility("default"))) int loopweaveMain(int count, c
     return 2;
   } catch (const Refusal &refusal) {
     llvm::errs() << spell(refusal.diagnostic.location) << ": error: " << refusal.what() << "\n";
+  } catch (const std::filesystem::filesystem_error &error) {
+    llvm::errs() << "loopweave: error: cannot use '" << error.path1().string() << "': " << error.code().message()
+                 << "\n";
   } catch (const std::exception &error) {
     llvm::errs() << "loopweave: error: " << error.what() << "\n";
   }

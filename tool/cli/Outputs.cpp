@@ -9,10 +9,8 @@ namespace {
 namespace fs = std::filesystem;
 
 void protectInputs(const Project &project, const std::vector<Output> &outputs) {
-  std::set<fs::path> inputs(project.inputs.begin(), project.inputs.end());
-  for (const SourceFile &file : project.files) inputs.insert(file.path);
   for (const Output &output : outputs)
-    if (inputs.contains(resolve(output.path)))
+    if (project.read.contains(resolve(output.path)))
       throw UsageError("the output '" + output.path.string() + "' is also an input; -i rewrites files in place");
 }
 
@@ -20,13 +18,15 @@ void protectInputs(const Project &project, const std::vector<Output> &outputs) {
 void writeToFolder(const fs::path &folder, const Project &project) {
   fs::path root = fs::path(*project.inputs.begin()).parent_path();
   for (const SourceFile &file : project.files)
-    if (project.inputs.contains(file.path) || !file.rewrites.empty())
-      while (!isInside(file.path, root)) root = root.parent_path();
+    while (!isInside(file.path, root)) root = root.parent_path();
 
   std::vector<Output> outputs;
-  for (const SourceFile &file : project.files)
-    if (isInside(file.path, root))
-      outputs.push_back({folder / fs::path(file.path).lexically_relative(root), file.rewritten()});
+  for (const std::string &path : project.read) {
+    if (!isInside(path, root)) continue;
+    const auto file = std::ranges::find(project.files, path, &SourceFile::path);
+    outputs.push_back({folder / fs::path(path).lexically_relative(root),
+                       file == project.files.end() ? readFile(path) : file->rewritten()});
+  }
   protectInputs(project, outputs);
   for (const Output &output : outputs) fs::create_directories(output.path.parent_path());
   writeFiles(outputs);
@@ -53,11 +53,9 @@ void writeResult(const CommandLine &line, const Project &project, const std::str
 void writeRewritten(const CommandLine &line, const Project &project) {
   if (line.inPlace) return writeInPlace(project);
   if (!line.outputFolder.empty()) return writeToFolder(line.outputFolder, project);
-  for (const SourceFile &header : llvm::drop_begin(project.files))
-    if (!header.rewrites.empty()) {
-      const Location &place = header.rewrites.front().replacement.begin;
-      throw Refusal(place, "these pragmas are in a header, which one output file cannot hold; use --out-dir or -i");
-    }
+  if (project.files.size() > 1)
+    throw Refusal(project.files[1].rewrites.front().replacement.begin,
+                  "these pragmas are in a header, which one output file cannot hold; use --out-dir or -i");
   writeResult(line, project, project.files.front().rewritten());
 }
 

@@ -1,13 +1,11 @@
 #include "tool/launch/CompilerCommand.h"
 
 #include "analysis/model/Strings.h"
+#include "tool/Parse.h"
 #include "tool/Scan.h"
-#include "tool/Settings.h"
 
 #include <clang/Options/Options.h>
 #include <llvm/Option/ArgList.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Error.h>
 #include <llvm/Support/Regex.h>
 
 namespace loopweave {
@@ -36,13 +34,9 @@ CompilerCommand::CompilerCommand(const std::vector<std::string> &words) {
   wrappers.assign(words.begin(), words.begin() + static_cast<long>(position));
   compiler = words[position];
 
-  llvm::SmallVector<const char *> expanded;
-  for (const std::string &word : llvm::drop_begin(words, position + 1)) expanded.push_back(word.c_str());
-  llvm::BumpPtrAllocator storage;
-  llvm::cl::ExpansionContext responseFiles(storage, llvm::cl::TokenizeGNUCommandLine);
-  if (llvm::Error error = responseFiles.expandResponseFiles(expanded)) throw Failure(toString(std::move(error)));
-  arguments.assign(expanded.begin(), expanded.end());
-
+  arguments = expandResponseFiles(llvm::ArrayRef(words).drop_front(position + 1), fs::current_path());
+  std::vector<const char *> expanded;
+  for (const std::string &argument : arguments) expanded.push_back(argument.c_str());
   unsigned missingIndex = 0, missingCount = 0;
   const llvm::opt::InputArgList list =
       clang::getDriverOptTable().ParseArgs(expanded, missingIndex, missingCount, llvm::opt::Visibility(ClangOption));

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "tool/Project.h"
-
-#include <clang/Frontend/PrecompiledPreamble.h>
+#include "tool/Reparser.h"
 
 namespace loopweave {
 
@@ -14,8 +13,8 @@ public:
   bool isStale = true; ///< `report` is not about this text yet.
   Report report;
 
-  /// Analyzes this file as if it held `contents`. `others` has the unsaved text of other files, by path. The includes
-  /// at its top are parsed once and kept. Survives a crash of the analysis.
+  /// Analyzes this file as if it held `contents`. `others` has the unsaved text of other files, by path.
+  /// Survives a crash of the analysis.
   Report analyzeText(const std::string &contents, const FlagSource &flags, const Options &options,
                      const std::map<std::string, std::string> &others);
 
@@ -23,12 +22,8 @@ public:
   void forgetCommand() { command.reset(); }
 
 private:
-  Report analyzeUnguarded(const std::string &contents, const Options &options,
-                          const std::map<std::string, std::string> &others);
-
   std::optional<Command> command;
-  std::vector<std::string> preambleArguments;
-  std::optional<clang::PrecompiledPreamble> preamble;
+  Reparser reparser;
 };
 
 } // namespace loopweave

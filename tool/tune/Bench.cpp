@@ -36,13 +36,14 @@ Bench::Bench(const CommandLine &line, const Command &command)
     throw Failure("cannot create a temporary folder: " + error.message());
   folder = created.c_str();
   copy = folder / ("candidate" + source.extension().string());
+  program = folder / "program";
 
   const auto mentions = [&](const char *word) { return (buildCommand + runCommand).find(word) != std::string::npos; };
-  if (buildCommand.empty() && mentions("{exe}") && !mentions("{}") && !mentions("-o {exe}"))
-    buildCommand = defaultBuild(line, source);
+  usesDefaultBuild = buildCommand.empty() && mentions("{exe}") && !mentions("{}") && !mentions("-o {exe}");
+  if (usesDefaultBuild) buildCommand = defaultBuild(line, source);
   usesOwnBuild = !mentions("{}");
   for (std::string *text : {&buildCommand, &runCommand})
-    *text = replaceAll(replaceAll(*text, "{}", quoted(copy.string())), "{exe}", quoted((folder / "program").string()));
+    *text = replaceAll(replaceAll(*text, "{}", quoted(copy.string())), "{exe}", quoted(program.string()));
 
   if (usesOwnBuild) {
     fs::create_symlink(source, folder / "source");
@@ -60,6 +61,12 @@ Bench::~Bench() {
   touchSource();
   std::error_code ignored;
   fs::remove_all(folder, ignored);
+}
+
+Command Bench::asBuilt(Command command) const {
+  if (usesDefaultBuild)
+    command.CommandLine.insert(command.CommandLine.begin() + 1, {"-O3", "-march=native", "-fopenmp"});
+  return command;
 }
 
 bool Bench::wasInterrupted() { return interrupted != 0; }
@@ -98,12 +105,23 @@ bool Bench::shell(const std::string &command, Clock::time_point deadline) const 
   return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
+bool Bench::build(const std::string &text, Clock::time_point deadline) {
+  if (programs.contains(text)) return fs::copy_file(programs.at(text), program, fs::copy_options::overwrite_existing);
+  writeFiles({{copy, text}});
+  touchSource();
+  if (!buildCommand.empty() && !shell(buildCommand, deadline)) return false;
+  if (usesDefaultBuild) {
+    const fs::path kept = folder / ("program" + std::to_string(programs.size()));
+    fs::copy_file(program, programs[text] = kept);
+  }
+  return true;
+}
+
 std::optional<Timing> Bench::run(const std::string &text, Clock::time_point deadline) {
+  if (wasInterrupted()) return {};
   if (built != text) {
     built.reset();
-    writeFiles({{copy, text}});
-    touchSource();
-    if (!buildCommand.empty() && !shell(buildCommand, deadline)) return {};
+    if (!build(text, deadline)) return {};
     built = text;
   }
   fs::remove(log());

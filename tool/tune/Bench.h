@@ -19,6 +19,9 @@ public:
   Bench(const Bench &) = delete;
   Bench &operator=(const Bench &) = delete;
 
+  /// The command with the flags of our own build, if that is used, so that `auto` chooses for the same machine.
+  Command asBuilt(Command command) const;
+
   /// Empty if a command fails, is interrupted or is still running at `deadline`.
   std::optional<Timing> run(const std::string &text, Clock::time_point deadline);
 
@@ -30,13 +33,16 @@ public:
 
 private:
   bool shell(const std::string &command, Clock::time_point deadline) const;
+  bool build(const std::string &text, Clock::time_point deadline);
   void touchSource() const;
 
-  std::filesystem::path folder, source, copy;
+  std::filesystem::path folder, source, copy, program;
   std::string buildCommand, runCommand;
-  bool usesOwnBuild =
-      false; ///< The commands build the source itself, through the plugin, the launcher or the rewriter.
+  /// The commands build the source itself, through the plugin, the launcher or the rewriter.
+  bool usesOwnBuild = false;
+  bool usesDefaultBuild = false;
   std::optional<std::string> built;
+  std::map<std::string, std::filesystem::path> programs; ///< What the default build has made of each text.
 };
 
 } // namespace loopweave

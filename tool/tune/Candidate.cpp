@@ -79,10 +79,24 @@ std::vector<Call> parseCalls(std::string_view text) {
   return calls;
 }
 
-std::string PragmaLine::spelling() const {
-  return "#pragma weave " + join(calls, " ", [](const Call &call) {
-           return call.arguments.empty() ? call.name : call.name + "(" + join(call.arguments, ", ") + ")";
-         });
+std::string Call::spelling() const { return arguments.empty() ? name : name + "(" + join(arguments, ", ") + ")"; }
+
+std::string PragmaLine::spelling(const std::string &lineEnd) const {
+  constexpr size_t Columns = 100;
+  std::string text = "#pragma weave";
+  for (const Call &call : calls) {
+    const size_t used = text.size() - (text.rfind('\n') + 1);
+    if (&call != calls.data() && call.name != "as" && used + call.spelling().size() >= Columns)
+      text += " \\" + lineEnd + indent + "   ";
+    text += " " + call.spelling();
+  }
+  return text;
+}
+
+Candidate merged(Candidate some, const Candidate &others) {
+  llvm::append_range(some, others);
+  std::ranges::sort(some, {}, &PragmaLine::offset);
+  return some;
 }
 
 Candidate writtenPragmas(const std::string &text, const Survey &survey) {
@@ -129,7 +143,7 @@ std::string withPragmas(const std::string &text, const Candidate &candidate) {
     const llvm::StringRef old = llvm::StringRef(text).substr(line.offset, line.length);
     if (parseCalls(old) == line.calls) continue;
     const llvm::StringRef comment = old.substr(old.find("//")).rtrim();
-    const std::string pragma = line.calls.empty() ? "" : line.spelling() + (comment.empty() ? "" : " ");
+    const std::string pragma = line.calls.empty() ? "" : line.spelling(lineEnd) + (comment.empty() ? "" : " ");
     result.replace(line.offset, line.length,
                    pragma.empty() && comment.empty() ? "" : line.indent + pragma + comment.str() + lineEnd);
   }

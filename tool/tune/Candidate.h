@@ -12,6 +12,8 @@ struct Call {
   std::string name;
   std::vector<std::string> arguments = {};
   bool operator==(const Call &) const = default;
+
+  std::string spelling() const;
 };
 
 /// `split(y, 64) parallel(yo)` as calls. Skips a leading `#pragma weave`.
@@ -23,19 +25,25 @@ struct PragmaLine {
   std::vector<Call> calls; ///< With none, the line goes away.
   bool operator==(const PragmaLine &) const = default;
 
-  std::string spelling() const;
+  /// A long one is continued over several lines.
+  std::string spelling(const std::string &lineEnd = "\n") const;
 };
 
 /// In source order.
 using Candidate = std::vector<PragmaLine>;
 
-/// What an analysis of the file has shown.
+Candidate merged(Candidate some, const Candidate &others);
+
+/// What an analysis has shown of one site.
 struct Survey {
   std::vector<Directive> directives; ///< Of all instantiations.
   std::vector<Explanation> explanations;
+  std::vector<std::string> inputs, temporaries, results; ///< Arrays.
+  size_t statements = 0;
+  size_t allocations = 0; ///< Those that have moved into the fallback.
 };
 
-/// The `#pragma` lines of the file, as written.
+/// The `#pragma` lines of the site, as written.
 Candidate writtenPragmas(const std::string &text, const Survey &survey);
 
 /// The same schedule with nothing left open: `auto` and omitted arguments are spelled out, and sizes are numbers.

@@ -16,54 +16,76 @@ bool isDeclaration(const Call &call) {
   return contains(Words{"stage", "assume", "scratch", "reassociate", "resident", "as"}, call.name);
 }
 
-struct Names {
-  Words loops; ///< Outermost first.
-  Words stages;
+std::string loopPart(const std::string &name) { return name.substr(name.rfind('.') + 1); }
+
+struct Nest {
+  Words loops;       ///< Outermost first.
+  std::string stage; ///< `out.`, where that tells its loops from those of other nests.
 };
 
-Names namesIn(const Survey &survey) {
-  Names names;
-  for (const Explanation &explanation : survey.explanations)
-    for (const Explanation::Node &node :
-         explanation.steps.empty() ? explanation.after : explanation.steps.back().loops) {
-      Words &list = node.isLoop ? names.loops : names.stages;
-      const std::string name = node.isLoop ? node.name.substr(node.name.rfind('.') + 1) : node.name;
-      if (!contains(list, name)) list.push_back(name);
+/// As the directives leave them, the last first.
+std::vector<Nest> nestsIn(const Survey &survey) {
+  if (survey.explanations.empty()) return {};
+  const Explanation &explanation = survey.explanations.front();
+  const Explanation::Tree &tree = explanation.steps.empty() ? explanation.after : explanation.steps.back().loops;
+  std::vector<Nest> nests;
+  Words path;
+  for (const Explanation::Node &node : tree) {
+    path.resize(node.depth);
+    if (node.isLoop) {
+      path.push_back(loopPart(node.name));
+      continue;
     }
-  return names;
+    const bool isNamed = contains(survey.results, node.name) || contains(survey.temporaries, node.name);
+    const bool isOnly = std::ranges::count(tree, node.name, &Explanation::Node::name) == 1;
+    if (!path.empty()) nests.insert(nests.begin(), {path, isNamed && isOnly ? node.name + "." : ""});
+  }
+  const auto isRoot = [](const Explanation::Node &node) { return node.isLoop && node.depth == 0; };
+  if (std::ranges::count_if(tree, isRoot) == 1)
+    for (Nest &nest : nests) nest.stage.clear();
+  return nests;
 }
 
 class Mover {
 public:
-  Mover(const Candidate &start, const Survey &survey) : start(start), names(namesIn(survey)) {}
+  Mover(const Candidate &start, const Survey &survey) : start(start), survey(survey), nests(nestsIn(survey)) {}
 
   std::vector<Candidate> all() && {
-    addIfMissing({"parallel"});
-    addIfMissing({"vectorize"});
+    addIfMissing("parallel");
+    addIfMissing("vectorize");
+    addStreams();
     scale(2, 1);
     scale(1, 2);
-    for (const std::string &stage : names.stages) add({"stream", {stage}});
-    addIfMissing({"compute_at"});
+    placeInBlocks();
+    replaceLoops();
     swapLoops();
     scale(4, 1);
     scale(1, 4);
-    scale(3, 2);
-    scale(3, 4);
-    replaceLoops();
+    for (const std::string &stage : survey.temporaries) add({{"inline", {stage}}});
+    addIfMissing("compute_at");
     drop();
-    addLoops();
+    scale(3, 2);
+    scale(2, 3);
+    scale(4, 3);
+    scale(3, 4);
+    for (const Nest &nest : nests) addLoops(nest);
+    addCaches();
     return std::move(found);
   }
 
 private:
   /// Calls `visit` with a copy of the calls of each line, and with a function that offers them as a move.
   template <class Visit> void forEachLine(Visit visit) {
-    for (size_t line = 0; line < start.size(); line++)
+    for (size_t line = 0; line < start.size(); line++) {
+      // A line that only names a stage stands on one nest of a block, and the schedule is on the block.
+      if (start.size() > 1 && std::ranges::count(start[line].calls, "stage", &Call::name) == count(start[line].calls))
+        continue;
       visit(start[line].calls, [&](Calls calls) {
         Candidate moved = start;
         moved[line].calls = std::move(calls);
         if (moved != start && !contains(found, moved)) found.push_back(std::move(moved));
       });
+    }
   }
 
   /// `change` gets a call and the position of an argument, and returns new argument lists.
@@ -78,6 +100,34 @@ private:
             offer(std::move(changed));
           }
     });
+  }
+
+  bool has(const std::string &directive, const std::string &argument) const {
+    return std::ranges::any_of(start, [&](const PragmaLine &line) {
+      return std::ranges::any_of(
+          line.calls, [&](const Call &call) { return call.name == directive && contains(call.arguments, argument); });
+    });
+  }
+
+  void add(const Calls &more) {
+    forEachLine([&](Calls calls, auto offer) {
+      if (!contains(calls, more.front())) llvm::append_range(calls, more);
+      offer(std::move(calls));
+    });
+  }
+
+  void addIfMissing(const std::string &directive) {
+    forEachLine([&](Calls calls, auto offer) {
+      if (std::ranges::count(calls, directive, &Call::name) == 0) calls.push_back({directive});
+      offer(std::move(calls));
+    });
+  }
+
+  void addStreams() {
+    Words plain = survey.results;
+    std::erase_if(plain, [&](const std::string &array) { return has("stream", array); });
+    if (plain.size() > 1) add({{"stream", plain}});
+    for (const std::string &array : plain) add({{"stream", {array}}});
   }
 
   void scale(std::int64_t numerator, std::int64_t denominator) {
@@ -98,67 +148,83 @@ private:
     });
   }
 
-  /// Moves a placement or a mark one loop out or in.
+  /// Moves a placement or a mark one loop out or in, and threads also two.
   void replaceLoops() {
-    forEachArgument(
-        {"compute_at", "store_at", "cache", "parallel", "vectorize"}, [&](Words arguments, size_t position) {
-          std::vector<Words> lists;
-          const size_t dot = arguments[position].rfind('.') + 1;
-          const auto at = std::ranges::find(names.loops, arguments[position].substr(dot)) - names.loops.begin();
-          for (const auto other : {at - 1, at + 1})
-            if (at < count(names.loops) && other >= 0 && other < count(names.loops)) {
-              arguments[position] = arguments[position].substr(0, dot) + names.loops[other];
+    const auto moveBy = [&](const Words &directives, int distance) {
+      forEachArgument(directives, [&](Words arguments, size_t position) {
+        const std::string loop = loopPart(arguments[position]);
+        const std::string stage = arguments[position].substr(0, arguments[position].size() - loop.size());
+        std::vector<Words> lists;
+        for (const Nest &nest : nests)
+          for (const int other : {indexOf(nest.loops, loop) - distance, indexOf(nest.loops, loop) + distance})
+            if (contains(nest.loops, loop) && other >= 0 && other < count(nest.loops)) {
+              arguments[position] = stage + nest.loops[other];
               lists.push_back(arguments);
             }
-          return lists;
-        });
+        return lists;
+      });
+    };
+    moveBy({"compute_at", "store_at", "cache", "parallel", "vectorize"}, 1);
+    moveBy({"parallel"}, 2);
+  }
+
+  /// Cuts the innermost loop into blocks, and computes the producers in each block instead of in each row.
+  void placeInBlocks() {
+    if (nests.empty()) return;
+    const Nest &host = nests.front();
+    const std::string &loop = host.loops.back(), outer = loop + "o";
+    Candidate moved = start;
+    for (PragmaLine &line : moved)
+      for (Call &call : line.calls)
+        if (call.name == "compute_at" && call.arguments.size() == 1 &&
+            contains(host.loops, loopPart(call.arguments[0])))
+          call.arguments[0] = host.stage + outer;
+    if (moved == start) return;
+    Mover next(moved, survey);
+    next.add({{"split", {host.stage + loop, "256"}}, {"as", {outer, loop}}});
+    llvm::append_range(found, next.found);
   }
 
   void drop() {
     forEachLine([&](const Calls &calls, auto offer) {
       for (int index = 0; index < count(calls); index++) {
         Calls rest = calls;
-        rest.erase(rest.begin() + index);
+        const auto next = rest.erase(rest.begin() + index);
+        if (next != rest.end() && next->name == "as") rest.erase(next);
         if (!isDeclaration(calls[index]) && (!rest.empty() || start.size() > 1)) offer(std::move(rest));
       }
     });
   }
 
-  void add(const Call &call) {
-    forEachLine([&](Calls calls, auto offer) {
-      if (!contains(calls, call)) calls.push_back(call);
-      offer(std::move(calls));
-    });
-  }
-
-  void addIfMissing(const Call &call) {
-    forEachLine([&](Calls calls, auto offer) {
-      if (std::ranges::count(calls, call.name, &Call::name) == 0) calls.push_back(call);
-      offer(std::move(calls));
-    });
-  }
-
-  /// Tiles around the loops there are, another order for them, and unrolling.
-  void addLoops() {
-    for (size_t inner = names.loops.size(); inner-- > 0;) {
-      const std::string &loop = names.loops[inner];
-      if (inner > 0) {
-        const std::string &outer = names.loops[inner - 1];
-        add({"reorder", {loop, outer}});
-        forEachLine([&](Calls calls, auto offer) {
-          for (Call &call : calls) // The marks follow their loops into the tiles.
-            for (std::string &argument : call.arguments)
-              if (argument == outer || argument == loop) argument += call.name == "parallel" ? "o" : "i";
-          calls.insert(calls.begin(), {"tile", {outer, loop, "32", "32"}});
-          offer(std::move(calls));
-        });
+  /// Another order, tiles, strips and unrolling. An inner loop keeps the name of the loop that it comes from, so the
+  /// other directives still apply, and threads go to the outer one.
+  void addLoops(const Nest &nest) {
+    for (size_t level = nest.loops.size(); level-- > 0;) {
+      const std::string &loop = nest.loops[level], name = nest.stage + loop;
+      if (loop.empty()) continue;
+      add({{"unroll", {name, "4"}}});
+      if (level == 0) {
+        add({{"split", {name, nest.loops.size() == 1 ? "4096" : "32"}}, {"as", {loop + "o", loop}}});
+        continue;
       }
-      add({"unroll", {loop, "4"}});
+      const std::string &outer = nest.loops[level - 1];
+      add({{"reorder", {name, nest.stage + outer}}});
+      add({{"tile", {nest.stage + outer, name, "32", "64"}}, {"as", {outer + "o", loop + "o", outer, loop}}});
     }
   }
 
+  /// Packed panels and accumulators, in a nest that is deep enough to use a copy many times.
+  void addCaches() {
+    if (nests.empty() || nests.front().loops.size() < 4) return;
+    const Nest &nest = nests.front();
+    for (const std::string &array : llvm::concat<const std::string>(survey.inputs, survey.results))
+      for (const std::string &loop : llvm::drop_end(nest.loops, 2))
+        if (!has("cache", array)) add({{"cache", {array, nest.stage + loop}}});
+  }
+
   const Candidate &start;
-  Names names;
+  const Survey &survey;
+  std::vector<Nest> nests;
   std::vector<Candidate> found;
 };
 

@@ -5,7 +5,8 @@
 
 namespace loopweave {
 
-/// Likely gains first: missing threads and lanes, then sizes, then changes of structure. `survey` is of `candidate`.
+/// Likely gains first: missing threads and lanes, then sizes, then changes of structure. Both arguments are of one
+/// site.
 std::vector<Candidate> neighbours(const Candidate &candidate, const Survey &survey);
 
 } // namespace loopweave

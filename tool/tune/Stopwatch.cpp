@@ -31,7 +31,7 @@ __attribute__((destructor)) static void loopweave_report(void) {{
   int site;
   if (!log) return;
   for (site = 0; site < {0}; site++)
-    loopweave_print(log, "%ld %ld %ld\n", loopweave_times[site][0], loopweave_times[site][1], loopweave_times[site][2]);
+    loopweave_print(log, "%d %ld %ld %ld\n", site, loopweave_times[site][0], loopweave_times[site][1], loopweave_times[site][2]);
   loopweave_close(log);
 }
 #endif
@@ -64,7 +64,9 @@ Timing readTiming(const std::string &log) {
   constexpr double Nanosecond = 1e-9;
   Timing timing;
   std::ifstream stream(log);
-  for (double calls = 0, total = 0, fastest = 0; stream >> calls >> total >> fastest;) {
+  size_t site = 0;
+  for (double calls = 0, total = 0, fastest = 0; stream >> site >> calls >> total >> fastest;) {
+    timing.bySite[site] += total * Nanosecond;
     timing.calls += calls;
     timing.total += total * Nanosecond;
     timing.fastest += calls * fastest * Nanosecond;

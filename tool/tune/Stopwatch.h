@@ -13,6 +13,7 @@ std::string withStopwatch(SourceFile file, const std::set<unsigned> &unscoped, c
 
 struct Timing {
   double calls = 0, total = 0, fastest = 0; ///< Seconds.
+  std::map<size_t, double> bySite;          ///< The parts of `total`.
 };
 
 /// No calls if no region ran.
