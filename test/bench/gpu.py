@@ -26,8 +26,10 @@ NVIDIA = (
 TOOLCHAINS = {
     "gcc-openmp": ("openmp", ("g++", "-O3", "-fopenmp", *NVIDIA)),
     "gcc-openacc": ("openacc", ("g++", "-O3", "-fopenacc", *NVIDIA)),
+    "clang-openmp": ("openmp", ("clang++-19", "-O3", "-fopenmp", "--offload-arch=sm_90", "-foffload-lto")),
     "host-device": ("openmp", ("clang++-22", "-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")),
 }
+NVCC = ("nvcc", "-O3", "-std=c++17", "--extended-lambda", "-arch=compute_80")
 INCLUDES = (f"-I{EXAMPLES}", f"-I{PEERS}")
 CHECKED_SIZE = (70, 131, 37)
 TIMED_SIZES = {"sgemm": (4096, 4096, 4096), "heat2d": (100, 4096)}
@@ -90,6 +92,7 @@ def main() -> int:
     add("--kernels", nargs="+", choices=kernels, default=list(kernels))
     add("--toolchains", nargs="+", choices=TOOLCHAINS, default=["gcc-openmp", "gcc-openacc"])
     add("--versions", nargs="+", choices=gpu_run.VERSIONS, default=gpu_run.VERSIONS)
+    add("--cuda", action="store_true", help="add the hand-written CUDA peers and cuBLAS; needs nvcc")
     add("--build-only", action="store_true", help="run nothing")
     add("--check-only", action="store_true", help="check the results and time nothing; needs no GPU")
     options = parser.parse_args()
@@ -99,6 +102,9 @@ def main() -> int:
     options.out.mkdir(exist_ok=True)
     try:
         manifest = [build(builder, kernels[name], options) for name in options.kernels]
+        if options.cuda:
+            words = [*NVCC, str(PEERS / "by_hand.cu"), "-lcublas", "-o", "{output}"]
+            shutil.copy(builder.step("by_hand", words, (PEERS / "by_hand.cu").read_bytes()), options.out / "by_hand")
     except BenchError as error:
         sys.exit(str(error))
     (options.out / "manifest.json").write_text(json.dumps(manifest, indent=1), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Checks and times the GPU programs in this file's folder. It needs only Python; PyTorch adds the peers."""
+"""Checks and times the GPU programs in this file's folder. It needs only Python; PyTorch adds peers."""
 
 import argparse
 import json
@@ -17,6 +17,7 @@ FOLDER = Path(__file__).resolve().parent
 VERSIONS = ["transfers", "resident", "nests"]
 # Without these, a program that finds no GPU would be timed on the host.
 DEVICE_ONLY = {"OMP_TARGET_OFFLOAD": "MANDATORY", "ACC_DEVICE_TYPE": "nvidia"}
+PEERS = {"CUDA": [str(FOLDER / "by_hand")], "PyTorch": [sys.executable, str(FOLDER / "torch_pipelines.py")]}
 
 
 def run(program: str, size: list[int], **environment: str) -> str:
@@ -44,21 +45,25 @@ def check(kernel: dict[str, Any]) -> None:
         print(f"{kernel['name']}, {name}: agrees")
 
 
-def peer(name: str, size: list[int]) -> float | None:
-    command = [sys.executable, str(FOLDER / "torch_pipelines.py"), name, *map(str, size)]
+def peer(kind: str, name: str, size: list[int]) -> float | None:
+    if not Path(PEERS[kind][-1]).exists():
+        return None
+    command = [*PEERS[kind], name, *map(str, size)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
-        print(f"PyTorch, {name}: {done.stderr.strip().splitlines()[-1]}", file=sys.stderr)
+        print(f"{kind}, {name}: {done.stderr.strip().splitlines()[-1]}", file=sys.stderr)
     return float(done.stdout) if done.returncode == 0 else None
 
 
 def report(kernels: list[dict[str, Any]]) -> None:
     copied = 1 << 28
-    copy = peer("copy", [copied])
+    copy = peer("CUDA", "copy", [copied]) or peer("PyTorch", "copy", [copied])
     gains: dict[str, list[float]] = {}
-    print("\n| Kernel | Program | ms | GB/s | Of copy bandwidth | PyTorch ms |\n|---|---|---|---|---|---|")
+    print(
+        "\n| Kernel | Program | ms | GB/s | Of copy bandwidth | CUDA ms | PyTorch ms |\n|---|---|---|---|---|---|---|"
+    )
     for kernel in kernels:
-        other = peer(kernel["name"], kernel["timed"])
+        others = [peer(kind, kernel["name"], kernel["timed"]) for kind in PEERS]
         times = {
             name: float(run(program, kernel["timed"], EXAMPLE_SECONDS="2", **DEVICE_ONLY).split()[-2])
             for name, program in kernel["programs"].items()
@@ -68,7 +73,8 @@ def report(kernels: list[dict[str, Any]]) -> None:
             rate = kernel["bytes"] / time / 1e6 if version == "resident" else 0
             share = f"{rate / (8 * copied / copy / 1e6):.0%}" if rate and copy else ""
             cells = [kernel["name"], name, f"{time:.3f}", f"{rate:.0f}" if rate else "", share]
-            print(f"| {' | '.join(cells)} | {f'{other:.3f}' if other else 'not measured'} |")
+            cells += [f"{other:.3f}" if other else "not measured" for other in others]
+            print(f"| {' | '.join(cells)} |")
             if version == "resident" and kernel["pipeline"] and f"{toolchain} nests" in times:
                 gains.setdefault(toolchain, []).append(times[f"{toolchain} nests"] / time)
     for toolchain, ratios in gains.items():

@@ -71,15 +71,16 @@ public:
     std::vector<Choice> choices;
     for (const auto &[index, request] : requests) {
       if (isInsideAnother(index)) continue;
-      const Survey &survey = surveys.emplace_back(
-          flow, history.empty() ? sourceSchedule(prepared) : history.back().schedule, index, request.location);
-      for (const Choice &choice : plan(survey, request)) choices.push_back(choice);
+      Survey &survey = surveys.emplace_back(flow, history.empty() ? sourceSchedule(prepared) : history.back().schedule,
+                                            index, request.location);
+      survey.offloads = !request.arguments.empty();
+      for (const Choice &choice : plan(survey)) choices.push_back(choice);
     }
     choose(choices);
 
     Autoscheduled result{std::nullopt, !chosen.empty(), {}};
-    if (!chosen.empty() || wantsDevice() || has(std::not_fn(onlyDeclares)))
-      result.region = with(chosen.empty() ? deviceRecipes() : chosen);
+    chosen = withOffloads(chosen);
+    if (!chosen.empty() || has(std::not_fn(onlyDeclares))) result.region = with(chosen);
     describe(result.explanation);
     return result;
   }
@@ -98,17 +99,14 @@ private:
     });
   }
 
-  bool wantsDevice() const { return !deviceRecipes().empty(); }
-
   /// Loops that cannot be offloaded are refused as they would be under `gpu`, and not left on the host.
-  std::vector<Recipe> deviceRecipes() const {
-    std::vector<Recipe> recipes;
+  std::vector<Recipe> withOffloads(std::vector<Recipe> recipes) const {
     for (const auto &[index, request] : requests)
       if (!request.arguments.empty()) recipes.push_back({index, {{.name = "gpu", .location = request.location}}});
     return recipes;
   }
 
-  std::vector<Choice> plan(const Survey &survey, const Directive &request) const {
+  std::vector<Choice> plan(const Survey &survey) const {
     const Pragma &pragma = survey.pragma;
     std::vector<int> leaves = interval(0, count(survey.tree.leaves));
     std::erase_if(leaves, [&](int leaf) {
@@ -116,7 +114,6 @@ private:
     });
     if (leaves.empty()) return {};
     const Span span{leaves.front(), leaves.back() + 1};
-    if (!request.arguments.empty()) return {{{{survey.pragmaIndex, {{.name = "gpu", .location = request.location}}}}}};
 
     const auto isBegun = [&](const Nest &nest) {
       const int statement = survey.tree.leaves[nest.main].statement;
@@ -169,7 +166,7 @@ private:
     const std::string text = join(all, " ", [](const Recipe &recipe) { return spelled(recipe.directives); });
     if (count(refused) >= limits::AutoAttempts || refused.contains(text)) return false;
     try {
-      attempt(with(all));
+      attempt(with(withOffloads(all)));
       chosen = all;
     } catch (const Refusal &refusal) {
       refused.insert(text);

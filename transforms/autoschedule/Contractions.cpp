@@ -119,6 +119,39 @@ Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, E
   return writer.recipe;
 }
 
+/// Blocks of 16 x 16 threads, each with 4 x 4 sums in registers. Its columns lie 16 apart, so that neighbouring threads
+/// reach neighbouring addresses. The operands pass through shared memory, 16 terms at a time.
+Recipe writeForDevice(const Survey &survey, const Nest &nest, const Contraction &shape, bool cachesSum) {
+  constexpr std::int64_t Threads = 16, Each = 4, Terms = 16;
+  Writer writer(survey, nest);
+  Names order;
+  for (const int loop : nest.path)
+    if (contains(shape.batches, loop) || contains(shape.rows, loop)) order.push_back(survey.nameOf(loop));
+  for (const int loop : {shape.row, shape.column}) order.push_back(writer.block(survey.nameOf(loop), Threads * Each));
+  const Names blocks = order;
+  const Writer::Halves row = writer.split(survey.nameOf(shape.row), Each),
+                       column = writer.split(survey.nameOf(shape.column), Threads),
+                       term = writer.split(survey.nameOf(shape.terms.front()), Terms);
+  order.insert(order.end(), {term.outer, row.outer, column.inner, term.inner});
+  for (const int loop : shape.terms)
+    if (loop != shape.terms.front()) order.push_back(survey.nameOf(loop));
+  order.insert(order.end(), {row.inner, column.outer});
+  writer.add("reorder", order);
+  writer.add("gpu_blocks", blocks);
+  writer.add("gpu_threads", {row.outer, column.inner});
+  writer.add("unroll", {row.inner});
+  writer.add("unroll", {column.outer});
+
+  const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
+  std::set<int> staged;
+  for (int access = 0; access < count(accesses); access++)
+    if (survey.stride(nest.main, access, shape.terms.front()) != Stride::None &&
+        staged.insert(accesses[access].variable).second)
+      writer.cache(accesses[access].variable, term.outer);
+  if (cachesSum) writer.cache(accesses[shape.sum].variable, blocks.back());
+  return writer.recipe;
+}
+
 } // namespace
 
 std::vector<Recipe> tileContraction(const Survey &survey, const Nest &nest) {
@@ -126,6 +159,10 @@ std::vector<Recipe> tileContraction(const Survey &survey, const Nest &nest) {
   if (!shape) return {};
   const Variable &sum = survey.region.variables[survey.statementOf(nest.main).accesses[shape->sum].variable];
   const bool inMemory = !sum.axes.empty() && sum.localDepth < 0;
+  if (survey.offloads) {
+    if (survey.isShort(shape->row) || survey.isShort(shape->terms.front())) return {};
+    return {writeForDevice(survey, nest, *shape, inMemory)};
+  }
   const bool strided = std::ranges::any_of(
       shape->panels, [&](int access) { return survey.stride(nest.main, access, shape->column) != Stride::Unit; });
   const bool packs = strided || shape->terms.size() == 1;

@@ -96,6 +96,12 @@ std::vector<std::string> adviceFor(const Survey &survey, const Nest &nest) {
 Choice planNest(const Survey &survey, const Nest &nest) {
   Choice choice;
   if (survey.work(nest).value_or(LeastWork) < LeastWork || !hasClearNames(survey, nest)) return choice;
+  const auto inside = [&survey, nest] { return planStages(survey, nest.leaves, nest.depth + 1); };
+  if (survey.offloads) {
+    choice.recipes = tileContraction(survey, nest);
+    if (!survey.isUnordered(nest.loop, nest.depth)) choice.otherwise = inside;
+    return choice;
+  }
   const auto offer = [&](const std::vector<Recipe> &recipes) {
     choice.recipes.insert(choice.recipes.end(), recipes.begin(), recipes.end());
   };
@@ -114,7 +120,7 @@ Choice planNest(const Survey &survey, const Nest &nest) {
     writer.lanes({nest});
     offer({writer.recipe});
   }
-  choice.otherwise = [&survey, nest] { return planStages(survey, nest.leaves, nest.depth + 1); };
+  choice.otherwise = inside;
   return choice;
 }
 
@@ -123,7 +129,7 @@ Choice completeNest(const Survey &survey, const Nest &nest) {
   for (const int leaf : leavesIn(nest.leaves))
     for (const int loop : survey.tree.leaves[leaf].loops) {
       const Loop &self = survey.tree.loops[loop];
-      if (self.onDevice() || !survey.tree.offloads.empty()) return {};
+      if (survey.offloads || self.onDevice() || !survey.tree.offloads.empty()) return {};
       threaded |= self.parallel.has_value();
     }
   Writer threads(survey, nest), lanes(survey, nest);

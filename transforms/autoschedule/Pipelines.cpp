@@ -95,6 +95,7 @@ private:
     Names names;
     for (const Nest &stage : stages) names.push_back(writer.stageName(stage));
     writer.addVerbatim("fuse", names);
+    if (survey.offloads) return writer.recipe;
     if (last.path.size() > 1 || last.depth == survey.pragma.depth)
       writer.threads("parallel", {survey.nameOf(last.loop)}, last, ThreadWork / count(stages));
     writer.add("vectorize", {survey.nameOf(last.path.back())});
@@ -169,11 +170,8 @@ private:
     return true;
   }
 
-  Recipe placed(const Group &group, bool inlines, bool vectorizes) const {
-    constexpr std::int64_t RowsPerHaloRow = 16, LeastStrip = 32, MostStrip = 128;
-    const Nest &host = stages[group.host];
-    const int row = rowLoop(host).value();
-    Writer writer(survey, host);
+  /// Returns the producers that are left to move.
+  std::vector<Nest> inlineProducers(const Group &group, bool inlines, Writer &writer) const {
     std::vector<Nest> moved;
     Names inlined;
     for (const int index : group.producers) {
@@ -183,6 +181,53 @@ private:
         moved.push_back(stages[index]);
     }
     if (!inlined.empty()) writer.addVerbatim("inline", inlined);
+    return moved;
+  }
+
+  void moveProducers(const Group &group, const std::vector<Nest> &moved, const std::string &loop,
+                     Writer &writer) const {
+    const std::string at = writer.stageName(stages[group.host]) + "." + loop;
+    if (!moved.empty() && pullsExactly(group))
+      writer.addVerbatim("compute_at", {at});
+    else
+      for (const Nest &stage : moved)
+        writer.recipe.onNests.emplace_back(survey.statementOf(stage.main).loops[stage.depth],
+                                           writer.directive("compute_at", {at}));
+  }
+
+  /// One kernel. A block computes what its tile of the last stage needs of the others, in shared memory.
+  Recipe inBlocks(const Group &group, bool inlines, bool moves) const {
+    constexpr std::int64_t Rows = 16, Columns = 32, Threads = 256;
+    const Nest &host = stages[group.host];
+    Writer writer(survey, host);
+    const std::vector<Nest> moved = inlineProducers(group, inlines, writer);
+    if (moved.empty() || !moves) return writer.recipe;
+    std::vector<int> loops = perfectNest(survey.tree, host.loop);
+    loops.erase(std::ranges::find_if(loops, [&](int loop) { return !survey.isIndependent(loop); }), loops.end());
+    while (survey.isShort(loops.back())) loops.pop_back();
+    Names blocks, threads;
+    for (const int loop : loops) blocks.push_back(survey.nameOf(loop));
+    if (loops.size() > 1 && !survey.isShort(loops.end()[-2])) {
+      const Names tiles = writer.tile({blocks.end() - 2, blocks.end()}, {Rows, Columns});
+      std::copy_n(tiles.begin(), 2, blocks.end() - 2);
+      threads = {tiles[2], tiles[3]};
+    } else {
+      const Writer::Halves halves = writer.split(blocks.back(), Threads);
+      blocks.back() = halves.outer;
+      threads = {halves.inner};
+    }
+    writer.add("gpu_blocks", blocks);
+    writer.add("gpu_threads", threads);
+    moveProducers(group, moved, blocks.back(), writer);
+    return writer.recipe;
+  }
+
+  Recipe placed(const Group &group, bool inlines, bool vectorizes) const {
+    constexpr std::int64_t RowsPerHaloRow = 16, LeastStrip = 32, MostStrip = 128;
+    const Nest &host = stages[group.host];
+    const int row = rowLoop(host).value();
+    Writer writer(survey, host);
+    std::vector<Nest> moved = inlineProducers(group, inlines, writer);
 
     const bool flat = survey.isInnermostLong(row);
     Writer::Halves strip{survey.nameOf(row), survey.nameOf(row)};
@@ -199,13 +244,7 @@ private:
     for (int level = 0; host.path[level] != row; level++) order.push_back(survey.nameOf(host.path[level]));
     if (row != host.loop) writer.add("reorder", order);
 
-    const std::string at = writer.stageName(host) + "." + place;
-    if (!moved.empty() && pullsExactly(group))
-      writer.addVerbatim("compute_at", {at});
-    else
-      for (const Nest &stage : moved)
-        writer.recipe.onNests.emplace_back(survey.statementOf(stage.main).loops[stage.depth],
-                                           writer.directive("compute_at", {at}));
+    moveProducers(group, moved, place, writer);
     writer.threads("parallel", {strip.outer}, host, ThreadWork / (count(group.producers) + 1));
     if (!vectorizes) return writer.recipe;
     if (flat && survey.suitsLanes(row)) writer.add("vectorize", {strip.inner});
@@ -232,8 +271,11 @@ private:
         each.push_back(planNest(survey, stages[group.host]));
         return each;
       };
-      choices.insert(choices.begin(),
-                     {{placed(group, true, true), placed(group, false, true), placed(group, false, false)}, oneByOne});
+      const std::vector<Recipe> recipes =
+          survey.offloads
+              ? std::vector{inBlocks(group, true, true), inBlocks(group, false, true), inBlocks(group, true, false)}
+              : std::vector{placed(group, true, true), placed(group, false, true), placed(group, false, false)};
+      choices.insert(choices.begin(), {recipes, oneByOne});
     }
     return choices;
   }

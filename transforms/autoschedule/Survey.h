@@ -31,6 +31,7 @@ public:
   const int pragmaIndex;
   const Pragma &pragma;
   const Location location; ///< Of the word `auto`.
+  bool offloads = false;   ///< A bare `gpu` follows the recipes, and spreads the loops that they leave.
 
   Nest nestAt(int loop) const;
   /// The nests among these leaves that start inside `depth` loops.

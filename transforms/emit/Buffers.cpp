@@ -82,6 +82,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
     if (buffer.pointsOf >= 0) view.sizes.push_back(Expressions::number(plan.loops[buffer.pointsOf].cutPoints));
     for (const BufferAxis &axis : buffer.axes)
       view.sizes.push_back(expressions.value(axis.size, wholeRegion.intersect(used)));
+    if (device && device->plan.registers.contains(index)) view.sizes[0] = {place.teamParts};
 
     if (view.onStack) {
       std::string declaration = type + " " + view.name;
@@ -92,6 +93,9 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
         declaration += " __attribute__((aligned(64)))";
       // Compilers cannot always see that it is set before it is read.
       if (!isArray && (variable.isInteger || variable.isFloating)) declaration += region.target.isCxx ? "{}" : " = 0";
+      if (isArray && !place.teamParts.empty() && !device->plan.registers.contains(index) &&
+          (variable.isInteger || variable.isFloating))
+        declaration += region.target.isCxx ? " = {}" : " = {0}";
       definitions.push_back({view.name, declaration + ";"});
     } else {
       if (!variable.isPlain)

@@ -22,9 +22,13 @@ static bool isReadOnlyNumber(const Region &region, int index) {
          !isWritten(region, index);
 }
 
-/// What the user's text calls a variable: a member needs no `this->`.
+/// What the user's text calls a variable: a member needs no `this->` and a global no `::`, unless a local hides it.
 static std::string nameOf(const Variable &variable) {
-  return variable.base.starts_with("this->") ? variable.base.substr(6) : variable.base;
+  const std::string name = variable.base.substr(variable.base.starts_with("this->") ? 6
+                                                : variable.base.starts_with("::")   ? 2
+                                                                                    : 0);
+  const bool isHidden = variable.axes.empty() && isIdentifier(name) && !contains(variable.names, name);
+  return isHidden ? variable.base : name;
 }
 
 /// Replaces an expression wherever it stands alone.
@@ -37,10 +41,25 @@ static void substitute(std::string &code, const std::string &expression, const s
   }
 }
 
+/// `(p).a` for `p.a`, as a call that has been written out spells it.
+static std::string withObjectInParentheses(const std::string &member) {
+  const std::size_t dot = member.rfind('.'), arrow = member.rfind("->");
+  const std::size_t end = dot == std::string::npos ? arrow : arrow == std::string::npos ? dot : std::max(dot, arrow);
+  return end == std::string::npos ? member : "(" + member.substr(0, end) + ")" + member.substr(end);
+}
+
+/// A pointer can then stand in for the vector or span of that name.
+static bool isOnlySubscripted(std::string code, const std::string &name) {
+  for (std::size_t at = 0; (at = code.find(name + "[", at)) != std::string::npos; at++) code.insert(at++, "_");
+  return !identifiersIn(code).contains(name);
+}
+
 Code Printer::withDeviceData(const std::function<Code()> &inside) {
   if (!device) return inside();
   for (const auto &[variable, span] : device->spans) usedVariables.insert(variable);
-  return Code(device->enter).append(inside().scoped()).append(device->leave);
+  Names names(*this);
+  device->spread = {names.claim("OVER_GRID"), names.claim("OVER_BLOCK")};
+  return Code(device->enter).append(withSpreadMacros(device->spread, inside().scoped())).append(device->leave);
 }
 
 Code Printer::deviceBuffer(int buffer, const View &view, const Expr &size, const Code &code) {
@@ -109,12 +128,25 @@ void Printer::localizeSizes(std::string &code, const Fragment &fragment, const P
       substitute(code, each.text, "((" + each.type.spelling + ")" + each.name + ")");
   for (int index = 0; index < count(region.variables); index++) {
     const Variable &variable = region.variables[index];
-    if (!isReadOnlyNumber(region, index) || isBound(variable.base)) continue;
+    if (isBound(variable.base)) continue;
+    const bool isContainer = !variable.axes.empty() && variable.address.find(".data()") != std::string::npos;
     for (const std::string &spelling : {variable.base, nameOf(variable)}) {
-      if (isBound(spelling) || isIdentifier(spelling) || code.find(spelling) == std::string::npos) continue;
-      std::string &copy = place.kernel->scalars[index];
-      if (copy.empty()) copy = claimName(taken, variable.name + "_value");
+      if (isBound(spelling)) continue;
+      if (const std::string size = spelling + ".size()"; isContainer && code.find(size) != std::string::npos) {
+        std::string &copy = place.kernel->sizes[size];
+        if (copy.empty()) copy = claimName(taken, variable.name + "_length");
+        substitute(code, size, copy);
+      }
+      if (isContainer) substitute(code, spelling + ".data()", "(&" + spelling + "[0])");
+      if (!isReadOnlyNumber(region, index) || isIdentifier(spelling)) continue;
+      const auto known = place.kernel->scalars.find(index);
+      const std::string copy =
+          known != place.kernel->scalars.end() ? known->second : claimName(taken, variable.name + "_value");
+      const std::string before = code;
       substitute(code, spelling, copy);
+      substitute(code, withObjectInParentheses(spelling), copy);
+      if (code != before) place.kernel->scalars[index] = copy;
+      if (!place.kernel->scalars.contains(index)) taken.erase(copy);
     }
   }
 }
@@ -170,6 +202,15 @@ Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel
            type + " " + name + " = (" + type + ")(" + (passedOn.contains(index) ? mapped : "") + host + ");",
            {},
            true});
+    } else if (device->spans.contains(index) && variable.address != variable.base &&
+               variable.layout == Variable::Layout::Flat && variable.axes.size() == 1 &&
+               isOnlySubscripted(body.print(""), name)) {
+      const DeviceSpan &span = device->spans.at(index);
+      shadows.push_back(
+          {name,
+           variable.type + " *const " + name + " = " + span.pointer + " - " + span.first.at(Expr::Product) + ";",
+           {},
+           true});
     }
   }
   return shadows.empty() ? body : body.scoped().after(shadows);
@@ -210,6 +251,8 @@ Code Printer::launch(const Lives &lives, const Code &code, Launch launch, Kernel
       launch.arrays.push_back(place.views.at(buffer).name + "[0:1]");
 
   Code before = kernel.before, after;
+  for (const auto &[size, name] : kernel.sizes)
+    if (code.uses(name)) before.declare("const auto " + name + " = " + size + "; (void)" + name + ";");
   for (const auto &[index, name] : kernel.scalars) {
     const Variable &variable = region.variables[index];
     if (!code.uses(name)) continue;
@@ -299,7 +342,28 @@ std::int64_t Printer::threadsOfBlock(const Lives &lives, int depth) const {
          level++)
       if (plan.loops[live.leaf->loops[level]].gpuThreads)
         most = std::max(most, plan.tripCount(live.leaf->loops[level]).value_or(0));
+  if (const auto team = device->plan.teams.find(lives.front().leaf->loops[depth]); team != device->plan.teams.end())
+    most = team->second.threads;
   return std::min((most + Warp - 1) / Warp * Warp, MostThreads);
+}
+
+/// Only Clang on a GPU gives a block exactly the threads that it asks for. Elsewhere a thread stands in for several, so
+/// it has room for the registers of all, and the static schedule gives it the same ones in each loop.
+Code Printer::inTeam(const Lives &lives, int depth, const Place &place) {
+  const Team &team = device->plan.teams.at(lives.front().leaf->loops[depth]);
+  return withBuffers(team.sharedBuffers, place, [&](Place within) {
+    Names names(*this);
+    within.teamParts = names.claim("parts");
+    const std::string threads = std::to_string(team.threads), own = names.claim("own"), thread = names.claim("thread");
+    Code start("#if defined __clang__ && (defined __NVPTX__ || defined __AMDGCN__)");
+    start.add("enum { " + within.teamParts + " = 1 };")
+        .add("int " + own + " = 0;")
+        .add("#pragma omp for schedule(static, 1) nowait");
+    start.add("for (int " + thread + " = 0; " + thread + " < " + threads + "; " + thread + "++) " + own + "++;");
+    start.add("if (" + own + " > 1) __builtin_trap();");
+    start.add("#else").add("enum { " + within.teamParts + " = " + threads + " };").add("#endif");
+    return Code().addOpenMP("parallel").append(start.append(body(lives, depth, within)).under(""));
+  });
 }
 
 Code Printer::deviceLoop(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside) {
@@ -309,6 +373,15 @@ Code Printer::deviceLoop(const Lives &lives, int depth, const Head &head, const 
   how.reductions = reductionClauses(index, place);
   Place within = place;
   within.inLanes |= how.lanes || options.offload == Options::Offload::OpenACC;
+  how.inTeam = !place.teamParts.empty();
+  const bool hasLanes = std::ranges::any_of(lives, [&](const Live &live) {
+    return std::ranges::any_of(live.leaf->loops, [&](int each) { return plan.loops[each].vector.has_value(); });
+  });
+  // All the loops of a team must be dealt out alike.
+  const bool teamHasLanes =
+      how.inTeam && std::ranges::any_of(plan.loops, [](const Loop &each) { return each.vector.has_value(); });
+  if (how.threads && !hasLanes && !teamHasLanes)
+    how.spread = how.blocks ? device->spread.overGrid : device->spread.overBlock;
   if (place.kernel) return launchPragma(options.offload, how).append(inside(lives, within).under(head.text));
 
   Kernel kernel;
@@ -328,9 +401,14 @@ Code Printer::deviceLoop(const Lives &lives, int depth, const Head &head, const 
     kernel.before.declare("const " + expressions.wideType + " " + length + " = " + span.size + " > 0 ? " + span.size +
                           " : 1;");
     how.results.push_back(section);
+    how.spread.clear();
     how.reductions += (how.reductions.empty() ? "" : " ") + reductionClause(partial.reduction, section);
   }
   if (!how.threads) how.threadCount = threadsOfBlock(lives, depth);
+  for (const int buffer : device->plan.registers)
+    if (kernelOf(plan, plan.buffers[buffer]) == index)
+      device->remarks.push_back(region.variables[plan.buffers[buffer].variable].name +
+                                ": each thread keeps its part in registers");
   device->remarks.push_back("kernel over " + self.name + ": " +
                             (!how.blocks           ? "the threads of one block"
                              : how.threads         ? "blocks and threads"

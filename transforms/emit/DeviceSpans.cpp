@@ -158,6 +158,9 @@ private:
                             : array.copiedIn                    ? bytes + " to the device"
                             : array.copiedOut                   ? bytes + " from the device"
                                                                 : bytes + " on the device only"));
+    if (!variable.knownSize && !variable.resident && !array.surelyTouched)
+      data.remarks.push_back(variable.name +
+                             ": data decides which elements are touched, so all those bytes must exist");
   }
 
   bool mayOverlap(int a, int b) const {

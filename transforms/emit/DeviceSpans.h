@@ -20,6 +20,7 @@ struct DeviceData {
   std::map<int, DeviceSpan> spans = {}; ///< By variable.
   Code enter = {}, leave = {};
   std::vector<std::string> remarks = {};
+  SpreadMacros spread = {};
 };
 
 /// Adds to the guard what the spans take for granted.

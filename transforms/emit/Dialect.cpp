@@ -14,11 +14,12 @@ static std::string clause(const std::string &opening, const std::vector<std::str
 static std::string openmpLaunch(const Launch &launch) {
   std::string text = launch.startsKernel ? "omp target" : "omp";
   if (launch.blocks) text += " teams distribute";
-  if (launch.threads) text += " parallel for";
+  if (launch.threads) text += launch.inTeam ? " for" : " parallel for";
   if (launch.lanes) text += " simd";
+  if (!launch.spread.empty()) text += " " + launch.spread;
   if (launch.threadCount > 0) text += " thread_limit(" + std::to_string(launch.threadCount) + ")";
   // Each thread takes every n-th iteration, which puts neighbouring threads on neighbouring addresses.
-  if (launch.threads && !launch.blocks) text += " schedule(static, 1)";
+  if (launch.threads && !launch.blocks && launch.spread.empty()) text += " schedule(static, 1)";
   return text + clause("map(tofrom: ", launch.results);
 }
 
@@ -41,6 +42,23 @@ static Code pragma(Options::Offload dialect, const std::string &text) {
 Code launchPragma(Options::Offload dialect, const Launch &launch) {
   const std::string text = dialect == Options::Offload::OpenMP ? openmpLaunch(launch) : openaccLaunch(launch);
   return pragma(dialect, launch.reductions.empty() ? text : text + " " + launch.reductions);
+}
+
+/// GCC runs each OpenMP thread on a whole warp, and only `simd` uses more than one lane of it. Clang has a thread for
+/// each lane, and warns of a `simd` loop that it does not vectorize.
+Code withSpreadMacros(const SpreadMacros &macros, const Code &code) {
+  Code forGcc, forOthers, removals;
+  const auto define = [&](const std::string &macro, const std::string &gcc, const std::string &others) {
+    if (!code.uses(macro)) return;
+    forGcc.add("#define " + macro + gcc);
+    forOthers.add("#define " + macro + others);
+    removals.add("#undef " + macro);
+  };
+  define(macros.overGrid, " simd", "");
+  define(macros.overBlock, " simd schedule(static)", " schedule(static, 1)");
+  if (removals.empty()) return code;
+  Code all("#if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER");
+  return all.append(forGcc).add("#else").append(forOthers).add("#endif").append(code).append(removals);
 }
 
 Code transferPragma(Options::Offload dialect, Transfer transfer, const std::string &pointer, const std::string &size) {

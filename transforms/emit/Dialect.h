@@ -14,7 +14,17 @@ struct Launch {
   std::vector<std::string> arrays = {};                ///< Sections that are on the device already.
   std::vector<std::string> results = {};               ///< Scalars that the kernel changes.
   std::string reductions = {};
+  bool inTeam = false; ///< The block's threads have been started, and share this loop.
+  std::string spread =
+      {}; ///< For threads under OpenMP: a macro from `SpreadMacros`, unless the kernel has lanes of its own.
 };
+
+/// Compilers differ in how an OpenMP loop reaches neighbouring threads of a GPU.
+struct SpreadMacros {
+  std::string overGrid, overBlock;
+};
+/// `code` between the definitions of those that it uses and their removal.
+Code withSpreadMacros(const SpreadMacros &macros, const Code &code);
 
 enum class Transfer : std::uint8_t { CopyIn, Allocate, CopyOut, Release, ToHost, ToDevice };
 

@@ -80,9 +80,20 @@ Code Printer::fusedLoop(const Lives &lives, int depth, const Place &place) {
     entry = expressions.test(points.params(), place.known);
     if (!entry.empty()) inside.known = place.known.intersect(points.params()).coalesce();
     Walk walk{{}, {}, {}, {}, universe(self.width), number(0), number(1)};
+    // The threads of a block walk a constant box where they can, which spares each a division.
+    const bool inBlock = self.gpuThreads && !self.gpuBlocks;
+    const std::optional<std::vector<std::int64_t>> threads =
+        inBlock ? threadBox(plan, lives.front().leaf->loops[depth]) : std::nullopt;
     for (int part = 0; part < self.width; part++) {
-      const isl::pw_aff low = simplify(leastOf(points, part).value(), inside.known),
-                        high = simplify(greatestOf(points, part).value(), inside.known);
+      constexpr std::int64_t LongestRow = 256;
+      const isl::pw_aff low = threads ? constant(0, 0) : simplify(leastOf(points, part).value(), inside.known);
+      isl::pw_aff high =
+          threads ? constant(0, (*threads)[part] - 1) : simplify(greatestOf(points, part).value(), inside.known);
+      if (inBlock && part > 0)
+        if (const std::optional<std::int64_t> reach =
+                ceilingOf(tupleOf(0, {high.sub(low)}).range().intersect_params(inside.known), 0);
+            reach && *reach < LongestRow)
+          high = low.add(constant(0, *reach));
       const isl::pw_aff counter = dimension(self.width, part);
       walk.box = walk.box.intersect(counter.ge_set(extend(low, self.width)))
                      .intersect(counter.le_set(extend(high, self.width)));

@@ -65,6 +65,7 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
 Code Printer::body(const Lives &lives, int depth, const Place &place) {
   if (lives.empty()) return {};
   const int index = lives.front().leaf->loops[depth];
+  if (device && device->plan.teams.contains(index) && place.teamParts.empty()) return inTeam(lives, depth, place);
   // Each version declares its own buffers, so that those of a full tile can live in registers.
   return withFullTiles(lives, depth + 1, place, [&](const Lives &own, const Place &version) {
     std::vector<int> buffers;
@@ -78,7 +79,9 @@ Code Printer::body(const Lives &lives, int depth, const Place &place) {
 
 Code Printer::loop(const Lives &lives, int depth, const Place &place) {
   return withAccumulators(lives, depth, place, [&](const Lives &own, const Place &here) {
-    if (loopOf(own, depth).width > 1) return fusedLoop(own, depth, here);
+    // A thread of a team must get the same iteration of each loop, so those are numbered alike.
+    if (loopOf(own, depth).width > 1 || (loopOf(own, depth).gpuThreads && !here.teamParts.empty()))
+      return fusedLoop(own, depth, here);
     constexpr int Divisions = 3;
     return inParts(own, depth, positionOf(own, depth), here, Divisions,
                    [&](const Lives &left, const Place &inside) { return body(left, depth, inside); });
@@ -167,6 +170,13 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   if (!entry.empty()) outside.known = place.known.intersect(bounds.entry).coalesce();
   if (self.unrolled && isMarked)
     if (const std::optional<Code> copies = unroll(lives, position, bounds, outside, inside)) return copies->when(entry);
+
+  // Registers take no subscript that varies, so a team writes out its partial tiles too, with a test on each copy.
+  if (self.unrolled && isMarked && self.width == 1 && !place.teamParts.empty())
+    if (const auto box = threadBox(plan, lives.front().leaf->loops[depth])) {
+      const Bounds whole{bounds.entry, {constant(0, 0)}, {constant(0, box->front() - 1)}, 1, bounds.visited};
+      return unroll(lives, position, whole, outside, inside).value().when(entry);
+    }
 
   std::vector<isl::pw_aff> ends = bounds.upper;
   for (isl::pw_aff &end : ends) end = end.add(constant(0, 1));

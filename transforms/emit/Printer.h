@@ -61,6 +61,7 @@ struct Lines {
 struct Kernel {
   std::map<int, std::string> scalars; ///< The names of their copies, by variable.
   Code before;
+  std::map<std::string, std::string> sizes = {}; ///< The same for `v.size()`, by that text.
 };
 
 /// What holds at one place in the output.
@@ -78,6 +79,7 @@ struct Place {
   bool inThreads = false, inLanes = false;
   bool onDevice = false; ///< Arrays are reached through their spans.
   Kernel *kernel = nullptr;
+  std::string teamParts = {}; ///< Inside a block's team: names how many threads' registers each real thread holds.
   std::map<std::pair<const Leaf *, int>, std::string> redirected = {}; ///< Sites that print as given.
   Lines *lines = nullptr;   ///< Set while the body of such a loop is printed.
   bool besideLines = false; ///< In the partial lines before and after it, which are stored as usual.
@@ -217,6 +219,8 @@ private:
   /// Gives a buffer memory on the device while `code` runs, if kernels share it.
   Code deviceBuffer(int buffer, const View &view, const Expr &size, const Code &code);
   Code deviceLoop(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside);
+  /// The body of a loop over blocks whose threads stay together.
+  Code inTeam(const Lives &lives, int depth, const Place &place);
   /// A node of an offloaded region that has no device loop in it or around it. Nothing if its parts run on both sides.
   std::optional<Code> besideKernels(const Lives &lives, int depth, const Place &place);
   Code onHost(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside);

@@ -184,7 +184,8 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
     code = mentionUnused(regions[0], code, moved).append(code);
     // A nameless entry of the preamble uses what only the original loops did.
     for (const Binding &binding : regions[0].region->preamble)
-      if (aborts && binding.name.empty()) code = Code(binding.declaration[0].text).append(code);
+      if ((aborts || regions[0].guard.tests.empty()) && binding.name.empty())
+        code = Code(binding.declaration[0].text).append(code);
   } else { // Each instantiation has loops of its own, and one that was never seen keeps the original ones.
     const std::string done = claimName(taken, "scheduled");
     code.declare("bool " + done + " = false;");

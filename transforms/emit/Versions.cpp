@@ -5,7 +5,7 @@ namespace loopweave {
 
 Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, const Body &inside) {
   constexpr std::int64_t SmallTile = 64; // A longer loop gains nothing from a constant trip count.
-  if (place.versioned || place.justThreaded) return inside(lives, place);
+  if (place.versioned || place.justThreaded || (place.onDevice && !place.kernel)) return inside(lives, place);
   isl::set some = isl::set::empty(place.known.space()), missing = some;
   for (const Live &live : lives) {
     const Leaf &leaf = *live.leaf;

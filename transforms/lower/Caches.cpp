@@ -149,6 +149,11 @@ private:
       else
         byLoops.push_back(path[level]);
     }
+    // In a GPU block the threads go along the rows, so that they do not meet in one bank of its memory.
+    if (std::ranges::any_of(path.begin() + depth, path.end(), [&](int each) { return plan.loops[each].onDevice(); }))
+      std::ranges::sort(byLoops, {}, [&](int each) {
+        return std::pair(plan.loops[each].onDevice() || plan.loops[each].unrolled, indexOf(path, each));
+      });
     const std::optional<isl::map> found = byLoops.empty() ? std::nullopt : layoutByLoops();
     if (found && found->is_single_valued())
       layout = *found;

@@ -15,8 +15,15 @@ namespace loopweave {
 struct DeviceArray {
   isl::set cells; ///< `{ [element] }`: all that the source touches.
   bool copiedIn = false, copiedOut = false;
-  bool written = false;  ///< By a kernel.
-  bool optional = false; ///< Only data decides whether it is touched, so its pointer may be null.
+  bool written = false;      ///< By a kernel.
+  bool optional = false;     ///< Only data decides whether it is touched, so its pointer may be null.
+  bool surelyTouched = true; ///< Whatever the data, the source touches all of `cells`.
+};
+
+/// The threads of a block that stay together from its start to its end, because they hold values across barriers.
+struct Team {
+  std::int64_t threads = 0;
+  std::vector<int> sharedBuffers;
 };
 
 struct DevicePlan {
@@ -24,6 +31,8 @@ struct DevicePlan {
   std::map<int, DeviceArray> arrays; ///< By variable.
   std::set<int> buffers;             ///< Arrays of ours that outlive a kernel.
   std::set<int> hostStatements;      ///< The others outside device loops run on one thread of the device.
+  std::set<int> registers = {};      ///< Buffers of a block whose first axis is the one thread that touches the rest.
+  std::map<int, Team> teams = {};    ///< By kernel, for those that have such buffers.
 };
 
 /// Marks the loops that a bare `gpu` stands for. Called before stages are placed, so that each block gets values of its
@@ -36,6 +45,13 @@ void addRegisterTiles(const Dataflow &flow, const Plan &plan, Schedule &schedule
 /// Leaves each kernel of a judged Plan with one loop over blocks and one level of loops over threads inside it. A loop
 /// with both marks is spread over blocks and threads.
 void shapeKernels(const Region &region, Plan &plan);
+
+/// Divides among a block's threads each of its buffers whose elements they do not share.
+void keepInRegisters(const Region &region, Plan &plan, DevicePlan &device);
+/// Whether a buffer of a kernel is declared inside a thread loop.
+bool belongsToThread(const Plan &plan, const Buffer &buffer);
+/// The extents from zero that hold the counters of a thread loop, if one block can have that many threads.
+std::optional<std::vector<std::int64_t>> threadBox(const LoopTree &tree, int loop);
 
 /// Refuses what a device cannot run or hold. Nothing if the schedule does not offload.
 std::optional<DevicePlan> planDevice(const Dataflow &flow, const Schedule &schedule, Plan &plan, const Options &options,

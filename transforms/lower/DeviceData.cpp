@@ -8,9 +8,9 @@ namespace {
 
 class DataPlanner {
 public:
-  DataPlanner(const Dataflow &flow, const Schedule &schedule, const Plan &plan, const Options &options)
-      : flow(flow), region(flow.region), schedule(schedule), plan(plan), options(options),
-        device{schedule.offloads[0].directive, {}, {}, {}} {}
+  DataPlanner(const Dataflow &flow, const Schedule &schedule, const Plan &plan, const Options &options,
+              DevicePlan begun)
+      : flow(flow), region(flow.region), schedule(schedule), plan(plan), options(options), device(std::move(begun)) {}
 
   DevicePlan run(Separations &separations) {
     for (const auto &[variable, directive] : schedule.streams)
@@ -45,6 +45,12 @@ private:
     const Statement &statement = plan.statementOf(region, leaf);
     if (!statement.hostOnly.empty() || !statement.effects.empty()) return true;
     if (std::ranges::any_of(leaf.loops, [&](int each) { return plan.loops[each].parallel.has_value(); })) return true;
+    // As with `std::copy` between vectors, nothing in its text can be turned to the device's memory.
+    if (std::ranges::any_of(statement.accesses, [&](const Access &access) {
+          const Variable &variable = region.variables[access.variable];
+          return access.site < 0 && !variable.axes.empty() && variable.address != variable.base;
+        }))
+      return true;
     return std::ranges::none_of(statement.accesses,
                                 [&](const Access &access) {
                                   return !region.variables[access.variable].axes.empty() &&
@@ -167,14 +173,19 @@ private:
   void chooseCopies(int variable, DeviceArray &array) const {
     if (region.variables[variable].resident) return;
     array.optional = true;
+    isl::set doubtful = array.cells;
     array.copiedOut = array.written && !flow.isTemporary(variable);
     for (int statement = 0; statement < count(region.statements); statement++)
       for (int index = 0; index < count(region.statements[statement].accesses); index++) {
         const Access &access = region.statements[statement].accesses[index];
         if (access.variable != variable) continue;
         array.optional &= !access.certain;
+        const int axes = rank(array.cells);
+        if (access.certain || access.isWrite)
+          doubtful = doubtful.subtract(keepDims((access.certain ? access.cells : access.crossing).range(), 0, axes));
         array.copiedIn |= flow.webOf(statement, variable) < 0 || !flow.liveIn(statement, index).is_empty();
       }
+    array.surelyTouched = doubtful.is_empty();
     array.copiedIn = array.copiedIn || (array.copiedOut && !fillsSpan(variable, array.cells));
   }
 
@@ -196,12 +207,12 @@ private:
 
   void checkBuffers() const {
     std::map<int, std::int64_t> shared; // By kernel.
-    for (const Buffer &buffer : plan.buffers) {
+    for (int index = 0; index < count(plan.buffers); index++) {
+      const Buffer &buffer = plan.buffers[index];
       const int kernel = kernelOf(plan, buffer);
-      if (kernel < 0 || buffer.kind == Buffer::Kind::Accumulator) continue;
+      if (kernel < 0 || buffer.kind == Buffer::Kind::Accumulator || device.registers.contains(index)) continue;
       const Leaf &leaf = plan.leaves[plan.leavesOf(buffer.scope).first];
-      const bool ownedByThread = std::any_of(leaf.loops.begin(), leaf.loops.begin() + plan.scopeDepth(buffer),
-                                             [&](int each) { return plan.loops[each].gpuThreads.has_value(); });
+      const bool ownedByThread = belongsToThread(plan, buffer);
       const Variable &variable = region.variables[buffer.variable];
       const std::string what = (ownedByThread ? "each thread's copy of " : "the block-shared tile of ") + variable.name;
       const std::vector<Note> notes{
@@ -234,7 +245,10 @@ std::optional<DevicePlan> planDevice(const Dataflow &flow, const Schedule &sched
                                      Separations &separations) {
   if (schedule.offloads.empty()) return std::nullopt;
   shapeKernels(flow.region, plan);
-  return DataPlanner(flow, schedule, plan, options).run(separations);
+  DevicePlan device{schedule.offloads[0].directive, {}, {}, {}};
+  // OpenACC has no way to keep a value in a vector lane from one loop to the next.
+  if (options.offload == Options::Offload::OpenMP) keepInRegisters(flow.region, plan, device);
+  return DataPlanner(flow, schedule, plan, options, device).run(separations);
 }
 
 } // namespace loopweave

@@ -2,6 +2,8 @@
 // the last of them runs over neighbouring threads. The first such run in a kernel is its blocks, the next its threads.
 #include "transforms/lower/Device.h"
 
+#include <ranges>
+
 namespace loopweave {
 namespace {
 
@@ -15,18 +17,53 @@ std::optional<int> deviceLoopIn(const LoopTree &tree, Span span, int depth) {
   return std::nullopt;
 }
 
-/// The threads that use a cache also fill and empty it.
+/// The loops of a copy that stand for the thread loops which update its cache, if it has one for each.
+std::vector<int> threadsOfUpdate(const Region &region, const Plan &plan, const Leaf &copy, const Buffer &cache) {
+  const Span span = plan.leavesOf(cache.scope);
+  const int depth = plan.scopeDepth(cache);
+  const auto update =
+      std::find_if(plan.leaves.begin() + span.first, plan.leaves.begin() + span.last, [&](const Leaf &leaf) {
+        return leaf.statement < count(region.statements) && writes(region.statements[leaf.statement], cache.variable);
+      });
+  if (update == plan.leaves.begin() + span.last || kernelOf(plan, copy, depth) < 0) return {};
+  std::vector<int> found;
+  for (const int loop : update->loops | std::views::drop(depth)) {
+    if (!plan.loops[loop].onDevice()) continue;
+    const auto own = std::find_if(copy.loops.begin() + depth, copy.loops.end(),
+                                  [&](int each) { return plan.loops[each].family == plan.loops[loop].family; });
+    if (own == copy.loops.end()) return {};
+    found.push_back(*own);
+  }
+  return found;
+}
+
+/// The threads that use a cache also fill and empty it. Each takes the elements that it updates, if it has its own.
 void shareCopies(const Region &region, Plan &plan) {
-  for (const Leaf &leaf : plan.leaves) {
+  for (Leaf &leaf : plan.leaves) {
     if (leaf.statement < count(region.statements)) continue;
     const Buffer &cache = plan.buffers[std::max(leaf.routes[0].buffer, leaf.routes[1].buffer)];
     const int depth = plan.scopeDepth(cache);
     const bool shared = deviceLoopIn(plan, plan.leavesOf(cache.scope), depth).has_value();
     if (!shared && kernelOf(plan, leaf) < 0) continue;
+    const std::vector<int> threads = threadsOfUpdate(region, plan, leaf, cache);
+    if (!threads.empty()) {
+      std::vector<int> order = leaf.loops;
+      std::erase_if(order, [&](int each) { return contains(threads, each); });
+      order.insert(order.begin() + depth, threads.begin(), threads.end());
+      // A route speaks of the counters by position.
+      std::vector<int> positions = interval(0, rankIn(leaf.counters));
+      for (const int each : order)
+        for (int part = 0; part < plan.loops[each].width; part++)
+          positions.push_back(rankIn(leaf.counters) + plan.positionOf(leaf, each) + part);
+      for (Route &route : leaf.routes)
+        if (route.cells) route.cells = route.cells->apply_domain(selection(count(positions), positions));
+      plan.permute(leaf, order);
+    }
     for (int level = depth; level < count(leaf.loops); level++) {
       Loop &loop = plan.loops[leaf.loops[level]];
       loop.vector.reset();
-      if (shared) loop = {.name = loop.name, .family = loop.family, .gpuBlocks = Directive{.name = "gpu"}};
+      if (shared && (threads.empty() || contains(threads, leaf.loops[level])))
+        loop = {.name = loop.name, .family = loop.family, .gpuBlocks = Directive{.name = "gpu"}};
     }
   }
 }

@@ -149,7 +149,7 @@ void insist(const Region &region, Schedule &schedule, const Offload &offload) {
   schedule.loops[candidate->loops[offload.depth]].gpuBlocks = offload.directive;
 }
 
-/// The user's own OpenMP gives way to the device.
+/// The user's own OpenMP gives way to the device, and so do the threads of a diagonal.
 void dropHostThreads(Schedule &schedule) {
   for (const Leaf &leaf : schedule.leaves) {
     const int kernel = kernelOf(schedule, leaf);
@@ -158,7 +158,8 @@ void dropHostThreads(Schedule &schedule) {
     for (const int index : leaf.loops) {
       Loop &loop = schedule.loops[index];
       if (!loop.parallel) continue;
-      if (!loop.hasInheritedThreads() || (loop.inherited && loop.inherited->orphaned))
+      if ((!loop.hasInheritedThreads() && loop.parallel->name != "wavefront") ||
+          (loop.inherited && loop.inherited->orphaned))
         refuseOffload(directive, "cannot share a nest with " + loop.parallel->spelling(),
                       {{loop.parallel->location, "these are threads of the host"}});
       loop.parallel.reset();

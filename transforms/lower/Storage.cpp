@@ -91,8 +91,16 @@ private:
       return findInversion(
           plan, pairsOf(plan, a, b, inSourceOrder(region, plan.leaves[a].statement, plan.leaves[b].statement, pairs)));
     };
+    const auto onlyReduce = [&](int a, int b) {
+      bool all = true;
+      forEachAccess(a, [&](const Access &x, int) {
+        forEachAccess(b, [&](const Access &y, int) { all = all && commute(region, x, y); });
+      });
+      return all;
+    };
     for (const auto &[a, write] : written)
       for (const auto &[b, use] : used) {
+        if (onlyReduce(a, b)) continue;
         const isl::map pairs = write.value().apply_range(use.value().reverse()).coalesce();
         if (inverts(a, b, pairs) || inverts(b, a, pairs.reverse())) return false;
       }

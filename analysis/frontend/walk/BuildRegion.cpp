@@ -56,8 +56,16 @@ public:
   }
 
 private:
+  bool offloads() const {
+    return std::ranges::any_of(walker.pragmas, [](const Pragma &pragma) {
+      return std::ranges::any_of(pragma.directives, [](const Directive &directive) {
+        return directive.name.starts_with("gpu") || (directive.name == "auto" && !directive.arguments.empty());
+      });
+    });
+  }
+
   void addText(Draft &draft) {
-    helpers.expand(draft);
+    helpers.expand(draft, offloads());
     draft.statement.code.text = textOf(memory.source, draft);
     for (const auto &[access, subscripts] : draft.subscripts)
       for (const auto &[expression, formula, frame] : subscripts) {

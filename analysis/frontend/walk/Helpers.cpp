@@ -3,6 +3,8 @@
 #include "analysis/frontend/walk/Relocation.h"
 
 #include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
 
 using namespace clang;
 
@@ -78,8 +80,28 @@ bool Helpers::canExpand(const Draft &draft, int frame) {
          !(draft.declarator && draft.declarator->range);
 }
 
-void Helpers::expand(Draft &draft) {
-  std::set<int> needed;
+/// Whether the statement gets there through the user's own functions alone. Those declared `const` or `pure` stay
+/// calls.
+bool Helpers::isUsersCall(const Draft &draft, int frame) {
+  if (!calls.contains(frame) || !isa<CallExpr>(static_cast<const Expr *>(calls.at(frame).first))) return false;
+  const FunctionDecl &callee = *lessons.callees.at(frame);
+  if (memory.context.getSourceManager().isInSystemHeader(callee.getLocation()) || callee.hasAttr<ConstAttr>() ||
+      callee.hasAttr<PureAttr>() || callee.isConsteval() || !callee.getLocation().isValid() || callee.isDefaulted())
+    return false;
+  // Clang cannot offload a member access whose object is a statement expression.
+  if (!callee.getReturnType()->isArithmeticType() && !callee.getReturnType()->isVoidType()) return false;
+  if (calls.at(frame).second != draft.frame) return isUsersCall(draft, calls.at(frame).second);
+  const auto holdsCall = [&](const Stmt *code) {
+    return code && findNode(code, [&](const Stmt *node) { return node == callOf(calls.at(frame)); });
+  };
+  return draft.declarator ? holdsCall(draft.declarator->initializer) : std::ranges::any_of(draft.code, holdsCall);
+}
+
+void Helpers::expand(Draft &draft, bool all) {
+  replaced.clear();
+  for (const auto &[frame, call] : calls)
+    if (all && isUsersCall(draft, frame) && canExpand(draft, frame)) replaced.insert(frame);
+  std::set<int> needed = replaced;
   for (const auto &[marked, marks] : draft.calleeMarks)
     for (int frame = marked; frame != draft.frame; frame = calls.at(frame).second) needed.insert(frame);
   expandCalls(draft, draft.frame, draft.self, needed);
@@ -90,7 +112,9 @@ void Helpers::expandCalls(Draft &draft, int frame, const std::string &self, cons
   for (const int callee : needed)
     if (calls.at(callee).second == frame) {
       Text text = expansion(draft, callee, self, needed);
-      draft.marksIn(frame)[callOf(calls.at(callee))].expansion = std::move(text);
+      Mark &mark = draft.marksIn(frame)[callOf(calls.at(callee))];
+      // A call that is the site of an access goes whole.
+      (replaced.contains(callee) && mark.access < 0 ? mark.replacement : mark.expansion) = std::move(text);
     }
 }
 
@@ -113,7 +137,7 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
       append(start, around("auto &&" + self + " = ", object, "; (void)" + self + "; "));
     self = (call.object->getType()->isPointerType() ? "(" : "(&") + self + ")";
   }
-  std::map<const VarDecl *, Text> names;
+  std::map<const VarDecl *, Text> names, owners; // The second is what stands before a member's name.
 
   for (const auto &[parameter, argument] : llvm::zip(function.parameters(), call.arguments)) {
     const QualType type = parameter->getType();
@@ -128,6 +152,14 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
       const bool isVariable = type->isVariablyModifiedType();
       names[parameter] = around(isVariable ? "(" : "((" + source.spell(type.getUnqualifiedType()) + ")(",
                                 source.render(argument, outer), isVariable ? ")" : "))");
+      const Expr *pointer = argument->IgnoreParenImpCasts();
+      const auto *address = dyn_cast<UnaryOperator>(pointer);
+      if (pointer->getType()->isPointerType() &&
+          memory.context.hasSameUnqualifiedType(pointer->getType()->getPointeeType(), type->getPointeeType()) &&
+          !replaced.empty())
+        owners[parameter] = address && address->getOpcode() == UO_AddrOf
+                                ? around("(", source.render(address->getSubExpr(), outer), ").")
+                                : around("(", source.render(pointer, outer), ")->");
     } else {
       // Once the sites have moved, nothing may use it.
       append(start, textOf(source, Declarator{parameter, argument, nameOf(parameter)}, outer));
@@ -141,6 +173,11 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
   }
   for (auto &[node, mark] : relocation.qualify(function.getBody())) marks[node].replacement = mark.replacement;
   forEachNode(function.getBody(), [&](const Stmt *node) {
+    if (const auto *member = dyn_cast<MemberExpr>(node);
+        member && isa<FieldDecl>(member->getMemberDecl()) && member->getMemberDecl()->getAccess() != AS_private &&
+        member->getMemberDecl()->getIdentifier() && owners.contains(variableOf(member->getBase())))
+      marks[node].replacement =
+          around("", owners[variableOf(member->getBase())], member->getMemberDecl()->getNameAsString());
     const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
     if (variable && variable->getDeclContext() == &function)
       marks[node].replacement = names.contains(variable) ? names[variable] : Text{{nameOf(variable)}};

@@ -16,9 +16,12 @@ public:
   /// Whether every call from the statement down to this one can be written out.
   bool canExpand(const Draft &draft, int frame);
   /// Gives an expansion to the mark of each call that has marks inside.
-  void expand(Draft &draft);
+  /// With `all`, for a device, the user's other calls are written out too, and for good: a device may lack the
+  /// function, and cannot reach what it finds through `this`, a capture or a global.
+  void expand(Draft &draft, bool all);
 
 private:
+  bool isUsersCall(const Draft &draft, int frame);
   bool isSimple(const clang::FunctionDecl &function);
   Text expansion(Draft &draft, int frame, const std::string &outerSelf, const std::set<int> &needed);
   void expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed);
@@ -28,6 +31,7 @@ private:
   const std::set<std::string> &declaredNames;
   std::map<int, Node> calls; ///< By frame: the call, and the frame that it is in.
   std::map<const clang::FunctionDecl *, bool> simple;
+  std::set<int> replaced; ///< The frames whose calls are written out for good.
 };
 
 } // namespace loopweave::walk

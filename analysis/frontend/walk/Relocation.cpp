@@ -127,8 +127,14 @@ Marks Relocation::qualify(const Stmt *code) {
         return false;
       }
       if (!isOpen) failOn(node, named, "is private");
-      if (onThis && member->isImplicitAccess() && !self.empty())
+      // Clang cannot offload `(&a)->b`.
+      if (onThis && field && field->getIdentifier() && !member->hasQualifier() && self.starts_with("(&"))
+        marks[node].replacement = {{"(" + self.substr(2) + "." + field->getNameAsString()}};
+      else if (onThis && member->isImplicitAccess() && !self.empty())
         marks[node].replacement = {{self + "->" + memory.source.spell(member)}};
+      else if (onThis && member->isImplicitAccess() &&
+               (memory.visible(named.getNameAsString()) || declaredNames.contains(named.getNameAsString())))
+        marks[node].replacement = {{"this->" + memory.source.spell(member)}};
     }
     const auto *reference = dyn_cast<DeclRefExpr>(node);
     const ValueDecl *named = reference ? reference->getDecl() : nullptr;

@@ -389,6 +389,8 @@ void Variables::addHolders(std::set<int> holders) {
     variable.restrictFix.reset();
     // Its names are those of the array that it points to.
     if (!type->isArithmeticType()) variable.names.clear();
+    std::erase_if(variable.names,
+                  [&](const std::string &name) { return name != variable.base && memory.visible(name); });
     region.variables.push_back(variable);
     starts.push_back(holder.place);
     return variables[index];
