@@ -4,7 +4,7 @@
 namespace loopweave {
 
 Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, bool now, const Body &inside) {
-  if (place.versioned || place.justThreaded) return inside(lives, place);
+  if (place.versioned || place.justThreaded || (place.onDevice && !place.kernel)) return inside(lives, place);
   isl::set some = isl::set::empty(place.known.space()), missing = some;
   bool moreInside = false;
   for (const Live &live : lives) {
