@@ -127,16 +127,27 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   Rewrite rewrite{site.range, {}, site.presumed.file, {}};
   std::set<std::string> taken;
   std::vector<PrintedRegion> printed;
+  std::map<std::string, std::pair<std::set<std::string>, std::string>> outcomes; // The names before, and the text.
   for (const Region &region : site.regions) {
     const Location &location = region.pragmas.at(0).directives.at(0).location;
     resetIslBudget();
     try {
       checkSize(region, location);
       std::vector<Explanation> *explanations = explain ? &rewrite.explanations : nullptr;
-      if (!asksForAuto(region))
-        printed.push_back(rewriteInBudget(region, options, taken, explanations, limits::IslOperations));
-      else if (const std::optional<PrintedRegion> chosen = rewriteAutomatically(region, options, taken, explanations))
-        printed.push_back(*chosen);
+      // Instantiations that nothing tells apart share their loops, which have to be right for each.
+      const auto [first, isFirst] = outcomes.try_emplace(region.selector, taken, "");
+      std::set<std::string> names = first->second.first;
+      const std::optional<PrintedRegion> chosen =
+          asksForAuto(region) ? rewriteAutomatically(region, options, names, explanations)
+                              : rewriteInBudget(region, options, names, explanations, limits::IslOperations);
+      std::set<std::string> spare = names;
+      const std::string text = chosen && site.regions.size() > 1 ? assemble(site, {*chosen}, options, spare).text : "";
+      if (!isFirst && text != first->second.second)
+        throw Refusal(location, "two instantiations need different loops or guards, and differ only in arguments that "
+                                "cannot be named here; pass types that are declared before the template");
+      first->second.second = text;
+      taken.merge(names);
+      if (chosen && isFirst) printed.push_back(*chosen);
     } catch (Refusal &refusal) {
       if (!region.selector.empty())
         refusal.diagnostic.notes.push_back({location, "in the instantiation where " + region.selector});

@@ -133,7 +133,7 @@ void Dataflow::analyze(int variable) {
       const isl::set initial =
           trace(cells, sourceTime(region, reader, depth, false),
                 [&](int writer, const isl::map &map) { flows.push_back({writer, reader, index, map.reverse()}); });
-      if (initial.is_empty() || self.localDepth >= 0) continue;
+      if (initial.is_empty() || (self.localDepth >= 0 && self.start != Variable::Start::Value)) continue;
       readsInitial = true;
       if (self.start != Variable::Start::Indeterminate || self.repeated)
         initialReads.emplace(Key{reader, index}, initial);

@@ -33,8 +33,8 @@ bool Separations::reorders(const Use &a, const Use &b) const {
 
 bool Separations::sameShape(int a, int b) const {
   const Variable &x = flow.region.variables[a], &y = flow.region.variables[b];
-  return x.bytes == y.bytes && x.fieldRank == y.fieldRank && (x.fieldRank == 0 || x.type == y.type) &&
-         x.hasRows() == y.hasRows() && std::ranges::equal(x.axes, y.axes, {}, &Axis::stride, &Axis::stride);
+  return x.bytes == y.bytes && x.hasRows() == y.hasRows() &&
+         std::ranges::equal(x.axes, y.axes, {}, &Axis::stride, &Axis::stride);
 }
 
 Separation Separations::required(int a, int b) const {
@@ -43,13 +43,15 @@ Separation Separations::required(int a, int b) const {
   if (flow.region.variables[a].invariant || flow.region.variables[b].invariant || displaced[a] || displaced[b])
     return Separation::Apart;
 
+  const auto elements = [&](const Use &use) { return keepOut(use.cells, 0, count(flow.region.variables[a].axes)); };
   Separation found = Separation::Any;
   for (const Use &x : uses)
     for (const Use &y : uses) {
       const std::pair pair{x.access->variable, y.access->variable};
       if ((pair != std::pair{a, b} && pair != std::pair{b, a}) || !(x.isWrite || y.isWrite) || !reorders(x, y))
         continue;
-      if (a == b || !sameShape(a, b) || inverts(x, y, x.cells.apply_range(y.cells.reverse()))) return Separation::Apart;
+      if (a == b || !sameShape(a, b) || inverts(x, y, elements(x).apply_range(elements(y).reverse())))
+        return Separation::Apart;
       found = Separation::SameOrApart;
     }
   return found;

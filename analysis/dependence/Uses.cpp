@@ -68,7 +68,9 @@ std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
         add(-1, access.isWrite, false, real);
         continue;
       }
-      const isl::map &own = *route.cells;
+      // Different members of one element of a buffer are different memory too.
+      const int fields = flow.region.variables[access.variable].fieldRank;
+      const isl::map own = fields ? concat(*route.cells, keepOut(real, rankOut(real) - fields, fields)) : *route.cells;
       const bool diverted = route.outside && !access.isWrite;
       add(route.buffer, access.isWrite, false, diverted ? call(isl_map_subtract_domain, own, *route.outside) : own);
       if (route.outside) add(-1, false, true, real.intersect_domain(*route.outside));

@@ -146,7 +146,7 @@ private:
 
     std::vector<RegionSyntax> instantiations;
     std::vector<const FunctionDecl *> functions;
-    std::vector<Span> hoisted;
+    std::vector<Span> hoisted, releases;
     const Stmt *first = nullptr;
     for (const Tree *tree : candidate.trees) {
       std::vector<const Stmt *> statements = statementsIn(*tree, candidate.span);
@@ -155,15 +155,17 @@ private:
       first = statements.front();
       if (tree->function.isDependentContext()) continue;
       const std::vector<Span> declarations = hoistDeclarations(*tree, candidate.span, statements);
-      if (!functions.empty() && declarations != hoisted)
+      const std::vector<Span> deferred = deferReleases(*tree, candidate.span, statements);
+      if (!functions.empty() && (declarations != hoisted || deferred != releases))
         throw Refusal(where, "a declaration between these stages can move before them in only some instantiations; "
                              "declare it before the first stage");
       hoisted = declarations;
+      releases = deferred;
       functions.push_back(&tree->function);
       instantiations.push_back(syntaxOf(*tree, std::move(statements)));
     }
 
-    Site site = describeText(annotations, context, candidate.span, first, hoisted);
+    Site site = describeText(annotations, context, candidate.span, first, hoisted, releases);
     for (const auto &[syntax, selector] : llvm::zip(instantiations, selectorsOf(functions, candidate.span.begin))) {
       Region &region = site.regions.emplace_back(buildRegion(sema, syntax, target));
       region.target = target;

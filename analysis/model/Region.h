@@ -10,6 +10,7 @@
 #include "analysis/model/Isl.h"
 #include "analysis/model/Text.h"
 
+#include <map>
 #include <set>
 
 namespace loopweave {
@@ -66,11 +67,15 @@ struct Variable {
   /// `(const void *)` of this is the address of cell zero. Safe to evaluate before the region. Empty if `exclusive`
   /// and unknown. For `Rows` and `Owned`, the address of the table of rows.
   std::string address;
+  /// If set, a name of the preamble that serves as `base` and needs no load from memory: a vector's or member's
+  /// pointer.
+  std::string pointer;
   Layout layout = Layout::Flat;
   std::vector<Axis> axes;
   int tables = 0; ///< For `Rows` and `Owned`: the leading axes that pick a row. The others are flat within it.
   /// For a variable declared inside the region: the number of domain dimensions around its declaration, which lead its
-  /// cells. It has no `base`, and each access to it has a site. -1 for one declared outside.
+  /// cells. It has no `base`, and each access to it has a site. -1 for one declared outside. If it has axes, no
+  /// statement declares it.
   int localDepth = -1;
   int fieldRank = 0; ///< Trailing coordinates that lie inside one element: the members of a struct.
   std::optional<isl::pw_aff> knownSize = {}; ///< Extent of the first axis, if the type or a `size()` tells it.
@@ -105,6 +110,7 @@ struct Variable {
   bool resident = false;    ///< Trusted: the program has mapped it to the device.
   bool inlined = false;     ///< `inline` has taken over some of its writes.
 
+  const std::string &quickBase() const { return pointer.empty() ? base : pointer; }
   bool hasRows() const { return layout == Layout::Rows || layout == Layout::Owned; }
   int rank() const { return std::max(localDepth, 0) + static_cast<int>(axes.size()) + fieldRank; }
 };
@@ -132,6 +138,8 @@ struct Access {
   /// if `subscripts` cannot be given; the variable then stays where it is. The site spans the element, without its
   /// fields.
   int site = -1;
+  /// The site does nothing but find its element, and loads a pointer or a stride to do so.
+  bool isRoundabout = false;
   /// Set on both halves of an update whose value is not otherwise used: `s += e`, `s = s + e`, `s++`, `s -= e`,
   /// `s = std::max(s, e)`, `if (e < s) s = e`. For an integer `s`, `e` is an integer too. A halves' sites may differ.
   Reduction reduction = Reduction::None;
@@ -266,6 +274,8 @@ struct Region {
   /// Declarations that come before the parameters and the guard, and are safe there: the arguments of a call that is a
   /// stage. Only those whose names are used get printed. They have no dimensions or accesses.
   std::vector<Binding> preamble;
+  /// Statements that do nothing but use a name, by that name, for those that perhaps only the original loops use.
+  std::map<std::string, std::string> mentions;
   std::vector<FinalValue> finalValues;
   /// Identifiers that a new name must avoid: all in the region and its callees, macros expanded, and every macro.
   std::set<std::string> takenNames;
@@ -281,10 +291,12 @@ struct Site {
   Location presumed;    ///< Of its start, as `__LINE__` and `__FILE__` see it.
   unsigned endLine = 0; ///< What `__LINE__` is at its end.
   std::string indent;   ///< The white space before its first statement.
-  /// The text of `range` without our pragmas and without `hoisted`, on the same lines. Lines end in `\n`.
+  /// The text of `range` without our pragmas, `hoisted` and `releases`, on the same lines. Lines end in `\n`.
   std::string original;
   /// Declarations between the stages that must outlive the region and are safe to run before it.
   std::string hoisted;
+  /// Statements between the stages that release a buffer, which can wait until after the region. With their text.
+  std::vector<Edit> releases;
   /// The `#if`, `#elif`, `#else` and `#endif` lines inside the range, with the line `@` in each branch that was not
   /// taken, an `#else` that is not written included. The guard fails if the output is compiled with one of those.
   std::string conditionals;

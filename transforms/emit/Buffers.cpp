@@ -94,7 +94,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
       if (!isArray && (variable.isInteger || variable.isFloating)) declaration += region.target.isCxx ? "{}" : " = 0";
       definitions.push_back({view.name, declaration + ";"});
     } else {
-      if (!variable.isPlain)
+      if (!variable.isPlain && variable.localDepth < 0)
         throw Refusal(variable.location,
                       "this schedule needs many copies of '" + variable.name + "', whose type is no plain data");
       Expr total = Expressions::number(1);

@@ -103,7 +103,7 @@ Expr Expressions::symbol(const std::string &name) const {
 std::string Expressions::element(const Variable &variable, const std::vector<Expr> &cell) const {
   if (variable.axes.empty()) return variable.base;
   const int subscripts = variable.layout == Variable::Layout::Nested ? count(variable.axes) - 1 : variable.tables;
-  std::string row = variable.base;
+  std::string row = variable.quickBase();
   for (int axis = 0; axis < subscripts; axis++) row += "[" + cell[axis].text + "]";
   Expr offset = number(0);
   for (int axis = subscripts; axis < count(variable.axes); axis++)

@@ -30,8 +30,7 @@ public:
       guard.tests.push_back({"(" + condition + ")", "an assumption does not hold"});
     for (int a = 0; a < count(region.variables); a++) {
       const Variable &variable = region.variables[a];
-      if (variable.localDepth < 0 && variable.axes.size() > 1 && isWritten(region, a) &&
-          separations.required(a, a) != Separation::Any)
+      if (variable.axes.size() > 1 && isWritten(region, a) && separations.required(a, a) != Separation::Any)
         keepRowsApart(a);
     }
     for (int a = 0; a < count(region.variables); a++)
@@ -77,7 +76,8 @@ private:
     isl::set cells = self.invariant ? universe(0) : isl::set::empty(universe(axes).space());
     for (const Statement &statement : region.statements)
       for (const Access &access : statement.accesses)
-        if (contains(variables, access.variable)) cells = cells.unite(keepDims(access.cells.range(), 0, axes));
+        if (contains(variables, access.variable))
+          cells = cells.unite(keepDims(access.cells.range(), std::max(self.localDepth, 0), axes));
     cells = tidy(call(isl_set_remove_divs, cells).intersect_params(known));
     Extent extent{cells, cells.params().coalesce(), {}, {}};
     for (int axis = 0; axis < axes; axis++) {
@@ -244,7 +244,7 @@ private:
     if (separation == Separation::Any) return;
     const std::string failure = x.name + " and " + y.name + " overlap";
     if (x.layout == Variable::Layout::Owned && y.layout == Variable::Layout::Owned && x.axes.size() == y.axes.size()) {
-      if (separation == Separation::Apart) add(addressOf(x) + " != " + addressOf(y), failure);
+      if (separation == Separation::Apart) add(addressOf(x) + " != " + addressOf(y) + " || !" + addressOf(x), failure);
       return;
     }
     for (const int index : {a, b}) {

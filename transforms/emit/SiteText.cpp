@@ -87,6 +87,8 @@ Code mentionUnused(const PrintedRegion &printed, const Code &code, const std::ve
       names.insert(variable.base);
   }
   Code mentions;
+  for (const auto &[name, statement] : printed.region->mentions)
+    if (!code.uses(name) && !names.contains(name)) mentions.add(statement);
   for (const std::string &name : names)
     if (!code.uses(name)) mentions.add("(void)" + name + ";");
   return mentions;
@@ -182,9 +184,6 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
   } else if (regions.size() == 1 && regions[0].region->selector.empty()) {
     code = guarded(site, regions[0], regions[0].loops, fallback, options, taken);
     code = mentionUnused(regions[0], code, moved).append(code);
-    // A nameless entry of the preamble uses what only the original loops did.
-    for (const Binding &binding : regions[0].region->preamble)
-      if (aborts && binding.name.empty()) code = Code(binding.declaration[0].text).append(code);
   } else { // Each instantiation has loops of its own, and one that was never seen keeps the original ones.
     const std::string done = claimName(taken, "scheduled");
     code.declare("bool " + done + " = false;");
@@ -199,6 +198,11 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
   std::string text = code.under("").print(site.indent);
   text.insert(1, " // loopweave: " + summary);
   if (!site.hoisted.empty()) text = "\n" + hoistedText(site, moved) + site.indent + text;
+  for (const Edit &release : site.releases)
+    if (std::ranges::none_of(moved, [&](const Allocation &allocation) {
+          return allocation.release && allocation.release->begin.offset == release.begin.offset;
+        }))
+      text += "\n" + site.indent + release.text;
   return {text + "\n" + lineDirective(site.endLine) + "\n", moved};
 }
 

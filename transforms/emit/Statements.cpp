@@ -59,7 +59,7 @@ std::string Printer::realElement(const Live &live, int access, const Place &plac
   }
   const std::string element = realElement(self.variable, cell);
   const std::optional<Expr> offset = contiguousOffset(variable, values, place);
-  return offset ? variable.base + "[" + offset->text + "]" : element;
+  return offset ? variable.quickBase() + "[" + offset->text + "]" : element;
 }
 
 std::string Printer::storedElement(const Live &live, int access, const Place &place, const Fragment *fragment) {
@@ -94,7 +94,7 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
     }
   } else if (place.onDevice) {
     element = deviceElement(live, access, place, fragment);
-  } else if (!written || simplifies(live, self, place)) {
+  } else if (!written || (self.isRoundabout && (place.inThreads || place.inLanes)) || simplifies(live, self, place)) {
     element = realElement(live, access, place);
   } else {
     usedVariables.insert(self.variable);

@@ -171,7 +171,7 @@ private:
         if (!outside.is_empty()) route.outside = outside;
         route.fromStart = self.start == Variable::Start::Value &&
                           keepDims(outside, 0, rankIn(cells)).is_subset(flow.liveIn(leaf.statement, number));
-        possible = possible && (!route.outside ||
+        possible = possible && (!route.outside || (self.localDepth >= 0 && route.fromStart) ||
                                 (copiesWholeElements(access) && (access.certain || route.fromStart || self.isLocal)));
       });
     for (auto &[key, route] : routes) { // The write of an update fetches the old value for its read.

@@ -124,7 +124,7 @@ private:
     if (!span) return false;
     const Edit edit = editOf(context, *span, withPlainLineEnds(textOf(context, *span)));
     if (tree.first(statement) < tree.first(timeline.region.statements.front())) {
-      if (!isNullCheck(statement, use)) return false;
+      if (!isNullCheck(statement, use) && !isMovableView(statement, use)) return false;
       if (taken.insert(statement).second) moved.companions.push_back(edit);
       return true;
     }
@@ -158,19 +158,30 @@ private:
     return !wanted && reference && reference->getDecl() == &timeline.variable;
   }
 
+  /// Whether a statement means the same where the variable goes. Another temporary that it names could not move without
+  /// it.
+  bool canFollow(const Footprint &footprint) const {
+    return !timeline.isAnyHidden(footprint) && llvm::none_of(footprint.referenced, [&](const NamedDecl *used) {
+      const auto *other = dyn_cast<VarDecl>(used);
+      return other && other != &timeline.variable && other->isLocalVarDecl() && !other->getType()->isArithmeticType();
+    });
+  }
+
+  bool isMovableView(const Stmt *statement, const Use &use) const {
+    const VarDecl *view = timeline.viewAround(use.reference);
+    Footprint footprint;
+    footprint.add(statement);
+    return view && canFollow(footprint) &&
+           meansTheSameAcross(tree, statement, Timeline(tree, timeline.region, *view).leadingCode());
+  }
+
   /// `if (!t) return -1;` or `assert(t);`, which does nothing once the allocation has succeeded.
   bool isNullCheck(const Stmt *statement, const Use &use) const {
     if (use.kind != Use::Kind::Test && use.kind != Use::Kind::Mention) return false;
     Footprint footprint;
     footprint.add(statement);
     const auto isJump = llvm::IsaPred<GotoStmt, BreakStmt, ContinueStmt, LabelStmt, SwitchCase>;
-    if (timeline.isAnyHidden(footprint) || llvm::any_of(tree.within(statement), isJump)) return false;
-    // Another temporary that it names could not move without it.
-    for (const NamedDecl *used : footprint.referenced) {
-      const auto *other = dyn_cast<VarDecl>(used);
-      if (other && other != &timeline.variable && other->isLocalVarDecl() && !other->getType()->isArithmeticType())
-        return false;
-    }
+    if (!canFollow(footprint) || llvm::any_of(tree.within(statement), isJump)) return false;
     if (const auto *check = dyn_cast<IfStmt>(statement))
       return !check->getElse() && !check->getInit() && tellsNull(check->getCond(), true);
     const auto failsAssertion = [](const Stmt *node) { return libraryName(node) == "__assert_fail"; };

@@ -101,12 +101,22 @@ public:
     const bool isConstant = !contents && timeline.variable.getType().isConstant(tree.context);
     for (Use use : uses) {
       if (isConstant && use.kind == Kind::Escape) use.kind = Kind::Read;
+      const bool inLambda = tree.isInLambda(use.reference);
+      if (const VarDecl *view =
+              contents && (inLambda || use.kind == Kind::Escape) ? timeline.viewAround(use.reference) : nullptr) {
+        views.push_back(view);
+        regionMayWrite = true;
+        if (inLambda) continue;
+        use.kind = Kind::Read;
+      }
       if (!timeline.isInRegion(use.reference))
         outside.push_back(use);
       else if (!onlyLooks(use))
         regionMayWrite = true;
     }
   }
+
+  std::vector<const VarDecl *> views;
 
   void describe(Variable &variable) const {
     const bool isPointer = contents && timeline.variable.getType()->isPointerType();
@@ -171,8 +181,8 @@ private:
 
 } // namespace
 
-void describeLifetime(Sema & /*sema*/, const RegionSyntax &syntax, const VarDecl &declaration, bool contents,
-                      Variable &variable) {
+std::vector<const VarDecl *> describeLifetime(const RegionSyntax &syntax, const VarDecl &declaration, bool contents,
+                                              Variable &variable) {
   variable.isLocal = false;
   variable.liveOut = true;
   variable.start = Start::Unknown;
@@ -181,9 +191,11 @@ void describeLifetime(Sema & /*sema*/, const RegionSyntax &syntax, const VarDecl
   // Blocks and structured bindings reach a variable without a reference that the tree would show.
   if (!tree.owns(declaration) || isa<DecompositionDecl>(declaration) || declaration.hasAttr<CleanupAttr>() ||
       llvm::any_of(tree.nodes, llvm::IsaPred<BlockExpr>))
-    return;
+    return {};
   const Timeline timeline(tree, syntax, declaration);
-  Analysis(timeline, contents).describe(variable);
+  const Analysis analysis(timeline, contents);
+  analysis.describe(variable);
+  return analysis.views;
 }
 
 } // namespace loopweave

@@ -46,14 +46,33 @@ Start startOfArray(const Expr *initializer) {
   return isZero(initializer) ? Start::Value : Start::Unknown;
 }
 
+/// It calls nothing and changes nothing, and does not speak of the object that is being made.
+bool isPlainValue(const Stmt *value) {
+  const auto *unary = dyn_cast_or_null<UnaryOperator>(value);
+  const auto *binary = dyn_cast_or_null<BinaryOperator>(value);
+  return !value || (!isa<CXXThisExpr, CallExpr, CXXNewExpr>(value) && !(unary && unary->isIncrementDecrementOp()) &&
+                    !(binary && binary->isAssignmentOp()) && llvm::all_of(value->children(), isPlainValue));
+}
+
 /// Whether making and destroying one cannot be observed, so that it can tell nobody its address.
 bool isInert(QualType type) {
   const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (!record) return !type.isVolatileQualified() && !type->isAtomicType();
-  return isStandard(type, "complex") ||
-         (record->isTriviallyCopyable() && record->isAggregate() && !record->hasInClassInitializer() &&
-          record->getNumBases() == 0 &&
-          llvm::all_of(record->fields(), [](const FieldDecl *field) { return isInert(field->getType()); }));
+  if (isStandard(type, "complex") || isIterator(type)) return true;
+  const auto onlyCopies = [](const CXXConstructorDecl *constructor) {
+    const FunctionDecl *definition = nullptr;
+    return !constructor->isUserProvided() || !constructor->isUsed() ||
+           (constructor->hasBody(definition) && definition->hasTrivialBody() &&
+            llvm::all_of(cast<CXXConstructorDecl>(definition)->inits(),
+                         [](const CXXCtorInitializer *initializer) { return isPlainValue(initializer->getInit()); }));
+  };
+  const auto hasTemplate = llvm::any_of(record->decls(), [](const Decl *member) {
+    return isa<FunctionTemplateDecl>(member) && isa<CXXConstructorDecl>(member->getAsFunction());
+  });
+  return record->isTriviallyCopyable() && record->getNumBases() == 0 && !hasTemplate &&
+         llvm::all_of(record->ctors(), onlyCopies) && llvm::all_of(record->fields(), [](const FieldDecl *field) {
+           return isInert(field->getType()) && isPlainValue(field->getInClassInitializer());
+         });
 }
 
 std::optional<Storage> vectorStorage(QualType type, const Expr *initializer) {
@@ -66,6 +85,12 @@ std::optional<Storage> vectorStorage(QualType type, const Expr *initializer) {
   SmallVector<const Expr *> arguments;
   llvm::copy_if(construction->arguments(), std::back_inserter(arguments),
                 [](const Expr *argument) { return !isa<CXXDefaultArgExpr>(argument); });
+  if (isStandard(element, "vector")) {
+    // The rows of a vector of vectors.
+    const bool hasPattern = arguments.size() == 2 && arguments[0]->getType()->isIntegerType();
+    const auto rows = hasPattern ? vectorStorage(element, arguments[1]) : std::nullopt;
+    return rows ? rows : Storage{Start::Unknown, nullptr, element};
+  }
   if (arguments.empty() || arguments.size() > 2 || !arguments[0]->getType()->isIntegerType())
     return Storage{Start::Unknown, nullptr, element};
   if (arguments.size() == 1) return Storage{Start::Value, nullptr, element};
@@ -98,19 +123,20 @@ std::optional<Storage> contentsOf(const VarDecl &variable) {
 }
 
 /// The type of one element, under all the dimensions.
-QualType innermost(QualType type) {
+QualType innermost(QualType type, bool inRows) {
   for (;;) {
     if (const ArrayType *array = type->getAsArrayTypeUnsafe())
       type = array->getElementType().withFastQualifiers(type.getCVRQualifiers());
-    else if (isStandard(type, "array"))
+    else if (isStandard(type, "array") ||
+             (inRows && isStandard(type, "vector") && !templateArgument(type, 0)->isBooleanType()))
       type = templateArgument(type, 0);
     else
       return type;
   }
 }
 
-std::optional<Storage> ofInertElements(std::optional<Storage> storage) {
-  if (storage) storage->element = innermost(storage->element);
+std::optional<Storage> ofInertElements(std::optional<Storage> storage, bool inRows = false) {
+  if (storage) storage->element = innermost(storage->element, inRows);
   return storage && isInert(storage->element) ? storage : std::nullopt;
 }
 
@@ -136,7 +162,7 @@ std::optional<Storage> storageOf(const VarDecl &variable, bool contents) {
   const bool isParameter = isa<ParmVarDecl>(variable); // Its initializer is a default argument.
   if (contents && isParameter)
     return isStandard(type, "array") ? ofInertElements(Storage{Start::Unknown, nullptr, type}) : std::nullopt;
-  if (contents) return ofInertElements(contentsOf(variable));
+  if (contents) return ofInertElements(contentsOf(variable), isStandard(type, "vector"));
   if (isParameter) return ofInertElements(Storage{Start::Unknown, nullptr, type});
   if (!type->isScalarType() || !variable.hasInit())
     return ofInertElements(Storage{startOfArray(variable.getInit()), nullptr, type});

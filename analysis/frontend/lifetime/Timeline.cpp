@@ -1,5 +1,7 @@
 #include "analysis/frontend/lifetime/Timeline.h"
 
+#include "analysis/frontend/lifetime/Motion.h"
+
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
@@ -49,6 +51,24 @@ bool Timeline::mayFollow(const Stmt *node) const {
 }
 
 bool Timeline::isHoisted() const { return declaration && tree.first(declaration) > start; }
+
+const VarDecl *Timeline::viewAround(const Stmt *node) const {
+  if (!declaration || tree.first(node) >= start) return nullptr;
+  const std::vector<const Stmt *> around = tree.ancestors(node);
+  const auto found =
+      llvm::find_if(around, [&](const Stmt *one) { return tree.parent(one) == tree.parent(declaration); });
+  const auto *statement = found == around.end() ? nullptr : dyn_cast<DeclStmt>(*found);
+  const auto *view = statement && statement->isSingleDecl() ? dyn_cast<VarDecl>(statement->getSingleDecl()) : nullptr;
+  if (!view || view == &variable || view->getKind() != Decl::Var || !view->hasLocalStorage() || !view->hasInit() ||
+      view->hasAttrs() || view->getType()->isArithmeticType() || view->getType().isDestructedType() ||
+      tree.isInLambda(node) != isa<LambdaExpr>(view->getInit()->IgnoreUnlessSpelledInSource()) ||
+      !meansTheSameAcross(tree, statement, {}))
+    return nullptr;
+  const auto isUseOutside = [&](const Stmt *other) {
+    return isa<DeclRefExpr>(other) && cast<DeclRefExpr>(other)->getDecl() == view && !isInRegion(other);
+  };
+  return llvm::any_of(tree.nodes, isUseOutside) || Timeline(tree, region, *view).hasUnseenMention() ? nullptr : view;
+}
 
 bool Timeline::isShared() const {
   for (const Stmt *ancestor : tree.ancestors(region.statements.front())) {

@@ -24,6 +24,9 @@ public:
   /// Whether the variable is declared between the region's stages, and so really just before the first.
   bool isHoisted() const;
 
+  /// The variable whose initializer holds the node, if that may be a view of memory and nothing but the region uses it.
+  const clang::VarDecl *viewAround(const clang::Stmt *node) const;
+
   /// Whether an OpenMP construct around the region shares the variable among threads.
   bool isShared() const;
 

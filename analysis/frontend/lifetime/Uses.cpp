@@ -124,6 +124,8 @@ private:
     if (isStandard(type, "complex") && !name.empty())
       return type.isConstQualified() && cast<Expr>(call)->isPRValue() ? use(Kind::Read, call)
                                                                       : change(Kind::Update, call);
+    if (isIterator(type) && StringRef(name).starts_with("operator"))
+      return type.isConstQualified() ? use(Kind::Read, call) : change(Kind::Update, call);
     const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(user);
     const bool isObject = isa<MemberExpr>(user) || (overloaded && overloaded->getArg(0) == node);
     if (!isObject || !(isStandard(type, "vector") || isStandard(type, "array") || isStandard(type, "unique_ptr")))

@@ -225,16 +225,12 @@ private:
       return type->isArithmeticType() || isStandard(type, "complex") || isStandard(type, "allocator") ||
              isStandard(type, "initializer_list") || (isStandard(type, "vector") && type.isConstQualified());
     };
-    if (StringRef(name).starts_with("operator") && isIterator(call.object ? call.object : call.arguments.front()))
+    if (StringRef(name).starts_with("operator") &&
+        isIterator((call.object ? call.object : call.arguments.front())->getType()))
       return true;
     return llvm::all_of(call.arguments, isPlain) &&
            (call.object ? isPlain(call.object) || isAccessor(name)
                         : !call.arguments.empty() || callee.isConstexpr() || isa<CXXConstructorDecl>(callee));
-  }
-
-  static bool isIterator(const Expr *operand) {
-    const CXXRecordDecl *record = operand->getType()->getAsCXXRecordDecl();
-    return record && llvm::is_contained({"__normal_iterator", "__wrap_iter"}, record->getName());
   }
 
   void noteUnseenCall(const Expr *expression, const Call &call) {
@@ -370,6 +366,11 @@ bool Footprint::answersTo(StringRef name) const {
 bool isStandard(QualType type, StringRef name) {
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   return record && record->isInStdNamespace() && record->getName() == name;
+}
+
+bool isIterator(QualType type) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  return record && llvm::is_contained({"__normal_iterator", "__wrap_iter"}, record->getName());
 }
 
 std::string libraryName(const Stmt *call) {

@@ -43,6 +43,9 @@ struct Footprint {
 /// Whether `type` is the standard library's class or template `name`.
 bool isStandard(clang::QualType type, llvm::StringRef name);
 
+/// Whether `type` is the iterator of a vector or a span.
+bool isIterator(clang::QualType type);
+
 /// The name of the function that is called, if a system header declares it; `operator[]` for an operator.
 std::string libraryName(const clang::Stmt *call);
 

@@ -3,6 +3,7 @@
 #include "analysis/frontend/lifetime/Motion.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
 
 using namespace clang;
 
@@ -91,6 +92,30 @@ std::vector<Span> hoistDeclarations(const Tree &tree, Span region, std::vector<c
   }
   statements = std::move(kept);
   return hoisted;
+}
+
+std::vector<Span> deferReleases(const Tree &tree, Span region, std::vector<const Stmt *> &statements) {
+  std::vector<Span> deferred;
+  Footprint later;
+  for (std::size_t index = statements.size(); index-- > 1;) {
+    const Stmt *statement = statements[index];
+    const auto *ending = dyn_cast<CXXDeleteExpr>(statement);
+    const Expr *operand = libraryName(statement) == "free" ? cast<CallExpr>(statement)->getArg(0)
+                          : ending && !ending->getDestroyedType().isDestructedType() ? ending->getArgument()
+                                                                                     : nullptr;
+    const auto *name = operand ? dyn_cast<DeclRefExpr>(operand->IgnoreParenCasts()) : nullptr;
+    const auto *pointer = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    const std::optional<Span> span = statementSpan(tree.context, statement);
+    if (pointer && span && tree.owns(*pointer) && !llvm::is_contained(statements, tree.declarationOf(pointer)) &&
+        !later.leaves && !later.opaque && !later.referenced.contains(pointer) && !escapes(tree, *pointer) &&
+        !isUnderConditional(tree.context, {region.begin, span->begin})) {
+      deferred.insert(deferred.begin(), *span);
+      statements.erase(statements.begin() + static_cast<std::ptrdiff_t>(index));
+    } else {
+      later.add(statement);
+    }
+  }
+  return deferred;
 }
 
 } // namespace loopweave::sites

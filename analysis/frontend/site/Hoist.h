@@ -1,4 +1,4 @@
-// Declarations between the stages of a region.
+// Declarations and releases between the stages of a region.
 #pragma once
 
 #include "analysis/frontend/site/SourceText.h"
@@ -9,5 +9,8 @@ namespace loopweave::sites {
 /// Takes out of `statements` the declarations that can run before all of them, and returns their text. Throws `Refusal`
 /// if one that has to stay is needed after them, since the new code is a block of its own.
 std::vector<Span> hoistDeclarations(const Tree &tree, Span region, std::vector<const clang::Stmt *> &statements);
+
+/// Takes out of `statements` those that release a buffer and can wait until all have run, and returns their text.
+std::vector<Span> deferReleases(const Tree &tree, Span region, std::vector<const clang::Stmt *> &statements);
 
 } // namespace loopweave::sites

@@ -22,6 +22,8 @@ class Describer {
 public:
   Describer(const ASTContext &context, SourceLocation site) : context(context), site(site) {}
 
+  std::map<std::string, std::int64_t> sizes; ///< Of the classes that cannot be written.
+
   Tests describe(const FunctionDecl &function) {
     for (const DeclContext *scope = &function; scope;) {
       const auto *enclosing = dyn_cast<FunctionDecl>(scope);
@@ -79,11 +81,13 @@ private:
     return TypeName::getFullyQualifiedName(type.getCanonicalType(), context, policy, /*WithGlobalNsPrefix=*/true);
   }
 
-  std::string sameType(const std::string &name, QualType type) const {
+  std::string sameType(const std::string &name, QualType type) {
+    if (const QualType object = type.getNonReferenceType(); object->isRecordType() && !object->isIncompleteType())
+      sizes[name] = context.getTypeSizeInChars(object).getQuantity();
     return canWrite(type) ? "__is_same(" + name + ", " + spell(type) + ")" : "";
   }
 
-  std::string testOf(const NamedDecl &parameter, const TemplateArgument &argument) const {
+  std::string testOf(const NamedDecl &parameter, const TemplateArgument &argument) {
     const std::string name = parameter.getName().str();
     if (argument.getKind() == TemplateArgument::Type) return sameType(name, argument.getAsType());
     if (argument.getKind() == TemplateArgument::Integral) {
@@ -147,8 +151,12 @@ private:
 std::vector<std::string> selectorsOf(const std::vector<const FunctionDecl *> &functions, SourceLocation site) {
   std::vector<Tests> all;
   all.reserve(functions.size());
-  for (const FunctionDecl *function : functions)
-    all.push_back(Describer(function->getASTContext(), site).describe(*function));
+  std::map<std::pair<const FunctionDecl *, std::string>, std::int64_t> sizes;
+  for (const FunctionDecl *function : functions) {
+    Describer describer(function->getASTContext(), site);
+    all.push_back(describer.describe(*function));
+    for (const auto &[parameter, size] : describer.sizes) sizes[{function, parameter}] = size;
+  }
 
   std::vector<std::string> selectors;
   for (const auto &[function, tests] : llvm::zip(functions, all)) {
@@ -167,11 +175,12 @@ std::vector<std::string> selectorsOf(const std::vector<const FunctionDecl *> &fu
       }
       // Only in the main file do we see every instantiation, so that ruling out the others is enough.
       if (!sources.isInMainFile(site)) refuse("the argument for '" + parameter + "' cannot be named in this header");
+      if (const auto size = sizes.find({function, parameter}); size != sizes.end())
+        terms.insert("sizeof(" + parameter + ") == " + std::to_string(size->second));
       for (const Tests &other : all)
         if (other.contains(parameter) && !other.at(parameter).empty()) terms.insert("!(" + other.at(parameter) + ")");
     }
     const std::string selector = join(terms, " && ");
-    if (contains(selectors, selector)) refuse("two instantiations differ only in arguments that cannot be named here");
     selectors.push_back(selector);
   }
   return selectors;

@@ -175,10 +175,11 @@ void checkReplaceable(const Annotations &annotations, const Tree &tree, Span spa
 }
 
 Site describeText(const Annotations &annotations, const ASTContext &context, Span span, const Stmt *firstStatement,
-                  const std::vector<Span> &hoisted) {
+                  const std::vector<Span> &hoisted, const std::vector<Span> &releases) {
   const SourceManager &sources = context.getSourceManager();
   const RawScan scan(context, span);
   std::vector<Span> holes = hoisted;
+  llvm::append_range(holes, releases);
   for (const PreprocessorLine &line : scan.lines) {
     if (llvm::is_contained({"define", "undef", "include", "include_next", "import", "embed"}, line.word(0)))
       throw Refusal(locate(sources, line.span.begin),
@@ -198,6 +199,8 @@ Site describeText(const Annotations &annotations, const ASTContext &context, Spa
   for (const Span &declaration : hoisted)
     site.hoisted += "#line " + std::to_string(presumed(sources, declaration.begin).line) + "\n" + site.indent +
                     withPlainLineEnds(textOf(context, declaration)) + "\n";
+  for (const Span &release : releases)
+    site.releases.push_back(editOf(context, release, withPlainLineEnds(textOf(context, release))));
   site.conditionals = Conditionals(annotations, context, scan.lines).skeleton();
   return site;
 }

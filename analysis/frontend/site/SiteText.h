@@ -16,6 +16,7 @@ void checkReplaceable(const Annotations &annotations, const Tree &tree, Span spa
 
 /// Fills all of a Site but its regions. Throws `Refusal`.
 Site describeText(const Annotations &annotations, const clang::ASTContext &context, Span span,
-                  const clang::Stmt *firstStatement, const std::vector<Span> &hoisted);
+                  const clang::Stmt *firstStatement, const std::vector<Span> &hoisted,
+                  const std::vector<Span> &releases);
 
 } // namespace loopweave::sites

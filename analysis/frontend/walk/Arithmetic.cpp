@@ -76,7 +76,8 @@ std::optional<std::string> Evaluator::invariantText(const Value &value, QualType
   if (value.places.empty()) return "(const volatile void *)0";
   const Place &place = value.places[0];
   const Object &object = memory[place.object];
-  if (place.where || object.kind != Object::Kind::Target || place.path.size() != 1 || !place.path[0].index.isZero())
+  if (place.where || object.kind != Object::Kind::Target || object.isMadeInside || place.path.size() != 1 ||
+      !place.path[0].index.isZero())
     return std::nullopt;
   return "(const volatile void *)" + object.address;
 }
@@ -138,7 +139,7 @@ std::optional<Polynomial> Evaluator::quotientOrRemainder(bool isQuotient, const 
   const auto pick = [&](const Division &division) { return isQuotient ? division.quotient : division.remainder; };
   if (right.isZero()) return std::nullopt;
   const Division division = divide(left, right);
-  if (division.remainder.isZero()) return pick(division);
+  if (division.remainder.isZero() || contains(rowDivisions, std::pair(left, right))) return pick(division);
   if (!division.quotient.isZero() && left.degree() > 1 && isAtLeast(division.remainder, 0) &&
       isAtLeast(right - division.remainder, 1) && isAtLeast(division.quotient, 0))
     return pick(division);
@@ -176,14 +177,24 @@ std::optional<Polynomial> Evaluator::quotientOrRemainder(bool isQuotient, const 
         return result;
       });
     }
-  if (isQuotient) return std::nullopt;
-  // { [instance, remainder] }
-  const isl::pw_aff remainder = dimension(rank() + 1, rank()), divisor = *symbols.affine(right, rank() + 1);
-  const isl::pw_aff size = divisor.max(divisor.neg());
-  const isl::set values = remainder.lt_set(size).intersect(isAtLeast(left, 0) ? remainder.ge_set(fixedLike(size, 0))
-                                                                              : remainder.gt_set(size.neg()));
-  return symbols.data(
-      call(isl_map_move_dims, call(isl_map_from_domain, values), isl_dim_out, 0, isl_dim_in, rank(), 1));
+  // { [instance, result] }
+  const isl::pw_aff result = dimension(rank() + 1, rank()), zero = fixedLike(result, 0);
+  const auto among = [&](const isl::set &values) {
+    return symbols.data(
+        call(isl_map_move_dims, call(isl_map_from_domain, values), isl_dim_out, 0, isl_dim_in, rank(), 1));
+  };
+  if (!isQuotient) {
+    const isl::pw_aff divisor = *symbols.affine(right, rank() + 1), size = divisor.max(divisor.neg());
+    return among(result.lt_set(size).intersect(isAtLeast(left, 0) ? result.ge_set(zero) : result.gt_set(size.neg())));
+  }
+  // A coordinate that is scaled, as in `y * from / to`, stays below the new size.
+  for (const auto &[varying, factor] : symbols.coefficients(left)) {
+    const auto part = varying.empty() ? std::nullopt : divideExactly(left, factor);
+    if (!part || !isAtLeast(*part, 0) || !isAtLeast(right - *part, 1)) continue;
+    const isl::pw_aff size = *symbols.affine(factor, rank() + 1), one = fixedLike(result, 1);
+    return among(result.le_set(size.sub(one).max(zero)).intersect(result.ge_set(size.add(one).min(zero))));
+  }
+  return std::nullopt;
 }
 
 std::optional<Polynomial> Evaluator::bitwise(BinaryOperatorKind kind, const Polynomial &left, const Polynomial &right) {
@@ -243,7 +254,8 @@ Value Evaluator::distance(const Value &left, const Value &right) {
     // Two arguments such as `begin` and `end`.
     const Object &last = memory[to.object], &first = memory[from.object];
     const auto size = to.path.back().stride.constant();
-    if (last.kind != Object::Kind::Target || first.kind != Object::Kind::Target || to.path.size() != 1 || !size)
+    if (last.kind != Object::Kind::Target || first.kind != Object::Kind::Target || last.isMadeInside ||
+        first.isMadeInside || to.path.size() != 1 || !size)
       return {};
     const std::string cast = "(" + memory.target.sizeType + ")";
     steps = *steps + invariant("(" + memory.target.wideType + ")(" + cast + last.address + " - " + cast +
@@ -254,7 +266,34 @@ Value Evaluator::distance(const Value &left, const Value &right) {
   return Value::of(*steps).needing(left).needing(right);
 }
 
+/// The tests that count on a small negative number wrapping round: `i != size_t(-1)`, `unsigned(x - 1) < n`.
+std::optional<Truth> Evaluator::compareWrapped(BinaryOperatorKind kind, Value varying, Value fixed) {
+  const std::optional<IntegerType> type = std::exchange(varying.wraps, std::nullopt);
+  if (!type || type->isSigned || type->bits < 32 || symbols.isInvariant(varying.number) ||
+      !symbols.isInvariant(fixed.number) || !symbols.isExact(varying.number) || !symbols.isLinear(varying.number))
+    return std::nullopt;
+  std::optional<std::int64_t> number = fixed.number.constant();
+  if (number == UINT32_MAX && type->bits == 32) number = -1;
+  if (number == -1 && (kind == BO_EQ || kind == BO_NE)) {
+    varying.needs.push_back({varying.number, flow.may, mostOf(*type).neg(), mostOf(*type).sub(1)});
+    return compareIntegers(kind, varying, Value::of(-1));
+  }
+  const bool isBelow = kind == BO_LT || kind == BO_LE;
+  if (!BinaryOperator::isRelationalOp(kind) || (number && !isBelow) || isAtLeast(varying.number, 0))
+    return std::nullopt;
+  fixed = settle(fixed);
+  varying.needs.push_back({varying.number, flow.may, {}, mostOf(*type)});
+  varying.needs.push_back({varying.number - fixed.number, flow.may, mostOf(*type).neg(), {}});
+  const Truth below = compareIntegers(isBelow ? kind : BinaryOperator::negateComparisonOp(kind), varying, fixed),
+              natural = compareIntegers(BO_GE, varying, Value::of(0));
+  if (!below.exact || !natural.exact) return doubt();
+  const Truth inside = {below.yes.intersect(natural.yes), below.no.unite(natural.no).coalesce(), true};
+  return isBelow ? inside : inside.negated();
+}
+
 Truth Evaluator::compareIntegers(BinaryOperatorKind kind, const Value &first, const Value &second) {
+  if (const auto truth = compareWrapped(kind, first, second)) return *truth;
+  if (const auto truth = compareWrapped(BinaryOperator::reverseComparisonOp(kind), second, first)) return *truth;
   const Value left = settle(first), right = settle(second);
   const Polynomial difference = right.number - left.number;
   const bool isEquality = kind == BO_EQ || kind == BO_NE;
@@ -300,6 +339,7 @@ Truth Evaluator::compareIntegers(BinaryOperatorKind kind, const Value &first, co
 
 Truth Evaluator::compare(BinaryOperatorKind kind, const Value &left, const Value &right, QualType type) {
   if (left.isInteger() && right.isInteger()) return compareIntegers(kind, left, right);
+  if (!reversedBy(type).isNull()) return compare(kind, right, left, reversedBy(type));
   const bool sameObject =
       left.places.size() == 1 && right.places.size() == 1 && left.places[0].object == right.places[0].object;
   // Inside a statement such a condition is treated as data, which keeps it out of every set of the model.
@@ -317,7 +357,8 @@ Truth Evaluator::isNonZero(const Value &value, QualType type) {
   const auto integer = integerType(context, type);
   if (value.isInteger()) return compareIntegers(integer && !integer->isSigned ? BO_LT : BO_NE, Value::of(0), value);
   if (value.isPointer() && value.places.empty()) return compareIntegers(BO_NE, Value::of(0), Value::of(0));
-  if (value.places.size() == 1 && !value.places[0].where && !memory[value.places[0].object].isIndexed())
+  if (value.places.size() == 1 && !value.places[0].where &&
+      (!memory[value.places[0].object].isIndexed() || memory[value.places[0].object].isMadeInside))
     return compareIntegers(BO_EQ, Value::of(0), Value::of(0));
   return compare(BO_NE, value,
                  value.isPointer() ? Value{.kind = Value::Kind::Pointer}

@@ -29,7 +29,7 @@ void collectNames(const Text &text, std::set<std::string> &names, bool moved = f
 
 class Assembler {
 public:
-  Assembler(Walker &walker, Memory &memory, const Lessons &lessons)
+  Assembler(Walker &walker, Memory &memory, Lessons &lessons)
       : walker(walker), memory(memory), lessons(lessons), helpers(memory, lessons, walker.declaredNames),
         variables(walker, memory, helpers, region) {}
 
@@ -159,39 +159,57 @@ private:
     for (const std::string &condition : region.conditions) collectNames({{condition}}, kept);
     for (const FinalValue &value : region.finalValues) collectNames({{value.text}}, kept);
     close(kept, region.preamble);
-    for (Variable &variable : region.variables)
-      if (kept.contains(variable.name)) variable.allocation.reset();
+    for (int index = 0; index < count(region.variables); index++) {
+      Variable &variable = region.variables[index];
+      if (kept.contains(variable.name) || std::ranges::any_of(variables.ownerOf(index).views, [&](const VarDecl *view) {
+            return kept.contains(view->getNameAsString());
+          }))
+        variable.allocation.reset();
+    }
+    for (const int object : walker.buffers)
+      if (kept.contains(memory[object].names[0]) || !variables.canProvide(object))
+        lessons.retreats.emplace_back([object](Lessons &all) { all.keptWhole.insert(object); });
   }
 
-  /// Adds to the preamble a nameless entry that uses what perhaps only the original loops do: a counter, an index
-  /// variable, a static helper that has been written out.
+  /// Lists what perhaps only the original loops use: a counter, an index variable, a helper that has been written out.
   void addMentions() {
     const SourceLocation start = memory.syntax.statements.front()->getBeginLoc();
-    std::set<std::string> names;
+    std::set<std::string> moving;
+    std::vector<const Stmt *> texts = walker.copiedCode;
+    for (int index = 0; index < count(region.variables); index++) {
+      if (!region.variables[index].allocation) continue;
+      moving.insert(region.variables[index].name);
+      const Object &owner = variables.ownerOf(index);
+      if (owner.declaration) texts.push_back(owner.declaration->getInit());
+      for (const VarDecl *view : owner.views) {
+        moving.insert(view->getNameAsString());
+        texts.push_back(view->getInit());
+      }
+    }
     const auto add = [&](const ValueDecl &named) {
       if (!named.getIdentifier() ||
-          !memory.context.getSourceManager().isBeforeInTranslationUnit(named.getLocation(), start))
+          !memory.context.getSourceManager().isBeforeInTranslationUnit(named.getCanonicalDecl()->getLocation(), start))
         return;
       const std::string name = named.getNameAsString();
-      const bool isStatic =
-          named.getDeclContext()->isTranslationUnit() && !named.isExternallyVisible() &&
-          (!memory.target.isCxx || named.getDeclContext()->lookup(named.getDeclName()).isSingleResult());
-      const auto isMoved = [&](const Variable &variable) {
-        return variable.name == name && (variable.allocation || variable.base == name);
-      };
-      if (memory.visible(name) ? memory.visible(name) == &named && !isa<ParmVarDecl>(named) &&
-                                     std::ranges::none_of(region.variables, isMoved)
-                               : isStatic)
-        names.insert(isStatic ? memory.source.qualifiedName(named) : name);
+      if (memory.visible(name) == &named && !moving.contains(name)) region.mentions[name] = "(void)" + name + ";";
+      if (!named.getDeclContext()->isFileContext() || named.isExternallyVisible() ||
+          (!memory.target.isCxx && memory.visible(name)))
+        return;
+      // Its type picks it from among its overloads.
+      const bool isOverloaded =
+          memory.target.isCxx && !named.getDeclContext()->lookup(named.getDeclName()).isSingleResult();
+      const std::string cast =
+          isOverloaded ? "(" + memory.source.spell(memory.context.getPointerType(named.getType())) + ")&" : "";
+      const std::string mention = "(void)" + cast + memory.source.qualifiedName(named) + ";";
+      std::string &all = region.mentions[isOverloaded ? "" : name];
+      if (all.find(mention) == std::string::npos) all += (all.empty() ? "" : " ") + mention;
     };
-    for (const Stmt *root : memory.syntax.statements)
+    for (const Stmt *root : texts)
       for (const VarDecl *variable : variablesIn(root))
-        if (!variable->getType().isVolatileQualified()) add(*variable);
+        if (!variable->getType().isVolatileQualified() && !isa<VarTemplateSpecializationDecl>(variable)) add(*variable);
     for (const auto &[frame, callee] : lessons.callees)
-      if (!callee->isInlined() && !callee->getPrimaryTemplate()) add(*callee);
-    if (!names.empty())
-      region.preamble.push_back(
-          {"", {{join(names, " ", [](const std::string &name) { return "(void)" + name + ";"; })}}});
+      if (!callee->getPrimaryTemplate() && !memory.context.getSourceManager().isInSystemHeader(callee->getLocation()))
+        add(*callee);
   }
 
   void addTakenNames() {
@@ -216,7 +234,7 @@ private:
 
   Walker &walker;
   Memory &memory;
-  const Lessons &lessons;
+  Lessons &lessons;
   Region region;
   Helpers helpers;
   Variables variables;
@@ -255,6 +273,7 @@ Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target)
     assembler.addVariables();
     if (learn(lessons)) continue;
     Region region = assembler.finish();
+    if (learn(lessons)) continue;
     region.target = target;
     return region;
   }

@@ -82,9 +82,8 @@ const FunctionDecl *Evaluator::definitionFor(const CallExpr *call, const Functio
   const auto *method = dyn_cast<CXXMethodDecl>(definition);
   const bool keepsState = method && method->getParent()->isLambda() && method->isInstance() && !method->isConst();
   if (definition->isVariadic() || definition->isWeak() || keepsState || count(frames) > limits::CallDepth ||
-      contains(frames | std::views::transform(&Frame::function), definition) ||
-      findNode(definition->getBody(),
-               [](const Stmt *node) { return isa<GotoStmt, IndirectGotoStmt, LabelStmt, AsmStmt>(node); }))
+      contains(frames | std::views::transform(&Frame::function), definition) || findWildGoto(definition->getBody()) ||
+      findNode(definition->getBody(), llvm::IsaPred<AsmStmt>))
     return nullptr;
   return definition;
 }
@@ -144,9 +143,12 @@ Value Evaluator::follow(const FunctionDecl *definition, const Expr *call, const 
 }
 
 Value Evaluator::evaluateCall(const CallExpr *call) {
+  if (const auto result = results.find(nodeOf(call)); result != results.end())
+    return load(Value::of(Place{result->second}), call->getType(), call);
   Call parts = describe(call);
   if (!parts.callee && !parts.object) parts.callee = read(call->getCallee()).function;
   const FunctionDecl *callee = parts.callee;
+  checks += callee && (isHarmless(*callee) || isDeclaredPure(*callee));
   if (callee && isHarmless(*callee)) return {};
   if (callee)
     if (const auto known = callLibrary(call, parts)) return *known;

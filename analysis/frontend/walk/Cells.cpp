@@ -168,8 +168,7 @@ private:
     llvm::append_range(coordinates, axes);
     const int dimensions = rank(where);
     std::vector<isl::pw_aff> around;
-    for (int i = 0; i < object.depth && object.kind == Object::Kind::Local; i++)
-      around.push_back(dimension(dimensions, i));
+    for (int i = 0; i < object.depth && object.isInside(); i++) around.push_back(dimension(dimensions, i));
     isl::map cells = tupleOf(dimensions, around).intersect_domain(where);
     for (const Polynomial &coordinate : coordinates) {
       cells = call(isl_map_flat_range_product, cells, symbols.range(coordinate, dimensions));
@@ -358,10 +357,14 @@ private:
     return false;
   }
 
-  /// Adds a coordinate for the parts of an element, if some use takes only a part.
+  /// Adds a coordinate for the parts of an element, if some write takes only a part.
   void addFields() {
     std::int64_t unit = elementBytes;
+    const bool writesParts = llvm::any_of(llvm::zip(uses, parts), [&](const auto &pair) {
+      return std::get<0>(pair).touch->isWrite && std::get<1>(pair).size != elementBytes;
+    });
     for (const Parts &part : parts) {
+      if (!writesParts) break;
       unit = std::gcd(unit, *part.size.constant());
       for (const auto &[monomial, coefficient] : part.inner.terms) unit = std::gcd(unit, coefficient);
     }
@@ -375,7 +378,7 @@ private:
                          covered.intersect(symbols.range(anyBelow(elementBytes / unit, 0), dimensions)));
       }
       use.cells = use.cells.coalesce();
-      use.isExact = part.isExact && symbols.isExact(part.inner);
+      use.isExact = part.isExact && (symbols.isExact(part.inner) || !writesParts);
       const Place &place = use.touch->place;
       const std::size_t length = place.path.size() - part.inside.size();
       const bool isElement =

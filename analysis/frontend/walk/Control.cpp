@@ -26,7 +26,7 @@ Evaluator::Evaluator(Memory &memory, Lessons &lessons)
 }
 
 Trace Evaluator::run(const std::function<void()> &code) {
-  flow = {.may = universe(rank()), .values = std::move(flow.values)};
+  flow = {.may = universe(rank()), .certain = !isPredicated, .values = std::move(flow.values)};
   trace = {};
   dataIntegers.clear();
   changedObjects.clear();
@@ -36,8 +36,11 @@ Trace Evaluator::run(const std::function<void()> &code) {
   code();
   continues = nullptr;
   for (const Flow &other : skipped) flow = join(flow, other);
+  // The model knows nothing of memory that one statement makes, so no other may follow a pointer there.
+  for (auto &[object, value] : flow.values)
+    if ((memory[object].kind != Object::Kind::Private || isSubstituted(object)) && leadsToPrivate(value)) value = {};
   for (Touch &touch : trace.touches) {
-    if (!touch.isWrite || touch.bytes) continue;
+    if (!touch.isWrite || touch.bytes || isPredicated) continue;
     for (const auto &[place, where] : flow.written)
       if (place.contains(touch.place) && !flow.dead) touch.written = touch.written.unite(where);
   }
@@ -198,6 +201,10 @@ void Evaluator::execute(const std::vector<const Stmt *> &statements) {
 }
 
 void Evaluator::execute(const Stmt *statement) {
+  if (const auto *label = dyn_cast_or_null<LabelStmt>(statement)) {
+    for (const Flow &other : std::exchange(jumps[label->getDecl()], {})) flow = join(flow, other);
+    return execute(label->getSubStmt());
+  }
   if (!statement || flow.dead) return;
   statement = unwrap(statement);
   const std::size_t firstTouch = trace.touches.size();
@@ -240,9 +247,12 @@ void Evaluator::execute(const Stmt *statement) {
     leave(nullptr);
   } else if (isa<BreakStmt, ContinueStmt>(statement)) {
     leave(isa<BreakStmt>(statement) ? breaks : continues);
+  } else if (const auto *jump = dyn_cast<GotoStmt>(statement)) {
+    leave(&jumps[jump->getLabel()]);
   } else if (const auto *attempt = dyn_cast<CXXTryStmt>(statement)) {
     addEffect(attempt, "the 'try' block");
     addHostOnly(attempt, "a 'try' block");
+    if (!unknownCall) unknownCall = trace.effects.back();
     for (const Stmt *part : attempt->children()) {
       const auto *handler = dyn_cast<CXXCatchStmt>(part);
       if (handler && handler->getExceptionDecl()) declare(*handler->getExceptionDecl(), {});
@@ -257,10 +267,8 @@ void Evaluator::execute(const Stmt *statement) {
                  "' cannot be part of a region; only 'omp parallel for', 'omp for' and 'omp simd' on its loops can");
     if (directive->hasAssociatedStmt()) execute(directive->getRawStmt());
   } else if (!isa<NullStmt>(statement)) {
-    refuse(statement, isa<GotoStmt, IndirectGotoStmt, LabelStmt>(statement)
-                          ? "'goto' and labels cannot be part of a region; use 'if' or 'continue'"
-                      : isa<AsmStmt>(statement) ? "an 'asm' statement cannot be part of a region"
-                                                : "this kind of statement cannot be part of a region");
+    refuse(statement, isa<AsmStmt>(statement) ? "an 'asm' statement cannot be part of a region"
+                                              : "this kind of statement cannot be part of a region");
   }
 
   const Update update = updateIn(context, statement);
@@ -294,11 +302,13 @@ void Evaluator::executeDeclarations(const DeclStmt *declarations) {
     if (variable->hasAttr<CleanupAttr>())
       addEffect(declarations, "the cleanup of '" + variable->getNameAsString() + "'");
     declare(*variable, initialValue(*variable, variable->getInit()));
-    if (const auto *group = dyn_cast<DecompositionDecl>(variable))
-      for (const BindingDecl *binding : group->bindings())
-        if (const VarDecl *holder = binding->getHoldingVar())
-          declare(*holder, initialValue(*holder, holder->getInit()));
+    if (const auto *group = dyn_cast<DecompositionDecl>(variable)) declareParts(*group);
   }
+}
+
+void Evaluator::declareParts(const DecompositionDecl &group) {
+  for (const BindingDecl *binding : group.bindings())
+    if (const VarDecl *holder = binding->getHoldingVar()) declare(*holder, initialValue(*holder, holder->getInit()));
 }
 
 void Evaluator::executeSwitch(const SwitchStmt *choice) {

@@ -66,6 +66,12 @@ Text textOf(const Source &source, const Declarator &declarator, const Marks &mar
   const Text value = valueText(source, declarator, marks);
   const Piece variable = {.text = declarator.name, .access = site};
   Piece head = {source.declare(type, declarator.name) + (value.empty() ? "" : " = ")}, tail = {";"};
+  if (const auto *group = dyn_cast<DecompositionDecl>(declarator.variable))
+    head.text = std::string(type.getNonReferenceType().isConstQualified() ? "const " : "") +
+                (type->isLValueReferenceType() ? "auto &["
+                 : type->isReferenceType()     ? "auto &&["
+                                               : "auto [") +
+                join(group->bindings(), ", ", std::mem_fn(&BindingDecl::getNameAsString)) + "] = ";
   std::string comments;
   if (written) {
     const Span own = *source.spanOf(declarator.whole->getSourceRange());
@@ -93,14 +99,39 @@ Text textOf(const Source &source, const Declarator &declarator, const Marks &mar
 }
 
 Text textOf(const Source &source, const Draft &draft) {
+  Text test;
+  for (const Predicate &predicate : draft.predicates)
+    append(test, {{std::string(test.empty() ? "if (" : " && ") + (predicate.holds ? "" : "!")},
+                  {.text = predicate.name, .access = draft.marks.at(predicate.condition).access}});
+  if (!test.empty()) test.push_back({") "});
+  if (draft.declarator && !test.empty() && draft.declarator->initializer) {
+    const Piece variable = {.text = draft.declarator->name, .access = draft.declaringAccess};
+    const QualType type = draft.declarator->variable->getType().getUnqualifiedType();
+    Text text = {{.text = source.declare(type, variable.text), .parts = {variable}}, {" = 0; "}};
+    append(text, test);
+    append(text, {variable, {" = "}});
+    append(text, valueText(source, *draft.declarator, draft.marks));
+    text.push_back({";"});
+    return text;
+  }
   if (draft.declarator) return textOf(source, *draft.declarator, draft.marks, draft.declaringAccess);
   Text text = source.render(draft.code, draft.span, draft.marks);
-  if (!draft.isBlock && !draft.continues) return text;
+  // Each copy of the text has labels of its own.
+  std::string labels;
+  for (const Stmt *root : draft.code)
+    findNode(root, [&](const Stmt *node) {
+      if (const auto *label = dyn_cast<LabelStmt>(node); label && !label->getDecl()->isGnuLocal())
+        labels += std::string(" __label__ ") + label->getName() + ";";
+      return false;
+    });
+  if (!draft.isBlock && !draft.continues && labels.empty() && test.empty()) return text;
   const std::string plain = plainText(text);
   const StringRef lastLine = StringRef(plain).substr(plain.rfind('\n') + 1).ltrim();
-  text.insert(text.begin(), {std::string(draft.continues ? "do {" : "{") + (plain.starts_with('#') ? "\n" : " ")});
+  text.insert(text.begin(),
+              {std::string(draft.continues ? "do {" : "{") + labels + (plain.starts_with('#') ? "\n" : " ")});
   text.push_back({std::string(lastLine.contains("//") || lastLine.starts_with("#") ? "\n" : " ") +
                   (draft.continues ? "} while (0);" : "}")});
+  text.insert(text.begin(), test.begin(), test.end());
   return text;
 }
 

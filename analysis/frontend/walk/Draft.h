@@ -16,6 +16,14 @@ struct Declarator {
   std::string element = {};
 };
 
+/// A condition on data around a loop. A local holds its value, and each statement inside tests that.
+struct Predicate {
+  const clang::Expr *condition = nullptr;
+  int object = -1;
+  std::string name;
+  bool holds = true;
+};
+
 struct Draft {
   Statement statement; ///< All but its accesses and the text of its code.
   std::vector<Touch> touches;
@@ -24,6 +32,7 @@ struct Draft {
   bool continues = false;               ///< It has a `continue` that ends it.
   bool isBlock = false;                 ///< It needs braces of its own.
   std::optional<Declarator> declarator; ///< In place of `code`.
+  std::vector<Predicate> predicates;
   int declaringAccess = -1;
   /// The text of a coordinate: an expression of the statement, if any, and a formula after it.
   struct Subscript {

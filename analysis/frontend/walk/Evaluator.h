@@ -73,8 +73,11 @@ public:
   Value initialValue(const clang::VarDecl &variable, const clang::Expr *initializer);
   /// Makes the variable anew in the current frame, as a private object.
   int declare(const clang::VarDecl &variable, Value value);
+  /// Makes the hidden variables of a structured binding.
+  void declareParts(const clang::DecompositionDecl &group);
   std::optional<int> objectOf(const clang::VarDecl &variable);
   Value valueOf(int object);
+  Value load(const Value &pointer, clang::QualType type, const clang::Expr *lvalue);
   void store(const Value &pointer, const Value &value, clang::QualType type, const clang::Expr *lvalue);
 
   static Call describe(const clang::CallExpr *call);
@@ -100,6 +103,8 @@ public:
   Value distance(const Value &left, const Value &right);
   Value merge(const Value &first, const isl::set &firstWhere, const Value &second, const isl::set &secondWhere);
   Flow join(const Flow &first, const Flow &second);
+  /// The value leads to memory that lasts no longer than one statement.
+  bool leadsToPrivate(const Value &value);
   /// Takes the needs for granted at these instances.
   void commit(const std::vector<Need> &needs, const isl::set &where);
 
@@ -123,12 +128,16 @@ public:
   /// Set while a loop header or a condition around loops is evaluated. Conditions then become exact where they can, at
   /// the price of these needs.
   std::optional<std::vector<Need>> structuralNeeds;
+  bool isPredicated = false; ///< A condition on data stands around the statement, which may not run at all.
   std::set<int> substitutedLocals;
   std::set<int> namedOnce;     ///< By the statement. Nothing sees its own copy of such a scalar change, as in `*p++`.
   std::set<int> outerCounters; ///< Tracked though others can reach them.
 
   std::vector<Part> assumedUnwritten;
   std::vector<std::pair<int, Polynomial>> dividedDimensions; ///< As in `i / w`, by position.
+  /// Numerators and divisors whose polynomial division is the true one, by the shape of the loops around.
+  std::vector<std::pair<Polynomial, Polynomial>> rowDivisions;
+  std::map<Node, int> results;        ///< For each call that has run as a stage, the local that holds its value.
   std::optional<Effect> unknownCall;  ///< The first that may change any memory that others can reach.
   std::optional<Effect> readsGlobals; ///< The first that may read any global variable.
   std::optional<Diagnostic> refusal;
@@ -156,11 +165,12 @@ private:
 
   // Iterations.cpp
   void executeLoop(const Stmt *loop, const Expr *condition, const std::vector<const Stmt *> &body, const Expr *next);
+  bool runToEnd(const Expr *condition, const std::vector<const Stmt *> &body, const Expr *next);
   Polynomial anyIteration(const Expr *condition, const std::map<int, std::pair<Value, Polynomial>> &stepping);
 
   // Expressions.cpp
   Value dispatch(const Expr *expression);
-  void mention(Value &value, const Expr *expression, std::size_t firstInteger, std::size_t firstTouch);
+  void mention(Value &value, const Expr *expression, std::size_t firstInteger, std::size_t firstTouch, bool isChecked);
   Value evaluateName(const clang::DeclRefExpr *reference);
   Value evaluateOuter(const clang::VarDecl &variable, const Expr *at);
   std::optional<Value> initializerOf(const clang::VarDecl &variable);
@@ -185,13 +195,13 @@ private:
 
   Truth compare(clang::BinaryOperatorKind kind, const Value &left, const Value &right, QualType type);
   Truth compareIntegers(clang::BinaryOperatorKind kind, const Value &left, const Value &right);
+  std::optional<Truth> compareWrapped(clang::BinaryOperatorKind kind, Value varying, Value fixed);
   Truth isNonZero(const Value &value, QualType type);
   Value indicator(const Truth &truth);
   bool holds(const Need &need) { return symbols.failures(need, domain).is_empty(); }
   bool isAtLeast(const Polynomial &value, std::int64_t least) { return holds({value, flow.may, islValue(least), {}}); }
 
   // Places.cpp
-  Value load(const Value &pointer, QualType type, const Expr *lvalue);
   Value valueAtStart(int index);
   Value loadFrom(const Place &place, QualType type, const Expr *lvalue);
   Value loadRow(const Place &place, QualType type);
@@ -224,6 +234,9 @@ private:
   std::optional<Value> callIterator(const clang::CallExpr *call, const Call &parts);
   std::optional<Value> callOnNumbers(const clang::CallExpr *call, const std::string &name, const Call &parts);
   std::optional<Value> callOnRuns(const std::string &name, const Call &parts);
+  std::optional<Value> callAlgorithm(const clang::CallExpr *call, const std::string &name, const Call &parts);
+  bool release(const Value &pointer);
+  Value sizeOfRow(const Value &row, bool isBound);
   std::optional<Value> constructKnown(const clang::CXXConstructExpr *construction);
   Value read(const Expr *expression);
   Value elementsOf(const Expr *container);
@@ -237,6 +250,8 @@ private:
   std::vector<std::pair<Node, std::set<int>>> loops; ///< Each with the objects that were there before it.
   /// Where `break` and `continue` lead. Null at the level of the statement for `break`.
   std::vector<Flow> *breaks = nullptr, *continues = nullptr;
+  std::map<const clang::LabelDecl *, std::vector<Flow>> jumps;
+  int checks = 0;        ///< Counts the assertions and the calls that are declared pure.
   int doubtfulExits = 0; ///< Counts the jumps that depend on data.
   int exits = 0;
   int changes = 0;                 ///< Counts the writes and effects.

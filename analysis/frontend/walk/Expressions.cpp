@@ -45,15 +45,17 @@ Value Evaluator::evaluate(const Expr *expression) {
   }
   const std::size_t firstInteger = dataIntegers.size(), firstTouch = trace.touches.size();
   const std::pair changesBefore(changes, changedObjects.size());
+  const int checksBefore = checks;
   Value value = dispatch(expression);
   if (integer && !value.isInteger()) value = unknown(type);
   if (makesSites && !frames.back().isLibrary && changesBefore == std::pair(changes, changedObjects.size()))
-    mention(value, expression, firstInteger, firstTouch);
+    mention(value, expression, firstInteger, firstTouch, checks > checksBefore);
   return value;
 }
 
 /// Notes that the expression, which changes nothing, stands for its value.
-void Evaluator::mention(Value &value, const Expr *expression, std::size_t firstInteger, std::size_t firstTouch) {
+void Evaluator::mention(Value &value, const Expr *expression, std::size_t firstInteger, std::size_t firstTouch,
+                        bool isChecked) {
   const int frame = frames.back().id;
   if (value.isInteger() && !value.wraps && !symbols.isExact(value.number))
     dataIntegers.push_back({value.number, expression, frame});
@@ -82,7 +84,7 @@ void Evaluator::mention(Value &value, const Expr *expression, std::size_t firstI
   const bool isLive =
       slot.expression && std::ranges::any_of(frames, [&](const Frame &caller) { return caller.id == slot.frame; });
   if (isLive && (slot.isPointer ? isPointer : slot.frame != frame || !designates || place->path.empty())) return;
-  slot = {expression, isPointer, {}, frame};
+  slot = {expression, isPointer, {}, frame, isChecked};
   for (const DataInteger &integer : llvm::drop_begin(dataIntegers, std::min(firstInteger, dataIntegers.size())))
     if (integer.frame == frame) slot.integers.push_back(integer);
 }
@@ -177,13 +179,19 @@ Value Evaluator::dispatch(const Expr *expression) {
   // What is left is not followed: its operands are, and it keeps its place in the order.
   std::vector<const Expr *> operands;
   std::vector<Value> values;
+  const std::optional<Effect> earlier = unknownCall;
   for (const Stmt *child : expression->children())
     if (const auto *operand = dyn_cast_or_null<Expr>(child)) {
       operands.push_back(operand);
       values.push_back(evaluate(operand));
     }
   if (isa<ShuffleVectorExpr, ConvertVectorExpr>(expression)) return {};
+  if (const auto *ending = dyn_cast<CXXDeleteExpr>(expression);
+      ending && !ending->getDestroyedType().isDestructedType() && release(values[0]))
+    return {};
   if (!isa<CXXThrowExpr>(expression)) return callUnknown(expression, nullptr, operands, values);
+  // Whatever the making of the exception changes, the region is over by then.
+  unknownCall = earlier;
   addEffect(expression, "the 'throw'");
   addHostOnly(expression, "a 'throw'");
   return {};
@@ -225,7 +233,9 @@ Value Evaluator::evaluateName(const DeclRefExpr *reference) {
     if (object && !inText() && isSubstituted(*object)) moveToMemory(*object);
     return evaluateOuter(*variable, reference);
   }
-  return variable->getType()->isReferenceType() ? valueOf(*object) : Value::of(Place{*object});
+  const bool isAlias = variable->getType()->isReferenceType() ||
+                       (variable->getType()->isVariableArrayType() && valueOf(*object).isPointer());
+  return isAlias ? valueOf(*object) : Value::of(Place{*object});
 }
 
 Value Evaluator::evaluateOuter(const VarDecl &variable, const Expr *at) {
@@ -234,6 +244,7 @@ Value Evaluator::evaluateOuter(const VarDecl &variable, const Expr *at) {
   const bool isFixed = type->isReferenceType() || memory.isNeverModified(variable);
   const auto initial = isFixed ? initializerOf(variable) : std::nullopt;
   if (initial && type->isReferenceType()) return *initial;
+  if (type->isReferenceType()) memory.opaqueHandles.insert(&variable);
   if (initial && (!object || !(isArray(type) || type->isRecordType()))) return temporary(at, *initial);
   if (object) return Value::of(Place{*object});
   if (variable.hasLocalStorage()) return {};

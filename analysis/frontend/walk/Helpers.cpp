@@ -55,7 +55,7 @@ bool Helpers::isSimple(const FunctionDecl &function) {
                       !cast<VarDecl>(one)->getType()->isVariablyModifiedType();
              });
     if (isForLoop(node) || isa<WhileStmt, DoStmt, SwitchStmt>(node)) can &= !findNode(node, llvm::IsaPred<ReturnStmt>);
-    can &= !isa<LambdaExpr>(node);
+    can &= !isa<LambdaExpr, LabelStmt>(node);
     return can;
   });
   for (const ParmVarDecl *parameter : function.parameters()) {

@@ -18,8 +18,14 @@ Value Evaluator::probe(const Value &start) {
 }
 
 Value Evaluator::stepped(const Value &start, const Polynomial &distance, QualType type) {
-  if (!start.isInteger()) return advance(start, Value::of(distance));
   Value value = start;
+  if (start.kind == Value::Kind::Aggregate) {
+    for (const FieldDecl *field : type->getAsRecordDecl()->fields())
+      if (const Value *inner = start.find(keyOf(field)))
+        value.member(keyOf(field)) = stepped(*inner, distance, field->getType());
+    return value;
+  }
+  if (!start.isInteger()) return advance(start, Value::of(distance));
   value.number = start.number + distance;
   // Only a signed counter of full width is known not to wrap.
   if (const auto integer = integerType(context, type); !integer->isSigned || integer->bits < 32) value.wraps = integer;
@@ -109,6 +115,33 @@ Polynomial Evaluator::anyIteration(const Expr *condition, const std::map<int, st
   return below(room);
 }
 
+/// Runs a short loop that only works out a number, such as an offset from a list of strides, turn by turn.
+bool Evaluator::runToEnd(const Expr *condition, const std::vector<const Stmt *> &body, const Expr *next) {
+  constexpr int MostTurns = 8;
+  const auto doesMore = [](const Stmt *node) {
+    return isForLoop(node) || isa<WhileStmt, DoStmt, BreakStmt, ContinueStmt, ReturnStmt, GotoStmt>(node) ||
+           (isa<Expr>(node) && !cast<Expr>(node)->getType().isNull() && cast<Expr>(node)->getType()->isFloatingType());
+  };
+  if (std::ranges::any_of(body, [&](const Stmt *part) { return findNode(part, doesMore); })) return false;
+  const auto saved = std::tuple(flow, trace, refusal, changes);
+  const llvm::SaveAndRestore noSites(makesSites, false);
+  trace = {};
+  for (int turn = 0; turn <= MostTurns; turn++) {
+    const Truth truth = test(condition);
+    if (!truth.exact || !trace.isRepeatable() || flow.dead) break;
+    if (truth.yes.is_empty()) {
+      const std::vector<Touch> reads = std::exchange(trace, std::get<Trace>(saved)).touches;
+      llvm::append_range(trace.touches, reads);
+      return true;
+    }
+    if (!truth.no.is_empty()) break;
+    execute(body);
+    evaluate(next);
+  }
+  std::tie(flow, trace, refusal, changes) = saved;
+  return false;
+}
+
 void Evaluator::executeLoop(const Stmt *loop, const Expr *condition, const std::vector<const Stmt *> &body,
                             const Expr *next) {
   std::vector<Flow> broken, continued;
@@ -124,6 +157,9 @@ void Evaluator::executeLoop(const Stmt *loop, const Expr *condition, const std::
   bool repeats = true;
   if (isa<DoStmt>(loop) && next->EvaluateAsBooleanCondition(repeats, context) && !repeats) return iterate([] {});
 
+  const auto *header = dyn_cast<ForStmt>(loop);
+  if (!inText() && condition && next && !(header && header->getConditionVariable()) && runToEnd(condition, body, next))
+    return;
   std::map<int, Value> entry, probes;
   std::map<int, std::pair<Value, Polynomial>> stepping;
   for (const int object : enterLoop(loop)) {
@@ -137,7 +173,6 @@ void Evaluator::executeLoop(const Stmt *loop, const Expr *condition, const std::
       stepping[object] = {start, *known->second.step};
   }
   const auto *repeat = dyn_cast<WhileStmt>(loop);
-  const auto *header = dyn_cast<ForStmt>(loop);
   const Stmt *declared = repeat   ? repeat->getConditionVariableDeclStmt()
                          : header ? header->getConditionVariableDeclStmt()
                                   : nullptr;
@@ -158,6 +193,12 @@ void Evaluator::executeLoop(const Stmt *loop, const Expr *condition, const std::
                               ? probe(start)
                               : unknown(memory[object].type);
   leaveLoop();
+  // After `while (i >= n) i -= n;` the condition is false.
+  if (repeat && !declared && broken.empty() && !flow.dead && !condition->HasSideEffects(context)) {
+    const llvm::SaveAndRestore outerTrace(trace, Trace());
+    for (const auto &[atom, narrower] : test(condition).ifNo)
+      for (auto &[object, value] : flow.values) value.number = value.number.substitute({{atom, narrower}});
+  }
 }
 
 } // namespace loopweave::walk

@@ -39,6 +39,11 @@ struct Lessons {
 
   // Retreats to a more general form. They count only if the pass found no fact and had no doubt.
   std::set<int> inMemory; ///< Scalars whose value is not always known: they become variables.
+  /// A directive needs a loop that the plain reading leaves inside one statement. Then the rows of a vector of vectors
+  /// are taken to be equally long, arrays that the region makes are left to the schedule, and a condition on data
+  /// around loops is tested by each statement inside them.
+  bool isBold = false;
+  std::set<int> keptWhole; ///< Those arrays whose uses the schedule could not redirect after all.
 
   std::map<Node, Diagnostic> tied; ///< Declarations that form one statement with all that follows them.
   std::map<Node, std::vector<Polynomial>> rowLengths; ///< Single loops that run over rows, by the strides of those.

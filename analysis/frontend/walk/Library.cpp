@@ -48,8 +48,27 @@ Value Evaluator::allocate(const Expr *at, QualType element, const Value &size) {
   const int object = memory.inner(at, frames.back().id, element);
   flow.values[object] = {};
   Value pointer = Value::of(Place{object, {{.stride = memory.sizeOf(element), .type = element, .isCast = true}}});
-  pointer.number = size.isInteger() && !size.wraps && size.needs.empty() ? size.number : symbols.data();
+  const bool isKnown = size.isInteger() && !size.wraps && (size.needs.empty() || (lessons.isBold && isExact(size)));
+  if (isKnown) commit(size.needs, here());
+  pointer.number = isKnown ? size.number : symbols.data();
   return pointer;
+}
+
+/// Whether the pointer leads to memory that the region has made, whose release is nobody's business.
+bool Evaluator::release(const Value &pointer) {
+  return pointer.isPointer() && std::ranges::all_of(pointer.places, [&](const Place &place) {
+           return memory[place.object].kind == Object::Kind::Private || memory[place.object].isMadeInside;
+         });
+}
+
+/// The size of a vector or span. For a row of a vector of vectors, a bound below it will do if `isBound`.
+Value Evaluator::sizeOfRow(const Value &row, bool isBound) {
+  const Value size = Value::of(row.isPointer() ? row.number : symbols.data());
+  if (isExact(size) || row.places.size() != 1 || !(isBound || lessons.isBold)) return size;
+  const auto least = memory.rowLength(row.places[0].object, false);
+  if (least && !isBound)
+    commit({{*memory.rowLength(row.places[0].object, true) - *least, flow.may, islValue(0), islValue(0)}}, here());
+  return least ? Value::of(*least) : size;
 }
 
 std::optional<Value> Evaluator::callLibrary(const CallExpr *call, const Call &written) {
@@ -74,13 +93,11 @@ std::optional<Value> Evaluator::callLibrary(const CallExpr *call, const Call &wr
     }
     if (name == "free") {
       const Value pointer = evaluate(arguments[0]);
-      const auto isOwn = [&](const Place &place) { return memory[place.object].kind == Object::Kind::Private; };
-      return pointer.isPointer() && std::ranges::all_of(pointer.places, isOwn)
-                 ? Value()
-                 : callUnknown(call, callee, arguments, {pointer});
+      return release(pointer) ? Value() : callUnknown(call, callee, arguments, {pointer});
     }
     const QualType first = arguments[0]->getType();
-    if (arguments.size() == 1 && isOneOf(name, {"begin", "end", "cbegin", "cend", "data", "size", "ssize", "empty"}) &&
+    if (arguments.size() == 1 &&
+        isOneOf(name, {"begin", "end", "cbegin", "cend", "rbegin", "rend", "data", "size", "ssize", "empty"}) &&
         (isArray(first) || (isHandle(first) && !first->isPointerType())))
       parts = {callee, arguments[0], {}};
   }
@@ -91,18 +108,24 @@ std::optional<Value> Evaluator::callLibrary(const CallExpr *call, const Call &wr
   if (parts.object && (isArray(classOf(subject)) || isHandle(classOf(subject))))
     return callContainer(call, name, parts);
   if (const auto value = callOnNumbers(call, name, parts)) return value;
-  return parts.object ? std::nullopt : callOnRuns(name, parts);
+  if (parts.object) return std::nullopt;
+  if (const auto value = callAlgorithm(call, name, parts)) return value;
+  return callOnRuns(name, parts);
 }
 
 std::optional<Value> Evaluator::callContainer(const CallExpr *call, const std::string &name, const Call &parts) {
   const QualType type = classOf(parts.object);
   const std::vector<const Expr *> &arguments = parts.arguments;
   const bool isIndexed = isOneOf(name, {"operator[]", "at"}) && arguments[0]->getType()->isIntegerType();
-  if (isIndexed || isOneOf(name, {"data",      "begin",      "cbegin",        "front", "get",  "base",   "c_str",
-                                  "operator*", "operator->", "end",           "cend",  "back", "size",   "ssize",
-                                  "length",    "empty",      "operator bool", "first", "last", "subspan"})) {
+  if (isIndexed ||
+      isOneOf(name, {"data",          "begin", "cbegin", "front",   "get",    "base",    "c_str",  "operator*",
+                     "operator->",    "end",   "cend",   "back",    "size",   "ssize",   "length", "empty",
+                     "operator bool", "first", "last",   "subspan", "rbegin", "crbegin", "rend",   "crend"})) {
     Value elements = elementsOf(parts.object);
-    const Value size = Value::of(elements.isPointer() ? elements.number : symbols.data());
+    const bool atEnd = isOneOf(name, {"end", "cend", "back", "rbegin", "crbegin"});
+    const Value size = atEnd || isOneOf(name, {"at", "size", "ssize", "length", "empty", "last", "subspan"})
+                           ? sizeOfRow(elements, name == "at")
+                           : Value();
     if (isIndexed) {
       const Value index = evaluate(arguments[0]);
       // `at` does not throw if the guard finds every subscript in range.
@@ -116,8 +139,7 @@ std::optional<Value> Evaluator::callContainer(const CallExpr *call, const std::s
     if (isOneOf(name, {"size", "ssize", "length"})) return size;
     if (name == "empty") return indicator(compareIntegers(BO_EQ, size, Value::of(0)));
     if (name == "operator bool") return indicator(isNonZero(elements, type));
-    if (isOneOf(name, {"end", "cend", "back"}))
-      return advance(elements, Value::of(size.number - (name == "back" ? 1 : 0)));
+    if (atEnd) return advance(elements, Value::of(size.number - (name == "back" ? 1 : 0)));
     if (!isOneOf(name, {"first", "last", "subspan"})) return elements;
     if (arguments.empty()) return Value();
     const Value first = settle(evaluate(arguments[0]));
@@ -157,8 +179,11 @@ std::optional<Value> Evaluator::callIterator(const CallExpr *call, const Call &p
   const auto *operation = cast<CXXOperatorCallExpr>(call);
   const OverloadedOperatorKind kind = operation->getOperator();
   const Expr *iterator = call->getArg(0), *other = call->getNumArgs() > 1 ? call->getArg(1) : nullptr;
+  // A reverse iterator is kept as its base, which points just past the element.
+  const bool isReversed = !reversedBy(iterator->getType()).isNull();
   const auto moved = [&](const Value &start, Value steps) {
-    if (kind == OO_Minus || kind == OO_MinusEqual || kind == OO_MinusMinus) steps.number = steps.number * -1;
+    if ((kind == OO_Minus || kind == OO_MinusEqual || kind == OO_MinusMinus) != isReversed)
+      steps.number = steps.number * -1;
     return advance(start, steps);
   };
   if (kind == OO_Spaceship) return std::nullopt;
@@ -173,10 +198,11 @@ std::optional<Value> Evaluator::callIterator(const CallExpr *call, const Call &p
     return pointer;
   }
   const Value start = read(parts.object ? parts.object : iterator);
-  if (!other) return start;
+  if (!other) return advance(start, Value::of(isReversed ? -1 : 0));
   const Value second = read(other);
-  if (kind == OO_Subscript) return subscript(start, second, other);
-  return second.isInteger() ? moved(start, second) : distance(start, second);
+  if (kind == OO_Subscript)
+    return isReversed ? advance(moved(start, second), Value::of(-1)) : subscript(start, second, other);
+  return second.isInteger() ? moved(start, second) : isReversed ? distance(second, start) : distance(start, second);
 }
 
 std::optional<Value> Evaluator::callOnNumbers(const CallExpr *call, const std::string &name, const Call &parts) {
@@ -226,6 +252,43 @@ std::optional<Value> Evaluator::callOnNumbers(const CallExpr *call, const std::s
   return pointer;
 }
 
+/// The algorithms that search or rearrange one run of numbers.
+std::optional<Value> Evaluator::callAlgorithm(const CallExpr *call, const std::string &name, const Call &parts) {
+  const bool finds = isOneOf(name, {"min_element", "max_element"});
+  const bool searches = finds || isOneOf(name, {"find", "count", "lower_bound", "upper_bound", "binary_search"});
+  if (!searches && !isOneOf(name, {"sort", "stable_sort", "partial_sort", "nth_element", "reverse", "rotate", "iota"}))
+    return std::nullopt;
+  const QualType type = parts.arguments[0]->getType();
+  const auto isIterator = [&](const Expr *argument) {
+    return context.hasSameUnqualifiedType(argument->getType(), type);
+  };
+  const auto isPlain = [&](const Expr *argument) { return isIterator(argument) || isNumber(argument->getType()); };
+  if (!(type->isPointerType() || knownAs(type) == Known::Iterator) || !reversedBy(type).isNull() ||
+      !elementOf(type)->isArithmeticType() || !std::ranges::all_of(parts.arguments, isPlain))
+    return std::nullopt;
+  Value first, last;
+  for (const Expr *argument : parts.arguments) {
+    const Value value = read(argument);
+    if (isIterator(argument)) (argument == parts.arguments[0] ? first : last) = value;
+  }
+  if (!isFollowed(first, parts.arguments[0])) return Value();
+  const Value length = distance(last, first);
+  const bool isKnown = length.isInteger() && isExact(length) && symbols.isLinear(length.number);
+  if (isKnown) commit(length.needs, here());
+  const auto bytes = isKnown ? std::optional(length.number * memory.sizeOf(elementOf(type))) : std::nullopt;
+  touchRun(first, bytes, false, call);
+  if (!searches) touchRun(first, bytes, true, call);
+  trace.calls = true;
+  addHostOnly(call, "the call to '" + name + "'");
+  if (!isIterator(call)) return unknown(call->getType());
+  if (!isKnown) return probe(first);
+  const isl::map upTo = symbols.range(length.number - (finds ? 1 : 0), rank())
+                            .apply_range(loopweave::call(isl_map_lex_ge, universe(1).space()));
+  const isl::map start = loopweave::call(isl_map_fix_si, universe(rank(), 1), isl_dim_out, 0, 0);
+  return advance(
+      first, Value::of(symbols.data(loopweave::call(isl_map_lower_bound_si, upTo, isl_dim_out, 0, 0).unite(start))));
+}
+
 std::optional<Value> Evaluator::callOnRuns(const std::string &name, const Call &parts) {
   const std::vector<const Expr *> &arguments = parts.arguments;
   const bool countsBytes = isOneOf(name, {"memcpy", "memmove", "memset"});
@@ -242,7 +305,8 @@ std::optional<Value> Evaluator::callOnRuns(const std::string &name, const Call &
     return std::nullopt;
   const bool copies = name.starts_with("copy");
   const auto isPlainRun = [&](const Expr *start) {
-    return isHandle(start->getType()) && elementOf(start->getType()).isTriviallyCopyableType(context);
+    return isHandle(start->getType()) && reversedBy(start->getType()).isNull() &&
+           elementOf(start->getType()).isTriviallyCopyableType(context);
   };
   if (!countsBytes && !(isPlainRun(arguments[0]) && (!copies || isPlainRun(arguments[2])))) return std::nullopt;
 
@@ -278,6 +342,7 @@ std::optional<Value> Evaluator::constructKnown(const CXXConstructExpr *construct
   }
   if (arguments.empty()) return Value{.kind = Value::Kind::Pointer};
   if (!isArray(first) && !isHandle(first)) return std::nullopt;
+  if (known != Known::Iterator && !reversedBy(first).isNull()) return std::nullopt;
   if (known == Known::Smart && !first->isPointerType()) return std::nullopt;
   Value elements = first->isPointerType() ? read(arguments[0]) : elementsOf(arguments[0]);
   if (arguments.size() > 1) {

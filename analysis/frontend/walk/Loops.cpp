@@ -2,17 +2,18 @@
 #include "analysis/frontend/walk/Formula.h"
 #include "analysis/frontend/walk/Walker.h"
 #include "analysis/model/Limits.h"
-#include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
-#include <clang/AST/OpenMPClause.h>
-#include <clang/AST/StmtOpenMP.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
 namespace loopweave::walk {
+
+static bool isList(const CXXForRangeStmt &range) {
+  return isa<CXXStdInitializerListExpr>(range.getRangeInit()->IgnoreImplicit());
+}
 
 struct Walker::Header {
   const Stmt *loop = nullptr;
@@ -65,10 +66,11 @@ Walker::Obstacle Walker::readHeader(const Stmt *statement, Header &header) {
     return because(header.condition, "other code can reach its counter " + name + "; declare it in the loop");
   header.counter = *object;
   header.type = counter->getType();
-  const Value first = evaluator.valueOf(*object);
+  Value whole = evaluator.valueOf(*object);
+  const Value first = whole.core();
   const Stmt *start = range ? range->getRangeInit() : plain->getInit() ? plain->getInit() : statement;
-  const bool isOwnRange =
-      range && first.places.size() == 1 && memory[first.places[0].object].kind == Object::Kind::Local;
+  const bool isOwnRange = range && first.places.size() == 1 &&
+                          (memory[first.places[0].object].kind == Object::Kind::Local || isList(*range));
   if ((!evaluator.isExact(first) && !isOwnRange) || first.places.size() > 1)
     return because(start, range ? "its range is not one array with a fixed start"
                                 : "the first value of " + name + " depends on data");
@@ -81,9 +83,10 @@ Walker::Obstacle Walker::readHeader(const Stmt *statement, Header &header) {
   const std::size_t retreats = lessons.retreats.size();
   const Polynomial taken = symbols.data();
   Value probe = first.isPointer() ? evaluator.advance(first, Value::of(taken)) : Value::of(taken);
-  evaluator.flow.values[*object] = probe;
+  whole.core() = probe;
+  evaluator.flow.values[*object] = whole;
   const auto moved = [&]() -> std::optional<Polynomial> {
-    const Value now = evaluator.valueOf(*object),
+    const Value now = evaluator.valueOf(*object).core(),
                 apart = now.isPointer() ? evaluator.distance(now, probe) : Value::of(now.number - taken);
     return now.kind == probe.kind && apart.isInteger() && symbols.isInvariant(apart.number)
                ? std::optional(apart.number)
@@ -103,7 +106,7 @@ Walker::Obstacle Walker::readHeader(const Stmt *statement, Header &header) {
   if (trace.changesMemory()) return because(stepping, "'" + source.spell(stepping) + "' does more than step counters");
   if (!early || !step || step->isZero())
     return because(stepping, "'" + source.spell(stepping) + "' does not step " + name + " by a fixed amount");
-  evaluator.commit(evaluator.valueOf(*object).needing(first).needs, evaluator.domain);
+  evaluator.commit(evaluator.valueOf(*object).core().needing(first).needs, evaluator.domain);
   header.step = *step;
   header.early = *early;
   return {};
@@ -113,7 +116,7 @@ Walker::Obstacle Walker::findDomain(Header &header) {
   const int position = evaluator.rank();
   if (position >= limits::LoopDepth)
     throw Refusal(because(header.loop, "loops nest more than " + std::to_string(limits::LoopDepth) + " deep"));
-  const Value first = header.entry.at(header.counter);
+  const Value first = header.entry.at(header.counter).core();
   const Polynomial dimension = symbols.dimension(position);
   const auto step = header.step.constant();
   Polynomial start;
@@ -191,16 +194,20 @@ Walker::Obstacle Walker::findDomain(Header &header) {
   header.trips = symbols.piecewise(end.sub(*symbols.affine(start, position)).gist(header.outer));
 
   const auto rows = lessons.rowLengths.find(evaluator.nodeOf(header.loop));
-  if (rows == lessons.rowLengths.end() || !header.extent || !header.startsAtZero) return {};
-  // It is modelled as a nest over rows that is already fused.
-  header.width = count(rows->second) + 1;
-  const int rank = position + header.width;
+  if (rows != lessons.rowLengths.end() && header.extent && header.startsAtZero) divideDomain(header, rows->second);
+  return {};
+}
+
+/// Models the loop as a nest over rows that is already fused.
+void Walker::divideDomain(Header &header, const std::vector<Polynomial> &lengths) {
+  header.width = count(lengths) + 1;
+  const int position = loopweave::rank(header.outer), rank = position + header.width;
   evaluator.domain = lift(header.outer, rank);
   header.iteration = 0;
   Polynomial whole = *header.extent;
   isl::set anyNegative = universe(0).complement();
   for (int axis = 0; axis < header.width; axis++) {
-    const Polynomial stride = axis + 1 < header.width ? rows->second[axis] : Polynomial(1);
+    const Polynomial stride = axis + 1 < header.width ? lengths[axis] : Polynomial(1);
     std::optional<Polynomial> extent = divideExactly(whole, stride);
     if (!extent) {
       const std::string all = symbols.spell(whole), row = symbols.spell(stride);
@@ -216,19 +223,28 @@ Walker::Obstacle Walker::findDomain(Header &header) {
     header.iteration = header.iteration + symbols.dimension(position + axis) * stride;
     whole = stride;
   }
-  return {};
+  for (int inner = count(lengths); inner > 0; inner--) {
+    const Polynomial unit = inner < count(lengths) ? lengths[inner] : Polynomial(1);
+    for (const Polynomial &length : llvm::ArrayRef(lengths).take_front(inner))
+      evaluator.rowDivisions.emplace_back(divide(header.iteration, unit).quotient, divide(length, unit).quotient);
+  }
 }
 
 bool Walker::divideIntoRows(const LoopDraft &loop, const std::vector<Polynomial> &lengths, bool onTrust) {
-  if (!loop.extent || lessons.rowLengths.contains(loop.node)) return false;
+  if (!loop.extent) return false;
   std::vector<Polynomial> chain;
   for (const Polynomial &length : lengths) {
     const auto rows = divideExactly(chain.empty() ? *loop.extent : chain.back(), length);
     if (rows ? *rows != 1 && (chain.empty() || !rows->constant()) : onTrust && chain.empty()) chain.push_back(length);
   }
-  if (!chain.empty())
-    lessons.retreats.emplace_back([node = loop.node, chain](Lessons &all) { all.rowLengths.emplace(node, chain); });
-  return !chain.empty();
+  const auto isFiner = [node = loop.node, chain](const Lessons &all) {
+    return chain.size() > (all.rowLengths.contains(node) ? all.rowLengths.at(node).size() : 0);
+  };
+  if (!isFiner(lessons)) return false;
+  lessons.retreats.emplace_back([node = loop.node, chain, isFiner](Lessons &all) {
+    if (isFiner(all)) all.rowLengths[node] = chain;
+  });
+  return true;
 }
 
 /// What a scalar is after some iterations, if its recurrence is known.
@@ -239,7 +255,7 @@ std::optional<Value> Walker::valueAfter(const Header &header, int object, const 
   };
   const Recurrence recurrence = object == header.counter ? Recurrence{header.step} : recurrenceOf(object);
   const Value &start = header.entry.at(object);
-  if (!start.isInteger() && !start.isPointer()) return std::nullopt;
+  if (!start.isInteger() && !start.isPointer() && object != header.counter) return std::nullopt;
   if (recurrence.step) return evaluator.stepped(start, *recurrence.step * iterations, memory[object].type);
   std::vector<Value> cycle = {start};
   if (recurrence.mirror)
@@ -311,6 +327,29 @@ void Walker::leave(const Header &header, const LastValues &outer) {
   }
 }
 
+/// Declares the variable of a range-for: as the range's element at `index`, or else as a formula.
+Walker::Obstacle Walker::declareElement(const CXXForRangeStmt &range, const std::string &index) {
+  const QualType type = range.getRangeInit()->getType();
+  const auto *iterator = cast<VarDecl>(range.getBeginStmt()->getSingleDecl());
+  const bool isIndexable =
+      isArray(type) ||
+      (isHandle(type) &&
+       !type->getAsCXXRecordDecl()->lookup(memory.context.DeclarationNames.getCXXOperatorName(OO_Subscript)).empty());
+  const VarDecl *variable = range.getLoopVariable();
+  const Declarator element = {variable, variable->getInit(),  variable->getNameAsString(),
+                              nullptr,  range.getRangeInit(), (isIndexable ? "[" : ".begin()[") + index + "]"};
+  Initial initial = evaluateInitial(element);
+  if (!isIndexable && (isList(range) || !isHandle(iterator->getType()) ||
+                       !findNode(iterator->getInit(), llvm::IsaPred<CXXMemberCallExpr>))) {
+    if (!initial.value.isInteger() || !evaluator.isExact(initial.value) || !initial.trace.isRepeatable() ||
+        !memory.isNeverModified(*variable))
+      return because(range.getRangeInit(),
+                     "its range is neither an array nor a run of integers that it takes by value");
+    initial.namesVariables = true;
+  }
+  return declare(element, std::move(initial));
+}
+
 Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirective *directive) {
   const Node node = evaluator.nodeOf(statement);
 
@@ -321,13 +360,16 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
   for (const int object : evaluator.enterLoop(statement))
     if (memory[object].kind == Object::Kind::Outer) evaluator.flow.values[object] = evaluator.valueOf(object);
   const llvm::scope_exit leaving([&] { evaluator.leaveLoop(); });
+  const llvm::SaveAndRestore outerDivisions(evaluator.rowDivisions);
   evaluator.flow.values[header.counter] = evaluator.valueOf(header.counter);
   header.entry = evaluator.flow.values;
-  Value &first = header.entry[header.counter];
+  Value &first = header.entry[header.counter].core();
   {
     const llvm::SaveAndRestore structural(evaluator.structuralNeeds, std::optional(std::vector<Need>()));
     evaluator.flow.may = universe(evaluator.rank());
-    first = evaluator.settle(first);
+    // An unsigned counter may start just below zero, to count down over nothing.
+    if (!header.type->isUnsignedIntegerType() || header.step.constant().value_or(0) >= 0)
+      first = evaluator.settle(first);
     evaluator.commit(std::exchange(first.needs, {}), header.outer);
   }
   if (Obstacle obstacle = findDomain(header)) return obstacle;
@@ -335,8 +377,8 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
   std::map<int, Value> probes;
   setIteration(header, probes);
   Value counter = evaluator.stepped(evaluator.valueOf(header.counter), header.early, header.type);
-  if (const auto type = std::exchange(counter.wraps, std::nullopt); type && header.width == 1)
-    evaluator.commit({{counter.number, universe(0), leastOf(*type), mostOf(*type)}}, evaluator.domain);
+  if (const auto type = std::exchange(counter.core().wraps, std::nullopt); type && header.width == 1)
+    evaluator.commit({{counter.core().number, universe(0), leastOf(*type), mostOf(*type)}}, evaluator.domain);
   evaluator.flow.values[header.counter] = counter;
 
   const auto *range = dyn_cast<CXXForRangeStmt>(statement);
@@ -367,20 +409,7 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
     bind(name, textOfFormula("const " + wide.spelling + " " + name + " = " + symbols.spell(header.iteration) + ";"));
   else
     scope.bindings.push_back(copyOf(header.counter, counter));
-  if (range) {
-    const QualType type = range->getRangeInit()->getType();
-    const bool isIndexable =
-        isArray(type) ||
-        (isHandle(type) &&
-         !type->getAsCXXRecordDecl()->lookup(memory.context.DeclarationNames.getCXXOperatorName(OO_Subscript)).empty());
-    const Declarator element = {named,   named->getInit(),      named->getNameAsString(),
-                                nullptr, range->getRangeInit(), (isIndexable ? "[" : ".begin()[") + name + "]"};
-    if (!isIndexable &&
-        !isa<CXXMemberCallExpr>(
-            cast<VarDecl>(range->getBeginStmt()->getSingleDecl())->getInit()->IgnoreUnlessSpelledInSource()))
-      return because(range->getRangeInit(), "its range has no method 'begin'");
-    if (Obstacle obstacle = declare(element, evaluateInitial(element))) return obstacle;
-  }
+  if (Obstacle obstacle = range ? declareElement(*range, name) : Obstacle()) return obstacle;
   body(header.body);
 
   if (!(evaluator.valueOf(header.counter) == counter))
@@ -394,70 +423,17 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
       return because(header.next, "what '" + memory.source.spell(header.next) + "' steps depends on data");
   }
   evaluator.learnRecurrences(header.entry, probes);
+  // `i / w % h` shows one length in each pass.
+  std::vector<Polynomial> lengths = header.width > 1 ? lessons.rowLengths.at(node) : std::vector<Polynomial>();
   for (const auto &[at, length] : llvm::drop_begin(evaluator.dividedDimensions, divisions))
-    if (at == position) divideIntoRows(loops[index], {length}, false);
+    if (at == position) lengths.push_back(header.width > 1 ? length * lengths[0] : length);
+  std::ranges::sort(lengths, std::greater(),
+                    [](const Polynomial &length) { return std::pair(length.degree(), length); });
+  divideIntoRows({{}, node, position, header.startsAtZero ? header.extent : std::nullopt}, lengths, false);
   leave(header, outerLast);
   scope = outerScope;
   addPragmas(statement, index, firstDraft);
   return {};
-}
-
-InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDraft &loop) {
-  const OpenMPDirectiveKind kind = directive.getDirectiveKind();
-  InheritedOpenMP inherited;
-  inherited.parallel = isOpenMPWorksharingDirective(kind);
-  inherited.orphaned = inherited.parallel && !isOpenMPParallelDirective(kind);
-  inherited.simd = isOpenMPSimdDirective(kind);
-  inherited.collapse = static_cast<int>(cast<OMPLoopBasedDirective>(directive).getLoopsNumber());
-  inherited.location = memory.source.locate(&directive);
-  for (const OMPClause *clause : directive.clauses()) {
-    if (clause->isImplicit()) continue;
-    const auto span = memory.source.spanOf(SourceRange(clause->getBeginLoc(), clause->getEndLoc()));
-    std::string text;
-    llvm::raw_string_ostream out(text);
-    if (span)
-      out << memory.source.textOf(*span);
-    else
-      OMPClausePrinter(out, memory.context.getPrintingPolicy(), memory.context.getLangOpts().OpenMP)
-          .Visit(const_cast<OMPClause *>(clause));
-    const auto keep = [&](std::string &clauses) {
-      clauses += (clauses.empty() ? "" : " ") + text;
-      for (const std::string &name : identifiersIn(text))
-        if (declaredNames.contains(name) && !memory.visible(name))
-          evaluator.refuse(&directive,
-                           "the clause '" + text + "' uses '" + name + "', which is not known before the region");
-    };
-    if (isa<OMPNumThreadsClause, OMPProcBindClause>(clause) ||
-        (isa<OMPIfClause>(clause) && inherited.parallel && !inherited.orphaned)) {
-      keep(inherited.parallelClauses);
-    } else if (isa<OMPScheduleClause>(clause)) {
-      keep(inherited.forClauses);
-    } else if (isa<OMPSimdlenClause, OMPSafelenClause>(clause)) {
-      keep(inherited.simdClauses);
-    } else if (const auto *reduction = dyn_cast<OMPReductionClause>(clause)) {
-      for (const Expr *item : reduction->varlist()) {
-        while (const auto *section = dyn_cast<ArraySectionExpr>(item->IgnoreParenImpCasts())) item = section->getBase();
-        Value pointer;
-        evaluator.run([&] { pointer = evaluator.evaluate(item); });
-        llvm::append_range(loop.reductions, pointer.places);
-      }
-    } else if (isa<OMPPrivateClause, OMPFirstprivateClause>(clause) && inherited.orphaned) {
-      // Each thread of the team around the region has a copy, which nothing reads afterwards.
-      for (const Stmt *item : clause->children())
-        if (const auto object = variableOf(item) ? evaluator.objectOf(*variableOf(item)) : std::nullopt) {
-          Variable &lifetime = memory[*object].lifetime;
-          lessons.foundFact |= !lifetime.isLocal && memory[*object].kind == Object::Kind::Outer;
-          lifetime.isLocal = lifetime.exclusive = true;
-          lifetime.liveOut = lifetime.repeated = false;
-        }
-    } else if (!isa<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause, OMPSharedClause, OMPDefaultClause,
-                    OMPCollapseClause, OMPNowaitClause, OMPLinearClause, OMPAlignedClause, OMPOrderClause,
-                    OMPNontemporalClause, OMPIfClause>(clause)) {
-      // Those that are left out only say what the analysis works out by itself.
-      evaluator.refuse(&directive, "the OpenMP clause '" + text + "' cannot be kept in a region");
-    }
-  }
-  return inherited;
 }
 
 } // namespace loopweave::walk

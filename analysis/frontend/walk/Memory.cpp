@@ -125,6 +125,9 @@ bool Memory::keepsBuffer(const VarDecl &variable) const {
       const auto *member = dyn_cast<CXXMemberCallExpr>(call);
       changes -= variableOf(member ? member->getImplicitObjectArgument() : call->getArg(0)) == &variable;
     }
+    if (const auto *view = dyn_cast<CXXConstructExpr>(node);
+        view && knownAs(view->getType()) == Known::Span && view->getNumArgs() == 1)
+      changes -= variableOf(view->getArg(0)) == &variable;
     changes += isa<DeclRefExpr>(node) && variableOf(node) == &variable;
     return true;
   });
@@ -143,11 +146,11 @@ bool Memory::isAccessible(const NamedDecl &member) const {
 }
 
 std::string Memory::freshName(const std::string &hint) {
-  static const std::set<std::string> noise = {"this", "long", "unsigned", "const", "int",     "char",
-                                              "void", "std",  "double",   "float", "volatile"};
+  static const std::set<std::string> noise = {"this", "long",   "unsigned", "const",    "int", "char", "void",
+                                              "std",  "double", "float",    "volatile", "for", "auto"};
   std::vector<std::string> words;
   SmallVector<StringRef> parts;
-  llvm::SplitString(hint, parts, " !%&()*+,-./:<=>?[]^|~");
+  llvm::SplitString(hint, parts, " !%&()*+,-./:;<=>?[]^{|}~");
   for (const StringRef part : parts) {
     const std::string word = part.trim('_').str();
     if (words.size() < 3 && !noise.contains(word) && !word.empty() && !isDigit(word[0]) && !contains(words, word))
@@ -220,7 +223,7 @@ std::optional<int> Memory::outer(const VarDecl &declaration) {
     // What cannot reach its elements cannot reach the vector either.
     const bool isOwner = knownAs(type) == Known::Vector || knownAs(type) == Known::Smart;
     if (!isGlobal && !(object.isConstant && isScalar))
-      describeLifetime(sema, syntax, declaration, isArray(type) || isOwner, object.lifetime);
+      object.views = describeLifetime(syntax, declaration, isArray(type) || isOwner, object.lifetime);
     object.lifetime.exclusive |= object.isConstant && (isScalar || type.isConstant(context));
   }
   return byNode[{variable, OuterFrame}] = add(object);
@@ -280,12 +283,14 @@ std::string Memory::spellMember(const std::string &owner, const Step &step) cons
 
 std::optional<Spelling> Memory::spell(const Place &place, const std::function<std::optional<std::string>()> &reached) {
   const Object &object = objects[place.object];
-  if (object.kind == Object::Kind::Local || object.kind == Object::Kind::Private) return std::nullopt;
+  const auto isFixed = [&](const Step &step) {
+    return !step.isCast && symbols.isInvariant(step.index) && !(step.field && step.field->isBitField());
+  };
+  if (object.isInside() || object.kind == Object::Kind::Private || !std::ranges::all_of(place.path, isFixed))
+    return std::nullopt;
   Spelling spelling = object.spelling;
   for (std::size_t i = 0; i < place.path.size(); i++) {
     const Step &step = place.path[i];
-    if (step.isCast || !symbols.isInvariant(step.index) || (step.field && step.field->isBitField()))
-      return std::nullopt;
     if (step.field) {
       spelling.text = spellMember(spelling.text, step);
       continue;
@@ -344,6 +349,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
   if (byText.contains(key)) return byText[key];
   const Object owner = objects[handle.object];
   const Known known = knownAs(type);
+  if (owner.declaration && !owner.isIndexed()) opaqueHandles.insert(owner.declaration);
   Object object = {.kind = type->isReferenceType() ? Object::Kind::Outer : Object::Kind::Target,
                    .declaration = handle.path.empty() ? owner.declaration : nullptr,
                    .type = elementOf(type),
@@ -363,6 +369,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
   std::string pointer = isCopied ? object.names[0] : text;
   if (known == Known::Smart) pointer += ".get()";
   if (known == Known::Iterator) pointer += ".base()";
+  if (!reversedBy(type).isNull() && !reversedBy(type)->isPointerType()) pointer += ".base()";
   if (known == Known::Span) pointer += has("data") ? ".data()" : ".begin()";
   if (known == Known::Vector) pointer = has("data") ? text + ".data()" : "(" + text + ".size() ? &" + text + "[0] : 0)";
   if (known == Known::Vector || known == Known::Span)
@@ -378,7 +385,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
   const bool ownerIsLocal = owner.kind == Object::Kind::Outer && owner.lifetime.isLocal;
   if (object.declaration && !object.declaration->getType()->isReferenceType() &&
       object.declaration->hasLocalStorage()) {
-    describeLifetime(sema, syntax, *object.declaration, true, object.lifetime);
+    object.views = describeLifetime(syntax, *object.declaration, true, object.lifetime);
   } else if (known == Known::Vector && ownerIsLocal) {
     object.lifetime.exclusive = object.lifetime.isLocal = true;
   }
@@ -395,8 +402,7 @@ std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
   Place table = handle;
   table.path.pop_back();
   if (owner.kind == Object::Kind::Rows) {
-    // Only vectors are known not to share their rows at every level.
-    if (!isOwned || knownAs(owner.handleType) != Known::Vector || count(table.path) != owner.tables)
+    if (isOwned != (knownAs(owner.handleType) == Known::Vector) || count(table.path) != owner.tables)
       return std::nullopt;
     object.tables += owner.tables;
     table = *owner.handle;
@@ -412,8 +418,38 @@ std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
   object.location = owner.location;
   object.handle = table;
   object.address = isWhole ? holder.address : spelling->guarded("&" + spelling->text + "[0]");
-  object.lifetime.exclusive = isOwned && holder.lifetime.isLocal;
+  if (holder.declaration && !holder.isIndexed()) opaqueHandles.insert(holder.declaration);
+  object.lifetime.exclusive = isOwned && holder.lifetime.isLocal && !holder.isIndexed();
+  if (isOwned && isWhole && knownAs(holder.handleType) == Known::Vector) object.lifetime = holder.lifetime;
   return byText[key] = add(object);
+}
+
+std::optional<Polynomial> Memory::rowLength(int rows, bool isGreatest) {
+  const Object &object = objects[rows];
+  if (object.kind != Object::Kind::Rows) return std::nullopt;
+  const Object &table = objects[object.handle->object];
+  const bool isWhole = table.isIndexed() && object.handle->path.empty();
+  if (isWhole ? knownAs(table.handleType) != Known::Vector : !isArray(typeOf(*object.handle))) return std::nullopt;
+  const std::string length = nameFor(&object, isGreatest ? -1 : -2, isGreatest ? "longest" : "shortest");
+  std::string loops, row = object.spelling.text;
+  for (int level = 0; level < object.tables; level++) {
+    const std::string inner = nameFor(&object, level, "row");
+    loops += "for (const auto &" + inner + " : " + std::exchange(row, inner) + ") ";
+  }
+  const std::string &wide = target.wideType, size = "(" + wide + ")" + row + ".size()";
+  return symbols.parameter(object.spelling.guarded("[&]() -> " + wide + " { " + wide + " " + length + " = -1; " +
+                                                   loops + "if (" + length + " < 0 || " + size +
+                                                   (isGreatest ? " > " : " < ") + length + ") " + length + " = " +
+                                                   size + "; return " + length + "; }()"),
+                           {wide, 64, true}, object.spelling.holders);
+}
+
+const VarDecl &Memory::variableFor(const FunctionDecl &function, const Expr &value, QualType type) {
+  const VarDecl *&result = madeVariables[&value];
+  if (!result)
+    result = VarDecl::Create(context, const_cast<FunctionDecl *>(&function), value.getBeginLoc(), value.getBeginLoc(),
+                             &context.Idents.get("value"), type, nullptr, SC_None);
+  return *result;
 }
 
 Value Memory::handleAt(const Place &place, QualType type, const Spelling &spelling) {

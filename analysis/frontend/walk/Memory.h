@@ -34,17 +34,20 @@ struct Object {
   Spelling spelling = {};
   std::vector<std::string> names = {}; ///< As the user would write it; the last is an identifier.
   Location location = {};
-  int depth = 0;  ///< Of a local.
+  int depth = 0;  ///< Of a local, or of a target that `isMadeInside`.
   int tables = 0; ///< Of rows.
 
   std::optional<Place> handle = {}; ///< Of a target, or the start of the table of rows.
   clang::QualType handleType = {};
-  std::string address = {};            ///< Of a target or table, guarded.
-  std::optional<Polynomial> size = {}; ///< Of a target, in elements.
-  bool isConstant = false;             ///< Nothing can change it while the region runs.
-  Variable lifetime = {};              ///< The fields that `describeLifetime` fills.
+  std::string address = {};                       ///< Of a target or table, guarded.
+  std::optional<Polynomial> size = {};            ///< Of a target, in elements.
+  bool isConstant = false;                        ///< Nothing can change it while the region runs.
+  Variable lifetime = {};                         ///< The fields that `describeLifetime` fills.
+  std::vector<const clang::VarDecl *> views = {}; ///< What `describeLifetime` returns.
+  bool isMadeInside = false; ///< A target that the region allocates. The new loops keep it in a buffer of theirs.
 
   bool isIndexed() const { return kind == Kind::Target || kind == Kind::Rows; }
+  bool isInside() const { return kind == Kind::Local || isMadeInside; }
 };
 
 /// Memory whose value the model has taken over, as a parameter or as the start of an array.
@@ -72,6 +75,12 @@ public:
   int targetOf(const Place &handle, clang::QualType type, const Spelling &spelling);
   /// What the handles point to in the table that `handle` is an element of.
   std::optional<int> rowsOf(const Place &handle, clang::QualType type);
+
+  /// The least or the greatest length among the rows, if they are all the vectors of one container.
+  std::optional<Polynomial> rowLength(int rows, bool isGreatest);
+  /// A variable of the function that holds the value of one of its expressions: a result or a condition.
+  const clang::VarDecl &variableFor(const clang::FunctionDecl &function, const clang::Expr &value,
+                                    clang::QualType type);
 
   /// Nothing unless all its subscripts are invariant. `reached` is a condition under which the original reads it.
   std::optional<Spelling> spell(const Place &place, const std::function<std::optional<std::string>()> &reached);
@@ -120,6 +129,8 @@ public:
   std::vector<Binding> preamble;
   std::set<std::string> freshNames;
   std::set<std::string> namesReliedOn; ///< Spelled as they are, because they are not `hidden`.
+  /// The variables through which the region reaches memory without knowing whose it is.
+  std::set<const clang::VarDecl *> opaqueHandles;
   /// Evaluates the size of a variable-length array, if it still has the value that it had.
   std::function<std::optional<Polynomial>(const clang::Expr *)> evaluateExtent;
 
@@ -136,6 +147,7 @@ private:
   std::map<std::pair<const void *, int>, std::string> namesByNode;
   std::map<std::string, int> byText, holderByText;
   std::map<std::string, const clang::VarDecl *> visibleByName;
+  std::map<const clang::Expr *, const clang::VarDecl *> madeVariables;
   std::set<const clang::VarDecl *> modifiedInRegion;
   std::map<const clang::DeclContext *, std::set<const clang::VarDecl *>> modifiedByFunction;
 };

@@ -53,7 +53,23 @@ void Evaluator::moveToMemory(int object) {
 }
 
 bool Evaluator::hasEscaped(int object) {
-  return lessons.escaped.contains(object) || (memory[object].handle && hasEscaped(memory[object].handle->object));
+  const auto isLost = [&](const VarDecl *view) {
+    const auto own = memory.outer(*view);
+    return !own || memory.opaqueHandles.contains(view) || lessons.escaped.contains(*own);
+  };
+  return lessons.escaped.contains(object) || std::ranges::any_of(memory[object].views, isLost) ||
+         (memory[object].handle && hasEscaped(memory[object].handle->object));
+}
+
+bool Evaluator::leadsToPrivate(const Value &value) {
+  return std::ranges::any_of(value.members,
+                             [&](const Value::Member &member) { return leadsToPrivate(member.value); }) ||
+         std::ranges::any_of(value.places, [&](const Place &place) {
+           const Object &object = memory[place.object];
+           const bool isLiteral =
+               object.type->isArrayType() && innermostOf(object.type)->isAnyCharacterType() && !object.declaration;
+           return object.kind == Object::Kind::Private && !isLiteral;
+         });
 }
 
 Value Evaluator::valueAtStart(int index) {
@@ -406,7 +422,10 @@ void Evaluator::store(const Value &pointer, const Value &value, QualType type, c
         std::ranges::all_of(place.path, [&](const Step &step) { return symbols.isExact(step.index); });
     if (made && certain && isExactPlace) flow.written.emplace_back(place, made->may);
     const bool tracked = isTracked(place.object);
-    if (made) noteEscape(value, tracked ? std::optional(place.object) : std::nullopt);
+    // What a variable points to when the region ends can be reached through it.
+    const Object &object = memory[place.object];
+    const bool lasts = object.kind == Object::Kind::Outer && (object.lifetime.liveOut || object.lifetime.repeated);
+    if (made || lasts) noteEscape(value, tracked && !lasts ? std::optional(place.object) : std::nullopt);
     if (tracked) assign(place, value, pointer.places.size() == 1);
   }
 }

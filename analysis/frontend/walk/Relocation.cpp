@@ -42,6 +42,7 @@ std::vector<Binding> Relocation::imports() {
   std::vector<Binding> bindings;
   const auto bind = [&](const std::string &name, const Text &declaration) { bindings.push_back({name, declaration}); };
   const Source &source = memory.source;
+  const std::set<std::string> words = identifiersIn(source.spell(callee.getBody()));
   const auto bindArguments = [&](const TemplateParameterList &parameters, ArrayRef<TemplateArgument> arguments) {
     for (const auto &[parameter, argument] : llvm::zip(parameters, arguments)) {
       const std::string name = parameter->getNameAsString();
@@ -54,15 +55,15 @@ std::vector<Binding> Relocation::imports() {
                                "the caller's template has another '" + name + "'; rename one of them"};
         continue;
       }
-      const CXXRecordDecl *record =
-          argument.getKind() == TemplateArgument::Type ? argument.getAsType()->getAsCXXRecordDecl() : nullptr;
-      if (argument.getKind() == TemplateArgument::Type && !(record && record->isLambda()))
+      const QualType given = argument.getKind() == TemplateArgument::Type ? argument.getAsType() : QualType();
+      const CXXRecordDecl *record = given.isNull() ? nullptr : given.getNonReferenceType()->getAsCXXRecordDecl();
+      if (!given.isNull() && !(record && record->isLambda()))
         bind(name, {{"typedef " + source.declare(argument.getAsType().getCanonicalType(), name) + ";"}});
       else if (argument.getKind() == TemplateArgument::Integral)
         bind(name,
              {{"constexpr " + source.declare(argument.getIntegralType(), name) + " = (" +
                source.spell(argument.getIntegralType()) + ")" + llvm::toString(argument.getAsIntegral(), 10) + ";"}});
-      else
+      else if (words.contains(name))
         problem = Diagnostic{source.locate(parameter->getLocation()),
                              "the template argument '" + name + "' cannot be named at the call"};
     }
@@ -76,7 +77,7 @@ std::vector<Binding> Relocation::imports() {
   const SourceLocation region = memory.syntax.statements.front()->getBeginLoc();
   Preprocessor &preprocessor = memory.sema.getPreprocessor();
   const SourceManager &files = memory.context.getSourceManager();
-  for (const std::string &word : identifiersIn(source.spell(callee.getBody()))) {
+  for (const std::string &word : words) {
     const IdentifierInfo *identifier = preprocessor.getIdentifierInfo(word);
     const auto macroAt = [&](SourceLocation place) {
       return preprocessor.getMacroDefinitionAtLoc(identifier, files.getExpansionLoc(place)).getMacroInfo();
@@ -110,7 +111,8 @@ Marks Relocation::qualify(const Stmt *code) {
     fail(at, "'" + named.getNameAsString() + "' " + why);
   };
   forEachNode(code, [&](const Stmt *node) {
-    if (const auto *choice = dyn_cast<IfStmt>(node); choice && choice->isConstexpr())
+    if (const auto *choice = dyn_cast<IfStmt>(node);
+        choice && choice->isConstexpr() && callee.isTemplateInstantiation())
       fail(node, "this 'if constexpr' cannot be copied out of its template");
     if (const auto *pointer = dyn_cast<CXXThisExpr>(node); pointer && !pointer->isImplicit() && !self.empty())
       marks[node].replacement = {{self}};

@@ -2,7 +2,9 @@
 //  1. a binding, whose declaration is repeated before each statement that uses it;
 //  2. substituted: each statement gets a copy with the value that it has there, as a formula;
 //  3. a variable of the model, whose declaration is a statement;
-//  4. tied into one statement with all that follows it in its block.
+//  4. an array of the model, whose memory the schedule provides;
+//  5. tied into one statement with all that follows it in its block.
+#include "analysis/frontend/lifetime/Storage.h"
 #include "analysis/frontend/walk/Formula.h"
 #include "analysis/frontend/walk/Walker.h"
 #include "analysis/model/Strings.h"
@@ -27,6 +29,19 @@ bool isAssignable(const ASTContext &context, QualType type) {
   return std::ranges::all_of(record->fields(), [&](const FieldDecl *field) {
     return !field->getType().isConstant(context) &&
            (field->isAnonymousStructOrUnion() || isAssignable(context, field->getType()));
+  });
+}
+
+/// Whether anything may assign to a name of the structured binding.
+bool changesParts(const DecompositionDecl &group) {
+  std::set<const Stmt *> reads;
+  return findNode(cast<Decl>(group.getDeclContext())->getBody(), [&](const Stmt *node) {
+    if (const auto *read = dyn_cast<CastExpr>(node);
+        read && (read->getCastKind() == CK_LValueToRValue || read->getType().isConstQualified()))
+      reads.insert(read->getSubExpr()->IgnoreParens());
+    const auto *reference = dyn_cast<DeclRefExpr>(node);
+    return isa<LambdaExpr>(node) || (reference && !reads.contains(node) && !reference->getType().isConstQualified() &&
+                                     llvm::is_contained(group.bindings(), reference->getDecl()));
   });
 }
 
@@ -77,7 +92,8 @@ Walker::Obstacle Walker::declare(const Declarator &declarator, Initial initial) 
   const Trace &trace = initial.trace;
   if (const auto tie = lessons.tied.find(evaluator.nodeOf(&variable)); tie != lessons.tied.end()) return tie->second;
   const bool isFixed = type->isReferenceType() || memory.isNeverModified(variable);
-  if (isa<DecompositionDecl>(variable) || variable.hasExternalStorage() || variable.hasAttr<CleanupAttr>() ||
+  if (lessons.isBold && declareBuffer(declarator, initial)) return {};
+  if (variable.hasExternalStorage() || variable.hasAttr<CleanupAttr>() ||
       (variable.isStaticLocal() && !memory.isFixedStatic(variable)) || type.isDestructedType() ||
       type->isVariableArrayType())
     return Diagnostic{location,
@@ -97,14 +113,35 @@ Walker::Obstacle Walker::declare(const Declarator &declarator, Initial initial) 
   });
   const bool isPure = !trace.changesMemory() && trace.assigned.empty() && !trace.costly && trace.hostOnly.empty();
   const bool isAlias = isScalar || type->isReferenceType();
-  if ((isFixed || lambda) && declarator.initializer && isPure && readsFixed && !initial.namesVariables &&
-      (isAlias || !trace.calls)) {
+  const auto *group = dyn_cast<DecompositionDecl>(&variable);
+  // A binding is worked out before the conditions on data around it are tested.
+  const auto divides = [](const Stmt *node) {
+    const auto *operation = dyn_cast<BinaryOperator>(node);
+    return isa<CallExpr>(node) || (operation && (operation->getOpcode() == BO_Div || operation->getOpcode() == BO_Rem));
+  };
+  const bool isSafeEarly =
+      !evaluator.isPredicated || (trace.touches.empty() && !findNode(declarator.initializer, divides));
+  if (isSafeEarly && (group ? type->isReferenceType() || !changesParts(*group) : isFixed || lambda) &&
+      declarator.initializer && isPure && readsFixed && !initial.namesVariables && (isAlias || !trace.calls)) {
     for (const Touch &touch : trace.touches)
       if (touch.holder >= 0) usedHolders.insert(touch.holder);
-    bind(declarator.name, textOf(memory.source, declarator, initial.draft.marks));
+    const std::string first = group ? group->bindings()[0]->getNameAsString() : declarator.name;
+    bind(first, textOf(memory.source, declarator, initial.draft.marks));
+    if (group) {
+      // Each name calls for the one declaration.
+      for (const BindingDecl *part : group->bindings().drop_front())
+        bind(part->getNameAsString(), {{.text = "", .hiddenNames = {first}}});
+      evaluator.run([&] { evaluator.declareParts(*group); });
+    }
     if (declarator.name != name) bind(name, {{memory.source.declare(type, name) + " = " + declarator.name + ";"}});
     return {};
   }
+  if (group)
+    return Diagnostic{location, "this structured binding has to live in one piece with the statements that use it"};
+  if (evaluator.leadsToPrivate(value))
+    return Diagnostic{location,
+                      "the memory of '" + name +
+                          "' has to live in one piece with the statements that use it; allocate it before the region"};
   if (isScalar && !type->isReferenceType() && isPure && !type.isVolatileQualified() &&
       !lessons.inMemory.contains(object) && (!declarator.initializer || evaluator.isExact(value))) {
     evaluator.substitutedLocals.insert(object);
@@ -115,9 +152,16 @@ Walker::Obstacle Walker::declare(const Declarator &declarator, Initial initial) 
     }
     return {};
   }
-  if (variable.isStaticLocal() || !isAssignable(memory.context, type.getUnqualifiedType()))
+  if (variable.isStaticLocal() || !isAssignable(memory.context, type.getUnqualifiedType()) ||
+      (evaluator.isPredicated && declarator.initializer && !type->isArithmeticType() && !type->isPointerType()))
     return Diagnostic{location, "'" + name + "' depends on data, and cannot be copied from one statement to the next"};
 
+  declareLocal(declarator, std::move(initial), object);
+  return {};
+}
+
+void Walker::declareLocal(const Declarator &declarator, Initial initial, int object) {
+  const QualType type = declarator.variable->getType();
   declaredNames.insert(declarator.name);
   memory[object].kind = Object::Kind::Local;
   memory[object].names = {declarator.name};
@@ -125,12 +169,64 @@ Walker::Obstacle Walker::declare(const Declarator &declarator, Initial initial) 
   initial.trace.touches.push_back(declaring.touches.at(0));
   initial.draft.declarator = declarator;
   emit(std::move(initial.draft), std::move(initial.trace));
-  return {};
+}
+
+int Walker::keepValue(const Expr &value, QualType type, const std::string &hint) {
+  const Evaluator::Frame &frame = evaluator.frames.back();
+  const Declarator declarator = {&memory.variableFor(*frame.function, value, type), &value,
+                                 memory.nameFor(&value, frame.id, hint)};
+  Initial initial = evaluateInitial(declarator);
+  const int object = evaluator.declare(*declarator.variable, initial.value);
+  declareLocal(declarator, std::move(initial), object);
+  return object;
+}
+
+/// Takes over a vector, a variable-length array or a buffer on the heap, so that no statement has to declare it.
+bool Walker::declareBuffer(const Declarator &declarator, const Initial &initial) {
+  const VarDecl &variable = *declarator.variable;
+  const QualType type = variable.getType();
+  const bool hasSize = type->isVariableArrayType();
+  if (!variable.hasLocalStorage() || isa<ParmVarDecl>(variable) || variable.hasAttrs() ||
+      !(hasSize || isHandle(type)) || (type->isPointerType() && !memory.isNeverModified(variable)) ||
+      isHandle(elementOf(type)))
+    return false;
+  const std::optional<sites::Storage> storage = sites::storageOf(variable, true);
+  if (!storage || storage->start == Variable::Start::Unknown || initial.trace.changesMemory() ||
+      !initial.trace.assigned.empty() || initial.trace.costly ||
+      (hasSize && memory.context.getAsVariableArrayType(type)->getSizeExpr()->HasSideEffects(memory.context)))
+    return false;
+  const bool isFilled = storage->start == Variable::Start::Value;
+  if (isFilled &&
+      (!storage->element->isArithmeticType() ||
+       (storage->fill && (!variablesIn(storage->fill).empty() || !storage->fill->isEvaluatable(memory.context)))))
+    return false;
+  const int object = memory.inner(&variable, -2 - evaluator.frames.back().id, elementOf(type));
+  if (lessons.keptWhole.contains(object)) return false;
+  memory[object] = {.kind = Object::Kind::Target,
+                    .type = elementOf(type),
+                    .spelling = {declarator.name},
+                    .names = {declarator.name},
+                    .location = memory.source.locate(variable.getLocation()),
+                    .depth = evaluator.rank(),
+                    .handleType = memory.context.getPointerType(elementOf(type)),
+                    .address = declarator.name,
+                    .isMadeInside = true};
+  memory[object].lifetime.start = storage->start;
+  if (isFilled) memory[object].lifetime.startValue = storage->fill ? memory.source.spell(storage->fill) : "0";
+  Value value = Value::of(Place{object});
+  if (!hasSize) value.places[0].path = {{.stride = memory.sizeOf(elementOf(type)), .type = elementOf(type)}};
+  value.number = initial.value.isPointer() ? initial.value.number : symbols.data();
+  evaluator.declare(variable, {});
+  evaluator.flow.values[*evaluator.objectOf(variable)] = value;
+  declaredNames.insert(declarator.name);
+  buffers.push_back(object);
+  return true;
 }
 
 std::string Walker::spell(const Value &value, QualType type) {
   const std::string cast = "(" + memory.source.spell(type.getUnqualifiedType()) + ")";
   if (value.isInteger()) return cast + symbols.spell(value.number);
+  if (!reversedBy(type).isNull()) return cast + "(" + spell(value, reversedBy(type)) + ")";
   std::string text;
   for (const Place &place : value.places) {
     const Object &object = memory[place.object];

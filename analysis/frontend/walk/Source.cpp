@@ -274,6 +274,8 @@ std::string Source::declare(QualType type, const std::string &name) const {
       return (type.isConstQualified() ? "const " : "") + parameter->getReplacedParameter()->getNameAsString() + " " +
              name;
   }
+  if (const CXXRecordDecl *closure = type.getNonReferenceType()->getAsCXXRecordDecl(); closure && closure->isLambda())
+    return (type->isReferenceType() ? "auto &&" : "auto ") + name;
   if (type->isPointerType() && type->getPointeeType()->getAs<SubstTemplateTypeParmType>())
     return declare(type->getPointeeType(), (type.isConstQualified() ? "*const " : "*") + name);
   // A typedef may be local to a callee, and a class may be hidden. In C, an unnamed struct has only its typedef.

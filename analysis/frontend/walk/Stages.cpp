@@ -15,13 +15,45 @@ namespace loopweave::walk {
 
 const FunctionDecl *Walker::stageBehind(const Stmt *statement) {
   const auto *call = isa<Expr>(statement) ? dyn_cast<CallExpr>(cast<Expr>(statement)->IgnoreImplicit()) : nullptr;
-  const FunctionDecl *callee = call ? evaluator.definitionFor(call, call->getDirectCallee()) : nullptr;
-  if (!callee || !callee->getReturnType()->isVoidType() ||
-      memory.context.getSourceManager().isInSystemHeader(callee->getLocation()))
-    return nullptr;
+  return call && call->getType()->isVoidType() ? calleeWithLoops(call) : nullptr;
+}
+
+const FunctionDecl *Walker::calleeWithLoops(const CallExpr *call) {
+  const FunctionDecl *callee = evaluator.definitionFor(call, call->getDirectCallee());
+  if (!callee || memory.context.getSourceManager().isInSystemHeader(callee->getLocation())) return nullptr;
   // A function that is still being looked at counts as one without loops, which ends a recursion.
   if (functionsWithLoops.try_emplace(callee, false).second) functionsWithLoops[callee] = hasLoops(callee->getBody());
   return functionsWithLoops[callee] ? callee : nullptr;
+}
+
+bool Walker::stageInside(const Stmt *statement) {
+  const auto *declared = dyn_cast<DeclStmt>(statement);
+  const auto mayNotRun = [](const Stmt *node) {
+    const auto *binary = dyn_cast<BinaryOperator>(node);
+    return isa<AbstractConditionalOperator, StmtExpr, LambdaExpr, UnaryExprOrTypeTraitExpr, InitListExpr>(node) ||
+           (binary && (binary->isLogicalOp() || binary->isCommaOp()));
+  };
+  const auto isStage = [&](const Stmt *node) {
+    const auto *call = dyn_cast<CallExpr>(node);
+    return call && call->isPRValue() && call->getType()->isArithmeticType() && calleeWithLoops(call);
+  };
+  if (!scope.loops.empty() || !(isa<Expr>(statement) || (declared && declared->isSingleDecl())) ||
+      stageBehind(statement) || findNode(statement, mayNotRun))
+    return false;
+  const auto *call = cast_or_null<CallExpr>(findNode(statement, isStage));
+  if (!call) return false;
+  const bool isDiscarded = isa<Expr>(statement) && cast<Expr>(statement)->IgnoreParenCasts() == call;
+  if (isDiscarded) discarded.insert(call);
+  const bool failed = attempt([&] { return stage(call, *calleeWithLoops(call)); }).has_value();
+  if (failed) evaluator.results.erase(evaluator.nodeOf(call));
+  return !failed && isDiscarded;
+}
+
+void Walker::declareResult(const ReturnStmt &exit) {
+  const Evaluator::Frame frame = evaluator.frames.back();
+  if (discarded.contains(frame.call) && !exit.getRetValue()->HasSideEffects(memory.context)) return;
+  evaluator.results[{frame.call, evaluator.frames.end()[-2].id}] =
+      keepValue(*exit.getRetValue(), frame.function->getReturnType(), "result");
 }
 
 /// The parameter has no name, or is given the caller's variable of the same name.
@@ -47,8 +79,11 @@ Walker::Obstacle Walker::stage(const CallExpr *call, const FunctionDecl &callee)
     for (const int outer : scope.loops)
       if (counter && loops[outer].loop.name == counter->getName())
         obstacle = because(node, "this loop has the name of one around the call");
-    if (isa<ReturnStmt>(node) && cast<ReturnStmt>(node)->getRetValue())
+    if (isa<ReturnStmt>(node) && cast<ReturnStmt>(node)->getRetValue() &&
+        (callee.getReturnType()->isVoidType() || node != cast<CompoundStmt>(callee.getBody())->body_back()))
       obstacle = because(node, "this 'return' has a value");
+    if (isa<ReturnStmt>(node) && !cast<ReturnStmt>(node)->getRetValue() && !callee.getReturnType()->isVoidType())
+      obstacle = because(node, "this 'return' has no value");
     if (const Stmt *exit = isForLoop(node) ? findNode(node, llvm::IsaPred<ReturnStmt>) : nullptr)
       obstacle = because(exit, "this 'return' may end a loop early");
     if (const auto *attributed = dyn_cast<AttributedStmt>(node);

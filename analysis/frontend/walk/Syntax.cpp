@@ -39,6 +39,9 @@ Known knownAs(QualType type) {
   const StringRef name = record->getName();
   const QualType argument = record->getTemplateArgs()[0].getAsType();
   if (name == "__normal_iterator" || name == "__wrap_iter") return Known::Iterator;
+  if (name == "reverse_iterator" && record->isInStdNamespace() && reversedBy(argument).isNull() &&
+      (argument->isPointerType() || knownAs(argument) == Known::Iterator))
+    return Known::Iterator;
   if (!record->isInStdNamespace() || (name == "vector" && argument->isBooleanType())) return Known::None;
   return llvm::StringSwitch<Known>(name)
       .Case("array", Known::Array)
@@ -47,6 +50,12 @@ Known knownAs(QualType type) {
       .Cases({"unique_ptr", "shared_ptr"}, Known::Smart)
       .Case("complex", Known::Complex)
       .Default(Known::None);
+}
+
+QualType reversedBy(QualType type) {
+  return knownAs(type) == Known::Iterator && specializationOf(type)->getName() == "reverse_iterator"
+             ? specializationOf(type)->getTemplateArgs()[0].getAsType()
+             : QualType();
 }
 
 bool isHandle(QualType type) {
@@ -115,6 +124,32 @@ const Stmt *findJump(const Stmt *statement, Stmt::StmtClass kind) {
            !(isa<SwitchStmt>(node) && kind == Stmt::BreakStmtClass);
   });
   return found;
+}
+
+const Stmt *findGotoOut(const Stmt *statement) {
+  return findNode(statement, [&](const Stmt *node) {
+    const auto *jump = dyn_cast<GotoStmt>(node);
+    return jump && !findNode(statement, [&](const Stmt *other) { return other == jump->getLabel()->getStmt(); });
+  });
+}
+
+const Stmt *findWildGoto(const Stmt *statement) {
+  std::set<const Stmt *> tame;
+  return findNode(statement, [&](const Stmt *node) {
+    if (const auto *block = dyn_cast<CompoundStmt>(node)) {
+      std::set<const Stmt *> ahead;
+      for (const Stmt *child : llvm::reverse(block->body())) {
+        if (!ahead.empty())
+          forEachNode(child, [&](const Stmt *below) {
+            const auto *jump = dyn_cast<GotoStmt>(below);
+            if (jump && ahead.contains(jump->getLabel()->getStmt())) tame.insert(jump);
+            return true;
+          });
+        for (; isa<LabelStmt>(child); child = cast<LabelStmt>(child)->getSubStmt()) ahead.insert(child);
+      }
+    }
+    return isa<GotoStmt, IndirectGotoStmt>(node) && !tame.contains(node);
+  });
 }
 
 const VarDecl *variableOf(const Stmt *node) {

@@ -18,11 +18,13 @@ enum class Known : std::uint8_t {
   Vector,   ///< Owns a run of elements: `std::vector`, `std::valarray`, `std::string`.
   Span,     ///< Looks at one: `std::span`, `std::string_view`, `std::initializer_list`.
   Smart,    ///< `std::unique_ptr`, `std::shared_ptr`
-  Iterator, ///< Of a vector or span.
+  Iterator, ///< Of a vector or span, or a reverse iterator of those or of an array.
   Complex,
 };
 
 Known knownAs(clang::QualType type);
+/// For a reverse iterator, the type of the one that it turns round. Otherwise null.
+clang::QualType reversedBy(clang::QualType type);
 /// A pointer, or a class that stands for one.
 bool isHandle(clang::QualType type);
 /// What an array holds, or a handle points to. Null for other types.
@@ -45,6 +47,11 @@ const clang::Stmt *unwrap(const clang::Stmt *statement);
 bool isForLoop(const clang::Stmt *statement);
 /// The first `break`, or `continue`, that leaves the statement.
 const clang::Stmt *findJump(const clang::Stmt *statement, clang::Stmt::StmtClass kind);
+
+/// The first `goto` whose label is not in the statement.
+const clang::Stmt *findGotoOut(const clang::Stmt *statement);
+/// The first `goto` that does anything but skip ahead in a block around it, within the statement.
+const clang::Stmt *findWildGoto(const clang::Stmt *statement);
 
 /// The variable that an expression names, parentheses and implicit conversions aside.
 const clang::VarDecl *variableOf(const clang::Stmt *node);

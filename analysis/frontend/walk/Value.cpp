@@ -51,6 +51,8 @@ Value &Value::member(std::int64_t key) {
   return found == members.end() ? members.emplace_back(key, Value()).value : found->value;
 }
 
+Value &Value::core() { return kind == Kind::Aggregate && members.size() == 1 ? members.front().value.core() : *this; }
+
 bool Value::operator==(const Value &other) const {
   const auto sameMember = [](const Member &a, const Member &b) { return a.key == b.key && a.value == b.value; };
   const auto samePlace = [](const Place &a, const Place &b) {

@@ -22,6 +22,7 @@ struct Mention {
   /// The integers inside it that depend on data, from which the text of such a subscript is made.
   std::vector<DataInteger> integers = {};
   int frame = 0;
+  bool isChecked = false; ///< It makes an assertion, or a call that must not be lost.
 };
 
 /// A member, or a subscript.
@@ -80,6 +81,8 @@ struct Value {
   Value needing(const Value &other) const;
   const Value *find(std::int64_t key) const;
   Value &member(std::int64_t key);
+  /// The one thing that a class such as an iterator holds; any other value as it is.
+  Value &core();
   bool operator==(const Value &other) const;
 };
 

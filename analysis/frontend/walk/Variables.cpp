@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/Variables.h"
 
 #include "analysis/frontend/walk/Shapes.h"
+#include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/Attr.h>
@@ -42,7 +43,7 @@ std::size_t Variables::prefixOf(const Touch &touch, bool isArrayed) const {
   const auto isMember = [&](std::size_t i) {
     return i < path.size() && path[i].field && !path[i].field->isBitField() && !path[i].field->getParent()->isUnion();
   };
-  const bool isStruct = object.kind == Object::Kind::Target && !isArrayed && isMember(1);
+  const bool isStruct = object.kind == Object::Kind::Target && !object.isMadeInside && !isArrayed && isMember(1);
   if (object.kind != Object::Kind::Outer && !isStruct) return 0;
   std::size_t length = isStruct ? 1 : 0;
   while (isMember(length)) length++;
@@ -80,7 +81,8 @@ void Variables::addTouched() {
       if (other.path.size() < start.path.size() && other.contains(start) && isWritten(other)) start = other;
     const std::size_t prefix = start.path.size() + memory[start.object].tables;
     std::set<Polynomial> strides;
-    if (!isWritten(start)) strides = runTimeStrides(memory.symbols, offsetOf(*use.touch, prefix));
+    if (!isWritten(start) && !memory[start.object].isMadeInside)
+      strides = runTimeStrides(memory.symbols, offsetOf(*use.touch, prefix));
     auto group = std::ranges::find_if(groups, [&](const Group &other) {
       return other.start == start &&
              (std::ranges::includes(other.strides, strides) || std::ranges::includes(strides, other.strides));
@@ -166,6 +168,26 @@ void Variables::addRestrict(int index, Variable &variable) {
                         }));
 }
 
+/// Threads and lanes would load the pointer of a vector or a member again and again, so they get a copy of it.
+void Variables::addPointer(const Place &start, Variable &variable) {
+  const Object &object = memory[start.object];
+  const bool isOwnName =
+      object.declaration && object.declaration->hasLocalStorage() && object.declaration->getType()->isPointerType();
+  // Compilers need not agree on where a lambda keeps its captures.
+  const bool inClosure = object.handle && std::ranges::any_of(object.handle->path, [](const Step &step) {
+                           return step.field && !step.field->getIdentifier();
+                         });
+  if (object.kind != Object::Kind::Target || !start.path.empty() || isOwnName || inClosure || !variable.isPlain ||
+      object.type.isVolatileQualified() || !memory.symbols.parametersAmong(identifiersIn(variable.address)).empty())
+    return;
+  const std::string &owner = variable.names.front();
+  variable.pointer = memory.nameFor(&object, -3, owner + (owner.find("data") == std::string::npos ? " data" : ""));
+  const std::string type = memory.source.spell(memory.context.getPointerType(object.type));
+  if (std::ranges::none_of(memory.preamble, [&](const Binding &binding) { return binding.name == variable.pointer; }))
+    memory.preamble.push_back(
+        {variable.pointer, {{type + "const " + variable.pointer + " = (" + type + ")" + variable.address + ";"}}});
+}
+
 void Variables::add(const Place &start, std::vector<Use> uses) {
   const Object &object = memory[start.object];
   const Layout layout = layOut(walker, memory, start, uses);
@@ -186,11 +208,11 @@ void Variables::add(const Place &start, std::vector<Use> uses) {
       std::ranges::any_of(uses, [](const Use &use) { return use.touch->bytes || use.touch->anywhere; }))
     variable.aliasClass.clear();
 
-  if (object.kind == Object::Kind::Local) {
+  if (object.isInside()) {
     variable.localDepth = object.depth;
     variable.exclusive = variable.isLocal = true;
     variable.liveOut = false;
-    variable.start = Variable::Start::Indeterminate;
+    variable.start = object.isMadeInside ? object.lifetime.start : Variable::Start::Indeterminate;
   } else {
     const Spelling spelling = memory.spell(start);
     const bool isWhole = object.isIndexed() && start.path.empty();
@@ -202,6 +224,8 @@ void Variables::add(const Place &start, std::vector<Use> uses) {
     variable.base = spelling.guard.empty() || layout.axes.empty() || object.tables ? spelling.text : variable.address;
     if (layout.isReinterpreted) variable.base = "((" + variable.type + " *)(const void *)" + variable.address + ")";
     walker.usedHolders.insert(spelling.holders.begin(), spelling.holders.end());
+    if (layout.kind == Variable::Layout::Flat && !layout.axes.empty() && !layout.isReinterpreted)
+      addPointer(start, variable);
     // Several shapes of one array are the same memory.
     for (const auto &[other, place] : llvm::zip(region.variables, starts))
       if (place.contains(start) || start.contains(place)) variable.owner = other.owner;
@@ -288,6 +312,11 @@ void Variables::addAccess(const Use &use, int variable) {
       mention = nullptr;
   }
   if (mention) {
+    // A macro stays as it is written.
+    const auto isFromMacro = [](const Stmt *node) { return node->getBeginLoc().isMacroID(); };
+    access.isRoundabout = !region.variables[variable].pointer.empty() && mention->frame == draft.frame &&
+                          !mention->isChecked && !mention->isPointer && use.isExact && !use.coordinates.empty() &&
+                          std::ranges::all_of(use.coordinates, isAffine) && !findNode(mention->expression, isFromMacro);
     Mark &mark = draft.marksIn(mention->frame)[mention->expression];
     if (mark.access < 0) {
       mark.access = count(accesses);
@@ -371,7 +400,9 @@ void Variables::addHolders(std::set<int> holders) {
   const auto variableFor = [&](int index) {
     const Holder &holder = memory.holders[index];
     const Object &object = memory[holder.place.object];
-    if (object.isConstant || (object.lifetime.exclusive && !object.isIndexed())) return -1;
+    if (object.isConstant || (object.lifetime.exclusive && !object.isIndexed() &&
+                              (object.views.empty() || !walker.evaluator.hasEscaped(holder.place.object))))
+      return -1;
     if (!variables.try_emplace(index, count(region.variables)).second) return variables[index];
     const bool isReference = holder.type->isReferenceType();
     Place place = holder.place;
@@ -408,6 +439,29 @@ void Variables::addHolders(std::set<int> holders) {
       draft.statement.accesses.push_back(access);
     }
   }
+}
+
+const Object &Variables::ownerOf(int variable) const {
+  const Object &object = memory[starts[variable].object];
+  return object.kind == Object::Kind::Rows ? memory[object.handle->object] : object;
+}
+
+bool Variables::canProvide(int object) const {
+  if (walker.evaluator.hasEscaped(object)) return false;
+  for (const int index : at({object}))
+    for (const Statement &statement : region.statements)
+      for (const Access &access : statement.accesses) {
+        if (access.variable != index) continue;
+        const Variable &variable = region.variables[index];
+        const isl::map elements = call(isl_map_project_out, access.cells, isl_dim_out,
+                                       rankOut(access.cells) - variable.fieldRank, variable.fieldRank);
+        if ((access.site < 0 || !elements.is_single_valued() ||
+             (variable.start == Variable::Start::Value &&
+              (variable.fieldRank > 0 ||
+               variable.type != memory.source.spell(innermostOf(memory[object].type).getUnqualifiedType())))))
+          return false;
+      }
+  return true;
 }
 
 std::vector<int> Variables::at(const Place &place) const {

@@ -15,6 +15,10 @@ public:
   void addTouched();
   /// Adds the memory that parameters and pointers are read from. `holders` are those that the model relies on.
   void addHolders(std::set<int> holders);
+  /// Whether a buffer of the schedule can stand in for an array that the region makes.
+  bool canProvide(int object) const;
+  /// The object whose declaration makes the variable's memory.
+  const Object &ownerOf(int variable) const;
   /// The variables that lie at or inside the place.
   std::vector<int> at(const Place &place) const;
 
@@ -23,6 +27,7 @@ private:
   void add(const Place &start, std::vector<Use> uses);
   Variable describe(const Place &start, clang::QualType element);
   void addRestrict(int index, Variable &variable);
+  void addPointer(const Place &start, Variable &variable);
   void addAccess(const Use &use, int variable);
   void markNames(const Place &start, int variable);
   void checkUnknownCalls(const std::set<int> &holders);

@@ -32,8 +32,9 @@ void Walker::walkRegion() {
     for (const Stmt::StmtClass kind : {Stmt::BreakStmtClass, Stmt::ContinueStmtClass})
       if (const Stmt *jump = findJump(root, kind))
         throw Refusal(because(jump, "this '" + memory.source.spell(jump) + "' leaves the region"));
-    if (const Stmt *jump = findNode(root, llvm::IsaPred<GotoStmt, IndirectGotoStmt, LabelStmt>))
-      throw Refusal(because(jump, "'goto' and labels cannot be part of a region; use 'if' or 'continue'"));
+    if (const Stmt *jump = findWildGoto(root))
+      throw Refusal(because(
+          jump, "this 'goto' leaves its loop nest, or goes back or into a block; one in a region may only skip ahead"));
     // A global counter is followed like a local one, and the guard keeps stores away from it.
     forEachNode(root, [&](const Stmt *node) {
       const VarDecl *counter = isa<ForStmt>(node) ? counterOf(node) : nullptr;
@@ -99,7 +100,11 @@ void Walker::sequence(const Statements &statements) {
   const auto isSkip = [&](const Stmt *node) { return isa<ContinueStmt>(node) || (inStage && isa<ReturnStmt>(node)); };
   for (auto next = statements.begin(); next != statements.end(); ++next) {
     const Stmt *current = unwrap(*next);
+    if (const auto *exit = dyn_cast<ReturnStmt>(current); exit && inStage && exit->getRetValue()) declareResult(*exit);
     if (isSkip(current)) return;
+    if (const Stmt *jump = findGotoOut(current))
+      return leaf({next, statements.end()}, because(jump, "this 'goto' ties it to the statements up to the label"));
+    if (stageInside(current)) continue;
     Obstacle why;
     const Stmt *jump = findJump(current, Stmt::ContinueStmtClass);
     if (!jump && inStage) jump = findNode(current, llvm::IsaPred<ReturnStmt>);
@@ -107,8 +112,9 @@ void Walker::sequence(const Statements &statements) {
       const auto *choice = dyn_cast<IfStmt>(current);
       const bool isPlain = choice && isSkip(alone(choice->getThen())) && !choice->getElse() && !choice->getInit() &&
                            !choice->getConditionVariable();
-      if (isPlain &&
-          !conditional(choice->getCond(), [] {}, [&] { block({next + 1, statements.end()}, nullptr, false); }))
+      if (isPlain && !conditional(
+                         choice->getCond(), [] {}, [&] { block({next + 1, statements.end()}, nullptr, false); },
+                         std::any_of(next + 1, statements.end(), [&](const Stmt *one) { return hasLoops(one); })))
         return;
       why = because(jump, "whether this '" + std::string(isa<ReturnStmt>(jump) ? "return" : "continue") +
                               "' is taken depends on data");
@@ -124,6 +130,10 @@ void Walker::sequence(const Statements &statements) {
 
 void Walker::statement(const Stmt *current) {
   if (isa<NullStmt>(current)) return;
+  // Outside its template, the branch that is discarded would have to compile too.
+  if (const auto *choice = dyn_cast<IfStmt>(current); choice && choice->isConstexpr() && evaluator.frames.size() > 1 &&
+                                                      !choice->getInit() && !choice->getConditionVariable())
+    return body(choice->getNondiscardedCase(memory.context).value_or(nullptr), false);
   if (!hasLoops(current)) return leaf({current});
   const int first = count(drafts);
   Obstacle why;
@@ -156,7 +166,7 @@ void Walker::statement(const Stmt *current) {
 Walker::Obstacle Walker::attempt(const std::function<Obstacle()> &model) {
   const auto state = [&] {
     return std::tie(scope, lastValues, evaluator.flow, evaluator.domain, evaluator.refusal, evaluator.assumptions,
-                    evaluator.conditions, evaluator.substitutedLocals, usedHolders);
+                    evaluator.conditions, evaluator.substitutedLocals, usedHolders, buffers);
   };
   const auto saved = std::apply([](const auto &...parts) { return std::tuple(parts...); }, state());
   const std::size_t draftCount = drafts.size(), loopCount = loops.size(), pragmaCount = pragmas.size(),
@@ -172,7 +182,7 @@ Walker::Obstacle Walker::attempt(const std::function<Obstacle()> &model) {
 }
 
 Walker::Obstacle Walker::conditional(const Expr *condition, const std::function<void()> &yes,
-                                     const std::function<void()> &no) {
+                                     const std::function<void()> &no, bool hasLoops) {
   Truth truth;
   if (Obstacle obstacle = attempt([&]() -> Obstacle {
         const llvm::SaveAndRestore structural(evaluator.structuralNeeds, std::optional(std::vector<Need>()));
@@ -182,8 +192,11 @@ Walker::Obstacle Walker::conditional(const Expr *condition, const std::function<
                          "the condition '" + memory.source.spell(condition) + "' depends on data, or is not affine");
         evaluator.commit(*evaluator.structuralNeeds, evaluator.domain);
         return {};
-      }))
-    return obstacle;
+      })) {
+    if (!lessons.isBold || !hasLoops) return obstacle;
+    predicated(condition, yes, no);
+    return {};
+  }
 
   const isl::set outer = evaluator.domain;
   const Flow before = evaluator.flow;
@@ -204,6 +217,23 @@ Walker::Obstacle Walker::conditional(const Expr *condition, const std::function<
   evaluator.domain = outer;
   evaluator.flow = evaluator.join(first, second);
   return {};
+}
+
+void Walker::predicated(const Expr *condition, const std::function<void()> &yes, const std::function<void()> &no) {
+  const int object = keepValue(*condition, memory.context.BoolTy, "taken");
+  const Flow before = evaluator.flow;
+  const auto follow = [&](bool holds, const std::function<void()> &code) {
+    const llvm::SaveAndRestore outerScope(scope);
+    const llvm::SaveAndRestore mayNotRun(evaluator.isPredicated, true);
+    const LastValues outerLast = std::exchange(lastValues, {});
+    scope.predicates.push_back({condition, object, memory[object].names[0], holds});
+    evaluator.flow = before;
+    code();
+    for (const auto &[assigned, last] : std::exchange(lastValues, outerLast)) lastValues[assigned].reset();
+    return Flow{.may = universe(evaluator.rank()), .values = evaluator.flow.values};
+  };
+  const Flow first = follow(true, yes), second = follow(false, no);
+  evaluator.flow = evaluator.join(first, second);
 }
 
 /// Refuses the loops inside one statement of the model if the user wants something done with them.
@@ -227,6 +257,7 @@ void Walker::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
     const bool wanted = memory.syntax.pragmas.contains(node) || (!name.empty() && isNamed(name)) ||
                         (why && isStage && node == root && (callee || isForLoop(node))) ||
                         (asLoopDirective(node) && !isa<OMPSimdDirective>(node));
+    if (wanted && !lessons.isBold) lessons.retreats.emplace_back([](Lessons &all) { all.isBold = true; });
     if (!wanted || evaluator.refusal) return true;
     const std::string what = callee                    ? "the loops of '" + name + "'"
                              : counter                 ? "the loop over '" + name + "'"
@@ -271,6 +302,11 @@ Draft Walker::prepare(const Statements &code, const Stmt *first) {
         evaluator.substitutedLocals.erase(*object);
       }
     forEachNode(root, [&](const Stmt *node) {
+      if (const auto result = evaluator.results.find(evaluator.nodeOf(node)); result != evaluator.results.end()) {
+        draft.names[node] = result->second;
+        draft.marks[node].replacement = {{memory[result->second].names[0]}};
+        return false;
+      }
       const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
       // What the statement declares itself has no object yet, and must not pass for an outer variable.
       const bool isDeclared = variable && !memory.context.getSourceManager().isBeforeInTranslationUnit(
@@ -295,6 +331,12 @@ void Walker::emit(Draft draft, Trace trace) {
   for (const int object : trace.assigned) noteLastValue(object, evaluator.valueOf(object));
   // All that it does is to give scalars values, and those who use them have these already.
   if (!trace.assigned.empty() && !trace.changesMemory() && !trace.costly) return;
+  // It releases an array that the schedule provides, or tests that there is one.
+  const auto isBuffer = [&](const auto &name) {
+    const Value value = evaluator.flow.values.contains(name.second) ? evaluator.valueOf(name.second) : Value();
+    return value.places.size() == 1 && memory[value.places[0].object].isMadeInside;
+  };
+  if (trace.isRepeatable() && std::ranges::any_of(draft.names, isBuffer)) return;
   for (const int object : trace.assigned) {
     Binding *copy = nullptr;
     for (Binding &binding : draft.statement.code.bindings)
@@ -306,6 +348,16 @@ void Walker::emit(Draft draft, Trace trace) {
     };
     do copy->declaration.push_back({" (void)" + copy->name + ";"});
     while (!drafts.empty() && std::ranges::any_of(drafts.back().statement.code.bindings, isAlike));
+  }
+  draft.predicates = scope.predicates;
+  for (const Predicate &predicate : draft.predicates) {
+    draft.names[predicate.condition] = predicate.object;
+    llvm::append_range(trace.touches, evaluator
+                                          .run([&] {
+                                            evaluator.load(Value::of(Place{predicate.object}), memory.context.BoolTy,
+                                                           predicate.condition);
+                                          })
+                                          .touches);
   }
   draft.touches = std::move(trace.touches);
   draft.statement.effects = std::move(trace.effects);

@@ -33,6 +33,7 @@ public:
   std::vector<Pragma> pragmas;
   std::vector<FinalValue> finalValues;
   std::set<std::string> declaredNames;
+  std::vector<int> buffers;                    ///< The objects that are made inside.
   std::set<int> usedHolders;                   ///< Read by a binding, which no access shows.
   std::vector<const clang::Stmt *> copiedCode; ///< The region's statements and the bodies of its stages.
 
@@ -49,7 +50,8 @@ private:
     std::vector<Binding> bindings;
     std::set<int> stable;               ///< Substituted scalars that a counter or binding already declares.
     std::vector<std::string> functions; ///< The calls since the last loop.
-    std::string self;                   ///< In a method of another object, the name of its `this`.
+    std::vector<Predicate> predicates;
+    std::string self; ///< In a method of another object, the name of its `this`.
   };
   struct Initial {
     Draft draft;
@@ -68,7 +70,9 @@ private:
   void sequence(const Statements &statements);
   void statement(const Stmt *statement);
   Obstacle attempt(const std::function<Obstacle()> &model);
-  Obstacle conditional(const clang::Expr *condition, const std::function<void()> &yes, const std::function<void()> &no);
+  Obstacle conditional(const clang::Expr *condition, const std::function<void()> &yes, const std::function<void()> &no,
+                       bool hasLoops = true);
+  void predicated(const clang::Expr *condition, const std::function<void()> &yes, const std::function<void()> &no);
   void leaf(const Statements &statements, const Obstacle &why = {}, std::optional<Span> span = {});
   void checkHiddenLoops(const Stmt *statement, const Obstacle &why);
   Draft prepare(const Statements &code, const Stmt *first);
@@ -82,6 +86,10 @@ private:
   Obstacle declarations(const clang::DeclStmt *statement);
   Initial evaluateInitial(const Declarator &declarator);
   Obstacle declare(const Declarator &declarator, Initial initial);
+  bool declareBuffer(const Declarator &declarator, const Initial &initial);
+  void declareLocal(const Declarator &declarator, Initial initial, int object);
+  /// Makes a local that holds the value of an expression, and returns its object.
+  int keepValue(const clang::Expr &value, clang::QualType type, const std::string &hint);
   void bind(const std::string &name, Text declaration);
   Binding copyOf(int object, const Value &value);
   std::string spell(const Value &value, clang::QualType type);
@@ -92,15 +100,22 @@ private:
   Obstacle loop(const Stmt *statement, const clang::OMPExecutableDirective *directive);
   Obstacle readHeader(const Stmt *statement, Header &header);
   Obstacle findDomain(Header &header);
+  void divideDomain(Header &header, const std::vector<Polynomial> &lengths);
+  Obstacle declareElement(const clang::CXXForRangeStmt &range, const std::string &index);
   void setIteration(const Header &header, std::map<int, Value> &probes);
 
   std::optional<Value> valueAfter(const Header &header, int object, const Polynomial &iterations);
   void leave(const Header &header, const LastValues &outer);
 
+  // OpenMP.cpp
   InheritedOpenMP inherit(const clang::OMPExecutableDirective &directive, LoopDraft &loop);
 
   // Stages.cpp
   const clang::FunctionDecl *stageBehind(const Stmt *statement);
+  const clang::FunctionDecl *calleeWithLoops(const clang::CallExpr *call);
+  /// Runs as a stage the call whose value the statement uses, if it has one. Returns whether that was all of it.
+  bool stageInside(const Stmt *statement);
+  void declareResult(const clang::ReturnStmt &exit);
   Obstacle stage(const clang::CallExpr *call, const clang::FunctionDecl &callee);
 
   bool needsNoDeclaration(const Declarator &declarator, const Initial &initial);
@@ -111,7 +126,8 @@ private:
   Lessons &lessons;
   Scope scope;
   LastValues lastValues;
-  Obstacle misnamed; ///< Something in a callee's text cannot be named at the region.
+  Obstacle misnamed;                       ///< Something in a callee's text cannot be named at the region.
+  std::set<const clang::Expr *> discarded; ///< Calls whose value nothing uses.
   std::map<const clang::FunctionDecl *, bool> functionsWithLoops;
 };
 
