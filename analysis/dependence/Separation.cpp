@@ -32,8 +32,8 @@ bool Separations::reorders(const Use &a, const Use &b) const {
 }
 
 bool sameShape(const Variable &a, const Variable &b) {
-  return a.bytes == b.bytes && a.fieldRank == b.fieldRank && (a.fieldRank == 0 || a.type == b.type) &&
-         a.hasRows() == b.hasRows() && std::ranges::equal(a.axes, b.axes, {}, &Axis::stride, &Axis::stride);
+  return a.bytes == b.bytes && a.hasRows() == b.hasRows() &&
+         std::ranges::equal(a.axes, b.axes, {}, &Axis::stride, &Axis::stride);
 }
 
 Separation Separations::required(int a, int b) const {
@@ -42,6 +42,7 @@ Separation Separations::required(int a, int b) const {
   if (flow.region.variables[a].invariant || flow.region.variables[b].invariant || displaced[a] || displaced[b])
     return Separation::Apart;
 
+  const auto elements = [&](const Use &use) { return keepOut(use.cells, 0, count(flow.region.variables[a].axes)); };
   Separation found = Separation::Any;
   for (const Use &x : uses)
     for (const Use &y : uses) {
@@ -49,7 +50,7 @@ Separation Separations::required(int a, int b) const {
       if ((pair != std::pair{a, b} && pair != std::pair{b, a}) || !(x.isWrite || y.isWrite) || !reorders(x, y))
         continue;
       if (a == b || !sameShape(flow.region.variables[a], flow.region.variables[b]) ||
-          inverts(x, y, x.cells.apply_range(y.cells.reverse())))
+          inverts(x, y, elements(x).apply_range(elements(y).reverse())))
         return Separation::Apart;
       found = Separation::SameOrApart;
     }
