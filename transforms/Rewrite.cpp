@@ -75,7 +75,7 @@ static PrintedRegion rewriteInBudget(const Region &region, const Options &option
   constexpr unsigned long QuickAttempt = 2500000;
   constexpr int LongChain = 5; // With more temporaries than this, the attempt is not worth its time.
   const std::optional<Region> coarse = coarsened(region);
-  resetIslBudget(operations);
+  allowIslOperations(operations);
   if (!coarse) return rewriteRegion(region, options, taken, explanations);
   const std::set<std::string> before = taken;
   Region declared = region;
@@ -87,12 +87,12 @@ static PrintedRegion rewriteInBudget(const Region &region, const Options &option
   // Sizes of their own for each image multiply the cases at the borders.
   const bool manySizes = results > 2 && !region.assumptions.is_subset(coarse->assumptions);
   try {
-    resetIslBudget(QuickAttempt);
+    allowIslOperations(QuickAttempt);
     if (results <= LongChain && !manySizes) return rewriteRegion(region, options, taken, explanations);
   } catch (const std::exception &) {
     if (!islBudgetSpent()) throw;
   }
-  resetIslBudget(operations);
+  allowIslOperations(operations);
   taken = before;
   PrintedRegion printed = rewriteRegion(*coarse, options, taken, explanations);
   printed.region = &region;
@@ -161,7 +161,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
       if (islBudgetSpent())
         throw Refusal(location,
                       "this schedule needs more than the limit of " + std::to_string(limits::IslOperations) +
-                          " isl operations, or of 8 seconds",
+                          " isl operations, or of " + std::to_string(limits::Seconds) + " seconds",
                       {{location, "fewer levels of tiles, or fewer stages in one region, need less"}});
       throw Refusal(location, std::string("this schedule could not be proved, because of a fault in loopweave: ") +
                                   failure.what());

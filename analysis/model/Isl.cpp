@@ -28,8 +28,6 @@ public:
   }
 
 private:
-  static constexpr std::chrono::seconds Limit{8};
-
   std::chrono::nanoseconds spent() const {
     timespec time{};
     clock_gettime(clock, &time);
@@ -39,7 +37,7 @@ private:
   void watch(const std::stop_token &stop) {
     std::unique_lock lock(mutex);
     while (!wakeUp.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); }))
-      if (spent() - started > Limit) isl_ctx_abort(context);
+      if (spent() - started > std::chrono::seconds(limits::Seconds)) isl_ctx_abort(context);
   }
 
   isl_ctx *context;
@@ -63,10 +61,14 @@ isl::ctx islContext() {
   return context.get();
 }
 
-void resetIslBudget(unsigned long operations) {
-  isl_ctx *context = islContext().get();
-  thread_local Watchdog watchdog(context);
+void resetIslBudget() {
+  thread_local Watchdog watchdog(islContext().get());
   watchdog.restart();
+  allowIslOperations();
+}
+
+void allowIslOperations(unsigned long operations) {
+  isl_ctx *context = islContext().get();
   isl_ctx_reset_error(context);
   isl_ctx_reset_operations(context);
   isl_ctx_set_max_operations(context, operations);

@@ -21,8 +21,10 @@ namespace loopweave {
 /// This thread's isl context. Errors, a spent budget among them, are thrown as `isl::exception`.
 isl::ctx islContext();
 
-/// Gives the work that follows on this thread a fresh budget of isl operations.
-void resetIslBudget(unsigned long operations = limits::IslOperations);
+/// Gives the work that follows on this thread a fresh budget of time and of isl operations.
+void resetIslBudget();
+/// Allows this many operations from now on, in the time that is left.
+void allowIslOperations(unsigned long operations = limits::IslOperations);
 bool islBudgetSpent();
 
 namespace detail {

@@ -164,7 +164,8 @@ private:
     std::vector<Recipe> all = chosen;
     all.insert(all.end(), more.begin(), more.end());
     const std::string text = join(all, " ", [](const Recipe &recipe) { return spelled(recipe.directives); });
-    if (count(refused) >= limits::AutoAttempts || refused.contains(text)) return false;
+    if (count(refused) + spent * limits::AutoAttempts / 2 >= limits::AutoAttempts || refused.contains(text))
+      return false;
     try {
       attempt(with(withOffloads(all)));
       chosen = all;
@@ -175,8 +176,9 @@ private:
         if (note.fix) obstacle += "; " + note.message;
     } catch (const std::exception &) { // A spent budget, above all: a simpler schedule may well fit.
       refused.insert(text);
+      spent += islBudgetSpent();
     }
-    resetIslBudget();
+    allowIslOperations();
     return !refused.contains(text);
   }
 
@@ -246,6 +248,7 @@ private:
   std::map<int, Directive> requests; ///< By pragma.
   std::vector<Recipe> chosen;
   std::set<std::string> refused;
+  int spent = 0;        ///< Attempts that used up their budget.
   std::string obstacle; ///< Why the last attempt was refused.
   std::vector<std::string> advice;
 };

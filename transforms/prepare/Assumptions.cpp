@@ -42,7 +42,7 @@ static std::optional<int> followedDimension(const Access &access, int axis) {
     const isl::map steps =
         own.reverse().apply_range(tupleOf(1, {dimension(1, 0).add(constant(1, 1))})).apply_range(own);
     if (own.is_single_valued() && (coordinate.n_basic_map() > 1 || own.is_subset(universe(1).identity())) &&
-        ceilingOf(steps.deltas(), 0) == 1 && !own.involves_locals())
+        ceilingOf(steps.deltas(), 0) == 1 && !own.wrap().involves_locals())
       return position;
   }
   return std::nullopt;
