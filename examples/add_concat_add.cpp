@@ -9,7 +9,7 @@
 void add_concat_add(int m, int n, const float *a, const float *b, float *out) {
   std::vector<float> sum(m * n), joined(2 * m * n);
 
-#pragma fuse parallel(i) vectorize(j) stream(out)
+#pragma fuse parallel(i) vectorize(j) stream(out, 1 << 24)
   {
     for (int i = 0; i < m; i++)
       for (int j = 0; j < n; j++) sum[i * n + j] = a[i * n + j] + b[i * n + j];

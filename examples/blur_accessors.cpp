@@ -15,11 +15,11 @@ private:
 
 // The caller lends `tmp`, and `scratch` promises that nobody reads what is left in it.
 void blur(View<const float> in, View<float> tmp, View<float> out) {
-#pragma compute_at(out.xo) vectorize(x) scratch(tmp)
+#pragma compute_at(out.yi) vectorize(x) scratch(tmp)
   for (int y = 0; y < tmp.rows(); y++)
     for (int x = 0; x < tmp.columns(); x++) tmp(y, x) = (in(y, x) + in(y, x + 1) + in(y, x + 2)) * (1.0f / 3);
 
-#pragma split(y, 64) split(x, 256) parallel(yo) vectorize(xi) stream(out)
+#pragma split(y, 64) parallel(yo) vectorize(x) stream(out, 1 << 24)
   for (int y = 0; y < out.rows(); y++)
     for (int x = 0; x < out.columns(); x++) out(y, x) = (tmp(y, x) + tmp(y + 1, x) + tmp(y + 2, x)) * (1.0f / 3);
 }

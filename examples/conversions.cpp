@@ -9,7 +9,7 @@
 void conversions(int n, const int *a, const int *b, int *out) {
   std::vector<std::int64_t> wide_a(n), wide_b(n), sum(n);
 
-#pragma fuse split(i, 4096) parallel(io) vectorize(ii) stream(out)
+#pragma fuse split(i, 4096) parallel(io) vectorize(ii) stream(out, 1 << 24)
   {
     for (int i = 0; i < n; i++) wide_a[i] = a[i];
     for (int i = 0; i < n; i++) wide_b[i] = b[i];

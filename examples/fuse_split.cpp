@@ -14,7 +14,7 @@ void fuse_split(int m, int n, const float *in, float *out) {
   for (int i = 0; i < m; i++)
     for (int j = 0; j < n; j++) square[i * n + j] = in[i * n + j] * in[i * n + j];
 
-#pragma fuse(i, j) split(ij, 256) compute_at(ijo) parallel(ijo) vectorize(iji) stream(out)
+#pragma fuse(i, j) split(ij, 256) compute_at(ijo) parallel(ijo) vectorize(iji) stream(out, 1 << 24)
   for (int i = 0; i < m; i++)
     for (int j = 0; j < n; j++) out[i * n + j] = square[i * n + j] + 3;
 }

@@ -35,7 +35,7 @@ void harris(int h, int w, const float *in, float *out) {
       xy[y * gw + x] = dx * dy;
     }
 
-#pragma split(y, 64) compute_at(yi) parallel(yo) vectorize(x) stream(out)
+#pragma split(y, 64) compute_at(yi) parallel(yo) vectorize(x) stream(out, 1 << 24)
   for (int y = 0; y < h; y++)
     for (int x = 0; x < w; x++) {
       float sxx = box(xx.data(), gw, y, x), syy = box(yy.data(), gw, y, x), sxy = box(xy.data(), gw, y, x);

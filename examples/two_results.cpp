@@ -18,7 +18,7 @@ void two_results(int n, const float *x, const float *y, float *out) {
     sine[i] = y[i] * inverse;
   }
 
-#pragma split(i, 256) parallel(io) vectorize(ii) stream(out)
+#pragma split(i, 256) parallel(io) vectorize(ii) stream(out, 1 << 24)
   for (int i = 0; i < n; i++) out[i] = cosine[i] * cosine[i] - sine[i] * sine[i];
 }
 

@@ -38,7 +38,7 @@ void unsharp(int h, int w, const float *in, float *out) {
     for (int x = 0; x < w; x++)
       ratio[y * w + x] = (2 * gray[(y + 3) * pw + x + 3] - blurred[y * w + x]) / gray[(y + 3) * pw + x + 3];
 
-#pragma split(y, 64) reorder(yo, yi, c, x) compute_at(yi) parallel(yo) vectorize(x) stream(out)
+#pragma split(y, 64) reorder(yo, yi, c, x) compute_at(yi) parallel(yo) vectorize(x) stream(out, 1 << 24)
   for (int c = 0; c < 3; c++)
     for (int y = 0; y < h; y++)
       for (int x = 0; x < w; x++) out[(c * h + y) * w + x] = ratio[y * w + x] * in[(c * ph + y + 3) * pw + x + 3];

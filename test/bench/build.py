@@ -58,7 +58,7 @@ class Builder:
         text = kernel.path.read_text(encoding="utf-8")
         match contender.kind:
             case "ours":
-                source = self.rewrite(kernel, text if size == "large" else variants.without_stream(text))
+                source = self.rewrite(kernel, text)
             case "auto":
                 source = self.rewrite(kernel, variants.with_auto(kernel, text))
             case step if step.isdigit():

@@ -25,11 +25,6 @@ def with_parallel_for(text: str, counters: tuple[str, ...]) -> str:
     return "\n".join(lines) + main + rest
 
 
-def without_stream(text: str) -> str:
-    """Bypassing the cache only pays when the output does not fit it."""
-    return OUR_PRAGMA.sub(lambda pragma: re.sub(r" stream\([^)]*\)", "", pragma[0]), text)
-
-
 def definition(kernel: Kernel, text: str) -> re.Match[str]:
     """Finds the kernel's function. The groups are its parameter list and its body."""
     found = re.search(rf"^void {kernel.name}(\([^{{]*\)) {{\n(.*?)^}}\n", text, re.MULTILINE | re.DOTALL)
