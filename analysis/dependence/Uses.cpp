@@ -84,17 +84,18 @@ std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
 }
 
 isl::map sourcePairs(const Region &region, const Use &a, const Use &b, const isl::map &points) {
-  if (!a.access->originInstance && !b.access->originInstance) { // A point starts with its instance.
-    const isl::map ordered = inSourceOrder(region, a.statement, b.statement, points);
-    if (a.statement != b.statement || a.isWrite || !b.isWrite || !b.isCopy || b.buffer >= 0) return ordered;
-    // Each run of a recomputed instance must read the old value before the instance's owner replaces it.
-    isl::map again = points.intersect(a.instance.apply_range(b.instance.reverse()));
-    if (a.leaf == b.leaf) again = again.subtract(slice(rankIn(points), 0, rankIn(points)));
-    return ordered.unite(again);
-  }
+  const auto inOrder = [&](const isl::map &pairs) { return inSourceOrder(region, a.statement, b.statement, pairs); };
   const isl::map ordered =
-      inSourceOrder(region, a.statement, b.statement, universe(rankOut(a.instance), rankOut(b.instance)));
-  return points.intersect(a.instance.apply_range(ordered).apply_range(b.instance.reverse()));
+      !a.access->originInstance && !b.access->originInstance // A point starts with its instance.
+          ? inOrder(points)
+          : points.intersect(a.instance.apply_range(inOrder(universe(rankOut(a.instance), rankOut(b.instance))))
+                                 .apply_range(b.instance.reverse()));
+  const bool runsOnce = a.leaf == b.leaf && b.route->buffer == b.buffer;
+  if (a.statement != b.statement || a.isWrite || !b.isWrite || runsOnce) return ordered;
+  // Each run of an instance that is recomputed or inlined must read the old value before another run replaces it.
+  isl::map again = points.intersect(a.instance.apply_range(b.instance.reverse()));
+  if (a.leaf == b.leaf) again = again.subtract(slice(rankIn(points), 0, rankIn(points)));
+  return ordered.unite(again);
 }
 
 LeafPairs iterationPairs(const Plan &plan, int a, int b, const isl::map &points) {

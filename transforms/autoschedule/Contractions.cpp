@@ -74,9 +74,13 @@ Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, E
   const Target &target = survey.target;
   const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
   const std::int64_t bytes = survey.elementBytes(nest.main);
-  // Two vectors a row, and four registers left for the operands.
-  const std::int64_t width = std::max<std::int64_t>(2 * target.vectorBytes / bytes, 2);
-  std::int64_t height = target.vectorRegisters > 16 ? 8 : 6;
+  // Six rows take three quarters of the registers, and leave the rest to the operands.
+  const std::int64_t lanes = std::max<std::int64_t>(target.vectorBytes / bytes, 1);
+  std::int64_t width = std::min(lanes * target.vectorRegisters / 8, ShortLoop), height = 6;
+  // With 32 registers, half the width serves better for a second panel, or for the many partial tiles of a triangle.
+  if (target.vectorRegisters > 16 && (shape.panels.size() > 1 || survey.isUneven(nest, shape.column) ||
+                                      survey.trips(shape.column).value_or(width) < width))
+    width /= 2, height = 8;
   if (const std::optional<std::int64_t> rows = survey.trips(shape.row);
       rows && *rows < 64 && *rows % height != 0 && *rows % 4 == 0)
     height = 4;

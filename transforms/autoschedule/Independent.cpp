@@ -11,7 +11,7 @@ std::vector<int> independentLoops(const Survey &survey, const Nest &nest) {
   std::erase_if(loops, [&](int loop) {
     const Span inside = survey.tree.leavesOf(loop);
     return nest.deepest.front() < inside.first || nest.deepest.back() >= inside.last || survey.isShort(loop) ||
-           !survey.isIndependent(loop, nest.depth);
+           !survey.isIndependent(loop, nest.depth) || !survey.canLeave(nest, loop);
   });
   return loops;
 }
@@ -173,7 +173,7 @@ bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bo
   if (count(loops) < nest.depth + 2) return false;
   const int around = loops[loops.size() - 2];
   if (survey.isShort(around) || survey.tree.loops[around].width > 1) return false;
-  writer.add("unroll", {survey.nameOf(around)}, {survey.weight(nest) > LightBody ? 4 : 8});
+  writer.add("unroll", {survey.nameOf(around)}, {survey.chains(survey.weight(nest) > LightBody ? 4 : 8)});
 
   const std::vector<Access> &accesses = survey.statementOf(*chained).accesses;
   std::set<int> cached;

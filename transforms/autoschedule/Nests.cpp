@@ -110,9 +110,9 @@ Choice planNest(const Survey &survey, const Nest &nest) {
   offer(spreadIndependentLoops(survey, nest));
   if (!survey.isIndependent(nest.loop)) {
     offer(shareReduction(survey, nest));
-    offer(distribute(survey, nest));
-    // Where a sum is all that keeps the inner loop serial, its rows side by side beat tiles.
+    // Where a sum is all that keeps the inner loop serial, its rows side by side beat tiles, or a second pass.
     if (!choice.advice.empty()) offer(interleave(survey, nest));
+    offer(distribute(survey, nest));
     offer(tileWavefronts(survey, nest));
   }
   if (isInnermost(survey.tree, nest.loop)) {

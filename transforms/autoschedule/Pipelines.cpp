@@ -9,7 +9,7 @@
 namespace loopweave::autoschedule {
 namespace {
 
-constexpr std::int64_t WidestWindow = 32;
+constexpr std::int64_t WidestWindow = 32, Chunk = 4096;
 
 class Pipeline {
 public:
@@ -18,7 +18,7 @@ public:
 
   std::vector<Choice> plan() const {
     if (!canFuse()) return inGroups();
-    return {{{fused()}, [*this] { return inGroups(); }}};
+    return {{{fused(true), fused(false)}, [*this] { return inGroups(); }}};
   }
 
 private:
@@ -89,16 +89,19 @@ private:
     return true;
   }
 
-  Recipe fused() const {
+  Recipe fused(bool streams) const {
     const Nest &last = stages.back();
     Writer writer(survey, last);
     Names names;
     for (const Nest &stage : stages) names.push_back(writer.stageName(stage));
     writer.addVerbatim("fuse", names);
     if (survey.offloads) return writer.recipe;
-    if (last.path.size() > 1 || last.depth == survey.pragma.depth)
-      writer.threads("parallel", {survey.nameOf(last.loop)}, last, ThreadWork / count(stages));
-    writer.add("vectorize", {survey.nameOf(last.path.back())});
+    Writer::Halves loops{survey.nameOf(last.loop), survey.nameOf(last.path.back())};
+    const bool outermost = last.depth == survey.pragma.depth;
+    if (last.path.size() == 1 && outermost && streams) loops = writer.split(loops.outer, Chunk);
+    if (last.path.size() > 1 || outermost) writer.threads("parallel", {loops.outer}, last, ThreadWork / count(stages));
+    writer.add("vectorize", {loops.inner});
+    if (streams) writer.stream(last);
     return writer.recipe;
   }
 
@@ -250,6 +253,7 @@ private:
     if (flat && survey.suitsLanes(row)) writer.add("vectorize", {strip.inner});
     if (!flat) moved.push_back(host);
     writer.lanes(moved);
+    if (inlines) writer.stream(host);
     return writer.recipe;
   }
 

@@ -135,6 +135,29 @@ void Writer::threads(const std::string &name, const Names &loops, const Nest &ne
     if (!clause.empty()) recipe.remarks.push_back("auto gives " + spelling + " the OpenMP clause " + clause);
 }
 
+void Writer::stream(const Nest &nest) {
+  constexpr std::int64_t BeyondCaches = 1 << 25, LongRow = 256;
+  const int loop = nest.path.back();
+  const Statement &statement = survey.statementOf(nest.main);
+  if (nest.depth > survey.pragma.depth || !survey.suitsLanes(loop) || survey.trips(loop).value_or(LongRow) < LongRow ||
+      survey.target.architecture != "x86_64" || survey.work(nest).value_or(BeyondCaches) < BeyondCaches / 4.0)
+    return;
+  for (int index = 0; index < count(statement.accesses); index++) {
+    const Access &store = statement.accesses[index];
+    const Variable &variable = survey.region.variables[store.variable];
+    const auto isOnlyUse = [&](const Statement &each) {
+      return std::ranges::all_of(
+          each.accesses, [&](const Access &access) { return access.variable != store.variable || &access == &store; });
+    };
+    if (store.isWrite && store.certain && variable.liveOut && !variable.names.empty() && variable.fieldRank == 0 &&
+        survey.stride(nest.main, index, loop) == Stride::Unit && store.cells.is_bijective() &&
+        std::ranges::all_of(survey.region.statements, isOnlyUse)) {
+      recipe.directives.push_back(directive("stream", {variable.names.front()}, {BeyondCaches}));
+      return; // A second stream gains nothing.
+    }
+  }
+}
+
 void Writer::lanes(const std::vector<Nest> &nests) {
   std::vector<int> loops;
   for (const Nest &nest : nests)

@@ -55,6 +55,8 @@ public:
 
   /// Adds `parallel` or `wavefront`, which starts threads only where the nest has at least that much work.
   void threads(const std::string &name, const Names &loops, const Nest &nest, double leastWork, bool uneven = false);
+  /// Lets the results of a nest bypass the cache, if they are large and nothing here reads them.
+  void stream(const Nest &nest);
   /// Vectorizes the innermost loops of these nests that suit lanes.
   void lanes(const std::vector<Nest> &nests);
 

@@ -116,6 +116,12 @@ bool Survey::isIndependent(int loop, int depth) const {
   return isUnordered(loop, depth) && !crosses(loop, depth, true);
 }
 
+bool Survey::canLeave(const Nest &nest, int loop) const {
+  const Span own = tree.leavesOf(loop);
+  return !dependsWithin(flow, tree, own, {nest.leaves.first, own.first}, nest.depth) &&
+         !dependsWithin(flow, tree, {own.last, nest.leaves.last}, own, nest.depth);
+}
+
 /// Compilers keep these calls scalar, since they may set `errno`.
 bool Survey::callsLibrary(int leaf) const {
   static const std::set<std::string> functions{"acos", "asin", "atan",  "atan2", "cbrt", "cos",   "cosh",  "erf",

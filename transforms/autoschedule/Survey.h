@@ -56,8 +56,14 @@ public:
   /// The same, and no value passes between them either. Such a loop can move anywhere below `depth`.
   bool isIndependent(int loop, int depth) const;
   bool isIndependent(int loop) const { return isIndependent(loop, tree.depthOf(loop)); }
+  /// What the loop holds can move out of the nest, after the statements before it and before the others.
+  bool canLeave(const Nest &nest, int loop) const;
   /// An innermost loop that lanes are likely to speed up.
   bool suitsLanes(int loop) const;
+
+  /// How many serial chains to run side by side. With AVX-512, Clang would load four or more by gathers, which are
+  /// slow.
+  std::int64_t chains(std::int64_t wanted) const { return target.vectorBytes < 64 ? wanted : 3; }
 
   /// A rough cost of one instance, in memory accesses.
   int weight(int leaf) const;

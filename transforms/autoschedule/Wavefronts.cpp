@@ -44,12 +44,34 @@ Recipe write(const Survey &survey, const Nest &nest, const Band &band, bool jams
   // With the steps innermost, the rows in use are few however many the tile has.
   if (band.inner > 0 && !band.chained) writer.add("reorder", {tiles[3], tiles[2]});
   writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 32 * ThreadWork);
-  if (jams && !sums) writer.add("unroll", {tiles[band.inner == 0 ? 2 : 3]}, {Chains});
+  if (jams && !sums) writer.add("unroll", {tiles[band.inner == 0 ? 2 : 3]}, {survey.chains(Chains)});
   if (band.inner > 0)
     writer.lanes({nest});
   else if (std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.suitsLanes(sweep.loop); }))
     writer.add("vectorize", {tiles[3]});
   return writer.recipe;
+}
+
+/// A factorization that sums into each element in turn. In cubes, the terms of the sums stay in the cache, and where
+/// the second loop walks along rows it can take the lanes.
+Recipe inCubes(const Survey &survey, const Nest &nest, const Band &band) {
+  constexpr std::int64_t Side = 64;
+  Writer writer(survey, nest);
+  const Names loops{survey.nameOf(nest.loop), secondLoop(survey, band, writer), survey.nameOf(nest.path[2])};
+  writer.add("skew", loops);
+  const Names tiles = writer.tile(loops, {Side, Side, Side});
+  const bool alongRows = survey.countStrides({nest.main}, nest.path[1], Stride::Far) == 0;
+  if (alongRows) writer.add("reorder", {tiles[5], tiles[4]});
+  writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 32 * ThreadWork, true);
+  if (alongRows) writer.add("vectorize", {tiles[4]});
+  return writer.recipe;
+}
+
+bool sumsInMemory(const Survey &survey, const Nest &nest) {
+  return std::ranges::any_of(survey.statementOf(nest.main).accesses, [&](const Access &access) {
+    return access.isWrite && access.reduction != Reduction::None &&
+           !survey.region.variables[access.variable].axes.empty();
+  });
 }
 
 } // namespace
@@ -71,6 +93,8 @@ std::vector<Recipe> tileWavefronts(const Survey &survey, const Nest &nest) {
     band.chained |= !survey.isShort(innermost) && !survey.isUnordered(innermost, survey.tree.depthOf(innermost));
   }
   std::vector<Recipe> recipes;
+  if (band.chained && !band.steps && band.inner == 1 && nest.path.size() == 3 && sumsInMemory(survey, nest))
+    recipes.push_back(inCubes(survey, nest, band));
   if (band.chained && band.inner < 2 && band.sweeps.size() == 1) recipes.push_back(write(survey, nest, band, true));
   recipes.push_back(write(survey, nest, band, false));
   return recipes;

@@ -12,22 +12,40 @@ struct Distance {
   isl::set gaps;        ///< `{ [one for each loop of the band] }`
 };
 
-/// Makes the named loops one nest around all the leaves of the first. A leaf that lacks one runs at its start.
-Span makeBand(Step &step, int outermost, const std::vector<std::vector<int>> &named) {
+/// Just past the last iteration of a leaf's loop at `level`, as a function of the counters outside it.
+std::optional<isl::pw_aff> endOf(const Schedule &schedule, const Leaf &leaf, int level) {
+  const int position = schedule.counterCount(leaf, level);
+  const std::optional<isl::pw_aff> last =
+      greatestOf(unflatten(keepDims(leaf.counters.range(), 0, position + 1), position));
+  const std::vector<isl::pw_aff> bounds = last ? affineBounds(*last, true) : std::vector<isl::pw_aff>();
+  return bounds.empty() ? std::nullopt : std::optional(bounds[0].add(constant(position, 1)));
+}
+
+/// Makes the named loops one nest around all the leaves of the first. A leaf that lacks one runs at its start or, if
+/// `atEnds`, just after the loop that it follows.
+Span makeBand(Step &step, int outermost, const std::vector<std::vector<int>> &named, bool atEnds) {
   Schedule &schedule = step.schedule;
   const Span span = schedule.leavesOf(outermost);
   const int depth = schedule.depthOf(outermost);
+  const std::vector<Leaf> source = schedule.leaves;
   for (int level = 1; level < count(named); level++) {
     int shared = -1;
+    std::vector<int> owners;
     for (int leaf = span.first; leaf < span.last; leaf++)
       for (const int loop : named[level])
-        if (contains(schedule.leaves[leaf].loops, loop)) shared = loop;
+        if (contains(schedule.leaves[leaf].loops, loop)) shared = loop, owners.push_back(leaf);
     if (shared < 0) step.refuse("needs loops that lie inside each other");
     for (int index = span.first; index < span.last; index++) {
       Leaf &leaf = schedule.leaves[index];
       const auto own = std::ranges::find_first_of(leaf.loops, named[level]);
       if (own == leaf.loops.end()) {
-        insertLoop(schedule, leaf, depth + level, shared, constant(rankOut(leaf.counters), 0));
+        const int nearest = std::ranges::max(owners, {}, [&](int other) {
+          return std::tuple(commonDepth(source[other].loops, source[index].loops), other < index,
+                            -std::abs(other - index));
+        });
+        const std::optional<isl::pw_aff> end =
+            atEnds && nearest < index ? endOf(schedule, schedule.leaves[nearest], depth + level) : std::nullopt;
+        insertLoop(schedule, leaf, depth + level, shared, extend(end.value_or(constant(0, 0)), rankOut(leaf.counters)));
       } else if (own - leaf.loops.begin() == depth + level) {
         *own = shared;
       } else {
@@ -129,8 +147,16 @@ void applySkew(Step &step) {
     named.push_back(loops);
   }
   settleOrigins(step.schedule, step.statements());
-  for (const int outermost : named[0])
-    skewBand(step, makeBand(step, outermost, named), step.schedule.depthOf(outermost), count(named));
+  for (const int outermost : named[0]) {
+    const Schedule before = step.schedule;
+    const int depth = before.depthOf(outermost);
+    try {
+      skewBand(step, makeBand(step, outermost, named, false), depth, count(named));
+    } catch (const Refusal &) {
+      step.schedule = before;
+      skewBand(step, makeBand(step, outermost, named, true), depth, count(named));
+    }
+  }
 }
 
 } // namespace loopweave

@@ -40,10 +40,14 @@ std::vector<int> Printer::heapBuffersOf(int loop, const Place &place) const {
 isl::set Printer::whenUsed(int buffer) const {
   isl::set used = isl::set::empty(wholeRegion.space());
   for (const Leaf &leaf : plan.leaves)
-    if (std::ranges::any_of(leaf.routes, [&](const Route &route) {
-          return route.buffer == buffer || contains(route.accumulators, buffer);
-        }))
-      used = used.unite(leaf.counters.domain().params());
+    for (int index = 0; index < count(leaf.routes); index++) {
+      const Route &route = leaf.routes[index];
+      const Access &access = plan.statementOf(region, leaf).accesses[index];
+      if (route.buffer != buffer && !contains(route.accumulators, buffer)) continue;
+      isl::set points = route.cells ? route.cells->domain() : leaf.counters.domain().intersect(access.cells.domain());
+      if (route.outside && !access.isWrite) points = points.subtract(*route.outside);
+      if (!points.params().is_subset(used)) used = used.unite(points.params());
+    }
   return used.coalesce();
 }
 

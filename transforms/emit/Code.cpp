@@ -70,6 +70,18 @@ Code Code::when(const std::string &test, const Code &otherwise) const {
   return both.append(otherwise.under("} else"));
 }
 
+Code Code::withoutWarnings(const std::vector<std::string> &common, const std::vector<std::string> &gcc) const {
+  if (empty()) return *this;
+  Code code("#pragma GCC diagnostic push");
+  const auto ignore = [&](const std::vector<std::string> &warnings) {
+    for (const std::string &warning : warnings) code.add("#pragma GCC diagnostic ignored \"-W" + warning + "\"");
+  };
+  ignore(common);
+  code.add("#ifndef __clang__");
+  ignore(gcc);
+  return code.add("#endif").append(*this).add("#pragma GCC diagnostic pop");
+}
+
 Code Code::after(const std::vector<Definition> &definitions) const {
   std::set<std::string> needed = names;
   std::vector<const Definition *> kept;

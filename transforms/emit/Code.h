@@ -39,6 +39,8 @@ public:
   /// `if (test) { this } else { otherwise }`; just this if there is no test.
   Code when(const std::string &test, const Code &otherwise) const;
   Code when(const std::string &test) const { return when(test, Code()); }
+  /// With these warnings off under every compiler, and those off under GCC.
+  Code withoutWarnings(const std::vector<std::string> &common, const std::vector<std::string> &gcc) const;
   /// After those of the definitions that it needs.
   Code after(const std::vector<Definition> &definitions) const;
 

@@ -26,6 +26,7 @@ public:
     if (const std::string test = expressions.test(region.assumptions, region.facts); !test.empty())
       add(test, "a size is outside what the schedule assumes");
     known = known.intersect(simpleCover(region.assumptions));
+    guard.testsSizes = !guard.tests.empty();
     for (const std::string &condition : region.conditions)
       guard.tests.push_back({"(" + condition + ")", "an assumption does not hold"});
     for (int a = 0; a < count(region.variables); a++) {

@@ -14,6 +14,7 @@ struct Guard {
   };
   std::vector<Definition> definitions;
   std::vector<Test> tests;
+  bool testsSizes = false;
   isl::set known; ///< The parameters once it has passed.
 };
 

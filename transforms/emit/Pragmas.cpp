@@ -46,13 +46,16 @@ Code asOneVector(std::int64_t lanes, const std::string &others) {
   return code.add("#elif defined _OPENMP").add("#pragma " + others).add("#endif");
 }
 
-/// The lanes of a loop that is one row of a register tile, or else 0.
-static std::int64_t registerRow(const Plan &plan, const Leaf &leaf, const Head &head) {
+/// The lanes of a loop that a few registers can hold whole, or else 0.
+static std::int64_t registerRow(const Head &head) {
   if (!head.range || head.range->from.literal != 0 || !head.range->to.literal) return 0;
   const std::int64_t lanes = head.range->to.literal.value_or(0);
-  const bool unrolled =
-      std::ranges::any_of(leaf.loops, [&](int each) { return plan.loops[each].unrolled.has_value(); });
-  return unrolled && lanes > 1 && lanes <= ShortLoop && (lanes & (lanes - 1)) == 0 ? lanes : 0;
+  return lanes > 1 && lanes <= ShortLoop && (lanes & (lanes - 1)) == 0 ? lanes : 0;
+}
+
+static bool copiesRegisters(const Region &region, const Plan &plan, const Leaf &leaf) {
+  return leaf.statement >= count(region.statements) &&
+         std::ranges::any_of(leaf.loops, [&](int each) { return plan.loops[each].unrolled.has_value(); });
 }
 
 /// Leaves `target` alone if there is nothing to add, since the original may never have touched it.
@@ -188,12 +191,11 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
     Code pragma = lanes ? Code().addOpenMP(withClauses(simd, {reductions})) : Code();
     if (lanes && ownLength && reductions.empty()) {
       if (const std::optional<Code> lines = inLines(lives, head, within, simd, inside)) return lines->scoped();
-      if (const std::int64_t row = registerRow(plan, *lives.front().leaf, head);
-          row > 0 && (self.lanes == 0 || self.lanes >= row))
+      if (const std::int64_t row = registerRow(head); row > 0 && (self.lanes == 0 || self.lanes >= row))
         // GCC moves a register tile through the stack unless the loops that fill and empty it are written out.
-        pragma = asOneVector(row, lives.front().leaf->statement < count(region.statements)
-                                      ? "omp " + simd
-                                      : "GCC unroll " + std::to_string(row));
+        pragma =
+            asOneVector(row, copiesRegisters(region, plan, *lives.front().leaf) ? "GCC unroll " + std::to_string(row)
+                                                                                : "omp " + simd);
     }
     return pragma.append(inside(lives, within).under(head.text));
   }

@@ -112,19 +112,12 @@ bool Printer::isInnermost(const Lives &lives, int depth) const {
   return true;
 }
 
-/// Once storage has moved, the user's text may set a local that it no longer reads, and GCC may find fault with
+/// Once an access is replaced, the user's text may set a local that it no longer reads, and GCC may find fault with
 /// iterations that never run. The original loops still draw whatever warning is due.
 static Code withoutFalseAlarms(const Code &loops) {
-  if (loops.empty()) return loops;
-  Code code("#pragma GCC diagnostic push");
-  const auto ignore = [&](std::initializer_list<std::string> warnings) {
-    for (const std::string &warning : warnings) code.add("#pragma GCC diagnostic ignored \"-W" + warning + "\"");
-  };
-  ignore({"unused", "tautological-compare"});
-  code.add("#ifndef __clang__");
-  ignore({"unused-variable", "unused-but-set-variable", "maybe-uninitialized", "array-bounds",
-          "aggressive-loop-optimizations"});
-  return code.add("#endif").append(loops).add("#pragma GCC diagnostic pop");
+  return loops.withoutWarnings({"unused", "tautological-compare"},
+                               {"unused-variable", "unused-but-set-variable", "maybe-uninitialized", "array-bounds",
+                                "aggressive-loop-optimizations"});
 }
 
 Code Printer::print(const isl::set &known) {
@@ -169,9 +162,8 @@ Code Printer::print(const isl::set &known) {
                        })
         .after(definitions);
   });
-  const bool moves = !plan.buffers.empty() || std::ranges::any_of(plan.leaves, hasStreams) ||
-                     std::ranges::any_of(region.variables, &Variable::inlined);
-  return moves ? withoutFalseAlarms(loops) : loops;
+  const bool inlines = std::ranges::any_of(region.variables, &Variable::inlined);
+  return replacesText || inlines ? withoutFalseAlarms(loops) : loops;
 }
 
 } // namespace loopweave

@@ -271,6 +271,7 @@ private:
   std::set<std::string> outsideNames; ///< Those that our own expressions may need, and no loop may hide.
   std::set<std::string> hiddenNames;  ///< Those that the text being printed uses through macros.
   std::set<int> usedVariables;
+  bool replacesText = false;              ///< Some access is not printed as the user wrote it.
   std::map<int, std::string> startValues; ///< The names of what temporaries are filled with, by variable.
   DeviceData *device = nullptr;
   isl::set wholeRegion;            ///< What is known everywhere.

@@ -167,7 +167,10 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
                   std::set<std::string> &taken) {
   const bool aborts = options.fallback == Options::Fallback::Abort && !regions.empty();
   const std::vector<Allocation> moved = options.verify ? std::vector<Allocation>() : movableAllocations(regions);
-  const Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);
+  Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);
+  // GCC works out what the original loops would do at the absurd sizes for which the guard sends it there.
+  if (!aborts && std::ranges::any_of(regions, [](const PrintedRegion &printed) { return printed.guard.testsSizes; }))
+    fallback = fallback.withoutWarnings({}, {"array-bounds", "aggressive-loop-optimizations"});
   const auto selected = [&](const PrintedRegion &printed, const Code &loops) {
     const Code code = guarded(site, printed, loops, aborts ? fallback : Code(), options, taken);
     const std::string &selector = printed.region->selector;

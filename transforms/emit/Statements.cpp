@@ -151,6 +151,7 @@ std::string Printer::text(const Text &pieces, const Live &live, const Fragment *
     const std::optional<std::string> moved =
         piece.access >= 0 ? site(live, piece.access, own, place, fragment) : std::nullopt;
     changed |= expands || moved;
+    replacesText |= moved.has_value();
     const std::string printed = moved ? *moved : own.value();
     all += printed;
     // The lines after a piece stay where they were.
