@@ -1,8 +1,8 @@
 // A 3 x 3 convolution layer with bias and ReLU, channels last. The scalar sum becomes a tile of registers.
 //
-//   parallel for y, for each 6 pixels, for each 16 filters
+//   parallel for y, for each 6 pixels, for each two vectors of filters
 //     tile = bias
-//     for dy, dx, c: six pixels written out, vector for 16 filters: tile += in * weights
+//     for dy, dx, c: six pixels written out, vector for those filters: tile += in * weights
 //     out = max(tile, 0)
 #include "harness.h"
 
@@ -10,8 +10,15 @@
 
 constexpr int Channels = 32, Filters = 32;
 
+// Two vectors.
+#ifdef __AVX512F__
+constexpr int Columns = 32;
+#else
+constexpr int Columns = 16;
+#endif
+
 void convolution(int h, int w, const float *in, const float *weights, const float *bias, float *out) {
-#pragma weave tile(x, f, 6, 16) reorder(y, xo, fo, dy, dx, c, xi, fi) parallel(y) unroll(xi) vectorize(fi)
+#pragma weave tile(x, f, 6, Columns) reorder(y, xo, fo, dy, dx, c, xi, fi) parallel(y) unroll(xi) vectorize(fi)
   for (int y = 0; y < h; y++)
     for (int x = 0; x < w; x++)
       for (int f = 0; f < Filters; f++) {

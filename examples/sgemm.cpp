@@ -2,14 +2,21 @@
 //
 //   parallel for each panel of 192 columns, for each block of 256 values of k
 //     pack the 256 x 192 block of b, in the order in which it is read
-//     for each 6 x 16 tile of c
+//     for each 6 x Columns tile of c
 //       load the tile into registers
-//       for k: six rows written out, vector for 16 columns: tile += a * packed b
+//       for k: six rows written out, vector for the columns: tile += a * packed b
 //       store the tile
 #include "harness.h"
 
+// Six rows of this many fill three quarters of the vector registers.
+#ifdef __AVX512F__
+constexpr int Columns = 64;
+#else
+constexpr int Columns = 16;
+#endif
+
 void sgemm(int m, int n, int depth, const float *a, const float *b, float *c) {
-#pragma split(j, 192) as(jc, j) split(k, 256) as(kc, k) split(i, 6) split(j, 16)
+#pragma split(j, 192) as(jc, j) split(k, 256) as(kc, k) split(i, 6) split(j, Columns)
 #pragma weave reorder(jc, kc, io, jo, k, ii, ji) parallel(jc) cache(b, kc) cache(c, jo) unroll(ii) vectorize(ji)
   for (int i = 0; i < m; i++)
     for (int k = 0; k < depth; k++)

@@ -3,14 +3,21 @@
 //   parallel for each panel of 192 columns, for each block of 256 values of k
 //     pack the block of b
 //     for each six rows of c
-//       for each 6 x 16 tile: tile += a * packed b
+//       for each 6 x Columns tile: tile += a * packed b
 //       in the last block of k: c = max(c + bias, 0)
 #include "harness.h"
 
 #include <algorithm>
 
+// Six rows of this many fill three quarters of the vector registers.
+#ifdef __AVX512F__
+constexpr int Columns = 64;
+#else
+constexpr int Columns = 16;
+#endif
+
 void sgemm_relu(int m, int n, int depth, const float *a, const float *b, const float *bias, float *c) {
-#pragma weave stage(product) split(j, 192) as(jc, j) split(k, 256) as(kc, k) split(i, 6) split(j, 16)
+#pragma weave stage(product) split(j, 192) as(jc, j) split(k, 256) as(kc, k) split(i, 6) split(j, Columns)
 #pragma weave reorder(jc, kc, io, jo, k, ii, ji) parallel(jc) cache(b, kc) cache(c, jo) unroll(ii) vectorize(ji)
   for (int i = 0; i < m; i++)
     for (int k = 0; k < depth; k++)

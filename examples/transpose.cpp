@@ -1,12 +1,11 @@
-// A transposition in tiles, so that each cache line is used whole before it is evicted.
+// A transposition in strips, so that each cache line is used whole before it is evicted.
 //
-//   parallel for each 64 rows of out, for each 64 columns
-//     for each 8 of those columns, for each of the 64 rows j
-//       vector for i: out[j][i] = in[i][j]
+//   parallel for each 16 rows of in, for each row j of out
+//     vector for i: out[j][i] = in[i][j], one cache line, stored around the cache if out is large
 #include "harness.h"
 
 void transpose(int m, int n, const float *in, float *out) {
-#pragma weave tile(j, i, 64, 64) split(ii, 8) reorder(iio, ji, iii) parallel(jo) vectorize(iii)
+#pragma weave split(i, 16) reorder(io, j) parallel(io) vectorize(ii) stream(out, 1 << 24)
   for (int j = 0; j < n; j++)
     for (int i = 0; i < m; i++) out[j * m + i] = in[i * n + j];
 }

@@ -16,3 +16,11 @@ void case2(int n, float (*restrict a)[64], float (*restrict b)[64]) {
   for (int i = 0; i < n; i++) b[i][0] = a[i][0];
   for (int i = 1; i < n; i++) a[i][0] = b[i - 1][0];
 }
+
+// The stage still runs, since `a` is kept, and its copy would then find the new value.
+void case3(int n, int *restrict a, int *restrict b) {
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: inline would overwrite a[i] before it is read
+#pragma weave inline
+  for (int i = 0; i < n; i++) a[i] = a[i] * 2;
+  for (int i = 0; i < n; i++) b[i] = a[i];
+}

@@ -120,6 +120,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
                                             memory + " + (-(" + size + ")" + memory + " & 63));"});
       allocations.emplace_back(view.name, memory);
       totals[index] = total;
+      within.beforeLoop = nullptr; // Its pitches are not known there.
     }
     within.views[index] = view;
   }

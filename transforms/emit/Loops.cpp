@@ -92,14 +92,15 @@ bool Printer::fitsInt(const isl::pw_aff &value, const isl::set &known) const {
   return outside.params().intersect(known).intersect(typeRanges).is_subset(impossible);
 }
 
-/// The user's own counter, if the loop can be theirs: each statement inside has it with this value, or no use for its
-/// name.
-std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position) const {
+/// The user's own counter, if the loop can be theirs: each statement inside has it with this value plus `offset`, or no
+/// use for its name.
+std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position, const isl::pw_aff &offset) const {
   const auto isThis = [&](const Live &live, const Fragment &fragment, const Counter &counter) {
     const int dims = rankIn(live.leaf->counters), all = rank(live.points);
     isl::map value = slice(all, 0, dims).intersect_domain(live.points);
     if (fragment.instance) value = value.apply_range(*fragment.instance);
-    return value.apply_range(call(isl_map_from_pw_aff, counter.value)).is_subset(slice(all, dims + position, 1));
+    return value.apply_range(call(isl_map_from_pw_aff, counter.value))
+        .is_subset(tupleOf(all, {dimension(all, dims + position).add(extend(offset, all))}));
   };
   std::optional<Counter> found;
   for (const Live &live : lives)
@@ -125,6 +126,24 @@ std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position) 
     }
   }
   return found;
+}
+
+/// Where the user's counter starts in a loop around unrolled copies, or else 0. Were it a sum of that and a counter of
+/// ours, Clang would work out each copy's subscripts anew in every iteration.
+isl::pw_aff Printer::counterOffset(const Lives &lives, int depth, int position, const Place &place) const {
+  const Loop &self = loopOf(lives, depth);
+  const Live &live = lives.front();
+  const std::vector<int> &loops = live.leaf->loops;
+  if (self.tileSize == 0 || self.width > 1 || self.concurrency() || self.unrolled || place.onDevice ||
+      depth + 1 == count(loops) || !plan.loops[loops[depth + 1]].unrolled)
+    return constant(0, 0);
+  const int all = rank(live.points), own = rankIn(live.leaf->counters) + position;
+  for (const Counter &counter : statementOf(live).code.counters) {
+    const std::optional<isl::pw_aff> offset =
+        statedValue(live.points.apply(tupleOf(all, {extend(counter.value, all).sub(dimension(all, own))})), 0);
+    if (offset && sourceCounter(lives, position, *offset)) return *offset;
+  }
+  return constant(0, 0);
 }
 
 Expr Printer::extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name,
@@ -158,11 +177,15 @@ std::optional<Code> Printer::unroll(const Lives &lives, int position, const Boun
 Code Printer::scan(const Lives &lives, int depth, int position, const Place &place, bool isMarked, const Body &inside) {
   if (lives.empty()) return {};
   const Loop &self = loopOf(lives, depth);
-  const std::vector<isl::set> wanted = shadows(lives, position);
+  std::vector<isl::set> wanted = shadows(lives, position);
   const bool threads = isMarked && (self.parallel || self.onDevice());
   if (!threads && unflatten(uniteWithin(wanted, place.known).intersect_params(place.known), 0).is_single_valued())
     return inside(lives, place);
 
+  const isl::pw_aff offset = counterOffset(lives, depth, position, place);
+  const isl::map shift = tupleOf(1, {dimension(1, 0).add(extend(offset, 1))});
+  if (constantOf(offset) != 0)
+    for (isl::set &values : wanted) values = values.apply(shift);
   const Bounds bounds = boundsOf(wanted, place.known);
   const std::string entry = expressions.test(bounds.entry, place.known);
   Place outside = place;
@@ -184,7 +207,7 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
     for (const isl::pw_aff &other : values) value = greatest ? value.max(other) : value.min(other);
     return fitsInt(value.add(constant(0, slack)), outside.known);
   };
-  std::optional<Counter> own = sourceCounter(lives, position);
+  std::optional<Counter> own = sourceCounter(lives, position, offset);
   // Compilers vectorize best when the innermost counter, and any inside a tile, has the width of the user's.
   const bool usersAreInt = std::ranges::any_of(statementOf(lives.back()).code.counters,
                                                [](const Counter &counter) { return counter.type.bits <= 32; });
@@ -229,7 +252,7 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   }
   if (own) openCounters.insert(name);
   Names *const outerNames = std::exchange(loopNames, &names);
-  const Lives left = restricted(lives, position, bound, within.known);
+  const Lives left = restricted(lives, position, bound.apply(shift.reverse()), within.known);
   Invariants invariants{within.known};
   const bool alone = left.size() == 1 && count(left[0].leaf->loops) == depth + 1 && part + 1 == self.width;
   within.invariants = alone && !threads && !place.onDevice ? &invariants : nullptr;

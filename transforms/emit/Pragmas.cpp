@@ -212,10 +212,10 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
     const Code loop = inside(lives, here).under(head.text);
     const int collapsed = lanes ? 1 : collapsible(lives, depth, loop, place.threadsOnly);
     const bool together = buffers.empty() && !streams && !clauses.orphaned;
-    code.addOpenMP(
-        withClauses(together ? "parallel for" : "for",
-                    {simd, collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
-                     together ? clauses.parallelClauses : "", clauses.forClauses, clauses.orphaned ? "" : reductions}));
+    code.addOpenMP(withClauses(together ? "parallel for" : "for",
+                               {simd, collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
+                                together ? clauses.parallelClauses : "", clauses.forClauses,
+                                clauses.orphaned ? "" : reductions, together || clauses.orphaned ? "" : "nowait"}));
     code.append(loop).append(merge);
     if (streams) code.append(storeFence());
     return clauses.orphaned && (streams || !partials.empty()) ? code.addOpenMP("barrier") : code;

@@ -82,6 +82,7 @@ struct Place {
   std::vector<Definition> *beforeLoop = nullptr; ///< For what that loop does not change.
   Invariants *invariants = nullptr;
   bool versioned = false;    ///< Full tiles have been told from partial ones.
+  bool partialRows = false;  ///< Only unrolled loops are left to tell apart.
   bool justThreaded = false; ///< Directly inside a parallel loop.
   bool threadsOnly = false;  ///< The loop at hand walks the rows of a fused one, whose lanes come further in.
   bool inThreads = false, inLanes = false;
@@ -144,7 +145,8 @@ private:
   Code scan(const Lives &lives, int depth, int position, const Place &place, bool marked, const Body &inside);
   std::optional<Code> unroll(const Lives &lives, int position, const Bounds &bounds, const Place &place,
                              const Body &inside);
-  std::optional<Counter> sourceCounter(const Lives &lives, int position) const;
+  std::optional<Counter> sourceCounter(const Lives &lives, int position, const isl::pw_aff &offset) const;
+  isl::pw_aff counterOffset(const Lives &lives, int depth, int position, const Place &place) const;
   Expr extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name, const isl::set &known,
                Names &names, std::vector<Definition> &definitions);
   bool fitsInt(const isl::pw_aff &value, const isl::set &known) const;
@@ -194,7 +196,7 @@ private:
   /// Tells at run time whether the region stores at least `bytes` to a variable.
   std::string storesAtLeast(int variable, std::int64_t bytes) const;
   StreamUnit streamVector, streamWord;
-  std::map<const Variable *, std::string> streamTests; ///< For those that are streamed only when they are large.
+  std::map<int, std::string> streamTests; ///< By variable; empty for one that is streamed at any size.
 
   // Buffers.cpp
   /// Prints `inside` with those buffers declared.

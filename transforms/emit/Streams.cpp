@@ -45,9 +45,11 @@ Code Printer::withStreams(const std::function<Code()> &inside) {
     for (int index = 0; index < count(leaf.routes); index++) {
       const int variable = plan.statementOf(region, leaf).accesses[index].variable;
       const Variable &self = region.variables[variable];
-      if (leaf.routes[index].streamsFrom == 0 || streamTests.contains(&self)) continue;
+      if (leaf.routes[index].streaming == Route::Streaming::No || !streamTests.try_emplace(variable).second ||
+          leaf.routes[index].streamsFrom == 0)
+        continue;
       const Expr test{storesAtLeast(variable, leaf.routes[index].streamsFrom), Expr::Comparison, false};
-      streamTests[&self] = names.define(self.name + "_is_large", test, tests).text;
+      streamTests[variable] = names.define(self.name + "_is_large", test, tests).text;
     }
   Code code = inside().scoped().append(storeFence()).after(tests);
   const auto define = [&](const StreamUnit &unit, const std::string &type, const std::string &size,
@@ -128,7 +130,7 @@ Code Printer::withStreamedStores(const Live &live, const Place &place,
       value = names.claim(variable.name + "_value");
       before.declare(variable.type + " " + value + ";");
       after.append(streamed(streamWord, variable.bytes / WordBytes, element, value)
-                       .when(streamTests[&variable], element + " = " + value + ";"));
+                       .when(streamTests.at(access.variable), element + " = " + value + ";"));
     } else {
       within.redirected.erase({live.leaf, index});
       continue;
@@ -182,7 +184,9 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
     for (const auto &[row, input] : lines.inputs) ahead.add(prefetch(address(input.element)));
     const std::string each =
         "for (" + wide + " " + line + " = " + from + "; " + line + " < " + to + "; " + line + " += " + width + ")";
-    return at(cast + line, ahead).under(each).append(simd).append(body.under(head.text));
+    const bool always = std::ranges::any_of(streamTests, [](const auto &test) { return test.second.empty(); });
+    const std::string large = always ? "" : join(streamTests, " || ", [](const auto &test) { return test.second; });
+    return at(cast + line, ahead).under(each).when(large).append(simd).append(body.under(head.text));
   }
 
   // Addresses are stepped, because after a streamed store a compiler loads every size and pointer again.
@@ -214,7 +218,9 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
       "(" + wide + ")(-" + address(lines.stores.front().element) + " % 64 / " + std::to_string(bytes) + ")";
   Code code;
   code.declare(wide + " " + first + " = " + from + ";");
-  if (const std::string &large = streamTests[lines.stores.front().variable]; !large.empty())
+  if (const std::string &large =
+          streamTests.at(static_cast<int>(lines.stores.front().variable - region.variables.data()));
+      !large.empty())
     code.add("if (!" + large + ") " + first + " = " + to + ";");
   code.append(at(from, Code(first + " += " + gap + ";")).under("if (" + first + " < " + to + ")"));
   code.add("if (" + first + " > " + to + ") " + first + " = " + to + ";");

@@ -6,7 +6,7 @@ namespace loopweave {
 Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, bool now, const Body &inside) {
   if (place.versioned || place.justThreaded || (place.onDevice && !place.kernel)) return inside(lives, place);
   isl::set some = isl::set::empty(place.known.space()), missing = some;
-  bool moreInside = false;
+  bool moreInside = false, pads = false;
   for (const Live &live : lives) {
     const Leaf &leaf = *live.leaf;
     const int first = plan.counterCount(leaf, std::min(depth, count(leaf.loops)));
@@ -15,7 +15,9 @@ Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, b
     bool any = false;
     for (int level = depth; level < count(leaf.loops); level++) {
       const Loop &self = plan.loops[leaf.loops[level]];
-      const bool hot = self.unrolled || (self.tileSize <= ShortLoop && (self.vector || level + 1 == count(leaf.loops)));
+      const bool isShort = self.tileSize <= ShortLoop && (self.vector || level + 1 == count(leaf.loops));
+      const bool hot = self.unrolled || (isShort && !place.partialRows);
+      pads |= self.padded;
       if (self.tileSize == 0 || self.width > 1 || self.parallel || !hot) continue;
       if (std::any_of(leaf.loops.begin() + depth, leaf.loops.end(),
                       [&](int other) { return plan.loops[other].family == self.tileFamily; })) {
@@ -43,7 +45,11 @@ Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, b
   // The same place, with less known, keeps the bounds of the partial tiles simple.
   const Code fast = inside(restricted(lives, full), common);
   const std::string test = expressions.test(full, place.known);
-  return fast.when(test, inside(lives, rare));
+  if (!pads || place.partialRows || moreInside) return fast.when(test, inside(lives, rare));
+  // A tile that lacks only some of its lanes still has its sums in registers.
+  Place padded = place;
+  padded.partialRows = true;
+  return fast.when(test, withFullTiles(lives, depth, padded, now, inside));
 }
 
 /// The values of the counter at which a leaf runs, copies in or out, or has a subscript that takes one branch.

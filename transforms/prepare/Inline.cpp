@@ -101,6 +101,7 @@ private:
     for (Access access : copy.accesses) {
       access.cells = seen.apply_range(access.cells).coalesce();
       access.crossing = seen.apply_range(access.crossing).coalesce();
+      access.reduction = Reduction::None; // The copy uses the value.
       access.origin = producer;
       access.originInstance = seen;
       reader.accesses.push_back(access);

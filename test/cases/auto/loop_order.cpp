@@ -38,6 +38,14 @@ void there_and_back(int n, const float *a, const float *x, float *ax, float *y) 
     for (int k = 0; k < n; k++) y[k] += a[i * n + k] * ax[i];
   }
 }
+
+void down_and_across(int n, float *a, float *b) {
+#pragma weave auto
+  for (int i = 1; i < n; i++) {
+    for (int j = 0; j < n; j++) a[i * n + j] = 0.5f * a[i * n + j] - a[(i - 1) * n + j] / 4;
+    for (int k = 1; k < n; k++) b[i * n + k] = 0.5f * b[i * n + k - 1] + a[i * n + k];
+  }
+}
 // end
 
 int main() {
@@ -49,5 +57,7 @@ int main() {
     transpose(n, a.data(), b.data());
     there_and_back(n, b.data(), z.data(), x.data(), y.data());
     show(y);
+    down_and_across(n, a.data(), b.data());
+    show(b);
   }
 }

@@ -1,6 +1,7 @@
 // A partial tile runs all its lanes on buffers whose spare cells repeat the last one. Each size has some kind of rest.
-// occurs: 1 b_cache\[[^;]*= \(&b_cache\[[^;]*\)\[-1\];
+// occurs: 1+ b_cache\[[^;]*= \(&b_cache\[[^;]*\)\[-1\];
 // occurs: 1 ji < 8; ji\+\+\) \{[^}]*c_cache\[ii\]\[ji\] \+=
+// occurs: 2 c_cache\[2\]\[ji\] \+=
 // occurs: 0 \(&u_cache
 #include "case.h"
 
