@@ -139,6 +139,18 @@ void checkEntries(const Tree &tree, const std::vector<const Stmt *> &statements)
   }
 }
 
+void checkConstexpr(const Annotations &annotations, const Tree &tree, Span span) {
+  if (!tree.function.isConstexprSpecified() && !tree.function.isConsteval()) return;
+  for (const PragmaLine &line : annotations.lines) {
+    if (!span.contains(tree.context.getSourceManager().getExpansionLoc(line.range.getBegin()))) continue;
+    for (const Directive &directive : line.parsed.directives)
+      if (llvm::is_contained({"parallel", "vectorize", "wavefront", "auto"}, directive.name) ||
+          directive.name.starts_with("gpu"))
+        throw Refusal(directive.location,
+                      directive.spelling() + " needs OpenMP, which cannot stand in a constexpr function");
+  }
+}
+
 } // namespace
 
 Span withLeadingLines(const Tree &tree, Span extent) {
@@ -165,6 +177,7 @@ void checkReplaceable(const Annotations &annotations, const Tree &tree, Span spa
   const SourceManager &sources = tree.context.getSourceManager();
   checkMacroPragmas(annotations, tree, span);
   checkEntries(tree, statements);
+  checkConstexpr(annotations, tree, span);
   for (const Stmt *ancestor : tree.ancestors(statements.front())) {
     const auto *block = dyn_cast<CompoundStmt>(ancestor);
     if (block && (span.contains(sources.getExpansionLoc(block->getLBracLoc())) ||

@@ -4,6 +4,7 @@
 #include "analysis/model/Strings.h"
 
 #include <bit>
+#include <sstream>
 
 using namespace clang;
 
@@ -60,8 +61,14 @@ Value Evaluator::convert(Value value, QualType from, QualType to) {
   const auto source = integerType(context, from), target = integerType(context, to);
   if (!source || !target || !value.isInteger()) {
     const auto text = to->isRealFloatingType() || target ? invariantText(value, from) : std::nullopt;
-    return text ? invariant("(" + memory.source.spell(to.getUnqualifiedType()) + ")" + *text, to, {value})
-                : unknown(to);
+    if (!text) return unknown(to);
+    const std::string converted = "(" + memory.source.spell(to.getUnqualifiedType()) + ")" + *text;
+    if (!target || !from->isRealFloatingType()) return invariant(converted, to, {value});
+    // The original may never convert a number that is out of range.
+    const auto limit = [](const isl::val &bound) { return (std::ostringstream() << bound).str() + ".0L"; };
+    return invariant("(long double)" + *text + " > " + limit(leastOf(*target).sub(1)) + " && (long double)" + *text +
+                         " < " + limit(mostOf(*target).add(1)) + " ? " + converted + " : 0",
+                     to, {value});
   }
   if (target->bits > source->bits) value = settle(value);
   if (value.wraps || !fitsIn(*source, *target)) value.wraps = target;
@@ -206,7 +213,7 @@ std::optional<Polynomial> Evaluator::bitwise(BinaryOperatorKind kind, const Poly
   };
   if (fixed && *fixed != INT64_MAX) {
     const auto bits = static_cast<std::uint64_t>(*fixed);
-    if (kind == BO_Shr && bits < 63 && symbols.isLinear(left))
+    if (kind == BO_Shr && bits < (symbols.isInvariant(left) ? 32 : 63) && symbols.isLinear(left))
       return symbols.combine(left, std::int64_t{1} << bits, rank(),
                              [](const isl::pw_aff &value, const isl::pw_aff &by) { return value.div(by).floor(); });
     if (kind == BO_And && *fixed >= 0 && std::has_single_bit(bits + 1)) return lowBits(bits + 1);

@@ -159,7 +159,14 @@ void Evaluator::branch(const Truth &truth, const std::function<void()> &yes, con
     for (const auto &[atom, narrower] : narrowed)
       for (auto &[object, value] : flow.values) value.number = value.number.substitute({{atom, narrower}});
     const std::map<int, Value> start = narrowed.empty() ? std::map<int, Value>() : flow.values;
+    const isl::set entering = flow.may;
+    const std::pair earlier(trace.effects.size(), unknownCall);
     if (!flow.dead) code();
+    // A check that the bounds of the loops make sure of neither throws nor aborts.
+    if (trace.effects.size() > earlier.first && domain.is_disjoint(entering)) {
+      trace.effects.resize(earlier.first);
+      unknownCall = earlier.second;
+    }
     for (const auto &[object, value] : narrowed.empty() ? flow.values : start) {
       const std::map<int, Value> &old = narrowed.empty() ? before.values : flow.values;
       if (!old.contains(object) || !(old.at(object) == value)) changed.insert(object);
@@ -216,7 +223,8 @@ void Evaluator::execute(const Stmt *statement) {
   } else if (const auto *block = dyn_cast<CompoundStmt>(statement)) {
     execute({block->body_begin(), block->body_end()});
   } else if (const auto *declarations = dyn_cast<DeclStmt>(statement)) {
-    executeDeclarations(declarations);
+    for (const Decl *declaration : declarations->decls())
+      if (const auto *variable = dyn_cast<VarDecl>(declaration)) executeDeclaration(*variable, declarations);
   } else if (const auto *choice = dyn_cast<IfStmt>(statement)) {
     execute({choice->getInit(), choice->getConditionVariableDeclStmt()});
     if (choice->isConsteval())
@@ -284,26 +292,21 @@ void Evaluator::execute(const Stmt *statement) {
       half->reduction = update.reduction;
 }
 
-void Evaluator::executeDeclarations(const DeclStmt *declarations) {
-  for (const Decl *declaration : declarations->decls()) {
-    const auto *variable = dyn_cast<VarDecl>(declaration);
-    if (!variable || variable->hasExternalStorage()) continue;
-    if (variable->isStaticLocal() && !memory.isFixedStatic(*variable)) {
-      const std::string description = "the static variable '" + variable->getNameAsString() + "'";
-      if (inText())
-        refuse(declarations, description + " would exist once for each copy of the loop; declare it before the region");
-      addEffect(declarations, description);
-      lessons.escaped.insert(declare(*variable, {}));
-      continue;
-    }
-    for (QualType type = variable->getType(); type->isArrayType(); type = elementOf(type))
-      if (const auto *array = context.getAsVariableArrayType(type)) evaluate(array->getSizeExpr());
-    checkDestructor(variable->getType(), declarations);
-    if (variable->hasAttr<CleanupAttr>())
-      addEffect(declarations, "the cleanup of '" + variable->getNameAsString() + "'");
-    declare(*variable, initialValue(*variable, variable->getInit()));
-    if (const auto *group = dyn_cast<DecompositionDecl>(variable)) declareParts(*group);
+void Evaluator::executeDeclaration(const VarDecl &variable, const Stmt *at) {
+  if (variable.hasExternalStorage()) return;
+  if (variable.isStaticLocal() && !memory.isFixedStatic(variable)) {
+    const std::string description = "the static variable '" + variable.getNameAsString() + "'";
+    if (inText()) refuse(at, description + " would exist once for each copy of the loop; declare it before the region");
+    addEffect(at, description);
+    lessons.escaped.insert(declare(variable, {}));
+    return;
   }
+  for (QualType type = variable.getType(); type->isArrayType(); type = elementOf(type))
+    if (const auto *array = context.getAsVariableArrayType(type)) evaluate(array->getSizeExpr());
+  checkDestructor(variable.getType(), at);
+  if (variable.hasAttr<CleanupAttr>()) addEffect(at, "the cleanup of '" + variable.getNameAsString() + "'");
+  declare(variable, initialValue(variable, variable.getInit()));
+  if (const auto *group = dyn_cast<DecompositionDecl>(&variable)) declareParts(*group);
 }
 
 void Evaluator::declareParts(const DecompositionDecl &group) {

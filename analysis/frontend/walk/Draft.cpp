@@ -22,10 +22,23 @@ Text valueText(const Source &source, const Declarator &declarator, const Marks &
     const Stmt *site = findNode(declarator.initializer, [&](const Stmt *node) { return marks.contains(node); });
     return site ? Text{{.text = plainText(element), .access = marks.at(site).access, .parts = element}} : element;
   }
-  if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(value)) return source.render(argument->getExpr(), marks);
+  if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(value)) {
+    // Its names were looked up where the function is declared.
+    Marks qualified;
+    forEachNode(argument->getExpr(), [&](const Stmt *node) {
+      const ValueDecl *named = isa<DeclRefExpr>(node) ? cast<DeclRefExpr>(node)->getDecl() : nullptr;
+      if (named && named->getIdentifier() && !named->isImplicit() && !named->getParentFunctionOrMethod())
+        qualified[node].replacement = {{source.qualifiedName(*named)}};
+      return true;
+    });
+    return source.render(argument->getExpr(), qualified);
+  }
   const bool isCxx = declarator.variable->getASTContext().getLangOpts().CPlusPlus;
   const auto *list = dyn_cast<InitListExpr>(value);
   if (list && type->isScalarType()) return list->getNumInits() ? source.render(list->getInit(0), marks) : Text{{"0"}};
+  // A condition or a returned value may hold a comma, and a condition converts as a cast does.
+  if (declarator.variable->isImplicit())
+    return around("(" + source.spell(type) + ")(", source.render(declarator.initializer, marks), ")");
   if (list && !type->isArrayType()) {
     Text text = {{isCxx ? source.spell(type) : "(" + source.spell(type) + ")"}};
     append(text, source.render(list, marks));
@@ -116,6 +129,11 @@ Text textOf(const Source &source, const Draft &draft) {
   }
   if (draft.declarator) return textOf(source, *draft.declarator, draft.marks, draft.declaringAccess);
   Text text = source.render(draft.code, draft.span, draft.marks);
+  if (draft.element) {
+    Text element = textOf(source, *draft.element, draft.marks);
+    element.push_back({plainText(text).starts_with('#') ? "\n" : " "});
+    text.insert(text.begin(), element.begin(), element.end());
+  }
   // Each copy of the text has labels of its own.
   std::string labels;
   for (const Stmt *root : draft.code)

@@ -32,6 +32,7 @@ struct Draft {
   bool continues = false;               ///< It has a `continue` that ends it.
   bool isBlock = false;                 ///< It needs braces of its own.
   std::optional<Declarator> declarator; ///< In place of `code`.
+  std::optional<Declarator> element;    ///< Before `code`: the variable of the range-for whose body that is.
   std::vector<Predicate> predicates;
   int declaringAccess = -1;
   /// The text of a coordinate: an expression of the statement, if any, and a formula after it.

@@ -67,6 +67,7 @@ public:
   Trace run(const std::function<void()> &code);
   void execute(const std::vector<const clang::Stmt *> &statements);
   void execute(const clang::Stmt *statement);
+  void executeDeclaration(const clang::VarDecl &variable, const clang::Stmt *at);
   Value evaluate(const clang::Expr *expression);
   Truth test(const clang::Expr *condition);
   /// What a variable starts with; for a reference, a pointer.
@@ -153,7 +154,6 @@ private:
   void branch(const Truth &truth, const std::function<void()> &yes, const std::function<void()> &no);
   Value select(const Truth &truth, const std::function<Value()> &yes, const std::function<Value()> &no);
   Truth doubt() const { return {universe(rank()), universe(rank())}; }
-  void executeDeclarations(const clang::DeclStmt *declarations);
 
   void executeSwitch(const clang::SwitchStmt *choice);
   void leave(std::vector<Flow> *destination);
@@ -258,6 +258,7 @@ private:
   std::vector<int> changedObjects; ///< Each store to a tracked object.
   bool makesSites = true;          ///< Off for expressions that are not in the text of the statement or its callees.
   std::vector<DataInteger> dataIntegers;
+  std::map<Polynomial, int> rowsBySize; ///< The unknown length of a row, and the object that holds the rows.
   std::map<const clang::VarDecl *, std::optional<Value>> initializers;
   std::vector<std::pair<isl::set, std::string>> reachedConditions;
   long steps = 0;

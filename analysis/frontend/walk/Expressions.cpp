@@ -259,6 +259,10 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
   const auto isBeyondGetter = [](const Stmt *node) {
     const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
     const auto *body = callee ? dyn_cast_or_null<CompoundStmt>(callee->getBody()) : nullptr;
+    const auto *subscript = dyn_cast<CXXOperatorCallExpr>(node);
+    if (subscript && subscript->getOperator() == OO_Subscript &&
+        knownAs(subscript->getArg(0)->getType()) != Known::None)
+      return false;
     return isa<CallExpr>(node) && !(body && body->size() == 1 && isa<ReturnStmt>(body->body_front()));
   };
   if (expression->isValueDependent() || expression->HasSideEffects(context, false) ||
@@ -311,6 +315,7 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
   };
   const std::function<bool(const Value &)> isUseful = [&](const Value &part) {
     if (part.kind == Value::Kind::Aggregate) return std::ranges::all_of(part.members, isUseful, &Value::Member::value);
+    if (part.kind == Value::Kind::Function) return true;
     if (!part.isPointer()) return part.isInteger() ? isPlain(part.number) : &part != &*value;
     return part.places.size() == 1 && !part.places[0].where && isExact(part) &&
            std::ranges::all_of(part.places[0].path, isPlain, &Step::index);

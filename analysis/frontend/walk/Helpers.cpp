@@ -25,13 +25,6 @@ bool isPlainName(const Expr *argument, const Marks &marks) {
   });
 }
 
-Text around(const std::string &before, const Text &inside, const std::string &after) {
-  Text text = {{before}};
-  append(text, inside);
-  text.push_back({after});
-  return text;
-}
-
 } // namespace
 
 Helpers::Helpers(Memory &memory, const Lessons &lessons, const std::set<std::string> &declaredNames)

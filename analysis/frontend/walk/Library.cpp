@@ -64,10 +64,11 @@ bool Evaluator::release(const Value &pointer) {
 /// The size of a vector or span. For a row of a vector of vectors, a bound below it will do if `isBound`.
 Value Evaluator::sizeOfRow(const Value &row, bool isBound) {
   const Value size = Value::of(row.isPointer() ? row.number : symbols.data());
-  if (isExact(size) || row.places.size() != 1 || !(isBound || lessons.isBold)) return size;
-  const auto least = memory.rowLength(row.places[0].object, false);
+  const auto rows = rowsBySize.find(size.number);
+  if (rows == rowsBySize.end() || !(isBound || lessons.isBold)) return size;
+  const auto least = memory.rowLength(rows->second, false);
   if (least && !isBound)
-    commit({{*memory.rowLength(row.places[0].object, true) - *least, flow.may, islValue(0), islValue(0)}}, here());
+    commit({{*memory.rowLength(rows->second, true) - *least, flow.may, islValue(0), islValue(0)}}, here());
   return least ? Value::of(*least) : size;
 }
 

@@ -327,8 +327,8 @@ void Walker::leave(const Header &header, const LastValues &outer) {
   }
 }
 
-/// Declares the variable of a range-for: as the range's element at `index`, or else as a formula.
-Walker::Obstacle Walker::declareElement(const CXXForRangeStmt &range, const std::string &index) {
+/// Walks the body of a range-for. Its variable is the range's element at `index`, or else a formula.
+Walker::Obstacle Walker::rangeBody(const CXXForRangeStmt &range, const std::string &index) {
   const QualType type = range.getRangeInit()->getType();
   const auto *iterator = cast<VarDecl>(range.getBeginStmt()->getSingleDecl());
   const bool isIndexable =
@@ -339,6 +339,7 @@ Walker::Obstacle Walker::declareElement(const CXXForRangeStmt &range, const std:
   const Declarator element = {variable, variable->getInit(),  variable->getNameAsString(),
                               nullptr,  range.getRangeInit(), (isIndexable ? "[" : ".begin()[") + index + "]"};
   Initial initial = evaluateInitial(element);
+  bool hasText = true;
   if (!isIndexable && (isList(range) || !isHandle(iterator->getType()) ||
                        !findNode(iterator->getInit(), llvm::IsaPred<CXXMemberCallExpr>))) {
     if (!initial.value.isInteger() || !evaluator.isExact(initial.value) || !initial.trace.isRepeatable() ||
@@ -346,8 +347,14 @@ Walker::Obstacle Walker::declareElement(const CXXForRangeStmt &range, const std:
       return because(range.getRangeInit(),
                      "its range is neither an array nor a run of integers that it takes by value");
     initial.namesVariables = true;
+    hasText = false;
   }
-  return declare(element, std::move(initial));
+  const Obstacle tie = attempt([&] { return declare(element, std::move(initial)); });
+  if (!tie)
+    body(range.getBody());
+  else if (hasText)
+    leaf({range.getBody()}, tie, {}, element);
+  return hasText ? Obstacle() : tie;
 }
 
 Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirective *directive) {
@@ -385,7 +392,7 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
   const VarDecl *named = counterOf(statement);
   const int index = count(loops), firstDraft = count(drafts), position = loopweave::rank(header.outer);
   loops.push_back(
-      {{named->getNameAsString(), memory.source.locate(statement), header.width, std::exchange(scope.functions, {})},
+      {{nameOfLoop(*named), memory.source.locate(statement), header.width, std::exchange(scope.functions, {})},
        node,
        position,
        header.startsAtZero && header.width == 1 ? header.extent : std::nullopt});
@@ -397,7 +404,7 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
   const std::size_t divisions = evaluator.dividedDimensions.size();
 
   const std::string name =
-      range ? memory.nameFor(named, node.second, named->getNameAsString() + " index") : named->getNameAsString();
+      range ? memory.nameFor(named, node.second, nameOfLoop(*named) + " index") : named->getNameAsString();
   const IntegerType wide = {memory.target.wideType, 64, true};
   const auto value = range || counter.isInteger()
                          ? symbols.affine(range ? header.iteration : counter.number, evaluator.rank())
@@ -409,8 +416,10 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
     bind(name, textOfFormula("const " + wide.spelling + " " + name + " = " + symbols.spell(header.iteration) + ";"));
   else
     scope.bindings.push_back(copyOf(header.counter, counter));
-  if (Obstacle obstacle = range ? declareElement(*range, name) : Obstacle()) return obstacle;
-  body(header.body);
+  if (!range)
+    body(header.body);
+  else if (Obstacle obstacle = rangeBody(*range, name))
+    return obstacle;
 
   if (!(evaluator.valueOf(header.counter) == counter))
     return because(statement, "its body changes '" + named->getNameAsString() + "'");

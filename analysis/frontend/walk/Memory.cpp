@@ -232,13 +232,24 @@ std::optional<int> Memory::outer(const VarDecl &declaration) {
 int Memory::outer(const BindingDecl &binding) {
   if (const auto known = findInner(&binding, OuterFrame)) return *known;
   const std::string name = binding.getNameAsString();
-  namesReliedOn.insert(name);
+  // Clang cannot take a structured binding into an OpenMP construct.
+  const bool isBitField = binding.getBinding()->refersToBitField();
+  if (isBitField) namesReliedOn.insert(name);
   return byNode[{&binding, OuterFrame}] =
              add({.kind = Object::Kind::Outer,
                   .type = binding.getType().getNonReferenceType(),
-                  .spelling = {hidden.contains(name) ? copyInPreamble(name, "auto &", name) : name},
+                  .spelling = {isBitField && !hidden.contains(name)
+                                   ? name
+                                   : copyInPreamble(name, isBitField ? "auto " : "auto &", name)},
                   .names = {name},
                   .location = source.locate(binding.getLocation())});
+}
+
+bool Memory::isOuter(const BindingDecl &binding) const {
+  const DeclContext *function = binding.getParentFunctionOrMethod();
+  return function && function->Encloses(syntax.function) &&
+         context.getSourceManager().isBeforeInTranslationUnit(binding.getLocation(),
+                                                              syntax.statements[0]->getBeginLoc());
 }
 
 int Memory::self() {
@@ -445,10 +456,11 @@ std::optional<Polynomial> Memory::rowLength(int rows, bool isGreatest) {
 }
 
 const VarDecl &Memory::variableFor(const FunctionDecl &function, const Expr &value, QualType type) {
-  const VarDecl *&result = madeVariables[&value];
+  VarDecl *&result = madeVariables[&value];
   if (!result)
     result = VarDecl::Create(context, const_cast<FunctionDecl *>(&function), value.getBeginLoc(), value.getBeginLoc(),
                              &context.Idents.get("value"), type, nullptr, SC_None);
+  result->setImplicit();
   return *result;
 }
 

@@ -70,6 +70,8 @@ public:
   /// Nothing if no name leads to it from the region.
   std::optional<int> outer(const clang::VarDecl &variable);
   int outer(const clang::BindingDecl &binding);
+  /// It is declared before the region, in the same function or one around it.
+  bool isOuter(const clang::BindingDecl &binding) const;
   int self();
   /// What the handle at an invariant place points to.
   int targetOf(const Place &handle, clang::QualType type, const Spelling &spelling);
@@ -147,7 +149,7 @@ private:
   std::map<std::pair<const void *, int>, std::string> namesByNode;
   std::map<std::string, int> byText, holderByText;
   std::map<std::string, const clang::VarDecl *> visibleByName;
-  std::map<const clang::Expr *, const clang::VarDecl *> madeVariables;
+  std::map<const clang::Expr *, clang::VarDecl *> madeVariables;
   std::set<const clang::VarDecl *> modifiedInRegion;
   std::map<const clang::DeclContext *, std::set<const clang::VarDecl *>> modifiedByFunction;
 };

@@ -252,7 +252,9 @@ Value Evaluator::lookUp(const Value &whole, llvm::ArrayRef<Step> path, QualType 
     return unknown(type);
   if (const auto key = step.field ? keyOf(step.field) : step.index.constant())
     return whole.find(*key) ? lookUp(*whole.find(*key), path.drop_front(), type) : unknown(type);
-  if (!symbols.isLinear(step.index) || !(type->isIntegralOrEnumerationType() || isHandle(type))) return unknown(type);
+  if (!symbols.isLinear(step.index) ||
+      !(type->isIntegralOrEnumerationType() || type->isPointerType() || type->isRecordType()))
+    return unknown(type);
 
   // A small table: each value at the instances that may pick it.
   const isl::map picks = symbols.range(step.index, rank());
@@ -302,6 +304,7 @@ Value Evaluator::loadRow(const Place &place, QualType type) {
   if (knownAs(type) == Known::Vector) {
     const auto spelling = spellIfInvariant(place);
     pointer.number = spelling ? memory.valueAt(place, type, *spelling).number : symbols.data();
+    if (!spelling) rowsBySize[pointer.number] = *rows;
   }
   return pointer;
 }
@@ -315,10 +318,14 @@ Value Evaluator::loadFrom(const Place &place, QualType type, const Expr *lvalue)
       moveToMemory(place.object);
     return value;
   }
+  const auto isFixed = [&](const Step &step) { return symbols.isInvariant(step.index); };
   if (object.declaration && object.isConstant && !object.isIndexed())
     if (const auto table = initializerOf(*object.declaration);
         table && (isArray(object.type) || object.type->isRecordType()))
-      if (const Value entry = lookUp(*table, place.path, type); entry.isInteger() || entry.isPointer()) return entry;
+      if (const Value entry = lookUp(*table, place.path, type);
+          entry.isInteger() || entry.isPointer() ||
+          (entry.kind == Value::Kind::Aggregate && !std::ranges::all_of(place.path, isFixed)))
+        return entry;
 
   const bool isElement = !place.path.empty() && !place.path.back().field;
   const bool isRow = isHandle(type) && isElement && !type->isFunctionPointerType() &&

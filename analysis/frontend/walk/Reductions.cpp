@@ -1,5 +1,7 @@
 #include "analysis/frontend/walk/Reductions.h"
 
+#include "analysis/frontend/walk/Syntax.h"
+
 #include <llvm/ADT/StringSwitch.h>
 
 using namespace clang;
@@ -21,6 +23,29 @@ Reduction reductionFor(BinaryOperatorKind kind) {
   case BO_LOr: return Reduction::LogicalOr;
   default: return Reduction::None;
   }
+}
+
+/// It is a `bool`, or a local that only ever gets 0 or 1. Combining partial results would turn any other value into 1.
+bool holdsTruthValues(const Expr *lvalue) {
+  if (lvalue->getType()->isBooleanType()) return true;
+  const VarDecl *variable = variableOf(lvalue);
+  if (!variable || !variable->isLocalVarDecl() || !variable->getType()->isIntegerType()) return false;
+  const auto isTruth = [&](const Expr *value) {
+    const auto number = value->getIntegerConstantExpr(variable->getASTContext());
+    return number ? *number == 0 || *number == 1 : value->IgnoreParenImpCasts()->isKnownToHaveBooleanValue();
+  };
+  std::set<const Stmt *> harmless;
+  const auto mayDiffer = [&](const Stmt *node) {
+    if (const auto *read = dyn_cast<CastExpr>(node); read && read->getCastKind() == CK_LValueToRValue)
+      harmless.insert(read->getSubExpr()->IgnoreParens());
+    const auto *assignment = dyn_cast<BinaryOperator>(node);
+    if (assignment && assignment->getOpcode() == BO_Assign && isTruth(assignment->getRHS()))
+      harmless.insert(assignment->getLHS()->IgnoreParens());
+    if (isa<LambdaExpr>(node)) return variablesIn(node).contains(variable);
+    return isa<DeclRefExpr>(node) && variableOf(node) == variable && !harmless.contains(node);
+  };
+  return (!variable->hasInit() || isTruth(variable->getInit())) &&
+         !findNode(cast<Decl>(variable->getDeclContext())->getBody(), mayDiffer);
 }
 
 class Matcher {
@@ -78,7 +103,7 @@ public:
     const bool isModular =
         reduction == Reduction::Add || reduction == Reduction::Multiply || reduction == Reduction::Xor;
     if (!own->isRealType() || own->isEnumeralType() || (own->isIntegerType() && !type->isIntegerType()) ||
-        (own->isBooleanType() && isModular) || (isLogical && !own->isIntegerType()) ||
+        (own->isBooleanType() && isModular) || (isLogical && !holdsTruthValues(target)) ||
         (own->isBooleanType() && reduction == Reduction::And) || target->refersToBitField())
       return {};
     operands.push_back(target);

@@ -20,6 +20,23 @@ const DeclContext *homeOf(const DeclContext *function) {
   return function->getPrimaryContext();
 }
 
+/// An operator cannot be qualified, so the region has to find it: in a class, around itself, or through an operand.
+bool isFoundAt(const CXXOperatorCallExpr &operation, const RegionSyntax &region) {
+  const FunctionDecl *callee = operation.getDirectCallee();
+  if (!callee || isa<CXXMethodDecl>(callee)) return true;
+  const SourceManager &files = callee->getASTContext().getSourceManager();
+  if (files.isInSystemHeader(callee->getLocation())) return true;
+  const DeclContext *home = homeOf(callee->getDeclContext());
+  const auto leadsThere = [&](const Expr *operand) {
+    const TagDecl *type = operand->getType()->getAsTagDecl();
+    return type &&
+           type->getDeclContext()->getEnclosingNamespaceContext()->Equals(callee->getEnclosingNamespaceContext());
+  };
+  return files.isBeforeInTranslationUnit(callee->getCanonicalDecl()->getLocation(),
+                                         region.statements[0]->getBeginLoc()) &&
+         (home->Encloses(region.function) || llvm::any_of(operation.arguments(), leadsThere));
+}
+
 /// The argument for the parameter of that name, in the function's template or in one around it.
 const TemplateArgument *argumentNamed(const FunctionDecl &function, const std::string &name) {
   for (const DeclContext *scope = &function; scope; scope = scope->getParent()) {
@@ -114,6 +131,13 @@ Marks Relocation::qualify(const Stmt *code) {
     if (const auto *choice = dyn_cast<IfStmt>(node);
         choice && choice->isConstexpr() && callee.isTemplateInstantiation())
       fail(node, "this 'if constexpr' cannot be copied out of its template");
+    // `assert` stays a macro, although it then names the caller.
+    if (const auto *own = dyn_cast<PredefinedExpr>(node); own && !files.isInSystemMacro(own->getLocation())) {
+      std::string literal;
+      llvm::raw_string_ostream out(literal);
+      own->getFunctionName()->outputString(out);
+      marks[node].replacement = {{literal}};
+    }
     if (const auto *pointer = dyn_cast<CXXThisExpr>(node); pointer && !pointer->isImplicit() && !self.empty())
       marks[node].replacement = {{self}};
     if (const auto *member = dyn_cast<MemberExpr>(node)) {
@@ -138,6 +162,8 @@ Marks Relocation::qualify(const Stmt *code) {
                (memory.visible(named.getNameAsString()) || declaredNames.contains(named.getNameAsString())))
         marks[node].replacement = {{"this->" + memory.source.spell(member)}};
     }
+    if (const auto *operation = dyn_cast<CXXOperatorCallExpr>(node); operation && !isFoundAt(*operation, memory.syntax))
+      failOn(node, *operation->getDirectCallee(), "would not be found at the call");
     const auto *reference = dyn_cast<DeclRefExpr>(node);
     const ValueDecl *named = reference ? reference->getDecl() : nullptr;
     if (!named || !named->getIdentifier() || (named->isImplicit() && isa<FunctionDecl>(named))) return true;

@@ -115,12 +115,15 @@ Walker::Obstacle Walker::declare(const Declarator &declarator, Initial initial) 
   const bool isAlias = isScalar || type->isReferenceType();
   const auto *group = dyn_cast<DecompositionDecl>(&variable);
   // A binding is worked out before the conditions on data around it are tested.
-  const auto divides = [](const Stmt *node) {
+  const auto mayFail = [&](const Stmt *node) {
     const auto *operation = dyn_cast<BinaryOperator>(node);
-    return isa<CallExpr>(node) || (operation && (operation->getOpcode() == BO_Div || operation->getOpcode() == BO_Rem));
+    if (isa<CallExpr>(node) || (operation && (operation->getOpcode() == BO_Div || operation->getOpcode() == BO_Rem)))
+      return true;
+    return !type->isReferenceType() && isa<BinaryOperator, UnaryOperator>(node);
   };
-  const bool isSafeEarly =
-      !evaluator.isPredicated || (trace.touches.empty() && !findNode(declarator.initializer, divides));
+  const bool isSafeEarly = !evaluator.isPredicated ||
+                           (declarator.initializer && declarator.initializer->isEvaluatable(memory.context)) ||
+                           (trace.touches.empty() && !findNode(declarator.initializer, mayFail));
   if (isSafeEarly && (group ? type->isReferenceType() || !changesParts(*group) : isFixed || lambda) &&
       declarator.initializer && isPure && readsFixed && !initial.namesVariables && (isAlias || !trace.calls)) {
     for (const Touch &touch : trace.touches)
@@ -244,7 +247,11 @@ std::string Walker::spell(const Value &value, QualType type) {
     const bool inVector = object.isIndexed() && knownAs(object.handleType) == Known::Vector;
     if (object.kind == Object::Kind::Rows && inVector) start += ".data()";
     std::string one = cast + "(const void *)((const char *)" + start + " + " + symbols.spell(bytes) + ")";
-    if (object.isIndexed() && count(place.path) == object.tables + 1) {
+    if (evaluator.isPredicated && type->isPointerType()) {
+      // The pointer may be null where the condition fails, and then takes no offset.
+      const std::string size = "(" + memory.target.sizeType + ")";
+      one = cast + "(" + size + start + " + " + size + symbols.spell(bytes) + ")";
+    } else if (object.isIndexed() && count(place.path) == object.tables + 1) {
       const std::string offset = place.path.back().index.isZero() ? "" : " + " + symbols.spell(place.path.back().index);
       one = cast + "(" + start + offset + ")";
       if (!type->isPointerType() && inVector && object.kind == Object::Kind::Target)

@@ -17,6 +17,13 @@ namespace loopweave::walk {
 std::string plainText(const Text &text) { return join(text, "", std::mem_fn(&Piece::text)); }
 void append(Text &text, const Text &more) { text.insert(text.end(), more.begin(), more.end()); }
 
+Text around(const std::string &before, const Text &inside, const std::string &after) {
+  Text text = {{before}};
+  append(text, inside);
+  text.push_back({after});
+  return text;
+}
+
 /// Cuts the text of a statement at its marks. Where a mark lies inside a macro, the smallest node around it that is
 /// whole in the file gets its expansion as `parts`.
 class Source::Renderer : public PrinterHelper {

@@ -14,8 +14,10 @@ using namespace clang;
 namespace loopweave::walk {
 
 const FunctionDecl *Walker::stageBehind(const Stmt *statement) {
-  const auto *call = isa<Expr>(statement) ? dyn_cast<CallExpr>(cast<Expr>(statement)->IgnoreImplicit()) : nullptr;
-  return call && call->getType()->isVoidType() ? calleeWithLoops(call) : nullptr;
+  const CallExpr *call = discardedCall(statement);
+  return call && (call->getType()->isVoidType() || call->getType()->isScalarType() || call->isGLValue())
+             ? calleeWithLoops(call)
+             : nullptr;
 }
 
 const FunctionDecl *Walker::calleeWithLoops(const CallExpr *call) {
@@ -26,7 +28,7 @@ const FunctionDecl *Walker::calleeWithLoops(const CallExpr *call) {
   return functionsWithLoops[callee] ? callee : nullptr;
 }
 
-bool Walker::stageInside(const Stmt *statement) {
+void Walker::stageInside(const Stmt *statement) {
   const auto *declared = dyn_cast<DeclStmt>(statement);
   const auto mayNotRun = [](const Stmt *node) {
     const auto *binary = dyn_cast<BinaryOperator>(node);
@@ -39,14 +41,25 @@ bool Walker::stageInside(const Stmt *statement) {
   };
   if (!scope.loops.empty() || !(isa<Expr>(statement) || (declared && declared->isSingleDecl())) ||
       stageBehind(statement) || findNode(statement, mayNotRun))
-    return false;
+    return;
   const auto *call = cast_or_null<CallExpr>(findNode(statement, isStage));
-  if (!call) return false;
-  const bool isDiscarded = isa<Expr>(statement) && cast<Expr>(statement)->IgnoreParenCasts() == call;
-  if (isDiscarded) discarded.insert(call);
-  const bool failed = attempt([&] { return stage(call, *calleeWithLoops(call)); }).has_value();
-  if (failed) evaluator.results.erase(evaluator.nodeOf(call));
-  return !failed && isDiscarded;
+  if (!call) return;
+  // The stage runs before the rest of the statement, so what stands before the call must not see what it does.
+  const auto *assignment =
+      isa<Expr>(statement) ? dyn_cast<BinaryOperator>(cast<Expr>(statement)->IgnoreImplicit()) : nullptr;
+  const auto isCall = [&](const Stmt *node) { return node == call; };
+  const bool isAssigned = assignment && assignment->isAssignmentOp() && findNode(assignment->getRHS(), isCall);
+  const auto mayNotice = [&](const Stmt *node) {
+    const auto *load = dyn_cast<CastExpr>(node);
+    const VarDecl *variable = variableOf(node);
+    const bool isFixed = variable && !variable->getType()->isReferenceType() && memory.isNeverModified(*variable);
+    const bool isActive = load ? load->getCastKind() == CK_LValueToRValue && !isFixed
+                               : isa<CallExpr, CXXConstructExpr, BinaryOperator, UnaryOperator>(node) &&
+                                     cast<Expr>(node)->HasSideEffects(memory.context);
+    return isCall(node) || (isActive && !findNode(node, isCall));
+  };
+  if (findNode(isAssigned ? assignment->getRHS() : statement, mayNotice) == call)
+    attempt([&] { return stage(call, *calleeWithLoops(call)); });
 }
 
 void Walker::declareResult(const ReturnStmt &exit) {
@@ -79,10 +92,11 @@ Walker::Obstacle Walker::stage(const CallExpr *call, const FunctionDecl &callee)
     for (const int outer : scope.loops)
       if (counter && loops[outer].loop.name == counter->getName())
         obstacle = because(node, "this loop has the name of one around the call");
-    if (isa<ReturnStmt>(node) && cast<ReturnStmt>(node)->getRetValue() &&
-        (callee.getReturnType()->isVoidType() || node != cast<CompoundStmt>(callee.getBody())->body_back()))
+    const Expr *result = isa<ReturnStmt>(node) ? cast<ReturnStmt>(node)->getRetValue() : nullptr;
+    if (result && !(discarded.contains(call) && !result->HasSideEffects(memory.context)) &&
+        (!callee.getReturnType()->isArithmeticType() || node != cast<CompoundStmt>(callee.getBody())->body_back()))
       obstacle = because(node, "this 'return' has a value");
-    if (isa<ReturnStmt>(node) && !cast<ReturnStmt>(node)->getRetValue() && !callee.getReturnType()->isVoidType())
+    if (isa<ReturnStmt>(node) && !result && !callee.getReturnType()->isVoidType())
       obstacle = because(node, "this 'return' has no value");
     if (const Stmt *exit = isForLoop(node) ? findNode(node, llvm::IsaPred<ReturnStmt>) : nullptr)
       obstacle = because(exit, "this 'return' may end a loop early");

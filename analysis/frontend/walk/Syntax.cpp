@@ -30,6 +30,23 @@ const DeclRefExpr *holderOf(const Expr *lvalue) {
   }
 }
 
+/// Whether the user's function, or one that it calls, casts `const` away.
+bool castsConstAway(const FunctionDecl *function, std::set<const FunctionDecl *> &seen) {
+  if (!function || !seen.insert(function).second ||
+      function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation()))
+    return false;
+  const auto isConst = [](const Expr *value) {
+    const QualType type = value->getType();
+    return (value->isPRValue() && type->isPointerType() ? type->getPointeeType() : type).isConstQualified();
+  };
+  return findNode(function->getBody(), [&](const Stmt *node) {
+    if (const auto *call = dyn_cast<CallExpr>(node)) return castsConstAway(call->getDirectCallee(), seen);
+    const auto *cast = dyn_cast<ExplicitCastExpr>(node);
+    return cast && (cast->isGLValue() || cast->getType()->isPointerType()) && isConst(cast->getSubExprAsWritten()) &&
+           !isConst(cast);
+  });
+}
+
 } // namespace
 
 Known knownAs(QualType type) {
@@ -152,6 +169,13 @@ const Stmt *findWildGoto(const Stmt *statement) {
   });
 }
 
+const CallExpr *discardedCall(const Stmt *statement) {
+  const Expr *expression = isa<Expr>(statement) ? cast<Expr>(statement)->IgnoreImplicit()->IgnoreParens() : nullptr;
+  const auto *toVoid = dyn_cast_or_null<CastExpr>(expression);
+  return toVoid && toVoid->getCastKind() == CK_ToVoid ? discardedCall(toVoid->getSubExpr())
+                                                      : dyn_cast_or_null<CallExpr>(expression);
+}
+
 const VarDecl *variableOf(const Stmt *node) {
   const auto *expression = dyn_cast_or_null<Expr>(node);
   const auto *reference = expression ? dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts()) : nullptr;
@@ -170,6 +194,7 @@ std::set<const VarDecl *> variablesIn(const Stmt *statement) {
 std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
   bool reached = false;
   std::set<const DeclRefExpr *> reads;
+  std::set<const Expr *> unprotected; // Arguments that the callee may change although they are const there.
   std::set<const VarDecl *> modified;
   const std::function<void(const Expr *)> markRead = [&](const Expr *lvalue) {
     if (const auto *choice = dyn_cast<ConditionalOperator>(lvalue->IgnoreParens())) {
@@ -181,9 +206,18 @@ std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
   forEachNode(statement, [&](const Stmt *node) {
     reached |= node == until;
     if (reached) return false;
-    if (const auto *cast = dyn_cast<CastExpr>(node)) {
+    if (const auto *call = dyn_cast<CallExpr>(node)) {
+      if (std::set<const FunctionDecl *> seen; castsConstAway(call->getDirectCallee(), seen)) {
+        unprotected.insert(call->arg_begin(), call->arg_end());
+        if (const auto *member = dyn_cast<CXXMemberCallExpr>(call))
+          unprotected.insert(member->getImplicitObjectArgument());
+      }
+    } else if (const auto *cast = dyn_cast<CastExpr>(node)) {
       const CastKind kind = cast->getCastKind();
-      if (kind == CK_LValueToRValue || kind == CK_ToVoid || (kind == CK_NoOp && cast->getType().isConstQualified()))
+      const CXXRecordDecl *record = cast->getType()->getAsCXXRecordDecl();
+      const bool isProtected = cast->getType().isConstQualified() && !unprotected.contains(cast) &&
+                               !(record && record->hasDefinition() && record->hasMutableFields());
+      if (kind == CK_LValueToRValue || kind == CK_ToVoid || (kind == CK_NoOp && isProtected))
         markRead(cast->getSubExpr());
     } else if (const auto *lambda = dyn_cast<LambdaExpr>(node)) {
       // Its body shows what it does with its captures.
@@ -206,6 +240,11 @@ const FieldDecl *captureOf(const FunctionDecl &function, const VarDecl *variable
   FieldDecl *self = nullptr;
   cast<CXXMethodDecl>(function).getParent()->getCaptureFields(fields, self);
   return variable ? fields.lookup(variable) : self;
+}
+
+std::string nameOfLoop(const VarDecl &counter) {
+  const auto *group = dyn_cast<DecompositionDecl>(&counter);
+  return group && !group->bindings().empty() ? group->bindings()[0]->getNameAsString() : counter.getNameAsString();
 }
 
 const VarDecl *counterOf(const Stmt *loop) {

@@ -53,6 +53,8 @@ const clang::Stmt *findGotoOut(const clang::Stmt *statement);
 /// The first `goto` that does anything but skip ahead in a block around it, within the statement.
 const clang::Stmt *findWildGoto(const clang::Stmt *statement);
 
+/// The call that the statement consists of, if any.
+const clang::CallExpr *discardedCall(const clang::Stmt *statement);
 /// The variable that an expression names, parentheses and implicit conversions aside.
 const clang::VarDecl *variableOf(const clang::Stmt *node);
 /// The variables that the code names.
@@ -63,5 +65,7 @@ std::set<const clang::VarDecl *> modifiedIn(const clang::Stmt *statement, const 
 const clang::FieldDecl *captureOf(const clang::FunctionDecl &function, const clang::VarDecl *variable);
 /// The variable that a loop steps and tests. For a range-for, the one that it declares.
 const clang::VarDecl *counterOf(const clang::Stmt *loop);
+/// The name of the counter, or the first of a structured binding.
+std::string nameOfLoop(const clang::VarDecl &counter);
 
 } // namespace loopweave::walk

@@ -104,7 +104,7 @@ void Walker::sequence(const Statements &statements) {
     if (isSkip(current)) return;
     if (const Stmt *jump = findGotoOut(current))
       return leaf({next, statements.end()}, because(jump, "this 'goto' ties it to the statements up to the label"));
-    if (stageInside(current)) continue;
+    stageInside(current);
     Obstacle why;
     const Stmt *jump = findJump(current, Stmt::ContinueStmtClass);
     if (!jump && inStage) jump = findNode(current, llvm::IsaPred<ReturnStmt>);
@@ -154,7 +154,8 @@ void Walker::statement(const Stmt *current) {
           choice->getCond(), [&] { body(choice->getThen(), false); }, [&] { body(choice->getElse(), false); });
     });
   } else if (const FunctionDecl *callee = stageBehind(current)) {
-    why = attempt([&] { return stage(cast<CallExpr>(cast<Expr>(current)->IgnoreImplicit()), *callee); });
+    discarded.insert(discardedCall(current));
+    why = attempt([&] { return stage(discardedCall(current), *callee); });
   } else {
     const OMPExecutableDirective *directive = asLoopDirective(current);
     why = attempt([&] { return loop(directive ? alone(directive->getRawStmt()) : current, directive); });
@@ -166,7 +167,7 @@ void Walker::statement(const Stmt *current) {
 Walker::Obstacle Walker::attempt(const std::function<Obstacle()> &model) {
   const auto state = [&] {
     return std::tie(scope, lastValues, evaluator.flow, evaluator.domain, evaluator.refusal, evaluator.assumptions,
-                    evaluator.conditions, evaluator.substitutedLocals, usedHolders, buffers);
+                    evaluator.conditions, evaluator.substitutedLocals, evaluator.results, usedHolders, buffers);
   };
   const auto saved = std::apply([](const auto &...parts) { return std::tuple(parts...); }, state());
   const std::size_t draftCount = drafts.size(), loopCount = loops.size(), pragmaCount = pragmas.size(),
@@ -238,6 +239,8 @@ void Walker::predicated(const Expr *condition, const std::function<void()> &yes,
 
 /// Refuses the loops inside one statement of the model if the user wants something done with them.
 void Walker::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
+  // The evaluator refuses it by name.
+  if (isa<OMPExecutableDirective>(root) && !asLoopDirective(root)) return;
   const auto isNamed = [&](const std::string &name) {
     for (const auto &[statement, lines] : memory.syntax.pragmas)
       for (const PragmaSyntax &line : lines)
@@ -253,7 +256,7 @@ void Walker::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
   forEachNode(root, [&](const Stmt *node) {
     const VarDecl *counter = isForLoop(node) ? counterOf(node) : nullptr;
     const FunctionDecl *callee = node == root ? stageBehind(node) : nullptr;
-    const std::string name = counter ? counter->getNameAsString() : callee ? callee->getNameAsString() : "";
+    const std::string name = counter ? nameOfLoop(*counter) : callee ? callee->getNameAsString() : "";
     const bool wanted = memory.syntax.pragmas.contains(node) || (!name.empty() && isNamed(name)) ||
                         (why && isStage && node == root && (callee || isForLoop(node))) ||
                         (asLoopDirective(node) && !isa<OMPSimdDirective>(node));
@@ -307,6 +310,8 @@ Draft Walker::prepare(const Statements &code, const Stmt *first) {
         draft.marks[node].replacement = {{memory[result->second].names[0]}};
         return false;
       }
+      const auto *part = isa<DeclRefExpr>(node) ? dyn_cast<BindingDecl>(cast<DeclRefExpr>(node)->getDecl()) : nullptr;
+      if (part && memory.isOuter(*part)) draft.marks[node].replacement = {{memory[memory.outer(*part)].spelling.text}};
       const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
       // What the statement declares itself has no object yet, and must not pass for an outer variable.
       const bool isDeclared = variable && !memory.context.getSourceManager().isBeforeInTranslationUnit(
@@ -365,11 +370,16 @@ void Walker::emit(Draft draft, Trace trace) {
   drafts.push_back(std::move(draft));
 }
 
-void Walker::leaf(const Statements &statements, const Obstacle &why, std::optional<Span> span) {
-  Draft draft = prepare(statements, statements.front());
+void Walker::leaf(const Statements &statements, const Obstacle &why, std::optional<Span> span,
+                  const std::optional<Declarator> &element) {
+  Statements named = statements;
+  if (element) named.push_back(element->range);
+  Draft draft = prepare(named, statements.front());
+  draft.code = statements;
+  draft.element = element;
   draft.span = span ? span : memory.source.spanOf(statements);
   if (span) draft.statement.code.location = memory.source.presume(memory.source.startOf(*span));
-  draft.isBlock = span || statements.size() > 1 || isa<DeclStmt>(statements[0]);
+  draft.isBlock = span || element || statements.size() > 1 || isa<DeclStmt>(statements[0]);
   for (const Stmt *one : statements) {
     checkHiddenLoops(one, why);
     draft.continues |= findJump(one, Stmt::ContinueStmtClass) != nullptr;
@@ -381,7 +391,10 @@ void Walker::leaf(const Statements &statements, const Obstacle &why, std::option
   const llvm::SaveAndRestore namedOnce(evaluator.namedOnce);
   for (const auto &[object, times] : mentions)
     if (times == 1) evaluator.namedOnce.insert(object);
-  emit(std::move(draft), evaluator.run([&] { evaluator.execute(statements); }));
+  emit(std::move(draft), evaluator.run([&] {
+    if (element) evaluator.executeDeclaration(*element->variable, element->range);
+    evaluator.execute(statements);
+  }));
 }
 
 void Walker::addPragmas(const Stmt *statement, int loop, int first) {

@@ -73,7 +73,8 @@ private:
   Obstacle conditional(const clang::Expr *condition, const std::function<void()> &yes, const std::function<void()> &no,
                        bool hasLoops = true);
   void predicated(const clang::Expr *condition, const std::function<void()> &yes, const std::function<void()> &no);
-  void leaf(const Statements &statements, const Obstacle &why = {}, std::optional<Span> span = {});
+  void leaf(const Statements &statements, const Obstacle &why = {}, std::optional<Span> span = {},
+            const std::optional<Declarator> &element = {});
   void checkHiddenLoops(const Stmt *statement, const Obstacle &why);
   Draft prepare(const Statements &code, const Stmt *first);
   void emit(Draft draft, Trace trace);
@@ -101,7 +102,7 @@ private:
   Obstacle readHeader(const Stmt *statement, Header &header);
   Obstacle findDomain(Header &header);
   void divideDomain(Header &header, const std::vector<Polynomial> &lengths);
-  Obstacle declareElement(const clang::CXXForRangeStmt &range, const std::string &index);
+  Obstacle rangeBody(const clang::CXXForRangeStmt &range, const std::string &index);
   void setIteration(const Header &header, std::map<int, Value> &probes);
 
   std::optional<Value> valueAfter(const Header &header, int object, const Polynomial &iterations);
@@ -113,8 +114,8 @@ private:
   // Stages.cpp
   const clang::FunctionDecl *stageBehind(const Stmt *statement);
   const clang::FunctionDecl *calleeWithLoops(const clang::CallExpr *call);
-  /// Runs as a stage the call whose value the statement uses, if it has one. Returns whether that was all of it.
-  bool stageInside(const Stmt *statement);
+  /// Runs as a stage the call whose value the statement uses, if it has one.
+  void stageInside(const Stmt *statement);
   void declareResult(const clang::ReturnStmt &exit);
   Obstacle stage(const clang::CallExpr *call, const clang::FunctionDecl &callee);
 
