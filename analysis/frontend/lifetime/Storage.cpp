@@ -17,18 +17,6 @@ QualType templateArgument(QualType type, unsigned index) {
   return cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl())->getTemplateArgs()[index].getAsType();
 }
 
-/// The expression that makes the object, less the copies that C++ before C++17 has on paper.
-const Expr *skipCopies(const Expr *initializer) {
-  for (;;) {
-    initializer = initializer->IgnoreParenCasts()->IgnoreImplicit();
-    const auto *copy = dyn_cast<CXXConstructExpr>(initializer);
-    if (copy && copy->isElidable())
-      initializer = copy->getArg(0);
-    else if (initializer == initializer->IgnoreParenCasts())
-      return initializer;
-  }
-}
-
 bool isZero(const Expr *initializer) {
   initializer = initializer->IgnoreParenImpCasts();
   if (const auto *list = dyn_cast<InitListExpr>(initializer))
@@ -141,6 +129,17 @@ std::optional<Storage> ofInertElements(std::optional<Storage> storage, bool inRo
 }
 
 } // namespace
+
+const Expr *skipCopies(const Expr *initializer) {
+  for (;;) {
+    initializer = initializer->IgnoreParenCasts()->IgnoreImplicit();
+    const auto *copy = dyn_cast<CXXConstructExpr>(initializer);
+    if (copy && copy->isElidable())
+      initializer = copy->getArg(0);
+    else if (initializer == initializer->IgnoreParenCasts())
+      return initializer;
+  }
+}
 
 std::optional<Storage> heapStorageOf(const Expr *allocation, QualType pointer) {
   allocation = allocation->IgnoreParenCasts();

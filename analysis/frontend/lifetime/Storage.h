@@ -20,4 +20,7 @@ std::optional<Storage> storageOf(const clang::VarDecl &variable, bool contents);
 /// What `new T[n]`, `malloc` or `calloc` makes.
 std::optional<Storage> heapStorageOf(const clang::Expr *allocation, clang::QualType pointer);
 
+/// The expression that makes the object, less the copies that C++ before C++17 has on paper.
+const clang::Expr *skipCopies(const clang::Expr *initializer);
+
 } // namespace loopweave::sites

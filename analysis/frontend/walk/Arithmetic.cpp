@@ -11,6 +11,7 @@ using namespace clang;
 namespace loopweave::walk {
 namespace {
 
+constexpr int MostHalo = 1024;
 constexpr int MostTurns = 4; ///< `(x + 3 * w) % w` is still followed exactly.
 
 bool fitsIn(const IntegerType &inner, const IntegerType &outer) {
@@ -290,7 +291,12 @@ std::optional<Truth> Evaluator::compareWrapped(BinaryOperatorKind kind, Value va
     return std::nullopt;
   fixed = settle(fixed);
   varying.needs.push_back({varying.number, flow.may, {}, mostOf(*type)});
-  varying.needs.push_back({varying.number - fixed.number, flow.may, mostOf(*type).neg(), {}});
+  // Only a bound at the very end of the type fails this, which the guard can turn away.
+  const Need isFarOff = {varying.number - fixed.number, flow.may, mostOf(*type).neg(), {}};
+  if (!structuralNeeds && !number && isAtLeast(varying.number, -MostHalo))
+    commit({isFarOff}, here());
+  else
+    varying.needs.push_back(isFarOff);
   const Truth below = compareIntegers(isBelow ? kind : BinaryOperator::negateComparisonOp(kind), varying, fixed),
               natural = compareIntegers(BO_GE, varying, Value::of(0));
   if (!below.exact || !natural.exact) return doubt();

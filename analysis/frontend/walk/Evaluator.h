@@ -124,7 +124,7 @@ public:
 
   isl::set domain = universe(0);
   Flow flow;
-  std::vector<Frame> frames;
+  std::deque<Frame> frames;   ///< References to one last through the calls that it makes.
   std::size_t textFrames = 1; ///< The frames up to the one that holds the statement's text.
   /// Set while a loop header or a condition around loops is evaluated. Conditions then become exact where they can, at
   /// the price of these needs.
@@ -175,6 +175,7 @@ private:
   Value evaluateOuter(const clang::VarDecl &variable, const Expr *at);
   std::optional<Value> initializerOf(const clang::VarDecl &variable);
   std::optional<Value> evaluateOutside(const Expr *expression, bool isCurrent = false);
+  std::optional<Value> evaluateAtRegion(const Expr *expression, bool isCurrent);
   std::optional<Polynomial> sizeAsDeclared(const clang::VarDecl &vector);
   Value evaluateMember(const clang::MemberExpr *member);
   Value evaluateCast(const clang::CastExpr *cast);

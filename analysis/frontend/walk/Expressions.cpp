@@ -1,4 +1,5 @@
 // The evaluator's expressions, calls aside.
+#include "analysis/frontend/lifetime/Storage.h"
 #include "analysis/frontend/walk/Evaluator.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Strings.h"
@@ -6,6 +7,7 @@
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenMP.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
@@ -296,6 +298,13 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
   return readsConstants && trace.effects.empty() ? std::optional(value) : std::nullopt;
 }
 
+/// The same for an expression of the region's own function, whichever call is running.
+std::optional<Value> Evaluator::evaluateAtRegion(const Expr *expression, bool isCurrent) {
+  frames.push_back({.function = memory.syntax.function});
+  const llvm::scope_exit leaving([&] { frames.pop_back(); });
+  return evaluateOutside(expression, isCurrent);
+}
+
 /// The value that a variable from before the region still has, if that says more than a parameter of its own would:
 /// `pitch = w + 2`, `inner = a + w`, a table of offsets.
 std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
@@ -309,7 +318,7 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
   if (!initializer || type.isRestrictQualified() || innermostOf(type)->isRealFloatingType()) return std::nullopt;
   // A static variable keeps what it got in the first call.
   if (!variable.hasLocalStorage() && !memory.isFixedStatic(variable)) return std::nullopt;
-  const auto value = evaluateOutside(initializer);
+  const auto value = evaluateAtRegion(initializer, false);
   const auto isPlain = [&](const Polynomial &number) {
     return std::ranges::all_of(number.atoms(), [&](int atom) { return symbols[atom].kind == Atom::Kind::Parameter; });
   };
@@ -325,10 +334,10 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
 
 /// The size of a vector whose declaration could move into the region, so that the new loops need not ask the vector.
 std::optional<Polynomial> Evaluator::sizeAsDeclared(const VarDecl &vector) {
-  const auto *made = vector.getInit() ? dyn_cast<CXXConstructExpr>(vector.getInit()->IgnoreImplicit()) : nullptr;
+  const auto *made = vector.getInit() ? dyn_cast<CXXConstructExpr>(sites::skipCopies(vector.getInit())) : nullptr;
   if (!made || made->getNumArgs() == 0 || !made->getArg(0)->getType()->isIntegerType()) return std::nullopt;
   // A negative size has thrown by now.
-  const auto size = evaluateOutside(made->getArg(0), true);
+  const auto size = evaluateAtRegion(made->getArg(0), true);
   if (!size || !size->isInteger() || !symbols.isInvariant(size->number) || !size->needs.empty() ||
       (size->wraps && size->wraps->bits < 64))
     return std::nullopt;

@@ -117,21 +117,30 @@ bool Memory::keepsBuffer(const VarDecl &variable) const {
   if ((known != Known::Vector && known != Known::Smart) || !variable.hasLocalStorage() ||
       variable.getDeclContext() != syntax.function)
     return false;
-  int changes = 0;
+  std::set<const Stmt *> allowed;
+  const auto allow = [&](const Expr *use) { allowed.insert(use ? use->IgnoreParenImpCasts() : nullptr); };
+  bool keeps = true;
   forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
     const auto *call = dyn_cast<CallExpr>(node);
     const auto *method = call ? dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee()) : nullptr;
     if (method && harmless.contains(method->getNameAsString())) {
       const auto *member = dyn_cast<CXXMemberCallExpr>(call);
-      changes -= variableOf(member ? member->getImplicitObjectArgument() : call->getArg(0)) == &variable;
+      allow(member ? member->getImplicitObjectArgument() : call->getArg(0));
     }
     if (const auto *view = dyn_cast<CXXConstructExpr>(node);
         view && knownAs(view->getType()) == Known::Span && view->getNumArgs() == 1)
-      changes -= variableOf(view->getArg(0)) == &variable;
-    changes += isa<DeclRefExpr>(node) && variableOf(node) == &variable;
-    return true;
+      allow(view->getArg(0));
+    if (const auto *cast = dyn_cast<ImplicitCastExpr>(node);
+        cast && known == Known::Vector && cast->getType().isConstQualified())
+      allow(cast);
+    // Its body shows what it does with its captures.
+    if (const auto *lambda = dyn_cast<LambdaExpr>(node))
+      for (const auto &[capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits()))
+        if (!lambda->isInitCapture(&capture)) allow(value);
+    keeps &= !isa<DeclRefExpr>(node) || variableOf(node) != &variable || allowed.contains(node);
+    return keeps;
   });
-  return changes == 0;
+  return keeps;
 }
 
 bool Memory::isAccessible(const NamedDecl &member) const {
