@@ -168,11 +168,19 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
   const bool aborts = options.fallback == Options::Fallback::Abort && !regions.empty();
   const std::vector<Allocation> moved = options.verify ? std::vector<Allocation>() : movableAllocations(regions);
   const Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);
+  // The loops for one class need not compile for another, so they are discarded even where that is an extension.
+  const bool takesClass = std::ranges::any_of(
+      regions, [](const PrintedRegion &printed) { return printed.region->selector.find("::") != std::string::npos; });
   const auto selected = [&](const PrintedRegion &printed, const Code &loops) {
     const Code code = guarded(site, printed, loops, aborts ? fallback : Code(), options, taken);
     const std::string &selector = printed.region->selector;
-    return code.under(
-        selector.empty() ? "" : (printed.region->target.standard >= 2017 ? "if constexpr (" : "if (") + selector + ")");
+    if (selector.empty()) return code.under("");
+    if (printed.region->target.standard >= 2017) return code.under("if constexpr (" + selector + ")");
+    if (regions.size() == 1 || !takesClass) return code.under("if (" + selector + ")");
+    return Code("#pragma GCC diagnostic push")
+        .add("#pragma GCC diagnostic ignored \"-Wc++17-extensions\"")
+        .append(code.under("if constexpr (" + selector + ")"))
+        .add("#pragma GCC diagnostic pop");
   };
   Code code;
   if (regions.empty()) {
