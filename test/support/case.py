@@ -9,6 +9,7 @@ start of a line ask for more:
   // may-refuse         a clean refusal passes too
   // fallback           some calls are meant to fail the guard
   // args: OPTION...    options for the rewriter
+  // std: NAME          the language standard, if not c11 or c++20
   // clang-only         no GCC build
   // trace: REGEX       the tags that probe() prints, without OpenMP, match this
   // count: P=8 C=4     how often each tag is printed
@@ -29,7 +30,7 @@ from pathlib import Path
 Result = subprocess.CompletedProcess[str]
 
 HELPERS = Path(__file__).resolve().parents[1] / "cases"
-KEY = re.compile(r"^// (refused|may-refuse|fallback|args|clang-only|trace|count|occurs|max-rss-mb)(?::(.*)|\s*)$", re.M)
+KEY = re.compile(r"^// (refused|may-refuse|fallback|args|std|clang-only|trace|count|occurs|max-rss-mb)(?::(.*)|\s*)$", re.M)
 WARNINGS = ["-Wall", "-Wextra", "-Wno-unknown-pragmas"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize=vla-bound", "-fno-sanitize-recover=all"]
 REWRITE_SECONDS = 30
@@ -71,7 +72,8 @@ class Case:
         is_c = self.source.suffix == ".c"
         self.gcc = "gcc" if is_c else "g++"
         self.clang = self.clang if is_c else "clang++".join(self.clang.rsplit("clang", 1))
-        self.flags = ["-std=c11" if is_c else "-std=c++20", f"-I{HELPERS}"]
+        standard = (self.words("std") or ["c11" if is_c else "c++20"])[0]
+        self.flags = [f"-std={standard}", f"-I{HELPERS}"]
         self.program = self.folder / "program"
 
     def words(self, key: str) -> list[str]:

@@ -46,7 +46,7 @@ bool isPlainValue(const Stmt *value) {
 bool isInert(QualType type) {
   const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (!record) return !type.isVolatileQualified() && !type->isAtomicType();
-  if (isStandard(type, "complex") || isIterator(type)) return true;
+  if (isStandard(type, "complex") || isStandard(type, "span") || isIterator(type)) return true;
   const auto onlyCopies = [](const CXXConstructorDecl *constructor) {
     const FunctionDecl *definition = nullptr;
     return !constructor->isUserProvided() || !constructor->isUsed() ||

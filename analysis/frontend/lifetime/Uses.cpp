@@ -128,6 +128,7 @@ private:
       return type.isConstQualified() ? use(Kind::Read, call) : change(Kind::Update, call);
     const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(user);
     const bool isObject = isa<MemberExpr>(user) || (overloaded && overloaded->getArg(0) == node);
+    if (isObject && isStandard(type, "span") && type.isConstQualified()) return use(Kind::Read, call);
     if (!isObject || !(isStandard(type, "vector") || isStandard(type, "array") || isStandard(type, "unique_ptr")))
       return use(Kind::Escape, user);
     if (isOneOf(name, {"operator[]", "at", "front", "back"})) return memory(call);

@@ -255,6 +255,10 @@ private:
         footprint.reads.push_back({{}, call.callee->getASTContext().VoidPtrTy, variableHolding(call.object)});
     } else if (call.object) {
       pass(call.object);
+    } else if (isa<CXXConstructExpr>(expression) && isStandard(expression->getType(), "span") &&
+               call.arguments.size() == 1 && isStandard(call.arguments[0]->getType(), "vector")) {
+      footprint.usesContainer = true;
+      return;
     }
     llvm::for_each(call.arguments, pass);
   }
@@ -370,6 +374,10 @@ bool isStandard(QualType type, StringRef name) {
 
 bool isIterator(QualType type) {
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (isStandard(type, "reverse_iterator")) {
+    const QualType base = cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[0].getAsType();
+    return base->isPointerType() || isIterator(base);
+  }
   return record && llvm::is_contained({"__normal_iterator", "__wrap_iter"}, record->getName());
 }
 

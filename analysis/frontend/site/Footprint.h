@@ -43,7 +43,7 @@ struct Footprint {
 /// Whether `type` is the standard library's class or template `name`.
 bool isStandard(clang::QualType type, llvm::StringRef name);
 
-/// Whether `type` is the iterator of a vector or a span.
+/// Whether `type` is the iterator of a vector or a span, or a reverse iterator over contiguous memory.
 bool isIterator(clang::QualType type);
 
 /// The name of the function that is called, if a system header declares it; `operator[]` for an operator.

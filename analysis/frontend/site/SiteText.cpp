@@ -1,5 +1,6 @@
 #include "analysis/frontend/site/SiteText.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Expr.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -140,7 +141,8 @@ void checkEntries(const Tree &tree, const std::vector<const Stmt *> &statements)
 }
 
 void checkConstexpr(const Annotations &annotations, const Tree &tree, Span span) {
-  if (!tree.function.isConstexprSpecified() && !tree.function.isConsteval()) return;
+  // A lambda stops being constexpr by itself.
+  if (!tree.function.isConstexpr() || isLambdaCallOperator(&tree.function)) return;
   for (const PragmaLine &line : annotations.lines) {
     if (!span.contains(tree.context.getSourceManager().getExpansionLoc(line.range.getBegin()))) continue;
     for (const Directive &directive : line.parsed.directives)

@@ -166,6 +166,9 @@ private:
     for (const Parameter &parameter : region.parameters) collectNames({{parameter.text}}, kept);
     for (const std::string &condition : region.conditions) collectNames({{condition}}, kept);
     for (const FinalValue &value : region.finalValues) collectNames({{value.text}}, kept);
+    // The guard may ask for the address of a view.
+    for (const Variable &variable : region.variables)
+      if (!variable.exclusive) collectNames({{variable.address}}, kept);
     close(kept, region.preamble);
     for (int index = 0; index < count(region.variables); index++) {
       Variable &variable = region.variables[index];

@@ -35,6 +35,7 @@ struct Trace {
   std::vector<Touch> touches;
   std::vector<Effect> effects, hostOnly;
   std::set<int> assigned; ///< Substituted scalars that it may assign.
+  bool readsRows = false; ///< It loads a row from a table, which is not among the touches.
   bool calls = false;     ///< It calls a math function.
   bool costly = false;    ///< It calls a function that is declared `const` or `pure`, and must not do so more often.
 

@@ -295,7 +295,8 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
     const bool isHeader = object.declaration && touch.place.path.empty() && memory.keepsBuffer(*object.declaration);
     return !touch.isWrite && (object.isConstant || isHeader || (isCurrent && touch.holder >= 0));
   });
-  return readsConstants && trace.effects.empty() ? std::optional(value) : std::nullopt;
+  return readsConstants && (isCurrent || !trace.readsRows) && trace.effects.empty() ? std::optional(value)
+                                                                                    : std::nullopt;
 }
 
 /// The same for an expression of the region's own function, whichever call is running.

@@ -318,14 +318,23 @@ Value Evaluator::loadFrom(const Place &place, QualType type, const Expr *lvalue)
       moveToMemory(place.object);
     return value;
   }
-  const auto isFixed = [&](const Step &step) { return symbols.isInvariant(step.index); };
-  if (object.declaration && object.isConstant && !object.isIndexed())
-    if (const auto table = initializerOf(*object.declaration);
-        table && (isArray(object.type) || object.type->isRecordType()))
-      if (const Value entry = lookUp(*table, place.path, type);
-          entry.isInteger() || entry.isPointer() ||
-          (entry.kind == Value::Kind::Aggregate && !std::ranges::all_of(place.path, isFixed)))
-        return entry;
+  const auto readsHolder = [&](const Spelling &spelling) {
+    if (!trace.touches.empty() && trace.touches.back().lvalue == lvalue && trace.touches.back().place == place)
+      trace.touches.back().holder = memory.holderOf(place, type, spelling);
+  };
+  const bool isTable = object.declaration && object.isConstant && !object.isIndexed() &&
+                       (isArray(object.type) || object.type->isRecordType());
+  if (const auto table = isTable ? initializerOf(*object.declaration) : std::nullopt) {
+    const auto isFixed = [&](const Step &step) { return symbols.isInvariant(step.index); };
+    const Value entry = lookUp(*table, place.path, type);
+    if (entry.isInteger() || entry.isPointer() ||
+        (entry.kind == Value::Kind::Aggregate && !std::ranges::all_of(place.path, isFixed))) {
+      // A view is no variable of the model, so it can go wherever its array goes.
+      if (const auto spelling = std::ranges::all_of(place.path, &Step::field) ? spellIfInvariant(place) : std::nullopt)
+        readsHolder(*spelling);
+      return entry;
+    }
+  }
 
   const bool isElement = !place.path.empty() && !place.path.back().field;
   const bool isRow = isHandle(type) && isElement && !type->isFunctionPointerType() &&
@@ -339,8 +348,7 @@ Value Evaluator::loadFrom(const Place &place, QualType type, const Expr *lvalue)
   if (inArray && type->isRealFloatingType()) return {};
   const auto spelling = type.isVolatileQualified() ? std::nullopt : spellIfInvariant(place);
   if (!spelling) return unknown(type);
-  if (!trace.touches.empty() && trace.touches.back().lvalue == lvalue && trace.touches.back().place == place)
-    trace.touches.back().holder = memory.holderOf(place, type, *spelling);
+  readsHolder(*spelling);
   Value value = memory.valueAt(place, type, *spelling);
   if (knownAs(type) == Known::Vector && place.path.empty() && object.lifetime.allocation)
     value.number = sizeAsDeclared(*object.declaration).value_or(value.number);
@@ -357,6 +365,7 @@ Value Evaluator::load(const Value &pointer, QualType type, const Expr *lvalue) {
     Value value = loadFrom(place, type, lvalue);
     // The guard looks after the tables of rows.
     const bool isRow = value.places.size() == 1 && memory[value.places[0].object].kind == Object::Kind::Rows;
+    trace.readsRows |= isRow;
     if (touched && isRow && !isTracked(place.object))
       trace.touches.pop_back();
     else if (touched)

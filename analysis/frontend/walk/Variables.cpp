@@ -5,6 +5,7 @@
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Sema/Sema.h>
 
 #include <ranges>
 
@@ -21,6 +22,14 @@ std::string aliasClassOf(const ASTContext &context, QualType type) {
   if (type->isIntegerType()) return "integer of " + std::to_string(context.getTypeSize(type)) + " bits";
   if (type->isRealFloatingType()) return type.getCanonicalType().getUnqualifiedType().getAsString();
   return "";
+}
+
+/// `type x;` declares one, and `x = y` copies it.
+bool isPlain(Sema &sema, QualType type) {
+  if (type->isArrayType() || !type.isTriviallyCopyableType(sema.getASTContext())) return false;
+  CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  const CXXConstructorDecl *constructor = record ? sema.LookupDefaultConstructor(record) : nullptr;
+  return !record || (constructor && !constructor->isDeleted() && constructor->getAccess() == AS_public);
 }
 
 /// The touch reads a bound, a stride or a pointer, and no element of an array.
@@ -118,7 +127,7 @@ Variable Variables::describe(const Place &start, QualType element) {
   variable.bytes = memory.sizeOf(element).constant().value_or(1);
   variable.isInteger = element->isIntegerType();
   variable.isFloating = element->isRealFloatingType();
-  variable.isPlain = !element->isArrayType() && element.isTriviallyCopyableType(context);
+  variable.isPlain = isPlain(memory.sema, element);
   if (element->isSignedIntegerType() && !element->isEnumeralType())
     variable.unsignedType = memory.source.spell(context.getCorrespondingUnsignedType(element.getCanonicalType()));
   variable.aliasClass = aliasClassOf(context, element);

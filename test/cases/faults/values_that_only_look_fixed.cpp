@@ -1,4 +1,4 @@
-// Each kernel has a value that a first look would take for another: a bound, an argument, a length or a truth value.
+// Each kernel has a value that a first look would take for another: a bound, an argument, a length or a row.
 // fallback
 #include "case.h"
 #include <span>
@@ -70,6 +70,16 @@ void size_that_is_never_converted(int h, float width, int *out) {
     for (int x = 0; x < (int)width; x++) out[y * 4 + x] += 1;
 }
 
+void row_taken_before_a_swap(int n, int **rows, int *out) {
+  int *first = rows[0];
+  rows[0] = rows[1], rows[1] = first;
+  #pragma weave fuse
+  {
+    for (int i = 0; i < n; i++) first[i] += i;
+    for (int i = 0; i < n; i++) out[i] = rows[1][i + 1];
+  }
+}
+
 int main() {
   for (int n : {0, 1, 11}) {
     auto values = ints(16);
@@ -77,6 +87,9 @@ int main() {
     default_argument(n, values.data()), show(values);
     read_before_a_call(n, values.data()), show(values);
     size_that_is_never_converted(n % 4, n ? 3.5f : 1e30f, values.data()), show(values);
+    auto upper = ints(16), lower = ints(16);
+    int *table[] = {upper.data(), lower.data()};
+    row_taken_before_a_swap(n, table, values.data()), show(values);
     std::vector<std::vector<int>> rows(n, ints(4));
     part_of_a_row(rows, ints(n, 4));
     for (const auto &row : rows) show(row);

@@ -57,6 +57,17 @@ float advance(std::vector<Particle> &particles) {
   return moment;
 }
 
+float made_and_copied(int n, const float *in) {
+  std::vector<Particle> particles(n, Particle(0, 0));
+  float moment = 0;
+  #pragma weave fuse
+  {
+    for (int i = 0; i < n; i++) particles[i] = Particle(probe('P', in[i]), 2);
+    for (Particle particle : particles) moment += probe('C', particle.place * particle.speed);
+  }
+  return moment;
+}
+
 struct Step {
   int back, weight;
 };
@@ -97,7 +108,7 @@ int main() {
     const Flag flags[] = {{1}, {0}, {2}};
     flagged_rows(flags, rows), show(rows[1]), show(rows[2]);
     std::vector<Particle> particles(n, Particle(in[0], in[1]));
-    const float moment = advance(particles);
+    const float moment = advance(particles) + made_and_copied(n, in.data());
     show(particles), show(&moment, sizeof moment);
   }
 }
