@@ -124,7 +124,7 @@ private:
     if (!span) return false;
     const Edit edit = editOf(context, *span, withPlainLineEnds(textOf(context, *span)));
     if (tree.first(statement) < tree.first(timeline.region.statements.front())) {
-      if (!isNullCheck(statement, use) && !isMovableView(statement, use)) return false;
+      if (!isNullCheck(statement, use) && !isMovableView(statement, use) && !isFill(statement)) return false;
       if (taken.insert(statement).second) moved.companions.push_back(edit);
       return true;
     }
@@ -173,6 +173,24 @@ private:
     footprint.add(statement);
     return view && canFollow(footprint) &&
            meansTheSameAcross(tree, statement, Timeline(tree, timeline.region, *view).leadingCode());
+  }
+
+  /// `t.resize(n);` or `memset(t, 0, bytes);`, which changes nothing but the variable.
+  bool isFill(const Stmt *statement) const {
+    const auto *call = isa<Expr>(statement) ? dyn_cast<CallExpr>(cast<Expr>(statement)->IgnoreImplicit()) : nullptr;
+    if (!call || !llvm::is_contained({"resize", "assign", "reserve", "memset", "fill_n"}, libraryName(call)))
+      return false;
+    const auto *method = dyn_cast<CXXMemberCallExpr>(call);
+    const auto *target =
+        dyn_cast<DeclRefExpr>((method ? method->getImplicitObjectArgument() : call->getArg(0))->IgnoreParenCasts());
+    Footprint footprint;
+    footprint.add(statement);
+    const Footprint crossed = timeline.leadingCode();
+    const auto isFixedNumber = [&](const Expr *argument) {
+      return argument->getType()->isArithmeticType() && meansTheSameAcross(tree, argument, crossed);
+    };
+    return target && target->getDecl() == &timeline.variable && canFollow(footprint) &&
+           llvm::all_of(llvm::drop_begin(call->arguments(), method ? 0 : 1), isFixedNumber);
   }
 
   /// `if (!t) return -1;` or `assert(t);`, which does nothing once the allocation has succeeded.

@@ -128,7 +128,9 @@ bool Evaluator::runToEnd(const Expr *condition, const std::vector<const Stmt *> 
   trace = {};
   for (int turn = 0; turn <= MostTurns; turn++) {
     const Truth truth = test(condition);
-    if (!truth.exact || !trace.isRepeatable() || flow.dead) break;
+    Trace changing = trace;
+    std::erase_if(changing.touches, [&](const Touch &touch) { return memory[touch.place.object].isConstant; });
+    if (!truth.exact || !changing.isRepeatable() || flow.dead) break;
     if (truth.yes.is_empty()) {
       const std::vector<Touch> reads = std::exchange(trace, std::get<Trace>(saved)).touches;
       llvm::append_range(trace.touches, reads);

@@ -78,6 +78,22 @@ void checks_that_cannot_fail(int n, float *mid, float *out) {
   }
 }
 
+static int offset(const int *place, const int *strides) {
+  int sum = 0;
+  for (int axis = 0; axis < 2; axis++) sum += place[axis] * strides[axis];
+  return sum;
+}
+
+void list_of_strides(int h, int w, float *mid, float *out) {
+  const int strides[] = {w, 1};
+  #pragma weave fuse
+  {
+    for (int y = 0; y < h; y++)
+      for (int x = 0; x < w; x++) mid[offset((int[]){y, x}, strides)] = probe('P', y - x);
+    for (int i = 0; i < h * w; i++) out[i] = probe('C', mid[i] + i / w + i % w);
+  }
+}
+
 int main(void) {
   static const int sizes[][2] = {{0, 3}, {3, 0}, {1, 1}, {5, 7}};
   for (int s = 0; s < 4; s++) {
@@ -90,6 +106,7 @@ int main(void) {
     masked_rows(h, w, key, NULL, mid, out), show(key, sizeof key);
     mean(h * w, in, mid, out), show(out, sizeof out);
     wrapping_tests(h * w, in, mid, out), show(out, sizeof out);
+    list_of_strides(h, w, mid, out), show(out, sizeof out);
     checks_that_cannot_fail(h * w, mid, out), show(out, sizeof out);
   }
 }

@@ -2,6 +2,7 @@
 // max-rss-mb: 30
 #include "case.h"
 #include <cstdlib>
+#include <cstring>
 #include <span>
 
 void through_span(int n, float *out) {
@@ -13,7 +14,7 @@ void through_span(int n, float *out) {
   for (int y = 0; y < n; y++) out[y] += cells[y * n] + view[y * n + n - 1];
 }
 
-void through_lambda_and_reference(int n, float *out) {
+void through_lambda_and_pointer(int n, float *out) {
   std::vector<double> cells(n * n + 1, 2);
   const auto at = [&](int y, int x) -> double & { return cells[y * n + x]; };
   const double *second = &cells[1];
@@ -57,9 +58,22 @@ void released_between(int n, float *out) {
   delete[] second;
 }
 
+void sized_and_cleared_later(int n, float *out) {
+  std::vector<double> first;
+  double *second = new double[n * n];
+  first.resize(n * n);
+  std::memset(second, 0, n * n * sizeof *second);
+  for (int i = 0; i < n * n; i++) first[i] = i % 5;
+  for (int i = 0; i < n * n; i++) second[i] = first[i] / 3;
+  #pragma compute_at(i)
+  for (int i = 0; i < n * n; i++) out[0] += second[i];
+  delete[] second;
+}
+
 int main() {
   for (int n : {0, 1, 7, 2500})
-    for (auto kernel : {through_span, through_lambda_and_reference, rows_of_vectors, made_inside, released_between}) {
+    for (auto kernel : {through_span, through_lambda_and_pointer, rows_of_vectors, made_inside, released_between,
+                        sized_and_cleared_later}) {
       auto out = floats(n + 1);
       kernel(n, out.data());
       show(out);
