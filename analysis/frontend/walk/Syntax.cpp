@@ -219,6 +219,8 @@ std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
                                !(record && record->hasDefinition() && record->hasMutableFields());
       if (kind == CK_LValueToRValue || kind == CK_ToVoid || (kind == CK_NoOp && isProtected))
         markRead(cast->getSubExpr());
+    } else if (const auto *range = dyn_cast<CXXForRangeStmt>(node)) {
+      if (knownAs(range->getRangeInit()->getType()) == Known::Span) markRead(range->getRangeInit());
     } else if (const auto *lambda = dyn_cast<LambdaExpr>(node)) {
       // Its body shows what it does with its captures.
       for (const auto &[capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits()))

@@ -3,6 +3,7 @@
 #include "case.h"
 #include <algorithm>
 #include <array>
+#include <span>
 
 using Floats = std::vector<float>;
 
@@ -23,6 +24,17 @@ void medians(int n, const float *in, float *mid, float *out) {
       mid[i] = probe('P', window[1]);
     }
     for (int i = 0; i < n; i++) out[i] = probe('C', *std::max_element(in + i, in + i + 3) - mid[i]);
+  }
+}
+
+void rows_of_a_span(size_t h, size_t w, std::span<float> cells) {
+  #pragma weave fuse(first, second)
+  for (size_t y = 0; y < h; y++) {
+    auto row = cells.subspan(y * w, w);
+    #pragma weave stage(first)
+    for (float &cell : row) cell = probe('P', cell * 3);
+    #pragma weave stage(second)
+    for (float &cell : row) cell = probe('C', cell + 1);
   }
 }
 
@@ -101,6 +113,7 @@ int main() {
     backwards(mid, out), show(out);
     medians(n, in.data(), mid.data(), out.data()), show(out);
     steps_from_table({n, 1.5f}, in.data(), mid.data(), out.data()), show(out);
+    rows_of_a_span(2, n, out), show(out);
     const float *data = in.data();
     apply(n, mid.data(), out.data(), [=](int i) { return data[i] * n; }), show(out);
     apply(n, mid.data(), out.data(), [](int i) { return i / 3.0f; }), show(out);
