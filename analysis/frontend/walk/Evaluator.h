@@ -262,7 +262,7 @@ private:
   std::vector<DataInteger> dataIntegers;
   std::map<Polynomial, int> rowsBySize; ///< The unknown length of a row, and the object that holds the rows.
   std::map<const clang::VarDecl *, std::optional<Value>> initializers;
-  std::vector<std::pair<isl::set, std::string>> reachedConditions;
+  std::map<std::string, isl::set> reachedElements; ///< By text, the parameters with which the original reads one.
   long steps = 0;
 };
 

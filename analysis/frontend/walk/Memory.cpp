@@ -183,6 +183,18 @@ int Memory::add(Object object) {
   return count(objects) - 1;
 }
 
+std::optional<int> Memory::findByText(const std::string &key, const Spelling &spelling) const {
+  const auto found = byText.find(key);
+  if (found == byText.end() || objects[found->second].spelling.guard != spelling.guard) return std::nullopt;
+  return found->second;
+}
+
+int Memory::addByText(const std::string &key, Object object) {
+  const auto [entry, isNew] = byText.try_emplace(key, count(objects));
+  (isNew ? objects.emplace_back() : objects[entry->second]) = std::move(object);
+  return entry->second;
+}
+
 int Memory::inner(const void *node, int frame, QualType type) {
   if (byNode.try_emplace({node, frame}, count(objects)).second) add({.type = type});
   return byNode[{node, frame}];
@@ -301,7 +313,7 @@ std::string Memory::spellMember(const std::string &owner, const Step &step) cons
                                       : "(*(" + pointer + ")(void *)" + address + ")";
 }
 
-std::optional<Spelling> Memory::spell(const Place &place, const std::function<std::optional<std::string>()> &reached) {
+std::optional<Spelling> Memory::spell(const Place &place, const Reached &reached) {
   const Object &object = objects[place.object];
   const auto isFixed = [&](const Step &step) {
     return !step.isCast && symbols.isInvariant(step.index) && !(step.field && step.field->isBitField());
@@ -319,11 +331,13 @@ std::optional<Spelling> Memory::spell(const Place &place, const std::function<st
     const bool throughPointer = i == 0 && object.kind == Object::Kind::Target && !object.size;
     const bool isOnlyElement = throughPointer && step.index.isZero() && step.type->isRecordType();
     if (isOnlyElement) {
+      const bool isSubscript = isa_and_nonnull<ArraySubscriptExpr>(step.mention.expression);
+      spelling.require(reached(spelling.text, isSubscript ? Early::IfKnown : Early::Always).value_or("1"));
       spelling.require(spelling.text);
     } else if (i == 0 && object.size && knownAs(object.handleType) == Known::Vector) {
       spelling.require("(" + target.sizeType + ")" + index + " < " + spelling.text + ".size()");
     } else if (!step.index.constant() || (object.isIndexed() && static_cast<int>(i) <= object.tables)) {
-      const auto condition = reached();
+      const auto condition = reached(spelling.text + "[" + index + "]", Early::IfReached);
       if (!condition) return std::nullopt;
       spelling.require(*condition);
     }
@@ -335,7 +349,7 @@ std::optional<Spelling> Memory::spell(const Place &place, const std::function<st
 }
 
 Spelling Memory::spell(const Place &place) {
-  return *spell(place, [] { return "1"; });
+  return *spell(place, [](const std::string &, Early) { return "1"; });
 }
 
 std::vector<std::string> Memory::namesOf(const Place &place) {
@@ -360,13 +374,14 @@ int Memory::holderOf(const Place &place, QualType type, const Spelling &spelling
   const auto [entry, isNew] =
       holderByText.emplace((type->isReferenceType() ? "&" : "") + spelling.text, count(holders));
   if (isNew) holders.push_back({place, type, spelling});
+  holders[entry->second].spelling.guard = spelling.guard;
   return entry->second;
 }
 
 int Memory::targetOf(const Place &handle, QualType type, const Spelling &spelling) {
   // A reference has the text of what it is bound to, which may be a handle in turn.
   const std::string key = (type->isReferenceType() ? "&" : "") + spelling.text;
-  if (byText.contains(key)) return byText[key];
+  if (const auto known = findByText(key, spelling)) return *known;
   const Object owner = objects[handle.object];
   const Known known = knownAs(type);
   if (owner.declaration && !owner.isIndexed()) opaqueHandles.insert(owner.declaration);
@@ -379,7 +394,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
                    .handle = handle,
                    .handleType = type};
   std::string &text = object.spelling.text;
-  if (type->isReferenceType()) return byText[key] = add(object);
+  if (type->isReferenceType()) return addByText(key, object);
 
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   const auto has = [&](const char *name) { return !record->lookup(&context.Idents.get(name)).empty(); };
@@ -409,7 +424,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
   } else if (known == Known::Vector && ownerIsLocal) {
     object.lifetime.exclusive = object.lifetime.isLocal = true;
   }
-  return byText[key] = add(object);
+  return addByText(key, object);
 }
 
 std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
@@ -427,10 +442,10 @@ std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
     object.tables += owner.tables;
     table = *owner.handle;
   }
-  const auto spelling = spell(table, [] { return std::nullopt; });
+  const auto spelling = spell(table, [](const std::string &, Early) { return std::nullopt; });
   if (!spelling) return std::nullopt;
   const std::string key = spelling->text + std::string(object.tables, '*');
-  if (byText.contains(key)) return byText[key];
+  if (const auto known = findByText(key, *spelling)) return known;
   const Object &holder = objects[table.object];
   const bool isWhole = table.path.empty() && holder.isIndexed();
   object.spelling = *spelling;
@@ -441,7 +456,7 @@ std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
   if (holder.declaration && !holder.isIndexed()) opaqueHandles.insert(holder.declaration);
   object.lifetime.exclusive = isOwned && holder.lifetime.isLocal && !holder.isIndexed();
   if (isOwned && isWhole && knownAs(holder.handleType) == Known::Vector) object.lifetime = holder.lifetime;
-  return byText[key] = add(object);
+  return addByText(key, object);
 }
 
 std::optional<Polynomial> Memory::rowLength(int rows, bool isGreatest) {

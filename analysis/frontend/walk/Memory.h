@@ -84,8 +84,16 @@ public:
   const clang::VarDecl &variableFor(const clang::FunctionDecl &function, const clang::Expr &value,
                                     clang::QualType type);
 
-  /// Nothing unless all its subscripts are invariant. `reached` is a condition under which the original reads it.
-  std::optional<Spelling> spell(const Place &place, const std::function<std::optional<std::string>()> &reached);
+  /// When an element may be read before the region.
+  enum class Early : std::uint8_t {
+    IfReached, ///< Only if the original is sure to read it.
+    IfKnown,   ///< The same where that can be told, and otherwise always: `items[0].size`.
+    Always,    ///< Unless its pointer is null: `grid->size`.
+  };
+  /// The condition under which the element with this text may be read early, if there is one.
+  using Reached = std::function<std::optional<std::string>(const std::string &, Early)>;
+  /// Nothing unless all its subscripts are invariant.
+  std::optional<Spelling> spell(const Place &place, const Reached &reached);
   /// For a place that needs no such condition.
   Spelling spell(const Place &place);
   /// As the user would write it.
@@ -138,6 +146,9 @@ public:
 
 private:
   int add(Object object);
+  /// The object with this key, unless it was made under another guard and has to be made again.
+  std::optional<int> findByText(const std::string &key, const Spelling &spelling) const;
+  int addByText(const std::string &key, Object object);
   void findVisible();
 
   std::string copyInPreamble(const std::string &name, const std::string &type, const std::string &value);

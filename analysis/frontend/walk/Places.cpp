@@ -230,16 +230,16 @@ std::optional<Spelling> Evaluator::spellIfInvariant(const Place &place) {
   if (std::ranges::any_of(lessons.written, [&](const Part &other) { return other.overlaps(part); }))
     return std::nullopt;
   // An element may be read early only if the original is sure to read it.
-  const auto spelling = memory.spell(place, [&]() -> std::optional<std::string> {
-    if (!flow.certain || place.where) return std::nullopt;
-    const isl::set reached = here().params();
-    const std::string text = memory.spell(place).text;
-    for (const auto &[where, known] : reachedConditions)
-      if (known == text && reached.is_subset(where))
-        return formulaOf(call(isl_set_from_params, where), memory.target.wideType);
-    reachedConditions.emplace_back(reached, text);
-    return formulaOf(call(isl_set_from_params, reached), memory.target.wideType);
-  });
+  const auto spelling =
+      memory.spell(place, [&](const std::string &element, Memory::Early early) -> std::optional<std::string> {
+        const bool isSure = flow.certain && !place.where;
+        if (!isSure && early == Memory::Early::IfReached) return std::nullopt;
+        // The condition only ever widens, so the last one serves each use so far.
+        const isl::set now = isSure && early != Memory::Early::Always ? here().params() : anyParameters();
+        isl::set &reached = reachedElements.try_emplace(element, now).first->second;
+        if (!now.is_subset(reached)) reached = reached.unite(now).coalesce();
+        return formulaOf(call(isl_set_from_params, reached), memory.target.wideType);
+      });
   if (spelling && !contains(assumedUnwritten, part)) assumedUnwritten.push_back(part);
   return spelling;
 }
