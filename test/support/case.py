@@ -30,7 +30,9 @@ from pathlib import Path
 Result = subprocess.CompletedProcess[str]
 
 HELPERS = Path(__file__).resolve().parents[1] / "cases"
-KEY = re.compile(r"^// (refused|may-refuse|fallback|args|std|clang-only|trace|count|occurs|max-rss-mb)(?::(.*)|\s*)$", re.M)
+KEY = re.compile(
+    r"^// (refused|may-refuse|fallback|args|std|clang-only|trace|count|occurs|max-rss-mb)(?::(.*)|\s*)$", re.M
+)
 WARNINGS = ["-Wall", "-Wextra", "-Wno-unknown-pragmas"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize=vla-bound", "-fno-sanitize-recover=all"]
 REWRITE_SECONDS = 30

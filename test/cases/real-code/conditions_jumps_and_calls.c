@@ -1,4 +1,4 @@
-// Conditions on data around loops, jumps ahead, calls that return a value and tests that wrap round all let stages fuse.
+// Conditions on data around loops, jumps ahead, calls that return a value and tests that wrap round let stages fuse.
 // trace: (PC)+
 #include "case.h"
 #include <limits.h>
