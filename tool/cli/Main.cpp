@@ -1,3 +1,4 @@
+#include "analysis/model/Limits.h"
 #include "tool/Files.h"
 #include "tool/Settings.h"
 #include "tool/Words.h"
@@ -11,6 +12,9 @@
 #include <isl/version.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Signals.h>
+
+#include <unistd.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <csignal>
@@ -80,6 +84,8 @@ int run(const CommandLine &line) {
 /// The entry of the library, which the program calls.
 extern "C" __attribute__((visibility("default"))) int loopweaveMain(int count, char **arguments) {
   using namespace loopweave;
+  // LLVM's crash report allocates memory, and would wait for ever on a heap that is corrupt.
+  llvm::sys::AddSignalHandler([](void *) { alarm(limits::Seconds); }, nullptr);
   const llvm::InitLLVM crashHandlers(count, arguments);
   llvm::setBugReportMsg("Loopweave crashed, which is a bug. Please report it with the source named below.\n");
   llvm::InitializeAllTargetInfos(); // Compile commands name cross compilers by their target.

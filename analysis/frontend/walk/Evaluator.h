@@ -35,6 +35,7 @@ struct Trace {
   std::vector<Touch> touches;
   std::vector<Effect> effects, hostOnly;
   std::set<int> assigned; ///< Substituted scalars that it may assign.
+  bool readsRows = false; ///< It loads a row from a table, which is not among the touches.
   bool calls = false;     ///< It calls a math function.
   bool costly = false;    ///< It calls a function that is declared `const` or `pure`, and must not do so more often.
 
@@ -67,6 +68,7 @@ public:
   Trace run(const std::function<void()> &code);
   void execute(const std::vector<const clang::Stmt *> &statements);
   void execute(const clang::Stmt *statement);
+  void executeDeclaration(const clang::VarDecl &variable, const clang::Stmt *at);
   Value evaluate(const clang::Expr *expression);
   Truth test(const clang::Expr *condition);
   /// What a variable starts with; for a reference, a pointer.
@@ -123,7 +125,7 @@ public:
 
   isl::set domain = universe(0);
   Flow flow;
-  std::vector<Frame> frames;
+  std::deque<Frame> frames;   ///< References to one last through the calls that it makes.
   std::size_t textFrames = 1; ///< The frames up to the one that holds the statement's text.
   /// Set while a loop header or a condition around loops is evaluated. Conditions then become exact where they can, at
   /// the price of these needs.
@@ -153,7 +155,6 @@ private:
   void branch(const Truth &truth, const std::function<void()> &yes, const std::function<void()> &no);
   Value select(const Truth &truth, const std::function<Value()> &yes, const std::function<Value()> &no);
   Truth doubt() const { return {universe(rank()), universe(rank())}; }
-  void executeDeclarations(const clang::DeclStmt *declarations);
 
   void executeSwitch(const clang::SwitchStmt *choice);
   void leave(std::vector<Flow> *destination);
@@ -175,6 +176,7 @@ private:
   Value evaluateOuter(const clang::VarDecl &variable, const Expr *at);
   std::optional<Value> initializerOf(const clang::VarDecl &variable);
   std::optional<Value> evaluateOutside(const Expr *expression, bool isCurrent = false);
+  std::optional<Value> evaluateAtRegion(const Expr *expression, bool isCurrent);
   std::optional<Polynomial> sizeAsDeclared(const clang::VarDecl &vector);
   Value evaluateMember(const clang::MemberExpr *member);
   Value evaluateCast(const clang::CastExpr *cast);
@@ -258,8 +260,9 @@ private:
   std::vector<int> changedObjects; ///< Each store to a tracked object.
   bool makesSites = true;          ///< Off for expressions that are not in the text of the statement or its callees.
   std::vector<DataInteger> dataIntegers;
+  std::map<Polynomial, int> rowsBySize; ///< The unknown length of a row, and the object that holds the rows.
   std::map<const clang::VarDecl *, std::optional<Value>> initializers;
-  std::vector<std::pair<isl::set, std::string>> reachedConditions;
+  std::map<std::string, isl::set> reachedElements; ///< By text, the parameters with which the original reads one.
   long steps = 0;
 };
 

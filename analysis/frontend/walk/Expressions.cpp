@@ -1,4 +1,5 @@
 // The evaluator's expressions, calls aside.
+#include "analysis/frontend/lifetime/Storage.h"
 #include "analysis/frontend/walk/Evaluator.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Strings.h"
@@ -6,6 +7,7 @@
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenMP.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
@@ -259,6 +261,10 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
   const auto isBeyondGetter = [](const Stmt *node) {
     const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
     const auto *body = callee ? dyn_cast_or_null<CompoundStmt>(callee->getBody()) : nullptr;
+    const auto *subscript = dyn_cast<CXXOperatorCallExpr>(node);
+    if (subscript && subscript->getOperator() == OO_Subscript &&
+        knownAs(subscript->getArg(0)->getType()) != Known::None)
+      return false;
     return isa<CallExpr>(node) && !(body && body->size() == 1 && isa<ReturnStmt>(body->body_front()));
   };
   if (expression->isValueDependent() || expression->HasSideEffects(context, false) ||
@@ -289,7 +295,15 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
     const bool isHeader = object.declaration && touch.place.path.empty() && memory.keepsBuffer(*object.declaration);
     return !touch.isWrite && (object.isConstant || isHeader || (isCurrent && touch.holder >= 0));
   });
-  return readsConstants && trace.effects.empty() ? std::optional(value) : std::nullopt;
+  return readsConstants && (isCurrent || !trace.readsRows) && trace.effects.empty() ? std::optional(value)
+                                                                                    : std::nullopt;
+}
+
+/// The same for an expression of the region's own function, whichever call is running.
+std::optional<Value> Evaluator::evaluateAtRegion(const Expr *expression, bool isCurrent) {
+  frames.push_back({.function = memory.syntax.function});
+  const llvm::scope_exit leaving([&] { frames.pop_back(); });
+  return evaluateOutside(expression, isCurrent);
 }
 
 /// The value that a variable from before the region still has, if that says more than a parameter of its own would:
@@ -305,12 +319,13 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
   if (!initializer || type.isRestrictQualified() || innermostOf(type)->isRealFloatingType()) return std::nullopt;
   // A static variable keeps what it got in the first call.
   if (!variable.hasLocalStorage() && !memory.isFixedStatic(variable)) return std::nullopt;
-  const auto value = evaluateOutside(initializer);
+  const auto value = evaluateAtRegion(initializer, false);
   const auto isPlain = [&](const Polynomial &number) {
     return std::ranges::all_of(number.atoms(), [&](int atom) { return symbols[atom].kind == Atom::Kind::Parameter; });
   };
   const std::function<bool(const Value &)> isUseful = [&](const Value &part) {
     if (part.kind == Value::Kind::Aggregate) return std::ranges::all_of(part.members, isUseful, &Value::Member::value);
+    if (part.kind == Value::Kind::Function) return true;
     if (!part.isPointer()) return part.isInteger() ? isPlain(part.number) : &part != &*value;
     return part.places.size() == 1 && !part.places[0].where && isExact(part) &&
            std::ranges::all_of(part.places[0].path, isPlain, &Step::index);
@@ -320,10 +335,10 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
 
 /// The size of a vector whose declaration could move into the region, so that the new loops need not ask the vector.
 std::optional<Polynomial> Evaluator::sizeAsDeclared(const VarDecl &vector) {
-  const auto *made = vector.getInit() ? dyn_cast<CXXConstructExpr>(vector.getInit()->IgnoreImplicit()) : nullptr;
+  const auto *made = vector.getInit() ? dyn_cast<CXXConstructExpr>(sites::skipCopies(vector.getInit())) : nullptr;
   if (!made || made->getNumArgs() == 0 || !made->getArg(0)->getType()->isIntegerType()) return std::nullopt;
   // A negative size has thrown by now.
-  const auto size = evaluateOutside(made->getArg(0), true);
+  const auto size = evaluateAtRegion(made->getArg(0), true);
   if (!size || !size->isInteger() || !symbols.isInvariant(size->number) || !size->needs.empty() ||
       (size->wraps && size->wraps->bits < 64))
     return std::nullopt;

@@ -117,21 +117,30 @@ bool Memory::keepsBuffer(const VarDecl &variable) const {
   if ((known != Known::Vector && known != Known::Smart) || !variable.hasLocalStorage() ||
       variable.getDeclContext() != syntax.function)
     return false;
-  int changes = 0;
+  std::set<const Stmt *> allowed;
+  const auto allow = [&](const Expr *use) { allowed.insert(use ? use->IgnoreParenImpCasts() : nullptr); };
+  bool keeps = true;
   forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
     const auto *call = dyn_cast<CallExpr>(node);
     const auto *method = call ? dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee()) : nullptr;
     if (method && harmless.contains(method->getNameAsString())) {
       const auto *member = dyn_cast<CXXMemberCallExpr>(call);
-      changes -= variableOf(member ? member->getImplicitObjectArgument() : call->getArg(0)) == &variable;
+      allow(member ? member->getImplicitObjectArgument() : call->getArg(0));
     }
     if (const auto *view = dyn_cast<CXXConstructExpr>(node);
         view && knownAs(view->getType()) == Known::Span && view->getNumArgs() == 1)
-      changes -= variableOf(view->getArg(0)) == &variable;
-    changes += isa<DeclRefExpr>(node) && variableOf(node) == &variable;
-    return true;
+      allow(view->getArg(0));
+    if (const auto *cast = dyn_cast<ImplicitCastExpr>(node);
+        cast && known == Known::Vector && cast->getType().isConstQualified())
+      allow(cast);
+    // Its body shows what it does with its captures.
+    if (const auto *lambda = dyn_cast<LambdaExpr>(node))
+      for (const auto &[capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits()))
+        if (!lambda->isInitCapture(&capture)) allow(value);
+    keeps &= !isa<DeclRefExpr>(node) || variableOf(node) != &variable || allowed.contains(node);
+    return keeps;
   });
-  return changes == 0;
+  return keeps;
 }
 
 bool Memory::isAccessible(const NamedDecl &member) const {
@@ -172,6 +181,18 @@ std::string Memory::nameFor(const void *node, int frame, const std::string &hint
 int Memory::add(Object object) {
   objects.push_back(std::move(object));
   return count(objects) - 1;
+}
+
+std::optional<int> Memory::findByText(const std::string &key, const Spelling &spelling) const {
+  const auto found = byText.find(key);
+  if (found == byText.end() || objects[found->second].spelling.guard != spelling.guard) return std::nullopt;
+  return found->second;
+}
+
+int Memory::addByText(const std::string &key, Object object) {
+  const auto [entry, isNew] = byText.try_emplace(key, count(objects));
+  (isNew ? objects.emplace_back() : objects[entry->second]) = std::move(object);
+  return entry->second;
 }
 
 int Memory::inner(const void *node, int frame, QualType type) {
@@ -232,13 +253,24 @@ std::optional<int> Memory::outer(const VarDecl &declaration) {
 int Memory::outer(const BindingDecl &binding) {
   if (const auto known = findInner(&binding, OuterFrame)) return *known;
   const std::string name = binding.getNameAsString();
-  namesReliedOn.insert(name);
+  // Clang cannot take a structured binding into an OpenMP construct.
+  const bool isBitField = binding.getBinding()->refersToBitField();
+  if (isBitField) namesReliedOn.insert(name);
   return byNode[{&binding, OuterFrame}] =
              add({.kind = Object::Kind::Outer,
                   .type = binding.getType().getNonReferenceType(),
-                  .spelling = {hidden.contains(name) ? copyInPreamble(name, "auto &", name) : name},
+                  .spelling = {isBitField && !hidden.contains(name)
+                                   ? name
+                                   : copyInPreamble(name, isBitField ? "auto " : "auto &", name)},
                   .names = {name},
                   .location = source.locate(binding.getLocation())});
+}
+
+bool Memory::isOuter(const BindingDecl &binding) const {
+  const DeclContext *function = binding.getParentFunctionOrMethod();
+  return function && function->Encloses(syntax.function) &&
+         context.getSourceManager().isBeforeInTranslationUnit(binding.getLocation(),
+                                                              syntax.statements[0]->getBeginLoc());
 }
 
 int Memory::self() {
@@ -281,7 +313,7 @@ std::string Memory::spellMember(const std::string &owner, const Step &step) cons
                                       : "(*(" + pointer + ")(void *)" + address + ")";
 }
 
-std::optional<Spelling> Memory::spell(const Place &place, const std::function<std::optional<std::string>()> &reached) {
+std::optional<Spelling> Memory::spell(const Place &place, const Reached &reached) {
   const Object &object = objects[place.object];
   const auto isFixed = [&](const Step &step) {
     return !step.isCast && symbols.isInvariant(step.index) && !(step.field && step.field->isBitField());
@@ -299,11 +331,13 @@ std::optional<Spelling> Memory::spell(const Place &place, const std::function<st
     const bool throughPointer = i == 0 && object.kind == Object::Kind::Target && !object.size;
     const bool isOnlyElement = throughPointer && step.index.isZero() && step.type->isRecordType();
     if (isOnlyElement) {
+      const bool isSubscript = isa_and_nonnull<ArraySubscriptExpr>(step.mention.expression);
+      spelling.require(reached(spelling.text, isSubscript ? Early::IfKnown : Early::Always).value_or("1"));
       spelling.require(spelling.text);
     } else if (i == 0 && object.size && knownAs(object.handleType) == Known::Vector) {
       spelling.require("(" + target.sizeType + ")" + index + " < " + spelling.text + ".size()");
     } else if (!step.index.constant() || (object.isIndexed() && static_cast<int>(i) <= object.tables)) {
-      const auto condition = reached();
+      const auto condition = reached(spelling.text + "[" + index + "]", Early::IfReached);
       if (!condition) return std::nullopt;
       spelling.require(*condition);
     }
@@ -315,7 +349,7 @@ std::optional<Spelling> Memory::spell(const Place &place, const std::function<st
 }
 
 Spelling Memory::spell(const Place &place) {
-  return *spell(place, [] { return "1"; });
+  return *spell(place, [](const std::string &, Early) { return "1"; });
 }
 
 std::vector<std::string> Memory::namesOf(const Place &place) {
@@ -340,13 +374,14 @@ int Memory::holderOf(const Place &place, QualType type, const Spelling &spelling
   const auto [entry, isNew] =
       holderByText.emplace((type->isReferenceType() ? "&" : "") + spelling.text, count(holders));
   if (isNew) holders.push_back({place, type, spelling});
+  holders[entry->second].spelling.guard = spelling.guard;
   return entry->second;
 }
 
 int Memory::targetOf(const Place &handle, QualType type, const Spelling &spelling) {
   // A reference has the text of what it is bound to, which may be a handle in turn.
   const std::string key = (type->isReferenceType() ? "&" : "") + spelling.text;
-  if (byText.contains(key)) return byText[key];
+  if (const auto known = findByText(key, spelling)) return *known;
   const Object owner = objects[handle.object];
   const Known known = knownAs(type);
   if (owner.declaration && !owner.isIndexed()) opaqueHandles.insert(owner.declaration);
@@ -359,7 +394,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
                    .handle = handle,
                    .handleType = type};
   std::string &text = object.spelling.text;
-  if (type->isReferenceType()) return byText[key] = add(object);
+  if (type->isReferenceType()) return addByText(key, object);
 
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   const auto has = [&](const char *name) { return !record->lookup(&context.Idents.get(name)).empty(); };
@@ -389,7 +424,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
   } else if (known == Known::Vector && ownerIsLocal) {
     object.lifetime.exclusive = object.lifetime.isLocal = true;
   }
-  return byText[key] = add(object);
+  return addByText(key, object);
 }
 
 std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
@@ -407,10 +442,10 @@ std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
     object.tables += owner.tables;
     table = *owner.handle;
   }
-  const auto spelling = spell(table, [] { return std::nullopt; });
+  const auto spelling = spell(table, [](const std::string &, Early) { return std::nullopt; });
   if (!spelling) return std::nullopt;
   const std::string key = spelling->text + std::string(object.tables, '*');
-  if (byText.contains(key)) return byText[key];
+  if (const auto known = findByText(key, *spelling)) return known;
   const Object &holder = objects[table.object];
   const bool isWhole = table.path.empty() && holder.isIndexed();
   object.spelling = *spelling;
@@ -421,7 +456,7 @@ std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
   if (holder.declaration && !holder.isIndexed()) opaqueHandles.insert(holder.declaration);
   object.lifetime.exclusive = isOwned && holder.lifetime.isLocal && !holder.isIndexed();
   if (isOwned && isWhole && knownAs(holder.handleType) == Known::Vector) object.lifetime = holder.lifetime;
-  return byText[key] = add(object);
+  return addByText(key, object);
 }
 
 std::optional<Polynomial> Memory::rowLength(int rows, bool isGreatest) {
@@ -445,10 +480,11 @@ std::optional<Polynomial> Memory::rowLength(int rows, bool isGreatest) {
 }
 
 const VarDecl &Memory::variableFor(const FunctionDecl &function, const Expr &value, QualType type) {
-  const VarDecl *&result = madeVariables[&value];
+  VarDecl *&result = madeVariables[&value];
   if (!result)
     result = VarDecl::Create(context, const_cast<FunctionDecl *>(&function), value.getBeginLoc(), value.getBeginLoc(),
                              &context.Idents.get("value"), type, nullptr, SC_None);
+  result->setImplicit();
   return *result;
 }
 

@@ -230,16 +230,16 @@ std::optional<Spelling> Evaluator::spellIfInvariant(const Place &place) {
   if (std::ranges::any_of(lessons.written, [&](const Part &other) { return other.overlaps(part); }))
     return std::nullopt;
   // An element may be read early only if the original is sure to read it.
-  const auto spelling = memory.spell(place, [&]() -> std::optional<std::string> {
-    if (!flow.certain || place.where) return std::nullopt;
-    const isl::set reached = here().params();
-    const std::string text = memory.spell(place).text;
-    for (const auto &[where, known] : reachedConditions)
-      if (known == text && reached.is_subset(where))
-        return formulaOf(call(isl_set_from_params, where), memory.target.wideType);
-    reachedConditions.emplace_back(reached, text);
-    return formulaOf(call(isl_set_from_params, reached), memory.target.wideType);
-  });
+  const auto spelling =
+      memory.spell(place, [&](const std::string &element, Memory::Early early) -> std::optional<std::string> {
+        const bool isSure = flow.certain && !place.where;
+        if (!isSure && early == Memory::Early::IfReached) return std::nullopt;
+        // The condition only ever widens, so the last one serves each use so far.
+        const isl::set now = isSure && early != Memory::Early::Always ? here().params() : anyParameters();
+        isl::set &reached = reachedElements.try_emplace(element, now).first->second;
+        if (!now.is_subset(reached)) reached = reached.unite(now).coalesce();
+        return formulaOf(call(isl_set_from_params, reached), memory.target.wideType);
+      });
   if (spelling && !contains(assumedUnwritten, part)) assumedUnwritten.push_back(part);
   return spelling;
 }
@@ -252,7 +252,9 @@ Value Evaluator::lookUp(const Value &whole, llvm::ArrayRef<Step> path, QualType 
     return unknown(type);
   if (const auto key = step.field ? keyOf(step.field) : step.index.constant())
     return whole.find(*key) ? lookUp(*whole.find(*key), path.drop_front(), type) : unknown(type);
-  if (!symbols.isLinear(step.index) || !(type->isIntegralOrEnumerationType() || isHandle(type))) return unknown(type);
+  if (!symbols.isLinear(step.index) ||
+      !(type->isIntegralOrEnumerationType() || type->isPointerType() || type->isRecordType()))
+    return unknown(type);
 
   // A small table: each value at the instances that may pick it.
   const isl::map picks = symbols.range(step.index, rank());
@@ -302,6 +304,7 @@ Value Evaluator::loadRow(const Place &place, QualType type) {
   if (knownAs(type) == Known::Vector) {
     const auto spelling = spellIfInvariant(place);
     pointer.number = spelling ? memory.valueAt(place, type, *spelling).number : symbols.data();
+    if (!spelling) rowsBySize[pointer.number] = *rows;
   }
   return pointer;
 }
@@ -315,10 +318,23 @@ Value Evaluator::loadFrom(const Place &place, QualType type, const Expr *lvalue)
       moveToMemory(place.object);
     return value;
   }
-  if (object.declaration && object.isConstant && !object.isIndexed())
-    if (const auto table = initializerOf(*object.declaration);
-        table && (isArray(object.type) || object.type->isRecordType()))
-      if (const Value entry = lookUp(*table, place.path, type); entry.isInteger() || entry.isPointer()) return entry;
+  const auto readsHolder = [&](const Spelling &spelling) {
+    if (!trace.touches.empty() && trace.touches.back().lvalue == lvalue && trace.touches.back().place == place)
+      trace.touches.back().holder = memory.holderOf(place, type, spelling);
+  };
+  const bool isTable = object.declaration && object.isConstant && !object.isIndexed() &&
+                       (isArray(object.type) || object.type->isRecordType());
+  if (const auto table = isTable ? initializerOf(*object.declaration) : std::nullopt) {
+    const auto isFixed = [&](const Step &step) { return symbols.isInvariant(step.index); };
+    const Value entry = lookUp(*table, place.path, type);
+    if (entry.isInteger() || entry.isPointer() ||
+        (entry.kind == Value::Kind::Aggregate && !std::ranges::all_of(place.path, isFixed))) {
+      // A view is no variable of the model, so it can go wherever its array goes.
+      if (const auto spelling = std::ranges::all_of(place.path, &Step::field) ? spellIfInvariant(place) : std::nullopt)
+        readsHolder(*spelling);
+      return entry;
+    }
+  }
 
   const bool isElement = !place.path.empty() && !place.path.back().field;
   const bool isRow = isHandle(type) && isElement && !type->isFunctionPointerType() &&
@@ -332,8 +348,7 @@ Value Evaluator::loadFrom(const Place &place, QualType type, const Expr *lvalue)
   if (inArray && type->isRealFloatingType()) return {};
   const auto spelling = type.isVolatileQualified() ? std::nullopt : spellIfInvariant(place);
   if (!spelling) return unknown(type);
-  if (!trace.touches.empty() && trace.touches.back().lvalue == lvalue && trace.touches.back().place == place)
-    trace.touches.back().holder = memory.holderOf(place, type, *spelling);
+  readsHolder(*spelling);
   Value value = memory.valueAt(place, type, *spelling);
   if (knownAs(type) == Known::Vector && place.path.empty() && object.lifetime.allocation)
     value.number = sizeAsDeclared(*object.declaration).value_or(value.number);
@@ -350,6 +365,7 @@ Value Evaluator::load(const Value &pointer, QualType type, const Expr *lvalue) {
     Value value = loadFrom(place, type, lvalue);
     // The guard looks after the tables of rows.
     const bool isRow = value.places.size() == 1 && memory[value.places[0].object].kind == Object::Kind::Rows;
+    trace.readsRows |= isRow;
     if (touched && isRow && !isTracked(place.object))
       trace.touches.pop_back();
     else if (touched)
