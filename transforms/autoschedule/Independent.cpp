@@ -37,7 +37,9 @@ std::optional<int> betterInnermost(const Survey &survey, const Nest &nest) {
   if (loops.empty()) return std::nullopt;
   const int best = std::ranges::min(
       loops, {}, [&](int loop) { return std::pair(farAccesses(survey, nest, loop), -indexOf(loops, loop)); });
-  if (isInnermost(survey.tree, best)) return std::nullopt;
+  if (isInnermost(survey.tree, best) ||
+      (survey.isInnermostLong(best) && survey.countStrides(nest.deepest, best, Stride::Near) > 0))
+    return std::nullopt;
   const int far = farAccesses(survey, nest, best), now = farAccesses(survey, nest);
   const bool onLanes = std::ranges::all_of(
       nest.deepest, [&](int leaf) { return survey.suitsLanes(survey.tree.leaves[leaf].loops.back()); });

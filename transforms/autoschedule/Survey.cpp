@@ -46,7 +46,7 @@ bool Survey::isInnermostLong(int loop) const {
 
 bool Survey::isUneven(const Nest &nest, int loop) const {
   const Leaf &leaf = tree.leaves[nest.main];
-  const isl::set points = leaf.counters.range();
+  const isl::set points = call(isl_set_remove_divs, leaf.counters.range());
   const int position = tree.positionOf(leaf, loop), outer = tree.counterCount(leaf, nest.depth);
   const isl::set others = call(isl_set_eliminate, points, isl_dim_set, position, 1);
   isl::set own = call(isl_set_eliminate, points, isl_dim_set, outer, position - outer);
@@ -136,7 +136,7 @@ bool Survey::callsLibrary(int leaf) const {
 bool Survey::suitsLanes(int loop) const {
   const std::vector<int> leaves = leavesIn(tree.leavesOf(loop));
   return !isShort(loop) && isInnermost(tree, loop) && !tree.loops[loop].isCut() && !tree.loops[loop].unrolled &&
-         countStrides(leaves, loop, Stride::Far) == 0 &&
+         countStrides(leaves, loop, Stride::Far) + countStrides(leaves, loop, Stride::Near) == 0 &&
          std::ranges::none_of(leaves, [&](int leaf) { return callsLibrary(leaf); }) &&
          isUnordered(loop, tree.depthOf(loop));
 }

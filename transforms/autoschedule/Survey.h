@@ -58,7 +58,7 @@ public:
   bool isIndependent(int loop) const { return isIndependent(loop, tree.depthOf(loop)); }
   /// What the loop holds can move out of the nest, after the statements before it and before the others.
   bool canLeave(const Nest &nest, int loop) const;
-  /// An innermost loop that lanes are likely to speed up.
+  /// An innermost loop that lanes are sure to speed up. With gaps between its elements, the compiler knows better.
   bool suitsLanes(int loop) const;
 
   /// How many serial chains to run side by side. With AVX-512, Clang would load four or more by gathers, which are

@@ -67,6 +67,12 @@ Recipe inCubes(const Survey &survey, const Nest &nest, const Band &band) {
   return writer.recipe;
 }
 
+/// Some element is stored to more than once.
+bool rewrites(const Survey &survey, const Nest &nest) {
+  return std::ranges::any_of(survey.statementOf(nest.main).accesses,
+                             [&](const Access &access) { return access.isWrite && !access.cells.is_injective(); });
+}
+
 bool sumsInMemory(const Survey &survey, const Nest &nest) {
   return std::ranges::any_of(survey.statementOf(nest.main).accesses, [&](const Access &access) {
     return access.isWrite && access.reduction != Reduction::None &&
@@ -92,6 +98,8 @@ std::vector<Recipe> tileWavefronts(const Survey &survey, const Nest &nest) {
     const int innermost = survey.tree.leaves[leaf].loops.back();
     band.chained |= !survey.isShort(innermost) && !survey.isUnordered(innermost, survey.tree.depthOf(innermost));
   }
+  // A table whose rows each follow from the last is written once, and its rows can take lanes as they are.
+  if (band.inner == 0 && !band.chained && !rewrites(survey, nest)) return {};
   std::vector<Recipe> recipes;
   if (band.chained && !band.steps && band.inner == 1 && nest.path.size() == 3 && sumsInMemory(survey, nest))
     recipes.push_back(inCubes(survey, nest, band));

@@ -193,12 +193,18 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   if (self.unrolled && isMarked)
     if (const std::optional<Code> copies = unroll(lives, position, bounds, outside, inside)) return copies->when(entry);
 
-  // Registers take no subscript that varies, so a team writes out its partial tiles too, with a test on each copy.
-  if (self.unrolled && isMarked && self.width == 1 && !place.teamParts.empty())
-    if (const auto box = threadBox(plan, lives.front().leaf->loops[depth])) {
-      const Bounds whole{bounds.entry, {constant(0, 0)}, {constant(0, box->front() - 1)}, 1, bounds.visited};
+  // Registers take no subscript that varies, and lanes no inner loop. There a partial tile is written out too, with a
+  // test on each copy.
+  if (self.unrolled && isMarked && self.width == 1) {
+    const auto box = place.teamParts.empty() ? std::nullopt : threadBox(plan, lives.front().leaf->loops[depth]);
+    const std::int64_t copies = box ? box->front() : place.inLanes && self.jammed ? self.tileSize : 0;
+    const isl::pw_aff counter = dimension(1, 0);
+    const isl::set tile = nonNegative(counter).intersect(counter.lt_set(constant(1, copies)));
+    if (box || (copies > 0 && uniteWithin(wanted, place.known).intersect_params(outside.known).is_subset(tile))) {
+      const Bounds whole{bounds.entry, {constant(0, 0)}, {constant(0, copies - 1)}, 1, bounds.visited};
       return unroll(lives, position, whole, outside, inside).value().when(entry);
     }
+  }
 
   std::vector<isl::pw_aff> ends = bounds.upper;
   for (isl::pw_aff &end : ends) end = end.add(constant(0, 1));

@@ -222,13 +222,16 @@ private:
                    std::set<std::string> &hidden, bool &changed);
   std::optional<std::string> site(const Live &live, int access, const std::optional<std::string> &written,
                                   const Place &place, const Fragment *fragment);
-  bool simplifies(const Live &live, const Access &access, const Place &place) const;
+  /// The coordinates of the element that an access names here, unless data chooses them.
+  std::optional<std::vector<isl::pw_aff>> cellOf(const Live &live, const Access &access, const Place &place) const;
+  std::optional<std::vector<isl::pw_aff>> simplerCell(const Live &live, const Access &access, const Place &place) const;
   /// What an access finds at the points where its buffer has nothing for it.
   std::string outsideValue(const Live &live, int access, const Place &place);
   /// The element in its storage, accumulators aside.
   std::string storedElement(const Live &live, int access, const Place &place, const Fragment *fragment);
   std::string realElement(const Live &live, int access, const Place &place);
   std::string realElement(int variable, const std::vector<Expr> &cell);
+  std::string realElement(int variable, const std::vector<isl::pw_aff> &cell, const Place &place);
   /// The outputs of `{ [point] -> [values] }` as functions of the parameters; none where a point has several.
   std::vector<std::optional<isl::pw_aff>> valuesAt(const Live &live, const isl::map &values, const Place &place) const;
   Expr counterValue(const isl::pw_aff &value, const IntegerType &type, const Place &place) const;

@@ -46,21 +46,33 @@ std::string Printer::realElement(int variable, const std::vector<Expr> &cell) {
   return expressions.element(region.variables[variable], cell);
 }
 
+std::optional<std::vector<isl::pw_aff>> Printer::cellOf(const Live &live, const Access &access,
+                                                        const Place &place) const {
+  const isl::map cells = keepOut(access.cells, 0, count(region.variables[access.variable].axes));
+  std::vector<isl::pw_aff> cell;
+  for (const std::optional<isl::pw_aff> &value :
+       valuesAt(live, slice(rank(live.points), 0, rankIn(cells)).apply_range(cells), place)) {
+    if (!value) return std::nullopt;
+    cell.push_back(*value);
+  }
+  return cell;
+}
+
+std::string Printer::realElement(int variable, const std::vector<isl::pw_aff> &cell, const Place &place) {
+  usedVariables.insert(variable);
+  const Variable &self = region.variables[variable];
+  if (const std::optional<Expr> offset = contiguousOffset(self, cell, place))
+    return self.quickBase() + "[" + offset->text + "]";
+  std::vector<Expr> texts;
+  texts.reserve(cell.size());
+  for (const isl::pw_aff &value : cell) texts.push_back(expressions.value(value, place.known));
+  return realElement(variable, texts);
+}
+
 std::string Printer::realElement(const Live &live, int access, const Place &place) {
   if (place.onDevice) return deviceElement(live, access, place, nullptr);
   const Access &self = statementOf(live).accesses[access];
-  const Variable &variable = region.variables[self.variable];
-  const isl::map cells =
-      slice(rank(live.points), 0, rankIn(self.cells)).apply_range(keepOut(self.cells, 0, count(variable.axes)));
-  std::vector<isl::pw_aff> values;
-  std::vector<Expr> cell;
-  for (const std::optional<isl::pw_aff> &value : valuesAt(live, cells, place)) {
-    values.push_back(value.value());
-    cell.push_back(expressions.value(values.back(), place.known));
-  }
-  const std::string element = realElement(self.variable, cell);
-  const std::optional<Expr> offset = contiguousOffset(variable, values, place);
-  return offset ? variable.quickBase() + "[" + offset->text + "]" : element;
+  return realElement(self.variable, cellOf(live, self, place).value(), place);
 }
 
 std::string Printer::storedElement(const Live &live, int access, const Place &place, const Fragment *fragment) {
@@ -95,8 +107,10 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
     }
   } else if (place.onDevice) {
     element = deviceElement(live, access, place, fragment);
-  } else if (!written || (self.isRoundabout && (place.inThreads || place.inLanes)) || simplifies(live, self, place)) {
+  } else if (!written || (self.isRoundabout && (place.inThreads || place.inLanes))) {
     element = realElement(live, access, place);
+  } else if (const auto cell = simplerCell(live, self, place)) {
+    element = realElement(self.variable, *cell, place);
   } else {
     usedVariables.insert(self.variable);
   }
@@ -105,24 +119,21 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
   return element;
 }
 
-/// Whether the element that the model names is cheaper here than the user's subscript: a clamp that cannot bind, or a
+/// The element that the model names, if it is cheaper here than the user's subscript: a clamp that cannot bind, or a
 /// row and column that a flat loop would have to work out.
-bool Printer::simplifies(const Live &live, const Access &access, const Place &place) const {
+std::optional<std::vector<isl::pw_aff>> Printer::simplerCell(const Live &live, const Access &access,
+                                                             const Place &place) const {
   const Variable &variable = region.variables[access.variable];
   const bool branches = access.cells.n_basic_map() > statementOf(live).domain.n_basic_set();
   if (variable.axes.empty() || !access.certain || !statementOf(live).effects.empty() || (!branches && !place.flat))
-    return false;
-  std::vector<isl::pw_aff> cell;
-  const isl::map cells =
-      slice(rank(live.points), 0, rankIn(access.cells)).apply_range(keepOut(access.cells, 0, count(variable.axes)));
-  for (const std::optional<isl::pw_aff> &value : valuesAt(live, cells, place)) {
-    if (!value) return false;
-    cell.push_back(*value);
-  }
-  if (contiguousOffset(variable, cell, place)) return true;
-  return branches && std::ranges::all_of(cell, [&](const isl::pw_aff &value) {
-           return piecesOf(value).size() == 1 || !involves(value, place.counter);
-         });
+    return std::nullopt;
+  const auto cell = cellOf(live, access, place);
+  const auto isSteady = [&](const isl::pw_aff &value) {
+    return piecesOf(value).size() == 1 || !involves(value, place.counter);
+  };
+  return cell && (contiguousOffset(variable, *cell, place) || (branches && std::ranges::all_of(*cell, isSteady)))
+             ? cell
+             : std::nullopt;
 }
 
 std::string Printer::outsideValue(const Live &live, int access, const Place &place) {

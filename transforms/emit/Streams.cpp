@@ -84,13 +84,8 @@ std::optional<std::string> Printer::rowOf(const Live &live, int access, const Pl
   if (variable.axes.empty() || !self.certain ||
       (variable.layout == Variable::Layout::Flat && variable.axes.back().stride != "1"))
     return std::nullopt;
-  const isl::map cells =
-      slice(rank(live.points), 0, rankIn(self.cells)).apply_range(keepOut(self.cells, 0, count(variable.axes)));
-  std::vector<isl::pw_aff> cell;
-  for (const std::optional<isl::pw_aff> &value : valuesAt(live, cells, place)) {
-    if (!value) return std::nullopt;
-    cell.push_back(*value);
-  }
+  std::vector<isl::pw_aff> cell = cellOf(live, self, place).value_or(std::vector<isl::pw_aff>());
+  if (cell.empty()) return std::nullopt;
   const std::string &counter = place.flat ? place.flat->counters.back() : place.counter;
   if (place.flat && !contiguousOffset(variable, cell, place)) return std::nullopt;
   if (involves(simplify(cell.back().sub(parameter(0, counter)), place.known), counter)) return std::nullopt;
