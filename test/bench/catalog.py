@@ -165,7 +165,19 @@ TUTORIAL_KERNELS = (
 COPY = Kernel("copy", {"large": (16000000,)}, "copy", traffic=lambda n: 8 * n)
 
 # Added after the heuristics of `auto` were settled, and reported apart.
-HELD_OUT = ("attention", "cholesky", "covariance", "local_contrast", "planar_convolution", "time_warping", "wave3d")
+HELD_OUT = (
+    "autocorrelation",
+    "batch_norm",
+    "chain_order",
+    "conduction",
+    "distances",
+    "gated_cell",
+    "median",
+    "opening",
+    "reflections",
+    "sparse_product",
+    "wavelet",
+)
 
 
 def auto_kernels() -> list[Kernel]:
