@@ -34,12 +34,14 @@ std::string applyRewrites(const std::string &file, std::string_view text, const 
     edit.text += std::string(std::max<std::ptrdiff_t>(lost, 0), '\n');
   }
   std::set<std::string_view> preludes;
+  bool changes = false;
   for (const Rewrite &rewrite : rewrites) {
     if (rewrite.replacement.begin.file != file) continue;
     edits[rewrite.replacement.begin.offset] = rewrite.replacement;
-    preludes.insert(rewrite.prelude);
+    preludes.insert(rewrite.preludes.begin(), rewrite.preludes.end());
+    changes = true;
   }
-  if (preludes.empty()) return std::string(text);
+  if (!changes) return std::string(text);
 
   const std::size_t firstEnd = text.find('\n');
   const bool windows = firstEnd != std::string_view::npos && firstEnd > 0 && text[firstEnd - 1] == '\r';

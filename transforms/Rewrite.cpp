@@ -55,6 +55,12 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
   Printer printer(region, plan, options, taken, expressions);
   if (device) printer.offload(*device);
   printed.loops = printer.print(printed.guard.known);
+  for (const auto &[variable, leastBytes, directive] : schedule.streams)
+    if (!printer.streams(variable))
+      throw Refusal(
+          directive.location,
+          directive.spelling() +
+              " can store elements of this size only from a vectorized innermost loop that walks along their row");
   if (const Code finals = assignFinalValues(region, expressions, printed.guard.known); !finals.empty())
     printed.loops = printed.loops.scoped().append(finals);
   if (options.verify)
@@ -171,8 +177,13 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   const SiteText text = assemble(site, printed, options, taken);
   rewrite.replacement.text = text.text;
   rewrite.moved = text.moved;
-  if (options.verify && !printed.empty()) rewrite.prelude += VerifyRuntime;
-  if (options.fallback != Options::Fallback::Original && !printed.empty()) rewrite.prelude += ReportingPrelude;
+  if (options.verify && !printed.empty()) rewrite.preludes.emplace(VerifyRuntime);
+  if (options.fallback != Options::Fallback::Original && !printed.empty()) rewrite.preludes.emplace(ReportingPrelude);
+  // Clang warns of a vector loop that it leaves scalar, and does so at the start of the function.
+  if (std::ranges::any_of(printed, [](const PrintedRegion &each) {
+        return each.loops.uses("simd") || each.loops.uses("vectorize_width");
+      }))
+    rewrite.preludes.emplace("#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wpass-failed\"\n#endif\n");
   return rewrite;
 }
 

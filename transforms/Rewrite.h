@@ -13,7 +13,7 @@ struct Rewrite {
   std::vector<Allocation> moved; ///< Declarations and releases that now stand in the fallback.
   std::string presumedFile;
   std::vector<Explanation> explanations; ///< One for each region, if asked for.
-  std::string prelude = {};              ///< What the replacement needs at the top of its file.
+  std::set<std::string> preludes = {};   ///< What the replacement needs at the top of its file.
 };
 
 /// Schedules, judges and prints a site. Throws `Refusal`, and nothing else.

@@ -15,6 +15,9 @@ bool uses(const Region &region, const std::string &name) {
 Solution attempt(const Region &region) {
   Solution solution{std::make_unique<Region>(region), nullptr, {}, {}};
   inlineStages(*solution.region);
+  if (uses(region, "stream") || uses(region, "cache"))
+    for (int variable = 0; variable < count(region.variables); variable++)
+      if (!region.variables[variable].axes.empty()) uniteBranches(*solution.region, variable);
   solution.flow = std::make_unique<Dataflow>(*solution.region);
   solution.history = applyDirectives(*solution.flow);
   solution.plan = lower(*solution.flow, solution.history.back().schedule);

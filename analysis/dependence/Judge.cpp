@@ -67,9 +67,13 @@ private:
   }
 
   bool shareAccumulator(const Use &a, const Use &b, int loop) const {
-    return std::ranges::any_of(a.route->accumulators, [&](int buffer) {
-      return plan.buffers[buffer].scope == loop && contains(b.route->accumulators, buffer);
-    });
+    if (std::ranges::any_of(a.route->accumulators, [&](int buffer) {
+          return plan.buffers[buffer].scope == loop && contains(b.route->accumulators, buffer);
+        }))
+      return true;
+    // The loops of one team have the same threads, and so the same partial results.
+    return plan.joinsTeam(loop) && !plan.loops[loop].vector &&
+           shareAccumulator(a, b, plan.leaves[a.leaf].loops[plan.depthOf(loop) - 1]);
   }
 
   Verdict conflictKeepsOrder(const Use &a, const Use &b) const {

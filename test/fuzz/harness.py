@@ -180,9 +180,7 @@ class Batch:
                 self.outcomes[index].detail = message
             return False
         # Warnings about uninitialized memory follow the optimizer's guesses, and the runs settle those.
-        warnings = [
-            each for each in messages(errors, "warning: ") if not re.search("maybe-uninit|pass-failed", each[1])
-        ]
+        warnings = [each for each in messages(errors, "warning: ") if "maybe-uninit" not in each[1]]
         if warnings:
             before = messages(self.harness.require([*command, "-c", self.input, "-o", os.devnull]), "warning: ")
             expected = {(index, warning_flag(message)) for index, message in before}

@@ -56,8 +56,7 @@ def call(*words: str | Path, seconds: int = OTHER_SECONDS) -> Result:
 
 
 def warning_kinds(compiler_output: str) -> set[str]:
-    # A loop that the optimizer leaves scalar under the sanitizers is no fault of the text.
-    return set(re.findall(r"warning: .*\[(-W[\w+-]+)", compiler_output)) - {"-Wpass-failed"}
+    return set(re.findall(r"warning: .*\[(-W[\w+-]+)", compiler_output))
 
 
 @dataclass

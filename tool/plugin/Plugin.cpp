@@ -246,7 +246,6 @@ private:
     if (findings.needsOpenMP && !analyzeApart(/*warned=*/true)) return;
     use(findings.files);
     if (invocation.getFrontendOpts().ProgramAction == clang::frontend::ParseSyntaxOnly) return;
-    invocation.getDiagnosticOpts().Warnings.emplace_back("no-error=pass-failed");
     execute([](auto action) { return std::make_unique<SecondPass>(std::move(action)); });
   }
 

@@ -100,7 +100,7 @@ std::optional<std::string> Workshop::verifying(const Candidate &pragmas) {
   both.verify = true;
   std::optional<SourceFile> file = rewrite(pragmas, {both});
   if (!file) return {};
-  for (Rewrite &each : file->rewrites) each.prelude.insert(0, NoContraction);
+  for (Rewrite &each : file->rewrites) each.preludes.emplace(NoContraction);
   return applyRewrites(file->name, file->text, file->rewrites);
 }
 

@@ -9,7 +9,7 @@ namespace loopweave::autoschedule {
 namespace {
 
 struct Contraction {
-  int sum = -1;              ///< The access that accumulates.
+  std::set<int> sums;        ///< The variables that accumulate.
   int column = -1, row = -1; ///< The loops of the register tile.
   std::vector<int> panels;   ///< The reads that change along `column` and not along `row`.
   std::vector<int> batches;  ///< The other independent loops, if a panel changes along them.
@@ -30,9 +30,9 @@ std::optional<Contraction> recognize(const Survey &survey, const Nest &nest) {
     if (!accesses[access].isWrite) continue;
     if (std::ranges::any_of(found.terms, [&](int loop) { return stride(access, loop) != Stride::None; }))
       return std::nullopt;
-    found.sum = access;
+    found.sums.insert(accesses[access].variable);
   }
-  if (found.sum < 0 || std::ranges::all_of(found.terms, [&](int loop) { return survey.isShort(loop); }))
+  if (found.sums.empty() || std::ranges::all_of(found.terms, [&](int loop) { return survey.isShort(loop); }))
     return std::nullopt;
 
   std::vector<int> operands = interval(0, count(accesses));
@@ -84,10 +84,11 @@ Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, E
   if (const std::optional<std::int64_t> rows = survey.trips(shape.row);
       rows && *rows < 64 && *rows % height != 0 && *rows % 4 == 0)
     height = 4;
+  height = std::max<std::int64_t>(height / count(shape.sums), 1);
   // A panel fills three eighths of the second-level cache; a sum that is not cut is taken to be four blocks long.
   const std::int64_t panelRows = extras.blocksTerms ? TermBlock : 4 * TermBlock;
   const std::int64_t panelWidth =
-      std::max<std::int64_t>(target.level2Bytes * 3 / 8 / (panelRows * bytes * width), 1) * width;
+      std::max<std::int64_t>(target.level2Bytes * 3 / 8 / (panelRows * bytes * width * count(shape.panels)), 1) * width;
 
   Writer writer(survey, nest);
   Names order;
@@ -119,7 +120,8 @@ Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, E
   for (const int access : shape.panels)
     if (extras.packs && packed.insert(accesses[access].variable).second)
       writer.cache(accesses[access].variable, panelLoop);
-  if (extras.cachesSum) writer.cache(accesses[shape.sum].variable, column.outer);
+  for (const int sum : shape.sums)
+    if (extras.cachesSum) writer.cache(sum, column.outer);
   return writer.recipe;
 }
 
@@ -152,7 +154,8 @@ Recipe writeForDevice(const Survey &survey, const Nest &nest, const Contraction 
     if (survey.stride(nest.main, access, shape.terms.front()) != Stride::None &&
         staged.insert(accesses[access].variable).second)
       writer.cache(accesses[access].variable, term.outer);
-  if (cachesSum) writer.cache(accesses[shape.sum].variable, blocks.back());
+  for (const int sum : shape.sums)
+    if (cachesSum) writer.cache(sum, blocks.back());
   return writer.recipe;
 }
 
@@ -161,8 +164,9 @@ Recipe writeForDevice(const Survey &survey, const Nest &nest, const Contraction 
 std::vector<Recipe> tileContraction(const Survey &survey, const Nest &nest) {
   const std::optional<Contraction> shape = recognize(survey, nest);
   if (!shape) return {};
-  const Variable &sum = survey.region.variables[survey.statementOf(nest.main).accesses[shape->sum].variable];
-  const bool inMemory = !sum.axes.empty() && sum.localDepth < 0;
+  const bool inMemory = std::ranges::all_of(shape->sums, [&](int sum) {
+    return !survey.region.variables[sum].axes.empty() && survey.region.variables[sum].localDepth < 0;
+  });
   if (survey.offloads) {
     if (survey.isShort(shape->row) || survey.isShort(shape->terms.front())) return {};
     return {writeForDevice(survey, nest, *shape, inMemory)};

@@ -171,13 +171,16 @@ bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bo
     return !survey.isShort(loop) && !survey.isUnordered(loop, survey.tree.depthOf(loop));
   });
   if (chained == nest.deepest.end() || survey.weight(nest) > HeavyBody) return false;
+  // An indirect read waits for memory, and not for the sum.
+  const std::vector<Access> &accesses = survey.statementOf(*chained).accesses;
+  if (std::ranges::any_of(accesses, [](const Access &access) { return !access.cells.is_single_valued(); }))
+    return false;
   const std::vector<int> &loops = survey.tree.leaves[*chained].loops;
   if (count(loops) < nest.depth + 2) return false;
   const int around = loops[loops.size() - 2];
   if (survey.isShort(around) || survey.tree.loops[around].width > 1) return false;
   writer.add("unroll", {survey.nameOf(around)}, {survey.chains(survey.weight(nest) > LightBody ? 4 : 8)});
 
-  const std::vector<Access> &accesses = survey.statementOf(*chained).accesses;
   std::set<int> cached;
   for (int access = 0; inRegisters && access < count(accesses); access++) {
     const Variable &variable = survey.region.variables[accesses[access].variable];

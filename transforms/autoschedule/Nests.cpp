@@ -99,6 +99,15 @@ Choice planNest(const Survey &survey, const Nest &nest) {
   const auto inside = [&survey, nest] { return planStages(survey, nest.leaves, nest.depth + 1); };
   if (survey.offloads) {
     choice.recipes = tileContraction(survey, nest);
+    if (nest.path.size() > 1 && std::ranges::none_of(nest.path, [&](int loop) {
+          return survey.isUnordered(loop, survey.tree.depthOf(loop));
+        })) {
+      Writer writer(survey, nest);
+      const Names loops{survey.nameOf(nest.path.end()[-2]), survey.nameOf(nest.path.back())};
+      writer.add("skew", loops);
+      writer.add("wavefront", loops);
+      choice.recipes.push_back(writer.recipe);
+    }
     if (!survey.isUnordered(nest.loop, nest.depth)) choice.otherwise = inside;
     return choice;
   }

@@ -117,6 +117,8 @@ public:
   Code print(const isl::set &known);
   /// Whether the loops still use a variable's own memory.
   bool usesVariable(int variable) const { return usedVariables.contains(variable); }
+  /// Whether some store to it has been printed as one that bypasses the cache.
+  bool streams(int variable) const { return streamedVariables.contains(variable); }
 
 private:
   /// Names that are taken until the scope that declares them has been printed.
@@ -275,7 +277,7 @@ private:
   std::set<std::string> openCounters; ///< The user's names that loops have taken over.
   std::set<std::string> outsideNames; ///< Those that our own expressions may need, and no loop may hide.
   std::set<std::string> hiddenNames;  ///< Those that the text being printed uses through macros.
-  std::set<int> usedVariables;
+  std::set<int> usedVariables, streamedVariables;
   bool replacesText = false;              ///< Some access is not printed as the user wrote it.
   std::map<int, std::string> startValues; ///< The names of what temporaries are filled with, by variable.
   DeviceData *device = nullptr;

@@ -7,6 +7,8 @@
 // A producer's loop over a tile only prefetches. Any other store goes through a scalar and is streamed word by word.
 #include "transforms/emit/Printer.h"
 
+#include "transforms/prepare/Pieces.h"
+
 namespace loopweave {
 
 constexpr std::int64_t VectorBytes = 16, WordBytes = 4;
@@ -112,6 +114,15 @@ Code Printer::withStreamedStores(const Live &live, const Place &place,
         place.lines->inputs.emplace(*row, Lines::Row{&variable, "", realElement(live, index, place)});
     if (route.streaming == Route::Streaming::No) continue;
 
+    // The stores in the branches of an `if` share one value.
+    const int first = static_cast<int>(
+        std::ranges::find_if(self.accesses, [&](const Access &other) { return storeAlike(access, other); }) -
+        self.accesses.begin());
+    if (first < index) {
+      if (within.redirected.contains({live.leaf, first}))
+        within.redirected[{live.leaf, index}] = within.redirected.at({live.leaf, first});
+      continue;
+    }
     const std::string element = realElement(live, index, place);
     std::string &value = within.redirected[{live.leaf, index}];
     const bool fillsLine =
@@ -130,6 +141,7 @@ Code Printer::withStreamedStores(const Live &live, const Place &place,
       within.redirected.erase({live.leaf, index});
       continue;
     }
+    streamedVariables.insert(access.variable);
     if (std::ranges::any_of(self.accesses,
                             [&](const Access &other) { return !other.isWrite && other.site == access.site; }))
       before.add(value + " = " + element + ";");

@@ -4,7 +4,12 @@
 namespace loopweave {
 
 Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, bool now, const Body &inside) {
-  if (place.versioned || place.justThreaded || (place.onDevice && !place.kernel)) return inside(lives, place);
+  const auto sharesTeam = [&](const Live &live) {
+    return depth < count(live.leaf->loops) && plan.loops[live.leaf->loops[depth]].parallel;
+  };
+  if (place.versioned || (place.justThreaded && std::ranges::all_of(lives, sharesTeam)) ||
+      (place.onDevice && !place.kernel))
+    return inside(lives, place);
   isl::set some = isl::set::empty(place.known.space()), missing = some;
   bool moreInside = false, pads = false;
   for (const Live &live : lives) {

@@ -1,3 +1,4 @@
+#include "analysis/dependence/Components.h"
 #include "transforms/lower/Lower.h"
 #include "transforms/lower/Shape.h"
 
@@ -20,7 +21,8 @@ std::map<int, std::vector<Touch>> touchesOf(const Region &region, Plan &plan, Sp
     for (int number = 0; number < count(accesses); number++) {
       if (accesses[number].variable != variable) continue;
       Route &route = leaf.routes[number];
-      const isl::map cells = route.cells.value_or(instanceOf(leaf).apply_range(accesses[number].cells));
+      const isl::map cells =
+          route.cells.value_or(instanceOf(leaf).apply_range(withinKnownSize(region, accesses[number])));
       found[route.buffer].push_back(
           {index, &accesses[number], &route, keepIn(cells, rankIn(leaf.counters), rankOut(leaf.counters))});
     }
@@ -29,6 +31,24 @@ std::map<int, std::vector<Touch>> touchesOf(const Region &region, Plan &plan, Sp
 }
 
 LeafPairs sameCell(const Touch &a, const Touch &b) { return {a.leaf, b.leaf, a.cells.apply_range(b.cells.reverse())}; }
+
+/// Divides accesses into groups that have no cell in common within one run of a loop.
+std::vector<std::vector<Touch>> byCells(const Plan &plan, int loop, const std::vector<Touch> &touches) {
+  std::map<int, std::set<int>> linked;
+  for (int a = 0; a < count(touches); a++) {
+    linked[a];
+    for (int b = 0; b < a; b++)
+      if (!mayShare(plan, plan.leaves[touches[a].leaf], plan.depthOf(loop), sameCell(touches[a], touches[b]).counters)
+               .is_empty())
+        linked[a].insert(b), linked[b].insert(a);
+  }
+  std::vector<std::vector<Touch>> groups;
+  for (const std::vector<int> &members : components(linked)) {
+    std::vector<Touch> &group = groups.emplace_back();
+    for (const int member : members) group.push_back(touches[member]);
+  }
+  return groups;
+}
 
 void accumulate(const Region &region, Plan &plan, int loop, int storage, const std::vector<Touch> &touches) {
   const int depth = plan.depthOf(loop);
@@ -42,6 +62,10 @@ void accumulate(const Region &region, Plan &plan, int loop, int storage, const s
     for (const Touch *b : updates) crosses = crosses || !carriedAt(plan, sameCell(a, *b), depth).is_empty();
   }
   if (!crosses) return;
+  // A thread's array serves all the loops of its team.
+  if (const std::vector<int> &outer = updates[0]->route->accumulators;
+      plan.joinsTeam(loop) && !outer.empty() && !plan.buffers[outer.back()].isScalar() && !plan.loops[loop].vector)
+    return;
   // Partial results are no use to an access that wants the real one.
   for (const Touch &other : touches)
     for (const Touch *update : updates)
@@ -95,7 +119,8 @@ void addAccumulators(const Dataflow &flow, Plan &plan) {
     for (const int loop : plan.liveLoops())
       if (plan.loops[loop].concurrency())
         for (const auto &[storage, touches] : touchesOf(region, plan, plan.leavesOf(loop), variable))
-          accumulate(region, plan, loop, storage, touches);
+          for (const std::vector<Touch> &group : byCells(plan, loop, touches))
+            accumulate(region, plan, loop, storage, group);
     for (const auto &[storage, touches] : touchesOf(region, plan, {0, count(plan.leaves)}, variable))
       markWrapping(region, plan, touches);
   }

@@ -1,5 +1,6 @@
 // cache(b, ko), around `for jo, k, ji: ... b[k][16 * jo + ji]`, gives the panel `b_cache[jo][k][ji]`. Where the loops
 // inside do not name each element once, as in a stencil, the copy is the box around the elements.
+#include "analysis/dependence/Order.h"
 #include "transforms/lower/Lower.h"
 #include "transforms/lower/Shape.h"
 
@@ -19,10 +20,16 @@ public:
         directive(directive), layouts(layouts), span(plan.leavesOf(loop)), depth(plan.depthOf(loop) + 1),
         outer(plan.counterCount(plan.leaves[span.first], depth)), elementRank(count(self.axes)) {}
 
-  /// Returns whether the loop touches the variable at all.
-  bool run() {
-    collect();
+  /// Makes a copy for accesses that have none yet. Those of leaves and buffers made since `before` are its own. Returns
+  /// whether there were any.
+  bool run(const Plan &before) {
+    collect(before);
     if (touches.empty()) return false;
+    keepOnePanel();
+    for (const Touch &touch : touches) {
+      checkCertain(touch);
+      if (self.fieldRank > 0 && accessOf(touch).isWrite) checkMembers(touch);
+    }
     if (!layOutByLoops()) layOutByAxes();
 
     Buffer buffer{Buffer::Kind::Cache, variable, loop, {}};
@@ -63,19 +70,81 @@ private:
   }
   Route &routeOf(const Touch &touch) const { return plan.leaves[touch.leaf].routes[touch.access]; }
 
-  void collect() {
+  void collect(const Plan &before) {
     for (int leaf = span.first; leaf < span.last; leaf++) {
+      if (plan.leaves[leaf].statement >= count(region.statements) + count(before.copies)) continue;
       const Statement &statement = plan.statementOf(region, plan.leaves[leaf]);
       if (!statement.effects.empty())
         refuse("would hide its copy from " + statement.effects[0].description, statement.effects[0].location, "here");
       for (int index = 0; index < count(statement.accesses); index++) {
         const Access &access = statement.accesses[index];
-        if (access.variable != variable) continue;
+        if (access.variable != variable || plan.leaves[leaf].routes[index].buffer >= count(before.buffers)) continue;
         Touch touch{leaf, index, instanceOf(plan.leaves[leaf]).apply_range(keepOut(access.cells, 0, elementRank))};
         check(access, routeOf(touch));
-        if (!access.certain) touch.cells = touch.cells.intersect_range(knownCells());
+        if (!access.certain && isSized()) touch.cells = touch.cells.intersect_range(knownCells());
         if (!touch.cells.is_empty()) touches.push_back(touch);
       }
+    }
+  }
+
+  /// An array that is only read gets a copy for each part that lies arbitrarily far from the others, as the two
+  /// operands of a matrix times its own transpose do.
+  void keepOnePanel() {
+    if (std::ranges::any_of(touches, [&](const Touch &touch) { return accessOf(touch).isWrite; })) return;
+    const Touch first = touches[0];
+    std::erase_if(touches, [&](const Touch &touch) {
+      if (routeOf(touch).buffer != routeOf(first).buffer) return true;
+      if (touch.leaf != first.leaf || !touch.cells.is_single_valued() || !first.cells.is_single_valued()) return false;
+      const isl::set gaps = first.cells.reverse().apply_range(touch.cells).deltas();
+      return !gaps.is_empty() && std::ranges::any_of(interval(0, elementRank), [&](int axis) {
+        return !ceilingOf(gaps, axis) || !ceilingOf(call(isl_set_neg, gaps), axis);
+      });
+    });
+  }
+
+  /// `{ [scope, element] }`
+  isl::set placesOf(const Touch &touch) const {
+    return concat(slice(rankIn(touch.cells), rankIn(plan.leaves[touch.leaf].counters), outer), touch.cells).range();
+  }
+
+  bool isSized() const { return self.knownSize && (elementRank == 1 || self.layout == Variable::Layout::Nested); }
+
+  /// An access that depends on data can use the copy if its elements are known to exist. A store must not be the only
+  /// kind, or the array may be one that cannot be written.
+  void checkCertain(const Touch &touch) const {
+    const Access &access = accessOf(touch);
+    if (access.certain || (!access.isWrite && isSized())) return;
+    isl::set unsure = placesOf(touch);
+    bool stores = false;
+    for (const Touch &other : touches) {
+      if (!accessOf(other).certain) continue;
+      unsure = unsure.subtract(placesOf(other));
+      stores |= accessOf(other).isWrite;
+    }
+    if (!unsure.is_empty() || (access.isWrite && !stores))
+      refuse("would copy elements of " + self.name + " that the loops may never touch", access.location,
+             "whether and where this runs depends on data");
+  }
+
+  /// Whole structs are copied back, so no other thread may be at work on another member of one.
+  void checkMembers(const Touch &store) const {
+    const Leaf &own = plan.leaves[store.leaf];
+    const auto elementsOf = [&](const Leaf &leaf, const Access &access) {
+      return keepOut(access.cells, 0, elementRank).apply_domain(leaf.counters);
+    };
+    for (int level = 0; level < depth; level++) {
+      if (!plan.loops[own.loops[level]].concurrency()) continue;
+      const Span around = plan.leavesOf(own.loops[level]);
+      for (int other = around.first; other < around.last; other++)
+        for (const Access &access : plan.statementOf(region, plan.leaves[other]).accesses)
+          if (access.variable == variable &&
+              !carriedAt(
+                   plan,
+                   {store.leaf, other,
+                    elementsOf(own, accessOf(store)).apply_range(elementsOf(plan.leaves[other], access).reverse())},
+                   level)
+                   .is_empty())
+            refuse("would copy back members of " + self.name + " that another thread uses", access.location, "here");
     }
   }
 
@@ -95,13 +164,9 @@ private:
       refuse("comes to nothing: " + self.name + " already lives in a buffer of its own", access.location, "here");
     if (route.buffer >= 0 && plan.buffers[route.buffer].scope == loop)
       refuse("asks for a second copy of " + self.name, access.location, "here");
-    if (access.site < 0 || !self.isPlain || (self.fieldRank > 0 && access.isWrite))
+    if (access.site < 0 || !self.isPlain)
       refuse("cannot turn " + access.spelling + " to a copy", access.location,
              "write the access out in the loop, as a whole element");
-    const bool sized = self.knownSize && (elementRank == 1 || self.layout == Variable::Layout::Nested);
-    if (!access.certain && (access.isWrite || !sized))
-      refuse("would copy elements of " + self.name + " that the loops may never touch", access.location,
-             "whether and where this runs depends on data");
     for (const int accumulator : route.accumulators)
       if (plan.depthOf(plan.buffers[accumulator].scope) < depth || !plan.buffers[accumulator].isScalar())
         refuse("cannot copy " + self.name + ", which threads are summing into", access.location, "here");
@@ -179,6 +244,7 @@ private:
   }
 
   bool readsFromOutside() const {
+    if (self.fieldRank > 0) return true;
     for (const Touch &touch : touches) {
       const Leaf &reader = plan.leaves[touch.leaf];
       if (reader.statement >= count(region.statements) || flow.webOf(reader.statement, variable) < 0 ||
@@ -297,7 +363,9 @@ void addCaches(const Dataflow &flow, const Schedule &schedule, Plan &plan) {
   std::set<int> done;
   for (const auto &[depth, index, loop] : wanted)
     for (const int variable : schedule.cachings[index].variables)
-      if (Cacher(flow, plan, variable, loop, schedule.cachings[index].directive, layouts).run()) done.insert(index);
+      for (const Plan before = plan;
+           Cacher(flow, plan, variable, loop, schedule.cachings[index].directive, layouts).run(before);)
+        done.insert(index);
   for (int index = 0; index < count(schedule.cachings); index++)
     if (const Directive &directive = schedule.cachings[index].directive; !done.contains(index))
       throw Refusal(directive.location, directive.spelling() + " comes to nothing: that loop does not touch " +

@@ -10,12 +10,72 @@ bool crossesLanes(const Dataflow &flow, const LoopTree &tree, const std::vector<
   return false;
 }
 
+constexpr std::int64_t DefaultLanes = 16;
+
+/// It walks the points of a diagonal, and the counter of the one loop inside it follows from its own.
+static bool isDiagonal(const Schedule &schedule, int index) {
+  const std::vector<int> nest = perfectNest(schedule, index);
+  const Loop &loop = schedule.loops[index];
+  return loop.parallel && loop.parallel->name == "wavefront" && nest.size() == 2 && isInnermost(schedule, nest[1]) &&
+         schedule.tripCount(nest[1]) == 1;
+}
+
+/// Moves the marks that no printed loop would carry.
+static void settleMarks(Schedule &schedule) {
+  for (const int index : schedule.liveLoops()) {
+    if (isDiagonal(schedule, index))
+      if (Loop &inner = schedule.loops[perfectNest(schedule, index)[1]]; inner.vector) {
+        schedule.loops[index].vector = std::exchange(inner.vector, std::nullopt);
+        schedule.loops[index].lanes = inner.lanes;
+      }
+    if (const Loop loop = schedule.loops[index]; loop.vector && loop.unrolled && loop.width == 1) {
+      // Each copy is a whole vector.
+      const SplitLoops vectors = splitLoop(schedule, index, loop.lanes > 0 ? loop.lanes : DefaultLanes);
+      schedule.loops[vectors.inner].name.clear();
+      schedule.loops[vectors.outer].unrolled = std::exchange(schedule.loops[vectors.inner].unrolled, std::nullopt);
+    }
+  }
+}
+
+/// The lanes of a loop pass values to each other, or all add into the same elements.
+static bool ties(const Dataflow &flow, const Schedule &schedule, int index) {
+  const Span span = schedule.leavesOf(index);
+  const int depth = schedule.depthOf(index);
+  for (int a = span.first; a < span.last; a++)
+    for (int b = span.first; b < span.last; b++) {
+      const isl::map values = flow.valueFlow(schedule.leaves[a].statement, schedule.leaves[b].statement);
+      if (!carriedAt(schedule, pairsOf(schedule, a, b, values), depth).is_empty()) return true;
+    }
+  const std::vector<int> body = interval(span.first, span.last);
+  return crossesLanes(flow, schedule, body, body, depth);
+}
+
+/// Makes each copy that `unroll` has jammed into a vector loop a statement of its own, if the lanes are tied. It can
+/// then have its own loop, or its own partial result.
+static void separateCopies(const Dataflow &flow, Schedule &schedule, int index) {
+  const std::vector<int> nest = perfectNest(schedule, index);
+  if (nest.size() != 2 || !schedule.loops[nest[1]].jammed || schedule.loops[nest[1]].width > 1 ||
+      schedule.loops[nest[1]].tileSize > ShortLoop || !ties(flow, schedule, index))
+    return;
+  const Span span = schedule.leavesOf(index);
+  std::vector<Leaf> copies;
+  for (std::int64_t copy = 0; copy < schedule.loops[nest[1]].tileSize; copy++) {
+    const int own = schedule.addLoop({.unrolled = schedule.loops[nest[1]].unrolled, .jammed = true});
+    for (int source = span.first; source < span.last; source++) {
+      Leaf &leaf = copies.emplace_back(schedule.leaves[source]);
+      leaf.counters = call(isl_map_fix_si, leaf.counters, isl_dim_out, schedule.positionOf(leaf, nest[1]), copy);
+      std::ranges::replace(leaf.loops, nest[1], own);
+    }
+  }
+  const auto first = schedule.leaves.begin() + span.first;
+  schedule.leaves.insert(schedule.leaves.erase(first, first + (span.last - span.first)), copies.begin(), copies.end());
+}
+
 static void moveLanesInward(const Dataflow &flow, Schedule &schedule, int index) {
-  constexpr std::int64_t DefaultLanes = 16;
   const Loop loop = schedule.loops[index];
   const std::optional<std::int64_t> trips = schedule.tripCount(index);
   const bool oneVector = trips && *trips <= (loop.lanes > 0 ? loop.lanes : ShortLoop);
-  const bool innermost = isInnermost(schedule, index);
+  const bool innermost = isInnermost(schedule, index) || isDiagonal(schedule, index);
   const Span span = schedule.leavesOf(index);
   const std::vector<int> body = interval(span.first, span.last);
   // With a number of lanes, a dependence at least that long does no harm.
@@ -42,6 +102,7 @@ static void separateLaneLoops(const Dataflow &flow, Schedule &schedule, int inde
 }
 
 void arrangeLanes(const Dataflow &flow, Schedule &schedule) {
+  settleMarks(schedule);
   std::set<int> moved; // Sinking one loop copies those that it passes, so the tree is read anew each time.
   for (bool again = true; again;) {
     again = false;
@@ -57,8 +118,11 @@ void arrangeLanes(const Dataflow &flow, Schedule &schedule) {
       break;
     }
   }
-  for (const int index : schedule.liveLoops())
-    if (schedule.loops[index].vector) separateLaneLoops(flow, schedule, index);
+  for (const int index : schedule.liveLoops()) {
+    if (!schedule.loops[index].vector) continue;
+    separateCopies(flow, schedule, index);
+    separateLaneLoops(flow, schedule, index);
+  }
 }
 
 } // namespace loopweave

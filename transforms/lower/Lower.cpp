@@ -56,7 +56,7 @@ static void checkMarks(const LoopTree &tree) {
         refuse(*loop.parallel, "would start threads inside the vector loop '" + lanes->name + "'");
       if (loop.vector) lanes = &loop;
       if (!loop.unrolled) continue;
-      if (loop.parallel || loop.onDevice())
+      if (loop.concurrency())
         refuse(*loop.unrolled, "would leave no loop for " + loop.concurrency().value().spelling(),
                {{loop.unrolled->location, "give it a number of copies"}});
       const std::optional<std::int64_t> trips = tree.tripCount(index);

@@ -55,6 +55,14 @@ std::optional<isl::pw_aff> modulusFor(const Plan &plan, const isl::set &gaps) {
 
 } // namespace
 
+isl::map withinKnownSize(const Region &region, const Access &access) {
+  const Variable &variable = region.variables[access.variable];
+  if (!variable.knownSize || variable.axes.empty() || access.cells.is_single_valued()) return access.cells;
+  const isl::pw_aff first = dimension(variable.rank(), std::max(variable.localDepth, 0));
+  return access.cells.intersect_range(
+      nonNegative(first).intersect(first.lt_set(extend(*variable.knownSize, variable.rank()))));
+}
+
 void addCells(const Plan &plan, int leaf, const isl::map &cells, LeafCells &all) {
   const isl::map &counters = plan.leaves[leaf].counters;
   include(all[leaf], keepIn(cells, rankIn(counters), rankOut(counters)));

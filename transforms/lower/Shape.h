@@ -6,6 +6,9 @@
 
 namespace loopweave {
 
+/// The cells of an access, cut to the size of its array where data picks them.
+isl::map withinKnownSize(const Region &region, const Access &access);
+
 /// `{ [counters] -> [cell] }` for each leaf.
 using LeafCells = std::map<int, std::optional<isl::map>>;
 

@@ -173,7 +173,7 @@ private:
       forEachAccess(index, [&](const Access &access, int number) {
         const Leaf &leaf = plan.leaves[index];
         const isl::map cells = concat(slice(rankIn(access.cells), 0, expansion),
-                                      keepOut(withinKnownSize(access), 0, self.rank() - self.fieldRank));
+                                      keepOut(withinKnownSize(region, access), 0, self.rank() - self.fieldRank));
         Route &route = routes[{index, number}] = {count(plan.buffers), instanceOf(leaf).apply_range(cells)};
         const isl::set outside = outsidePoints(group, leaf, number);
         if (!outside.is_empty()) route.outside = outside;
@@ -221,13 +221,6 @@ private:
     for (const auto &[key, route] : routes) plan.leaves[key.first].routes[key.second] = route;
     group.buffer = count(plan.buffers);
     plan.buffers.push_back(buffer);
-  }
-
-  isl::map withinKnownSize(const Access &access) const {
-    if (!self.knownSize || self.axes.empty() || access.cells.is_single_valued()) return access.cells;
-    const isl::pw_aff first = dimension(self.rank(), std::max(self.localDepth, 0));
-    return access.cells.intersect_range(
-        nonNegative(first).intersect(first.lt_set(extend(*self.knownSize, self.rank()))));
   }
 
   /// The instances of a statement whose values must reach the variable itself.

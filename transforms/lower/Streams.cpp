@@ -1,6 +1,7 @@
 // Decides how each store that `stream` names goes around the cache: a line at a time, or an element at a time. Either
 // way it reaches memory later than the user's text says, so nothing may touch that memory in between.
 #include "transforms/lower/Lower.h"
+#include "transforms/prepare/Pieces.h"
 
 namespace loopweave {
 
@@ -18,7 +19,7 @@ static std::vector<const Access *> accessesAfter(const Region &region, const Pla
     for (int index = 0; index < count(statement.accesses); index++) {
       const Route &route = plan.leaves[other].routes[index];
       const Access &access = statement.accesses[index];
-      const bool isStore = other == leaf && (&access == &store || access.site == store.site);
+      const bool isStore = other == leaf && (storeAlike(access, store) || access.site == store.site);
       if (!isStore && (route.buffer < 0 || route.outside || route.owner)) found.push_back(&access);
     }
   }

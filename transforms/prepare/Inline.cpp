@@ -54,7 +54,12 @@ private:
       if (!access.isWrite) continue;
       const Variable &variable = region.variables[access.variable];
       const bool updates = std::ranges::any_of(source().accesses, [&](const Access &read) {
-        return !read.isWrite && read.site == access.site && !read.crossing.is_empty();
+        if (read.isWrite || read.variable != access.variable || read.crossing.is_disjoint(access.cells)) return false;
+        // With a second store, the read may see either the old value or that one's.
+        return read.site == access.site || std::ranges::any_of(source().accesses, [&](const Access &other) {
+                 return &other != &access && other.isWrite && other.variable == access.variable &&
+                        !other.cells.is_disjoint(read.crossing.intersect(access.cells));
+               });
       });
       if (access.site < 0 || updates || variable.fieldRank > 0 || !variable.isPlain ||
           !access.cells.is_single_valued() || !access.cells.is_subset(access.crossing))

@@ -49,17 +49,19 @@ bool canMerge(const Region &region, const Statement &first, const Statement &sec
 
 void append(Statement &first, Statement second) {
   renumberAccesses(second, count(first.accesses));
-  for (Access &later : second.accesses)
-    for (Access &earlier : first.accesses) {
-      if (earlier.variable != later.variable || !earlier.isWrite) continue;
-      if (later.isWrite) {
-        const isl::map sure = earlier.crossing.unite(later.crossing);
-        earlier.crossing = earlier.cells.intersect(sure).coalesce();
-        later.crossing = later.cells.intersect(sure).coalesce();
-      } else {
-        later.crossing = later.crossing.subtract(earlier.crossing).coalesce();
+  // The reads come first: they may see the old value even where the second statement then surely writes.
+  for (const bool writes : {false, true})
+    for (Access &later : second.accesses)
+      for (Access &earlier : first.accesses) {
+        if (later.isWrite != writes || earlier.variable != later.variable || !earlier.isWrite) continue;
+        if (writes) {
+          const isl::map sure = earlier.crossing.unite(later.crossing);
+          earlier.crossing = earlier.cells.intersect(sure).coalesce();
+          later.crossing = later.cells.intersect(sure).coalesce();
+        } else {
+          later.crossing = later.crossing.subtract(earlier.crossing).coalesce();
+        }
       }
-    }
   first.accesses.insert(first.accesses.end(), second.accesses.begin(), second.accesses.end());
   first.effects.insert(first.effects.end(), second.effects.begin(), second.effects.end());
   first.hostOnly.insert(first.hostOnly.end(), second.hostOnly.begin(), second.hostOnly.end());
@@ -87,6 +89,21 @@ void forgetConfinedLocals(Region &region) {
 }
 
 } // namespace
+
+void uniteBranches(Region &region, int variable) {
+  for (Statement &statement : region.statements) {
+    std::vector<Access *> stores;
+    std::optional<isl::map> cells, sure;
+    for (Access &access : statement.accesses) {
+      if (access.variable != variable || !access.isWrite) continue;
+      stores.push_back(&access);
+      include(cells, access.cells);
+      include(sure, access.crossing);
+    }
+    if (stores.size() < 2 || !cells.value().is_single_valued() || !cells->is_subset(sure.value())) continue;
+    for (Access *store : stores) store->cells = store->crossing = cells->coalesce(), store->certain = true;
+  }
+}
 
 bool mergeStatements(Region &region) {
   std::set<int> borders;

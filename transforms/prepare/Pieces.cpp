@@ -57,6 +57,10 @@ std::set<std::string> namesUsed(const Fragment &fragment, const std::function<bo
   return names;
 }
 
+bool storeAlike(const Access &a, const Access &b) {
+  return a.isWrite && b.isWrite && a.variable == b.variable && a.cells.is_equal(b.cells);
+}
+
 /// A piece around a replaced one loses its own text, and so prints as its parts.
 static bool replaceIn(Text &text, int site, const std::string &name) {
   bool changed = false;

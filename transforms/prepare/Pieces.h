@@ -16,6 +16,9 @@ bool isPlainArithmetic(const Statement &statement);
 /// The names that a fragment uses, those in the bindings that it needs included, outside the sites that `skips`.
 std::set<std::string> namesUsed(const Fragment &fragment, const std::function<bool(int site)> &skips);
 
+/// Both are writes to the same cells, as in the two branches of an `if`.
+bool storeAlike(const Access &a, const Access &b);
+
 /// Makes the site of an access print as `name`.
 void replaceSite(Statement &statement, int site, const std::string &name);
 

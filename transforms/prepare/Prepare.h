@@ -20,6 +20,9 @@ std::optional<Region> coarsened(const Region &region);
 /// That keeps the user's text together and the analysis small. Returns whether anything changed.
 bool mergeStatements(Region &region);
 
+/// Where the branches of a statement together surely store to one element of the variable, each counts as that store.
+void uniteBranches(Region &region, int variable);
+
 /// Carries out each `inline`:
 ///
 ///     for i  t[i] = f(i);                       for i { float t_1, t_2;

@@ -55,6 +55,10 @@ public:
   /// `s = value`
   Update assignment(const Expr *value) const {
     value = bare(value);
+    // `s = (short)(s + e)` says what the assignment does anyway.
+    if (const auto *cast = dyn_cast<ExplicitCastExpr>(value);
+        cast && context.hasSameUnqualifiedType(cast->getType(), target->getType()))
+      value = bare(cast->getSubExpr());
     if (const auto *operation = dyn_cast<BinaryOperator>(value)) {
       const Reduction reduction = reductionFor(operation->getOpcode());
       const Expr *operand = findOperand(operation, reduction);
@@ -70,9 +74,11 @@ public:
     }
     const auto *call = dyn_cast<CallExpr>(value);
     const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-    if (!callee || !callee->getIdentifier() || call->getNumArgs() != 2 ||
-        !(callee->isInStdNamespace() || callee->getBuiltinID()))
-      return {};
+    if (!callee || !callee->getIdentifier() || !(callee->isInStdNamespace() || callee->getBuiltinID())) return {};
+    if (call->getNumArgs() == 3 && llvm::is_contained({"fma", "fmaf", "fmal"}, callee->getName()) &&
+        isTarget(call->getArg(2)))
+      return folded(Reduction::Add, call->getType(), {bare(call->getArg(2))});
+    if (call->getNumArgs() != 2) return {};
     const auto reduction = llvm::StringSwitch<Reduction>(callee->getName())
                                .Cases({"min", "fmin", "fminf", "fminl"}, Reduction::Min)
                                .Cases({"max", "fmax", "fmaxf", "fmaxl"}, Reduction::Max)
@@ -87,7 +93,7 @@ public:
   Update extremum(const Expr *condition, const Expr *other, bool taken) const {
     const auto *comparison = dyn_cast<BinaryOperator>(bare(condition));
     if (!comparison || !comparison->isRelationalOp() || !keepsOrder(bare(other)->getType()) ||
-        !keepsOrder(comparison->getLHS()->getType()))
+        !(keepsOrder(comparison->getLHS()->getType()) || context.isPromotableIntegerType(target->getType())))
       return {};
     const bool onLeft = isTarget(comparison->getLHS());
     const Expr *mine = onLeft ? comparison->getLHS() : comparison->getRHS();
