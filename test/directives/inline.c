@@ -24,3 +24,14 @@ void case3(int n, int *restrict a, int *restrict b) {
   for (int i = 0; i < n; i++) a[i] = a[i] * 2;
   for (int i = 0; i < n; i++) b[i] = a[i];
 }
+
+void case4(int n, float *restrict a, float *restrict b) {
+  float t[64] = {0};
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: inline needs a stage that always assigns whole elements
+#pragma weave inline
+  for (int i = 0; i < 64; i++) {
+    if (a[i] > 0) t[i] = 1;
+    t[i] = t[i] + a[i];
+  }
+  for (int i = 0; i < 64; i++) b[i] = t[i];
+}

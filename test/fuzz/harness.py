@@ -35,7 +35,8 @@ BUILDS = {
     build.name: build
     for build in (
         Build("address", "clang-22", "clang++-22", ("-O0", "-fopenmp", *ADDRESS)),
-        Build("gcc", "gcc", "g++", ("-O2", "-fopenmp", "-foffload=disable")),
+        # GCC 12's vectorizer of straight-line code drops roundings to float; see docs/safety.md.
+        Build("gcc", "gcc", "g++", ("-O2", "-fno-tree-slp-vectorize", "-fopenmp", "-foffload=disable")),
         Build("thread", "clang-22", "clang++-22", ("-O0", "-fopenmp", "-fsanitize=thread")),
         Build("device", "clang-22", "clang++-22", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")),
     )

@@ -193,6 +193,9 @@ class Builder:
             operator = "+=" if target.array in self.written or dice.chance(0.15) else "="
             if target.array.type in ("int", "short") and operator == "+=" and dice.chance(0.5):
                 operator = "="
+            if not reduction and self.odd(0.08):  # The data may reset the element first.
+                reset = Term("{} > 0.1f" if self.floating else "{} % 3 != 0", (self.read(loops, None),))
+                statements.append(Statement(target, "=", (self.term(loops, None, None),), reset))
             statements.append(Statement(target, operator, tuple(terms), self.condition(loops)))
             self.written.append(target.array)
         if self.odd(0.1):

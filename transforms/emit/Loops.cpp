@@ -87,9 +87,28 @@ Code Printer::loop(const Lives &lives, int depth, const Place &place) {
   });
 }
 
+bool Printer::neverHappens(const isl::set &condition, const isl::set &known) const {
+  const isl::set possible = condition.params().intersect(known).intersect(typeRanges);
+  return possible.is_empty() || possible.is_subset(impossible);
+}
+
 bool Printer::fitsInt(const isl::pw_aff &value, const isl::set &known) const {
-  const isl::set outside = value.gt_set(constant(0, INT_MAX)).unite(value.lt_set(constant(0, INT_MIN)));
-  return outside.params().intersect(known).intersect(typeRanges).is_subset(impossible);
+  return neverHappens(value.gt_set(constant(0, INT_MAX)), known) &&
+         neverHappens(value.lt_set(constant(0, INT_MIN)), known);
+}
+
+bool Printer::extremeFitsInt(const std::vector<isl::pw_aff> &values, bool greatest, std::int64_t slack,
+                             const isl::set &known) const {
+  const auto beyond = [&](const isl::pw_aff &value, bool above) {
+    return above ? value.gt_set(constant(0, INT_MAX - slack)) : value.lt_set(constant(0, INT_MIN - slack));
+  };
+  // Any one value can carry the extreme out on its own side, and only all together on the other.
+  isl::set together = universe(0);
+  for (const isl::pw_aff &value : values) {
+    if (!neverHappens(beyond(value, greatest), known)) return false;
+    together = together.intersect(beyond(value, !greatest));
+  }
+  return neverHappens(together, known);
 }
 
 /// The user's own counter, if the loop can be theirs: each statement inside has it with this value plus `offset`, or no
@@ -208,17 +227,13 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
 
   std::vector<isl::pw_aff> ends = bounds.upper;
   for (isl::pw_aff &end : ends) end = end.add(constant(0, 1));
-  const auto fits = [&](const std::vector<isl::pw_aff> &values, bool greatest, std::int64_t slack) {
-    isl::pw_aff value = values.front();
-    for (const isl::pw_aff &other : values) value = greatest ? value.max(other) : value.min(other);
-    return fitsInt(value.add(constant(0, slack)), outside.known);
-  };
   std::optional<Counter> own = sourceCounter(lives, position, offset);
   // Compilers vectorize best when the innermost counter, and any inside a tile, has the width of the user's.
   const bool usersAreInt = std::ranges::any_of(statementOf(lives.back()).code.counters,
                                                [](const Counter &counter) { return counter.type.bits <= 32; });
   const bool wantsInt = own ? own->type.bits == 32 : usersAreInt && (self.tileSize > 0 || isInnermost(lives, depth));
-  const bool narrow = wantsInt && fits(bounds.lower, true, 0) && fits(ends, false, bounds.step - 1);
+  const bool narrow = wantsInt && extremeFitsInt(bounds.lower, true, 0, outside.known) &&
+                      extremeFitsInt(ends, false, bounds.step - 1, outside.known);
   if (wantsInt && !narrow) own.reset();
 
   Names names(*this);
@@ -247,6 +262,9 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   const isl::set bound = dimension(1, 0).eq_set(parameter(1, name));
   Place within = outside;
   within.known = outside.known.intersect(bounds.visited.intersect(bound).params()).coalesce();
+  // Knowing less costs a few tests inside the loop. Knowing many cases makes all further work slow.
+  if (constexpr unsigned ManyCases = 8; within.known.n_basic_set() > ManyCases)
+    within.known = outside.known.intersect(call(isl_set_simple_hull, call(isl_set_remove_divs, within.known)));
   within.counter = name;
   within.beforeLoop = &head.definitions;
   if (narrow) {

@@ -151,7 +151,12 @@ private:
   isl::pw_aff counterOffset(const Lives &lives, int depth, int position, const Place &place) const;
   Expr extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name, const isl::set &known,
                Names &names, std::vector<Definition> &definitions);
+  /// No run of the original has such parameters.
+  bool neverHappens(const isl::set &condition, const isl::set &known) const;
   bool fitsInt(const isl::pw_aff &value, const isl::set &known) const;
+  /// The same for `slack` more than the greatest, or the least, of some values.
+  bool extremeFitsInt(const std::vector<isl::pw_aff> &values, bool greatest, std::int64_t slack,
+                      const isl::set &known) const;
 
   // Versions.cpp
   /// Prints `inside` once for full tiles and once for partial ones, if this is the place to tell them apart. That
