@@ -168,14 +168,15 @@ COPY = Kernel("copy", {"large": (16000000,)}, "copy", traffic=lambda n: 8 * n)
 HELD_OUT = (
     "autocorrelation",
     "batch_norm",
+    "block_matching",
     "chain_order",
     "conduction",
+    "cosine_transform",
     "distances",
-    "gated_cell",
     "median",
     "opening",
     "reflections",
-    "sparse_product",
+    "wave1d",
     "wavelet",
 )
 

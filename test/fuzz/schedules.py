@@ -110,7 +110,9 @@ class Nest:
             self.directives.append(f"parallel({loop})")
             if loop == self.loops[0] and (inner := self.claim(self.loops[1:2], 0.2, self.serial)):
                 self.directives.append(f"parallel({inner})")
-        if loop := self.claim(self.loops[-dice.choice([1, 1, 1, 2]) :], 0.3, self.serial if dice.chance(0.7) else set()):
+        if loop := self.claim(
+            self.loops[-dice.choice([1, 1, 1, 2]) :], 0.3, self.serial if dice.chance(0.7) else set()
+        ):
             self.directives.append(f"vectorize({loop}{dice.choice(['', '', ', 4'])})")
             self.directives += [f"unroll({loop})"] * (loop in self.small and dice.chance(0.15))
         if loop := self.claim(self.loops[-3:], 0.25, set()):
