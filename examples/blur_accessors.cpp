@@ -1,6 +1,8 @@
 // The kernel and schedule of blur.cpp, spelled with a class that hides the subscripts. It turns into the same loops.
 #include "harness.h"
 
+#include <vector>
+
 template <class T> class View {
 public:
   View(T *data, int rows, int columns) : data_(data), rows_(rows), columns_(columns) {}
@@ -13,9 +15,13 @@ private:
   int rows_, columns_;
 };
 
-// The caller lends `tmp`, and `scratch` promises that nobody reads what is left in it.
-void blur(View<const float> in, View<float> tmp, View<float> out) {
-#pragma compute_at(out.yi) vectorize(x) scratch(tmp)
+void blur(int h, int w, const float *input, float *output) {
+  std::vector<float> between((h + 2) * w);
+  const View<const float> in(input, h + 2, w + 2);
+  const View<float> tmp(between.data(), h + 2, w);
+  const View<float> out(output, h, w);
+
+#pragma compute_at(out.yi) vectorize(x)
   for (int y = 0; y < tmp.rows(); y++)
     for (int x = 0; x < tmp.columns(); x++) tmp(y, x) = (in(y, x) + in(y, x + 1) + in(y, x + 2)) * (1.0f / 3);
 
@@ -27,7 +33,6 @@ void blur(View<const float> in, View<float> tmp, View<float> out) {
 int main(int argc, char **argv) {
   int h = size_argument(argc, argv, 1, 4096), w = size_argument(argc, argv, 2, 4096);
   float *in = random_floats((h + 2) * (w + 2)), *out = random_floats(h * w);
-  float *tmp = static_cast<float *>(allocate(sizeof(float) * (h + 2) * w));
   result(out, sizeof(float) * h * w);
-  while (timing()) blur({in, h + 2, w + 2}, {tmp, h + 2, w}, {out, h, w});
+  while (timing()) blur(h, w, in, out);
 }

@@ -15,6 +15,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from catalog import EXAMPLES
+
 CLANG = "clang++-22"
 HEADERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "cmath", "iostream", "map", "string", "vector"))
 BLUR = """
@@ -58,6 +60,23 @@ def chain(stages: int) -> str:
     return (
         f"void f(const float *t0, float *t{stages}) {{\nfloat {temporaries};\n#pragma weave fuse\n{{\n{nests}}}\n}}\n"
     )
+
+
+def stencils(schedule: str) -> str:
+    """Fifteen five-point stencils that feed each other, in 300 lines."""
+    last = 15
+    lines = ["void f(int h, int w, const float *t0, float *out) {"]
+    lines += [f"float *t{stage} = __builtin_malloc(sizeof(float) * h * w);" for stage in range(1, last)]
+    lines += [f"#pragma weave {schedule}", "{"]
+    for stage in range(1, last + 1):
+        taps = [f"t{stage - 1}[at{offset}]" for offset in ("", " - 1", " + 1", " - w", " + w")]
+        lines += [f"for (int y = {stage}; y < h - {stage}; y++) {{", f"for (int x = {stage}; x < w - {stage}; x++) {{"]
+        lines += ["const int at = y * w + x;", "float sum = 0;"]
+        for number, tap in enumerate(taps):
+            lines += [f"const float tap{number} = {tap};", f"sum += 0.2f * tap{number};"]
+        lines += ["if (sum < 0)", "  sum = 0;", "sum *= 0.99f;"]
+        lines += [f"{'out' if stage == last else f't{stage}'}[at] = sum;", "}", "}"]
+    return "\n".join([*lines, "}", *(f"__builtin_free(t{stage});" for stage in range(1, last)), "}", ""])
 
 
 def write_database(files: Sequence[str]) -> None:
@@ -150,6 +169,21 @@ class Bench:
         whole = len(files) * self.seconds(CLANG, "-fsyntax-only", files[1])
         yield "`check -p`, 500 files, 10 with pragmas", f"{took:.1f} s, {took / whole:.1%} of 500 times one parse"
 
+    def rewriting(self) -> Iterator[Row]:
+        for name in ("sgemm_relu.cpp", "harris.cpp", "shallow_water.c", "lattice_boltzmann.cpp", "image_filters.cpp"):
+            flags, output = ("-march=native", "-fopenmp", f"-I{EXAMPLES}"), f"out{Path(name).suffix}"
+            took = self.seconds(self.tool, str(EXAMPLES / name), "-o", output, "--", *flags)
+            compiling = run_once(["gcc", "-O3", "-c", *flags, output])[0]
+            yield f"Rewriting `{name}`", f"{took:.2f} s, and {compiling:.2f} s for `gcc -O3` on the output"
+        for what, schedule in (
+            ("fused", "fuse"),
+            ("in strips", "split(out.y, 64) compute_at(out.yi) parallel(yo)"),
+            ("in tiles", "tile(out.y, out.x, 64, 256) compute_at(out.xo) parallel(yo)"),
+            ("under `auto`", "auto"),
+        ):
+            took = run_once([self.tool, write("stencils.c", stencils(schedule)), "--"])[0]
+            yield f"15 stencils in 300 lines, {what}", f"{took:.2f} s"
+
     def scale(self) -> Iterator[Row]:
         def measured(*arguments: str) -> str:
             return "{:.2f} s, {:.0f} MB".format(*run_once([self.tool, *arguments]))
@@ -166,7 +200,7 @@ class Bench:
 
 def main() -> None:
     parts: dict[str, Callable[[Bench], Iterator[Row]]] = {
-        part.__name__: part for part in (Bench.editor, Bench.build, Bench.project, Bench.scale)
+        part.__name__: part for part in (Bench.editor, Bench.build, Bench.project, Bench.rewriting, Bench.scale)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tool", type=Path, required=True, help="the loopweave program")

@@ -239,14 +239,15 @@ void Variables::add(const Place &start, std::vector<Use> uses) {
     for (const auto &[other, place] : llvm::zip(region.variables, starts))
       if (place.contains(start) || start.contains(place)) variable.owner = other.owner;
   }
-  // It also answers to the pointer or reference that the region's own text reaches it through.
+  // It also answers to the pointer, reference or view that the region's own text reaches it through.
   for (const Use &use : uses) {
     const Stmt *root =
         use.touch->isWrite && use.touch->lvalue == use.touch->anchor
             ? findNode(use.touch->lvalue, [](const Stmt *node) { return isa<DeclRefExpr>(node) && variableOf(node); })
             : nullptr;
     const VarDecl *named = variableOf(root);
-    if (named && !named->isImplicit() && (isHandle(named->getType()) || named->getType()->isReferenceType()) &&
+    if (named && !named->isImplicit() &&
+        (isHandle(named->getType()) || named->getType()->isReferenceType() || named->getType()->isRecordType()) &&
         memory.syntax.function->Encloses(named->getDeclContext()) &&
         !contains(variable.names, named->getNameAsString()))
       variable.names.push_back(named->getNameAsString());
@@ -323,9 +324,13 @@ void Variables::addAccess(const Use &use, int variable) {
   if (mention) {
     // A macro stays as it is written.
     const auto isFromMacro = [](const Stmt *node) { return node->getBeginLoc().isMacroID(); };
-    access.isRoundabout = !region.variables[variable].pointer.empty() && mention->frame == draft.frame &&
-                          !mention->isChecked && !mention->isPointer && use.isExact && !use.coordinates.empty() &&
-                          std::ranges::all_of(use.coordinates, isAffine) && !findNode(mention->expression, isFromMacro);
+    const bool throughView = object.kind == Object::Kind::Target && object.handleType->isPointerType() &&
+                             !object.type.isVolatileQualified() &&
+                             isa<CXXOperatorCallExpr, CXXMemberCallExpr>(mention->expression);
+    access.isRoundabout = (throughView || !region.variables[variable].pointer.empty()) &&
+                          mention->frame == draft.frame && !mention->isChecked && !mention->isPointer && use.isExact &&
+                          !use.coordinates.empty() && std::ranges::all_of(use.coordinates, isAffine) &&
+                          !findNode(mention->expression, isFromMacro);
     Mark &mark = draft.marksIn(mention->frame)[mention->expression];
     if (mark.access < 0) {
       mark.access = count(accesses);

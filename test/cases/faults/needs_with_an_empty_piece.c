@@ -1,5 +1,5 @@
 // What the last stage needs of the first comes out with a piece that has no integer point.
-// occurs: 1+ tmp2_\[
+// occurs: 1+ for \(long jo
 #include "case.h"
 
 #include <stdlib.h>
