@@ -79,22 +79,25 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
 static PrintedRegion rewriteInBudget(const Region &region, const Options &options, std::set<std::string> &taken,
                                      std::vector<Explanation> *explanations, unsigned long operations) {
   constexpr unsigned long QuickAttempt = 2500000;
-  constexpr int LongChain = 5; // With more temporaries than this, the attempt is not worth its time.
+  // With more temporaries than this, or more arrays of any kind, the attempt is not worth its time.
+  constexpr int LongChain = 5, ManyArrays = 8;
   const std::optional<Region> coarse = coarsened(region);
   allowIslOperations(operations);
   if (!coarse) return rewriteRegion(region, options, taken, explanations);
   const std::set<std::string> before = taken;
   Region declared = region;
   applyDeclarations(declared);
-  const auto results = std::ranges::count_if(interval(0, count(region.variables)), [&](int variable) {
-    return !region.variables[variable].axes.empty() && !declared.variables[variable].liveOut &&
-           isWritten(region, variable);
-  });
+  std::vector<int> arrays = interval(0, count(region.variables));
+  std::erase_if(arrays,
+                [&](int variable) { return region.variables[variable].axes.empty() || !isWritten(region, variable); });
+  const auto results =
+      std::ranges::count_if(arrays, [&](int variable) { return !declared.variables[variable].liveOut; });
   // Sizes of their own for each image multiply the cases at the borders.
   const bool manySizes = results > 2 && !region.assumptions.is_subset(coarse->assumptions);
   try {
     allowIslOperations(QuickAttempt);
-    if (results <= LongChain && !manySizes) return rewriteRegion(region, options, taken, explanations);
+    if (results <= LongChain && count(arrays) <= ManyArrays && !manySizes)
+      return rewriteRegion(region, options, taken, explanations);
   } catch (const std::exception &) {
     if (!islBudgetSpent()) throw;
   }

@@ -65,8 +65,8 @@ def chain(stages: int) -> str:
 def stencils(schedule: str) -> str:
     """Fifteen five-point stencils that feed each other, in 300 lines."""
     last = 15
-    lines = ["void f(int h, int w, const float *t0, float *out) {"]
-    lines += [f"float *t{stage} = __builtin_malloc(sizeof(float) * h * w);" for stage in range(1, last)]
+    lines = ["#include <stdlib.h>", "void f(int h, int w, const float *t0, float *out) {"]
+    lines += [f"float *t{stage} = malloc(sizeof(float) * h * w);" for stage in range(1, last)]
     lines += [f"#pragma weave {schedule}", "{"]
     for stage in range(1, last + 1):
         taps = [f"t{stage - 1}[at{offset}]" for offset in ("", " - 1", " + 1", " - w", " + w")]
@@ -76,7 +76,7 @@ def stencils(schedule: str) -> str:
             lines += [f"const float tap{number} = {tap};", f"sum += 0.2f * tap{number};"]
         lines += ["if (sum < 0)", "  sum = 0;", "sum *= 0.99f;"]
         lines += [f"{'out' if stage == last else f't{stage}'}[at] = sum;", "}", "}"]
-    return "\n".join([*lines, "}", *(f"__builtin_free(t{stage});" for stage in range(1, last)), "}", ""])
+    return "\n".join([*lines, "}", *(f"free(t{stage});" for stage in range(1, last)), "}", ""])
 
 
 def write_database(files: Sequence[str]) -> None:
