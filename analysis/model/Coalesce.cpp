@@ -33,7 +33,8 @@ isl_map *__wrap_isl_map_coalesce(isl_map *map) {
       kept = isl_map_free(kept);
   }
   kept = __real_isl_map_coalesce(kept);
-  if (!kept && isl_ctx_last_error(isl_map_get_ctx(map)) == isl_error_internal) return map;
+  const isl_error error = isl_ctx_last_error(isl_map_get_ctx(map));
+  if (!kept && error != isl_error_quota && error != isl_error_abort) return map;
   isl_map_free(map);
   return kept;
 }
