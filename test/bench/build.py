@@ -98,7 +98,8 @@ class Builder:
     def rewrite(self, kernel: Kernel, text: str) -> Path:
         source = self.source(kernel.path.name, text)
         command = [str(self.tool), str(source), "-o", OUTPUT, "--fallback=abort", "--", *SOURCE_FLAGS]
-        rewritten = self.step(source.name, command, str(self.tool.stat().st_mtime_ns).encode())
+        driver = self.tool.parent.parent / "lib" / "loopweave-driver.so"
+        rewritten = self.step(source.name, command, str(driver.stat().st_mtime_ns).encode())
         # Filed by content, so that a new build of the tool compiles only what it changed.
         return self.source(source.name, rewritten.read_text(encoding="utf-8"))
 
