@@ -1,5 +1,6 @@
 #include "tool/Parse.h"
 
+#include "tool/Scan.h"
 #include "tool/Settings.h"
 #include "tool/Sources.h"
 
@@ -13,6 +14,7 @@
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 
 #include <dlfcn.h>
@@ -235,7 +237,16 @@ Unit unitOf(const Command &command) {
   invocation.getFrontendOpts().DisableFree = false;
   invocation.getFrontendOpts().Plugins.clear();
   invocation.getDiagnosticOpts().ShowColors = llvm::sys::Process::StandardErrHasColors();
-  expandPrecompiledHeader(invocation, *unit.fileSystem);
+  if (hasSourceExtension(command.Filename)) {
+    expandPrecompiledHeader(invocation, *unit.fileSystem);
+    return unit;
+  }
+  // A header borrows the flags of a source, whose precompiled header may hold this very one.
+  clang::PreprocessorOptions &preprocessor = invocation.getPreprocessorOpts();
+  preprocessor.ImplicitPCHInclude.clear();
+  std::erase_if(preprocessor.Includes, [&](const std::string &name) {
+    return llvm::sys::path::stem(name).ends_with("pch") || unit.fileSystem->exists(name + ".gch");
+  });
   return unit;
 }
 

@@ -134,8 +134,9 @@ public:
       if (&leaf == &host) break;
       if (commonDepth(leaf.loops, host.loops) < depth || !arrayWrite(region, leaf) || nameOf(leaf) == picture.stage)
         continue;
-      picture.producer = nameOf(leaf);
-      picture.producerPoints = pointsOf(tilesOf(region, leaf, counters, sizes), Halo)[middle];
+      if (std::exchange(picture.producer, nameOf(leaf)) != nameOf(leaf)) picture.producerPoints.clear();
+      std::ranges::copy(pointsOf(tilesOf(region, leaf, counters, sizes), Halo)[middle],
+                        std::back_inserter(picture.producerPoints));
     }
     for (Explanation::Point &point : picture.producerPoints) point.tile = middleNumber;
     return picture;

@@ -49,6 +49,7 @@ def package_folder(name: str) -> Path:
 class Builder:
     def __init__(self, tool: Path, cache: Path) -> None:
         self.tool = tool
+        self.version = b"%d" % (tool.parent.parent / "lib" / "loopweave-driver.so").stat().st_mtime_ns
         self.cache = cache
         cache.mkdir(parents=True, exist_ok=True)
 
@@ -98,8 +99,7 @@ class Builder:
     def rewrite(self, kernel: Kernel, text: str) -> Path:
         source = self.source(kernel.path.name, text)
         command = [str(self.tool), str(source), "-o", OUTPUT, "--fallback=abort", "--", *SOURCE_FLAGS]
-        driver = self.tool.parent.parent / "lib" / "loopweave-driver.so"
-        rewritten = self.step(source.name, command, str(driver.stat().st_mtime_ns).encode())
+        rewritten = self.step(source.name, command, self.version)
         # Filed by content, so that a new build of the tool compiles only what it changed.
         return self.source(source.name, rewritten.read_text(encoding="utf-8"))
 

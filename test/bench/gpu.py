@@ -67,7 +67,7 @@ def build(builder: Builder, kernel: Kernel, options: argparse.Namespace) -> dict
                 continue
             source = builder.source(kernel.path.name, text)
             rewrite = [str(builder.tool), str(source), "-o", "{output}", f"--offload={dialect}", "--fallback=abort"]
-            woven = builder.step(source.name, [*rewrite, "--", *INCLUDES], b"%d" % builder.tool.stat().st_mtime_ns)
+            woven = builder.step(source.name, [*rewrite, "--", *INCLUDES], builder.version)
             programs[f"{toolchain} {version}"] = place(f"{kernel.name}-{toolchain}-{version}", woven, command)
     size = TIMED_SIZES.get(kernel.name, kernel.sizes["large"])
     plain = builder.source(kernel.path.name, kernel.path.read_text(encoding="utf-8"))

@@ -72,7 +72,7 @@ CompilerCommand::CompilerCommand(const std::vector<std::string> &words) {
       piece.role = Role::PrefixMap;
     } else if (isOneOf(argument, {OPT_Wp_COMMA}) && llvm::StringRef(argument.getValue()).starts_with("-M")) {
       piece.role = Role::Output;
-      dependencyFile = value;
+      if (argument.getNumValues() > 1) dependencyFile = argument.getValue(1);
     } else if (isOneOf(argument,
                        {OPT_o, OPT_M_Group, OPT_Action_Group, OPT_save_temps_EQ, OPT_P, OPT_C, OPT_CC, OPT_dM})) {
       piece.role = Role::Output;
@@ -80,6 +80,9 @@ CompilerCommand::CompilerCommand(const std::vector<std::string> &words) {
   }
   output = list.getLastArgValue(OPT_o);
   dependencyFile = list.getLastArgValue(OPT_MF, dependencyFile).str();
+  if (const char *named = std::getenv("DEPENDENCIES_OUTPUT");
+      named && dependencyFile.empty() && !list.hasArg(OPT_MD, OPT_MMD))
+    dependencyFile = llvm::StringRef(named).split(' ').first;
   writesDependencies = list.hasArg(OPT_MD, OPT_MMD);
   preprocesses = list.hasArg(OPT_E);
   listsDependenciesOnly = list.hasArg(OPT_M, OPT_MM);
@@ -120,11 +123,15 @@ std::vector<std::string> CompilerCommand::only(const Source &source) const {
   return words;
 }
 
+bool CompilerCommand::printsNames() const {
+  return preprocesses || dependencyFile == "-" || dependencyFile == "/dev/stdout";
+}
+
 std::vector<std::string> CompilerCommand::textOutputs() const {
   std::vector<std::string> files;
   if (preprocesses && !output.empty()) files.push_back(output);
   if (!dependencyFile.empty()) {
-    files.push_back(dependencyFile);
+    if (dependencyFile != "/dev/stdout") files.push_back(dependencyFile);
   } else if (writesDependencies && !output.empty()) {
     files.push_back(fs::path(output).replace_extension(".d"));
     files.push_back(output + ".d");

@@ -36,6 +36,8 @@ public:
   std::vector<std::string> only(const Source &source) const;
   /// The files that the command may write, and that name the files it read.
   std::vector<std::string> textOutputs() const;
+  /// Its standard output is such text.
+  bool printsNames() const;
 
 private:
   enum class Role { Other, Source, OtherInput, Language, Path, PrefixMap, Output, Precompiled };

@@ -66,7 +66,8 @@ public:
   bool rewrite(const Options &options) {
     std::vector<Command> commands;
     for (const CompilerCommand::Source &source : command.sources) {
-      Words line = concatenate({{command.compiler}, premises.defaults(command.isCxx(source)), command.only(source)});
+      Words line = concatenate(
+          {{command.compiler}, premises.defaults(command.isCxx(source)), premises.pinnedFlags(command.only(source))});
       clang::tooling::addTargetAndModeForProgramName(line, command.compiler);
       commands.emplace_back(fs::current_path().string(), source.name, line, "");
     }
@@ -99,7 +100,7 @@ public:
     if (llvm::sys::Process::StandardErrHasColors()) start.emplace_back("-fdiagnostics-color=always");
     const std::string output = mirror.scratch("stdout"), errors = mirror.scratch("stderr");
     const int status = runMapped(start, command.mapped(mapper()), {std::nullopt, output, errors});
-    print(command.preprocesses ? mirror.unmap(readFile(output)) : readFile(output));
+    print(command.printsNames() ? mirror.unmap(readFile(output)) : readFile(output));
     llvm::errs() << mirror.unmap(readFile(errors));
     for (const std::string &file : command.textOutputs())
       if (fs::is_regular_file(file)) writeFiles({{file, mirror.unmap(readFile(file))}});

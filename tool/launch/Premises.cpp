@@ -114,7 +114,12 @@ bool Premises::add(const fs::path &file) {
 }
 
 void Premises::put(Mirror &mirror, const File &file, const std::string &text) const {
-  const std::string redirected = replaceAll(text, "#include \"/", "#include \"" + mirror.map("/"));
+  std::string redirected = text;
+  const std::vector<RawToken> tokens = tokensOf(text);
+  for (size_t i = tokens.size(); i-- > 2;)
+    if (tokens[i - 2].startsLine && tokens[i - 2].text == "#" && tokens[i - 1].text == "include" &&
+        text[tokens[i].offset + 1] == '/')
+      redirected.replace(tokens[i].offset + 1, 1, mirror.map("/"));
   for (auto [entry, last] = spellings.equal_range(file.path); entry != last; ++entry)
     mirror.put(entry->second, redirected);
 }
@@ -179,18 +184,36 @@ bool Premises::observe(std::string_view preprocessed, const Mirror &mirror) {
 }
 
 std::map<std::string, std::string> Premises::pinnedTexts() const {
-  static const llvm::Regex integer("^(0x)?[0-9a-f]+[UL]*$");
   std::map<std::string, std::string> texts;
   for (const File &file : files) {
     std::string text = file.text;
     for (const Conditional &conditional : file.conditionals)
       if (conditional.reached > 0) pin(file, conditional, text);
     for (const auto &[offset, length] : file.reservedNames)
-      if (const std::string value = macro(file.text.substr(offset, length)); integer.match(value))
+      if (const std::string value = integerMacro(file.text.substr(offset, length)); !value.empty())
         overwrite(text, offset, offset + length, value);
     if (text != file.text) texts[file.path] = std::move(text);
   }
   return texts;
+}
+
+std::string Premises::integerMacro(const std::string &name) const {
+  static const llvm::Regex integer("^(0x)?[0-9a-f]+[UL]*$");
+  const std::string value = macro(name);
+  return name.starts_with('_') && integer.match(value) ? value : "";
+}
+
+std::vector<std::string> Premises::pinnedFlags(std::vector<std::string> flags) const {
+  for (size_t i = 0; i < flags.size(); i++) {
+    const size_t equals = flags[i].find('=');
+    if (equals == std::string::npos || !(flags[i].starts_with("-D") || (i > 0 && flags[i - 1] == "-D"))) continue;
+    const std::string body = flags[i].substr(equals + 1);
+    const std::vector<RawToken> tokens = tokensOf(body);
+    for (const RawToken &token : llvm::reverse(tokens))
+      if (const std::string value = integerMacro(token.text.str()); !value.empty())
+        flags[i].replace(equals + 1 + token.offset, token.text.size(), value);
+  }
+  return flags;
 }
 
 std::vector<std::string> Premises::defaults(bool isCxx) const {
@@ -202,6 +225,10 @@ std::vector<std::string> Premises::defaults(bool isCxx) const {
   const auto &standards = isCxx ? cxx : c;
   if (auto standard = standards.find(date.substr(0, 4)); standard != standards.end())
     flags.push_back((isCxx ? "-std=gnu++" : "-std=gnu") + standard->second);
+  // Clang alone takes these for errors. The real compiler will say what it thinks of them.
+  for (const char *warning :
+       {"implicit-function-declaration", "implicit-int", "int-conversion", "incompatible-pointer-types"})
+    flags.push_back(std::string("-Wno-") + warning);
   for (const std::string &folder : systemFolders) flags.push_back("-idirafter" + folder);
   return flags;
 }

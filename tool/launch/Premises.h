@@ -27,6 +27,8 @@ public:
 
   /// The texts for our parse, by real path. Throws `Refusal` for a condition that cannot be pinned down.
   std::map<std::string, std::string> pinnedTexts() const;
+  /// The flags, with the values of the compiler's own integer macros in each `-D`.
+  std::vector<std::string> pinnedFlags(std::vector<std::string> flags) const;
   /// Flags that give Clang the real compiler's defaults.
   std::vector<std::string> defaults(bool isCxx) const;
   /// The value of one of the real compiler's own macros; empty if it has none.
@@ -50,6 +52,8 @@ public:
   };
 
 private:
+  /// Empty unless the name is reserved, and the real compiler defines it as an integer.
+  std::string integerMacro(const std::string &name) const;
   void put(Mirror &mirror, const File &file, const std::string &text) const;
 
   std::vector<File> files;

@@ -86,8 +86,8 @@ private:
     clang::CompilerInstance &compiler = getCompilerInstance();
     pipeline = std::make_unique<Pipeline>(compiler.getPreprocessor());
     WrapperFrontendAction::ExecuteAction();
-    if (pipeline->sawPragma() && !compiler.getDiagnostics().hasErrorOccurred()) {
-      compiler.clearOutputFiles(/*EraseFiles=*/true);
+    const bool withheld = pipeline->sawPragma() && !compiler.getDiagnostics().hasErrorOccurred();
+    if (withheld) {
       const clang::SourceManager &sources = compiler.getSourceManager();
       const llvm::Regex openMP("(pragma[ \t]+|[\"(])omp[ \t]");
       findings.mainText = sources.getBufferData(sources.getMainFileID());
@@ -98,6 +98,11 @@ private:
       if (!findings.needsOpenMP) findings.files = pipeline->run(compiler.getSema(), {options});
     }
     pipeline.reset();
+    if (!withheld) return;
+    // The consumer owns a stream on the output file, so it has to go first.
+    compiler.setSema(nullptr);
+    compiler.setASTConsumer(nullptr);
+    compiler.clearOutputFiles(/*EraseFiles=*/true);
   }
 
   const Options &options;

@@ -119,6 +119,7 @@ Candidate spelledOut(const std::string &text, const Survey &survey) {
     line.calls.clear();
     for (const auto &[offset, calls] : byOffset) llvm::append_range(line.calls, calls);
   }
+  const Candidate written = candidate;
   std::set<unsigned> done; // The first instantiation of a template speaks for all.
   for (const Explanation &explanation : survey.explanations) {
     if (!done.insert(explanation.location.offset).second) continue;
@@ -128,8 +129,9 @@ Candidate spelledOut(const std::string &text, const Survey &survey) {
         return line.offset == below.offset || (line.length > 0 && line.offset + line.length == below.offset);
       });
       if (own == candidate.end()) own = candidate.insert(own, {below.offset, 0, below.indent, {}});
+      const auto users = std::ranges::find(written, own->offset, &PragmaLine::offset);
       for (const Call &call : parseCalls(pragma))
-        if (call.name == "as" || !contains(own->calls, call)) own->calls.push_back(call);
+        if (call.name == "as" || users == written.end() || !contains(users->calls, call)) own->calls.push_back(call);
     }
   }
   std::ranges::sort(candidate, {}, &PragmaLine::offset);

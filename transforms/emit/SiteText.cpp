@@ -170,7 +170,8 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
   Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);
   // GCC works out what the original loops would do at the absurd sizes for which the guard sends it there.
   if (!aborts && std::ranges::any_of(regions, [](const PrintedRegion &printed) { return printed.guard.testsSizes; }))
-    fallback = fallback.withoutWarnings({}, {"array-bounds", "aggressive-loop-optimizations"});
+    fallback =
+        fallback.withoutWarnings({}, {"array-bounds", "aggressive-loop-optimizations", "alloc-size-larger-than="});
   // The loops for one class need not compile for another, so they are discarded even where that is an extension.
   const bool takesClass = std::ranges::any_of(
       regions, [](const PrintedRegion &printed) { return printed.region->selector.find("::") != std::string::npos; });

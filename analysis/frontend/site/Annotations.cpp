@@ -35,6 +35,18 @@ private:
   std::shared_ptr<std::vector<SourceRange>> ranges;
 };
 
+class CounterUses : public PPCallbacks {
+public:
+  explicit CounterUses(std::shared_ptr<std::vector<SourceLocation>> places) : places(std::move(places)) {}
+  void MacroExpands(const Token &name, const MacroDefinition & /*definition*/, SourceRange /*range*/,
+                    const MacroArgs * /*arguments*/) override {
+    if (name.getIdentifierInfo()->isStr("__COUNTER__")) places->push_back(name.getLocation());
+  }
+
+private:
+  std::shared_ptr<std::vector<SourceLocation>> places;
+};
+
 DiagnosticBuilder reportError(Preprocessor &preprocessor, SourceLocation location, StringRef message) {
   DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
   return diagnostics.Report(location, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << message;
@@ -132,6 +144,7 @@ Annotations::Annotations(Preprocessor &preprocessor)
   for (const std::string_view name : names)
     preprocessor.AddPragmaHandler(std::make_unique<Handler>(name, *this).release()); // It takes ownership.
   preprocessor.addPPCallbacks(std::make_unique<SkippedRanges>(skipped));
+  preprocessor.addPPCallbacks(std::make_unique<CounterUses>(counterUses));
 }
 
 Span Annotations::spanOf(const PragmaLine &line) const {

@@ -38,6 +38,9 @@ public:
 
   bool sawPragma = false;
   std::vector<PragmaLine> lines;
+  /// Where `__COUNTER__` was expanded.
+  const std::shared_ptr<std::vector<clang::SourceLocation>> counterUses =
+      std::make_shared<std::vector<clang::SourceLocation>>();
 
   /// The text of a line, or of the macro that made it.
   Span spanOf(const PragmaLine &line) const;

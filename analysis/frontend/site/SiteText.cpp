@@ -180,6 +180,11 @@ void checkReplaceable(const Annotations &annotations, const Tree &tree, Span spa
   checkMacroPragmas(annotations, tree, span);
   checkEntries(tree, statements);
   checkConstexpr(annotations, tree, span);
+  for (const SourceLocation use : *annotations.counterUses)
+    if (span.contains(sources.getExpansionLoc(use)))
+      throw Refusal(
+          locate(sources, use),
+          "__COUNTER__ cannot stand inside a region, whose text is repeated; give its value a name before the region");
   for (const Stmt *ancestor : tree.ancestors(statements.front())) {
     const auto *block = dyn_cast<CompoundStmt>(ancestor);
     if (block && (span.contains(sources.getExpansionLoc(block->getLBracLoc())) ||

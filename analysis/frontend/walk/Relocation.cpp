@@ -94,6 +94,9 @@ std::vector<Binding> Relocation::imports() {
   const SourceLocation region = memory.syntax.statements.front()->getBeginLoc();
   Preprocessor &preprocessor = memory.sema.getPreprocessor();
   const SourceManager &files = memory.context.getSourceManager();
+  if (words.contains("__COUNTER__"))
+    problem = Diagnostic{source.locate(callee.getLocation()),
+                         "__COUNTER__ would have another value in a copy of this function"};
   for (const std::string &word : words) {
     const IdentifierInfo *identifier = preprocessor.getIdentifierInfo(word);
     const auto macroAt = [&](SourceLocation place) {
