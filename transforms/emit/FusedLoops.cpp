@@ -235,8 +235,9 @@ Code Printer::flatPoints(const Lives &lives, int depth, const Walk &walk, const 
                              end.at(Expr::Shift) + "; " + name + "++)";
     return marked(left, depth, {text, {}, Range{expressions.wideType, name, number(0), end}}, inside, at({name}));
   };
+  constexpr std::int64_t LongTile = 512; // A longer one gains nothing from a constant trip count.
   if (!walk.longest || (!self.unrolled && (walk.length.literal || self.parallel || self.onDevice() ||
-                                           *walk.longest > ShortLoop || !isInnermost(lives, depth))))
+                                           *walk.longest > LongTile || !isInnermost(lives, depth))))
     return loopTo(walk.length);
   Code full;
   for (std::int64_t offset = 0; self.unrolled && offset < walk.length.literal.value_or(*walk.longest); offset++)

@@ -225,17 +225,15 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
       "(" + wide + ")(-" + address(lines.stores.front().element) + " % 64 / " + std::to_string(bytes) + ")";
   Code code;
   code.declare(wide + " " + first + " = " + from + ";");
-  if (const std::string &large =
-          streamTests.at(static_cast<int>(lines.stores.front().variable - region.variables.data()));
-      !large.empty())
-    code.add("if (!" + large + ") " + first + " = " + to + ";");
   code.append(at(from, Code(first + " += " + gap + ";")).under("if (" + first + " < " + to + ")"));
   code.add("if (" + first + " > " + to + ") " + first + " = " + to + ";");
   code.declare("const " + range.type + " " + last + " = " + cast + "(" + first + " + (" + to + " - " + first + ") / " +
                width + " * " + width + ");");
   code.append(simd).append(plain.under(loop(range.counter, from, cast + first, "++")));
   code.append(at(cast + first, start).when(first + " < " + last));
-  return code.append(simd).append(plain.under(loop(range.counter, last, to, "++")));
+  code.append(simd).append(plain.under(loop(range.counter, last, to, "++")));
+  const auto variable = static_cast<int>(lines.stores.front().variable - region.variables.data());
+  return code.when(streamTests.at(variable), Code(simd).append(plain.under(head.text)));
 }
 
 } // namespace loopweave
