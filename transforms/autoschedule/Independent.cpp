@@ -41,8 +41,12 @@ std::optional<int> betterInnermost(const Survey &survey, const Nest &nest) {
       (survey.isInnermostLong(best) && survey.countStrides(nest.deepest, best, Stride::Near) > 0))
     return std::nullopt;
   const int far = farAccesses(survey, nest, best), now = farAccesses(survey, nest);
-  const bool onLanes = std::ranges::all_of(
-      nest.deepest, [&](int leaf) { return survey.suitsLanes(survey.tree.leaves[leaf].loops.back()); });
+  // The lanes of a short sum would spend their time being added together.
+  const bool onLanes = std::ranges::all_of(nest.deepest, [&](int leaf) {
+    const int loop = survey.tree.leaves[leaf].loops.back();
+    return survey.suitsLanes(loop) &&
+           (survey.trips(loop).value_or(ShortLoop) >= ShortLoop || survey.isIndependent(loop));
+  });
   return far < now || (far == 0 && !onLanes) ? std::optional(best) : std::nullopt;
 }
 

@@ -231,7 +231,9 @@ private:
                                   const Place &place, const Fragment *fragment);
   /// The coordinates of the element that an access names here, unless data chooses them.
   std::optional<std::vector<isl::pw_aff>> cellOf(const Live &live, const Access &access, const Place &place) const;
-  std::optional<std::vector<isl::pw_aff>> simplerCell(const Live &live, const Access &access, const Place &place) const;
+  std::optional<std::vector<isl::pw_aff>> simplerCell(const Live &live, const Access &access,
+                                                      const std::string &written, const Place &place) const;
+  bool stepsBadly(const Live &live, const Variable &variable, const std::string &written, const Place &place) const;
   /// What an access finds at the points where its buffer has nothing for it.
   std::string outsideValue(const Live &live, int access, const Place &place);
   /// The element in its storage, accumulators aside.

@@ -109,7 +109,7 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
     element = deviceElement(live, access, place, fragment);
   } else if (!written || (self.isRoundabout && (place.inThreads || place.inLanes))) {
     element = realElement(live, access, place);
-  } else if (const auto cell = simplerCell(live, self, place)) {
+  } else if (const auto cell = simplerCell(live, self, *written, place)) {
     element = realElement(self.variable, *cell, place);
   } else {
     usedVariables.insert(self.variable);
@@ -119,19 +119,33 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
   return element;
 }
 
+/// Clang cannot step an `int` subscript that holds a tile's start plus a lane, and tests it for overflow in each row of
+/// a register tile. Text that is nothing but the array, counters and sizes loses nothing by being written anew.
+bool Printer::stepsBadly(const Live &live, const Variable &variable, const std::string &written,
+                         const Place &place) const {
+  const std::vector<Counter> &counters = statementOf(live).code.counters;
+  return place.inLanes && !openCounters.contains(place.counter) && variable.layout == Variable::Layout::Flat &&
+         std::ranges::any_of(live.leaf->loops, [&](int loop) { return plan.loops[loop].unrolled.has_value(); }) &&
+         std::ranges::all_of(identifiersIn(written), [&](const std::string &name) {
+           return name == variable.base || std::ranges::count(counters, name, &Counter::name) > 0 ||
+                  std::ranges::count(region.parameters, name, &Parameter::name) > 0;
+         });
+}
+
 /// The element that the model names, if it is cheaper here than the user's subscript: a clamp that cannot bind, or a
 /// row and column that a flat loop would have to work out.
 std::optional<std::vector<isl::pw_aff>> Printer::simplerCell(const Live &live, const Access &access,
-                                                             const Place &place) const {
+                                                             const std::string &written, const Place &place) const {
   const Variable &variable = region.variables[access.variable];
-  const bool branches = access.cells.n_basic_map() > statementOf(live).domain.n_basic_set();
-  if (variable.axes.empty() || !access.certain || !statementOf(live).effects.empty() || (!branches && !place.flat))
+  const bool costly =
+      access.cells.n_basic_map() > statementOf(live).domain.n_basic_set() || stepsBadly(live, variable, written, place);
+  if (variable.axes.empty() || !access.certain || !statementOf(live).effects.empty() || (!costly && !place.flat))
     return std::nullopt;
   const auto cell = cellOf(live, access, place);
   const auto isSteady = [&](const isl::pw_aff &value) {
     return piecesOf(value).size() == 1 || !involves(value, place.counter);
   };
-  return cell && (contiguousOffset(variable, *cell, place) || (branches && std::ranges::all_of(*cell, isSteady)))
+  return cell && (contiguousOffset(variable, *cell, place) || (costly && std::ranges::all_of(*cell, isSteady)))
              ? cell
              : std::nullopt;
 }
