@@ -13,11 +13,10 @@
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Signals.h>
-
-#include <unistd.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <csignal>
+#include <unistd.h>
 
 namespace loopweave {
 namespace {

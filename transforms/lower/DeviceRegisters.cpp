@@ -71,7 +71,9 @@ std::optional<std::int64_t> divideAmongThreads(const Region &region, Plan &plan,
     if (!least) return std::nullopt;
     shifts.push_back(call(isl_map_from_pw_aff, asOnePiece(*least).neg()));
     const std::optional<std::int64_t> last = ceilingOf(addOutputs(values, shifts.back()).range(), 0);
-    if (!last || *last >= ThreadBytes || (bytes *= *last + 1) > ThreadBytes) return std::nullopt;
+    if (!last || *last >= ThreadBytes) return std::nullopt;
+    bytes *= *last + 1;
+    if (bytes > ThreadBytes) return std::nullopt;
     axes.push_back({constant(outer, 0), constant(0, *last + 1)});
   }
   if (bytes * threads > RegisterFileBytes) return std::nullopt;
@@ -98,9 +100,10 @@ std::optional<std::vector<std::int64_t>> threadBox(const LoopTree &tree, int loo
   std::int64_t threads = 1;
   for (int position = rank(points) - tree.loops[loop].width; position < rank(points); position++) {
     const std::optional<std::int64_t> last = ceilingOf(points, position);
-    if (!last || *last >= MostThreads || (threads *= *last + 1) > MostThreads ||
-        !points.is_subset(nonNegative(dimension(rank(points), position))))
+    if (!last || *last >= MostThreads || !points.is_subset(nonNegative(dimension(rank(points), position))))
       return std::nullopt;
+    threads *= *last + 1;
+    if (threads > MostThreads) return std::nullopt;
     box.push_back(*last + 1);
   }
   return box;
