@@ -27,8 +27,10 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS analysis/model/*.cpp analysis/d
 add_library(loopweave_core STATIC ${core_sources})
 target_include_directories(loopweave_core SYSTEM PUBLIC ${ISL_INCLUDE_DIR})
 target_link_libraries(loopweave_core PUBLIC ${ISL_LIBRARY} ${GMP_LIBRARY})
-target_link_options(loopweave_core INTERFACE LINKER:--wrap=isl_map_coalesce LINKER:--wrap=isl_set_coalesce
-  LINKER:--undefined=__wrap_isl_map_coalesce)
+# See analysis/model/EmptyPieces.cpp.
+set(wrapped isl_map_coalesce isl_set_coalesce isl_set_dim_min_val isl_set_dim_max_val isl_set_min_val)
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+target_link_options(loopweave_core INTERFACE ${wrapped} LINKER:--undefined=__wrap_isl_map_coalesce)
 target_precompile_headers(loopweave_core PRIVATE <isl/cpp.h> <algorithm> <functional> <map> <optional> <set>)
 
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS analysis/pragma/*.cpp analysis/frontend/*.cpp)
