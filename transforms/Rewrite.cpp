@@ -61,7 +61,7 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
           directive.location,
           directive.spelling() +
               " can store elements of this size only from a vectorized innermost loop that walks along their row");
-  if (const Code finals = assignFinalValues(region, expressions, printed.guard.known); !finals.empty())
+  if (const Code finals = assignFinalValues(region, expressions, printed.guard.known, !options.verify); !finals.empty())
     printed.loops = printed.loops.scoped().append(finals);
   if (options.verify)
     printed.loops = rehearse(*solution.flow, printed.loops,

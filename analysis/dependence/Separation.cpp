@@ -38,6 +38,7 @@ bool sameShape(const Variable &a, const Variable &b) {
 
 Separation Separations::required(int a, int b) const {
   if (apart.contains(std::minmax(a, b))) return Separation::Apart;
+  if (flow.region.variables[a].swapped || flow.region.variables[b].swapped) return Separation::Apart;
   if (!isWritten(flow.region, a) && !isWritten(flow.region, b)) return Separation::Any;
   if (flow.region.variables[a].invariant || flow.region.variables[b].invariant || displaced[a] || displaced[b])
     return Separation::Apart;

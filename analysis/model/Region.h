@@ -96,6 +96,9 @@ struct Variable {
   /// The model relies on its value staying the same: it holds a bound, a stride or a pointer. No statement needs to
   /// list it. It has no axes, and `bytes` covers it.
   bool invariant = false;
+  /// The original swaps its contents, and the new loops do so only at their end. Nothing else may reach its memory.
+  bool swapped = false;
+  bool changesName = false;             ///< After the region, its name may lead to another array.
   std::optional<Edit> restrictFix = {}; ///< Adds `restrict` to its declaration.
 
   bool isLocal = false;  ///< Lives in this function and does not escape; only this thread sees it.
@@ -239,8 +242,8 @@ struct Pragma {
 
 /// A value left behind that the new loops do not assign: a counter declared outside its loop.
 struct FinalValue {
-  std::string lvalue;
-  std::string type;
+  std::string lvalue = {}; ///< If empty, `text` is the statements of a swap, each on a line.
+  std::string type = {};
   isl::pw_aff value;     ///< Undefined where the original leaves it alone.
   std::string text = {}; ///< If set, assigned in place of `value`: a pointer, or a product of parameters.
 };

@@ -151,9 +151,17 @@ void Printer::localizeSizes(std::string &code, const Fragment &fragment, const P
   }
 }
 
+static bool bindsPointer(const Fragment &fragment, const Variable &variable) {
+  return std::ranges::any_of(fragment.bindings, [&](const Binding &binding) {
+    return std::ranges::any_of(
+        binding.declaration, [&](const Piece &piece) { return identifiersIn(piece.text).contains(variable.pointer); });
+  });
+}
+
 /// Declares, inside a kernel, the names of the host's that the user's text still has.
 Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel) {
   std::set<int> passedOn; // Some access to these has no site, as where a pointer is handed to a function.
+  std::set<int> swapped;  // A binding picks one of these by its pointer.
   const auto refuse = [&](const Variable &variable, const Location &location) {
     refuseOffload(device->plan.directive, "cannot redirect this use of " + variable.name + " to the device",
                   {{location, "copy it to a local variable or pointer before the region, and use that"}});
@@ -163,6 +171,10 @@ Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel
       const Access &access = statementOf(live).accesses[index];
       const Variable &variable = region.variables[access.variable];
       if (access.site >= 0 || live.leaf->routes[index].buffer >= 0) continue;
+      if (variable.changesName && bindsPointer(statementOf(live).code, variable)) {
+        swapped.insert(access.variable);
+        continue;
+      }
       const bool replaced = kernel.scalars.contains(access.variable) && isReadOnlyNumber(region, access.variable);
       const bool named = replaced || (isIdentifier(nameOf(variable)) && body.uses(nameOf(variable)));
       const bool isPointer = variable.address == variable.base && variable.layout == Variable::Layout::Flat;
@@ -172,6 +184,19 @@ Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel
     }
 
   std::vector<Definition> shadows;
+  // A pointer that is only tested, or is never followed, keeps the value that it has on the host.
+  const auto shadowPointer = [&](int index, const std::string &name, bool isFollowed) {
+    const DeviceSpan &span = device->spans.at(index);
+    const std::string &stem = region.variables[index].name, &size = region.target.sizeType;
+    const std::string host = claimName(taken, stem + "_host"), type = claimName(taken, stem + "_pointer");
+    kernel.before.declare("typedef __typeof__(" + name + " + 0) " + type + ";")
+        .declare("const " + size + " " + host + " = (" + size + ")" + name + ";");
+    const std::string mapped = span.size + " > 0 ? (" + size + ")" + span.pointer + " - sizeof *" + span.pointer +
+                               " * (" + size + ")" + span.first.at(Expr::Unary) + " : ";
+    shadows.push_back(
+        {name, type + " " + name + " = (" + type + ")(" + (isFollowed ? mapped : "") + host + ");", {}, true});
+  };
+  for (const int index : swapped) shadowPointer(index, region.variables[index].pointer, true);
   for (int index = 0; index < count(region.variables); index++) {
     const Variable &variable = region.variables[index];
     const std::string name = nameOf(variable);
@@ -189,19 +214,7 @@ Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel
       shadows.push_back({name, "const " + variable.type + " " + name + " = " + copy + ";", {}, true});
     } else if (device->spans.contains(index) && variable.address == variable.base &&
                (passedOn.contains(index) || !variable.knownSize)) {
-      // A pointer that is only tested, or is never followed, keeps the value that it has on the host.
-      const DeviceSpan &span = device->spans.at(index);
-      const std::string host = claimName(taken, variable.name + "_host"),
-                        type = claimName(taken, variable.name + "_pointer"), &size = region.target.sizeType;
-      kernel.before.declare("typedef __typeof__(" + variable.base + " + 0) " + type + ";")
-          .declare("const " + size + " " + host + " = (" + size + ")" + variable.base + ";");
-      const std::string mapped = span.size + " > 0 ? (" + size + ")" + span.pointer + " - sizeof *" + span.pointer +
-                                 " * (" + size + ")" + span.first.at(Expr::Unary) + " : ";
-      shadows.push_back(
-          {name,
-           type + " " + name + " = (" + type + ")(" + (passedOn.contains(index) ? mapped : "") + host + ");",
-           {},
-           true});
+      shadowPointer(index, name, passedOn.contains(index));
     } else if (device->spans.contains(index) && variable.address != variable.base &&
                variable.layout == Variable::Layout::Flat && variable.axes.size() == 1 &&
                isOnlySubscripted(body.print(""), name)) {

@@ -258,6 +258,8 @@ private:
     const auto [xBegin, xEnd] = rangeOf(a);
     const auto [yBegin, yEnd] = rangeOf(b);
     std::string test = xEnd + " <= " + yBegin + " || " + yEnd + " <= " + xBegin;
+    // Members of a struct behind a null pointer are never reached.
+    if (x.swapped && y.swapped && x.address.find('?') != std::string::npos) test += " || !" + xBegin;
     if (separation == Separation::SameOrApart) {
       const auto [condition, more] = rowsHold(x, extentOf(std::vector{a, b}));
       std::vector<std::string> same{addressOf(x) + " == " + addressOf(y)};

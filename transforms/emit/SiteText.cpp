@@ -3,6 +3,8 @@
 #include "analysis/model/Names.h"
 #include "transforms/emit/Verify.h"
 
+#include <sstream>
+
 namespace loopweave {
 namespace {
 
@@ -149,11 +151,18 @@ std::vector<Definition> declareParameters(const Region &region, Expressions &exp
   return definitions;
 }
 
-Code assignFinalValues(const Region &region, const Expressions &expressions, const isl::set &known) {
+Code assignFinalValues(const Region &region, const Expressions &expressions, const isl::set &known, bool swaps) {
   Code code;
   for (const FinalValue &each : region.finalValues) {
     const isl::set assigned = each.value.domain().params();
     if (assigned.is_disjoint(known)) continue;
+    if (each.lvalue.empty()) {
+      Code swap;
+      std::istringstream lines(each.text);
+      for (std::string line; std::getline(lines, line);) swap.declare(line);
+      if (swaps) code.append(swap.when(expressions.test(assigned, known)));
+      continue;
+    }
     const Expr value = expressions.value(each.value, known);
     const std::string text = !each.text.empty()                 ? each.text
                              : value.wide || each.type != "int" ? "(" + each.type + ")" + value.at(Expr::Unary)

@@ -29,7 +29,8 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
 std::vector<Definition> declareParameters(const Region &region, Expressions &expressions);
 
 /// Gives the counters that were declared outside their loops the values that the original leaves in them.
-Code assignFinalValues(const Region &region, const Expressions &expressions, const isl::set &known);
+/// With `swaps`, also makes the swaps that the new loops have put off.
+Code assignFinalValues(const Region &region, const Expressions &expressions, const isl::set &known, bool swaps);
 
 /// Lets a failed guard write to standard error without a header. GCC ignores the label inside a template, so this goes
 /// at the top of the file.

@@ -139,7 +139,8 @@ Code rehearse(const Dataflow &flow, const Code &loops, bool onDevice, const Loca
       code.append(watchArray(variable, elements, kind, region.target, expressions, known, taken));
   }
   for (const FinalValue &each : region.finalValues)
-    code.add(describe(each.lvalue, each.lvalue, 'i', 0)).add(watchElement(each.lvalue, "0", region.target));
+    if (!each.lvalue.empty())
+      code.add(describe(each.lvalue, each.lvalue, 'i', 0)).add(watchElement(each.lvalue, "0", region.target));
   return code.add("loopweave_verify_save(loopweave_run);")
       .append(loops.scoped())
       .add("loopweave_verify_restore(loopweave_run);");

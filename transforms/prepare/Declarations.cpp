@@ -27,8 +27,15 @@ static void declare(Region &region, const Pragma &pragma, Directive &directive) 
     for (const Stage &stage : nestsAt(region, pragma.first, pragma.last, pragma.depth))
       region.loops[region.statements[stage.first].loops[stage.depth]].stageNames.push_back(directive.arguments[0].text);
   } else if (directive.name == "scratch") {
-    for (const int variable : subjects(region, pragma, directive, nullptr))
-      region.variables[variable].liveOut = region.variables[variable].repeated = false;
+    for (const int variable : subjects(region, pragma, directive, nullptr)) {
+      Variable &array = region.variables[variable];
+      if (array.changesName)
+        throw Refusal(directive.location, directive.spelling() +
+                                              " does not say which array it means, since the region "
+                                              "swaps '" +
+                                              array.name + "' with another");
+      array.liveOut = array.repeated = false;
+    }
   } else if (directive.name == "reassociate") {
     const auto isSum = [](const Variable &variable, const Access &access) {
       return variable.isFloating && access.reduction != Reduction::None;

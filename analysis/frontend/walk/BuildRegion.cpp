@@ -259,14 +259,15 @@ bool learn(Lessons &lessons) {
   return !doubts.empty() || !retreats.empty();
 }
 
-} // namespace
-} // namespace walk
+Lessons startingLessons(bool followsExchanges) {
+  Lessons lessons;
+  lessons.followsExchanges = followsExchanges;
+  return lessons;
+}
 
-Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target) {
-  using namespace walk;
+Region build(Sema &sema, const RegionSyntax &syntax, const Target &target, Lessons &lessons) {
   std::set<std::string> hidden;
   std::optional<Memory> memory(std::in_place, sema, syntax, target, hidden);
-  Lessons lessons;
   for (int pass = 0; pass < limits::Passes; pass++) {
     Walker walker(*memory, lessons);
     walker.walkRegion();
@@ -274,7 +275,7 @@ Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target)
     std::ranges::set_intersection(walker.declaredNames, memory->namesReliedOn, std::inserter(hidden, hidden.end()));
     if (hidden.size() > known) {
       // Those names need copies, which changes the text of parameters and so all that was learned.
-      lessons = {};
+      lessons = startingLessons(lessons.followsExchanges);
       memory.emplace(sema, syntax, target, hidden);
       continue;
     }
@@ -291,6 +292,20 @@ Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target)
   throw Refusal(memory->source.locate(syntax.statements.front()),
                 "the scalars of this region depend on each other through more than " + std::to_string(limits::Passes) +
                     " steps");
+}
+
+} // namespace
+} // namespace walk
+
+Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target) {
+  walk::Lessons lessons;
+  try {
+    return walk::build(sema, syntax, target, lessons);
+  } catch (const Refusal &) {
+    if (!lessons.sawExchange) throw;
+  }
+  lessons = walk::startingLessons(true);
+  return walk::build(sema, syntax, target, lessons);
 }
 
 } // namespace loopweave

@@ -11,7 +11,7 @@ using namespace clang;
 namespace loopweave::walk {
 
 bool Trace::isRepeatable() const {
-  return effects.empty() && assigned.empty() && !costly && hostOnly.empty() &&
+  return effects.empty() && assigned.empty() && !costly && hostOnly.empty() && redirections.empty() &&
          std::ranges::all_of(touches, [](const Touch &touch) { return touch.holder >= 0; });
 }
 

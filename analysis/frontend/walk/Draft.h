@@ -43,7 +43,9 @@ struct Draft {
   };
   int frame = 0; ///< The call that its text is in, and the name of `this` there.
   std::string self;
-  std::map<int, Marks> calleeMarks;                 ///< Those inside the calls that it makes, by frame.
+  std::map<int, Marks> calleeMarks; ///< Those inside the calls that it makes, by frame.
+  /// By frame, the expressions that read something swapped, and the text that stands for each.
+  std::map<int, std::map<const clang::Stmt *, std::string>> redirected;
   std::map<int, std::vector<Subscript>> subscripts; ///< By access.
   Marks marks;                                      ///< So far, the names in a callee that have to be qualified.
   std::map<const clang::Stmt *, int> names;         ///< The object behind each name of a variable.

@@ -30,10 +30,20 @@ struct Flow {
   std::set<int> assigned = {}; ///< Scalars that the statement has surely assigned.
 };
 
+/// A load from a place that is swapped, which has to go to where those contents were when the region started.
+struct Redirection {
+  Place source;
+  Mention mention = {};      ///< Of that place, or of a swapped one around it. It has no expression if there is none.
+  std::vector<Place> places; ///< What the mention has to stand for.
+  const clang::Stmt *at = nullptr;
+  bool isSubscripted = false; ///< The mention is a container, and `[]` is all that it is used for.
+};
+
 /// What one statement does.
 struct Trace {
   std::vector<Touch> touches;
   std::vector<Effect> effects, hostOnly;
+  std::vector<Redirection> redirections;
   std::set<int> assigned; ///< Substituted scalars that it may assign.
   bool readsRows = false; ///< It loads a row from a table, which is not among the touches.
   bool calls = false;     ///< It calls a math function.
@@ -120,6 +130,11 @@ public:
   /// At the end of an iteration of the innermost loop, sees what has become of the probes.
   void learnRecurrences(const std::map<int, Value> &entry, const std::map<int, Value> &probes);
   Value stepped(const Value &start, const Polynomial &distance, clang::QualType type);
+  /// Whose first contents a swapped place holds, and at which instances. Empty if that is not known.
+  std::vector<std::pair<int, isl::set>> contentsOf(int index);
+  void refuseSwaps(int index, const Location &at);
+  /// The swapped place that this one is, or lies in.
+  std::optional<int> exchangedAround(const Place &place) const;
   Node nodeOf(const void *node) const { return {node, frames.back().id}; }
   int rank() const { return loopweave::rank(domain); }
 
@@ -219,6 +234,17 @@ private:
   Value reinterpret(Value pointer, QualType element);
   Value memberOf(Value pointer, const clang::FieldDecl &field, const Expr *at);
 
+  // Exchanges.cpp
+  std::optional<int> admit(const Value &pointer, QualType type);
+  Origin originOf(int index);
+  void receive(int index, const Origin &origin);
+  /// These return whether they have dealt with the access.
+  bool swapContents(const Value &first, const Value &second, QualType type);
+  bool storeExchanged(const Value &pointer, const Value &value, QualType type, const Expr *lvalue);
+  std::optional<Value> loadExchanged(const Value &pointer, QualType type, const Expr *lvalue);
+  void equateSizes(Value &value, const Value &leader, const Value &other);
+  void checkNotExchanged(const Place &place, const Expr *at);
+
   // Calls.cpp
   Value evaluateCall(const clang::CallExpr *call);
   Value evaluateConstruction(const clang::CXXConstructExpr *construction);
@@ -233,6 +259,8 @@ private:
   // Library.cpp
   std::optional<Value> callLibrary(const clang::CallExpr *call, const Call &parts);
   std::optional<Value> callContainer(const clang::CallExpr *call, const std::string &name, const Call &parts);
+  Value callSwap(const clang::CallExpr *call, const clang::FunctionDecl *callee,
+                 const std::vector<const Expr *> &operands);
   std::optional<Value> callIterator(const clang::CallExpr *call, const Call &parts);
   std::optional<Value> callOnNumbers(const clang::CallExpr *call, const std::string &name, const Call &parts);
   std::optional<Value> callOnRuns(const std::string &name, const Call &parts);
@@ -259,6 +287,7 @@ private:
   int changes = 0;                 ///< Counts the writes and effects.
   std::vector<int> changedObjects; ///< Each store to a tracked object.
   bool makesSites = true;          ///< Off for expressions that are not in the text of the statement or its callees.
+  bool isRedirecting = false;      ///< A load has been sent on to the first contents of a swapped place.
   std::vector<DataInteger> dataIntegers;
   std::map<Polynomial, int> rowsBySize; ///< The unknown length of a row, and the object that holds the rows.
   std::map<const clang::VarDecl *, std::optional<Value>> initializers;

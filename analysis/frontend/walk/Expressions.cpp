@@ -159,6 +159,8 @@ Value Evaluator::dispatch(const Expr *expression) {
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(expression)) return {.kind = Value::Kind::Pointer};
   if (const auto *lambda = dyn_cast<LambdaExpr>(expression)) {
     Value closure;
+    // The text of a capture is never changed, so it cannot follow a swap.
+    const llvm::SaveAndRestore noSites(makesSites, makesSites && lessons.exchanged.empty());
     for (const auto &[field, value] : llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
       closure.member(keyOf(field)) = value ? evaluate(value) : Value();
     return closure;
@@ -295,8 +297,9 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
     const bool isHeader = object.declaration && touch.place.path.empty() && memory.keepsBuffer(*object.declaration);
     return !touch.isWrite && (object.isConstant || isHeader || (isCurrent && touch.holder >= 0));
   });
-  return readsConstants && (isCurrent || !trace.readsRows) && trace.effects.empty() ? std::optional(value)
-                                                                                    : std::nullopt;
+  return readsConstants && (isCurrent || !trace.readsRows) && trace.effects.empty() && trace.redirections.empty()
+             ? std::optional(value)
+             : std::nullopt;
 }
 
 /// The same for an expression of the region's own function, whichever call is running.

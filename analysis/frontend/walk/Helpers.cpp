@@ -94,6 +94,16 @@ void Helpers::expand(Draft &draft, bool all) {
   replaced.clear();
   for (const auto &[frame, call] : calls)
     if (all && isUsersCall(draft, frame) && canExpand(draft, frame)) replaced.insert(frame);
+  redirected.clear();
+  for (const auto &[marked, texts] : draft.redirected) {
+    if (!canExpand(draft, marked))
+      throw Refusal(memory.source.locate(texts.begin()->first),
+                    "'" + memory.source.spell(texts.begin()->first) +
+                        "' is swapped in the region, and the function that "
+                        "uses it here cannot be written out; pass it as an argument");
+    for (int frame = marked; frame != draft.frame; frame = calls.at(frame).second) redirected.insert(frame);
+  }
+  replaced.insert(redirected.begin(), redirected.end());
   std::set<int> needed = replaced;
   for (const auto &[marked, marks] : draft.calleeMarks)
     for (int frame = marked; frame != draft.frame; frame = calls.at(frame).second) needed.insert(frame);
@@ -101,13 +111,17 @@ void Helpers::expand(Draft &draft, bool all) {
 }
 
 void Helpers::expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed) {
+  if (draft.redirected.contains(frame))
+    for (const auto &[node, text] : draft.redirected[frame]) draft.marksIn(frame)[node].replacement = {{text}};
   // Calls are numbered as they are entered, so those in an argument come first.
   for (const int callee : needed)
     if (calls.at(callee).second == frame) {
       Text text = expansion(draft, callee, self, needed);
       Mark &mark = draft.marksIn(frame)[callOf(calls.at(callee))];
       // A call that is the site of an access goes whole.
-      (replaced.contains(callee) && mark.access < 0 ? mark.replacement : mark.expansion) = std::move(text);
+      (redirected.contains(callee) || (replaced.contains(callee) && mark.access < 0) ? mark.replacement
+                                                                                     : mark.expansion) =
+          std::move(text);
     }
 }
 

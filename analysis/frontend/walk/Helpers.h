@@ -31,7 +31,8 @@ private:
   const std::set<std::string> &declaredNames;
   std::map<int, Node> calls; ///< By frame: the call, and the frame that it is in.
   std::map<const clang::FunctionDecl *, bool> simple;
-  std::set<int> replaced; ///< The frames whose calls are written out for good.
+  std::set<int> replaced;   ///< The frames whose calls are written out for good.
+  std::set<int> redirected; ///< Those among them that read something swapped.
 };
 
 } // namespace loopweave::walk

@@ -26,7 +26,20 @@ struct Part {
   bool operator==(const Part &) const = default;
 };
 
+/// A place in memory whose contents the region swaps with those of others.
+struct Exchanged {
+  Place place;
+  clang::QualType type;
+  int standIn = -1; ///< The integer object that says whose first contents it holds.
+  int leader = -1;  ///< The first of the places that it may swap with, directly or not.
+};
+
 struct Lessons {
+  /// Swaps in memory are followed only if the region is refused without that, and has something that may be one.
+  bool followsExchanges = false, sawExchange = false;
+  std::vector<Exchanged> exchanged = {};
+  std::map<std::string, std::string> redirectedNames = {}; ///< By their declarations.
+
   // Facts about the code. A pass that finds one may have gone wrong anywhere.
   std::vector<Part> written;
   std::vector<Part> indexedTables;        ///< Arrays of pointers with a subscript that varies.

@@ -106,6 +106,8 @@ std::optional<Value> Evaluator::callLibrary(const CallExpr *call, const Call &wr
   if (!subject) return std::nullopt;
   const Known known = knownAs(classOf(subject));
   if (isa<CXXOperatorCallExpr>(call) && known == Known::Iterator) return callIterator(call, parts);
+  if (name == "swap" && parts.arguments.size() == (parts.object ? 1 : 2))
+    return callSwap(call, parts.callee, {subject, parts.arguments.back()});
   if (parts.object && (isArray(classOf(subject)) || isHandle(classOf(subject))))
     return callContainer(call, name, parts);
   if (const auto value = callOnNumbers(call, name, parts)) return value;
@@ -128,6 +130,9 @@ std::optional<Value> Evaluator::callContainer(const CallExpr *call, const std::s
                            ? sizeOfRow(elements, name == "at")
                            : Value();
     if (isIndexed) {
+      for (Redirection &redirection : trace.redirections)
+        redirection.isSubscripted |=
+            name != "at" && redirection.mention.expression == parts.object->IgnoreParenImpCasts();
       const Value index = evaluate(arguments[0]);
       // `at` does not throw if the guard finds every subscript in range.
       if (name == "at" && index.isInteger() && isExact(index) && isExact(size))
@@ -176,6 +181,17 @@ std::optional<Value> Evaluator::callContainer(const CallExpr *call, const std::s
   return call->isGLValue() ? elements : Value();
 }
 
+Value Evaluator::callSwap(const CallExpr *call, const FunctionDecl *callee, const std::vector<const Expr *> &operands) {
+  const QualType type = operands[1]->getType();
+  const Value first = evaluate(operands[0]), second = evaluate(operands[1]);
+  if (swapContents(first, second, type)) return Value();
+  if (!type.isTriviallyCopyableType(context)) return callUnknown(call, callee, operands, {first, second});
+  const Value one = load(first, type, operands[0]), other = load(second, type, operands[1]);
+  store(first, other, type, operands[0]);
+  store(second, one, type, operands[1]);
+  return Value();
+}
+
 std::optional<Value> Evaluator::callIterator(const CallExpr *call, const Call &parts) {
   const auto *operation = cast<CXXOperatorCallExpr>(call);
   const OverloadedOperatorKind kind = operation->getOperator();
@@ -211,14 +227,6 @@ std::optional<Value> Evaluator::callOnNumbers(const CallExpr *call, const std::s
   if (parts.object) operands.insert(operands.begin(), parts.object);
   const QualType type = call->getType();
   const auto isComplex = [](QualType operand) { return knownAs(operand) == Known::Complex; };
-  if (name == "swap" && operands.size() == 2 && operands[0]->getType().isTriviallyCopyableType(context)) {
-    const QualType element = operands[0]->getType();
-    const Value first = evaluate(operands[0]), second = evaluate(operands[1]);
-    const Value one = load(first, element, operands[0]), other = load(second, element, operands[1]);
-    store(first, other, element, operands[0]);
-    store(second, one, element, operands[1]);
-    return Value();
-  }
   const bool onList = operands.size() == 1 && knownAs(operands[0]->getType()) == Known::Span && isNumber(type);
   if (onList && isOneOf(name, {"min", "max"})) {
     const Value list = read(operands[0]);

@@ -59,6 +59,7 @@ Walker::Obstacle Walker::readHeader(const Stmt *statement, Header &header) {
         evaluator.run([&] { evaluator.execute({range->getRangeStmt(), range->getBeginStmt(), range->getEndStmt()}); });
     if (trace.changesMemory() || !trace.hostOnly.empty() || !trace.assigned.empty())
       return because(range->getRangeInit(), "making its range has effects");
+    if (!trace.redirections.empty()) return because(range->getRangeInit(), "its range is swapped in the region");
   }
   const std::string name = "'" + counter->getNameAsString() + "'";
   const auto object = evaluator.objectOf(*counter);
@@ -424,7 +425,7 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
   if (!(evaluator.valueOf(header.counter) == counter))
     return because(statement, "its body changes '" + named->getNameAsString() + "'");
   const std::size_t retreats = lessons.retreats.size();
-  if (header.next && modifiedIn(header.next).size() > 1) {
+  if (header.next && (modifiedIn(header.next).size() > 1 || !lessons.exchanged.empty())) {
     const Trace trace = evaluator.run([&] { evaluator.evaluate(header.next); });
     for (const int object : trace.assigned)
       if (object != header.counter) noteLastValue(object, {});

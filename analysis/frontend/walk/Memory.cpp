@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/Memory.h"
 
+#include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/RecordLayout.h>
@@ -425,6 +426,23 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
     object.lifetime.exclusive = object.lifetime.isLocal = true;
   }
   return addByText(key, object);
+}
+
+std::string Memory::pointerTo(int index) {
+  const Object &object = objects[index];
+  // Compilers need not agree on where a lambda keeps its captures.
+  const bool inClosure = object.handle && std::ranges::any_of(object.handle->path, [](const Step &step) {
+                           return step.field && !step.field->getIdentifier();
+                         });
+  if (inClosure || object.type.isVolatileQualified() || !symbols.parametersAmong(identifiersIn(object.address)).empty())
+    return "";
+  const std::string &owner = object.names.front();
+  const std::string name = nameFor(&object, -3, owner + (owner.find("data") == std::string::npos ? " data" : ""));
+  const std::string type = source.spell(context.getPointerType(object.type));
+  const Binding binding = {name, {{type + "const " + name + " = (" + type + ")" + object.address + ";"}}};
+  const auto known = std::ranges::find(preamble, name, &Binding::name);
+  (known == preamble.end() ? preamble.emplace_back() : *known) = binding;
+  return name;
 }
 
 std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {

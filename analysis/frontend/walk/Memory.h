@@ -45,6 +45,7 @@ struct Object {
   Variable lifetime = {};                         ///< The fields that `describeLifetime` fills.
   std::vector<const clang::VarDecl *> views = {}; ///< What `describeLifetime` returns.
   bool isMadeInside = false; ///< A target that the region allocates. The new loops keep it in a buffer of theirs.
+  std::optional<int> standsFor = {}; ///< It is the stand-in for this one of `Lessons::exchanged`.
 
   bool isIndexed() const { return kind == Kind::Target || kind == Kind::Rows; }
   bool isInside() const { return kind == Kind::Local || isMadeInside; }
@@ -75,6 +76,8 @@ public:
   int self();
   /// What the handle at an invariant place points to.
   int targetOf(const Place &handle, clang::QualType type, const Spelling &spelling);
+  /// A name of the preamble that points to the start of a target. Empty if it cannot have one.
+  std::string pointerTo(int index);
   /// What the handles point to in the table that `handle` is an element of.
   std::optional<int> rowsOf(const Place &handle, clang::QualType type);
 

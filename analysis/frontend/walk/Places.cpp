@@ -23,7 +23,7 @@ void forgetMentions(Value &value) {
 bool Evaluator::isTracked(int index) {
   const Object &object = memory[index];
   if (object.kind != Object::Kind::Outer) return !object.isIndexed();
-  return outerCounters.contains(index) ||
+  return outerCounters.contains(index) || object.standsFor ||
          (object.declaration && !object.handle && object.lifetime.exclusive && isScalar(object.type) &&
           !object.type.isVolatileQualified() && memory.isModifiedInRegion(*object.declaration));
 }
@@ -74,6 +74,7 @@ bool Evaluator::leadsToPrivate(const Value &value) {
 
 Value Evaluator::valueAtStart(int index) {
   const Object &object = memory[index];
+  if (object.standsFor) return Value::of(*object.standsFor);
   if (object.declaration && memory.isUntouched(object))
     if (const auto first = initializerOf(*object.declaration)) return *first;
   return memory.valueAt({index}, object.type, object.spelling);
@@ -189,6 +190,7 @@ Touch *Evaluator::touch(const Place &place, QualType type, bool isWrite, const E
     addHostOnly(lvalue, "a volatile access");
   }
   if (object.kind == Object::Kind::Private || isSubstituted(place.object)) return nullptr;
+  checkNotExchanged(place, lvalue);
   if (!isWrite && object.isConstant && !isArray(object.type) && !object.type->isRecordType()) return nullptr;
   const isl::set may = place.where ? flow.may.intersect(lift(*place.where, rank())) : flow.may;
   Touch made = {place,
@@ -357,6 +359,7 @@ Value Evaluator::loadFrom(const Place &place, QualType type, const Expr *lvalue)
 
 Value Evaluator::load(const Value &pointer, QualType type, const Expr *lvalue) {
   if (!isFollowed(pointer, lvalue) || pointer.places.empty()) return unknown(type);
+  if (const auto value = loadExchanged(pointer, type, lvalue)) return *value;
   commit(pointer.needs, here());
   std::optional<Value> result;
   isl::set covered;
@@ -397,6 +400,7 @@ void Evaluator::assign(const Place &place, const Value &value, bool surely) {
   }
   *part = exact ? value : place.path.empty() ? unknown(object.type) : Value();
   part->loadedBy = -1;
+  if (!place.path.empty()) whole.origin.reset();
   forgetMentions(whole);
   if (!exact) noteEscape(value, std::nullopt);
   const bool isFloating = innermostOf(object.type)->isRealFloatingType();
@@ -429,7 +433,7 @@ void Evaluator::noteEscape(const Value &value, std::optional<int> into) {
 }
 
 void Evaluator::store(const Value &pointer, const Value &value, QualType type, const Expr *lvalue) {
-  if (!isFollowed(pointer, lvalue)) return;
+  if (!isFollowed(pointer, lvalue) || storeExchanged(pointer, value, type, lvalue)) return;
   commit(pointer.needs, here());
   const bool certain = pointer.places.size() == 1 || isExact(pointer);
   for (const Place &place : pointer.places) {

@@ -77,6 +77,7 @@ Walker::Initial Walker::evaluateInitial(const Declarator &declarator) {
       prepare(text ? Statements{text} : Statements{}, declarator.whole ? declarator.whole : first), {}, {}};
   initial.trace =
       evaluator.run([&] { initial.value = evaluator.initialValue(*declarator.variable, declarator.initializer); });
+  initial.namesVariables = !initial.trace.redirections.empty();
   for (const auto &[name, object] : initial.draft.names)
     initial.namesVariables |= memory[object].kind == Object::Kind::Local ||
                               (evaluator.isTracked(object) && !scope.stable.contains(object) &&
@@ -237,6 +238,8 @@ std::string Walker::spell(const Value &value, QualType type) {
     std::string start = object.kind == Object::Kind::Target ? object.address
                         : object.isIndexed()                ? object.spelling.text
                                                             : "&" + object.spelling.text;
+    if (object.kind == Object::Kind::Target && object.handle && evaluator.exchangedAround(*object.handle))
+      if (const std::string pointer = memory.pointerTo(place.object); !pointer.empty()) start = pointer;
     Polynomial bytes;
     for (int i = 0; i < count(place.path); i++) {
       if (i < object.tables)
@@ -291,6 +294,16 @@ void Walker::noteLastValue(int object, const Value &value) {
     entry->second.reset();
 }
 
+/// It is assigned after the loops, which is too late for code that an effect leads to.
+void Walker::checkSetLate(const std::string &name, const std::vector<Note> &notes) {
+  for (const Draft &draft : drafts)
+    if (!draft.statement.effects.empty() && !evaluator.refusal)
+      evaluator.refusal = {draft.statement.effects[0].location,
+                           "'" + name + "' could be looked at after " + draft.statement.effects[0].description +
+                               ", and the new loops set it only at their end",
+                           notes};
+}
+
 void Walker::addFinalValues() {
   for (const auto &[index, last] : lastValues) {
     const Object &object = memory[index];
@@ -304,16 +317,8 @@ void Walker::addFinalValues() {
       evaluator.commit(value.needs, evaluator.domain);
       result.text = spell(value, object.type);
     }
-    // It is assigned after the loops, which is too late for code that an effect leads to.
-    const bool isWatched =
-        !object.lifetime.isLocal || findNode(memory.syntax.function->getBody(), llvm::IsaPred<CXXTryStmt>);
-    for (const Draft &draft : drafts)
-      if (isWatched && !draft.statement.effects.empty() && !evaluator.refusal)
-        evaluator.refusal = {draft.statement.effects[0].location,
-                             "'" + object.names[0] + "' could be looked at after " +
-                                 draft.statement.effects[0].description +
-                                 ", and the new loops set it only at their end",
-                             {{object.location, "declare it in the loop"}}};
+    if (!object.lifetime.isLocal || findNode(memory.syntax.function->getBody(), llvm::IsaPred<CXXTryStmt>))
+      checkSetLate(object.names[0], {{object.location, "declare it in the loop"}});
     finalValues.push_back(result);
   }
 }

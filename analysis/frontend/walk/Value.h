@@ -51,6 +51,12 @@ struct Place {
   bool operator==(const Place &other) const { return contains(other) && path.size() == other.path.size(); }
 };
 
+/// Says that a value was loaded whole from one of `Lessons::exchanged`.
+struct Origin {
+  int place = -1;
+  Polynomial contents; ///< The number of the place that held the value when the region started.
+};
+
 struct Value {
   enum class Kind : std::uint8_t {
     Unknown,
@@ -72,6 +78,7 @@ struct Value {
   std::set<int> holders = {}; ///< The memory that `text` reads.
   const clang::FunctionDecl *function = nullptr;
   int loadedBy = -1; ///< The touch that read exactly this value.
+  std::optional<Origin> origin = {};
 
   static Value of(Polynomial number);
   static Value of(Place place);

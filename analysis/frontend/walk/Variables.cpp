@@ -33,10 +33,12 @@ bool isPlain(Sema &sema, QualType type) {
 }
 
 /// The touch reads a bound, a stride or a pointer, and no element of an array.
-bool readsHolder(const Touch &touch) {
-  return touch.holder >= 0 && std::ranges::all_of(touch.place.path, [](const Step &step) {
-           return step.field || (step.index.isZero() && step.type->isRecordType());
-         });
+bool readsHolder(const Touch &touch, const Evaluator &evaluator) {
+  const auto isMember = [](const Step &step) {
+    return step.field || (step.index.isZero() && step.type->isRecordType());
+  };
+  return touch.holder >= 0 &&
+         (std::ranges::all_of(touch.place.path, isMember) || evaluator.exchangedAround(touch.place));
 }
 
 Place startOf(const Place &place, std::size_t length) {
@@ -64,7 +66,7 @@ void Variables::addTouched() {
   std::set<int> arrayed;
   for (Draft &draft : walker.drafts)
     for (const Touch &touch : draft.touches) {
-      if (!readsHolder(touch)) all.push_back({&draft, &touch});
+      if (!readsHolder(touch, walker.evaluator)) all.push_back({&draft, &touch});
       const std::vector<Step> &path = touch.place.path;
       if (!path.empty() && !path[0].field && !path[0].index.isZero()) arrayed.insert(touch.place.object);
     }
@@ -103,6 +105,16 @@ void Variables::addTouched() {
   for (Group &group : groups) add(group.start, std::move(group.uses));
 }
 
+/// Whether the pointer or vector that leads to it when the region starts may lead elsewhere when it ends.
+bool Variables::changesName(int index) const {
+  const std::optional<Place> &handle = memory[index].handle;
+  if (!handle) return false;
+  if (walker.evaluator.exchangedAround(*handle) || changesName(handle->object)) return true;
+  return walker.evaluator.isTracked(handle->object) &&
+         std::ranges::any_of(walker.evaluator.valueOf(handle->object).places,
+                             [&](const Place &place) { return place.object != index; });
+}
+
 Variable Variables::describe(const Place &start, QualType element) {
   const Object &object = memory[start.object];
   const ASTContext &context = memory.context;
@@ -116,6 +128,7 @@ Variable Variables::describe(const Place &start, QualType element) {
     variable.liveOut = true;
   }
   variable.names = memory.namesOf(start);
+  variable.changesName = changesName(start.object);
   variable.name = variable.names.back() == "this" ? "self" : variable.names.back();
   variable.location = start.path.empty() || !start.path.back().field
                           ? object.location
@@ -182,19 +195,8 @@ void Variables::addPointer(const Place &start, Variable &variable) {
   const Object &object = memory[start.object];
   const bool isOwnName =
       object.declaration && object.declaration->hasLocalStorage() && object.declaration->getType()->isPointerType();
-  // Compilers need not agree on where a lambda keeps its captures.
-  const bool inClosure = object.handle && std::ranges::any_of(object.handle->path, [](const Step &step) {
-                           return step.field && !step.field->getIdentifier();
-                         });
-  if (object.kind != Object::Kind::Target || !start.path.empty() || isOwnName || inClosure || !variable.isPlain ||
-      object.type.isVolatileQualified() || !memory.symbols.parametersAmong(identifiersIn(variable.address)).empty())
-    return;
-  const std::string &owner = variable.names.front();
-  variable.pointer = memory.nameFor(&object, -3, owner + (owner.find("data") == std::string::npos ? " data" : ""));
-  const std::string type = memory.source.spell(memory.context.getPointerType(object.type));
-  if (std::ranges::none_of(memory.preamble, [&](const Binding &binding) { return binding.name == variable.pointer; }))
-    memory.preamble.push_back(
-        {variable.pointer, {{type + "const " + variable.pointer + " = (" + type + ")" + variable.address + ";"}}});
+  if (object.kind == Object::Kind::Target && start.path.empty() && !isOwnName && variable.isPlain)
+    variable.pointer = memory.pointerTo(start.object);
 }
 
 void Variables::add(const Place &start, std::vector<Use> uses) {
@@ -412,6 +414,11 @@ void Variables::addHolders(std::set<int> holders) {
 
   std::map<int, int> variables;
   const auto variableFor = [&](int index) {
+    // What is swapped is one variable with all its members.
+    for (const int whole : holders)
+      if (const Place &place = memory.holders[whole].place;
+          walker.evaluator.exchangedAround(place) && place.contains(memory.holders[index].place))
+        index = whole;
     const Holder &holder = memory.holders[index];
     const Object &object = memory[holder.place.object];
     if (object.isConstant || (object.lifetime.exclusive && !object.isIndexed() &&
@@ -428,6 +435,7 @@ void Variables::addHolders(std::set<int> holders) {
     variable.base = spelling.text;
     variable.address = spelling.guarded("&" + spelling.text);
     variable.invariant = holders.contains(index);
+    variable.swapped = walker.evaluator.exchangedAround(holder.place).has_value();
     variable.allocation.reset();
     if (isReference || knownAs(type) == Known::Vector) variable.aliasClass = "pointer";
     addRestrict(holder.place.object, variable);
@@ -444,7 +452,7 @@ void Variables::addHolders(std::set<int> holders) {
   for (Draft &draft : walker.drafts) {
     std::set<int> listed;
     for (const Touch &touch : draft.touches) {
-      const int variable = readsHolder(touch) ? variableFor(touch.holder) : -1;
+      const int variable = readsHolder(touch, walker.evaluator) ? variableFor(touch.holder) : -1;
       if (variable < 0 || region.variables[variable].invariant || !listed.insert(variable).second) continue;
       Access access;
       access.variable = variable;

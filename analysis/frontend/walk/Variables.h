@@ -25,6 +25,7 @@ public:
 private:
   std::size_t prefixOf(const Touch &touch, bool isArrayed) const;
   void add(const Place &start, std::vector<Use> uses);
+  bool changesName(int index) const;
   Variable describe(const Place &start, clang::QualType element);
   void addRestrict(int index, Variable &variable);
   void addPointer(const Place &start, Variable &variable);

@@ -49,6 +49,7 @@ void Walker::walkRegion() {
   }
   block(memory.syntax.statements, nullptr);
   addFinalValues();
+  addFinalExchanges();
 }
 
 bool Walker::hasLoops(const Stmt *statement) {
@@ -342,6 +343,7 @@ void Walker::emit(Draft draft, Trace trace) {
     return value.places.size() == 1 && memory[value.places[0].object].isMadeInside;
   };
   if (trace.isRepeatable() && std::ranges::any_of(draft.names, isBuffer)) return;
+  redirect(draft, trace);
   for (const int object : trace.assigned) {
     Binding *copy = nullptr;
     for (Binding &binding : draft.statement.code.bindings)

@@ -95,7 +95,13 @@ private:
   Binding copyOf(int object, const Value &value);
   std::string spell(const Value &value, clang::QualType type);
   void noteLastValue(int object, const Value &value);
+  void checkSetLate(const std::string &name, const std::vector<Note> &notes);
   void addFinalValues();
+
+  // Redirections.cpp
+  std::string bindRedirection(const Redirection &redirection, Statement &statement);
+  void redirect(Draft &draft, const Trace &trace);
+  void addFinalExchanges();
 
   // Loops.cpp
   Obstacle loop(const Stmt *statement, const clang::OMPExecutableDirective *directive);
