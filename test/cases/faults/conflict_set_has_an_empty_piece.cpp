@@ -14,7 +14,8 @@ void kernel(int m, int p, const int *in, unsigned *__restrict sums, unsigned *__
     }
   for (int i = 0; i < 8; i++)
     for (int j = 1; j <= 4; j++) {
-      near[i][j] = sums[((i + 1) % 10) * 5 + j] + sums[(i + 1) * 5 + j - 1] + sums[((i + 1) % 10) * 5 + j - 1];
+      near[i][j] = sums[((i + 1) % 10) * 5 + j] + (sums[(i + 1) * 5 + j - 1] > 9 ? sums[(i + 1) * 5 + j - 1] : 9) +
+                   sums[((i + 1) % 10) * 5 + j - 1];
       columns[j] += (unsigned)in[i * 5 + j - 1];
     }
 #pragma weave parallel(y) vectorize(x, 4) unroll(x) compute_at(x)
