@@ -117,24 +117,27 @@ private:
         while (depth > least && !pairs.is_subset(equalAt(pairs, 0, plan.counterCount(first, depth)))) depth--;
       }
     // Inside a tile of a fused loop, either each point has its own values or the scope ends at the tile.
+    std::set<int> sharing; // The fused loops whose points share values. A tile of a tile has the same points.
     for (int level = 0; level < depth; level++) {
       const Loop &loop = plan.loops[first.loops[level]];
       if (buffer.pointsOf >= 0 && loop.group == plan.loops[buffer.pointsOf].group) buffer.pointsOf = -1;
       if (!loop.isCut()) continue;
-      const bool ownPoints =
-          buffer.pointsOf < 0 && std::ranges::all_of(
-                                     group.leaves,
-                                     [&](int index) {
-                                       const Leaf &leaf = plan.leaves[index];
-                                       const int position = plan.counterCount(leaf, level);
-                                       return unflatten(flatten(keepOut(leaf.counters, 0, position + loop.width)),
-                                                        rankIn(leaf.counters) + position)
-                                           .is_single_valued();
-                                     });
-      if (ownPoints)
+      const bool ownPoints = buffer.pointsOf < 0 && !sharing.contains(loop.group) &&
+                             std::ranges::all_of(
+                                 group.leaves,
+                                 [&](int index) {
+                                   const Leaf &leaf = plan.leaves[index];
+                                   const int position = plan.counterCount(leaf, level);
+                                   return unflatten(flatten(keepOut(leaf.counters, 0, position + loop.width)),
+                                                    rankIn(leaf.counters) + position)
+                                       .is_single_valued();
+                                 });
+      if (ownPoints) {
         buffer.pointsOf = first.loops[level];
-      else
+      } else {
         depth = std::max(least, level + (buffer.pointsOf < 0 ? 1 : 0));
+        sharing.insert(loop.group);
+      }
     }
     buffer.scope = depth > 0 ? first.loops[depth - 1] : -1;
   }
