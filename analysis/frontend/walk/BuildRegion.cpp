@@ -1,4 +1,5 @@
 // Walks a region until the walk learns nothing new, and assembles the model.
+#include "analysis/frontend/walk/ByValue.h"
 #include "analysis/frontend/walk/Formula.h"
 #include "analysis/frontend/walk/Variables.h"
 #include "analysis/model/Limits.h"
@@ -56,15 +57,24 @@ public:
   }
 
 private:
+  bool anyDirective(bool (*test)(const Directive &)) const {
+    return std::ranges::any_of(walker.pragmas,
+                               [&](const Pragma &pragma) { return std::ranges::any_of(pragma.directives, test); });
+  }
+
   bool offloads() const {
-    return std::ranges::any_of(walker.pragmas, [](const Pragma &pragma) {
-      return std::ranges::any_of(pragma.directives, [](const Directive &directive) {
-        return directive.name.starts_with("gpu") || (directive.name == "auto" && !directive.arguments.empty());
-      });
+    return anyDirective([](const Directive &directive) {
+      return directive.name.starts_with("gpu") || (directive.name == "auto" && !directive.arguments.empty());
     });
   }
 
+  bool mayVectorize() const {
+    return anyDirective(
+        [](const Directive &directive) { return directive.name == "vectorize" || directive.name == "auto"; });
+  }
+
   void addText(Draft &draft) {
+    if (mayVectorize() && !offloads()) callByValue(memory, draft);
     helpers.expand(draft, offloads());
     draft.statement.code.text = textOf(memory.source, draft);
     for (const auto &[access, subscripts] : draft.subscripts)
