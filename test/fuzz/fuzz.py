@@ -108,7 +108,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9), help="the first seed (default: random)")
     parser.add_argument(
         "--builds", nargs="+", choices=BUILDS, default=["address", "gcc"],
-        help="address: Clang with ASan and UBSan; thread: with ThreadSanitizer; device: offloaded to memory of its own",
+        help="gcc, clang: optimized; address: Clang with ASan and UBSan; thread: with ThreadSanitizer; "
+        "device: offloaded to memory of its own",
     )  # fmt: skip
     parser.add_argument("--skip", nargs="+", default=[], metavar="DIRECTIVE", help="leave out kernels that use these")
     parser.add_argument("--shrink", type=int, default=20, metavar="ROUNDS", help="for each fault (default: 20)")

@@ -17,6 +17,7 @@ SECONDS_PER_RUN = 20
 WARNINGS = ("-Wall", "-Wextra", "-Wno-unused-parameter")
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "3",
+    "KMP_WARNINGS": "0",  # The host device has fewer teams than a GPU has blocks.
     "OMP_WAIT_POLICY": "passive",
     "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 halt_on_error=1",
 }
@@ -37,6 +38,7 @@ BUILDS = {
         Build("address", "clang-22", "clang++-22", ("-O0", "-fopenmp", *ADDRESS)),
         # GCC 12's vectorizer of straight-line code drops roundings to float; see docs/safety.md.
         Build("gcc", "gcc", "g++", ("-O2", "-fno-tree-slp-vectorize", "-fopenmp", "-foffload=disable")),
+        Build("clang", "clang-22", "clang++-22", ("-O2", "-march=native", "-fopenmp")),
         Build("thread", "clang-22", "clang++-22", ("-O0", "-fopenmp", "-fsanitize=thread")),
         Build("device", "clang-22", "clang++-22", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")),
     )

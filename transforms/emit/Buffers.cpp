@@ -135,11 +135,7 @@ std::string Printer::subscripted(const View &view, const std::vector<Expr> &indi
   // A position in a ring, or a row's place, is worked out before the innermost loop.
   const auto hoisted = [&](const Expr &value) {
     const bool costly = value.text.find_first_of("%?&/") != std::string::npos;
-    if (!costly || !place.beforeLoop || identifiersIn(value.text).contains(place.counter)) return value;
-    for (const Definition &known : *place.beforeLoop)
-      if (known.text.ends_with(" " + known.name + " = " + value.text + ";"))
-        return Expr{known.name, Expr::Primary, value.wide, value.low, value.high};
-    return loopNames->define(view.name + (view.name.ends_with('_') ? "" : "_") + "row", value, *place.beforeLoop);
+    return costly ? beforeLoop(view.name + (view.name.ends_with('_') ? "" : "_") + "row", value, place) : value;
   };
   std::string text = view.name;
   Expr offset = Expressions::number(0);

@@ -243,6 +243,7 @@ private:
   std::string realElement(int variable, const std::vector<isl::pw_aff> &cell, const Place &place);
   /// The outputs of `{ [point] -> [values] }` as functions of the parameters; none where a point has several.
   std::vector<std::optional<isl::pw_aff>> valuesAt(const Live &live, const isl::map &values, const Place &place) const;
+  Expr beforeLoop(const std::string &name, const Expr &value, const Place &place) const;
   Expr counterValue(const isl::pw_aff &value, const IntegerType &type, const Place &place) const;
 
   // DeviceKernels.cpp

@@ -20,6 +20,15 @@ std::vector<std::optional<isl::pw_aff>> Printer::valuesAt(const Live &live, cons
   return found;
 }
 
+/// Gives a name to a value that the innermost loop does not change, if there is a place for that before the loop.
+Expr Printer::beforeLoop(const std::string &name, const Expr &value, const Place &place) const {
+  if (!place.beforeLoop || identifiersIn(value.text).contains(place.counter)) return value;
+  for (const Definition &known : *place.beforeLoop)
+    if (known.text.ends_with(" " + known.name + " = " + value.text + ";"))
+      return Expr{known.name, Expr::Primary, value.wide, value.low, value.high};
+  return loopNames->define(name, value, *place.beforeLoop);
+}
+
 /// An `int` counter is the loop's own plus what the loop does not change, so that compilers see it step evenly.
 Expr Printer::counterValue(const isl::pw_aff &value, const IntegerType &type, const Place &place) const {
   const Expr whole = expressions.value(value, place.known);
@@ -34,8 +43,12 @@ Expr Printer::counterValue(const isl::pw_aff &value, const IntegerType &type, co
     for (const int sign : {1, -1}) {
       const isl::pw_aff rest = simplify(value.sub(parameter(0, loop).scale(islValue(sign))), place.known);
       if (involves(rest, loop) || !fitsInt(rest, place.known)) continue;
-      return {Expressions::narrow(expressions.value(rest, place.known)).at(Expr::Sum) + (sign > 0 ? " + " : " - ") +
-              loop};
+      const Expr wide = expressions.value(rest, place.known);
+      Expr start = Expressions::narrow(wide);
+      // GCC would move the whole sum into unsigned arithmetic, and then gather the elements one by one.
+      if (place.inLanes && loop == place.counter && wide.wide && wide.precedence == Expr::Sum)
+        start = beforeLoop(loop + "_base", start, place);
+      return {start.at(Expr::Sum) + (sign > 0 ? " + " : " - ") + loop};
     }
   }
   return Expressions::narrow(whole);

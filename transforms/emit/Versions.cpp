@@ -91,6 +91,28 @@ std::vector<isl::set> Printer::casesOf(const Lives &lives, int position) const {
   return cases;
 }
 
+/// If the values have a gap: the few that are not part of a run, as disjoint sets of one value each. A row of a ring
+/// has them where a cross-shaped stencil needs its ends later than its middle.
+static std::vector<isl::set> straysOf(const isl::set &values) {
+  constexpr int MostPieces = 8, MostStrays = 4;
+  if (values.n_basic_set() < 2 || values.n_basic_set() > MostPieces) return {};
+  std::vector<isl::set> singles, strays;
+  isl::set covered = isl::set::empty(values.space());
+  for (const isl::set piece : disjunctsOf(values))
+    if (unflatten(piece, 0).is_single_valued())
+      singles.push_back(piece);
+    else
+      covered = covered.unite(piece);
+  if (singles.empty() || covered.is_empty() || count(singles) > MostStrays) return {};
+  const isl::map upward = call(isl_map_lex_le, universe(1).space());
+  if (values.apply(upward).intersect(values.apply(upward.reverse())).is_subset(values)) return {};
+  for (const isl::set &single : singles) {
+    if (const isl::set stray = single.subtract(covered).coalesce(); !stray.is_empty()) strays.push_back(stray);
+    covered = covered.unite(single);
+  }
+  return strays;
+}
+
 Code Printer::inParts(const Lives &lives, int depth, int position, const Place &place, int divisions,
                       const Body &inside) {
   if (lives.empty()) return {};
@@ -103,8 +125,19 @@ Code Printer::inParts(const Lives &lives, int depth, int position, const Place &
   if (!mayCut) return scan(lives, depth, position, place, true, inside);
   const isl::set all = uniteWithin(shadows(lives, position), place.known).intersect_params(place.known);
   if (unflatten(all, 0).is_single_valued()) return inside(lives, place);
-  const Partition partition = partitionOf(all, casesOf(lives, position), divisions > 0);
   const auto part = [&](const isl::set &values) { return restricted(lives, position, values, place.known); };
+  // Lanes may run in any order, so single values beside a gap need no loop that tests each value between them.
+  if (const std::vector<isl::set> strays = self.vector && divisions > 0 ? straysOf(all) : std::vector<isl::set>();
+      !strays.empty()) {
+    Code code;
+    isl::set rest = all;
+    for (const isl::set &stray : strays) {
+      code.append(scan(part(stray), depth, position, place, false, inside).scoped());
+      rest = rest.subtract(stray);
+    }
+    return code.append(inParts(part(rest.coalesce()), depth, position, place, divisions - 1, inside).scoped());
+  }
+  const Partition partition = partitionOf(all, casesOf(lives, position), divisions > 0);
   const auto knowing = [&](const isl::set &condition) {
     Place narrower = place;
     narrower.known = place.known.intersect(condition).coalesce();
