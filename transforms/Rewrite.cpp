@@ -182,9 +182,11 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   rewrite.moved = text.moved;
   if (options.verify && !printed.empty()) rewrite.preludes.emplace(VerifyRuntime);
   if (options.fallback != Options::Fallback::Original && !printed.empty()) rewrite.preludes.emplace(ReportingPrelude);
+  if (std::ranges::any_of(printed, [](const PrintedRegion &each) { return each.loops.uses("loopweave_devices"); }))
+    rewrite.preludes.emplace(DevicesPrelude);
   // Clang warns of a vector loop that it leaves scalar, and does so at the start of the function.
   if (std::ranges::any_of(printed, [](const PrintedRegion &each) {
-        return each.loops.uses("simd") || each.loops.uses("vectorize_width");
+        return each.loops.uses("simd") || each.loops.uses("vectorize_width") || each.loops.uses("unroll");
       }))
     rewrite.preludes.emplace("#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wpass-failed\"\n#endif\n");
   return rewrite;

@@ -203,6 +203,16 @@ struct Statement {
   bool absorbed = false;          ///< `inline` has left nothing for it to do.
   /// Calls and constructs that a device cannot run.
   std::vector<Effect> hostOnly = {};
+  // What the model does not show of its text, and of the functions that it calls:
+  bool hasOwnLoop = false;
+  bool indexesOwnArray = false; ///< It has an array to itself, and may subscript that by a value that varies.
+
+  /// Its code now includes that of `other`.
+  void takeTraitsOf(const Statement &other) {
+    hostOnly.insert(hostOnly.end(), other.hostOnly.begin(), other.hostOnly.end());
+    hasOwnLoop |= other.hasOwnLoop;
+    indexesOwnArray |= other.indexesOwnArray;
+  }
 };
 
 /// What the user's own OpenMP pragma asks of a loop.

@@ -10,6 +10,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from build import PEERS, BenchError, Builder
 from catalog import EXAMPLES, HERE, KERNELS, Kernel
 
 NVIDIA = (
-    *("-foffload=nvptx-none", "-foffload-options=nvptx-none=-misa=sm_80", "-foffload-options=-lm"),
+    *("-foffload=nvptx-none", "-foffload-options=nvptx-none=-misa=sm_80", "-foffload-options=-lm -latomic"),
     *("-fcf-protection=none", "-fno-stack-protector", "-no-pie"),
 )
 # For each: the dialect, and the compiler's command.
@@ -29,10 +30,22 @@ TOOLCHAINS = {
     "clang-openmp": ("openmp", ("clang++-19", "-O3", "-fopenmp", "--offload-arch=sm_90", "-foffload-lto")),
     "host-device": ("openmp", ("clang++-22", "-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")),
 }
-NVCC = ("nvcc", "-O3", "-std=c++17", "--extended-lambda", "-arch=compute_80")
+NVCC = ("nvcc", "-O3", "-std=c++17", "--extended-lambda", "-arch=sm_90")
 INCLUDES = (f"-I{EXAMPLES}", f"-I{PEERS}")
 CHECKED_SIZE = (70, 131, 37)
-TIMED_SIZES = {"sgemm": (4096, 4096, 4096), "heat2d": (100, 4096)}
+# Each moves a gigabyte or more, so that the launch is a small part of its time.
+TIMED_SIZES = {
+    "fuse_split": (16384, 16000),
+    "two_results": (200_000_000,),
+    "add_concat_add": (8192, 16384),
+    "tiled_relu": (16384, 8192, 16),
+    "blur": (16384, 16384),
+    "unsharp": (8192, 8192),
+    "harris": (8192, 12288),
+    "sgemm": (4096, 4096, 4096),
+    "heat2d": (10, 16384),
+}
+TRAFFIC: dict[str, Callable[..., int]] = {"heat2d": lambda steps, n: 16 * steps * n * n, "harris": lambda h, w: 16 * h * w}
 
 
 def gpu_kernels() -> list[Kernel]:
@@ -54,7 +67,7 @@ def versions(kernel: Kernel) -> dict[str, str]:
 
 def build(builder: Builder, kernel: Kernel, options: argparse.Namespace) -> dict[str, object]:
     def place(name: str, source: Path, command: tuple[str, ...]) -> str:
-        words = [*command, "-ffp-contract=off", "-fno-math-errno", *INCLUDES, str(source), "-o", "{output}"]
+        words = [*command, "-ffp-contract=fast", "-fno-math-errno", *INCLUDES, str(source), "-o", "{output}"]
         headers = (EXAMPLES / "harness.h").read_bytes() + (PEERS / "resident.h").read_bytes()
         shutil.copy(builder.step(kernel.name, words, headers), options.out / name)
         return name
@@ -69,7 +82,8 @@ def build(builder: Builder, kernel: Kernel, options: argparse.Namespace) -> dict
             rewrite = [str(builder.tool), str(source), "-o", "{output}", f"--offload={dialect}", "--fallback=abort"]
             woven = builder.step(source.name, [*rewrite, "--", *INCLUDES], builder.version)
             programs[f"{toolchain} {version}"] = place(f"{kernel.name}-{toolchain}-{version}", woven, command)
-    size = TIMED_SIZES.get(kernel.name, kernel.sizes["large"])
+    size = TIMED_SIZES[kernel.name]
+    traffic = TRAFFIC.get(kernel.name, kernel.traffic)
     plain = builder.source(kernel.path.name, kernel.path.read_text(encoding="utf-8"))
     return {
         "name": kernel.name,
@@ -77,7 +91,7 @@ def build(builder: Builder, kernel: Kernel, options: argparse.Namespace) -> dict
         "programs": programs,
         "checked": CHECKED_SIZE,
         "timed": size,
-        "bytes": kernel.traffic(*size) if kernel.traffic else 0,
+        "bytes": traffic(*size) if traffic else 0,
         "pipeline": kernel.group in ("founding", "image"),
     }
 

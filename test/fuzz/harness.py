@@ -38,7 +38,8 @@ BUILDS = {
         Build("address", "clang-22", "clang++-22", ("-O0", "-fopenmp", *ADDRESS)),
         # GCC 12's vectorizer of straight-line code drops roundings to float; see docs/safety.md.
         Build("gcc", "gcc", "g++", ("-O2", "-fno-tree-slp-vectorize", "-fopenmp", "-foffload=disable")),
-        Build("clang", "clang-22", "clang++-22", ("-O2", "-march=native", "-fopenmp")),
+        # With AVX-512, Clang 22 miscompiles some of the original loops; see docs/safety.md.
+        Build("clang", "clang-22", "clang++-22", ("-O2", "-march=native", "-mno-avx512f", "-fopenmp")),
         Build("thread", "clang-22", "clang++-22", ("-O0", "-fopenmp", "-fsanitize=thread")),
         Build("device", "clang-22", "clang++-22", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")),
     )

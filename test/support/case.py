@@ -11,6 +11,7 @@ start of a line ask for more:
   // args: OPTION...    options for the rewriter
   // std: NAME          the language standard, if not c11 or c++20
   // clang-only         no GCC build
+  // optimized          also under Clang at -O3 for this machine, where sanitizers would keep loops scalar
   // trace: REGEX       the tags that probe() prints, without OpenMP, match this
   // count: P=8 C=4     how often each tag is printed
   // occurs: N REGEX    matches in the output between "// begin" and "// end"; N+ for at least N
@@ -31,7 +32,7 @@ Result = subprocess.CompletedProcess[str]
 
 HELPERS = Path(__file__).resolve().parents[1] / "cases"
 KEY = re.compile(
-    r"^// (refused|may-refuse|fallback|args|std|clang-only|trace|count|occurs|max-rss-mb)(?::(.*)|\s*)$", re.M
+    r"^// (refused|may-refuse|fallback|args|std|clang-only|optimized|trace|count|occurs|max-rss-mb)(?::(.*)|\s*)$", re.M
 )
 WARNINGS = ["-Wall", "-Wextra", "-Wno-unknown-pragmas"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize=vla-bound", "-fno-sanitize-recover=all"]
@@ -142,6 +143,8 @@ class Case:
         builds = [(self.clang, strict, ["-O1", "-fopenmp", *SANITIZERS])]
         if not self.keys["clang-only"]:
             builds.append((self.gcc, usual, ["-O2", "-fopenmp", "-fopenacc", "-foffload=disable"]))
+        if self.keys["optimized"]:
+            builds.append((self.clang, strict, ["-O3", "-march=native", "-fopenmp"]))
         if re.search(r"omp\s+target", usual.read_text(errors="replace")):
             builds.append((self.clang, strict, ["-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"]))
         for compiler, file, flags in builds:

@@ -199,8 +199,8 @@ private:
   }
 
   /// One kernel. A block computes what its tile of the last stage needs of the others, in shared memory.
-  Recipe inBlocks(const Group &group, bool inlines, bool moves) const {
-    constexpr std::int64_t Rows = 16, Columns = 32, Threads = 256;
+  Recipe inBlocks(const Group &group, bool inlines, bool moves, std::int64_t rows = 32) const {
+    constexpr std::int64_t Columns = 32, Threads = 1024;
     const Nest &host = stages[group.host];
     Writer writer(survey, host);
     const std::vector<Nest> moved = inlineProducers(group, inlines, writer);
@@ -211,7 +211,7 @@ private:
     Names blocks, threads;
     for (const int loop : loops) blocks.push_back(survey.nameOf(loop));
     if (loops.size() > 1 && !survey.isShort(loops.end()[-2])) {
-      const Names tiles = writer.tile({blocks.end() - 2, blocks.end()}, {Rows, Columns});
+      const Names tiles = writer.tile({blocks.end() - 2, blocks.end()}, {rows, Columns});
       std::copy_n(tiles.begin(), 2, blocks.end() - 2);
       threads = {tiles[2], tiles[3]};
     } else {
@@ -277,7 +277,8 @@ private:
       };
       const std::vector<Recipe> recipes =
           survey.offloads
-              ? std::vector{inBlocks(group, true, true), inBlocks(group, false, true), inBlocks(group, true, false)}
+              ? std::vector{inBlocks(group, true, true), inBlocks(group, true, true, 8),
+                            inBlocks(group, false, true, 16), inBlocks(group, true, false)}
               : std::vector{placed(group, true, true), placed(group, false, true), placed(group, false, false)};
       choices.insert(choices.begin(), {recipes, oneByOne});
     }

@@ -15,6 +15,10 @@ static bool fitsStack(const Region &region, const Plan &plan, const Buffer &buff
   return single || constantBytes(region, plan, buffer).value_or(INT64_MAX) <= limits::StackBytes;
 }
 
+static std::string derivedName(const View &view, const std::string &suffix) {
+  return view.name + (view.name.ends_with('_') ? "" : "_") + suffix;
+}
+
 std::string Printer::typeOf(const Buffer &buffer) const {
   const Variable &variable = region.variables[buffer.variable];
   const bool wraps = buffer.reduction == Reduction::Add || buffer.reduction == Reduction::Multiply;
@@ -74,8 +78,21 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
     if (device && device->plan.registers.contains(index)) view.sizes[0] = {place.teamParts};
 
     if (view.onStack) {
-      std::string declaration = type + " " + view.name;
-      for (const Expr &size : view.sizes)
+      const bool shared = device && device->plan.shared.contains(index);
+      const bool indirect = shared && options.offload == Options::Offload::OpenACC &&
+                            std::ranges::any_of(view.sizes, [](const Expr &size) { return size.literal != 1; });
+      const std::string object = indirect ? names.claim(derivedName(view, "memory")) : view.name;
+      std::string declaration = type + " " + object;
+      std::vector<Expr> extents = view.sizes;
+      if (shared && device->plan.rowPadding.contains(index)) {
+        view.hasFlatRows = true;
+        view.pitches.resize(view.sizes.size());
+        Expr row = Expressions::number(1);
+        for (int axis = count(view.sizes) - 1; axis > 0; axis--)
+          view.pitches[axis] = std::exchange(row, expressions.multiply(row, view.sizes[axis]));
+        extents = {view.sizes[0], expressions.add(row, Expressions::number(device->plan.rowPadding.at(index)))};
+      }
+      for (const Expr &size : extents)
         if (size.literal != 1) declaration += "[" + size.text + "]";
       const bool isArray = declaration.ends_with(']');
       if (isArray && constantBytes(region, plan, buffer) >= CacheLine / 2)
@@ -85,6 +102,11 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
       if (isArray && !place.teamParts.empty() && !device->plan.registers.contains(index) &&
           (variable.isInteger || variable.isFloating))
         declaration += region.target.isCxx ? " = {}" : " = {0}";
+      if (indirect)
+        declaration += ";\n__typeof__(" + object + " + 0) " + view.name + " = " + object + "; " +
+                       device->macros.at(Macro::SharedArray) + "(" + view.name + ", " + object + ")";
+      else if (shared)
+        declaration += "; " + device->macros.at(Macro::Shared) + "(" + object + ")";
       definitions.push_back({view.name, declaration + ";"});
     } else {
       if (!variable.isPlain && variable.localDepth < 0)
@@ -94,9 +116,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
       view.pitches.resize(view.sizes.size());
       for (int axis = count(view.sizes) - 1; axis >= 0; axis--) {
         view.pitches[axis] =
-            view.sizes[axis].literal == 1
-                ? total
-                : names.define(view.name + (view.name.ends_with('_') ? "" : "_") + "pitch", total, definitions);
+            view.sizes[axis].literal == 1 ? total : names.define(derivedName(view, "pitch"), total, definitions);
         // Rows start on cache lines, and never a multiple of the cache's size apart.
         const std::int64_t line = CacheLine / variable.bytes;
         const bool isRow = total.literal == 1 && !view.sizes[axis].literal && CacheLine % variable.bytes == 0 &&
@@ -111,7 +131,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
       // A team allocates before its loop, which may have no iteration.
       const std::string test = expressions.test(used, place.justThreaded ? wholeRegion : place.known);
       if (!test.empty()) total = Expressions::choose({test, Expr::Or}, total, Expressions::number(0));
-      const std::string memory = names.claim(view.name + (view.name.ends_with('_') ? "" : "_") + "memory");
+      const std::string memory = names.claim(derivedName(view, "memory"));
       const std::string &size = region.target.sizeType;
       definitions.push_back({memory, "char *const " + memory + " = (char *)__builtin_malloc(sizeof(" + type + ") * (" +
                                          size + ")" + total.at(Expr::Unary) + " + 64);\nif (!" + memory +
@@ -120,6 +140,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
                                             memory + " + (-(" + size + ")" + memory + " & 63));"});
       allocations.emplace_back(view.name, memory);
       totals[index] = total;
+      if (device && device->plan.buffers.contains(index)) view.deviceSize = names.claim(derivedName(view, "size"));
       within.beforeLoop = nullptr; // Its pitches are not known there.
     }
     within.views[index] = view;
@@ -135,20 +156,20 @@ std::string Printer::subscripted(const View &view, const std::vector<Expr> &indi
   // A position in a ring, or a row's place, is worked out before the innermost loop.
   const auto hoisted = [&](const Expr &value) {
     const bool costly = value.text.find_first_of("%?&/") != std::string::npos;
-    return costly ? beforeLoop(view.name + (view.name.ends_with('_') ? "" : "_") + "row", value, place) : value;
+    return costly ? beforeLoop(derivedName(view, "row"), value, place) : value;
   };
   std::string text = view.name;
   Expr offset = Expressions::number(0);
   for (int axis = 0; axis < count(view.sizes); axis++) {
     if (view.sizes[axis].literal == 1) continue;
     const bool exact = !indices[axis].userText;
-    if (view.onStack)
+    if (view.onStack && (axis == 0 || !view.hasFlatRows))
       text += "[" + (exact ? hoisted(indices[axis]) : indices[axis]).text + "]";
     else
       offset = expressions.add(offset, exact ? hoisted(expressions.multiply(indices[axis], view.pitches[axis]))
                                              : expressions.multiply(indices[axis], view.pitches[axis]));
   }
-  return view.onStack ? text : text + "[" + offset.text + "]";
+  return view.onStack && !view.hasFlatRows ? text : text + "[" + offset.text + "]";
 }
 
 std::string Printer::bufferElement(const Live &live, int access, int index, const Place &place,
@@ -210,6 +231,8 @@ std::string Printer::bufferElement(const Live &live, int access, int index, cons
     indices.push_back(buffer.axes[axis].ring ? Expressions::remainder(position, size) : position);
     indices.back().userText = position.userText;
   }
+  if (view.onStack && std::ranges::any_of(indices, [](const Expr &each) { return !each.literal; }))
+    indexedOnStack.insert(index);
   return subscripted(view, indices, place);
 }
 

@@ -58,13 +58,15 @@ Code Printer::withDeviceData(const std::function<Code()> &inside) {
   if (!device) return inside();
   for (const auto &[variable, span] : device->spans) usedVariables.insert(variable);
   Names names(*this);
-  device->spread = {names.claim("OVER_GRID"), names.claim("OVER_BLOCK")};
-  return Code(device->enter).append(withSpreadMacros(device->spread, inside().scoped())).append(device->leave);
+  device->macros = nameMacros([&](const std::string &wanted) { return names.claim(wanted); });
+  return Code(device->enter)
+      .append(withMacros(options.offload, device->macros, inside().scoped()))
+      .append(device->leave);
 }
 
 Code Printer::deviceBuffer(int buffer, const View &view, const Expr &size, const Code &code) {
-  if (!device || !device->plan.buffers.contains(buffer) || !code.uses(view.name)) return code;
-  const std::string name = claimName(taken, view.name + (view.name.ends_with('_') ? "size" : "_size"));
+  const std::string &name = view.deviceSize;
+  if (name.empty() || !code.uses(view.name)) return code;
   Code all;
   all.declare("const " + expressions.wideType + " " + name + " = " + size.text + "; (void)" + name + ";");
   device->remarks.push_back(region.variables[plan.buffers[buffer].variable].name +
@@ -110,10 +112,7 @@ std::string Printer::deviceElement(const Live &live, int access, const Place &pl
   }
   if (exact.size() == variable.axes.size()) offset = contiguousOffset(variable, exact, place).value_or(offset);
   const DeviceSpan &span = device->spans.at(self.variable);
-  const std::vector<int> &partial = live.leaf->routes[access].accumulators;
-  const bool reduces = !partial.empty() && !plan.buffers[partial[0]].isScalar();
-  return (reduces ? place.views.at(partial[0]).name : span.pointer) + "[" +
-         expressions.subtract(offset, span.first).text + "]";
+  return span.pointer + "[" + expressions.subtract(offset, span.first).text + "]";
 }
 
 /// Numbers that the user's text reads from members, globals or calls come from locals of the host instead.
@@ -261,7 +260,7 @@ Code Printer::launch(const Lives &lives, const Code &code, Launch launch, Kernel
     if (code.uses(span.pointer)) launch.arrays.push_back(span.pointer + "[0:" + span.size + "]");
   for (const int buffer : device->plan.buffers)
     if (place.views.contains(buffer) && code.uses(place.views.at(buffer).name))
-      launch.arrays.push_back(place.views.at(buffer).name + "[0:1]");
+      launch.arrays.push_back(place.views.at(buffer).name + "[0:" + place.views.at(buffer).deviceSize + "]");
 
   Code before = kernel.before, after;
   for (const auto &[size, name] : kernel.sizes)
@@ -283,7 +282,7 @@ Code Printer::launch(const Lives &lives, const Code &code, Launch launch, Kernel
           .append(Code(name + " = " + variable.base + ";").when(test));
     if (changed.contains(index)) after.append(Code(variable.base + " = " + name + ";").when(test));
   }
-  return before.append(launchPragma(options.offload, launch)).append(code).append(after).scoped();
+  return before.append(launchPragma(options.offload, device->macros, launch)).append(code).append(after).scoped();
 }
 
 Code Printer::onOneThread(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside) {
@@ -344,90 +343,6 @@ std::optional<Code> Printer::besideKernels(const Lives &lives, int depth, const 
   if (all(canMove) && all(isPure) && std::ranges::all_of(plan.buffers, isLocal))
     return onOneThread(lives, place, inside);
   return std::nullopt;
-}
-
-/// The most threads that the schedule asks of a block, in whole warps.
-std::int64_t Printer::threadsOfBlock(const Lives &lives, int depth) const {
-  constexpr std::int64_t Warp = 32, MostThreads = 1024;
-  std::int64_t most = 0;
-  for (const Live &live : lives)
-    for (int level = depth + 1; level < count(live.leaf->loops) && live.leaf->statement < count(region.statements);
-         level++)
-      if (plan.loops[live.leaf->loops[level]].gpuThreads)
-        most = std::max(most, plan.tripCount(live.leaf->loops[level]).value_or(0));
-  if (const auto team = device->plan.teams.find(lives.front().leaf->loops[depth]); team != device->plan.teams.end())
-    most = team->second.threads;
-  return std::min((most + Warp - 1) / Warp * Warp, MostThreads);
-}
-
-/// Only Clang on a GPU gives a block exactly the threads that it asks for. Elsewhere a thread stands in for several, so
-/// it has room for the registers of all, and the static schedule gives it the same ones in each loop.
-Code Printer::inTeam(const Lives &lives, int depth, const Place &place) {
-  const Team &team = device->plan.teams.at(lives.front().leaf->loops[depth]);
-  return withBuffers(team.sharedBuffers, place, [&](Place within) {
-    Names names(*this);
-    within.teamParts = names.claim("parts");
-    const std::string threads = std::to_string(team.threads), own = names.claim("own"), thread = names.claim("thread");
-    Code start("#if defined __clang__ && (defined __NVPTX__ || defined __AMDGCN__)");
-    start.add("enum { " + within.teamParts + " = 1 };")
-        .add("int " + own + " = 0;")
-        .add("#pragma omp for schedule(static, 1) nowait");
-    start.add("for (int " + thread + " = 0; " + thread + " < " + threads + "; " + thread + "++) " + own + "++;");
-    start.add("if (" + own + " > 1) __builtin_trap();");
-    start.add("#else").add("enum { " + within.teamParts + " = " + threads + " };").add("#endif");
-    return Code().addOpenMP("parallel").append(start.append(body(lives, depth, within)).under(""));
-  });
-}
-
-Code Printer::deviceLoop(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside) {
-  const int index = lives.front().leaf->loops[depth];
-  const Loop &self = plan.loops[index];
-  Launch how{!place.kernel, self.gpuBlocks.has_value(), self.gpuThreads.has_value(), self.vector.has_value()};
-  how.reductions = reductionClauses(index, place);
-  Place within = place;
-  within.inLanes |= how.lanes || options.offload == Options::Offload::OpenACC;
-  how.inTeam = !place.teamParts.empty();
-  const bool hasLanes = std::ranges::any_of(lives, [&](const Live &live) {
-    return std::ranges::any_of(live.leaf->loops, [&](int each) { return plan.loops[each].vector.has_value(); });
-  });
-  // All the loops of a team must be dealt out alike.
-  const bool teamHasLanes =
-      how.inTeam && std::ranges::any_of(plan.loops, [](const Loop &each) { return each.vector.has_value(); });
-  if (how.threads && !hasLanes && !teamHasLanes)
-    how.spread = how.blocks ? device->spread.overGrid : device->spread.overBlock;
-  if (place.kernel) return launchPragma(options.offload, how).append(inside(lives, within).under(head.text));
-
-  Kernel kernel;
-  within.kernel = &kernel;
-  for (int buffer = 0; buffer < count(plan.buffers); buffer++) {
-    const Buffer &partial = plan.buffers[buffer];
-    if (partial.kind != Buffer::Kind::Accumulator || partial.scope != index || partial.isScalar()) continue;
-    const DeviceSpan &span = device->spans.at(partial.variable);
-    const std::string name = claimName(taken, region.variables[partial.variable].name + "_part"),
-                      spare = claimName(taken, name + "_spare"), length = claimName(taken, name + "_size"),
-                      section = name + "[0:" + length + "]";
-    within.views[buffer] = {name, {}, {}, false};
-    // GCC cannot reduce into an empty section.
-    const std::string type = typeOf(partial);
-    kernel.before.declare(type + " " + spare + " = 0, *" + name + " = " + span.size + " > 0 ? (" + type + " *)" +
-                          span.pointer + " : &" + spare + ";");
-    kernel.before.declare("const " + expressions.wideType + " " + length + " = " + span.size + " > 0 ? " + span.size +
-                          " : 1;");
-    how.results.push_back(section);
-    how.spread.clear();
-    how.reductions += (how.reductions.empty() ? "" : " ") + reductionClause(partial.reduction, section);
-  }
-  if (!how.threads) how.threadCount = threadsOfBlock(lives, depth);
-  for (const int buffer : device->plan.registers)
-    if (kernelOf(plan, plan.buffers[buffer]) == index)
-      device->remarks.push_back(region.variables[plan.buffers[buffer].variable].name +
-                                ": each thread keeps its part in registers");
-  device->remarks.push_back("kernel over " + self.name + ": " +
-                            (!how.blocks           ? "the threads of one block"
-                             : how.threads         ? "blocks and threads"
-                             : how.threadCount > 0 ? "blocks of " + std::to_string(how.threadCount) + " threads"
-                                                   : "blocks"));
-  return launch(lives, withHostNames(lives, inside(lives, within), kernel).under(head.text), how, kernel, place);
 }
 
 } // namespace loopweave

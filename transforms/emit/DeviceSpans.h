@@ -20,7 +20,7 @@ struct DeviceData {
   std::map<int, DeviceSpan> spans = {}; ///< By variable.
   Code enter = {}, leave = {};
   std::vector<std::string> remarks = {};
-  SpreadMacros spread = {};
+  Macros macros = {};
 };
 
 /// Adds to the guard what the spans take for granted.

@@ -28,6 +28,16 @@ std::vector<Expr> Printer::coordinates(const Walk &walk, const Expr &index) cons
   return point;
 }
 
+std::vector<Definition> Printer::counterDefinitions(const std::vector<std::string> &counters,
+                                                    const std::vector<Expr> &values) const {
+  std::vector<Definition> definitions;
+  definitions.reserve(counters.size());
+  for (int part = 0; part < count(counters); part++)
+    definitions.push_back(
+        {counters[part], "const " + expressions.wideType + " " + counters[part] + " = " + values[part].text + ";"});
+  return definitions;
+}
+
 Expr Printer::flatIndex(const Walk &walk, const std::vector<Expr> &point) const {
   Expr index = number(0);
   for (int part = 0; part < count(point); part++)
@@ -85,11 +95,11 @@ Code Printer::fusedLoop(const Lives &lives, int depth, const Place &place) {
     const std::optional<std::vector<std::int64_t>> threads =
         inBlock ? threadBox(plan, lives.front().leaf->loops[depth]) : std::nullopt;
     for (int part = 0; part < self.width; part++) {
-      constexpr std::int64_t LongestRow = 256;
+      constexpr std::int64_t LongestRow = 2048;
       const isl::pw_aff low = threads ? constant(0, 0) : simplify(leastOf(points, part).value(), inside.known);
       isl::pw_aff high =
           threads ? constant(0, (*threads)[part] - 1) : simplify(greatestOf(points, part).value(), inside.known);
-      if (inBlock && part > 0)
+      if (inBlock)
         if (const std::optional<std::int64_t> reach =
                 ceilingOf(tupleOf(0, {high.sub(low)}).range().intersect_params(inside.known), 0);
             reach && *reach < LongestRow)
@@ -149,6 +159,7 @@ Code Printer::tiles(const Lives &lives, int depth, const Walk &walk, const Place
     const Expr tiles = Expressions::divide(expressions.add(walk.length, number(size - 1)), number(size));
     head.text =
         "for (" + expressions.wideType + " " + name + " = 0; " + name + " < " + tiles.text + "; " + name + "++)";
+    if (self.onDevice()) head.range = {expressions.wideType, name, number(0), tiles};
     const Expr done = expressions.multiply(number(size), {name});
     tile.start = names.define(name + "_start", expressions.add(walk.start, done), definitions);
     const bool even = walk.length.literal && *walk.length.literal % size == 0;
@@ -212,6 +223,8 @@ Code Printer::flatPoints(const Lives &lives, int depth, const Walk &walk, const 
   inside.beforeLoop = nullptr;
   const Lives left = restricted(lives, positionOf(lives, depth), point, inside.known);
 
+  if (self.gpuThreads) return overThreads({lives, left, depth, walk, name, counters, place.known}, inside);
+
   const std::optional<std::int64_t> row = walk.extentTexts.back().literal;
   const bool inOneRow = walk.longest && row && walk.alignment % *walk.longest == 0 && *row % *walk.longest == 0;
   const auto at = [&](const Expr &offset) -> Body {
@@ -221,13 +234,9 @@ Code Printer::flatPoints(const Lives &lives, int depth, const Walk &walk, const 
       std::vector<Expr> where = coordinates(walk, inOneRow ? walk.start : here.flat->index);
       if (inOneRow) where.back() = expressions.add(where.back(), offset);
       const Code code = body(own, depth, here);
-      std::vector<Definition> definitions;
-      for (int part = 0; part < self.width; part++) {
-        definitions.push_back(
-            {counters[part], "const " + expressions.wideType + " " + counters[part] + " = " + where[part].text + ";"});
-        divides = divides || (!inOneRow && code.uses(counters[part]));
-      }
-      return code.after(definitions);
+      divides =
+          divides || (!inOneRow && std::ranges::any_of(counters, [&](const auto &each) { return code.uses(each); }));
+      return code.after(counterDefinitions(counters, where));
     };
   };
   const auto loopTo = [&](const Expr &end) {

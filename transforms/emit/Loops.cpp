@@ -60,7 +60,8 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
 Code Printer::body(const Lives &lives, int depth, const Place &place) {
   if (lives.empty()) return {};
   const int index = lives.front().leaf->loops[depth];
-  if (device && device->plan.teams.contains(index) && place.teamParts.empty()) return inTeam(lives, depth, place);
+  if (plan.loops[index].gpuBlocks && !plan.loops[index].gpuThreads && !place.inBlock)
+    return inBlock(lives, depth, place);
   std::vector<int> buffers;
   for (int buffer = 0; buffer < count(plan.buffers); buffer++)
     if (plan.buffers[buffer].scope == index && plan.buffers[buffer].kind != Buffer::Kind::Accumulator &&
@@ -78,9 +79,7 @@ Code Printer::body(const Lives &lives, int depth, const Place &place) {
 
 Code Printer::loop(const Lives &lives, int depth, const Place &place) {
   return withAccumulators(lives, depth, place, [&](const Lives &own, const Place &here) {
-    // A thread of a team must get the same iteration of each loop, so those are numbered alike.
-    if (loopOf(own, depth).width > 1 || (loopOf(own, depth).gpuThreads && !here.teamParts.empty()))
-      return fusedLoop(own, depth, here);
+    if (loopOf(own, depth).width > 1 || loopOf(own, depth).gpuThreads) return fusedLoop(own, depth, here);
     constexpr int Divisions = 3;
     return inParts(own, depth, positionOf(own, depth), here, Divisions,
                    [&](const Lives &left, const Place &inside) { return body(left, depth, inside); });

@@ -5,7 +5,7 @@
 
 namespace loopweave {
 
-static std::string operatorOf(Reduction reduction) {
+std::string operatorOf(Reduction reduction) {
   static const std::map<Reduction, std::string> operators{
       {Reduction::Add, "+"},   {Reduction::Multiply, "*"},    {Reduction::And, "&"},
       {Reduction::Or, "|"},    {Reduction::Xor, "^"},         {Reduction::Min, "min"},
@@ -13,7 +13,7 @@ static std::string operatorOf(Reduction reduction) {
   return operators.at(reduction);
 }
 
-static std::string identityOf(Reduction reduction, const Variable &variable, const std::string &type) {
+std::string identityOf(Reduction reduction, const Variable &variable, const std::string &type) {
   const bool isMin = reduction == Reduction::Min;
   if (reduction == Reduction::Multiply || reduction == Reduction::LogicalAnd) return "1";
   if (reduction == Reduction::And) return "(" + type + ")~0ULL";
@@ -27,7 +27,7 @@ static std::string identityOf(Reduction reduction, const Variable &variable, con
 /// Clang starts a floating-point minimum or maximum at a finite value, which is wrong when every term is infinite.
 static bool needsOwnReduction(const Buffer &buffer, const Variable &variable, const Place &place,
                               const Options &options) {
-  return variable.isFloating && (buffer.reduction == Reduction::Min || buffer.reduction == Reduction::Max) &&
+  return variable.isFloating && isExtreme(buffer.reduction) &&
          (!place.onDevice || options.offload == Options::Offload::OpenMP);
 }
 
@@ -64,7 +64,7 @@ Code Printer::mergeAccumulator(int buffer, const std::string &partial, const std
   const Variable &variable = region.variables[self.variable];
   const std::string type = typeOf(self), operation = operatorOf(self.reduction);
   std::string value = (type == variable.type ? target : "(" + type + ")" + target) + " " + operation + " " + partial;
-  if (self.reduction == Reduction::Min || self.reduction == Reduction::Max)
+  if (isExtreme(self.reduction))
     value = partial + (self.reduction == Reduction::Min ? " < " : " > ") + target + " ? " + partial + " : " + target;
   return "if (" + partial + " != " + identityOf(self.reduction, variable, type) + ") " + target + " = " + value + ";";
 }
@@ -79,6 +79,7 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
       const std::vector<int> &chain = live.leaf->routes[access].accumulators;
       const auto own = std::ranges::find(chain, index, [&](int buffer) { return plan.buffers[buffer].scope; });
       if (own == chain.end() || within.views.contains(*own) || !plan.buffers[*own].isScalar()) continue;
+      if (place.onDevice && reducesIntoArray(plan, live.leaf->routes[access])) continue;
       const Buffer &buffer = plan.buffers[*own];
       const Variable &variable = region.variables[buffer.variable];
       // The one cell is the same for every leaf that runs, so any of them can name it.
@@ -121,18 +122,16 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
   return start.append(inside(lives, within)).append(finish);
 }
 
-std::string Printer::reductionClause(Reduction reduction, const std::string &target) {
-  return "reduction(" + operatorOf(reduction) + " : " + target + ")";
-}
-
 std::string Printer::reductionClauses(int loop, const Place &place) const {
   std::vector<std::string> clauses;
   for (const auto &[index, view] : place.views)
     if (const Buffer &buffer = plan.buffers[index];
         buffer.kind == Buffer::Kind::Accumulator && buffer.scope == loop && buffer.isScalar())
-      clauses.push_back(needsOwnReduction(buffer, region.variables[buffer.variable], place, options)
-                            ? "reduction(extreme_" + view.name + " : " + view.name + ")"
-                            : reductionClause(buffer.reduction, view.name));
+      clauses.push_back("reduction(" +
+                        (needsOwnReduction(buffer, region.variables[buffer.variable], place, options)
+                             ? "extreme_" + view.name
+                             : operatorOf(buffer.reduction)) +
+                        " : " + view.name + ")");
   return join(clauses, " ");
 }
 
@@ -168,11 +167,20 @@ Code Printer::threadAccumulator(int buffer, const Lives &lives, const Place &pla
   return clear.when(used);
 }
 
+Code Printer::watchingOwnArrays(const Place &place, bool &found, const std::function<Code()> &inside) {
+  std::set<int> before = std::exchange(indexedOnStack, {});
+  const Code code = inside();
+  found = std::ranges::any_of(indexedOnStack, [&](int buffer) { return !place.views.contains(buffer); });
+  indexedOnStack.merge(before);
+  return code;
+}
+
 Code Printer::marked(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside) {
   if (lives.empty()) return {};
   const int index = lives.front().leaf->loops[depth];
   const Loop &self = plan.loops[index];
-  if (self.onDevice()) return deviceLoop(lives, depth, head, place, inside);
+  if (self.onDevice())
+    return deviceLoop(lives, depth, place, [&](const Place &within) { return Spread{head, inside(lives, within)}; });
   const InheritedOpenMP clauses = self.inherited.value_or(InheritedOpenMP{});
   const bool threads = self.parallel && !place.justThreaded,
              lanes = self.vector && !place.inLanes && !place.threadsOnly;
@@ -182,22 +190,33 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
   within.inThreads |= threads;
   within.inLanes |= lanes;
   const bool ownLength = self.lanes > 0 || !self.vector || !self.vector->name.starts_with("omp");
-  const std::string simd =
-      !lanes ? ""
-             : withClauses("simd", {self.lanes > 0 ? "simdlen(" + std::to_string(self.lanes) + ")" : "",
-                                    ownLength ? "" : clauses.simdClauses});
+  bool ownArrays = false;
+  const auto simd = [&]() -> std::string {
+    if (!lanes) return "";
+    // Clang takes no lane's independence on trust in a loop that has a `safelen`.
+    if (ownArrays && (ownLength || !identifiersIn(clauses.simdClauses).contains("safelen")))
+      return "simd safelen(" + std::to_string(self.lanes > 0 ? self.lanes : DefaultLanes) + ")";
+    return withClauses("simd", {self.lanes > 0 ? "simdlen(" + std::to_string(self.lanes) + ")" : "",
+                                ownLength ? "" : clauses.simdClauses});
+  };
+  const auto loopAt = [&](const Place &here) {
+    return watchingOwnArrays(here, ownArrays, [&] { return inside(lives, here); }).under(head.text);
+  };
   const std::string reductions = reductionClauses(index, place);
   if (!threads) {
-    Code pragma = lanes ? Code().addOpenMP(withClauses(simd, {reductions})) : Code();
-    if (lanes && ownLength && reductions.empty()) {
-      if (const std::optional<Code> lines = inLines(lives, head, within, simd, inside)) return lines->scoped();
-      if (const std::int64_t row = registerRow(head); row > 0 && (self.lanes == 0 || self.lanes >= row))
-        // GCC moves a register tile through the stack unless the loops that fill and empty it are written out.
-        pragma =
-            asOneVector(row, copiesRegisters(region, plan, *lives.front().leaf) ? "GCC unroll " + std::to_string(row)
-                                                                                : "omp " + simd);
-    }
-    return pragma.append(inside(lives, within).under(head.text));
+    const bool plain = lanes && ownLength && reductions.empty();
+    const Code lines = watchingOwnArrays(within, ownArrays, [&] {
+      return plain ? inLines(lives, head, within, simd(), inside).value_or(Code()) : Code();
+    });
+    if (!lines.empty() && !ownArrays) return lines.scoped();
+    const Code loop = loopAt(within);
+    Code pragma = lanes ? Code().addOpenMP(withClauses(simd(), {reductions})) : Code();
+    if (const std::int64_t row = registerRow(head);
+        plain && !ownArrays && row > 0 && (self.lanes == 0 || self.lanes >= row))
+      // GCC moves a register tile through the stack unless the loops that fill and empty it are written out.
+      pragma = asOneVector(row, copiesRegisters(region, plan, *lives.front().leaf) ? "GCC unroll " + std::to_string(row)
+                                                                                   : "omp " + simd());
+    return pragma.append(loop);
   }
   const bool streams = std::ranges::any_of(lives, [](const Live &live) { return hasStreams(*live.leaf); });
 
@@ -209,11 +228,11 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
   const Code team = withBuffers(buffers, within, [&](const Place &here) {
     Code code, merge;
     for (const int buffer : partials) code.append(threadAccumulator(buffer, lives, here, merge));
-    const Code loop = inside(lives, here).under(head.text);
+    const Code loop = loopAt(here);
     const int collapsed = lanes ? 1 : collapsible(lives, depth, loop, place.threadsOnly);
     const bool together = buffers.empty() && !streams && !clauses.orphaned;
     code.addOpenMP(withClauses(together ? "parallel for" : "for",
-                               {simd, collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
+                               {simd(), collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
                                 together ? clauses.parallelClauses : "", clauses.forClauses,
                                 clauses.orphaned ? "" : reductions, together || clauses.orphaned ? "" : "nowait"}));
     code.append(loop).append(merge);

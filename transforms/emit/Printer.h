@@ -42,6 +42,8 @@ struct View {
   std::vector<Expr> sizes; ///< The points of a tile first, if it has a copy for each.
   std::vector<Expr> pitches;
   bool onStack = false;
+  bool hasFlatRows = false;    ///< On the stack: the axes after the first are one, by `pitches`.
+  std::string deviceSize = {}; ///< Names its number of elements, if kernels share it.
 };
 
 /// What the body of a loop over the elements of one cache line stores and reads along rows.
@@ -57,11 +59,13 @@ struct Lines {
   std::map<std::string, Row> inputs = {}; ///< By `Printer::rowOf`.
 };
 
-/// What the kernel being printed takes from the host.
+/// The kernel being printed, and what it takes from the host.
 struct Kernel {
   std::map<int, std::string> scalars; ///< The names of their copies, by variable.
   Code before;
   std::map<std::string, std::string> sizes = {}; ///< The same for `v.size()`, by that text.
+  bool hasLanes = false;    ///< The schedule has asked for them, so its loops are printed as they are.
+  std::int64_t threads = 0; ///< In a block. 0 leaves it to the compiler.
 };
 
 /// The bindings of a loop's one statement that the loop does not change. GCC gives up on a vector loop that declares a
@@ -88,6 +92,7 @@ struct Place {
   bool inThreads = false, inLanes = false;
   bool onDevice = false; ///< Arrays are reached through their spans.
   Kernel *kernel = nullptr;
+  bool inBlock = false;       ///< What the block shares has been declared.
   std::string teamParts = {}; ///< Inside a block's team: names how many threads' registers each real thread holds.
   std::map<std::pair<const Leaf *, int>, std::string> redirected = {}; ///< Sites that print as given.
   Lines *lines = nullptr;   ///< Set while the body of such a loop is printed.
@@ -105,6 +110,13 @@ struct Head {
   std::string text;
   std::vector<Definition> definitions = {}; ///< Come before it.
   std::optional<Range> range = {};
+};
+
+/// A loop over blocks or threads.
+struct Spread {
+  Head head;
+  Code body;
+  bool fillsBlocks = false; ///< Each iteration should have a thread of its own.
 };
 
 class Printer {
@@ -172,6 +184,8 @@ private:
   Code flatPoints(const Lives &lives, int depth, const Walk &walk, const Place &place, bool &divides);
   Code rows(const Lives &lives, int depth, int part, const Place &place);
   std::vector<Expr> coordinates(const Walk &walk, const Expr &index) const;
+  std::vector<Definition> counterDefinitions(const std::vector<std::string> &counters,
+                                             const std::vector<Expr> &values) const;
   Expr flatIndex(const Walk &walk, const std::vector<Expr> &point) const;
   std::optional<Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell,
                                        const Place &place) const;
@@ -182,10 +196,15 @@ private:
   /// Prints a loop between the start and the end of its scalar reductions.
   Code withAccumulators(const Lives &lives, int depth, const Place &place, const Body &inside);
   int collapsible(const Lives &lives, int depth, const Code &code, bool byRows) const;
-  static std::string reductionClause(Reduction reduction, const std::string &target);
   std::string reductionClauses(int loop, const Place &place) const;
   Code mergeAccumulator(int buffer, const std::string &partial, const std::string &target) const;
   Code threadAccumulator(int buffer, const Lives &lives, const Place &place, Code &merge);
+
+  /// Clang gives all the lanes of a loop one copy of an array that the body has on the stack, unless it can keep that
+  /// in registers. Prints a body, and tells whether it may have such an array.
+  Code watchingOwnArrays(const Place &place, bool &found, const std::function<Code()> &inside);
+  /// The buffers on the stack that have been printed with a subscript that varies; -1 for one inside a statement.
+  std::set<int> indexedOnStack;
 
   // Streams.cpp
   struct StreamUnit {
@@ -250,9 +269,6 @@ private:
   Code withDeviceData(const std::function<Code()> &inside);
   /// Gives a buffer memory on the device while `code` runs, if kernels share it.
   Code deviceBuffer(int buffer, const View &view, const Expr &size, const Code &code);
-  Code deviceLoop(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside);
-  /// The body of a loop over blocks whose threads stay together.
-  Code inTeam(const Lives &lives, int depth, const Place &place);
   /// A node of an offloaded region that has no device loop in it or around it. Nothing if its parts run on both sides.
   std::optional<Code> besideKernels(const Lives &lives, int depth, const Place &place);
   Code onHost(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside);
@@ -262,7 +278,56 @@ private:
   void localizeSizes(std::string &code, const Fragment &fragment, const Place &place);
   std::string deviceElement(const Live &live, int access, const Place &place, const Fragment *fragment);
   bool inDeviceMemory(const Live &live, int access) const;
+
+  // DeviceLoops.cpp
+  Code deviceLoop(const Lives &lives, int depth, const Place &place, const std::function<Spread(const Place &)> &print);
+  /// The body of a loop over blocks, after what its threads share.
+  Code inBlock(const Lives &lives, int depth, const Place &place);
   std::int64_t threadsOfBlock(const Lives &lives, int depth) const;
+
+  // DeviceThreads.cpp
+  /// A flat loop whose body is yet to be printed. `lives` are at the point that `counters` name, and `all` at any.
+  struct Points {
+    const Lives &all, &lives;
+    int depth;
+    const Walk &walk;
+    std::string index;
+    std::vector<std::string> counters;
+    isl::set knownOutside;
+  };
+  /// Deals out the points of a flat loop, several to each thread where that is faster.
+  Code overThreads(const Points &points, const Place &place);
+  Spread overGrid(const Points &points, const Place &place);
+  Spread overBlock(const Points &points, const Place &place);
+  /// The points of one thread, numbered by `part`.
+  struct Share {
+    Expr part;
+    std::vector<Definition> definitions = {}; ///< The index and the counters, given the part.
+    std::string exists = {};                  ///< Whether there is such a point.
+    std::string allExist = {};                ///< Whether the thread has all its points, if that is worth telling.
+  };
+  Code overShare(const Points &points, const Expr &index, const Share &share, const Place &place);
+  Place atPoint(const Points &points, const Expr &index, const Place &place) const;
+  /// Redirects the reads that come before any store to the device's memory, to values that `loads` fetches.
+  struct Preloads {
+    std::vector<Definition> arrays;
+    Code loads, store; ///< The second follows the body, if that ends with an update of such a value.
+  };
+  Preloads preload(const Lives &lives, int depth, const Expr &part, Place &place, Names &names);
+  /// Each iteration of the loop inside `depth` others is over quickly.
+  bool isBrief(const Live &live, int depth) const;
+
+  // Atomics.cpp
+  /// Prints a statement of a kernel so that its reductions into arrays are atomic.
+  Code withAtomicUpdates(const Live &live, const Place &place, const std::function<Code()> &inside);
+  /// What the site of such a reduction prints as, given the element.
+  std::string atomicSite(const Live &live, int access, const std::string &element) const;
+  /// The element that an update is due to, and the value that it brings.
+  struct PendingUpdate {
+    std::string target, value;
+  };
+  std::map<int, PendingUpdate> pendingUpdates; ///< By access.
+  std::string commitUpdate(const Live &live, int access) const;
 
   // Shared by all of them.
   const Statement &statementOf(const Live &live) const { return plan.statementOf(region, *live.leaf); }
@@ -296,6 +361,8 @@ private:
 
 /// The pragmas for a loop of that many lanes, a power of two. Compilers other than Clang get the pragma `others`.
 Code asOneVector(std::int64_t lanes, const std::string &others);
+std::string operatorOf(Reduction reduction);
+std::string identityOf(Reduction reduction, const Variable &variable, const std::string &type);
 bool hasStreams(const Leaf &leaf);
 /// Makes this thread's streamed stores visible to the others.
 Code storeFence();

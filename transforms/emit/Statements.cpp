@@ -101,8 +101,8 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
   const Route &route = live.leaf->routes[access];
   if (const auto found = place.redirected.find({live.leaf, access}); found != place.redirected.end())
     return found->second;
-  if (place.kernel && !route.accumulators.empty() && !plan.buffers[route.accumulators.back()].isScalar())
-    return deviceElement(live, access, place, fragment);
+  if (place.kernel && reducesIntoArray(plan, route))
+    return atomicSite(live, access, storedElement(live, access, place, fragment));
   if (!route.accumulators.empty()) return bufferElement(live, access, route.accumulators.back(), place, fragment);
 
   std::optional<std::string> element;
@@ -283,6 +283,7 @@ Code Printer::statement(const Live &live, const Place &place) {
                : print(part, there).when(expressions.test(part.points.params(), place.known)).scoped();
   };
   Code before, after;
+  if (self.indexesOwnArray) indexedOnStack.insert(-1);
   for (int index = 0; index < count(self.accesses); index++) {
     const Route &route = live.leaf->routes[index];
     if (route.buffer < 0 && self.accesses[index].site < 0) usedVariables.insert(self.accesses[index].variable);
@@ -298,7 +299,9 @@ Code Printer::statement(const Live &live, const Place &place) {
   for (const Fragment &inlined : self.inlined)
     before.append(within(call(isl_set_add_dims, inlined.when.value(), isl_dim_set, rankOut(live.leaf->counters)),
                          [&](const Live &part, const Place &there) { return fragment(part, inlined, there); }));
-  const Code own = withStreamedStores(live, place, [&](const Place &here) { return fragment(live, self.code, here); });
+  const Code own = withStreamedStores(live, place, [&](const Place &here) {
+    return withAtomicUpdates(live, here, [&] { return fragment(live, self.code, here); });
+  });
   std::vector<Definition> scalars;
   for (const std::string &declaration : self.inlinedDeclarations)
     scalars.push_back(

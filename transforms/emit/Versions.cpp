@@ -20,10 +20,11 @@ Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, b
     bool any = false;
     for (int level = depth; level < count(leaf.loops); level++) {
       const Loop &self = plan.loops[leaf.loops[level]];
-      const bool isShort = self.tileSize <= ShortLoop && (self.vector || level + 1 == count(leaf.loops));
+      const bool isShort =
+          self.tileSize <= ShortLoop && (self.vector || level + 1 == count(leaf.loops) || !place.teamParts.empty());
       const bool hot = self.unrolled || (isShort && !place.partialRows);
       pads |= self.padded;
-      if (self.tileSize == 0 || self.width > 1 || self.parallel || !hot) continue;
+      if (self.tileSize == 0 || self.width > 1 || self.parallel || self.onDevice() || !hot) continue;
       if (std::any_of(leaf.loops.begin() + depth, leaf.loops.end(),
                       [&](int other) { return plan.loops[other].family == self.tileFamily; })) {
         if (!now) return inside(lives, place);

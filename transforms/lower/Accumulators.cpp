@@ -77,9 +77,9 @@ void accumulate(const Region &region, Plan &plan, int loop, int storage, const s
   LeafCells used;
   for (const Touch *update : updates) include(used[update->leaf], update->cells);
   if (!fitBox(plan, used, buffer)) return;
-  // Threads can each have an array; lanes only a scalar.
-  if (!buffer.isScalar() && (plan.loops[loop].vector || storage >= 0 || !updates[0]->route->accumulators.empty()))
-    return;
+  // Threads can each have an array, or on a device update it atomically; lanes have only a scalar.
+  const bool nested = !updates[0]->route->accumulators.empty() && !plan.loops[loop].onDevice();
+  if (!buffer.isScalar() && (plan.loops[loop].vector || storage >= 0 || nested)) return;
   for (const Touch *update : updates) update->route->accumulators.push_back(count(plan.buffers));
   plan.buffers.push_back(buffer);
 }

@@ -20,19 +20,16 @@ struct DeviceArray {
   bool surelyTouched = true; ///< Whatever the data, the source touches all of `cells`.
 };
 
-/// The threads of a block that stay together from its start to its end, because they hold values across barriers.
-struct Team {
-  std::int64_t threads = 0;
-  std::vector<int> sharedBuffers;
-};
-
 struct DevicePlan {
   Directive directive;               ///< The first that offloads.
   std::map<int, DeviceArray> arrays; ///< By variable.
   std::set<int> buffers;             ///< Arrays of ours that outlive a kernel.
   std::set<int> hostStatements;      ///< The others outside device loops run on one thread of the device.
   std::set<int> registers = {};      ///< Buffers of a block whose first axis is the one thread that touches the rest.
-  std::map<int, Team> teams = {};    ///< By kernel, for those that have such buffers.
+  /// For each kernel with such buffers, how many threads stay together from the start of a block to its end.
+  std::map<int, std::int64_t> teams = {};
+  std::map<int, std::int64_t> rowPadding = {}; ///< By shared buffer: elements after each index of its first axis.
+  std::set<int> shared = {}; ///< The other buffers of a block that are arrays, or that its threads write.
 };
 
 /// Marks the loops that a bare `gpu` stands for. Called before stages are placed, so that each block gets values of its
@@ -48,6 +45,10 @@ void shapeKernels(const Region &region, Plan &plan);
 
 /// Divides among a block's threads each of its buffers whose elements they do not share.
 void keepInRegisters(const Region &region, Plan &plan, DevicePlan &device);
+/// The buffers for `DevicePlan::shared`.
+std::set<int> sharedBuffers(const Region &region, const Plan &plan, const DevicePlan &device);
+/// Keeps threads that walk down a column of a shared buffer out of each other's banks, as far as memory allows.
+void padSharedRows(const Region &region, const Plan &plan, DevicePlan &device);
 /// Whether a buffer of a kernel is declared inside a thread loop.
 bool belongsToThread(const Plan &plan, const Buffer &buffer);
 /// The extents from zero that hold the counters of a thread loop, if one block can have that many threads.
@@ -76,5 +77,12 @@ inline const Directive &offloaderOf(const Loop &loop) {
 inline bool reachesVariable(const Route &route) {
   return route.buffer < 0 || route.owner || (route.outside && !route.fromStart);
 }
+
+/// Whether threads or blocks update more than one element through this access together.
+inline bool reducesIntoArray(const Plan &plan, const Route &route) {
+  return !route.accumulators.empty() && !plan.buffers[route.accumulators.front()].isScalar();
+}
+
+inline bool isExtreme(Reduction reduction) { return reduction == Reduction::Min || reduction == Reduction::Max; }
 
 } // namespace loopweave

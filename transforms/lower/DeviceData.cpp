@@ -91,6 +91,7 @@ private:
       };
       if (route.buffer >= 0 && isArray(plan.buffers[route.buffer]) && kernelOf(plan, plan.buffers[route.buffer]) < 0)
         device.buffers.insert(route.buffer);
+      checkArrayReduction(leaf, access, route);
       if (!reachesVariable(route)) continue;
       if (variable.hasRows())
         refuse("cannot copy " + variable.name + " to the device, because its rows lie apart",
@@ -100,7 +101,6 @@ private:
       if (variable.axes.empty()) continue;
       if (variable.address.empty())
         refuse("cannot take the address of " + variable.name + " before the region", "used here");
-      checkArrayReduction(leaf, access, route);
       DeviceArray &array =
           device.arrays.try_emplace(access.variable, DeviceArray{cellsOf(access.variable)}).first->second;
       array.written |= access.isWrite;
@@ -108,15 +108,16 @@ private:
   }
 
   void checkArrayReduction(const Leaf &leaf, const Access &access, const Route &route) const {
-    if (route.accumulators.empty() || plan.buffers[route.accumulators[0]].isScalar()) return;
+    if (!reducesIntoArray(plan, route)) return;
     const int loop = plan.buffers[route.accumulators[0]].scope;
     const std::string what = "reduces into the array " + region.variables[access.variable].name;
     const auto refuse = [&](const std::string &reason) {
       refuseOffload(directiveFor(leaf), what + reason,
                     {{access.location, "offload a loop whose iterations update different elements"}});
     };
-    if (options.offload == Options::Offload::OpenACC) refuse(", which OpenACC compilers cannot do");
-    if (loop != kernelOf(plan, leaf) || route.accumulators.size() > 1) refuse(" within a block");
+    if (access.reduction == Reduction::LogicalAnd || access.reduction == Reduction::LogicalOr ||
+        (options.offload == Options::Offload::OpenACC && isExtreme(access.reduction)))
+      refuse(" by an operation that the dialect has no atomic form of");
     for (const Leaf &other : plan.leaves)
       for (int index = 0; contains(other.loops, loop) && index < count(other.routes); index++)
         if (plan.statementOf(region, other).accesses[index].variable == access.variable &&
@@ -248,6 +249,8 @@ std::optional<DevicePlan> planDevice(const Dataflow &flow, const Schedule &sched
   DevicePlan device{schedule.offloads[0].directive, {}, {}, {}};
   // OpenACC has no way to keep a value in a vector lane from one loop to the next.
   if (options.offload == Options::Offload::OpenMP) keepInRegisters(flow.region, plan, device);
+  device.shared = sharedBuffers(flow.region, plan, device);
+  padSharedRows(flow.region, plan, device);
   return DataPlanner(flow, schedule, plan, options, device).run(separations);
 }
 

@@ -84,12 +84,10 @@ private:
                nest.end());
     const Carries outermost = nest.empty() ? Carries::Dependence : carriedBy(loop);
     if (outermost == Carries::Dependence) return false;
-    if (outermost == Carries::ArrayReduction) {
-      const bool freeInside =
-          std::any_of(nest.begin() + 1, nest.end(), [&](int each) { return carriedBy(each) == Carries::Nothing; });
-      if (freeInside || kernelOf(schedule, schedule.leaves[schedule.leavesOf(loop).first]) >= 0) return false;
-      nest.resize(1);
-    }
+    if (outermost == Carries::ArrayReduction &&
+        (std::any_of(nest.begin() + 1, nest.end(), [&](int each) { return carriedBy(each) == Carries::Nothing; }) ||
+         kernelOf(schedule, schedule.leaves[schedule.leavesOf(loop).first]) >= 0))
+      return false;
     nest.erase(std::find_if(nest.begin() + 1, nest.end(), [&](int each) { return carriedBy(each) > outermost; }),
                nest.end());
     for (const int each : nest)

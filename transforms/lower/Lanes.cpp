@@ -10,8 +10,6 @@ bool crossesLanes(const Dataflow &flow, const LoopTree &tree, const std::vector<
   return false;
 }
 
-constexpr std::int64_t DefaultLanes = 16;
-
 /// It walks the points of a diagonal, and the counter of the one loop inside it follows from its own.
 static bool isDiagonal(const Schedule &schedule, int index) {
   const std::vector<int> nest = perfectNest(schedule, index);

@@ -1,6 +1,7 @@
 // Each group of leaves that passes values through a variable gets a buffer, scoped to the deepest loop that no value
 // crosses. Values that come from outside the group, or are wanted outside it, go through the variable itself.
 #include "analysis/dependence/Components.h"
+#include "transforms/lower/Device.h"
 #include "transforms/lower/Lower.h"
 #include "transforms/lower/Shape.h"
 
@@ -166,6 +167,16 @@ private:
     return self.localDepth < 0 && self.fieldRank == 0 && access.cells.is_single_valued();
   }
 
+  /// A buffer then spares the host from allocating and filling memory that nothing reads there. Threads can reduce
+  /// into no buffer, though.
+  bool isOnDeviceOnly() const {
+    return self.allocation && std::ranges::all_of(plan.leaves, [&](const Leaf &leaf) {
+             return std::ranges::none_of(plan.statementOf(region, leaf).accesses, [&](const Access &access) {
+               return access.variable == variable && (kernelOf(plan, leaf) < 0 || commute(region, access, access));
+             });
+           });
+  }
+
   void allocate(Group &group, int expansion, bool required) {
     Buffer buffer{.variable = variable, .axes = {}, .recomputed = group.recomputedIn >= 0};
     findScope(group, buffer);
@@ -217,7 +228,7 @@ private:
                     "this schedule needs '" + self.name + "' to outlive its iteration, and cannot tell how much of it");
     }
     if (!written.empty()) foldRings(plan, used, written, buffer);
-    const bool shrinks = buffer.scope >= 0 || std::ranges::any_of(buffer.axes, &BufferAxis::ring);
+    const bool shrinks = buffer.scope >= 0 || std::ranges::any_of(buffer.axes, &BufferAxis::ring) || isOnDeviceOnly();
     // Each thread of a team around the region would have a buffer of its own.
     if (!required && (!shrinks || (buffer.scope < 0 && hasTeamOutside(region)))) return;
     checkLanes(region, plan, buffer);

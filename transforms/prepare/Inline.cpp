@@ -114,7 +114,7 @@ private:
     copy.code.instance = seen;
     copy.code.when = seen.domain();
     reader.inlined.insert(reader.inlined.begin() + count(copies), copy.code);
-    reader.hostOnly.insert(reader.hostOnly.end(), copy.hostOnly.begin(), copy.hostOnly.end());
+    reader.takeTraitsOf(copy);
     return copies.emplace_back(seen, names).second;
   }
 

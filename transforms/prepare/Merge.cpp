@@ -64,7 +64,7 @@ void append(Statement &first, Statement second) {
       }
   first.accesses.insert(first.accesses.end(), second.accesses.begin(), second.accesses.end());
   first.effects.insert(first.effects.end(), second.effects.begin(), second.effects.end());
-  first.hostOnly.insert(first.hostOnly.end(), second.hostOnly.begin(), second.hostOnly.end());
+  first.takeTraitsOf(second);
   for (const Binding &binding : second.code.bindings)
     if (std::ranges::none_of(first.code.bindings, [&](const Binding &known) {
           return known.name == binding.name && spelled(known.declaration) == spelled(binding.declaration);

@@ -1,6 +1,7 @@
 // Walks a region until the walk learns nothing new, and assembles the model.
 #include "analysis/frontend/walk/ByValue.h"
 #include "analysis/frontend/walk/Formula.h"
+#include "analysis/frontend/walk/Insides.h"
 #include "analysis/frontend/walk/Variables.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
@@ -37,6 +38,7 @@ public:
   void addVariables() { variables.addTouched(); }
 
   Region finish() {
+    surveyInsides(memory, walker.drafts);
     for (Draft &draft : walker.drafts) addText(draft);
     addLoops();
     region.pragmas = walker.pragmas;

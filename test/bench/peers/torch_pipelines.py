@@ -5,6 +5,7 @@
 
 import importlib
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -42,12 +43,10 @@ def work(name: str, size: list[int]) -> Callable[[], object]:
 
 
 def milliseconds(call: Callable[[], object]) -> float:
-    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    start.record()
+    start = time.perf_counter()
     call()
-    end.record()
     torch.cuda.synchronize()
-    return float(start.elapsed_time(end))
+    return 1e3 * (time.perf_counter() - start)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 // occurs: 2 omp\s+target\s+teams
 // occurs: 1+ float\s+c_cache\[parts\]\[8\]\[8\]
 // occurs: 1+ float\s+sum_\[parts\]\s
-// occurs: 0 parallel\s+for
+// occurs: 0 OVER_THREADS
 #include "case.h"
 
 // begin

@@ -1,0 +1,15 @@
+// What lives inside one statement is no part of the model, but decides how compilers may be asked to run it:
+//
+//   float pick(float a, int k) { float t[3] = {a, 2 * a, 3 * a}; return t[k]; }
+//
+// In an `omp simd` loop that calls this, Clang gives all lanes the same `t`.
+#pragma once
+
+#include "analysis/frontend/walk/Draft.h"
+
+namespace loopweave::walk {
+
+/// Sets `hasOwnLoop` and `indexesOwnArray` of each statement. In doubt they are true.
+void surveyInsides(Memory &memory, std::vector<Draft> &drafts);
+
+} // namespace loopweave::walk
