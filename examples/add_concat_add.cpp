@@ -1,7 +1,7 @@
 // Add, concatenate, add. The shape changes on the way, and the four nests still become one pass with no temporary.
 //
-//   parallel for i in [0, m)
-//     vector for j: out[i][j] = 2 * (a[i][j] + b[i][j]) ..., out[i + m][j] = 2 * b[i][j] ...
+//   parallel for i in [0, 2 * m)
+//     vector for j: out[i][j] = i < m ? 2 * (a[i][j] + b[i][j]) : 2 * b[i - m][j]
 #include "harness.h"
 
 #include <vector>

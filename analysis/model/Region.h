@@ -143,6 +143,8 @@ struct Access {
   int site = -1;
   /// The site does nothing but find its element, and loads a pointer or a stride to do so.
   bool isRoundabout = false;
+  /// Its statement may have stored to something other than a plain local by then.
+  bool followsStore = false;
   /// Set on both halves of an update whose value is not otherwise used: `s += e`, `s = s + e`, `s++`, `s -= e`,
   /// `s = std::max(s, e)`, `if (e < s) s = e`. For an integer `s`, `e` is an integer too. A halves' sites may differ.
   Reduction reduction = Reduction::None;

@@ -1,4 +1,4 @@
-// A 3 x 3 box blur as one kernel. Each block keeps 18 x 32 values of the first pass in shared memory.
+// A 3 x 3 box blur as one kernel. Each block keeps 16 x 128 values of the first pass in shared memory.
 #include "harness.h"
 
 #include <vector>
@@ -11,7 +11,7 @@ void blur(int h, int w, const float *in, float *out) {
     for (int x = 0; x < w; x++)
       tmp[y * w + x] = (in[y * (w + 2) + x] + in[y * (w + 2) + x + 1] + in[y * (w + 2) + x + 2]) * (1.0f / 3);
 
-#pragma weave tile(y, x, 16, 32) gpu_blocks(yo, xo) gpu_threads(yi, xi)
+#pragma weave tile(y, x, 14, 128) gpu_blocks(yo, xo) gpu_threads(yi, xi)
   for (int y = 0; y < h; y++)
     for (int x = 0; x < w; x++)
       out[y * w + x] = (tmp[y * w + x] + tmp[(y + 1) * w + x] + tmp[(y + 2) * w + x]) * (1.0f / 3);

@@ -1,4 +1,4 @@
-// Two axes are fused and split into blocks of 256 threads. Each thread computes the one square that it needs.
+// Two axes are fused and split into blocks of 1024 points. Each point computes the one square that it needs.
 #include "harness.h"
 
 #include <vector>
@@ -9,7 +9,7 @@ void fuse_split(int m, int n, const float *in, float *out) {
   for (int i = 0; i < m; i++)
     for (int j = 0; j < n; j++) square[i * n + j] = in[i * n + j] * in[i * n + j];
 
-#pragma fuse(i, j) split(ij, 256) compute_at(iji) gpu_blocks(ijo) gpu_threads(iji)
+#pragma fuse(i, j) split(ij, 1024) compute_at(iji) gpu_blocks(ijo) gpu_threads(iji)
   for (int i = 0; i < m; i++)
     for (int j = 0; j < n; j++) out[i * n + j] = square[i * n + j] + 3;
 }

@@ -28,7 +28,7 @@ void harris(int h, int w, const float *in, float *out) {
       xy[y * gw + x] = dx * dy;
     }
 
-#pragma weave tile(y, x, 16, 32) compute_at(xo) gpu
+#pragma weave tile(y, x, 28, 60) compute_at(xo) gpu
   for (int y = 0; y < h; y++)
     for (int x = 0; x < w; x++) {
       float sxx = box(xx.data(), gw, y, x), syy = box(yy.data(), gw, y, x), sxy = box(xy.data(), gw, y, x);

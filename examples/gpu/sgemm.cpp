@@ -1,8 +1,9 @@
-// C += A B in blocks of 64 x 64. Panels of a and b go through shared memory, and each thread updates 4 x 4 elements.
+// C += A B in blocks of 64 x 128. Panels of a and b go through shared memory, and each thread updates 16 x 4 elements.
+// OpenACC keeps that tile in shared memory too, and then has room for split(k, 16) only.
 #include "harness.h"
 
 void sgemm(int m, int n, int depth, const float *a, const float *b, float *c) {
-#pragma weave tile(i, j, 64, 64) as(ib, jb, i, j) split(i, 4) as(it, ii) split(j, 16) as(ji, jt) split(k, 16)
+#pragma weave tile(i, j, 64, 128) as(ib, jb, i, j) split(i, 16) as(it, ii) split(j, 32) as(ji, jt) split(k, 32)
 #pragma weave reorder(ib, jb, ko, it, jt, ki, ii, ji) gpu_blocks(ib, jb) gpu_threads(it, jt)
 #pragma weave cache(c, jb) cache(a, ko) cache(b, ko) unroll(ii) unroll(ji)
   for (int i = 0; i < m; i++)

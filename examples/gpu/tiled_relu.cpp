@@ -1,10 +1,10 @@
-// A matrix product, bias and ReLU as one kernel. Each thread finishes its own element.
+// A matrix product, bias and ReLU as one kernel. Each thread finishes eight elements of a column in registers.
 #include "harness.h"
 
 #include <algorithm>
 
 void tiled_relu(int m, int n, int depth, const float *a, const float *b, const float *bias, float *c) {
-#pragma weave stage(product) gpu(i, j)
+#pragma weave stage(product) split(i, 8) reorder(io, j, k, ii) unroll(ii) cache(c, j) gpu(io, j)
   for (int i = 0; i < m; i++)
     for (int j = 0; j < n; j++)
       for (int k = 0; k < depth; k++) c[i * n + j] += a[i * depth + k] * b[k * n + j];

@@ -30,7 +30,7 @@ void unsharp(int h, int w, const float *in, float *out) {
     for (int x = 0; x < w; x++)
       ratio[y * w + x] = (2 * gray[(y + 3) * pw + x + 3] - blurred[y * w + x]) / gray[(y + 3) * pw + x + 3];
 
-#pragma weave tile(y, x, 16, 32) reorder(yo, xo, yi, xi, c) compute_at(xo) gpu_blocks(yo, xo) gpu_threads(yi, xi)
+#pragma weave tile(y, x, 32, 32) reorder(yo, xo, yi, xi, c) compute_at(xo) gpu_blocks(yo, xo) gpu_threads(yi, xi)
   for (int c = 0; c < 3; c++)
     for (int y = 0; y < h; y++)
       for (int x = 0; x < w; x++) out[(c * h + y) * w + x] = ratio[y * w + x] * in[(c * ph + y + 3) * pw + x + 3];

@@ -32,7 +32,9 @@ TOOLCHAINS = {
 }
 NVCC = ("nvcc", "-O3", "-std=c++17", "--extended-lambda", "-arch=sm_90")
 INCLUDES = (f"-I{EXAMPLES}", f"-I{PEERS}")
-CHECKED_SIZE = (70, 131, 37)
+# OpenACC keeps the tile of a product in shared memory, which leaves less for its panels.
+FOR_OPENACC = ("split(k, 32)", "split(k, 16)")
+CHECKED_SIZE = (1070, 331, 70)
 # Each moves a gigabyte or more, so that the launch is a small part of its time.
 TIMED_SIZES = {
     "fuse_split": (16384, 16000),
@@ -78,7 +80,7 @@ def build(builder: Builder, kernel: Kernel, options: argparse.Namespace) -> dict
         for version, text in versions(kernel).items():
             if version not in options.versions:
                 continue
-            source = builder.source(kernel.path.name, text)
+            source = builder.source(kernel.path.name, text.replace(*FOR_OPENACC) if dialect == "openacc" else text)
             rewrite = [str(builder.tool), str(source), "-o", "{output}", f"--offload={dialect}", "--fallback=abort"]
             woven = builder.step(source.name, [*rewrite, "--", *INCLUDES], builder.version)
             programs[f"{toolchain} {version}"] = place(f"{kernel.name}-{toolchain}-{version}", woven, command)
@@ -89,7 +91,7 @@ def build(builder: Builder, kernel: Kernel, options: argparse.Namespace) -> dict
         "name": kernel.name,
         "original": place(f"{kernel.name}-original", plain, ("g++", "-O2")),
         "programs": programs,
-        "checked": CHECKED_SIZE,
+        "checked": (3, *CHECKED_SIZE[1:]) if kernel.name == "heat2d" else CHECKED_SIZE,
         "timed": size,
         "bytes": traffic(*size) if traffic else 0,
         "pipeline": kernel.group in ("founding", "image"),

@@ -125,19 +125,25 @@ Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, E
   return writer.recipe;
 }
 
-/// Blocks of 16 x 16 threads, each with 4 x 4 sums in registers. Its columns lie 16 apart, so that neighbouring threads
-/// reach neighbouring addresses. The operands pass through shared memory, 16 terms at a time.
-Recipe writeForDevice(const Survey &survey, const Nest &nest, const Contraction &shape, bool cachesSum) {
-  constexpr std::int64_t Threads = 16, Each = 4, Terms = 16;
+/// The threads of a block, and the sums that each keeps in registers.
+struct BlockShape {
+  std::int64_t threadRows, threadColumns, rows, columns;
+  std::int64_t terms; ///< That pass through shared memory at a time.
+};
+
+/// A thread's columns lie apart, so that neighbouring threads reach neighbouring addresses.
+Recipe writeForDevice(const Survey &survey, const Nest &nest, const Contraction &shape, bool cachesSum,
+                      const BlockShape &block) {
   Writer writer(survey, nest);
   Names order;
   for (const int loop : nest.path)
     if (contains(shape.batches, loop) || contains(shape.rows, loop)) order.push_back(survey.nameOf(loop));
-  for (const int loop : {shape.row, shape.column}) order.push_back(writer.block(survey.nameOf(loop), Threads * Each));
+  order.push_back(writer.block(survey.nameOf(shape.row), block.threadRows * block.rows));
+  order.push_back(writer.block(survey.nameOf(shape.column), block.threadColumns * block.columns));
   const Names blocks = order;
-  const Writer::Halves row = writer.split(survey.nameOf(shape.row), Each),
-                       column = writer.split(survey.nameOf(shape.column), Threads),
-                       term = writer.split(survey.nameOf(shape.terms.front()), Terms);
+  const Writer::Halves row = writer.split(survey.nameOf(shape.row), block.rows),
+                       column = writer.split(survey.nameOf(shape.column), block.threadColumns),
+                       term = writer.split(survey.nameOf(shape.terms.front()), block.terms);
   order.insert(order.end(), {term.outer, row.outer, column.inner, term.inner});
   for (const int loop : shape.terms)
     if (loop != shape.terms.front()) order.push_back(survey.nameOf(loop));
@@ -169,7 +175,14 @@ std::vector<Recipe> tileContraction(const Survey &survey, const Nest &nest) {
   });
   if (survey.offloads) {
     if (survey.isShort(shape->row) || survey.isShort(shape->terms.front())) return {};
-    return {writeForDevice(survey, nest, *shape, inMemory)};
+    constexpr std::int64_t ManyColumns = 256, RowBytes = 128;
+    const std::int64_t bytes = std::max<std::int64_t>(survey.region.variables[*shape->sums.begin()].bytes, 4);
+    std::vector recipes{writeForDevice(survey, nest, *shape, inMemory, {16, 16, 4, 4, 16})};
+    if (shape->sums.size() == 1 && shape->terms.size() == 1 && bytes <= 8 &&
+        std::min(survey.trips(shape->row).value_or(ManyColumns), survey.trips(shape->column).value_or(ManyColumns)) >=
+            ManyColumns)
+      recipes.insert(recipes.begin(), writeForDevice(survey, nest, *shape, inMemory, {4, 32, 16, 4, RowBytes / bytes}));
+    return recipes;
   }
   const bool strided = std::ranges::any_of(
       shape->panels, [&](int access) { return survey.stride(nest.main, access, shape->column) != Stride::Unit; });

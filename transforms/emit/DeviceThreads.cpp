@@ -13,6 +13,8 @@ namespace loopweave {
 
 /// That many values fit the registers of a thread and leave enough threads running.
 constexpr std::int64_t MostLoads = 72;
+/// More points for each thread gain nothing.
+constexpr std::int64_t MostParts = 8;
 
 static Expr number(std::int64_t value) { return Expressions::number(value); }
 
@@ -59,32 +61,34 @@ Place Printer::atPoint(const Points &points, const Expr &index, const Place &pla
 
 /// Other points are independent of this one, so only its own stores can change what it reads.
 Printer::Preloads Printer::preload(const Lives &lives, int depth, const Expr &part, Place &place, Names &names) {
-  std::vector<std::pair<const Live *, int>> touches;
+  std::vector<std::pair<const Live *, int>> loads, stores;
   for (const Live &live : lives)
     for (int index = 0; index < count(live.leaf->routes); index++)
-      if (inDeviceMemory(live, index) || live.leaf->routes[index].owner) touches.emplace_back(&live, index);
-  const auto accessOf = [&](const auto &touch) -> const Access & {
-    return statementOf(*touch.first).accesses[touch.second];
-  };
-  const auto store = std::ranges::find_if(touches, [&](const auto &touch) { return accessOf(touch).isWrite; });
+      if (inDeviceMemory(live, index) || live.leaf->routes[index].owner)
+        (statementOf(live).accesses[index].isWrite ? stores : loads).emplace_back(&live, index);
   Preloads found;
-  // What `inline` has brought into a statement is listed after its store, and runs before it.
-  for (auto touch = touches.begin(); store != touches.end() && touch != touches.end() && touch->first <= store->first;
-       ++touch) {
-    const auto &[live, index] = *touch;
-    const Access &access = accessOf(*touch);
+  for (const auto &[live, index] : loads) {
+    if (stores.empty() || live > stores.front().first) break;
     const Statement &statement = statementOf(*live);
+    const Access &access = statement.accesses[index];
     const Variable &variable = region.variables[access.variable];
     const Route &route = live->leaf->routes[index];
     const bool isPlain = (variable.isInteger || variable.isFloating) && variable.fieldRank == 0 && !route.outside &&
                          route.accumulators.empty() && !route.wraps;
     const bool runsOnce = access.certain && statement.domain.is_subset(access.cells.domain()) &&
-                          !statement.hasOwnLoop && count(live->leaf->loops) == depth + 1;
-    if (access.isWrite || access.site < 0 || (touch > store && access.origin < 0) || !isPlain || !runsOnce) continue;
-    const bool isUpdate = std::ranges::any_of(
-        statement.accesses, [&](const Access &other) { return other.isWrite && other.site == access.site; });
-    if (isUpdate &&
-        (store + 1 != touches.end() || store->first != live || accessOf(*store).site != access.site || route.owner))
+                          !statement.hasOwnLoop &&
+                          std::all_of(live->leaf->loops.begin() + depth + 1, live->leaf->loops.end(),
+                                      [&](int each) { return plan.tripCount(each) == 1; });
+    if (access.site < 0 || access.followsStore || !isPlain || !runsOnce) continue;
+    const auto sharesSite = [&](const Access &other) { return other.isWrite && other.site == access.site; };
+    const auto update = std::ranges::find_if(statement.accesses, sharesSite);
+    const bool isUpdate = update != statement.accesses.end();
+    // The store of an update moves to the end of the body, so it must be the last to touch the device's memory.
+    if (isUpdate && (stores.size() > 1 || live->leaf->routes[stores.front().second].owner ||
+                     std::ranges::any_of(loads, [&](const auto &other) {
+                       return other.first > live ||
+                              (other.first == live && statement.accesses[other.second].followsStore);
+                     })))
       continue;
     Place there = place;
     there.known = place.known.intersect(live->points.params()).coalesce();
@@ -102,7 +106,7 @@ Printer::Preloads Printer::preload(const Lives &lives, int depth, const Expr &pa
 }
 
 Code Printer::overShare(const Points &points, const Expr &index, const Share &share, const Place &place) {
-  constexpr std::int64_t MostUnrolled = 16;
+  constexpr std::int64_t MostUnrolled = 32;
   const std::int64_t parts = share.part.high + 1;
   const Lives lives = restricted(points.lives, place.known);
   Place here = atPoint(points, index, place);
@@ -110,7 +114,8 @@ Code Printer::overShare(const Points &points, const Expr &index, const Share &sh
     return Code(unrolled(copies))
         .append(code.when(test).after(share.definitions).under(upTo("int", share.part.text, number(parts)).text));
   };
-  if (parts > MostUnrolled || place.versioned) return loop(body(lives, points.depth, here), share.exists, 1);
+  if (parts > MostUnrolled || place.versioned)
+    return loop(body(lives, points.depth, here), share.exists, place.versioned ? 1 : MostParts);
   const Code rare = share.allExist.empty() ? Code() : loop(body(lives, points.depth, here), share.exists, 1);
   const std::string test = share.allExist.empty() ? share.exists : "";
   Names names(*this);
@@ -124,7 +129,7 @@ Code Printer::overShare(const Points &points, const Expr &index, const Share &sh
 }
 
 Spread Printer::overGrid(const Points &points, const Place &place) {
-  constexpr std::int64_t MostParts = 8;
+  constexpr std::int64_t LongRow = 256;
   const Walk &walk = points.walk;
   const std::string &wide = expressions.wideType;
   const Expr index{points.index};
@@ -144,6 +149,7 @@ Spread Printer::overGrid(const Points &points, const Place &place) {
   Share share{smallCounter(names.claim("part"), parts)};
   std::vector<Definition> definitions;
   Expr total = number(1);
+  std::string inRow;
   // Makes `counter` go from `first` in steps, while it is below `end`.
   const auto walkAlong = [&](const std::string &counter, const Expr &from, std::int64_t step, const Expr &end) {
     const Expr first = names.define(counter + "_first", from, definitions);
@@ -169,6 +175,17 @@ Spread Printer::overGrid(const Points &points, const Place &place) {
     pieces.extentTexts[row] =
         Expressions::divide(expressions.add(walk.extentTexts[row], number(parts - 1)), number(parts));
     pieces.lowTexts[row] = number(0);
+    // Where long rows leave out a border, idle threads stand in for it, so that a warp stays within a cache line.
+    if (const std::int64_t border = walk.lowTexts.back().literal.value_or(0);
+        border > 0 && border < Warp && walk.extentTexts.back().literal.value_or(LongRow) >= LongRow) {
+      const Expr end = expressions.add(walk.extentTexts.back(), number(border));
+      const Expr whole =
+          expressions.multiply(Expressions::divide(expressions.add(end, number(Warp - 1)), number(Warp)), number(Warp));
+      pieces.lowTexts.back() = number(0);
+      pieces.extentTexts.back() = Expressions::choose(Expressions::compare(end, "<", number(LongRow)), end, whole);
+      inRow = points.counters.back() + " >= " + std::to_string(border) + " && " +
+              Expressions::compare({points.counters.back()}, "<", end).text;
+    }
     for (const Expr &extent : pieces.extentTexts) total = expressions.multiply(total, extent);
     std::vector<Expr> where = coordinates(pieces, thread), named;
     definitions = counterDefinitions(points.counters, where);
@@ -179,7 +196,7 @@ Spread Printer::overGrid(const Points &points, const Place &place) {
     for (const std::string &name : points.counters) named.push_back({name});
     share.definitions.push_back(counterDefinitions({points.index}, {flatIndex(walk, named)})[0]);
   }
-  return {upTo(wide, thread.text, total), overShare(points, index, share, place).after(definitions), true};
+  return {upTo(wide, thread.text, total), overShare(points, index, share, place).when(inRow).after(definitions), true};
 }
 
 /// The parameters for which a loop visits all of its box, if they are easily told.
@@ -203,10 +220,13 @@ Spread Printer::overBlock(const Points &points, const Place &place) {
             body(points.lives, points.depth, atPoint(points, index, place))
                 .after(counterDefinitions(points.counters, where))};
 
-  // The threads stand in `groups` rows of `width`, which is the loop's own if that leaves few of them idle.
-  const std::int64_t columns = walk.extentTexts.back().literal.value_or(INT_MAX);
+  // The threads stand in `groups` rows of `width`. That spans the loop's last axes, if it leaves few threads idle.
+  std::int64_t columns = 1;
+  int axes = count(points.counters); // Those before them.
+  while (axes > 0 && columns * walk.extentTexts[axes - 1].literal.value_or(INT_MAX) <= threads)
+    columns *= walk.extentTexts[--axes].literal.value_or(1);
   const bool byColumns =
-      !walk.cut && columns <= threads &&
+      !walk.cut && columns > 1 &&
       100 * longest >= LeastPercentBusy * threads * ceilingDivide(longest / columns, threads / columns);
   const std::int64_t width = byColumns ? columns : threads, groups = threads / width,
                      parts = ceilingDivide(longest, width * groups);
@@ -225,10 +245,13 @@ Spread Printer::overBlock(const Points &points, const Place &place) {
       {points.index, "const int " + points.index + " = " +
                          expressions.add(expressions.multiply(line, number(width)), column).text + ";"});
   if (byColumns) {
-    Walk lines = walk;
-    lines.lows.pop_back();
+    Walk lines = walk, across = walk;
+    lines.lows.resize(axes);
+    across.lows.resize(walk.lows.size() - axes);
+    for (std::vector<Expr> *texts : {&across.lowTexts, &across.extentTexts})
+      texts->erase(texts->begin(), texts->begin() + axes);
     where = coordinates(lines, line);
-    where.push_back(expressions.add(column, walk.lowTexts.back()));
+    for (const Expr &coordinate : coordinates(across, column)) where.push_back(coordinate);
   }
   for (const Definition &counter : counterDefinitions(points.counters, where)) share.definitions.push_back(counter);
   if (walk.length.literal != parts * width * groups)

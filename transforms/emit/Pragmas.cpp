@@ -216,6 +216,10 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
       // GCC moves a register tile through the stack unless the loops that fill and empty it are written out.
       pragma = asOneVector(row, copiesRegisters(region, plan, *lives.front().leaf) ? "GCC unroll " + std::to_string(row)
                                                                                    : "omp " + simd());
+    // The loads of the next terms of a register tile then start while this one is added up.
+    if (constexpr int Terms = 8; !place.teamParts.empty() && !lanes && self.tileSize >= Terms && !self.unrolled &&
+                                 isInnermost(lives, depth) && !loop.uses("if"))
+      pragma.add("#pragma GCC unroll " + std::to_string(Terms));
     return pragma.append(loop);
   }
   const bool streams = std::ranges::any_of(lives, [](const Live &live) { return hasStreams(*live.leaf); });

@@ -150,9 +150,12 @@ bool Printer::stepsBadly(const Live &live, const Variable &variable, const std::
 std::optional<std::vector<isl::pw_aff>> Printer::simplerCell(const Live &live, const Access &access,
                                                              const std::string &written, const Place &place) const {
   const Variable &variable = region.variables[access.variable];
-  const bool costly =
-      access.cells.n_basic_map() > statementOf(live).domain.n_basic_set() || stepsBadly(live, variable, written, place);
-  if (variable.axes.empty() || !access.certain || !statementOf(live).effects.empty() || (!costly && !place.flat))
+  // Under a mask, Clang 22 works out a remainder that all lanes share only if the first lane is on.
+  const bool divides = place.inLanes && written.find('%') != std::string::npos;
+  const bool costly = divides || access.cells.n_basic_map() > statementOf(live).domain.n_basic_set() ||
+                      stepsBadly(live, variable, written, place);
+  if (variable.axes.empty() || (!access.certain && !divides) || !statementOf(live).effects.empty() ||
+      (!costly && !place.flat))
     return std::nullopt;
   const auto cell = cellOf(live, access, place);
   const auto isSteady = [&](const isl::pw_aff &value) {

@@ -20,8 +20,7 @@ Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, b
     bool any = false;
     for (int level = depth; level < count(leaf.loops); level++) {
       const Loop &self = plan.loops[leaf.loops[level]];
-      const bool isShort =
-          self.tileSize <= ShortLoop && (self.vector || level + 1 == count(leaf.loops) || !place.teamParts.empty());
+      const bool isShort = self.tileSize <= ShortLoop && (self.vector || level + 1 == count(leaf.loops));
       const bool hot = self.unrolled || (isShort && !place.partialRows);
       pads |= self.padded;
       if (self.tileSize == 0 || self.width > 1 || self.parallel || self.onDevice() || !hot) continue;

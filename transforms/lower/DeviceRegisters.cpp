@@ -67,14 +67,18 @@ std::optional<std::int64_t> divideAmongThreads(const Region &region, Plan &plan,
   if (!concat(slice(outer + 1, 0, outer), *cells).is_injective()) return std::nullopt;
 
   std::vector<BufferAxis> axes{{constant(outer, 0), constant(0, threads), true}};
-  std::vector<isl::map> shifts; // { [scope, thread] -> [minus its first coordinate] }
+  std::vector<isl::map> shifts;   // { [scope, thread] -> [minus its first coordinate] }
+  std::vector<isl::map> packings; // Close the gaps between a thread's coordinates.
   std::int64_t bytes = region.variables[buffer.variable].bytes;
   for (int axis = 0; axis < count(buffer.axes); axis++) {
     const isl::map values = keepOut(*cells, axis, 1).coalesce();
     const std::optional<isl::pw_aff> least = leastOf(values);
     if (!least) return std::nullopt;
     shifts.push_back(call(isl_map_from_pw_aff, asOnePiece(*least).neg()));
-    const std::optional<std::int64_t> last = ceilingOf(addOutputs(values, shifts.back()).range(), 0);
+    const isl::set offsets = addOutputs(values, shifts.back()).range();
+    const isl::val stride = offsets.project_out_all_params().stride(0);
+    packings.push_back(tupleOf(1, {dimension(1, 0).scale_down(stride.is_pos() ? stride : islValue(1)).floor()}));
+    const std::optional<std::int64_t> last = ceilingOf(offsets.apply(packings.back()), 0);
     if (!last || *last >= ThreadBytes) return std::nullopt;
     bytes *= *last + 1;
     if (bytes > ThreadBytes) return std::nullopt;
@@ -85,8 +89,9 @@ std::optional<std::int64_t> divideAmongThreads(const Region &region, Plan &plan,
   for (const Touch &touch : touches) {
     isl::map moved = keepOut(touch.owner, outer, 1);
     for (int axis = 0; axis < count(shifts); axis++)
-      moved = concat(moved,
-                     addOutputs(keepOut(touch.route->cells.value(), axis, 1), touch.owner.apply_range(shifts[axis])));
+      moved =
+          concat(moved, addOutputs(keepOut(touch.route->cells.value(), axis, 1), touch.owner.apply_range(shifts[axis]))
+                            .apply_range(packings[axis]));
     touch.route->cells = moved.coalesce();
   }
   buffer.axes = axes;

@@ -47,7 +47,7 @@ bool canMerge(const Region &region, const Statement &first, const Statement &sec
   });
 }
 
-void append(Statement &first, Statement second) {
+void append(const Region &region, Statement &first, Statement second) {
   renumberAccesses(second, count(first.accesses));
   // The reads come first: they may see the old value even where the second statement then surely writes.
   for (const bool writes : {false, true})
@@ -62,6 +62,10 @@ void append(Statement &first, Statement second) {
           later.crossing = later.crossing.subtract(earlier.crossing).coalesce();
         }
       }
+  if (std::ranges::any_of(first.accesses, [&](const Access &access) {
+        return access.isWrite && !region.variables[access.variable].axes.empty();
+      }))
+    for (Access &later : second.accesses) later.followsStore = true;
   first.accesses.insert(first.accesses.end(), second.accesses.begin(), second.accesses.end());
   first.effects.insert(first.effects.end(), second.effects.begin(), second.effects.end());
   first.takeTraitsOf(second);
@@ -118,7 +122,7 @@ bool mergeStatements(Region &region) {
       merged.push_back(statement);
       continue;
     }
-    append(merged.back(), statement);
+    append(region, merged.back(), statement);
     merged.back().declares.insert(merged.back().declares.end(), statement.declares.begin(), statement.declares.end());
   }
   if (merged.size() == region.statements.size()) return false;

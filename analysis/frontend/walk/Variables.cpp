@@ -289,6 +289,10 @@ void Variables::addAccess(const Use &use, int variable) {
   access.crossing = (touch.isWrite ? done : use.cells.subtract(done)).coalesce();
   access.certain = touch.certain && use.isExact;
   access.reduction = touch.reduction;
+  access.followsStore = std::any_of(std::as_const(draft.touches).data(), &touch, [&](const Touch &earlier) {
+    const Object &target = memory[earlier.place.object];
+    return earlier.isWrite && (target.kind != Object::Kind::Local || !earlier.place.path.empty());
+  });
   if (!touch.anchor) {
     draft.declaringAccess = access.site = count(accesses);
     draft.statement.declares.push_back(variable);
