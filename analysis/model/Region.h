@@ -207,13 +207,15 @@ struct Statement {
   std::vector<Effect> hostOnly = {};
   // What the model does not show of its text, and of the functions that it calls:
   bool hasOwnLoop = false;
-  bool indexesOwnArray = false; ///< It has an array to itself, and may subscript that by a value that varies.
+  /// It may keep something of its own in memory: an array with a subscript that varies or, if the region is offloaded,
+  /// anything whose address is taken. Compilers fail to give each lane its own copy of that.
+  bool needsStack = false;
 
   /// Its code now includes that of `other`.
   void takeTraitsOf(const Statement &other) {
     hostOnly.insert(hostOnly.end(), other.hostOnly.begin(), other.hostOnly.end());
     hasOwnLoop |= other.hasOwnLoop;
-    indexesOwnArray |= other.indexesOwnArray;
+    needsStack |= other.needsStack;
   }
 };
 

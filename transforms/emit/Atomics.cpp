@@ -46,6 +46,7 @@ Code Printer::withAtomicUpdates(const Live &live, const Place &place, const std:
     if (!self.isWrite) continue;
     definitions.push_back({target, type + " *" + target + " = (" + type + " *)0;"});
     commits.add(commitUpdate(live, access));
+    indexedOnStack.insert(-1);
   }
   return commits.empty() ? inside() : inside().scoped().append(commits).after(definitions);
 }

@@ -70,7 +70,7 @@ Code Printer::deviceLoop(const Lives &lives, int depth, const Place &place,
   }
   how.kernelHasLanes = within.kernel->hasLanes;
   Spread spread;
-  watchingOwnArrays(place, how.ownArrays, [&] { return spread = print(within), Code(); });
+  watchingStack(place, how.needsStack, [&] { return spread = print(within), Code(); });
   if (!how.startsKernel)
     return launchPragma(options.offload, device->macros, how).append(spread.body.under(spread.head.text));
 

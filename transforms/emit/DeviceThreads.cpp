@@ -116,7 +116,7 @@ Code Printer::overShare(const Points &points, const Expr &index, const Share &sh
   };
   if (parts > MostUnrolled || place.versioned)
     return loop(body(lives, points.depth, here), share.exists, place.versioned ? 1 : MostParts);
-  const Code rare = share.allExist.empty() ? Code() : loop(body(lives, points.depth, here), share.exists, 1);
+  const Place plain = here;
   const std::string test = share.allExist.empty() ? share.exists : "";
   Names names(*this);
   const Preloads ahead = parts * loadsOf(region, plan, lives) <= MostLoads
@@ -125,7 +125,11 @@ Code Printer::overShare(const Points &points, const Expr &index, const Share &sh
   Code common = ahead.loads.empty() ? Code() : loop(ahead.loads, test, parts);
   const Code work = body(lives, points.depth, here);
   common.append(loop(ahead.store.empty() ? work : work.scoped().append(ahead.store), test, parts));
-  return common.after(ahead.arrays).when(share.allExist, rare);
+  std::string isCommon = share.allExist;
+  if (!ahead.loads.empty() && options.offload == Options::Offload::OpenMP)
+    isCommon = device->macros.at(Macro::LoadsAhead) + (isCommon.empty() ? "" : " && " + isCommon);
+  return common.after(ahead.arrays)
+      .when(isCommon, isCommon.empty() ? Code() : loop(body(lives, points.depth, plain), share.exists, 1));
 }
 
 Spread Printer::overGrid(const Points &points, const Place &place) {

@@ -22,7 +22,7 @@ static std::string openmpLaunch(const Macros &macros, const Launch &launch) {
   if (launch.blocks) text += " teams distribute";
   if (launch.kernelHasLanes) {
     if (launch.threads) text += launch.inTeam ? " for" : " parallel for";
-    if (launch.lanes) text += launch.ownArrays ? " simd safelen(" + std::to_string(Warp) + ")" : " simd";
+    if (launch.lanes) text += launch.needsStack ? " simd safelen(1)" : " simd";
     // Each thread takes every n-th iteration, which puts neighbouring threads on neighbouring addresses.
     if (launch.threads && !launch.blocks) text += " schedule(static, 1)";
   } else if (launch.blocks) {
@@ -30,6 +30,7 @@ static std::string openmpLaunch(const Macros &macros, const Launch &launch) {
   } else if (launch.threads) {
     text += " " + macros.at(launch.inTeam ? Macro::OverTeam : Macro::OverThreads);
   }
+  if (launch.threads && launch.needsStack && !launch.kernelHasLanes) text += " " + macros.at(Macro::OneLane);
   if (!launch.blockCount.empty())
     text += " " + macros.at(Macro::Blocks) + "(" + launch.blockCount + ", " +
             std::to_string(launch.reductions.empty() ? MostBlocks : MostThatReduce) + ", " +
@@ -46,7 +47,9 @@ static std::string openaccLaunch(const Launch &launch) {
   // Without a chunk size, GCC gives each thread a run of iterations, and their addresses lie far apart.
   if (launch.blocks) text += launch.threads ? " gang(static: 1)" : " gang";
   if (launch.threads) text += " vector";
-  if (launch.threadCount > 0) text += " vector_length(" + std::to_string(launch.threadCount) + ")";
+  // GCC does not hold a kernel to the registers that more threads could have.
+  if (constexpr std::int64_t MostThreads = 256; launch.threadCount > 0)
+    text += " vector_length(" + std::to_string(std::min(launch.threadCount, MostThreads)) + ")";
   return text + clause("present(", launch.arrays) + clause("copy(", launch.results);
 }
 
@@ -84,6 +87,8 @@ std::vector<Spelling> spellings(Options::Offload dialect) {
       {Macro::OverBlocks, "OVER_BLOCKS", "", gcc, "parallel for", ""},
       {Macro::OverThreads, "OVER_THREADS", "", gcc, "simd", "parallel for schedule(static, 1)"},
       {Macro::OverTeam, "OVER_TEAM", "", gcc, "simd", "for schedule(static, 1)"},
+      {Macro::OneLane, "ONE_LANE", "", gcc, "safelen(1)", ""},
+      {Macro::LoadsAhead, "LOADS_AHEAD", "", gcc, "0", "1"},
       // The host would start a thread for each block.
       {Macro::Blocks, "BLOCKS", "(n, most, threads)", gcc, "",
        "num_teams(loopweave_devices() < 1 || (n) < 1 ? 1 : (n) < most ? (int)(n) : most) thread_limit(threads)"},

@@ -16,7 +16,7 @@ struct Launch {
   bool startsKernel = true;
   bool blocks = false, threads = false, lanes = false; ///< What the loop is spread over. With none, one thread runs it.
   bool kernelHasLanes = false;                         ///< So they cannot stand for its threads.
-  bool ownArrays = false;                              ///< See `Printer::watchingOwnArrays`.
+  bool needsStack = false;                             ///< See `Printer::watchingStack`.
   bool inTeam = false;                                 ///< The block's threads have been started, and share this loop.
   std::int64_t threadCount = 0;                        ///< In a block. 0 leaves both to the compiler.
   std::string blockCount = {};
@@ -31,6 +31,8 @@ enum class Macro : std::uint8_t {
   OverBlocks,  ///< After `distribute`, in a loop over blocks.
   OverThreads, ///< The whole directive of a loop over a block's threads.
   OverTeam,    ///< The same where they have been started.
+  OneLane,     ///< A clause for loops over threads, where the body needs the stack.
+  LoadsAhead,  ///< Whether a thread may load ahead into arrays of its own.
   Blocks,      ///< `(blocks, most, threads)`: the clauses for the size of a launch.
   Shared,      ///< `(object)`: a statement after the declaration of what a block shares.
   SharedArray, ///< `(pointer, array)`: the same for OpenACC. It may point the pointer elsewhere.

@@ -167,7 +167,7 @@ Code Printer::threadAccumulator(int buffer, const Lives &lives, const Place &pla
   return clear.when(used);
 }
 
-Code Printer::watchingOwnArrays(const Place &place, bool &found, const std::function<Code()> &inside) {
+Code Printer::watchingStack(const Place &place, bool &found, const std::function<Code()> &inside) {
   std::set<int> before = std::exchange(indexedOnStack, {});
   const Code code = inside();
   found = std::ranges::any_of(indexedOnStack, [&](int buffer) { return !place.views.contains(buffer); });
@@ -190,29 +190,29 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
   within.inThreads |= threads;
   within.inLanes |= lanes;
   const bool ownLength = self.lanes > 0 || !self.vector || !self.vector->name.starts_with("omp");
-  bool ownArrays = false;
+  bool needsStack = false;
   const auto simd = [&]() -> std::string {
     if (!lanes) return "";
     // Clang takes no lane's independence on trust in a loop that has a `safelen`.
-    if (ownArrays && (ownLength || !identifiersIn(clauses.simdClauses).contains("safelen")))
+    if (needsStack && (ownLength || !identifiersIn(clauses.simdClauses).contains("safelen")))
       return "simd safelen(" + std::to_string(self.lanes > 0 ? self.lanes : DefaultLanes) + ")";
     return withClauses("simd", {self.lanes > 0 ? "simdlen(" + std::to_string(self.lanes) + ")" : "",
                                 ownLength ? "" : clauses.simdClauses});
   };
   const auto loopAt = [&](const Place &here) {
-    return watchingOwnArrays(here, ownArrays, [&] { return inside(lives, here); }).under(head.text);
+    return watchingStack(here, needsStack, [&] { return inside(lives, here); }).under(head.text);
   };
   const std::string reductions = reductionClauses(index, place);
   if (!threads) {
     const bool plain = lanes && ownLength && reductions.empty();
-    const Code lines = watchingOwnArrays(within, ownArrays, [&] {
+    const Code lines = watchingStack(within, needsStack, [&] {
       return plain ? inLines(lives, head, within, simd(), inside).value_or(Code()) : Code();
     });
-    if (!lines.empty() && !ownArrays) return lines.scoped();
+    if (!lines.empty() && !needsStack) return lines.scoped();
     const Code loop = loopAt(within);
     Code pragma = lanes ? Code().addOpenMP(withClauses(simd(), {reductions})) : Code();
     if (const std::int64_t row = registerRow(head);
-        plain && !ownArrays && row > 0 && (self.lanes == 0 || self.lanes >= row))
+        plain && !needsStack && row > 0 && (self.lanes == 0 || self.lanes >= row))
       // GCC moves a register tile through the stack unless the loops that fill and empty it are written out.
       pragma = asOneVector(row, copiesRegisters(region, plan, *lives.front().leaf) ? "GCC unroll " + std::to_string(row)
                                                                                    : "omp " + simd());

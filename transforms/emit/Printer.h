@@ -200,10 +200,10 @@ private:
   Code mergeAccumulator(int buffer, const std::string &partial, const std::string &target) const;
   Code threadAccumulator(int buffer, const Lives &lives, const Place &place, Code &merge);
 
-  /// Clang gives all the lanes of a loop one copy of an array that the body has on the stack, unless it can keep that
-  /// in registers. Prints a body, and tells whether it may have such an array.
-  Code watchingOwnArrays(const Place &place, bool &found, const std::function<Code()> &inside);
-  /// The buffers on the stack that have been printed with a subscript that varies; -1 for one inside a statement.
+  /// Prints the body of a loop, and tells whether it `needsStack`, as a statement may, or for a buffer that it
+  /// declares.
+  Code watchingStack(const Place &place, bool &found, const std::function<Code()> &inside);
+  /// The buffers on the stack that have been printed with a subscript that varies; -1 for what a statement keeps there.
   std::set<int> indexedOnStack;
 
   // Streams.cpp

@@ -286,7 +286,7 @@ Code Printer::statement(const Live &live, const Place &place) {
                : print(part, there).when(expressions.test(part.points.params(), place.known)).scoped();
   };
   Code before, after;
-  if (self.indexesOwnArray) indexedOnStack.insert(-1);
+  if (self.needsStack) indexedOnStack.insert(-1);
   for (int index = 0; index < count(self.accesses); index++) {
     const Route &route = live.leaf->routes[index];
     if (route.buffer < 0 && self.accesses[index].site < 0) usedVariables.insert(self.accesses[index].variable);

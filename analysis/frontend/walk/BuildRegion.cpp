@@ -38,7 +38,7 @@ public:
   void addVariables() { variables.addTouched(); }
 
   Region finish() {
-    surveyInsides(memory, walker.drafts);
+    surveyInsides(memory, walker.drafts, offloads());
     for (Draft &draft : walker.drafts) addText(draft);
     addLoops();
     region.pragmas = walker.pragmas;

@@ -96,14 +96,11 @@ Text textOf(const Source &source, const Declarator &declarator, const Marks &mar
   } else if (site >= 0 && !type->isArrayType()) {
     head.parts = {variable, {" = "}};
   } else if (site >= 0) {
-    // An array cannot be assigned.
+    // An array cannot be assigned. Both ends name it, so that both change if it moves, and only then.
     const std::string copy = declarator.name + "_initial_";
-    head.parts = {{"{ " + source.declare(type, copy) + " = "}};
-    Text parts = head.parts;
-    append(parts, value);
-    append(parts,
-           {{"; __builtin_memcpy(&"}, variable, {", &" + copy + ", sizeof " + copy + "); }" + tail.text.substr(1)}});
-    return {{comments}, {.text = head.text + plainText(value) + tail.text, .parts = parts}};
+    head.parts = {{"{ (void)sizeof("}, variable, {"); " + source.declare(type, copy) + " = "}};
+    tail.parts = {
+        {"; __builtin_memcpy(&"}, variable, {", &" + copy + ", sizeof " + copy + "); }" + tail.text.substr(1)}};
   }
   Text text = {{comments}, head};
   append(text, value);

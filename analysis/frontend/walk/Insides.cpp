@@ -32,7 +32,7 @@ class Survey {
 public:
   Survey(ASTContext &context, Draft &draft) : context(context), draft(draft) {}
 
-  void run(const std::set<const VarDecl *> &movable) {
+  void run(const std::set<const VarDecl *> &movable, bool offloaded) {
     std::vector<const Stmt *> roots = draft.code;
     for (const std::optional<Declarator> &declarator : {draft.declarator, draft.element})
       if (declarator) roots.push_back(declarator->initializer);
@@ -47,7 +47,8 @@ public:
           roots.push_back(variable->getInit());
         }
     for (const Stmt *root : roots) visit(root, {});
-    draft.statement.indexesOwnArray = subscriptVaries && (hasArray || (hasRecord && pointsAtMember));
+    draft.statement.needsStack = offloaded ? hasArray || hasRecord || takesAddress
+                                           : subscriptVaries && (hasArray || (hasRecord && pointsAtMember));
   }
 
 private:
@@ -118,6 +119,21 @@ private:
       pointsAtMember |= conversion->getCastKind() == CK_BitCast || conversion->getCastKind() == CK_LValueBitCast;
   }
 
+  void noteAddresses(const Stmt *node) {
+    const auto note = [&](const Expr *value) {
+      if (!value || !value->isGLValue() || !value->getType()->isScalarType()) return;
+      value = value->IgnoreParenImpCasts();
+      takesAddress |= !isa<ArraySubscriptExpr, CXXOperatorCallExpr>(value);
+    };
+    takesAddress |= isa<MaterializeTemporaryExpr>(node);
+    if (const auto *address = dyn_cast<UnaryOperator>(node); address && address->getOpcode() == UO_AddrOf)
+      note(address->getSubExpr());
+    if (const auto *call = dyn_cast<CallExpr>(node)) llvm::for_each(call->arguments(), note);
+    if (const auto *declarations = dyn_cast<DeclStmt>(node))
+      for (const Decl *declaration : declarations->decls())
+        if (const auto *variable = dyn_cast<VarDecl>(declaration)) note(variable->getInit());
+  }
+
   void noteSubscripts(const Stmt *node, const Fixed &fixed) {
     if (const auto *element = dyn_cast<ArraySubscriptExpr>(node))
       subscriptVaries |= !isOutside(element->getBase()) && !isFixed(element->getIdx(), fixed);
@@ -132,6 +148,7 @@ private:
       draft.statement.hasOwnLoop |=
           isForLoop(node) || isa<WhileStmt>(node) || (repeat && !isFixed(repeat->getCond(), {}));
       noteObjects(node);
+      noteAddresses(node);
       noteSubscripts(node, fixed);
       if (const auto *loop = dyn_cast<ForStmt>(node)) return visitLoop(*loop, fixed), false;
       if (const auto *made = dyn_cast<CXXConstructExpr>(node))
@@ -147,14 +164,14 @@ private:
   Draft &draft;
   std::set<const VarDecl *> own;
   std::set<std::pair<const FunctionDecl *, Fixed>> entered;
-  bool hasArray = false, hasRecord = false;
+  bool hasArray = false, hasRecord = false, takesAddress = false;
   bool pointsAtMember = false; ///< As `(&x)[i]` does, which makes an array of a record.
   bool subscriptVaries = false;
 };
 
 } // namespace
 
-void surveyInsides(Memory &memory, std::vector<Draft> &drafts) {
+void surveyInsides(Memory &memory, std::vector<Draft> &drafts, bool offloaded) {
   // The model has no axes for these, and a schedule may give each iteration its own.
   std::set<const VarDecl *> movable;
   for (const Draft &draft : drafts)
@@ -163,7 +180,7 @@ void surveyInsides(Memory &memory, std::vector<Draft> &drafts) {
           touch.isWrite && variable && holdsArray(variable->getType()) &&
           (!touch.anchor || !isArray(variable->getType())))
         movable.insert(variable);
-  for (Draft &draft : drafts) Survey(memory.context, draft).run(movable);
+  for (Draft &draft : drafts) Survey(memory.context, draft).run(movable, offloaded);
 }
 
 } // namespace loopweave::walk
