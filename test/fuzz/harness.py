@@ -17,7 +17,6 @@ SECONDS_PER_RUN = 20
 WARNINGS = ("-Wall", "-Wextra", "-Wno-unused-parameter")
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "3",
-    "KMP_WARNINGS": "0",  # The host device has fewer teams than a GPU has blocks.
     "OMP_WAIT_POLICY": "passive",
     "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 halt_on_error=1",
 }
