@@ -20,7 +20,8 @@ from build import PEERS, BenchError, Builder
 from catalog import EXAMPLES, HERE, KERNELS, Kernel
 
 NVIDIA = (
-    *("-foffload=nvptx-none", "-foffload-options=nvptx-none=-misa=sm_80", "-foffload-options=-lm -latomic"),
+    *("-foffload=nvptx-none", "-foffload-options=nvptx-none=-misa=sm_80", "-foffload-options=-lm"),
+    "-foffload-options=-latomic",
     *("-fcf-protection=none", "-fno-stack-protector", "-no-pie"),
 )
 # For each: the dialect, and the compiler's command.
@@ -47,7 +48,10 @@ TIMED_SIZES = {
     "sgemm": (4096, 4096, 4096),
     "heat2d": (10, 16384),
 }
-TRAFFIC: dict[str, Callable[..., int]] = {"heat2d": lambda steps, n: 16 * steps * n * n, "harris": lambda h, w: 16 * h * w}
+TRAFFIC: dict[str, Callable[..., int]] = {
+    "heat2d": lambda steps, n: 16 * steps * n * n,
+    "harris": lambda h, w: 16 * h * w,
+}
 
 
 def gpu_kernels() -> list[Kernel]:
