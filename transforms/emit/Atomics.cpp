@@ -1,9 +1,8 @@
 // The threads of a GPU are too many to have partial results for a whole array each, so they update it atomically. The
 // user's update goes to a scalar, which is handed in before the next update and after the statement:
 //
-//   bins[key[i]] += weight[i];   =>   (*({ commit; bins_at = &bins[key[i]]; bins_part = 0; &bins_part; })) +=
-//   weight[i];
-//                                     commit;
+//   bins[k] += w;   =>   (*({ commit; bins_at = &bins[k]; bins_part = 0; &bins_part; })) += w;
+//                        commit;
 #include "transforms/emit/Printer.h"
 
 namespace loopweave {

@@ -76,11 +76,8 @@ Code Printer::deviceLoop(const Lives &lives, int depth, const Place &place,
 
   if (!how.threads || spread.fillsBlocks) how.threadCount = kernel.threads;
   if (const std::optional<Range> &range = spread.head.range; range && how.threadCount > 0) {
-    const std::int64_t each = how.threads ? how.threadCount : 1;
-    how.blockCount = Expressions::divide(
-                         expressions.add(expressions.subtract(range->to, range->from), Expressions::number(each - 1)),
-                         Expressions::number(each))
-                         .text;
+    const Expr iterations = expressions.subtract(range->to, range->from);
+    how.blockCount = expressions.divideUp(iterations, how.threads ? how.threadCount : 1).text;
   }
   for (const int buffer : device->plan.registers)
     if (kernelOf(plan, plan.buffers[buffer]) == index)

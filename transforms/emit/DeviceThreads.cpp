@@ -81,8 +81,7 @@ Printer::Preloads Printer::preload(const Lives &lives, int depth, const Expr &pa
                                       [&](int each) { return plan.tripCount(each) == 1; });
     if (access.site < 0 || access.followsStore || !isPlain || !runsOnce) continue;
     const auto sharesSite = [&](const Access &other) { return other.isWrite && other.site == access.site; };
-    const auto update = std::ranges::find_if(statement.accesses, sharesSite);
-    const bool isUpdate = update != statement.accesses.end();
+    const bool isUpdate = std::ranges::any_of(statement.accesses, sharesSite);
     // The store of an update moves to the end of the body, so it must be the last to touch the device's memory.
     if (isUpdate && (stores.size() > 1 || live->leaf->routes[stores.front().second].owner ||
                      std::ranges::any_of(loads, [&](const auto &other) {
@@ -172,19 +171,16 @@ Spread Printer::overGrid(const Points &points, const Place &place) {
                               Expressions::remainder(thread, number(threads))),
               threads, walk.length);
     share.definitions.insert(share.definitions.end(), located.begin(), located.end());
-    total = expressions.multiply(Expressions::divide(expressions.add(walk.length, number(threads * parts - 1)), block),
-                                 number(threads));
+    total = expressions.multiply(expressions.divideUp(walk.length, threads * parts), number(threads));
   } else {
     Walk pieces = walk; // Of columns.
-    pieces.extentTexts[row] =
-        Expressions::divide(expressions.add(walk.extentTexts[row], number(parts - 1)), number(parts));
+    pieces.extentTexts[row] = expressions.divideUp(walk.extentTexts[row], parts);
     pieces.lowTexts[row] = number(0);
     // Where long rows leave out a border, idle threads stand in for it, so that a warp stays within a cache line.
     if (const std::int64_t border = walk.lowTexts.back().literal.value_or(0);
         border > 0 && border < Warp && walk.extentTexts.back().literal.value_or(LongRow) >= LongRow) {
       const Expr end = expressions.add(walk.extentTexts.back(), number(border));
-      const Expr whole =
-          expressions.multiply(Expressions::divide(expressions.add(end, number(Warp - 1)), number(Warp)), number(Warp));
+      const Expr whole = expressions.multiply(expressions.divideUp(end, Warp), number(Warp));
       pieces.lowTexts.back() = number(0);
       pieces.extentTexts.back() = Expressions::choose(Expressions::compare(end, "<", number(LongRow)), end, whole);
       inRow = points.counters.back() + " >= " + std::to_string(border) + " && " +

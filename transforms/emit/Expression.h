@@ -37,6 +37,7 @@ public:
   Expr multiply(const Expr &a, const Expr &b) const;
   /// For `a >= 0` and `b > 0`.
   static Expr divide(const Expr &a, const Expr &b);
+  Expr divideUp(const Expr &a, std::int64_t b) const { return divide(add(a, number(b - 1)), number(b)); }
   static Expr remainder(const Expr &a, const Expr &b);
   static Expr compare(const Expr &a, const std::string &relation, const Expr &b);
   static Expr choose(const Expr &test, const Expr &yes, const Expr &no);

@@ -156,7 +156,7 @@ Code Printer::tiles(const Lives &lives, int depth, const Walk &walk, const Place
   Head head;
   if (walk.longest.value_or(INT64_MAX) > size || self.parallel || self.onDevice()) {
     const std::string name = names.claim(self.name.empty() ? "tile" : self.name);
-    const Expr tiles = Expressions::divide(expressions.add(walk.length, number(size - 1)), number(size));
+    const Expr tiles = expressions.divideUp(walk.length, size);
     head.text =
         "for (" + expressions.wideType + " " + name + " = 0; " + name + " < " + tiles.text + "; " + name + "++)";
     if (self.onDevice()) head.range = {expressions.wideType, name, number(0), tiles};

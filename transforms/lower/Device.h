@@ -29,7 +29,7 @@ struct DevicePlan {
   /// For each kernel with such buffers, how many threads stay together from the start of a block to its end.
   std::map<int, std::int64_t> teams = {};
   std::map<int, std::int64_t> rowPadding = {}; ///< By shared buffer: elements after each index of its first axis.
-  std::set<int> shared = {}; ///< The other buffers of a block that are arrays, or that its threads write.
+  std::set<int> shared = {}; ///< A block's arrays, and scalars that its threads write, unless in `registers`.
 };
 
 /// Marks the loops that a bare `gpu` stands for. Called before stages are placed, so that each block gets values of its
@@ -49,6 +49,8 @@ void keepInRegisters(const Region &region, Plan &plan, DevicePlan &device);
 std::set<int> sharedBuffers(const Region &region, const Plan &plan, const DevicePlan &device);
 /// Keeps threads that walk down a column of a shared buffer out of each other's banks, as far as memory allows.
 void padSharedRows(const Region &region, const Plan &plan, DevicePlan &device);
+/// The loop over threads among the first `depth` loops of a leaf, or -1.
+int threadLoopOf(const Plan &plan, const Leaf &leaf, int depth = INT32_MAX);
 /// Whether a buffer of a kernel is declared inside a thread loop.
 bool belongsToThread(const Plan &plan, const Buffer &buffer);
 /// The extents from zero that hold the counters of a thread loop, if one block can have that many threads.
