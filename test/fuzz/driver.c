@@ -1,88 +1,55 @@
-// driver KERNEL SEED: calls one kernel both ways at many sizes, and exits with 1 at the first difference.
-// Each call is announced on standard error, so that what the kernel prints there can be traced to it.
+// driver ORIGINAL REWRITTEN INDEX...: calls these kernels of two shared libraries, and compares what they compute.
+// Each step is announced on standard error, so that a crash, and what a kernel prints there, can be traced to it.
 #include "kernels.h"
 
-#include <stdio.h>
-#include <string.h>
+#include "calls.h"
 
-enum { Calls = 20, OverlappingCalls = 4, MostArrays = 64, Results = 16 };
+#include <dlfcn.h>
+#include <unistd.h>
 
-static unsigned long long state;
+enum { SecondsForEachKernel = 5 }; // By the clock, since a deadlock takes no processor time.
 
-static int below(int limit) {
-  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
-  return (int)((state >> 33) % (unsigned)limit);
-}
-
-static int randomSize(int call) {
-  if (call % 4 == 0) return below(7) - 3;
-  return call % 4 == 1 ? 1 + below(6) : 2 + below(18);
-}
-
-static void fill(char *memory, struct Array array) {
-  for (size_t i = 0; i < array.count; i++) {
-    const double real = below(2001) / 997.0 - 1;
-    if (array.type == FloatType) ((float *)memory)[i] = (float)real;
-    if (array.type == DoubleType) ((double *)memory)[i] = real;
-    for (size_t byte = 0; array.type > DoubleType && byte < array.elementBytes; byte++)
-      memory[i * array.elementBytes + byte] = (char)below(256);
-  }
+static const struct Kernel *find(const char *path, const char *index) {
+  char name[32];
+  snprintf(name, sizeof name, "entry_%s", index);
+  // Lazily, so that a missing function stops only the kernel that calls it.
+  void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  const struct Kernel *kernel = library ? dlsym(library, name) : NULL;
+  if (kernel) return kernel;
+  fprintf(stderr, "%s\n", dlerror());
+  exit(2);
 }
 
 // Returns whether the two versions agree.
-static int compare(int kernel, int call) {
-  const int n = randomSize(call), m = randomSize(call + below(2)), p = randomSize(call + below(2));
-  struct Array arrays[MostArrays];
-  const int count = original[kernel].arrays(n, m, p, arrays);
-
-  // The array `guest` may lie `offset` elements into the array `host`.
-  int host = -1, guest = -1;
-  size_t offset = 0;
-  if (count > 1 && original[kernel].mayOverlap && call >= Calls - OverlappingCalls) {
-    const int other = below(count - 1), output = count - 1, swap = below(2);
-    if (arrays[other].type == arrays[output].type) {
-      host = swap ? other : output;
-      guest = swap ? output : other;
-      offset = below(2) ? 0 : (size_t)below((int)arrays[host].count + 2);
-      if (arrays[host].count < offset + arrays[guest].count) arrays[host].count = offset + arrays[guest].count;
-    }
-  }
-  fprintf(stderr, "call n=%d m=%d p=%d", n, m, p);
-  if (guest >= 0) fprintf(stderr, ", array %d is %zu elements into array %d", guest, offset, host);
-  fputc('\n', stderr);
-
-  char *memory[2][MostArrays];
-  double results[2][Results] = {{0}};
-  const unsigned long long start = state;
-  for (int version = 0; version < 2; version++) {
-    void *arguments[MostArrays];
-    state = start;
-    for (int i = 0; i < count; i++) {
-      arguments[i] = memory[version][i] = malloc(arrays[i].count * arrays[i].elementBytes);
-      fill(memory[version][i], arrays[i]);
-    }
-    if (guest >= 0) arguments[guest] = memory[version][host] + offset * arrays[host].elementBytes;
-    (version == 0 ? original : rewritten)[kernel].run(n, m, p, results[version], arguments);
-  }
-
-  int agree = 1;
-  for (int i = 0; i < Results; i++) agree &= memcmp(&results[0][i], &results[1][i], sizeof(double)) == 0;
-  if (!agree) fprintf(stderr, "error: a scalar differs\n");
-  for (int i = 0; i < count; i++) {
-    if (arrays[i].compared && memcmp(memory[0][i], memory[1][i], arrays[i].count * arrays[i].elementBytes) != 0) {
-      fprintf(stderr, "error: array %d differs\n", i);
-      agree = 0;
-    }
-    free(memory[0][i]);
-    free(memory[1][i]);
+static bool compare(const struct Kernel *original, const struct Kernel *rewritten, int number) {
+  struct Call call;
+  unsigned long long digests[2][MostArrays + 1];
+  planCall(original, number, &call);
+  printCall(stderr, &call);
+  makeCall(original, &call, digests[0]);
+  fputs("rewritten\n", stderr);
+  makeCall(rewritten, &call, digests[1]);
+  bool agree = true;
+  for (int i = 0; i <= call.count; i++) {
+    if (digests[0][i] == digests[1][i]) continue;
+    agree = false;
+    if (i < call.count) fprintf(stderr, "error: array %d differs\n", i);
+    else fputs("error: a scalar differs\n", stderr);
   }
   return agree;
 }
 
 int main(int argc, char **argv) {
-  if (argc != 3) return 2;
-  state = strtoull(argv[2], NULL, 10);
-  for (int call = 0; call < Calls; call++)
-    if (!compare(atoi(argv[1]), call)) return 1;
+  // The threads start now, so that they do not inherit the floating-point mode of some call.
+#pragma omp parallel
+  flushToZero(0);
+  for (int i = 3; i < argc; i++) {
+    fprintf(stderr, "kernel %s\n", argv[i]);
+    alarm(SecondsForEachKernel);
+    const struct Kernel *original = find(argv[1], argv[i]), *rewritten = find(argv[2], argv[i]);
+    for (int number = 0; number < Calls && compare(original, rewritten, number); number++) {}
+  }
+  alarm(0);
+  fputs("kernel none\n", stderr);
   return 0;
 }

@@ -1,48 +1,27 @@
-"""Takes a file's worth of kernels through the tool and the compilers, and says what became of each."""
+"""Takes a file's worth of kernels through the tool and the compilers, and says what became of each.
+
+Every program gets all kernels at once. Where one fails, the kernels that its messages name are taken out and it runs
+again; where they name none, it runs on each half.
+"""
 
 from __future__ import annotations
 
-import os
 import re
-import subprocess
-from collections.abc import Sequence
+import signal
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from kernels import Kernel, kernel_at, source, table
+from builds import TIMED_OUT, Build, Workshop, language_flags
+from kernels import Kernel
+from program import HERE, Program, includes, suffix
 
-HERE = Path(__file__).resolve().parent
-TIMED_OUT = 124
-SECONDS_PER_RUN = 20
-WARNINGS = ("-Wall", "-Wextra", "-Wno-unused-parameter")
-ENVIRONMENT = {
-    "OMP_NUM_THREADS": "3",
-    "OMP_WAIT_POLICY": "passive",
-    "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 halt_on_error=1",
-}
-
-
-@dataclass(frozen=True)
-class Build:
-    name: str
-    c: str
-    cxx: str
-    flags: tuple[str, ...]
-
-
-ADDRESS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
-BUILDS = {
-    build.name: build
-    for build in (
-        Build("address", "clang-22", "clang++-22", ("-O0", "-fopenmp", *ADDRESS)),
-        # GCC 12's vectorizer of straight-line code drops roundings to float; see docs/safety.md.
-        Build("gcc", "gcc", "g++", ("-O2", "-fno-tree-slp-vectorize", "-fopenmp", "-foffload=disable")),
-        # With AVX-512, Clang 22 miscompiles some of the original loops; see docs/safety.md.
-        Build("clang", "clang-22", "clang++-22", ("-O2", "-march=native", "-mno-avx512f", "-fopenmp")),
-        Build("thread", "clang-22", "clang++-22", ("-O0", "-fopenmp", "-fsanitize=thread")),
-        Build("device", "clang-22", "clang++-22", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")),
-    )
-}
+LINES_PER_KERNEL = 10000
+SECONDS_PER_RUN = 60
+LOCATION = r"kernels\.c(?:pp)?:(\d+):\d+: "
+INTERNAL = re.compile("isl cannot|fault in loopweave")
+SECTION = re.compile(r"^// kernel (\d+)\n.*?^// end\n", re.M | re.S)
 
 
 @dataclass
@@ -50,6 +29,7 @@ class Outcome:
     refusal: str = ""
     fault: str = ""  # Its kind.
     detail: str = ""
+    build: str = ""  # The one that shows the fault.
     warning: str = ""  # One that the original does not draw.
     calls: int = 0
     fallbacks: int = 0
@@ -58,146 +38,152 @@ class Outcome:
         return not self.refusal and not self.fault
 
 
-def run(command: Sequence[str | Path], seconds: int = 600) -> tuple[int, str]:
-    """The exit status and standard error. The limit is on processor time, so a busy machine does not trip it."""
-    limited = ["prlimit", f"--cpu={seconds}:{seconds + 2}", "--core=0", *command]
-    before = sum(os.times()[2:4])
-    try:
-        done = subprocess.run(
-            limited,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=20 * seconds,
-            env=os.environ | ENVIRONMENT,
-        )
-    except subprocess.TimeoutExpired:
-        return TIMED_OUT, f"no answer in {20 * seconds} s"
-    ran_out = done.returncode != 0 and sum(os.times()[2:4]) - before >= seconds - 1
-    return TIMED_OUT if ran_out else done.returncode, done.stderr
-
-
 def messages(text: str, level: str) -> list[tuple[int, str]]:
     """The kernel and the text of each diagnostic."""
-    found = re.findall(rf"kernels\.c(?:pp)?:(\d+):\d+: {level}(.*)", text)
-    return [(kernel_at(int(line)), message) for line, message in found]
+    return [(int(line) // LINES_PER_KERNEL - 1, said) for line, said in re.findall(f"{LOCATION}{level}(.*)", text)]
 
 
 def warning_flag(message: str) -> str:
-    return message.rpartition("[")[2]
+    return message.rpartition("[")[2].rstrip("]")
 
 
-class Harness:
-    def __init__(self, tool: Path, folder: Path, builds: Sequence[Build], patience: int) -> None:
-        self.tool, self.folder, self.builds, self.patience = tool, folder, builds, patience
-        if BUILDS["thread"] in builds:  # Archer tells ThreadSanitizer how OpenMP synchronizes.
-            libraries = subprocess.check_output(["llvm-config-22", "--libdir"], text=True).strip()
-            ENVIRONMENT["OMP_TOOL_LIBRARIES"] = f"{libraries}/libarcher.so"
-        for build in builds:
-            self.require([build.c, *build.flags, "-c", HERE / "driver.c", "-o", folder / f"driver-{build.name}.o"])
-
-    @staticmethod
-    def require(command: Sequence[str | Path]) -> str:
-        status, errors = run(command)
-        if status != 0:
-            raise RuntimeError(f"{' '.join(map(str, command))}\n{errors}")
-        return errors
-
-    def examine(self, kernels: Sequence[Kernel], cxx: bool) -> list[Outcome]:
-        return Batch(self, cxx, kernels).settle()
+def only(text: str, indices: Sequence[int]) -> str:
+    return SECTION.sub(lambda section: section[0] if int(section[1]) in indices else "", text)
 
 
 class Batch:
-    """The tool gets one kernel at a time, so that each has a time limit of its own. The compilers get all at once."""
+    """The kernels must be of one language."""
 
-    def __init__(self, harness: Harness, cxx: bool, kernels: Sequence[Kernel]) -> None:
-        self.harness, self.cxx, self.kernels = harness, cxx, kernels
+    def __init__(
+        self, workshop: Workshop, tool: Path, patience: int, builds: Sequence[Build], kernels: Sequence[Kernel]
+    ) -> None:
+        self.workshop, self.tool, self.patience, self.builds = workshop, tool, patience, builds
+        self.cxx = kernels[0].cxx
+        self.programs = [Program(kernel, index) for index, kernel in enumerate(kernels)]
         self.outcomes = [Outcome() for _ in kernels]
-        self.folder = harness.folder
-        self.input = self.folder / ("kernels.cpp" if cxx else "kernels.c")
-        self.output = self.folder / f"rewritten-{self.input.name}"
-        self.flags = ["-std=c++17" if cxx else "-std=c11", f"-I{HERE}", "-ffp-contract=off"]
-
-    def open_kernels(self) -> dict[int, Kernel]:
-        return {index: kernel for index, kernel in enumerate(self.kernels) if self.outcomes[index].is_open()}
+        self.input = workshop.folder / f"kernels{suffix(kernels[0])}"
+        self.output = workshop.folder / f"rewritten-{self.input.name}"
 
     def settle(self) -> list[Outcome]:
-        rewritten = [self.rewrite(index) for index in range(len(self.kernels))]
-        while (kernels := self.open_kernels()) and not self.build_all(kernels, rewritten):
-            pass
-        for position, (index, kernel) in enumerate(kernels.items()):
-            outcome = self.outcomes[index]
-            for build in self.harness.builds:
-                if outcome.is_open():
-                    self.execute(build, position, kernel, outcome)
+        self.persist(self.rewrite, range(len(self.programs)))
+        for outcome in self.outcomes:
             if outcome.warning and outcome.is_open():
-                outcome.fault, outcome.detail = f"the output warns [{warning_flag(outcome.warning)}", outcome.warning
+                outcome.fault, outcome.detail = f"the output warns [{warning_flag(outcome.warning)}]", outcome.warning
         return self.outcomes
 
-    def rewrite(self, index: int) -> str:
-        self.input.write_text(source(self.kernels[index], index, self.cxx))
-        command: list[str | Path] = [
-            self.harness.tool,
-            self.input,
-            "-o",
-            self.output,
-            "--fallback=report",
-            "--",
-            *self.flags,
-        ]
-        status, errors = run(command, self.harness.patience)
-        if status == 0:
-            return self.output.read_text()
+    def persist(self, attempt: Callable[[list[int]], bool], indices: Sequence[int]) -> None:
+        """`attempt` returns whether it has dealt with all the kernels. If it fails on just one, it must blame that."""
+        while remaining := [index for index in indices if self.outcomes[index].is_open()]:
+            if attempt(remaining):
+                return
+            if all(self.outcomes[index].is_open() for index in remaining):
+                self.persist(attempt, remaining[: len(remaining) // 2])
+                indices = remaining[len(remaining) // 2 :]
+
+    def blame(self, index: int, fault: str, detail: str, build: Build | None = None) -> None:
         outcome = self.outcomes[index]
-        refusal = re.search(r": error: (.*)", errors)
-        if status == TIMED_OUT:
-            outcome.fault, outcome.detail = "the tool is slow", f"no answer in {self.harness.patience} s"
-        elif status != 1 or not refusal:
-            outcome.fault, outcome.detail = "the tool crashes", errors[-2000:]
-        elif re.search("isl cannot|fault in loopweave", refusal[1]):
-            outcome.fault, outcome.detail = "internal error", refusal[1]
-        else:
-            outcome.refusal = refusal[1]
-        return ""
+        if not outcome.fault:
+            outcome.refusal, outcome.detail, outcome.build = "", detail, build.name if build else ""
+            outcome.fault = f"{fault} ({build.name})" if build else fault
 
-    def build_all(self, kernels: dict[int, Kernel], rewritten: Sequence[str]) -> bool:
-        """If it fails, it has blamed at least one kernel."""
-        self.input.write_text(
-            "".join(source(each, index, self.cxx) for index, each in kernels.items()) + table(kernels)
+    def write_input(self, indices: Sequence[int]) -> None:
+        """A line's number tells its kernel, also in the output."""
+        sections = (
+            f"// kernel {i}\n#line {(i + 1) * LINES_PER_KERNEL}\n{each.code}\n{each.entry}\n// end\n"
+            for i, each in enumerate(self.programs)
+            if i in indices
         )
-        self.output.write_text("".join(rewritten[index] for index in kernels) + table(kernels))
-        original = self.folder / "original.o"
-        compiler = "g++" if self.cxx else "gcc"
-        self.harness.require([compiler, *self.flags, "-w", "-DKERNELS=original", "-c", self.input, "-o", original])
-        return all(self.compile(build, original) for build in self.harness.builds)
+        self.input.write_text(f'{includes(self.programs[i] for i in indices)}#include "kernels.h"\n{"".join(sections)}')
 
-    def compile(self, build: Build, original: Path) -> bool:
-        command = [build.cxx if self.cxx else build.c, *self.flags, *build.flags, *WARNINGS, "-DKERNELS=rewritten"]
-        objects = [original, self.folder / f"driver-{build.name}.o"]
-        status, errors = run([*command, self.output, *objects, "-o", self.folder / build.name])
-        kernels = self.open_kernels()
-        if status != 0:
-            culprits = [(index, message) for index, message in messages(errors, "error: ") if index in kernels]
-            for index, message in reversed(culprits or [(index, errors[-2000:]) for index in kernels]):
-                self.outcomes[index].fault = f"the output does not compile ({build.name})"
-                self.outcomes[index].detail = message
+    def rewrite(self, indices: list[int]) -> bool:
+        self.write_input(indices)
+        flags = [*language_flags(self.cxx), f"-I{HERE}", "-ferror-limit=0"]
+        command: list[str | Path] = [self.tool, self.input, "-o", self.output, "--fallback=report", "--", *flags]
+        status, errors = self.workshop.run("tool", command, self.patience + len(indices))
+        internal = [each for each in messages(errors, "(?:error|warning): ") if INTERNAL.search(each[1])]
+        for index, message in messages(errors, "error: "):
+            if index in indices and self.outcomes[index].is_open():
+                self.outcomes[index].refusal = message
+        for index, message in internal:
+            if index in indices:
+                self.blame(index, "internal error", message)
+        if len(INTERNAL.findall(errors)) > len(internal) and not any(index in indices for index, _ in internal):
+            return self.blame_alone(indices, "internal error", errors)
+        if status == 0:
+            text = self.output.read_text()
+            for build in self.builds:
+                self.persist(partial(self.test, build, text), indices)
+            return True
+        if status == TIMED_OUT:
+            return self.blame_alone(indices, "the tool is slow", f"no answer in {self.patience} s")
+        for index, _ in messages(errors, "Loopweave was working"):
+            if index in indices:
+                self.blame(index, "the tool crashes", errors[-2000:])
+        return self.blame_alone(indices, "the tool crashes", errors)
+
+    def blame_alone(self, indices: list[int], fault: str, errors: str, build: Build | None = None) -> bool:
+        """A failure that names no kernel is that of the only one there is. Returns False, for an attempt to return."""
+        if len(indices) == 1 and self.outcomes[indices[0]].is_open():
+            self.blame(indices[0], fault, errors[-2000:], build)
+        return False
+
+    def compiles(self, what: str, build: Build, indices: list[int], result: tuple[int, str]) -> bool:
+        status, errors = result
+        if status == 0:
+            return True
+        for index, message in messages(errors, "(?:fatal )?error: "):
+            if index in indices:
+                self.blame(index, f"the {what} does not compile", message, build)
+        return self.blame_alone(indices, f"the {what} does not compile", errors, build)
+
+    def test(self, build: Build, rewritten: str, indices: list[int]) -> bool:
+        self.write_input(indices)
+        self.output.write_text(only(rewritten, indices))
+        after = self.workshop.compile(f"output ({build.name})", build, build.flags, self.output)
+        if not self.compiles("output", build, indices, after):
             return False
-        # Warnings about uninitialized memory follow the optimizer's guesses, and the runs settle those.
-        warnings = [each for each in messages(errors, "warning: ") if "maybe-uninit" not in each[1]]
-        if warnings:
-            before = messages(self.harness.require([*command, "-c", self.input, "-o", os.devnull]), "warning: ")
-            expected = {(index, warning_flag(message)) for index, message in before}
-            for index, message in warnings:
-                if index in kernels and (index, warning_flag(message)) not in expected:
-                    self.outcomes[index].warning = message
+        before = self.workshop.compile("original", build, build.reference, self.input)
+        if not self.compiles("original", build, indices, before):
+            return False
+        waiting = list(indices)
+        self.persist(lambda some: self.execute(build, some, waiting), indices)
+        self.compare_warnings(build, before[1], after[1])
         return True
 
-    def execute(self, build: Build, index: int, kernel: Kernel, outcome: Outcome) -> None:
-        status, errors = run([self.folder / build.name, str(index), str(kernel.seed)], SECONDS_PER_RUN)
-        calls = re.split(r"^call ", errors, flags=re.M)[1:]
-        outcome.calls, outcome.fallbacks = len(calls), sum(call.count("\n") > 1 for call in calls)
-        if status == 0:
-            return
-        kind = "hangs" if status == TIMED_OUT else "differs" if " differs\n" in errors else "fails"
-        outcome.fault = f"the output {kind} ({build.name})"
-        outcome.detail = "\n".join((calls[-1] if calls else errors).splitlines()[:8])
+    def compare_warnings(self, build: Build, before: str, after: str) -> None:
+        def unexpected() -> dict[int, str]:
+            expected = {(index, warning_flag(message)) for index, message in messages(before, "warning: ")}
+            return {
+                index: message
+                for index, message in messages(after, "warning: ")
+                # Warnings about uninitialized memory follow the optimizer's guesses, and the runs settle those.
+                if index >= 0 and "maybe-uninit" not in message and (index, warning_flag(message)) not in expected
+            }
+
+        if unexpected() and build.flags != build.reference:  # The original may draw them too when it is optimized.
+            self.write_input(sorted(unexpected()))
+            before += self.workshop.compile("original", build, build.flags, self.input)[1]
+        for index, message in unexpected().items():
+            self.outcomes[index].warning, self.outcomes[index].build = message, build.name
+
+    def execute(self, build: Build, indices: list[int], waiting: list[int]) -> bool:
+        """Runs those of the kernels that are still `waiting` for a run that ends well."""
+        indices = [index for index in indices if index in waiting]
+        libraries = [each.with_suffix(".so") for each in (self.input, self.output)]
+        command: list[str | Path] = [self.workshop.driver(build), *libraries, *map(str, indices)]
+        status, errors = self.workshop.run("runs", command, SECONDS_PER_RUN)
+        logs = re.split(r"^kernel \w+\n", errors, flags=re.M)[1:]
+        for position, (index, log) in enumerate(zip(indices, logs, strict=False)):
+            calls = re.split(r"^call ", log, flags=re.M)[1:]
+            outcome, last = self.outcomes[index], calls[-1] if calls else log
+            outcome.calls, outcome.fallbacks = len(calls), sum(call.count("\n") > 2 for call in calls)
+            detail = "\n".join([line for line in last.splitlines() if line != "rewritten"][:8])
+            if position == len(logs) - 1:
+                what = "original" if calls and "\nrewritten\n" not in last else "output"
+                how = "hangs" if status in (TIMED_OUT, -signal.SIGALRM) else "fails"
+                self.blame(index, f"the {what} {how}", f"{detail}\nexit status {status}", build)
+                del waiting[: waiting.index(index)]
+            elif " differs\n" in last:
+                self.blame(index, "the output differs", detail, build)
+        # Leaks are reported at the exit.
+        return status == 0 or self.blame_alone(indices, "the output fails", errors, build)

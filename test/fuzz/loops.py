@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
+import reductions
 from kernels import (
     FLOATING,
     INTEGERS,
@@ -16,6 +17,7 @@ from kernels import (
     Kernel,
     Loop,
     Role,
+    Scalar,
     Stage,
     Statement,
     Storage,
@@ -36,10 +38,12 @@ class Dice(Random):
 
 
 class Builder:
-    def __init__(self, dice: Dice) -> None:
+    def __init__(self, dice: Dice, every_type: bool) -> None:
         self.dice = dice
         self.floating = dice.chance(0.5)
-        self.type = dice.choice(FLOATING if self.floating else INTEGERS)
+        usual = FLOATING[:2] if self.floating else INTEGERS[:5]
+        self.types = (FLOATING if self.floating else INTEGERS) if every_type and dice.chance(0.5) else usual
+        self.type = dice.choice(self.types)
         self.restrict = dice.chance(0.3)
         # An unusual kernel has many odd features at once, a usual one hardly any.
         self.oddness = dice.choice([0.3, 1.0, 1.0, 2.0])
@@ -57,7 +61,7 @@ class Builder:
 
     def new_array(self, role: Role, axes: tuple[Axis, ...]) -> Array:
         dice = self.dice
-        kind = dice.choice(FLOATING if self.floating else INTEGERS) if self.odd(0.15) else self.type
+        kind = dice.choice(self.types) if self.odd(0.15) else self.type
         storages: dict[Storage, float] = {"zeroed": 4, "filled": 1, "raw": 3, "unique": 1, "stack": 3}
         pitched = role != "temporary" and len(axes) == 2 and self.odd(0.08)
         name = {"input": "in", "output": "out", "temporary": "tmp"}[role] + str(len(self.arrays))
@@ -199,7 +203,8 @@ class Builder:
             statements.append(Statement(target, operator, tuple(terms), self.condition(loops)))
             self.written.append(target.array)
         if self.odd(0.1):
-            scalar, operator = dice.choice([("total", "+="), ("total", "max"), ("last", "=")])
+            name, operator = dice.choice([("total", "+="), ("total", "max"), ("last", "=")])
+            scalar = Scalar(name, "float" if self.floating else "unsigned")
             term = self.term(loops, None, self.written[-1])
             statements.append(Statement(scalar, operator, (term,), self.condition(loops)))
         if len(loops) > 1 and self.odd(0.04):  # Every row adds into the same totals.
@@ -207,8 +212,7 @@ class Builder:
             statements.append(Statement(Element(totals, (loops[-1].name,)), "+=", (self.term(loops, None, None),)))
         stage = Stage(tuple(loops), tuple(statements), reduction, accumulates=dice.chance(0.5))
         stage = replace(stage, guarded=self.odd(0.03), named_index=self.odd(0.1), skips=self.odd(0.3))
-        independent = is_map(stage) and not any(element.array.pitched for element in stage.elements())
-        return replace(stage, openmp=self.restrict and independent and not self.outside_counters and self.odd(0.2))
+        return replace(stage, openmp=self.restrict and is_race_free(stage) and self.odd(0.2))
 
     def kernel(self, seed: int, count: int, in_place: bool) -> Kernel:
         """A chain of stages, each reading the one before and at times any other."""
@@ -221,13 +225,32 @@ class Builder:
         for position, each in enumerate(pads):
             is_last = position == count - 1
             role: Role = "output" if is_last or self.dice.chance(0.7 if in_place else 0.25) else "temporary"
-            stages.append(self.stage(each, role, 0.6 if in_place else 0.12))
+            stages.append(replace(self.stage(each, role, 0.6 if in_place else 0.12), label=position))
         return Kernel(seed, self.floating, tuple(stages), restrict=self.restrict, late=self.odd(0.2))
 
 
 def is_map(stage: Stage) -> bool:
-    """Whether each iteration of the outer loops surely touches what no other writes."""
-    targets = [statement.target for statement in stage.statements]
+    """Whether each iteration of the outer loops surely touches what no other writes, reductions apart."""
+    targets = [statement.target for statement in stage.statements if not statement.is_reduction()]
     elements = [target for target in targets if isinstance(target, Element) and len(target.indices) == len(stage.loops)]
     written = {element.array for element in elements}
     return len(written) == len(targets) and all(e in elements for e in stage.elements() if e.array in written)
+
+
+def is_race_free(stage: Stage) -> bool:
+    """Whether OpenMP clauses can make its outer loop right on threads, given that no arrays overlap."""
+    others = []
+    for statement in stage.statements:
+        target = statement.target
+        if statement.is_reduction():
+            if not (isinstance(target, Scalar) and reductions.identifier(statement.operator, target.type)):
+                return False
+        elif not (isinstance(target, Scalar) and statement.operator == "=" and is_sure(stage, statement)):
+            others.append(statement)
+    pitched = any(array.pitched for array in stage.arrays())
+    return is_map(replace(stage, statements=tuple(others))) and not pitched
+
+
+def is_sure(stage: Stage, statement: Statement) -> bool:
+    """Whether the last iteration of the outer loop runs it, as `lastprivate` needs."""
+    return len(stage.loops) == 1 and statement.condition is None

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kernels import Element, Kernel, Stage
+from features import Enricher
+from kernels import FLOATING, Element, Kernel, Stage
 from loops import Builder, Dice, is_map
 
 
@@ -13,7 +14,7 @@ class Nest:
 
     def __init__(self, dice: Dice, stage: Stage) -> None:
         self.dice, self.stage = dice, stage
-        self.loops = [loop.name for loop in stage.all_loops()]
+        self.loops = [loop.name for loop in stage.all_loops() if not loop.bounds]
         self.directives: list[str] = []
         self.small: set[str] = {loop.name for loop in stage.all_loops() if loop.size.isdigit() and not loop.after}
         self.fused: set[str] = set()
@@ -179,6 +180,8 @@ class Scheduler:
         nest = self.nests[0]
         if self.dice.chance(0.08):
             nest.offload()
+        if any(statement.is_reduction() for statement in nest.stage.statements) and self.dice.chance(0.4):
+            nest.directives = nest.directives or [f"parallel({nest.loops[0]})"]
         while not nest.directives:
             nest.shape(3)
             nest.mark(threads=True)
@@ -247,25 +250,35 @@ class Scheduler:
         intermediates = [array for array in kernel.parameters() if array.role == "output"][:-1]
         if intermediates and kernel.restrict and kernel.around == "block" and dice.chance(0.5):
             carrier.append(f"scratch({dice.choice(intermediates).name})")
-        # Only a maximum keeps its bits in any order.
-        operators = {s.operator for stage in kernel.stages for s in stage.statements if s.target == "total"}
-        if kernel.floating and operators == {"max"}:
-            carrier.append("reassociate(total)")
+        statements = [statement for stage in kernel.stages for statement in stage.statements]
+        ordered = {statement.variable() for statement in statements if not statement.is_reduction()}
+        for variable in dict.fromkeys(statement.variable() for statement in statements):
+            if variable not in ordered and variable.type.removesuffix(" complex") in FLOATING:
+                owner = next(n for n in self.nests if any(s.variable() == variable for s in n.stage.statements))
+                (self.outer or owner.directives or carrier).append(f"reassociate({variable.name})")
         stages = tuple(replace(nest.stage, directives=tuple(nest.directives)) for nest in self.nests)
         return replace(kernel, stages=stages, directives=tuple(self.outer))
 
 
-def generate(seed: int) -> Kernel:
+PLAIN = {"single": 30.0, "pull": 18, "producers": 20, "consumers": 9, "block": 12, "time": 7, "automatic": 4}
+DRESSED = {"single": 36.0, "pull": 14, "producers": 12, "consumers": 4, "block": 16, "time": 6, "automatic": 12}
+
+
+def generate(seed: int, cxx: bool, dressed: bool) -> Kernel:
     dice = Dice(seed)
-    plan = dice.weighted(
-        {"single": 30, "pull": 18, "producers": 20, "consumers": 9, "block": 12, "time": 7, "automatic": 4}
-    )
+    plan = dice.weighted(DRESSED if dressed else PLAIN)
     count = 1 if plan == "single" else dice.weighted({1: 3 * (plan in ("time", "automatic")), 2: 6, 3: 3, 4: 1})
-    kernel = Builder(dice).kernel(seed, count, in_place=plan == "time" or dice.chance(0.1))
-    if plan == "time":
-        kernel = replace(kernel, around="time")
+    if dressed and count > 2 and dice.chance(0.7):  # Long chains take the most time, and show no more of the dress.
+        count = 2
+    builder = Builder(dice, every_type=dressed)
+    kernel = builder.kernel(seed, count, in_place=plan == "time" or dice.chance(0.1))
+    kernel = replace(kernel, cxx=cxx, dressed=dressed)
     if plan in ("block", "automatic"):
         kernel = replace(kernel, around="block")
+    if plan == "time" or (dressed and plan == "automatic" and count == 1 and dice.chance(0.5)):
+        kernel = replace(kernel, around="time")
+    if dressed:
+        kernel = Enricher(builder).kernel(kernel)
     scheduler = Scheduler(dice, kernel)
     getattr(scheduler, plan)()
     return scheduler.finish()

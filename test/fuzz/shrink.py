@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TypeVar
 
 from kernels import Kernel, Loop, Stage, Statement, Term
+from program import Program
 
 T = TypeVar("T")
 AT_ONCE = 12
@@ -48,10 +49,16 @@ def smaller_stages(stage: Stage) -> Iterator[Stage]:
 
 
 def smaller_kernels(kernel: Kernel) -> Iterator[Kernel]:
+    worn = Program(kernel, 0).wardrobe.worn
+    yield replace(kernel, dressed=False)
+    for family in dict.fromkeys(piece.partition(" ")[0] for piece in worn):
+        yield replace(kernel, shed=kernel.shed | {family})
     yield from (replace(kernel, stages=stages) for stages in without_one(kernel.stages, 1))
     yield from (replace(kernel, directives=directives) for directives in without_one(kernel.directives))
     yield from (replace(kernel, stages=stages) for stages in with_one_smaller(kernel.stages, smaller_stages))
     yield replace(kernel, late=False)
+    yield replace(kernel, swapped=())
+    yield from (replace(kernel, shed=kernel.shed | {piece}) for piece in worn)
 
 
 def shrink(kernel: Kernel, first_failing: Callable[[Sequence[Kernel]], Kernel | None], rounds: int) -> Kernel:

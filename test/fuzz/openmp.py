@@ -1,0 +1,62 @@
+"""The OpenMP that a kernel has before it is rewritten."""
+
+from __future__ import annotations
+
+import reductions
+from kernels import Kernel, Stage
+from text import braced
+from wardrobe import Wardrobe
+
+SCHEDULES = ("static", "static", "static, 2", "dynamic", "dynamic, 3", "guided", "runtime")
+
+
+def suits_team(kernel: Kernel) -> bool:
+    """Whether all threads of a team may call it: its loops are all shared out, and it needs no shared local."""
+    return (
+        all(stage.openmp and not stage.scalars() and not stage.outside_counters() for stage in kernel.stages)
+        and kernel.arrays() == kernel.parameters()
+        and not kernel.swapped
+    )
+
+
+def caller(wardrobe: Wardrobe) -> str:
+    """The construct in which the kernel is called, or ""."""
+    if suits_team(wardrobe.kernel) and wardrobe.wears("team", "", 0.5):
+        return "team"
+    return wardrobe.pick("caller", "", 0.12, "critical critical single task")
+
+
+def call_in(construct: str, call: str) -> list[str]:
+    if construct == "critical":
+        return ["#pragma omp critical", call]
+    if construct == "team":
+        return ["#pragma omp parallel", call]
+    inside = ["#pragma omp single", *["#pragma omp task"] * (construct == "task"), call]
+    return ["#pragma omp parallel", *braced("", inside)] if construct else [call]
+
+
+def directive(wardrobe: Wardrobe, stage: Stage, spare: str, in_team: bool) -> str:
+    """`spare` is an outer variable that each iteration sets before it reads, or ""."""
+    site, counters = str(stage.label), stage.outside_counters()
+    lasts = [scalar.name for scalar, operator in stage.scalars().items() if operator == "="]
+    construct = "for" if in_team else "parallel for"
+    # On lanes there is no `firstprivate`, and the combiner runs as often as the compiler likes.
+    if not (lasts or counters or spare or "saturate" in stage.scalars().values()):
+        lanes = wardrobe.pick("simd", site, 0.3, "also" if in_team else "also only")
+        construct = {"also": f"{construct} simd", "only": "simd"}.get(lanes, construct)
+    clauses = [f"private({', '.join(counters)})"] * bool(counters)
+    clauses += [f"firstprivate({name}) lastprivate({name})" for name in lasts]
+    if spare:
+        clauses.append(f"{wardrobe.vary(f'spare {site}', ['private', 'firstprivate'])}({spare})")
+    for scalar, operator in stage.scalars().items():
+        if operator == "saturate":
+            wardrobe.declare("early", reductions.SATURATE)
+        if operator != "=":
+            clauses.append(f"reduction({reductions.identifier(operator, scalar.type)} : {scalar.name})")
+    if len(stage.loops) > 1 and not stage.loops[1].after and wardrobe.wears("clause", f"collapse {site}", 0.3):
+        clauses.append("collapse(2)")
+    if "for" in construct and wardrobe.wears("clause", f"schedule {site}", 0.5):
+        clauses.append(f"schedule({wardrobe.vary(f'schedule {site}', SCHEDULES)})")
+    if "parallel" in construct and wardrobe.wears("clause", f"team {site}", 0.3):
+        clauses.append(wardrobe.vary(f"team {site}", ["num_threads(2)", "if(n > 4)", "default(shared)"]))
+    return " ".join(["#pragma omp", construct, *clauses])
