@@ -19,6 +19,8 @@ USES_BEFORE_PRECOMPILING = 2  # A short run would not win the time back.
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "3",
     "OMP_WAIT_POLICY": "passive",
+    "KMP_WARNINGS": "0",
+    "LLVM_DISABLE_SYMBOLIZATION": "1",
     "ASAN_OPTIONS": "symbolize=0 malloc_context_size=2 detect_odr_violation=0",
     "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 halt_on_error=1",
 }

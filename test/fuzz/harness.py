@@ -1,6 +1,6 @@
 """Takes a file's worth of kernels through the tool and the compilers, and says what became of each.
 
-Every program gets all kernels at once. Where one fails, the kernels that its messages name are taken out and it runs
+Each program gets many kernels at once. Where it fails, the kernels that its messages name are taken out and it runs
 again; where they name none, it runs on each half.
 """
 
@@ -63,9 +63,16 @@ class Batch:
         self.outcomes = [Outcome() for _ in kernels]
         self.input = workshop.folder / f"kernels{suffix(kernels[0])}"
         self.output = workshop.folder / f"rewritten-{self.input.name}"
+        self.rewritten = ""
 
     def settle(self) -> list[Outcome]:
-        self.persist(self.rewrite, range(len(self.programs)))
+        # One refusal makes the tool start again, which is worth it only where the C++ library is parsed less often.
+        everyone = range(len(self.programs))
+        together = [index for index in everyone if self.cxx and self.programs[index].includes]
+        for group in (together, *([index] for index in everyone if index not in together)):
+            self.persist(self.rewrite, group)
+        for build in self.builds:
+            self.persist(partial(self.test, build), everyone)
         for outcome in self.outcomes:
             if outcome.warning and outcome.is_open():
                 outcome.fault, outcome.detail = f"the output warns [{warning_flag(outcome.warning)}]", outcome.warning
@@ -99,7 +106,7 @@ class Batch:
         self.write_input(indices)
         flags = [*language_flags(self.cxx), f"-I{HERE}", "-ferror-limit=0"]
         command: list[str | Path] = [self.tool, self.input, "-o", self.output, "--fallback=report", "--", *flags]
-        status, errors = self.workshop.run("tool", command, self.patience + len(indices))
+        status, errors = self.workshop.run("tool", command, self.patience + len(indices) - 1)
         internal = [each for each in messages(errors, "(?:error|warning): ") if INTERNAL.search(each[1])]
         for index, message in messages(errors, "error: "):
             if index in indices and self.outcomes[index].is_open():
@@ -110,15 +117,14 @@ class Batch:
         if len(INTERNAL.findall(errors)) > len(internal) and not any(index in indices for index, _ in internal):
             return self.blame_alone(indices, "internal error", errors)
         if status == 0:
-            text = self.output.read_text()
-            for build in self.builds:
-                self.persist(partial(self.test, build, text), indices)
+            self.rewritten += self.output.read_text()
             return True
         if status == TIMED_OUT:
             return self.blame_alone(indices, "the tool is slow", f"no answer in {self.patience} s")
-        for index, _ in messages(errors, "Loopweave was working"):
-            if index in indices:
-                self.blame(index, "the tool crashes", errors[-2000:])
+        if crash := re.search(f"{LOCATION}Loopweave was working", errors):  # This line's number ignores `#line`.
+            above = "\n".join(self.input.read_text().splitlines()[: int(crash[1])])
+            for index in re.findall(r"^// kernel (\d+)$", above, re.M)[-1:]:
+                self.blame(int(index), "the tool crashes", crash[0])
         return self.blame_alone(indices, "the tool crashes", errors)
 
     def blame_alone(self, indices: list[int], fault: str, errors: str, build: Build | None = None) -> bool:
@@ -136,9 +142,9 @@ class Batch:
                 self.blame(index, f"the {what} does not compile", message, build)
         return self.blame_alone(indices, f"the {what} does not compile", errors, build)
 
-    def test(self, build: Build, rewritten: str, indices: list[int]) -> bool:
+    def test(self, build: Build, indices: list[int]) -> bool:
         self.write_input(indices)
-        self.output.write_text(only(rewritten, indices))
+        self.output.write_text(only(self.rewritten, indices))
         after = self.workshop.compile(f"output ({build.name})", build, build.flags, self.output)
         if not self.compiles("output", build, indices, after):
             return False

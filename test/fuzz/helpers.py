@@ -146,7 +146,7 @@ class Helpers:
         if scope.depth >= DEEPEST:
             return text
         anywhere = "call call call factor factor macro local" + " root" * wardrobe.kernel.floating
-        form = wardrobe.pick("value", site, 0.25, anywhere, "least")
+        form = wardrobe.pick("value", site, 0.25, anywhere, "library")
         if form == "call":
             name = wardrobe.vary(f"name {site}", CLASHING)
             kind = wardrobe.vary(f"kind {site}", [f"{scalar} ", f"const {scalar} {'&' * wardrobe.cxx}"])
@@ -161,16 +161,31 @@ class Helpers:
             if wardrobe.cxx and wardrobe.wears("clash", "std", 0.6):
                 wardrobe.declare("local", "using namespace std;")
             return f"(float)(sqrt(fabs({text})) * 3.1f)"
-        return self.local(site, form, text, scope) if form else text
+        if form == "library":
+            return self.library(site, text, scope)
+        return self.local(site, text, scope) if form else text
 
-    def local(self, site: str, form: str, text: str, scope: Scope) -> str:
+    def library(self, site: str, text: str, scope: Scope) -> str:
         wardrobe, scalar = self.wardrobe, self.scalar
         name = wardrobe.fresh("held")
-        if form == "least":
-            wardrobe.include("algorithm")
-            scope.before.append(f"{scalar} {name} = {text}, {name}_top = 90;")
-            scope.before += [f"const {scalar} &{name}_least = std::min({name}, {name}_top);", f"{name} /= 2;"]
-            return f"{name}_least"
+        function = wardrobe.vary(f"library {site}", ["min", "min", "clamp", "clamp", "exchange", "valarray"])
+        wardrobe.include({"exchange": "utility", "valarray": "valarray"}.get(function, "algorithm"))
+        if function == "clamp":
+            return f"std::clamp<{scalar}>({text}, 0, 90)"
+        if function == "exchange":
+            scope.before.append(f"std::pair<{scalar}, int> {name}({text}, 1);")
+            scope.before.append(f"const {scalar} {name}_old = std::exchange({name}, {{2, 3}}).first;")
+            return f"({name}_old + {name}.first)"
+        if function == "valarray":
+            scope.before.append(f"const std::valarray<{scalar}> {name}(({scalar})({text}), 2);")
+            return f"({name}[1] + ({scalar}){name}.size())"
+        scope.before.append(f"{scalar} {name} = {text}, {name}_top = 90;")
+        scope.before += [f"const {scalar} &{name}_least = std::min({name}, {name}_top);", f"{name} /= 2;"]
+        return f"{name}_least"
+
+    def local(self, site: str, text: str, scope: Scope) -> str:
+        wardrobe, scalar = self.wardrobe, self.scalar
+        name = wardrobe.fresh("held")
         kind = wardrobe.vary(f"held {site}", ["const", "const", "array", "array", "vector", "volatile"])
         if kind == "array":
             scope.before.append(f"{scalar} {name}[2] = {{({scalar})({text}), 1}};")

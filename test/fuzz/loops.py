@@ -38,16 +38,17 @@ class Dice(Random):
 
 
 class Builder:
-    def __init__(self, dice: Dice, every_type: bool) -> None:
+    def __init__(self, dice: Dice, dressed: bool) -> None:
         self.dice = dice
         self.floating = dice.chance(0.5)
         usual = FLOATING[:2] if self.floating else INTEGERS[:5]
-        self.types = (FLOATING if self.floating else INTEGERS) if every_type and dice.chance(0.5) else usual
+        self.types = (FLOATING if self.floating else INTEGERS) if dressed and dice.chance(0.5) else usual
         self.type = dice.choice(self.types)
         self.restrict = dice.chance(0.3)
         # An unusual kernel has many odd features at once, a usual one hardly any.
-        self.oddness = dice.choice([0.3, 1.0, 1.0, 2.0])
-        rank = dice.weighted({1: 3, 2: 6, 3: 1})
+        # Intricate nests take most of the tool's time, and show no more of the dress than simple ones.
+        self.oddness = dice.choice([0.2, 0.3, 0.5, 1.0] if dressed else [0.3, 1.0, 1.0, 2.0])
+        rank = dice.weighted({1: 5, 2: 6, 3: 0.3} if dressed else {1: 3, 2: 6, 3: 1})
         constant = dice.chance(0.15)
         self.sizes = [str(dice.randint(3, 12)) if constant or self.odd(0.05) else name for name in "nmp"[:rank]]
         if rank == 2 and self.odd(0.12):

@@ -199,7 +199,8 @@ class Scheduler:
         host = self.host(self.nests[-1])
         depth = self.dice.randrange(min(len(host.loops), 3))
         for guest in reversed(self.nests[:-1]):
-            if is_map(guest.stage) and not guest.stage.reduction and self.dice.chance(0.25):
+            reduces = guest.stage.reduction or any(each.is_reduction() for each in guest.stage.statements)
+            if is_map(guest.stage) and not reduces and self.dice.chance(0.25):
                 guest.directives.append("inline")
                 continue
             self.place(guest, host, depth, is_producer=True)
@@ -268,9 +269,9 @@ def generate(seed: int, cxx: bool, dressed: bool) -> Kernel:
     dice = Dice(seed)
     plan = dice.weighted(DRESSED if dressed else PLAIN)
     count = 1 if plan == "single" else dice.weighted({1: 3 * (plan in ("time", "automatic")), 2: 6, 3: 3, 4: 1})
-    if dressed and count > 2 and dice.chance(0.7):  # Long chains take the most time, and show no more of the dress.
-        count = 2
-    builder = Builder(dice, every_type=dressed)
+    if dressed and dice.chance(0.8):
+        count = min(count, 1 if plan == "time" else 2)
+    builder = Builder(dice, dressed)
     kernel = builder.kernel(seed, count, in_place=plan == "time" or dice.chance(0.1))
     kernel = replace(kernel, cxx=cxx, dressed=dressed)
     if plan in ("block", "automatic"):
