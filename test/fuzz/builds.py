@@ -66,6 +66,9 @@ class Workshop:
         self.folder = folder
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self.environment = os.environ | ENVIRONMENT | {"TMPDIR": str(folder)}
+        # What the OpenMP runtime keeps for its teams is no leak of the kernel's.
+        (folder / "leaks").write_text("leak:libomp.so\n")
+        self.environment["LSAN_OPTIONS"] = f"suppressions={folder / 'leaks'} print_suppressions=0"
         self.uses: Counter[tuple[str, ...]] = Counter()
 
     def run(self, part: str, command: Sequence[str | Path], seconds: int = 600) -> tuple[int, str]:

@@ -22,7 +22,7 @@ class Enricher:
     def new_list(self, loop: Loop, limit: str) -> Array:
         """An input with a number below the limit for each iteration of the loop, and one more."""
         self.lists += 1
-        kind = self.dice.choice(["int", "int", "int", "short", "unsigned char", "long long"])
+        kind = self.dice.choice(["int", "int", "short", "unsigned char", "unsigned char", "long long"])
         return Array(f"list{self.lists}", kind, (Axis(loop.size, max(loop.high, 0) + 1),), "input", limit=limit)
 
     def looked_up(self, element: Element, loops: list[Loop]) -> Element:

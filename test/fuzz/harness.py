@@ -192,4 +192,4 @@ class Batch:
             elif " differs\n" in last:
                 self.blame(index, "the output differs", detail, build)
         # Leaks are reported at the exit.
-        return status == 0 or self.blame_alone(indices, "the output fails", errors, build)
+        return status == 0 or self.blame_alone(indices, "the output fails", logs[-1] if logs else errors, build)

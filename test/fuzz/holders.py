@@ -91,7 +91,11 @@ class Parameter(Holder):
         if not self.is_swapped and not array.pitched:
             anywhere += " grid" + " rows" * (len(array.axes) == 2)
             cxx_only += " image" * 3
-        self.form = wardrobe.pick("container", self.site, 0.85 if self.is_swapped else 0.45, anywhere, cxx_only)
+        is_table = bool(array.limit) and array.role == "output"
+        if is_table:  # Partial results need its size.
+            anywhere, cxx_only = "", "span valarray" + " vector vector" * (array.type != "bool")
+        share = 0.9 if self.is_swapped or is_table else 0.45
+        self.form = wardrobe.pick("container", self.site, share, anywhere, cxx_only)
         self.is_copy = self.form in (*HEADERS, "packed")
         if self.is_copy:
             data = self.packed() if self.form == "packed" else self.contain(array.count())

@@ -240,16 +240,17 @@ def is_map(stage: Stage) -> bool:
 
 def is_race_free(stage: Stage) -> bool:
     """Whether OpenMP clauses can make its outer loop right on threads, given that no arrays overlap."""
-    others = []
+    statements = []
     for statement in stage.statements:
         target = statement.target
         if statement.is_reduction():
             if not (isinstance(target, Scalar) and reductions.identifier(statement.operator, target.type)):
                 return False
-        elif not (isinstance(target, Scalar) and statement.operator == "=" and is_sure(stage, statement)):
-            others.append(statement)
+        elif isinstance(target, Scalar) and statement.operator == "=" and is_sure(stage, statement):
+            statement = replace(statement, operator="last")  # With `lastprivate` it is as good as a reduction.
+        statements.append(statement)
     pitched = any(array.pitched for array in stage.arrays())
-    return is_map(replace(stage, statements=tuple(others))) and not pitched
+    return is_map(replace(stage, statements=tuple(statements))) and not pitched
 
 
 def is_sure(stage: Stage, statement: Statement) -> bool:

@@ -21,9 +21,10 @@ def suits_team(kernel: Kernel) -> bool:
 
 def caller(wardrobe: Wardrobe) -> str:
     """The construct in which the kernel is called, or ""."""
-    if suits_team(wardrobe.kernel) and wardrobe.wears("team", "", 0.5):
+    if suits_team(wardrobe.kernel) and wardrobe.wears("team", "", 0.7):
         return "team"
-    return wardrobe.pick("caller", "", 0.12, "critical critical single task")
+    reduces = any(each.is_reduction() for stage in wardrobe.kernel.stages for each in stage.statements)
+    return wardrobe.pick("caller", "", 0.3 if reduces else 0.08, "critical critical single task")
 
 
 def call_in(construct: str, call: str) -> list[str]:
@@ -33,6 +34,19 @@ def call_in(construct: str, call: str) -> list[str]:
         return ["#pragma omp parallel", call]
     inside = ["#pragma omp single", *["#pragma omp task"] * (construct == "task"), call]
     return ["#pragma omp parallel", *braced("", inside)] if construct else [call]
+
+
+def around(wardrobe: Wardrobe, region: list[str]) -> list[str]:
+    """The region in a construct of the user's that runs it once, on the calling thread."""
+    construct = wardrobe.pick("around", "", 0.08, "simd for critical master")
+    once = braced("for (int once = 0; once < 1; once++)", region)
+    return {
+        "": region,
+        "simd": ["#pragma omp simd", *once],
+        "for": ["#pragma omp parallel for schedule(static)", *once],
+        "critical": ["#pragma omp critical", *braced("", region)],
+        "master": ["#pragma omp parallel", "#pragma omp master", *braced("", region)],
+    }[construct]
 
 
 def directive(wardrobe: Wardrobe, stage: Stage, spare: str, in_team: bool) -> str:

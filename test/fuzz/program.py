@@ -63,6 +63,8 @@ class Program:
         if kernel.around != "nothing":
             head = "for (int t = 0; t < p % 5; t++)" if kernel.around == "time" else ""
             region = [*pragma(kernel.directives), *braced(head, region)]
+        if not (late or self.caller or kernel.has_openmp()):
+            region = openmp.around(wardrobe, region)
         releases = [line for holder in self.temporaries for line in holder.cleanup]
         results = [*(reductions.digest(wardrobe, each.name, each.type) for each in scalars), *counters, *spares]
         stores = [f"results[{position}] = {result};" for position, result in enumerate(results)]

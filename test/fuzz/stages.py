@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import openmp
@@ -32,7 +33,9 @@ class StagePrinter:
     def outlining(self) -> str:
         stage = self.stage
         needs_locals = self.spare or stage.outside_counters() or (stage.scalars() and stage.openmp)
-        if needs_locals or (stage.scalars() and not self.wardrobe.cxx):
+        # Its pragma would stand on a block of its own, which has no earlier stage.
+        pulls = any(re.fullmatch(r"compute_at(\((?!root)\w+\))?", each) for each in stage.directives)
+        if needs_locals or pulls or (stage.scalars() and not self.wardrobe.cxx):
             return ""
         can_pass = all(self.holders[array].parameter for array in stage.arrays())
         return self.wardrobe.pick("stage", self.site, 0.55, "call " * 5 * can_pass, "capture")
@@ -62,15 +65,16 @@ class StagePrinter:
             return self.helpers.accessor(f"read {site}", holder, index, cast + pattern, scope)
         text = pattern.format(text)
         text = cast + (self.helpers.by_constness(array.type, text) if form else text)
-        if (array.type, array.role) == ("float", "input") and self.may_flush() and wardrobe.wears("flush", site, 0.1):
+        if (array.type, array.role) == ("float", "input") and self.may_flush() and wardrobe.wears("flush", site, 0.3):
             self.flushes = True
             text = f"({text} * 1e-20f * 1e-20f * 1e20f * 1e20f)"
         return self.helpers.value(site, text, scope)
 
     def may_flush(self) -> bool:
-        """The original's own threads, and a device, need not have the caller's mode."""
+        """New threads must have the caller's mode. The original's own, and a device, need not."""
         kernel = self.wardrobe.kernel
-        return not kernel.has_openmp() and not any("gpu" in each for each in kernel.all_directives())
+        directives = " ".join(kernel.all_directives())
+        return bool(re.search("parallel|wavefront", directives)) and "gpu" not in directives and not kernel.has_openmp()
 
     def term(self, term: Term, scope: Scope) -> str:
         return term.pattern.format(*(self.read(element, scope) for element in term.reads))
