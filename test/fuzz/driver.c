@@ -33,8 +33,10 @@ static bool compare(const struct Kernel *original, const struct Kernel *rewritte
   for (int i = 0; i <= call.count; i++) {
     if (digests[0][i] == digests[1][i]) continue;
     agree = false;
-    if (i < call.count) fprintf(stderr, "error: array %d differs\n", i);
-    else fputs("error: a scalar differs\n", stderr);
+    if (i < call.count)
+      fprintf(stderr, "error: array %d differs\n", i);
+    else
+      fputs("error: a scalar differs\n", stderr);
   }
   return agree;
 }
@@ -47,7 +49,8 @@ int main(int argc, char **argv) {
     fprintf(stderr, "kernel %s\n", argv[i]);
     alarm(SecondsForEachKernel);
     const struct Kernel *original = find(argv[1], argv[i]), *rewritten = find(argv[2], argv[i]);
-    for (int number = 0; number < Calls && compare(original, rewritten, number); number++) {}
+    for (int number = 0; number < Calls && compare(original, rewritten, number); number++) {
+    }
   }
   alarm(0);
   fputs("kernel none\n", stderr);
