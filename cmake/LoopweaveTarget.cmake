@@ -39,10 +39,20 @@ function(loopweave_target target)
   endif()
   if(arg_OFFLOAD STREQUAL "openacc")
     target_compile_options(${target} PRIVATE $<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-fopenacc>)
-    target_link_options(${target} PRIVATE $<$<OR:$<LINK_LANG_AND_ID:C,GNU>,$<LINK_LANG_AND_ID:CXX,GNU>>:-fopenacc>)
+    _loopweave_link_with_gcc(${target} -fopenacc)
   endif()
   # The rest waits for the end of this directory, to see the sources and the launcher that are set after this call.
   cmake_language(EVAL CODE "cmake_language(DEFER CALL _loopweave_apply [[${target}]])")
+endfunction()
+
+# GCC builds the device code, and the tables that name it, only if it links with the flag too.
+function(_loopweave_link_with_gcc target flag)
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  set(scope PRIVATE)
+  if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+    set(scope INTERFACE)
+  endif()
+  target_link_options(${target} ${scope} $<$<OR:$<LINK_LANG_AND_ID:C,GNU>,$<LINK_LANG_AND_ID:CXX,GNU>>:${flag}>)
 endfunction()
 
 function(_loopweave_add_openmp target)
@@ -51,6 +61,9 @@ function(_loopweave_add_openmp target)
     if(OpenMP_${language}_FOUND)
       # Not the imported target, which the directory of this one may not see.
       target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:SHELL:${OpenMP_${language}_FLAGS}>")
+      if(CMAKE_${language}_COMPILER_ID STREQUAL "GNU")
+        _loopweave_link_with_gcc(${target} -fopenmp)
+      endif()
       # As properties, because the project may use either signature of target_link_libraries.
       foreach(library IN LISTS OpenMP_${language}_LIBRARIES)
         set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${library}")
