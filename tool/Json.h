@@ -28,16 +28,23 @@ inline int utf16Units(char byte) {
   return (value & 0xc0) == 0x80 ? 0 : 1;
 }
 
+/// Whether this byte is the last of a line, which ends in LF, CR LF or CR.
+inline bool endsLine(llvm::StringRef text, size_t at) {
+  return text[at] == '\n' || (text[at] == '\r' && !text.substr(at + 1).starts_with("\n"));
+}
+
 inline TextPosition positionOf(llvm::StringRef text, size_t offset) {
-  text = text.take_front(offset);
-  TextPosition position{static_cast<std::int64_t>(text.count('\n')), 0};
-  for (const char byte : text.substr(text.rfind('\n') + 1)) position.column += utf16Units(byte);
+  TextPosition position;
+  for (size_t at = 0; at < std::min(offset, text.size()); at++) {
+    position.column += utf16Units(text[at]);
+    if (endsLine(text, at)) position = {position.line + 1, 0};
+  }
   return position;
 }
 
 inline size_t offsetOf(llvm::StringRef text, TextPosition position) {
   size_t at = 0;
-  for (; position.line > 0 && at < text.size(); at++) position.line -= text[at] == '\n' ? 1 : 0;
+  for (; position.line > 0 && at < text.size(); at++) position.line -= endsLine(text, at) ? 1 : 0;
   for (; at < text.size() && text[at] != '\n' && text[at] != '\r' && position.column >= utf16Units(text[at]); at++)
     position.column -= utf16Units(text[at]);
   return at;

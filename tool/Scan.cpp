@@ -1,7 +1,7 @@
 #include "tool/Scan.h"
 
 #include "analysis/model/Strings.h"
-#include "tool/Vocabulary.h"
+#include "analysis/pragma/Spelling.h"
 
 #include <array>
 #include <cstdlib>
@@ -15,30 +15,10 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 
-bool isWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
+/// Drops white space, line continuations and comments from the front.
+std::string_view skipSpace(std::string_view text) { return skipBlanks(text, "\r\n\\"); }
 
-/// Drops white space, line continuations, comments and any of `also` from the front.
-std::string_view skipSpace(std::string_view text, std::string_view also = "") {
-  while (!text.empty()) {
-    if (text.starts_with("/*"))
-      text.remove_prefix(std::min(text.find("*/", 2), text.size() - 2) + 2);
-    else if (contains(" \t\r\n\\"sv, text.front()) || contains(also, text.front()))
-      text.remove_prefix(1);
-    else
-      break;
-  }
-  return text;
-}
-
-std::string_view firstWord(std::string_view text) {
-  return {text.begin(), std::ranges::find_if_not(text, isWordCharacter)};
-}
-
-bool startsOurPragma(std::string_view text) {
-  const std::string_view word = firstWord(text);
-  // A directive without `weave` before it draws a warning, but `#pragma unroll` is the compiler's.
-  return word == "weave" || (word != "unroll" && std::ranges::count(Vocabulary, word, &Term::name) > 0);
-}
+bool startsOurPragma(std::string_view text) { return Spelling(text).concernsUs(); }
 
 /// Calls `visit` with the text before and after each occurrence of `part`.
 template <class Visit> void forEach(std::string_view text, std::string_view part, Visit visit) {
@@ -87,9 +67,9 @@ Scanner::Summary summarize(std::string_view text) {
     }
   });
   forEachWord(text, "_Pragma", [&](std::string_view, std::string_view after) {
-    after = skipSpace(after, "(");
+    after = skipBlanks(after, "\r\n(L");
     if (after.starts_with('"'))
-      summary.pragma |= startsOurPragma(skipSpace(after, "\""));
+      summary.pragma |= startsOurPragma(skipBlanks(after, "\""));
     else
       summary.pragmaOperator = true;
   });
@@ -99,7 +79,26 @@ Scanner::Summary summarize(std::string_view text) {
       before = trimEnd(before, " \t\r\n\\");
       summary.keyword |= before.ends_with("*/") || (!before.empty() && contains("(,)\"="sv, before.back()));
     });
+  // Other spellings are too many to look for, except where a macro's name says that it makes a pragma.
+  forEach(text, "PRAGMA", [&](std::string_view, std::string_view after) {
+    after = skipBlanks(after.substr(firstWord(after).size()));
+    summary.keyword |= after.starts_with('(') && startsOurPragma(skipBlanks(after, "(\""));
+  });
   return summary;
+}
+
+/// The arguments, with those that are passed on to the preprocessor unwrapped.
+std::vector<std::string> unwrapped(const std::vector<std::string> &arguments) {
+  std::vector<std::string> words;
+  for (const std::string &argument : arguments) {
+    if (argument.starts_with("-Wp,")) {
+      std::istringstream list(argument.substr("-Wp,"sv.size()));
+      for (std::string word; std::getline(list, word, ',');) words.push_back(word);
+    } else if (argument != "-Xclang" && argument != "-Xpreprocessor") {
+      words.push_back(argument);
+    }
+  }
+  return words;
 }
 
 /// The values of the flags that begin with one of `names`, be they joined to the flag or in the next argument.
@@ -108,18 +107,20 @@ std::vector<std::string> valuesOf(const std::vector<std::string> &arguments, con
   for (size_t i = 0; i < arguments.size(); i++)
     for (const std::string &name : names) {
       if (!arguments[i].starts_with(name)) continue;
-      const size_t next = i + 1 < arguments.size() && arguments[i + 1] == "-Xclang" ? i + 2 : i + 1;
       if (arguments[i] != name)
         values.push_back(arguments[i].substr(name.size() + (arguments[i][name.size()] == '=' ? 1 : 0)));
-      else if (next < arguments.size())
-        values.push_back(arguments[next]);
+      else if (i + 1 < arguments.size())
+        values.push_back(arguments[i + 1]);
     }
   return values;
 }
 
 std::vector<std::string> searchPath(const std::vector<std::string> &arguments) {
-  std::vector<std::string> folders =
-      valuesOf(arguments, {"-I", "-iquote", "-isystem", "-idirafter", "--include-directory"});
+  std::vector<std::string> folders = valuesOf(arguments, {"-I", "-iquote", "-isystem", "-cxx-isystem", "-idirafter",
+                                                          "--include-directory", "--include-directory-after"});
+  for (const std::string &prefix : valuesOf(arguments, {"-iprefix"}))
+    for (const std::string &folder : valuesOf(arguments, {"-iwithprefix", "-iwithprefixbefore"}))
+      folders.push_back(prefix + folder);
   for (const char *name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
     const char *value = std::getenv(name);
     std::istringstream list(value ? value : "");
@@ -132,9 +133,23 @@ std::vector<std::string> searchPath(const std::vector<std::string> &arguments) {
 } // namespace
 
 bool hasSourceExtension(const fs::path &file) {
-  return contains(
-      std::array{".c"sv, ".cc"sv, ".cp"sv, ".cpp"sv, ".cxx"sv, ".c++"sv, ".C"sv, ".CPP"sv, ".cppm"sv, ".i"sv, ".ii"sv},
-      file.extension().string());
+  constexpr auto Extensions =
+      std::to_array<std::string_view>({".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX", ".C++",
+                                       ".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".i", ".ii", ".iim"});
+  return contains(Extensions, file.extension().string());
+}
+
+bool hasHeaderExtension(const fs::path &file) {
+  constexpr auto Extensions =
+      std::to_array<std::string_view>({".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".H", ".HPP", ".tcc"});
+  return contains(Extensions, file.extension().string());
+}
+
+bool hasDialectExtension(const fs::path &file) {
+  constexpr auto Extensions =
+      std::to_array<std::string_view>({".cu", ".cui", ".hip", ".hipi", ".m", ".mi", ".mm", ".M", ".mii", ".cl", ".cli",
+                                       ".clcpp", ".clii", ".hlsl", ".iih"});
+  return contains(Extensions, file.extension().string());
 }
 
 bool hasPragma(std::string_view text) {
@@ -156,11 +171,12 @@ const std::optional<Scanner::Summary> &Scanner::summaryOf(const fs::path &file) 
   return entry->second;
 }
 
-Scanner::Result Scanner::scan(const fs::path &directory, const std::vector<std::string> &arguments,
+Scanner::Result Scanner::scan(const fs::path &directory, const std::vector<std::string> &command,
                               const std::vector<std::string> &sources) {
+  const std::vector<std::string> arguments = unwrapped(command);
   const std::vector<std::string> folders = searchPath(arguments);
   Result result;
-  Summary all = summarize(join(valuesOf(arguments, {"-D"}), "\n"));
+  Summary all = summarize(join(valuesOf(arguments, {"-D", "--define-macro"}), "\n"));
   std::set<fs::path> seen;
   std::vector<fs::path> pending;
   const auto reach = [&](const fs::path &file) {
@@ -174,7 +190,7 @@ Scanner::Result Scanner::scan(const fs::path &directory, const std::vector<std::
   };
 
   for (const std::string &source : sources) reach(directory / source);
-  for (const std::string &name : valuesOf(arguments, {"-include", "--include", "-imacros"})) {
+  for (const std::string &name : valuesOf(arguments, {"-include", "--include", "-imacros", "--imacros"})) {
     if (name.ends_with(".pch")) continue;
     reach(directory / name);
     search(name);

@@ -10,9 +10,13 @@
 
 namespace loopweave {
 
+/// Of C or C++.
 bool hasSourceExtension(const std::filesystem::path &file);
+bool hasHeaderExtension(const std::filesystem::path &file);
+/// Of another language that is built on C, such as CUDA.
+bool hasDialectExtension(const std::filesystem::path &file);
 
-/// Whether the text has a `#pragma` line that is ours.
+/// Whether the text has a `#pragma` line that is ours, or is meant to be.
 bool hasPragma(std::string_view text);
 
 /// Follows `#include` lines through the folders that a command names, whatever `#if` they stand under, so it errs
@@ -23,7 +27,7 @@ public:
     bool mayHavePragmas = false;
     std::set<std::filesystem::path> files; ///< Absolute, as the includes spell them.
   };
-  Result scan(const std::filesystem::path &directory, const std::vector<std::string> &arguments,
+  Result scan(const std::filesystem::path &directory, const std::vector<std::string> &command,
               const std::vector<std::string> &sources);
 
   /// What matters of one file.

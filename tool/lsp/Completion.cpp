@@ -1,7 +1,8 @@
 #include "tool/lsp/Completion.h"
 
 #include "analysis/model/Strings.h"
-#include "tool/Vocabulary.h"
+#include "analysis/pragma/Vocabulary.h"
+#include "tool/Json.h"
 
 #include <llvm/Support/Regex.h>
 
@@ -62,8 +63,10 @@ void addScheduledLoops(std::set<std::string> &loops, const Report &report, size_
 
 } // namespace
 
-std::vector<Completion> complete(const std::string &text, size_t offset,
+std::vector<Completion> complete(std::string text, size_t offset,
                                  const std::function<Report(const std::string &)> &analyzeText) {
+  for (size_t at = 0; at < text.size(); at++)
+    if (endsLine(text, at)) text[at] = '\n';
   const auto [lineBegin, lineEnd] = logicalLine(text, offset);
   const llvm::StringRef line = llvm::StringRef(text).slice(lineBegin, offset);
   llvm::SmallVector<llvm::StringRef> groups;

@@ -13,7 +13,7 @@ struct Completion {
 };
 
 /// `analyzeText` is given the text without the half-typed directive, to learn the loops that the others make.
-std::vector<Completion> complete(const std::string &text, size_t offset,
+std::vector<Completion> complete(std::string text, size_t offset,
                                  const std::function<Report(const std::string &)> &analyzeText);
 
 } // namespace loopweave

@@ -27,8 +27,10 @@ size_t compilerPosition(const std::vector<std::string> &words) {
 bool surelyHasNoPragma(const std::vector<std::string> &command) {
   std::vector<std::string> sources;
   for (const std::string &word : command) {
-    if (word.starts_with('@') || word.starts_with("-x") || word == "-") return false;
-    if (hasSourceExtension(word)) sources.push_back(word);
+    if (word.starts_with('@') || word.starts_with("-x") || word.starts_with("--language") ||
+        word.starts_with("-fmodule-header") || word == "-")
+      return false;
+    if (hasSourceExtension(word) || hasHeaderExtension(word) || hasDialectExtension(word)) sources.push_back(word);
   }
   return !Scanner().scan(std::filesystem::current_path(), command, sources).mayHavePragmas;
 }

@@ -1,5 +1,7 @@
 #include "analysis/frontend/site/Annotations.h"
 
+#include "analysis/pragma/Watch.h"
+
 #include <clang/AST/Attr.h>
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
@@ -46,11 +48,6 @@ public:
 private:
   std::shared_ptr<std::vector<SourceLocation>> places;
 };
-
-DiagnosticBuilder reportError(Preprocessor &preprocessor, SourceLocation location, StringRef message) {
-  DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
-  return diagnostics.Report(location, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << message;
-}
 
 void warnOfMissingWeave(Preprocessor &preprocessor, const Token &directive) {
   DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
@@ -145,6 +142,7 @@ Annotations::Annotations(Preprocessor &preprocessor)
     preprocessor.AddPragmaHandler(std::make_unique<Handler>(name, *this).release()); // It takes ownership.
   preprocessor.addPPCallbacks(std::make_unique<SkippedRanges>(skipped));
   preprocessor.addPPCallbacks(std::make_unique<CounterUses>(counterUses));
+  refuseMisspelledPragmas(preprocessor, sawPragma);
 }
 
 Span Annotations::spanOf(const PragmaLine &line) const {
@@ -161,10 +159,10 @@ bool Annotations::wasSkipping(SourceLocation location) const {
 }
 
 void Annotations::handle(PragmaIntroducer introducer, const Token &first) {
-  const StringRef word = first.getIdentifierInfo()->getName();
-  if (!llvm::is_contained({"weave", "fuse", "split", "compute_at"}, word)) {
-    // Other compilers have pragmas called `parallel` and `inline`.
-    if (preprocessor.getSourceManager().isInSystemHeader(introducer.Loc)) return;
+  if (!contains(Keywords, std::string_view(first.getIdentifierInfo()->getName()))) {
+    const SourceManager &sources = preprocessor.getSourceManager();
+    const Spelling spelling(sources.getCharacterData(first.getLocation()));
+    if (!spelling.concernsUs(sources.isInSystemHeader(introducer.Loc))) return;
     warnOfMissingWeave(preprocessor, first);
   }
   sawPragma = true;
