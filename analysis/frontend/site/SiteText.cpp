@@ -1,5 +1,7 @@
 #include "analysis/frontend/site/SiteText.h"
 
+#include "analysis/pragma/Spelling.h"
+
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Expr.h>
 #include <clang/Basic/SourceManager.h>
@@ -84,6 +86,22 @@ private:
     return text + (taken && !hasElse ? "#else\n@\n" : "") + spell(closing);
   }
 };
+
+/// Our pragmas in branches that were not taken, under their conditions, so that a build that takes one still meets it.
+std::string pragmasLeftOut(const Annotations &annotations, const ASTContext &context,
+                           ArrayRef<PreprocessorLine> lines) {
+  std::string text;
+  bool found = false;
+  for (const PreprocessorLine &line : lines) {
+    const bool isLeftOut = line.word(0) == "pragma" && line.words.size() > 1 &&
+                           annotations.wasSkipping(line.span.begin) && Spelling(line.words[1].begin()).concernsUs();
+    found |= isLeftOut;
+    if (isLeftOut) text += "#line " + std::to_string(presumed(context.getSourceManager(), line.span.begin).line) + "\n";
+    if (isLeftOut || nesting(line) != 0 || line.continuesConditional())
+      text += withPlainLineEnds(textOf(context, line.span)) + "\n";
+  }
+  return found ? text : "";
+}
 
 /// The text of `span` with only the line ends of `holes` left.
 std::string blanked(const ASTContext &context, Span span, std::vector<Span> holes) {
@@ -216,6 +234,7 @@ Site describeText(const Annotations &annotations, const ASTContext &context, Spa
   while (isWrapper(firstStatement)) firstStatement = childrenOf(firstStatement).back();
   site.indent = Lexer::getIndentationForLine(sources.getExpansionLoc(firstStatement->getBeginLoc()), sources).str();
   site.original = blanked(context, span, std::move(holes));
+  site.hoisted = pragmasLeftOut(annotations, context, scan.lines);
   for (const Span &declaration : hoisted)
     site.hoisted += "#line " + std::to_string(presumed(sources, declaration.begin).line) + "\n" + site.indent +
                     withPlainLineEnds(textOf(context, declaration)) + "\n";
