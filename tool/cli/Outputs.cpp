@@ -2,6 +2,8 @@
 
 #include "tool/Files.h"
 #include "tool/Settings.h"
+#include "tool/Words.h"
+#include "tool/cli/Leftovers.h"
 
 namespace loopweave {
 namespace {
@@ -14,18 +16,35 @@ void protectInputs(const Project &project, const std::vector<Output> &outputs) {
       throw UsageError("the output '" + output.path.string() + "' is also an input; -i rewrites files in place");
 }
 
+/// The new text of each file that changes, by path.
+std::map<std::string, std::string> changesOf(const Project &project) {
+  std::map<std::string, std::string> changes;
+  for (const std::string &path : project.read) {
+    const auto file = std::ranges::find(project.files, path, &SourceFile::path);
+    const bool isKnown = file != project.files.end();
+    if (!isKnown && !fs::is_regular_file(path)) continue;
+    const std::string before = isKnown ? file->text : readFile(path);
+    std::string after = withoutLeftovers(path, isKnown ? file->rewritten() : before);
+    if (after != before) changes[path] = std::move(after);
+  }
+  return changes;
+}
+
 /// The files keep their places below the deepest folder that holds them all, so that includes still find each other.
 void writeToFolder(const fs::path &folder, const Project &project) {
   fs::path root = fs::path(*project.inputs.begin()).parent_path();
-  for (const SourceFile &file : project.files)
-    while (!isInside(file.path, root)) root = root.parent_path();
+  const auto widen = [&](const std::string &path) {
+    while (!isInside(path, root)) root = root.parent_path();
+  };
+  const std::map<std::string, std::string> changes = changesOf(project);
+  for (const SourceFile &file : project.files) widen(file.path);
+  for (const auto &[path, text] : changes) widen(path);
 
   std::vector<Output> outputs;
   for (const std::string &path : project.read) {
     if (!isInside(path, root)) continue;
-    const auto file = std::ranges::find(project.files, path, &SourceFile::path);
-    outputs.push_back({folder / fs::path(path).lexically_relative(root),
-                       file == project.files.end() ? readFile(path) : file->rewritten()});
+    outputs.push_back(
+        {folder / fs::path(path).lexically_relative(root), changes.contains(path) ? changes.at(path) : readFile(path)});
   }
   protectInputs(project, outputs);
   for (const Output &output : outputs) fs::create_directories(output.path.parent_path());
@@ -34,10 +53,11 @@ void writeToFolder(const fs::path &folder, const Project &project) {
 
 void writeInPlace(const Project &project) {
   std::vector<Output> outputs;
-  for (const SourceFile &file : project.files) {
-    if (file.rewrites.empty()) continue;
-    if (readFile(file.path) != file.text) throw Failure("'" + file.path + "' changed while it was being rewritten");
-    outputs.push_back({file.path, file.rewritten()});
+  for (const auto &[path, text] : changesOf(project)) {
+    const auto file = std::ranges::find(project.files, path, &SourceFile::path);
+    if (file != project.files.end() && readFile(path) != file->text)
+      throw Failure("'" + path + "' changed while it was being rewritten");
+    outputs.push_back({path, text});
   }
   writeFiles(outputs);
 }
@@ -56,7 +76,15 @@ void writeRewritten(const CommandLine &line, const Project &project) {
   if (project.files.size() > 1)
     throw Refusal(project.files[1].rewrites.front().replacement.begin,
                   "these pragmas are in a header, which one output file cannot hold; use --out-dir or -i");
-  writeResult(line, project, project.files.front().rewritten());
+  const SourceFile &main = project.files.front();
+  for (const std::string &path : project.read) {
+    if (path == main.path || !fs::is_regular_file(path)) continue;
+    for (const Edit &leftover : leftoversIn(path, readFile(path)))
+      llvm::errs() << spell(leftover.begin)
+                   << ": warning: a build that takes this branch will ignore this pragma, since one output file cannot "
+                      "hold a header; use --out-dir or -i\n";
+  }
+  writeResult(line, project, withoutLeftovers(main.path, main.rewritten()));
 }
 
 } // namespace loopweave
