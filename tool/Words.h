@@ -18,6 +18,11 @@ inline std::string counted(size_t number, const std::string &noun) {
   return std::to_string(number) + " " + noun + (number == 1 ? "" : "s");
 }
 
+/// What the launcher and the plugin say at a pragma in such an input as `a header unit`.
+inline std::string unsupportedInput(const std::string &input) {
+  return "this pragma cannot be applied in " + input + "; move its loops to a C or C++ source or module";
+}
+
 /// `blur.cpp:4:15`
 inline std::string spell(const Location &place) {
   return place.file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column);

@@ -1,9 +1,11 @@
 // Takes the place of the compiler's action, and runs that action itself: once if the file has none of our pragmas, and
 // a second time, over the rewritten text, if it has.
+#include "analysis/pragma/Watch.h"
 #include "tool/Parse.h"
 #include "tool/Scan.h"
 #include "tool/Settings.h"
 #include "tool/Sources.h"
+#include "tool/Words.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
@@ -128,6 +130,22 @@ private:
   }
 };
 
+/// The real action, over an input that cannot be rewritten.
+class RefusingPass : public clang::WrapperFrontendAction {
+public:
+  RefusingPass(std::unique_ptr<clang::FrontendAction> action, std::string input)
+      : WrapperFrontendAction(std::move(action)), input(std::move(input)) {}
+
+private:
+  void ExecuteAction() override {
+    if (getCompilerInstance().hasPreprocessor())
+      refusePragmas(getCompilerInstance().getPreprocessor(), unsupportedInput(input));
+    WrapperFrontendAction::ExecuteAction();
+  }
+
+  std::string input;
+};
+
 /// One run of the compiler as the user asked for it.
 class Compilation {
 public:
@@ -153,9 +171,12 @@ public:
   void run() {
     using namespace clang::frontend;
     const clang::Language language = input().getKind().getLanguage();
-    if ((language != clang::Language::C && language != clang::Language::CXX) ||
-        input().getKind().getFormat() != clang::InputKind::Source)
+    if (input().getKind().getFormat() == clang::InputKind::ModuleMap || input().getKind().isHeaderUnit())
+      return refuse("a header unit");
+    if (input().getKind().getFormat() != clang::InputKind::Source || language == clang::Language::LLVM_IR)
       return execute();
+    if (language != clang::Language::C && language != clang::Language::CXX)
+      return refuse("the language '" + clang::languageToString(language).lower() + "'");
     switch (invocation.getFrontendOpts().ProgramAction) {
     case EmitAssembly:
     case EmitBC:
@@ -197,6 +218,10 @@ private:
     compiler.createDiagnostics(new Relay(outer.getDiagnosticClient()));
     compiler.LoadRequestedPlugins();
     if (auto action = clang::CreateFrontendAction(compiler)) compiler.ExecuteAction(*wrap(std::move(action)));
+  }
+
+  void refuse(const std::string &what) {
+    execute([&](auto action) { return std::make_unique<RefusingPass>(std::move(action), what); });
   }
 
   /// Standard input can be read only once, so later passes get a copy.
