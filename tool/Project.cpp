@@ -1,6 +1,7 @@
 #include "tool/Project.h"
 
 #include "tool/Files.h"
+#include "tool/OutputOptions.h"
 #include "tool/Scan.h"
 #include "tool/Settings.h"
 #include "tool/Words.h"
@@ -21,6 +22,7 @@ Command commandWith(const std::vector<std::string> &flags, const std::string &fi
   const bool isC = std::ranges::any_of(
       flags, [](llvm::StringRef flag) { return flag.starts_with("-std=") && !flag.contains("++"); });
   std::vector<std::string> line{"clang"};
+  if (file.ends_with(".ixx")) line.emplace_back("-xc++-module");
   if (!hasSourceExtension(file) && !file.ends_with(".cu")) line.emplace_back(isC ? "-xc-header" : "-xc++-header");
   line.insert(line.end(), flags.begin(), flags.end());
   line.push_back(file.starts_with('-') ? "./" + file : file);
@@ -165,6 +167,7 @@ std::vector<Command> findCommands(const FlagSource &source, const std::vector<st
     for (Command &command : commands)
       command.CommandLine.insert(std::ranges::find(command.CommandLine, "--"), source.flags->begin(),
                                  source.flags->end());
+  for (Command &command : commands) command.CommandLine = OutputOptions(command.CommandLine).rest;
   return commands;
 }
 
@@ -211,14 +214,16 @@ Project analyzeProject(const std::vector<Command> &commands, const std::map<std:
   for (const SourceFile &file : project.files) project.read.insert(file.path);
 
   std::set<std::tuple<std::string, unsigned, std::string>> said;
-  for (const Report &report : reports) {
+  for (const auto &[number, report] : llvm::enumerate(reports)) {
     project.failed |= report.failed;
     project.read.insert(report.read.begin(), report.read.end());
     bool isNews = false;
     for (const Message &message : report.messages) {
       const Diagnostic &diagnostic = message.diagnostic;
       if (!said.emplace(diagnostic.location.file, diagnostic.location.offset, diagnostic.message).second) continue;
-      project.messages.push_back(message);
+      Location &place = project.messages.emplace_back(message).diagnostic.location;
+      if (place.line == 0 && number < toParse.size())
+        place.file = fs::path(toParse[number].Directory) / toParse[number].Filename;
       isNews = true;
     }
     if (isNews && !pace.quiet) llvm::errs() << report.printed;

@@ -16,7 +16,7 @@ std::vector<Command> findCommands(const FlagSource &source, const std::vector<st
 
 struct Project {
   bool failed = false;
-  std::vector<Message> messages;
+  std::vector<Message> messages; ///< One that has no line names the main file of its unit.
   std::vector<SourceFile> files; ///< The main files and the headers that have a rewrite, each once.
   std::set<std::string> inputs;  ///< The paths of the main files.
   std::set<std::string> read;    ///< Those, and the paths of the user's headers.

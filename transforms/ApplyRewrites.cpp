@@ -1,5 +1,6 @@
 #include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
+#include "analysis/pragma/Spelling.h"
 #include "transforms/Rewrite.h"
 
 #include <map>
@@ -25,6 +26,26 @@ static std::map<unsigned, Edit> removals(const std::string &file, const std::vec
     edits[offset].text = join(declarators, " ");
   }
   return edits;
+}
+
+/// Drops white space and comments from the front.
+static std::string_view skipToCode(std::string_view text) {
+  while ((text = skipBlanks(text, "\r\n")).starts_with("//"))
+    text.remove_prefix(std::min(text.find('\n'), text.size()));
+  return text;
+}
+
+/// In a module, declarations of ours must follow `module;`. Returns the length of the text up to the end of that, which
+/// is 0 if the module lacks it, or nothing if the text is no module.
+static std::optional<std::size_t> moduleOpening(std::string_view text) {
+  std::string_view rest = skipToCode(text);
+  for (const std::string_view word : {"export", "module"}) {
+    if (firstWord(rest) == word)
+      rest = skipBlanks(rest.substr(word.size()));
+    else if (word == "module")
+      return {};
+  }
+  return rest.starts_with(';') ? text.size() - rest.size() + 1 : 0;
 }
 
 std::string applyRewrites(const std::string &file, std::string_view text, const std::vector<Rewrite> &rewrites) {
@@ -55,7 +76,17 @@ std::string applyRewrites(const std::string &file, std::string_view text, const 
   constexpr std::string_view ByteOrderMark = "\xEF\xBB\xBF";
   std::size_t done = text.starts_with(ByteOrderMark) ? ByteOrderMark.size() : 0;
   result = text.substr(0, done);
-  put(join(preludes, "") + "#line 1 " + stringLiteral(file) + "\n");
+  std::string prelude = join(preludes, "");
+  if (const auto opening = preludes.empty() ? std::nullopt : moduleOpening(text.substr(done))) {
+    result += text.substr(done, *opening);
+    done += *opening;
+    put(*opening == 0 ? "module;\n" : "\n");
+    // GCC takes nothing there but what is included, which these line markers pretend.
+    prelude =
+        "#ifndef __clang__\n# 1 \"<loopweave>\" 1\n#endif\n" + prelude + "#ifndef __clang__\n# 1 \"\" 2\n#endif\n";
+  }
+  const auto line = std::ranges::count(text.substr(0, done), '\n') + 1;
+  put(prelude + "#line " + std::to_string(line) + " " + stringLiteral(file) + "\n");
   for (const auto &[offset, edit] : edits) {
     if (offset < done) continue; // A declaration between the stages, which its region has dealt with.
     result += text.substr(done, offset - done);

@@ -9,6 +9,7 @@
 #include "analysis/frontend/site/SiteText.h"
 #include "analysis/frontend/site/Target.h"
 
+#include <clang/Basic/Module.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/Support/PrettyStackTrace.h>
 
@@ -34,6 +35,13 @@ struct Candidate {
 };
 
 SourceLocation bodyOf(const Tree *tree) { return tree->function.getBody()->getBeginLoc(); }
+
+/// Whether files that import this module can instantiate the function, out of our sight.
+bool isImportableTemplate(const FunctionDecl &function) {
+  const Module *module = function.getOwningModule();
+  return function.isDependentContext() && module && module->isNamedModule() && !module->isModuleImplementation() &&
+         !module->isPrivateModule() && function.isExternallyVisible();
+}
 
 class SiteFinder {
 public:
@@ -153,6 +161,9 @@ private:
       if (statements.empty()) throw Refusal(where, "the stages of this region lie in different files");
       checkReplaceable(annotations, *tree, candidate.span, statements);
       first = statements.front();
+      if (isImportableTemplate(tree->function))
+        throw Refusal(where, "a file that imports this module would instantiate this template without its schedule; "
+                             "move the template to a header, or to an unnamed namespace");
       if (tree->function.isDependentContext()) continue;
       const std::vector<Span> declarations = hoistDeclarations(*tree, candidate.span, statements);
       const std::vector<Span> deferred = deferReleases(*tree, candidate.span, statements);

@@ -33,6 +33,8 @@ const std::vector<Flag> Flags{
     {"run", 0, true, {Job::Tune}},
     {"compile", 0, true, {Job::Tune}},
     {"budget", 0, true, {Job::Tune}},
+    {"stdio", 0, false, {Job::Lsp}},
+    {"clientProcessId", 0, true, {Job::Lsp}},
     {"help", 'h', false, {}},
     {"version", 0, false, {}},
     {"print-plugin", 0, false, {}},
@@ -64,13 +66,15 @@ void set(CommandLine &line, const std::string &name, const std::string &value) {
     line.build = value;
   else if (name == "budget")
     line.budget = positiveNumber(name, value);
+  else if (name == "clientProcessId")
+    line.clientProcess = positiveNumber(name, value);
   else if (name == "help")
     line.job = Job::Help;
   else if (name == "version")
     line.job = Job::Version;
   else if (name == "print-plugin")
     line.job = Job::PrintPlugin;
-  else
+  else if (name != "stdio") // The server has no other channel.
     setOption(line.options, name, value);
 }
 
@@ -167,6 +171,10 @@ tune:
   --run COMMAND          runs the program; {} is the rewritten file, {exe} a program built from it
   --compile COMMAND      builds the program, if --run does not
   --budget SECONDS       stop after this long (default: 300)
+
+lsp:
+  --stdio                talk on standard input and output, as it does anyway
+  --clientProcessId PID  exit when this process has ended
 
   -h, --help             print this text
   --version              print the version

@@ -25,9 +25,10 @@ struct CommandLine {
   std::string outputFolder;
   bool inPlace = false;
   std::string format = "text";
-  std::string run;       ///< The command that `tune` times.
-  std::string build;     ///< The command that `tune` runs first, and does not time.
-  unsigned budget = 300; ///< Seconds for `tune`.
+  std::string run;            ///< The command that `tune` times.
+  std::string build;          ///< The command that `tune` runs first, and does not time.
+  unsigned budget = 300;      ///< Seconds for `tune`.
+  unsigned clientProcess = 0; ///< The editor that `lsp` does not outlive.
 };
 
 /// Throws `UsageError`.

@@ -5,6 +5,7 @@
 #include "tool/cli/Outputs.h"
 #include "tool/explain/Formats.h"
 #include "tool/launch/Launch.h"
+#include "tool/launch/Process.h"
 #include "tool/lsp/Server.h"
 #include "tool/tune/Tune.h"
 
@@ -71,7 +72,7 @@ int run(const CommandLine &line) {
     return 0;
   case Job::PrintPlugin: print(pluginPath() + "\n"); return 0;
   case Job::Launch: return launch(line.operands, line.options);
-  case Job::Lsp: return serve(line.flags, line.options);
+  case Job::Lsp: return serve(line.flags, line.options, line.clientProcess);
   case Job::Tune: return tune(line);
   default: return processFiles(line);
   }
@@ -83,9 +84,16 @@ int run(const CommandLine &line) {
 /// The entry of the library, which the program calls.
 extern "C" __attribute__((visibility("default"))) int loopweaveMain(int count, char **arguments) {
   using namespace loopweave;
+  // LLVM also catches the signals that are to be ignored, as under nohup, and a compiler would then inherit the
+  // default.
+  std::vector<int> ignored;
+  for (const int stop : StopSignals)
+    if (struct sigaction action{}; sigaction(stop, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
+      ignored.push_back(stop);
   // LLVM's crash report allocates memory, and would wait for ever on a heap that is corrupt.
   llvm::sys::AddSignalHandler([](void *) { alarm(limits::Seconds); }, nullptr);
   const llvm::InitLLVM crashHandlers(count, arguments);
+  for (const int stop : ignored) std::signal(stop, SIG_IGN);
   llvm::setBugReportMsg("Loopweave crashed, which is a bug. Please report it with the source named below.\n");
   llvm::InitializeAllTargetInfos(); // Compile commands name cross compilers by their target.
   try {

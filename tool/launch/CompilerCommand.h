@@ -1,6 +1,8 @@
 // A command line of GCC's or Clang's, taken apart as far as the launcher needs.
 #pragma once
 
+#include "tool/OutputOptions.h"
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -15,12 +17,16 @@ public:
   struct Source {
     std::string name;
     std::string language; ///< From `-x`, or empty.
+
+    /// The language, as `-x` would name it, even if the extension decides it.
+    std::string kind() const;
   };
 
   std::vector<std::string> wrappers; ///< Before the compiler: `ccache`.
   std::string compiler;
   std::vector<std::string> arguments;
   std::vector<Source> sources;
+  std::vector<Source> foreign;            ///< Inputs that may hold pragmas, and that the launcher cannot rewrite.
   std::vector<std::string> headers;       ///< Inputs that get precompiled.
   std::vector<std::string> systemFolders; ///< Of `-isystem` and `-idirafter`.
   bool preprocesses = false;              ///< `-E`
@@ -50,8 +56,13 @@ private:
   std::vector<std::string> render(const std::function<std::string(const std::string &)> &map,
                                   const std::vector<Role> &without) const;
 
+  /// Files an input under `sources`, `headers` or `foreign`.
+  Role addInput(const Source &input, bool makesHeaderUnits);
+  std::vector<std::string> defaultDependencyFiles() const;
+
+  OutputOptions sideOutputs{{}};
   std::vector<Piece> pieces;
-  std::string output, dependencyFile;
+  std::string output, dependencyFile, commandRecord;
   bool writesDependencies = false;
 };
 

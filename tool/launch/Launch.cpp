@@ -7,6 +7,8 @@
 #include "tool/Settings.h"
 #include "tool/Words.h"
 #include "tool/launch/Premises.h"
+#include "tool/launch/Preprocessed.h"
+#include "tool/launch/Process.h"
 
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/Process.h>
@@ -25,22 +27,46 @@ Words concatenate(std::initializer_list<Words> parts) {
   return all;
 }
 
-/// `redirects` is empty, or has a file or nothing for each standard stream.
-int run(const Words &words, llvm::ArrayRef<std::optional<llvm::StringRef>> redirects = {}) {
-  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(words.front());
-  if (!program) throw Failure("cannot run '" + words.front() + "': " + program.getError().message());
-  std::string problem;
-  const std::vector<llvm::StringRef> arguments(words.begin(), words.end());
-  const int status = llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, redirects, 0, 0, &problem);
-  if (status < 0) throw Failure("'" + words.front() + "' failed: " + problem);
-  return status;
+std::function<std::string(const std::string &)> into(const Mirror &mirror) {
+  return [&mirror](const std::string &path) { return mirror.map(path); };
 }
 
-/// The compilation of files that may have pragmas.
+/// Arguments that came in a response file may be too long for a command line.
+int runIn(const Mirror &mirror, const Words &start, const Words &arguments, Redirects redirects) {
+  const std::vector<llvm::StringRef> references(arguments.begin(), arguments.end());
+  if (llvm::sys::commandLineFitsWithinSystemLimits(join(start, " "), references))
+    return run(concatenate({start, arguments}), redirects);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  for (const std::string &argument : arguments) llvm::sys::printArg(stream << "\n", argument, /*Quote=*/true);
+  writeFiles({{mirror.scratch("arguments"), text}});
+  return run(concatenate({start, {"@" + mirror.scratch("arguments")}}), redirects);
+}
+
+/// The compilation of files that may have pragmas. No mirror exists during the analysis, so a signal ends that at once.
 class Launch {
 public:
   Launch(const CompilerCommand &command, const Words &words)
-      : command(command), mirror(fs::current_path().string() + "\n" + join(words, "\n")) {}
+      : command(command), key(fs::current_path().string() + "\n" + join(words, "\n")) {}
+
+  /// Throws `Refusal` if an input that cannot be rewritten has one of our pragmas.
+  void checkForeign(const CompilerCommand::Source &input) const {
+    // The compiler looks for a header unit as for an include.
+    if (!Scanner()
+             .scan(fs::current_path(), concatenate({command.arguments, {"-include", input.name}}), {})
+             .mayHavePragmas)
+      return;
+    const std::string kind = input.kind();
+    const bool isPreprocessed = kind.ends_with("cpp-output");
+    const std::optional<Location> pragma =
+        firstPragmaIn(isPreprocessed ? readFile(input.name) : preprocess(input), input.name);
+    if (!pragma) return;
+    if (isPreprocessed)
+      throw Refusal(*pragma, "the launcher cannot apply this pragma in '" + input.name +
+                                 "', which is already preprocessed; preprocess through the launcher too");
+    const bool isHeader = kind.empty() || kind.ends_with("-header");
+    throw Refusal(*pragma, unsupportedInput(isHeader ? "a header unit" : "the language '" + kind + "'"));
+  }
 
   /// Has the real compiler preprocess the sources. Returns whether it met one of our pragmas. Throws `Failure`.
   bool probe(const std::set<fs::path> &files) {
@@ -49,21 +75,25 @@ public:
       const bool isSystem = holdsIt("/usr/local/include") || std::ranges::any_of(command.systemFolders, holdsIt);
       if (!isSystem || hasPragma(readFile(file))) premises.add(file);
     }
+    Mirror mirror(key);
     const std::string output = mirror.scratch("preprocessed");
     while (true) {
       premises.putMarked(mirror);
       fs::remove(output);
-      if (runMapped({command.compiler, "-E", "-dD", "-w"}, command.forPreprocessing(mapper()), {"", output, ""}) != 0) {
-        run(concatenate({{command.compiler, "-E"}, command.forPreprocessing(std::identity())}), {"", "", std::nullopt});
+      if (runIn(mirror, {command.compiler, "-E", "-dD", "-w"}, command.forPreprocessing(into(mirror)),
+                {"", output, ""}) != 0) {
+        const Words plain = concatenate({{command.compiler, "-E"}, command.forPreprocessing(std::identity())});
+        if (run(plain, {"", "", std::nullopt}) == 0) checkImports(); // GCC knows a header unit by its path.
         throw Failure("'" + command.compiler + "' cannot preprocess the source");
       }
       const std::string text = readFile(output);
-      if (premises.observe(text, mirror)) return hasPragma(text);
+      if (premises.observe(text, mirror)) return firstPragmaIn(text).has_value();
     }
   }
 
   /// Returns false after a refusal.
   bool rewrite(const Options &options) {
+    if (!isClang() && !premises.macro("__cpp_modules").empty()) checkImports();
     std::vector<Command> commands;
     for (const CompilerCommand::Source &source : command.sources) {
       Words line = concatenate(
@@ -75,7 +105,6 @@ public:
     Project project = analyzeProject(commands, premises.pinnedTexts(), {options}, {.jobs = 1});
     if (project.failed) return false;
 
-    std::map<std::string, std::string> rewritten;
     for (SourceFile &file : project.files) {
       if (file.rewrites.empty()) continue;
       const std::string name = premises.nameOf(file.path);
@@ -91,47 +120,61 @@ public:
       rewritten[file.path] = file.rewritten();
     }
     if (rewritten.empty()) throw Failure("'" + command.compiler + "' sees a Loopweave pragma that Clang does not see");
-    premises.putFinal(mirror, rewritten);
     return true;
   }
 
-  int compile() {
-    Words start = concatenate({command.wrappers, {command.compiler}, mirror.prefixMaps()});
-    if (llvm::sys::Process::StandardErrHasColors()) start.emplace_back("-fdiagnostics-color=always");
+  int compile() const {
+    Mirror mirror(key);
+    premises.putFinal(mirror, rewritten);
+    Words added = mirror.prefixMaps();
+    if (llvm::sys::Process::StandardErrHasColors()) added.emplace_back("-fdiagnostics-color=always");
+    // The importers of a module would look for its source in the mirror.
+    if (isClang() && std::ranges::count(command.sources, "c++-module", &CompilerCommand::Source::kind) > 0)
+      added.insert(added.end(), {"-Xclang", "-fmodules-embed-all-files"});
     const std::string output = mirror.scratch("stdout"), errors = mirror.scratch("stderr");
-    const int status = runMapped(start, command.mapped(mapper()), {std::nullopt, output, errors});
-    print(command.printsNames() ? mirror.unmap(readFile(output)) : readFile(output));
+    const int status = runIn(mirror, concatenate({command.wrappers, {command.compiler}, added}),
+                             command.mapped(into(mirror)), {std::nullopt, output, errors});
+
+    // `-MJ` lists the arguments in JSON.
+    const std::string recorded = join(added, "", [](const std::string &word) { return ", \"" + word + '"'; });
+    const auto restore = [&](const std::string &text) { return mirror.unmap(replaceAll(text, recorded, "")); };
+    for (const std::string &file : command.textOutputs()) {
+      const std::string text = fs::is_regular_file(file) ? readFile(file) : "", restored = restore(text);
+      if (restored != text) writeFiles({{file, restored}});
+    }
+    print(command.printsNames() ? restore(readFile(output)) : readFile(output));
     llvm::errs() << mirror.unmap(readFile(errors));
-    for (const std::string &file : command.textOutputs())
-      if (fs::is_regular_file(file)) writeFiles({{file, mirror.unmap(readFile(file))}});
     return status;
   }
 
   /// Compiles a source that comes on standard input, where there is no file to put a copy in the place of.
-  int compileStandardInput(const Words &words) {
-    const std::string copy = mirror.scratch("stdin");
+  int compileStandardInput(const Words &words, Words inputs) const {
     const auto text = llvm::MemoryBuffer::getSTDIN();
+    const Mirror mirror(key);
+    const std::string copy = mirror.scratch("stdin");
+    inputs.push_back(copy);
     writeFiles({{copy, text ? (*text)->getBuffer().str() : ""}});
-    if (Scanner().scan(fs::current_path(), command.arguments, {copy}).mayHavePragmas)
+    if (Scanner().scan(fs::current_path(), command.arguments, inputs).mayHavePragmas)
       throw Failure("the launcher cannot rewrite standard input; compile a file");
     return run(words, {copy, std::nullopt, std::nullopt});
   }
 
 private:
-  std::function<std::string(const std::string &)> mapper() const {
-    return [this](const std::string &path) { return mirror.map(path); };
+  bool isClang() const { return !premises.macro("__clang__").empty(); }
+
+  std::string preprocess(const CompilerCommand::Source &input) const {
+    const Mirror mirror(key);
+    const std::string output = mirror.scratch("preprocessed");
+    if (runIn(mirror, {command.compiler, "-E", "-w"}, command.only(input), {"", output, std::nullopt}) != 0)
+      throw Failure("'" + command.compiler + "' cannot preprocess '" + input.name + "'");
+    return readFile(output);
   }
 
-  /// Arguments that came in a response file may be too long for a command line.
-  int runMapped(const Words &start, const Words &arguments, llvm::ArrayRef<std::optional<llvm::StringRef>> redirects) {
-    const std::vector<llvm::StringRef> references(arguments.begin(), arguments.end());
-    if (llvm::sys::commandLineFitsWithinSystemLimits(join(start, " "), references))
-      return run(concatenate({start, arguments}), redirects);
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    for (const std::string &argument : arguments) llvm::sys::printArg(stream << "\n", argument, /*Quote=*/true);
-    writeFiles({{mirror.scratch("arguments"), text}});
-    return run(concatenate({start, {"@" + mirror.scratch("arguments")}}), redirects);
+  void checkImports() const {
+    if (const std::optional<Location> place = premises.firstImport())
+      throw Refusal(*place, "Loopweave cannot read the modules that '" + command.compiler +
+                                "' compiles, so a file with its pragmas cannot import one; move the scheduled loops to "
+                                "a file or a module that imports nothing, or build with Clang 22");
   }
 
   void checkTarget(const Command &parse) const {
@@ -146,8 +189,9 @@ private:
   }
 
   const CompilerCommand &command;
-  Mirror mirror;
+  std::string key; ///< Of each mirror.
   Premises premises;
+  std::map<std::string, std::string> rewritten; ///< By real path.
 };
 
 } // namespace
@@ -155,17 +199,23 @@ private:
 int launch(const Words &words, const Options &options) {
   const CompilerCommand command(words);
   const auto scan = [&](const Words &files) { return Scanner().scan(fs::current_path(), command.arguments, files); };
+  Launch launch(command, words);
+  Words inputs;
+  for (const auto *list : {&command.sources, &command.foreign})
+    for (const CompilerCommand::Source &input : *list) inputs.push_back(input.name);
+  if (contains(inputs, "-")) return launch.compileStandardInput(words, inputs);
+  if (!command.listsDependenciesOnly)
+    for (const CompilerCommand::Source &input : command.foreign) launch.checkForeign(input);
+
   // A precompiled header keeps its pragmas. The files that use it read its source instead.
   if (!command.headers.empty() && command.sources.empty() && scan(command.headers).mayHavePragmas)
     return run(concatenate({words, {"-Wno-unknown-pragmas"}}));
 
   Words sources;
   for (const CompilerCommand::Source &source : command.sources) sources.push_back(source.name);
-  if (contains(sources, "-")) return Launch(command, words).compileStandardInput(words);
   const Scanner::Result scanned = scan(sources);
   if (sources.empty() || command.listsDependenciesOnly || !scanned.mayHavePragmas) return run(words);
 
-  Launch launch(command, words);
   if (!launch.probe(scanned.files)) return run(words);
   return launch.rewrite(options) ? launch.compile() : 1;
 }

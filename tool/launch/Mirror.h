@@ -4,6 +4,8 @@
 // all else in them is a link to the original. So every `#include`, with `..` or without, finds what it found before.
 #pragma once
 
+#include "tool/launch/Process.h"
+
 #include <filesystem>
 #include <set>
 #include <string>
@@ -36,6 +38,7 @@ public:
 private:
   void open(const std::filesystem::path &folder);
 
+  HeldSignals signals; ///< Until the folder is gone.
   std::filesystem::path root;
   int lock = -1;
   std::set<std::filesystem::path> opened;

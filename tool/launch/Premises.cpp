@@ -1,11 +1,11 @@
 #include "tool/launch/Premises.h"
 
 #include "tool/Files.h"
+#include "tool/RawTokens.h"
 #include "tool/Scan.h"
 #include "tool/Words.h"
+#include "tool/launch/Preprocessed.h"
 
-#include <clang/Basic/LangOptions.h>
-#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
@@ -16,45 +16,37 @@ namespace fs = std::filesystem;
 
 constexpr llvm::StringLiteral Marker = "#pragma loopweave_branch ";
 
-struct RawToken {
-  llvm::StringRef text;
-  unsigned offset = 0;
-  bool startsLine = false;
-};
-
-std::vector<RawToken> tokensOf(const std::string &text) {
-  clang::LangOptions language;
-  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
-  language.LineComment = language.RawStringLiterals = true;
-  clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
-  std::vector<RawToken> tokens;
-  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);) {
-    const unsigned offset = lexer.getCurrentBufferOffset() - token.getLength();
-    tokens.push_back({llvm::StringRef(text).substr(offset, token.getLength()), offset, token.isAtStartOfLine()});
-  }
-  return tokens;
+/// Whether the line imports a module, as an implementation unit does with its interface.
+bool isImport(llvm::ArrayRef<RawToken> line) {
+  const bool isExported = line.front().text == "export";
+  line = line.drop_front(isExported ? 1 : 0);
+  if (line.size() < 3 || line.back().text != ";") return false;
+  const char start = line[1].text.front();
+  const bool isNamed = llvm::isAlpha(start) || start == '_';
+  if (line[0].text == "import") return isNamed || start == '<' || start == '"' || line[1].text == ":";
+  return line[0].text == "module" && isNamed && !isExported &&
+         llvm::none_of(line, [](const RawToken &token) { return token.text == ":"; });
 }
 
 void findConditionals(Premises::File &file) {
-  const std::vector<RawToken> tokens = tokensOf(file.text);
   std::vector<size_t> open;
-  for (size_t first = 0, last = 0; first < tokens.size(); first = last) {
-    for (last = first + 1; last < tokens.size() && !tokens[last].startsLine;) last++;
-    const llvm::StringRef name = tokens[first].text == "#" && last > first + 1 ? tokens[first + 1].text : "";
+  for (const std::vector<RawToken> &line : linesOf(file.text)) {
+    const llvm::StringRef name = directiveOf(line);
     if (name.starts_with("if")) {
       open.push_back(file.conditionals.size());
       file.conditionals.emplace_back();
     }
     if (!open.empty() && (name.starts_with("if") || name.starts_with("el"))) {
-      const unsigned end = tokens[last - 1].offset + static_cast<unsigned>(tokens[last - 1].text.size());
-      file.conditionals[open.back()].branches.push_back({tokens[first].offset, end});
+      file.conditionals[open.back()].branches.push_back({line.front().offset, line.back().end()});
     } else if (!open.empty() && name == "endif") {
       open.pop_back();
+    } else if (isImport(line)) {
+      (open.empty() ? file.imports : file.conditionals[open.back()].branches.back().imports)
+          .push_back(line.front().offset);
     } else if (name.empty() || name == "define" || name == "pragma") {
-      for (size_t i = name.empty() ? first : first + 3; i < last; i++)
-        if (tokens[i].text.starts_with("_") &&
-            (i == 0 || tokens[i - 1].text != "(" || i < 2 || tokens[i - 2].text != "defined"))
-          file.reservedNames.emplace_back(tokens[i].offset, tokens[i].text.size());
+      for (size_t i = name.empty() ? 0 : 3; i < line.size(); i++)
+        if (line[i].text.starts_with("_") && (i < 2 || line[i - 1].text != "(" || line[i - 2].text != "defined"))
+          file.reservedNames.emplace_back(line[i].offset, line[i].text.size());
     }
   }
 }
@@ -79,27 +71,10 @@ void pin(const Premises::File &file, const Premises::Conditional &conditional, s
     const std::string keyword = &branch == conditional.branches.data() ? "#if " : "#elif ";
     if (isUniform && overwrite(text, branch.begin, branch.end, keyword + (branch.taken > 0 ? "1" : "0"))) continue;
     if (!aboutCompiler.match(directive)) continue;
-    const auto line = static_cast<unsigned>(llvm::StringRef(file.text).take_front(branch.begin).count('\n') + 1);
-    throw Refusal({file.path, branch.begin, line, 1},
+    throw Refusal(locationIn(file.path, file.text, branch.begin),
                   "this condition depends on the compiler and changes from one inclusion to the next, so the loops "
                   "cannot be analyzed as that compiler sees them; test the compiler in an '#if' of its own");
   }
-}
-
-/// The name in a line marker, which is written as a C string.
-std::string unquote(llvm::StringRef quoted) {
-  std::string name;
-  while (!quoted.empty()) {
-    unsigned code = 0;
-    if (quoted.consume_front("\\") && !quoted.take_front(3).getAsInteger(8, code)) {
-      name += static_cast<char>(code);
-      quoted = quoted.substr(3);
-    } else {
-      name += quoted.take_front();
-      quoted = quoted.substr(1);
-    }
-  }
-  return name;
 }
 
 } // namespace
@@ -158,10 +133,9 @@ bool Premises::observe(std::string_view preprocessed, const Mirror &mirror) {
       if (line.consumeInteger(10, number) || !line.consume_front(" ") || line.consumeInteger(10, index)) continue;
       Conditional &conditional = files.at(number).conditionals.at(index);
       (line.trim().getAsInteger(10, branch) ? conditional.reached : conditional.branches.at(branch).taken)++;
-    } else if (line.starts_with("# ")) {
-      const auto [name, flags] = line.split('"').second.rsplit('"');
-      inBuiltins = name == "<built-in>";
-      if (!name.starts_with("<")) isSystem.try_emplace(unquote(name), flags.contains('3'));
+    } else if (const std::optional<LineMarker> marker = lineMarkerOf(line)) {
+      inBuiltins = marker->name == "<built-in>";
+      if (!marker->name.starts_with('<')) isSystem.try_emplace(marker->name, marker->isSystem);
     } else if (inBuiltins && line.consume_front("#define ")) {
       macros[line.split(' ').first.str()] = line.split(' ').second;
     }
@@ -181,6 +155,19 @@ bool Premises::observe(std::string_view preprocessed, const Mirror &mirror) {
     }
   }
   return isComplete;
+}
+
+std::optional<Location> Premises::firstImport() const {
+  for (const File &file : files) {
+    if (!names.empty() && !names.contains(file.path)) continue;
+    std::vector<unsigned> offsets = file.imports;
+    for (const Conditional &conditional : file.conditionals)
+      for (const Branch &branch : conditional.branches)
+        if (branch.taken > 0) llvm::append_range(offsets, branch.imports);
+    if (!offsets.empty())
+      return locationIn(names.empty() ? file.path : nameOf(file.path), file.text, std::ranges::min(offsets));
+  }
+  return {};
 }
 
 std::map<std::string, std::string> Premises::pinnedTexts() const {

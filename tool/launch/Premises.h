@@ -5,6 +5,7 @@
 // offset, so the rewrites apply to the user's text.
 #pragma once
 
+#include "analysis/model/Diagnostic.h"
 #include "tool/launch/CompilerCommand.h"
 #include "tool/launch/Mirror.h"
 
@@ -25,6 +26,9 @@ public:
   /// Reads the output of `-E -dD`. Returns false if it shows files that had no markers; they have been added.
   bool observe(std::string_view preprocessed, const Mirror &mirror);
 
+  /// A line that imports a module, and that the real compiler has read. Before `observe`, one outside every `#if`.
+  std::optional<Location> firstImport() const;
+
   /// The texts for our parse, by real path. Throws `Refusal` for a condition that cannot be pinned down.
   std::map<std::string, std::string> pinnedTexts() const;
   /// The flags, with the values of the compiler's own integer macros in each `-D`.
@@ -39,6 +43,7 @@ public:
   struct Branch {
     unsigned begin = 0, end = 0; ///< Of the directive, from its `#` to the end of its line.
     int taken = 0;
+    std::vector<unsigned> imports = {}; ///< The offsets of the lines that import a module.
   };
   /// An `#if` with its `#elif`s and `#else`.
   struct Conditional {
@@ -48,6 +53,7 @@ public:
   struct File {
     std::string path, text;
     std::vector<Conditional> conditionals = {};
+    std::vector<unsigned> imports = {};                            ///< Those in no branch.
     std::vector<std::pair<unsigned, unsigned>> reservedNames = {}; ///< Outside conditions: offset and length.
   };
 

@@ -1,19 +1,18 @@
 #include "tool/lsp/Server.h"
 
 #include "analysis/model/Strings.h"
+#include "analysis/pragma/Vocabulary.h"
 #include "tool/Files.h"
 #include "tool/Json.h"
 #include "tool/Scan.h"
 #include "tool/Settings.h"
-#include "tool/Vocabulary.h"
 #include "tool/explain/Formats.h"
 #include "tool/lsp/Completion.h"
 #include "tool/lsp/Document.h"
+#include "tool/lsp/Input.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/LSP/Transport.h>
-
-#include <poll.h>
 
 namespace loopweave {
 namespace {
@@ -32,24 +31,6 @@ bool fromJSON(const json::Value &value, Raw &raw, json::Path) {
   raw.value = value;
   return true;
 }
-
-/// Calls `idle` whenever no message is waiting, so that a burst of keystrokes costs one analysis.
-class Input : public lsp::JSONTransportInput {
-public:
-  explicit Input(std::function<void()> idle) : idle(std::move(idle)) { std::setvbuf(stdin, nullptr, _IONBF, 0); }
-  bool hasError() const override { return file.hasError(); }
-  bool isEndOfInput() const override { return file.isEndOfInput(); }
-  llvm::LogicalResult readDelimitedMessage(std::string &message) override { return file.readDelimitedMessage(message); }
-  llvm::LogicalResult readStandardMessage(std::string &message) override {
-    pollfd waiting{fileno(stdin), POLLIN, 0};
-    if (poll(&waiting, 1, 0) == 0) idle();
-    return file.readStandardMessage(message);
-  }
-
-private:
-  lsp::JSONTransportInputOverFile file{stdin};
-  std::function<void()> idle;
-};
 
 json::Value positionIn(const std::string &text, size_t offset) {
   const TextPosition position = positionOf(text, offset);
@@ -73,8 +54,13 @@ std::string uriOfPath(const std::string &path) { return llvm::cantFail(lsp::URIF
 
 class Server {
 public:
-  Server(const FlagSource &flags, const Options &options)
-      : flags(flags), options(options), transport(std::make_unique<Input>([this] { refreshAll(); }), llvm::outs()) {}
+  Server(const FlagSource &flags, const Options &options, unsigned clientProcess)
+      : flags(flags), options(options),
+        transport(std::make_unique<Input>(
+                      client, [this] { refreshAll(); }, [this](const std::string &message) { return admit(message); }),
+                  llvm::outs()) {
+    client.watch(clientProcess);
+  }
 
   int run() {
     handler.method("initialize", this, &Server::answer<Raw, &Server::initialize>);
@@ -91,10 +77,35 @@ public:
     llvm::consumeError(transport.run(handler));
     std::error_code ignored;
     if (!shownFolder.empty()) fs::remove_all(shownFolder.c_str(), ignored);
-    return wasShutDown ? 0 : 1;
+    return phase == Phase::ShutDown ? 0 : 1;
   }
 
 private:
+  enum class Phase : std::uint8_t { Starting, Serving, ShutDown };
+
+  /// Whether a message is in order. If not, a request gets an error, and a notification is dropped.
+  bool admit(const std::string &text) {
+    const auto refuse = [&](const json::Value &id, const std::string &why, lsp::ErrorCode code) {
+      transport.reply(id, llvm::make_error<lsp::LSPError>(why, code));
+      return false;
+    };
+    llvm::Expected<json::Value> message = json::parse(text);
+    if (!message) return refuse(nullptr, toString(message.takeError()), lsp::ErrorCode::ParseError);
+    const json::Object *fields = message->getAsObject();
+    const json::Value *id = fields ? fields->get("id") : nullptr;
+    const std::optional<llvm::StringRef> method = fields ? fields->getString("method") : std::nullopt;
+    if (!fields || fields->getString("jsonrpc") != "2.0" || (!method && !id))
+      return refuse(id ? *id : nullptr, "this is not a message of JSON-RPC 2.0", lsp::ErrorCode::InvalidRequest);
+    if (!method) return true;
+    if (!id) return phase == Phase::Serving || method == "exit";
+    if (phase == (method == "initialize" ? Phase::Starting : Phase::Serving)) return true;
+    if (phase == Phase::Starting)
+      return refuse(*id, "'initialize' must come first", lsp::ErrorCode::ServerNotInitialized);
+    return refuse(*id,
+                  phase == Phase::Serving ? "'initialize' may come only once" : "only 'exit' may follow 'shutdown'",
+                  lsp::ErrorCode::InvalidRequest);
+  }
+
   /// An exception must not unwind through LLVM.
   template <class Parameters, json::Value (Server::*Method)(const Parameters &)>
   void answer(const Parameters &parameters, lsp::Callback<json::Value> reply) {
@@ -107,6 +118,8 @@ private:
 
   json::Value initialize(const Raw &parameters) {
     const json::Object *object = parameters.value.getAsObject();
+    phase = Phase::Serving;
+    if (object) client.watch(object->getInteger("processId").value_or(0));
     for (const char *key : {"capabilities", "window", "showDocument"})
       object = object ? object->getObject(key) : nullptr;
     canShowDocument = object && object->getBoolean("support").value_or(false);
@@ -121,7 +134,7 @@ private:
 
   json::Value shutdown(const Raw &) {
     refreshAll();
-    wasShutDown = true;
+    phase = Phase::ShutDown;
     return nullptr;
   }
 
@@ -268,8 +281,9 @@ private:
     Document &document = documentAt(parameters.textDocument.uri.file());
     const Rewrite *rewrite = rewriteAt(document, parameters.position);
     if (!rewrite || rewrite->explanations.empty()) return nullptr;
-    const llvm::StringRef line =
-        llvm::StringRef(document.text).substr(offsetOf(document.text, {parameters.position.line, 0})).split('\n').first;
+    const llvm::StringRef line = llvm::StringRef(document.text)
+                                     .substr(offsetOf(document.text, {parameters.position.line, 0}))
+                                     .take_until([](char c) { return c == '\n' || c == '\r'; });
     const bool hasDirective =
         std::ranges::any_of(rewrite->explanations.front().steps, [&](const Explanation::Step &step) {
           return positionOf(document.text, step.location.offset).line == parameters.position.line;
@@ -293,7 +307,10 @@ private:
   json::Value actions(const lsp::CodeActionParams &parameters) {
     Document &document = documentAt(parameters.textDocument.uri.file());
     refresh(document);
+    const std::vector<std::string> &only = parameters.context.only;
+    const bool wantsAll = only.empty() || contains(only, "");
     json::Array offered;
+    if (!wantsAll && !contains(only, "quickfix")) return offered;
     for (const Message &message : document.report.messages) {
       const Diagnostic &diagnostic = message.diagnostic;
       const std::int64_t line = positionOf(document.text, diagnostic.location.offset).line;
@@ -309,7 +326,7 @@ private:
       for (const Note &note : diagnostic.notes)
         if (note.fix) offered.push_back(quickFix(note.message, *note.fix, diagnosticOf(document, message)));
     }
-    if (!document.report.failed && rewriteAt(document, parameters.range.start)) {
+    if (wantsAll && !document.report.failed && rewriteAt(document, parameters.range.start)) {
       const char *title = "Show the rewritten file";
       json::Object command{{"title", title}, {"command", ShowCommand}, {"arguments", json::Array{document.uri}}};
       offered.push_back(json::Object{{"title", title}, {"command", std::move(command)}});
@@ -349,6 +366,7 @@ private:
 
   const FlagSource &flags;
   const Options &options;
+  ClientProcess client;
   lsp::JSONTransport transport;
   lsp::MessageHandler handler{transport};
   std::map<std::string, Document> documents; ///< By the path in the URI.
@@ -356,11 +374,13 @@ private:
   llvm::SmallString<128> shownFolder;
   int requests = 0;
   bool canShowDocument = false;
-  bool wasShutDown = false;
+  Phase phase = Phase::Starting;
 };
 
 } // namespace
 
-int serve(const FlagSource &flags, const Options &options) { return Server(flags, options).run(); }
+int serve(const FlagSource &flags, const Options &options, unsigned clientProcess) {
+  return Server(flags, options, clientProcess).run();
+}
 
 } // namespace loopweave

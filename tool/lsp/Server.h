@@ -5,7 +5,7 @@
 
 namespace loopweave {
 
-/// Serves standard input and output until the client leaves. Returns the exit status.
-int serve(const FlagSource &flags, const Options &options);
+/// Serves standard input and output until the client leaves. `clientProcess` is its id, or 0. Returns the exit status.
+int serve(const FlagSource &flags, const Options &options, unsigned clientProcess);
 
 } // namespace loopweave
