@@ -1,5 +1,6 @@
 #include "tool/Files.h"
 #include "tool/Json.h"
+#include "tool/Words.h"
 #include "tool/explain/Formats.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -8,7 +9,10 @@
 namespace loopweave {
 namespace {
 
-json::Value message(const std::string &text) { return json::Object{{"text", utf8(text)}}; }
+json::Value content(const std::string &text) { return json::Object{{"text", utf8(text)}}; }
+
+/// Single braces would mark a placeholder.
+json::Value message(const std::string &text) { return content(replaceAll(replaceAll(text, "{", "{{"), "}", "}}")); }
 
 json::Value artifact(const Location &place) {
   return json::Object{
@@ -16,6 +20,7 @@ json::Value artifact(const Location &place) {
 }
 
 json::Object region(const Location &place, unsigned length) {
+  if (place.line == 0) return json::Object{{"startLine", 1}};
   const std::string text = readFile(place.file);
   const TextPosition begin = positionOf(text, place.offset), end = positionOf(text, place.offset + length);
   return json::Object{{"startLine", begin.line + 1},
@@ -25,25 +30,24 @@ json::Object region(const Location &place, unsigned length) {
 }
 
 json::Object location(const Location &place) {
-  if (place.line == 0) return {};
   return json::Object{
       {"physicalLocation", json::Object{{"artifactLocation", artifact(place)}, {"region", region(place, 1)}}}};
 }
 
 json::Value fix(const std::string &description, const Edit &edit) {
-  json::Object replacement{{"deletedRegion", region(edit.begin, edit.length)}, {"insertedContent", message(edit.text)}};
+  json::Object replacement{{"deletedRegion", region(edit.begin, edit.length)}, {"insertedContent", content(edit.text)}};
   json::Object change{{"artifactLocation", artifact(edit.begin)},
                       {"replacements", json::Array{std::move(replacement)}}};
   return json::Object{{"description", message(description)}, {"artifactChanges", json::Array{std::move(change)}}};
 }
 
+/// GitHub rejects a log in which a result or a note has no place.
 json::Value result(const Message &said) {
   const Diagnostic &diagnostic = said.diagnostic;
-  json::Array locations, related, fixes;
-  if (diagnostic.location.line != 0) locations.push_back(location(diagnostic.location));
+  json::Array related, fixes;
   if (diagnostic.fix) fixes.push_back(fix(diagnostic.message, *diagnostic.fix));
   for (const Note &note : diagnostic.notes) {
-    json::Object entry = location(note.location);
+    json::Object entry = location(note.location.line != 0 ? note.location : diagnostic.location);
     entry["id"] = related.size();
     entry["message"] = message(note.message);
     related.push_back(std::move(entry));
@@ -52,7 +56,7 @@ json::Value result(const Message &said) {
   return json::Object{{"ruleId", said.isOurs ? "schedule" : "compile-error"},
                       {"level", said.isError ? "error" : "warning"},
                       {"message", message(diagnostic.message)},
-                      {"locations", std::move(locations)},
+                      {"locations", json::Array{location(diagnostic.location)}},
                       {"relatedLocations", std::move(related)},
                       {"fixes", std::move(fixes)}};
 }
@@ -70,6 +74,7 @@ std::string asSarif(const Project &project) {
                                             rule("compile-error", "The code does not compile.")}}};
   json::Object run{{"tool", json::Object{{"driver", std::move(driver)}}},
                    {"columnKind", "utf16CodeUnits"},
+                   {"newlineSequences", json::Array{"\r\n", "\n", "\r"}},
                    {"results", arrayOf(project.messages, result)}};
   json::Value log = json::Object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                                  {"version", "2.1.0"},

@@ -60,3 +60,11 @@ assert (5, 17) in [(note["startLine"], note["startColumn"]) for note in notes], 
 (replacement,) = fix["artifactChanges"][0]["replacements"]
 assert replacement["insertedContent"]["text"] == "split"
 assert (replacement["deletedRegion"]["startColumn"], replacement["deletedRegion"]["endColumn"]) == (24, 29)
+
+(result,) = load("placeless.sarif")["runs"][0]["results"]
+place = result["locations"][0]["physicalLocation"]
+assert place["artifactLocation"]["uri"].endswith("/typo.c") and place["region"] == {"startLine": 1}
+
+(result,) = load("brace.sarif")["runs"][0]["results"]
+assert result["message"]["text"] == "expected '}}'"
+assert result["relatedLocations"][0]["message"]["text"] == "to match this '{{'"
