@@ -204,16 +204,15 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
     whole.add(prefetch(ahead)).add(ahead + " += " + std::to_string(input.variable->bytes * CacheLine / bytes) + ";");
   }
   for (const Lines::Row &store : lines.stores) {
-    const std::string &type = store.variable->type, next = names.claim(store.variable->name + "_next");
-    start.declare(type + " *" + next + " = &" + store.element + ";");
-    whole.declare(type + " " + store.line + "[" + width + "] __attribute__((aligned(64)));");
-    const Code vectors = streamed(streamVector, CacheLine / VectorBytes, "*" + next, store.line);
-    // The loop is lined up with the first array only, and only if its elements are aligned to their size.
-    const bool aligned = &store == &lines.stores.front() && (store.variable->isInteger || store.variable->isFloating);
+    const std::string next = names.claim(store.variable->name + "_next");
+    start.declare("char *" + next + " = (char *)&" + store.element + ";");
+    whole.declare(store.variable->type + " " + store.line + "[" + width + "] __attribute__((aligned(64)));");
+    // The loop is lined up with the first array only, and only if its elements are aligned to their size. Their type
+    // does not tell, since it may lie in a packed struct.
     const std::string test = "(" + region.target.sizeType + ")" + next + " % " + std::to_string(VectorBytes) + " == 0";
-    stores.append(aligned ? vectors
-                          : vectors.when(test, streamed(streamWord, CacheLine / WordBytes, "*" + next, store.line)));
-    stores.add(next + " += " + width + ";");
+    stores.append(streamed(streamVector, CacheLine / VectorBytes, "*" + next, store.line)
+                      .when(test, streamed(streamWord, CacheLine / WordBytes, "*" + next, store.line)));
+    stores.add(next + " += " + std::to_string(CacheLine) + ";");
   }
   whole.append(asOneVector(CacheLine / bytes, "omp " + directive));
   whole.append(at(line + " + " + lines.lane, body).under(loop(lines.lane, "0", width, "++"))).append(stores);
