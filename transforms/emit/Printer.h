@@ -176,6 +176,8 @@ private:
   Code withFullTiles(const Lives &lives, int depth, const Place &place, bool now, const Body &inside);
   /// Prints an innermost loop in parts, so that the main one has no tests in it.
   Code inParts(const Lives &lives, int depth, int position, const Place &place, int divisions, const Body &inside);
+  /// Prints a vector loop once for each outcome of the tests that it does not change, with up to `spare` more copies.
+  Code withoutRowTests(const Lives &lives, int depth, int position, const Place &place, int &spare, const Body &inside);
   std::vector<isl::set> casesOf(const Lives &lives, int position) const;
 
   // FusedLoops.cpp

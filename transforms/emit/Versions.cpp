@@ -113,6 +113,60 @@ static std::vector<isl::set> straysOf(const isl::set &values) {
   return strays;
 }
 
+/// A condition under which some case has no values at all, though the loop has. It does not change along the loop.
+static std::optional<isl::set> rowTestOf(const isl::set &all, const std::vector<isl::set> &cases) {
+  const isl::set runs = all.params();
+  for (const isl::set &each : cases) {
+    if (all.is_subset(each) || all.is_disjoint(each)) continue;
+    const isl::set test = each.intersect(all).coalesce().gist(all).coalesce();
+    isl::set rows = test.params();
+    if (test.n_basic_set() == 1 && !test.involves_locals()) {
+      rows = anyParameters();
+      for (const isl::aff &constraint : inequalitiesOf(disjunctsOf(test)[0]))
+        if (direction(constraint) == 0) rows = rows.intersect(nonNegative(constraint).params());
+    } else if (!all.intersect_params(rows).is_subset(each)) {
+      continue;
+    }
+    if (!runs.is_subset(rows)) return rows;
+  }
+  return std::nullopt;
+}
+
+/// The values of the counter at which each copy runs that has been jammed into the loop.
+static std::vector<isl::set> copiesOf(const Plan &plan, const Lives &lives, int depth, int position) {
+  std::vector<isl::set> copies;
+  for (const Live &live : lives)
+    for (int level = depth + 1; level < count(live.leaf->loops); level++) {
+      const Loop &inner = plan.loops[live.leaf->loops[level]];
+      const int dims = rankIn(live.leaf->counters), all = rank(live.points);
+      const isl::pw_aff counter = dimension(all, dims + plan.counterCount(*live.leaf, level));
+      for (std::int64_t copy = 0; inner.jammed && inner.width == 1 && copy < inner.tileSize; copy++)
+        copies.push_back(keepDims(live.points.intersect(counter.eq_set(constant(all, copy))), dims + position, 1));
+    }
+  return copies;
+}
+
+/// GCC 12 can crash on such a test where it has vector masks.
+Code Printer::withoutRowTests(const Lives &lives, int depth, int position, const Place &place, int &spare,
+                              const Body &inside) {
+  if (lives.empty()) return {};
+  std::optional<isl::set> rows;
+  if (spare > 0 && loopOf(lives, depth).vector) {
+    const isl::set all = uniteWithin(shadows(lives, position), place.known).intersect_params(place.known);
+    rows = rowTestOf(all, casesOf(lives, position));
+    if (!rows) rows = rowTestOf(all, copiesOf(plan, lives, depth, position));
+  }
+  if (!rows) return scan(lives, depth, position, place, true, inside);
+  spare--;
+  const auto version = [&](const isl::set &known) {
+    Place narrower = place;
+    narrower.known = known.coalesce();
+    return withoutRowTests(restricted(lives, narrower.known), depth, position, narrower, spare, inside);
+  };
+  const Code first = version(place.known.intersect(*rows));
+  return first.when(expressions.test(*rows, place.known), version(place.known.subtract(*rows)));
+}
+
 Code Printer::inParts(const Lives &lives, int depth, int position, const Place &place, int divisions,
                       const Body &inside) {
   if (lives.empty()) return {};
@@ -158,7 +212,11 @@ Code Printer::inParts(const Lives &lives, int depth, int position, const Place &
     Code both = rest(part(upward ? no : yes), place).scoped();
     return both.append(rest(part(upward ? yes : no), place).scoped());
   }
-  if (partition.steady.empty()) return scan(lives, depth, position, place, true, inside);
+  const auto whole = [&](const Lives &left, const Place &here) {
+    int spare = 7; // Enough for the partial tiles of eight jammed rows.
+    return withoutRowTests(left, depth, position, here, spare, inside);
+  };
+  if (partition.steady.empty()) return whole(lives, place);
 
   isl::set rows = anyParameters(), begun = universe(1), unfinished = universe(1);
   for (const isl::aff &constraint : partition.steady) {
@@ -169,16 +227,17 @@ Code Printer::inParts(const Lives &lives, int depth, int position, const Place &
   }
   const Place steady = knowing(rows);
   Code code;
-  for (const auto &[values, isMain] :
-       {std::pair{begun.complement(), false}, {begun.intersect(unfinished), true}, {begun.subtract(unfinished), false}})
-    code.append(
-        scan(restricted(lives, position, values.coalesce(), steady.known), depth, position, steady, isMain, inside)
-            .scoped());
+  for (const auto &[values, isMain] : {std::pair{begun.complement(), false},
+                                       {begun.intersect(unfinished), true},
+                                       {begun.subtract(unfinished), false}}) {
+    const Lives left = restricted(lives, position, values.coalesce(), steady.known);
+    code.append((isMain ? whole(left, steady) : scan(left, depth, position, steady, false, inside)).scoped());
+  }
   const std::string test = expressions.test(rows, place.known);
   if (test.empty()) return code;
   const isl::set others = place.known.subtract(rows).coalesce();
   const Place edge = disjunctsOf(others).size() == 1 ? knowing(others) : place;
-  return code.when(test, scan(restricted(lives, others), depth, position, edge, true, inside));
+  return code.when(test, whole(restricted(lives, others), edge));
 }
 
 } // namespace loopweave
