@@ -133,9 +133,14 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
       if (!test.empty()) total = Expressions::choose({test, Expr::Or}, total, Expressions::number(0));
       const std::string memory = names.claim(derivedName(view, "memory"));
       const std::string &size = region.target.sizeType;
-      definitions.push_back({memory, "char *const " + memory + " = (char *)__builtin_malloc(sizeof(" + type + ") * (" +
-                                         size + ")" + total.at(Expr::Unary) + " + 64);\nif (!" + memory +
-                                         ") __builtin_abort();"});
+      // A narrower type could wrap around to a request that succeeds.
+      const std::string tooLarge = size == addressType(region.target)
+                                       ? ""
+                                       : total.at(Expr::Shift) + " > (" + expressions.wideType +
+                                             ")((__PTRDIFF_MAX__ - 64) / sizeof(" + type + ")) ? (char *)0 : ";
+      definitions.push_back({memory, "char *const " + memory + " = " + tooLarge + "(char *)__builtin_malloc(sizeof(" +
+                                         type + ") * (" + size + ")" + total.at(Expr::Unary) + " + 64);\nif (!" +
+                                         memory + ") __builtin_abort();"});
       definitions.push_back({view.name, type + " *const __restrict " + view.name + " = (" + type + " *)(void *)(" +
                                             memory + " + (-(" + size + ")" + memory + " & 63));"});
       allocations.emplace_back(view.name, memory);

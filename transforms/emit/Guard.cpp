@@ -151,15 +151,15 @@ private:
     entry->second = claimName(taken, variable.name + "_at");
     const std::string &type = region.target.sizeType, &address = variable.address;
     const std::string pointer = identifiersIn(address).contains(address) ? address : "(" + address + ")";
-    guard.definitions.push_back(
-        {entry->second, "const " + type + " " + entry->second + " = (" + type + ")" + pointer + ";"});
+    guard.definitions.push_back({entry->second, "const " + addressType(region.target) + " " + entry->second + " = (" +
+                                                    type + ")" + pointer + ";"});
     return entry->second;
   }
 
   std::string bytesFrom(const std::string &address, const Variable &variable, const Expr &elements) const {
     if (elements.literal == 0) return address;
     return address + " + " + (variable.bytes == 1 ? "" : std::to_string(variable.bytes) + " * ") + "(" +
-           region.target.sizeType + ")" + elements.at(Expr::Unary);
+           addressType(region.target) + ")" + elements.at(Expr::Unary);
   }
 
   /// The first element that is touched and the one after the last, in the array or in each of its rows.
@@ -223,7 +223,7 @@ private:
     const std::string begin = first.literal == 0 ? address : claimName(taken, variable.name + "_begin"),
                       end = claimName(taken, variable.name + "_end");
     const std::string used = expressions.test(extent.used, known), past = bytesFrom(address, variable, last);
-    const std::string type = "const " + region.target.sizeType + " ";
+    const std::string type = "const " + addressType(region.target) + " ";
     if (begin != address)
       guard.definitions.push_back({begin, type + begin + " = " + bytesFrom(address, variable, first) + ";"});
     guard.definitions.push_back({end, type + end + " = " + (used.empty() ? past : used + " ? " + past + " : 0") + ";"});

@@ -22,6 +22,9 @@ struct Guard {
 Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive,
                 const Expressions &expressions, std::set<std::string> &taken);
 
+/// Holds addresses in the guard. It has 64 bits on any target, so that the end of a range does not wrap around.
+inline std::string addressType(const Target &target) { return "unsigned " + target.wideType; }
+
 /// An array reached through a table of row pointers, or a contiguous range that must stay clear of such rows.
 struct RowRanges {
   std::vector<std::string> loops; ///< `for` heads over the rows.

@@ -7,7 +7,7 @@ namespace loopweave {
 Definition rowsApart(const std::string &name, const std::vector<RowRanges> &all, const Target &target,
                      std::set<std::string> &taken) {
   const auto fresh = [&](const char *wanted) { return claimName(taken, wanted); };
-  const std::string &word = target.sizeType, &index = target.wideType;
+  const std::string word = addressType(target), &index = target.wideType;
   const std::string ranges = fresh("ranges"), filled = fresh("filled"), gap = fresh("gap"), next = fresh("next"),
                     at = fresh("at"), part = fresh("part"), held = fresh("held"), anyEnd = fresh("any_end"),
                     writtenEnd = fresh("written_end");
@@ -46,8 +46,8 @@ Definition rowsApart(const std::string &name, const std::vector<RowRanges> &all,
   work.add("__builtin_free(" + ranges + ");");
 
   Code code("int " + name + " = 0;");
-  code.add(word + " (*const " + ranges + ")[3] = (" + word + " (*)[3])__builtin_malloc(3 * sizeof(" + word + ") * (" +
-           word + ")(" + join(all, " + ", [](const RowRanges &rows) { return rows.count; }) + " + 1));");
+  code.add(word + " (*const " + ranges + ")[3] = (" + word + " (*)[3])__builtin_calloc((" + target.sizeType + ")(" +
+           join(all, " + ", [](const RowRanges &rows) { return rows.count; }) + " + 1), 3 * sizeof(" + word + "));");
   return {name, code.append(work.when(ranges)).print("")};
 }
 
