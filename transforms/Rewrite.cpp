@@ -170,7 +170,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
       if (islBudgetSpent())
         throw Refusal(location,
                       "this schedule needs more than the limit of " + std::to_string(limits::IslOperations) +
-                          " isl operations, or of " + std::to_string(limits::Seconds) + " seconds",
+                          " isl operations, or too much arithmetic within them",
                       {{location, "fewer levels of tiles, or fewer stages in one region, need less"}});
       throw Refusal(location, std::string("this schedule could not be proved, because of a fault in loopweave: ") +
                                   failure.what());
@@ -182,7 +182,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   rewrite.moved = text.moved;
   if (options.verify && !printed.empty()) rewrite.preludes.emplace(VerifyRuntime);
   if (options.fallback != Options::Fallback::Original && !printed.empty()) rewrite.preludes.emplace(ReportingPrelude);
-  if (std::ranges::any_of(printed, [](const PrintedRegion &each) { return each.loops.uses("loopweave_devices"); }))
+  if (std::ranges::any_of(printed, [](const PrintedRegion &each) { return needsDevicesPrelude(each.loops); }))
     rewrite.preludes.emplace(DevicesPrelude);
   // Clang warns of a vector loop that it leaves scalar, and does so at the start of the function.
   if (std::ranges::any_of(printed, [](const PrintedRegion &each) {

@@ -297,13 +297,14 @@ Code Printer::onOneThread(const Lives &lives, const Place &place, const std::fun
 }
 
 Code Printer::onHost(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside) {
+  const bool interrupts =
+      std::ranges::any_of(lives, [&](const Live &live) { return interruptsOffload(statementOf(live)); });
   Code before, after;
   for (const auto &[variable, span] : device->spans) {
-    bool uses = false, changes = false;
+    bool uses = interrupts, changes = false;
     for (const Live &live : lives) {
-      const bool unknown = !statementOf(live).effects.empty() && !region.variables[variable].exclusive;
-      uses |= unknown || touches(statementOf(live), variable);
-      changes |= unknown || writes(statementOf(live), variable);
+      uses |= touches(statementOf(live), variable);
+      changes |= writes(statementOf(live), variable);
     }
     if (region.variables[variable].resident || !uses) continue;
     if (device->plan.arrays.at(variable).written)
@@ -312,6 +313,7 @@ Code Printer::onHost(const Lives &lives, const Place &place, const std::function
     device->remarks.push_back(region.variables[variable].name + " also crosses each time that line " +
                               std::to_string(statementOf(lives[0]).code.location.line) + " runs on the host");
   }
+  if (interrupts) before = device->pause, after = device->resume;
   Place within = place;
   within.onDevice = false;
   return before.append(inside(within).scoped()).append(after);

@@ -19,20 +19,32 @@ public:
         wide(region.target.wideType), data{plan} {}
 
   DeviceData run() {
-    for (const auto &[variable, array] : data.plan.arrays) declare(variable, array);
+    std::map<int, Expr> sizes;
+    for (const auto &[variable, array] : data.plan.arrays) sizes[variable] = measure(variable, array);
+    data.enter.append(printScouts(region, data.plan, open, options, expressions, guard.known, taken));
+    for (const auto &[variable, array] : data.plan.arrays) declare(variable, array, sizes.at(variable));
     widenOverlaps();
+
+    using Test = bool (*)(const DeviceArray &);
+    const auto transfer = [&](Code &code, Transfer how, Test applies) {
+      for (const auto &[variable, array] : data.plan.arrays)
+        if (const DeviceSpan &span = data.spans.at(variable); !region.variables[variable].resident && applies(array))
+          code.append(transferPragma(options.offload, how, span.section, span.sectionSize));
+    };
+    const Test any = [](const DeviceArray &) { return true; };
+    if (data.plan.takesTurns)
+      for (Code *code : {&data.enter, &data.resume}) code->append(awaitTurn(options.offload));
     // Copies in come first and copies out last, so that they happen where several arrays share one section.
-    for (const bool copies : {true, false})
-      for (const auto &[variable, array] : data.plan.arrays) {
-        if (region.variables[variable].resident) continue;
-        const DeviceSpan &span = data.spans.at(variable);
-        if (array.copiedIn == copies)
-          data.enter.append(transferPragma(options.offload, copies ? Transfer::CopyIn : Transfer::Allocate,
-                                           span.section, span.sectionSize));
-        if (array.copiedOut != copies)
-          data.leave.append(transferPragma(options.offload, copies ? Transfer::Release : Transfer::CopyOut,
-                                           span.section, span.sectionSize));
-      }
+    transfer(data.enter, Transfer::CopyIn, [](const DeviceArray &array) { return array.copiedIn; });
+    transfer(data.enter, Transfer::Allocate, [](const DeviceArray &array) { return !array.copiedIn; });
+    transfer(data.leave, Transfer::Release, [](const DeviceArray &array) { return !array.copiedOut; });
+    transfer(data.leave, Transfer::CopyOut, [](const DeviceArray &array) { return array.copiedOut; });
+    transfer(data.pause, Transfer::ToHost, [](const DeviceArray &array) { return array.written; });
+    transfer(data.pause, Transfer::Release, any);
+    transfer(data.resume, Transfer::Allocate, any);
+    transfer(data.resume, Transfer::ToDevice, any);
+    if (data.plan.takesTurns)
+      for (Code *code : {&data.leave, &data.pause}) code->append(endTurn(options.offload));
     return data;
   }
 
@@ -86,18 +98,32 @@ private:
     return {used, offset(corner(cells.lexmin(), false)), offset(corner(cells.lexmax(), true))};
   }
 
-  /// Sets `span.first`, and returns the number of elements.
-  Expr measure(const Variable &variable, const isl::set &all, DeviceSpan &span) {
-    const Expr zero = Expressions::number(0), one = Expressions::number(1);
+  std::vector<Reach> partsOf(const Variable &variable, const isl::set &all) {
     const isl::set cells = all.intersect_params(guard.known).coalesce();
-    if (cells.is_empty()) return zero;
+    if (cells.is_empty()) return {};
+    if (hasCorners(cells)) return {reachOf(variable, cells)};
     std::vector<Reach> parts;
-    if (hasCorners(cells))
-      parts.push_back(reachOf(variable, cells));
-    else
-      for (const isl::basic_set &part : disjunctsOf(cells))
-        if (!part.is_empty()) parts.push_back(reachOf(variable, part));
-    if (parts.size() == 1) {
+    for (const isl::basic_set &part : disjunctsOf(cells))
+      if (!part.is_empty()) parts.push_back(reachOf(variable, part));
+    return parts;
+  }
+
+  static std::string startOf(const Variable &variable) { return "(" + variable.type + " *)(" + variable.address + ")"; }
+
+  /// Sets the first element of a span, and returns the number of elements once the scouts have run.
+  Expr measure(int index, const DeviceArray &array) {
+    const Variable &variable = region.variables[index];
+    const Expr zero = Expressions::number(0), one = Expressions::number(1);
+    DeviceSpan &span = data.spans[index];
+    span.first = zero;
+    if (!std::ranges::all_of(interval(0, rank(array.cells)),
+                             [&](int axis) { return leastOf(array.cells, axis) && greatestOf(array.cells, axis); }) &&
+        !array.cells.is_empty())
+      return one;
+    const std::vector<Reach> parts = partsOf(variable, array.cells);
+    const bool isFinal = array.reach == DeviceArray::Reach::Cells;
+    if (isFinal && parts.empty()) return zero;
+    if (isFinal && parts.size() == 1) {
       const Reach &reach = parts[0];
       const auto ifUsed = [&](const Expr &value) {
         return reach.used.empty() || value.literal == 0 ? value
@@ -124,43 +150,51 @@ private:
       data.enter.append(widen.when(reach.used).scoped());
       taken.erase(none);
     }
+    if (!isFinal) {
+      open[index] = {claimName(taken, variable.name + "_start"), first, last};
+      data.enter.declare(variable.type + " *const " + open.at(index).start + " = " + startOf(variable) + ";");
+    }
+    if (array.reach == DeviceArray::Reach::WithinSize) clip(variable, open.at(index));
     span.first = {first};
     return {last + " - " + first + " + 1", Expr::Sum};
   }
 
-  void declare(int index, const DeviceArray &array) {
+  void clip(const Variable &variable, const ScoutedSpan &span) {
+    const std::string end = claimName(taken, variable.name + "_count");
+    const std::string size = !containerOf(variable).empty()
+                                 ? "(" + wide + ")(" + containerOf(variable) + ".size() * sizeof *" + variable.address +
+                                       " / sizeof *" + span.start + ")"
+                                 : expressions
+                                       .multiply(expressions.value(variable.knownSize.value(), guard.known),
+                                                 expressions.stride(variable.axes.front()))
+                                       .text;
+    data.enter.declare("const " + wide + " " + end + " = " + span.start + " ? " + size + " : 0;");
+    data.enter.add("if (" + span.first + " < 0) " + span.first + " = 0;");
+    data.enter.add("if (" + span.last + " >= " + end + ") " + span.last + " = " + end + " - 1;");
+    data.enter.add("if (" + span.last + " < " + span.first + ") " + span.first + " = 0, " + span.last + " = -1;");
+  }
+
+  void declare(int index, const DeviceArray &array, const Expr &size) {
     const Variable &variable = region.variables[index];
-    DeviceSpan &span = data.spans[index];
+    DeviceSpan &span = data.spans.at(index);
     span.section = span.pointer = claimName(taken, variable.name + "_device");
     span.sectionSize = span.size = claimName(taken, variable.name + "_size");
-    span.first = Expressions::number(0);
-    const bool bounded = std::ranges::all_of(interval(0, rank(array.cells)), [&](int axis) {
-      return leastOf(array.cells, axis) && greatestOf(array.cells, axis);
-    });
-    Expr size = bounded ? measure(variable, array.cells, span) : Expressions::number(1);
-    const std::string elements = size.text, type = variable.type + " *";
-    std::string start = "(" + type + ")(" + variable.address + ")";
-    if (array.optional) {
-      const std::string host = claimName(taken, variable.name + "_start");
-      data.enter.declare(type + "const " + host + " = " + start + ";");
-      start = host;
-      size = Expressions::choose({host}, size, Expressions::number(0));
-    }
+    const std::string type = variable.type + " *";
+    std::string start = open.contains(index) ? open.at(index).start : startOf(variable);
     data.enter.declare("const " + wide + " " + span.size + " = " + size.text + ";");
     if (span.first.literal != 0) start += " + " + span.first.at(Expr::Product);
     data.enter.declare(type + span.pointer + " = " + span.size + " > 0 ? " + start + " : (" + type + ")0; (void)" +
                        span.pointer + ";");
 
-    const std::string bytes = std::to_string(variable.bytes) + " * (" + elements + ") bytes";
+    const std::string bytes = std::to_string(variable.bytes) + " * (" + size.text + ") bytes";
     data.remarks.push_back(variable.name + ": " +
                            (variable.resident                   ? "resident, so nothing moves"
                             : array.copiedIn && array.copiedOut ? bytes + " to the device and back"
                             : array.copiedIn                    ? bytes + " to the device"
                             : array.copiedOut                   ? bytes + " from the device"
                                                                 : bytes + " on the device only"));
-    if (!variable.knownSize && !variable.resident && !array.surelyTouched)
-      data.remarks.push_back(variable.name +
-                             ": data decides which elements are touched, so all those bytes must exist");
+    if (array.reach == DeviceArray::Reach::Scouted)
+      data.remarks.push_back(variable.name + ": data decides which elements are touched, so the host finds them first");
   }
 
   bool mayOverlap(int a, int b) const {
@@ -214,6 +248,7 @@ private:
   std::set<std::string> &taken;
   const std::string wide;
   DeviceData data;
+  std::map<int, ScoutedSpan> open; ///< The spans whose ends are not known from the sizes alone, by variable.
 };
 
 } // namespace

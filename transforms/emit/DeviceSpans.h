@@ -19,9 +19,17 @@ struct DeviceData {
   DevicePlan plan;
   std::map<int, DeviceSpan> spans = {}; ///< By variable.
   Code enter = {}, leave = {};
+  Code pause = {}, resume = {}; ///< Around a statement that `interruptsOffload`.
   std::vector<std::string> remarks = {};
   Macros macros = {};
 };
+
+/// Names: the address of cell zero, and the offsets of the first and the last element that have been found.
+struct ScoutedSpan {
+  std::string start, first, last;
+};
+Code printScouts(Region region, const DevicePlan &device, const std::map<int, ScoutedSpan> &spans,
+                 const Options &options, Expressions expressions, const isl::set &known, std::set<std::string> &taken);
 
 /// Adds to the guard what the spans take for granted.
 DeviceData spanArrays(const Region &region, const DevicePlan &plan, const Options &options,

@@ -12,7 +12,19 @@ static std::string clause(const std::string &opening, const std::vector<std::str
 
 constexpr const char *IsGcc = "defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER";
 
-const char *const DevicesPrelude = "extern int loopweave_devices(void) __asm__(\"omp_get_num_devices\");\n";
+// The flag is weak, so that a program has one however many files were rewritten.
+const char *const DevicesPrelude = R"c(#ifndef LOOPWEAVE_DEVICES
+#define LOOPWEAVE_DEVICES
+extern int loopweave_devices(void) __asm__("omp_get_num_devices");
+extern int loopweave_sleep(unsigned) __asm__("usleep");
+extern int loopweave_device_busy;
+__attribute__((weak, visibility("default"))) int loopweave_device_busy = 0;
+#endif
+)c";
+
+bool needsDevicesPrelude(const Code &code) {
+  return code.uses("loopweave_devices") || code.uses("loopweave_device_busy");
+}
 
 /// OpenMP finds the arrays by itself, since a pointer into mapped memory is translated.
 static std::string openmpLaunch(const Macros &macros, const Launch &launch) {
@@ -53,10 +65,19 @@ static std::string openaccLaunch(const Launch &launch) {
   return text + clause("present(", launch.arrays) + clause("copy(", launch.results);
 }
 
-static Code pragma(Options::Offload dialect, const std::string &text) {
-  return Code(dialect == Options::Offload::OpenMP ? "#ifdef _OPENMP" : "#ifdef _OPENACC")
-      .add("#pragma " + text)
-      .add("#endif");
+static Code ifEnabled(Options::Offload dialect, const std::string &line) {
+  return Code(dialect == Options::Offload::OpenMP ? "#ifdef _OPENMP" : "#ifdef _OPENACC").add(line).add("#endif");
+}
+
+static Code pragma(Options::Offload dialect, const std::string &text) { return ifEnabled(dialect, "#pragma " + text); }
+
+Code awaitTurn(Options::Offload dialect) {
+  return ifEnabled(dialect,
+                   "while (__atomic_exchange_n(&loopweave_device_busy, 1, __ATOMIC_ACQUIRE)) loopweave_sleep(20);");
+}
+
+Code endTurn(Options::Offload dialect) {
+  return ifEnabled(dialect, "__atomic_store_n(&loopweave_device_busy, 0, __ATOMIC_RELEASE);");
 }
 
 Code launchPragma(Options::Offload dialect, const Macros &macros, const Launch &launch) {

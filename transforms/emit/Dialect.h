@@ -43,8 +43,13 @@ using Macros = std::map<Macro, std::string>;
 Macros nameMacros(const std::function<std::string(const std::string &)> &claim);
 /// `code` between the definitions of those that it uses and their removal.
 Code withMacros(Options::Offload dialect, const Macros &macros, const Code &code);
-/// Comes at the top of a file whose kernels use `loopweave_devices`.
+/// Comes at the top of a file whose loops need it.
 extern const char *const DevicesPrelude;
+bool needsDevicesPrelude(const Code &code);
+
+/// Two sections that are mapped at one time must be the same or apart, so the host's threads take turns.
+Code awaitTurn(Options::Offload dialect);
+Code endTurn(Options::Offload dialect);
 
 enum class Transfer : std::uint8_t { CopyIn, Allocate, CopyOut, Release, ToHost, ToDevice };
 

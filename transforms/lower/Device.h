@@ -13,11 +13,22 @@ namespace loopweave {
 
 /// An array of the user's that kernels touch.
 struct DeviceArray {
+  /// How far its span goes.
+  enum class Reach : std::uint8_t {
+    Cells,      ///< Over `cells`, whose ends the source surely touches.
+    WithinSize, ///< Over those of `cells` that the array has.
+    Scouted,    ///< Over `cells`, which are only those that are surely touched, and over what the scouts find.
+  };
   isl::set cells; ///< `{ [element] }`: all that the source touches.
+  Reach reach = Reach::Cells;
   bool copiedIn = false, copiedOut = false;
-  bool written = false;      ///< By a kernel.
-  bool optional = false;     ///< Only data decides whether it is touched, so its pointer may be null.
-  bool surelyTouched = true; ///< Whatever the data, the source touches all of `cells`.
+  bool written = false; ///< By a kernel.
+};
+
+/// What the host runs in place of a statement, before the region, to find the elements that some sites will touch.
+struct DeviceScout {
+  Statement statement;
+  std::set<int> watched;
 };
 
 struct DevicePlan {
@@ -30,7 +41,26 @@ struct DevicePlan {
   std::map<int, std::int64_t> teams = {};
   std::map<int, std::int64_t> rowPadding = {}; ///< By shared buffer: elements after each index of its first axis.
   std::set<int> shared = {}; ///< A block's arrays, and scalars that its threads write, unless in `registers`.
+  std::map<int, DeviceScout> scouts = {}; ///< By statement.
+  bool takesTurns = false;                ///< Another thread of the host may be mapping some of the same memory.
 };
+
+/// The vector or span whose `size()` tells how much of an array exists, or nothing.
+inline std::string containerOf(const Variable &variable) {
+  constexpr std::string_view Data = ".data()";
+  return variable.address.ends_with(Data) ? variable.address.substr(0, variable.address.size() - Data.size()) : "";
+}
+/// Its `knownSize` is not rounded up to whole rows.
+inline bool hasExactSize(const Variable &variable) {
+  return variable.knownSize && (variable.axes.size() == 1 || variable.layout == Variable::Layout::Nested);
+}
+
+/// A statement of the host that may wait for another thread, offload loops of its own, or leave the region. No array
+/// stays on the device while it runs.
+bool interruptsOffload(const Statement &statement);
+
+/// Keeps each span within what exists, or refuses.
+void boundTransfers(const Region &region, DevicePlan &device, Separations &separations);
 
 /// Marks the loops that a bare `gpu` stands for. Called before stages are placed, so that each block gets values of its
 /// own, and again after, for the stages that have moved.

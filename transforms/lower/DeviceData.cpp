@@ -2,6 +2,7 @@
 #include "analysis/model/Limits.h"
 #include "transforms/lower/Device.h"
 #include "transforms/lower/Shape.h"
+#include "transforms/prepare/Pieces.h"
 
 namespace loopweave {
 namespace {
@@ -26,6 +27,13 @@ public:
     for (int variable = 0; variable < count(region.variables); variable++)
       if (region.variables[variable].axes.empty()) separations.displace(variable);
     checkBuffers();
+    boundTransfers(region, device, separations);
+    device.takesTurns = std::ranges::any_of(device.arrays, [&](const auto &each) {
+      return !region.variables[each.first].resident && !region.variables[each.first].isLocal;
+    });
+    if (device.takesTurns && hasTeamOutside(region))
+      refuseOffload(device.directive, "would have each thread of the team around these loops copy the same arrays",
+                    {{device.directive.location, "let one thread run the loops, with no 'omp for'"}});
     return device;
   }
 
@@ -173,20 +181,13 @@ private:
 
   void chooseCopies(int variable, DeviceArray &array) const {
     if (region.variables[variable].resident) return;
-    array.optional = true;
-    isl::set doubtful = array.cells;
     array.copiedOut = array.written && !flow.isTemporary(variable);
     for (int statement = 0; statement < count(region.statements); statement++)
       for (int index = 0; index < count(region.statements[statement].accesses); index++) {
         const Access &access = region.statements[statement].accesses[index];
         if (access.variable != variable) continue;
-        array.optional &= !access.certain;
-        const int axes = rank(array.cells);
-        if (access.certain || access.isWrite)
-          doubtful = doubtful.subtract(keepDims((access.certain ? access.cells : access.crossing).range(), 0, axes));
         array.copiedIn |= flow.webOf(statement, variable) < 0 || !flow.liveIn(statement, index).is_empty();
       }
-    array.surelyTouched = doubtful.is_empty();
     array.copiedIn = array.copiedIn || (array.copiedOut && !fillsSpan(variable, array.cells));
   }
 
@@ -194,8 +195,7 @@ private:
   void addHostLeaf(const Leaf &leaf, Separations &separations) {
     const Statement &statement = plan.statementOf(region, leaf);
     for (auto &[variable, array] : device.arrays)
-      if (!region.variables[variable].resident &&
-          ((!statement.effects.empty() && !region.variables[variable].exclusive) || touches(statement, variable)))
+      if (!region.variables[variable].resident && (interruptsOffload(statement) || touches(statement, variable)))
         array.copiedIn = true;
     for (int index = 0; index < count(statement.accesses); index++) {
       const Access &access = statement.accesses[index];
@@ -241,6 +241,11 @@ private:
 };
 
 } // namespace
+
+bool interruptsOffload(const Statement &statement) {
+  return !statement.effects.empty() || !statement.hostOnly.empty() ||
+         (statement.hasOwnLoop && !isPlainArithmetic(statement));
+}
 
 std::optional<DevicePlan> planDevice(const Dataflow &flow, const Schedule &schedule, Plan &plan, const Options &options,
                                      Separations &separations) {
