@@ -2,53 +2,53 @@
 
 #include <isl/options.h>
 
-#include <condition_variable>
+#include <gmp.h>
+
 #include <memory>
-#include <mutex>
-#include <thread>
 
 namespace loopweave {
 
 namespace {
 
-/// Stops a thread's isl once a budget has taken too much processor time. Operations on huge coefficients are slow, so
-/// counting them is not enough.
-class Watchdog {
-public:
-  explicit Watchdog(isl_ctx *context) : context(context) {
-    pthread_getcpuclockid(pthread_self(), &clock);
-    restart();
-    thread = std::jthread([this](const std::stop_token &stop) { watch(stop); });
-  }
+/// One isl operation on a large tableau or on huge coefficients is slow, so a budget also bounds the arithmetic inside
+/// them. The unit is one word copied or one pair of words multiplied, and all of it takes some seconds.
+constexpr std::int64_t Arithmetic = 250000000;
 
-  void restart() {
-    const std::scoped_lock lock(mutex);
-    started = spent();
-    isl_ctx_resume(context);
-  }
+[[gnu::tls_model("initial-exec")]] thread_local std::int64_t arithmeticLeft = INT64_MAX;
 
-private:
-  std::chrono::nanoseconds spent() const {
-    timespec time{};
-    clock_gettime(clock, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  }
+void spend(std::int64_t work) {
+  if ((arithmeticLeft -= work) >= 0) return;
+  arithmeticLeft = INT64_MAX;
+  isl_ctx_abort(islContext().get());
+}
 
-  void watch(const std::stop_token &stop) {
-    std::unique_lock lock(mutex);
-    while (!wakeUp.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); }))
-      if (spent() - started > std::chrono::seconds(limits::Seconds)) isl_ctx_abort(context);
-  }
-
-  isl_ctx *context;
-  clockid_t clock{};
-  std::chrono::nanoseconds started{};
-  std::mutex mutex;
-  std::condition_variable_any wakeUp;
-  std::jthread thread;
-};
+std::int64_t wordPairs(mpz_srcptr a, mpz_srcptr b) { return std::abs(std::int64_t{a->_mp_size} * b->_mp_size); }
 
 } // namespace
+
+// The linker sends isl's commonest calls of GMP through here.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+void __real___gmpz_set(mpz_ptr result, mpz_srcptr a);
+void __real___gmpz_mul(mpz_ptr result, mpz_srcptr a, mpz_srcptr b);
+void __real___gmpz_gcd(mpz_ptr result, mpz_srcptr a, mpz_srcptr b);
+
+void __wrap___gmpz_set(mpz_ptr result, mpz_srcptr a) {
+  spend(1);
+  __real___gmpz_set(result, a);
+}
+
+void __wrap___gmpz_mul(mpz_ptr result, mpz_srcptr a, mpz_srcptr b) {
+  spend(1 + wordPairs(a, b));
+  __real___gmpz_mul(result, a, b);
+}
+
+void __wrap___gmpz_gcd(mpz_ptr result, mpz_srcptr a, mpz_srcptr b) {
+  spend(1 + 4 * wordPairs(a, b));
+  __real___gmpz_gcd(result, a, b);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 isl::ctx islContext() {
   thread_local const std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context(
@@ -62,8 +62,8 @@ isl::ctx islContext() {
 }
 
 void resetIslBudget() {
-  thread_local Watchdog watchdog(islContext().get());
-  watchdog.restart();
+  arithmeticLeft = Arithmetic;
+  isl_ctx_resume(islContext().get());
   allowIslOperations();
 }
 
