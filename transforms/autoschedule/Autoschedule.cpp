@@ -61,6 +61,23 @@ public:
   }
 
   Autoscheduled run() {
+    try {
+      search();
+    } catch (const Refusal &) { // Of the user's own directives.
+      throw;
+    } catch (const std::exception &failure) {
+      note(failure);
+    }
+    resetIslBudget();
+    Autoscheduled result{std::nullopt, !chosen.empty(), {}, faults};
+    chosen = withOffloads(chosen);
+    if (!chosen.empty() || has(std::not_fn(onlyDeclares))) result.region = with(chosen);
+    describe(result.explanation);
+    return result;
+  }
+
+private:
+  void search() {
     Region prepared = base;
     applyDeclarations(prepared);
     if (!has([](const Directive &directive) { return directive.name == "distribute"; })) mergeStatements(prepared);
@@ -77,15 +94,20 @@ public:
       for (const Choice &choice : plan(survey)) choices.push_back(choice);
     }
     choose(choices);
-
-    Autoscheduled result{std::nullopt, !chosen.empty(), {}};
-    chosen = withOffloads(chosen);
-    if (!chosen.empty() || has(std::not_fn(onlyDeclares))) result.region = with(chosen);
-    describe(result.explanation);
-    return result;
   }
 
-private:
+  /// Takes note of an exception that is no refusal: a spent budget, or else a fault.
+  void note(const std::exception &failure, const std::string &schedule = "") {
+    if (islBudgetSpent()) {
+      spent++;
+      obstacle = "they are too intricate to work out within the limit on isl operations";
+      return;
+    }
+    obstacle = "auto gave up on " + (schedule.empty() ? "these loops" : schedule) +
+               ", because of a fault in loopweave: " + failure.what();
+    faults.push_back({requests.begin()->second.location, obstacle});
+  }
+
   bool has(const std::function<bool(const Directive &)> &test) const {
     return std::ranges::any_of(base.pragmas,
                                [&](const Pragma &pragma) { return std::ranges::any_of(pragma.directives, test); });
@@ -174,9 +196,9 @@ private:
       obstacle = refusal.diagnostic.message;
       for (const Note &note : refusal.diagnostic.notes)
         if (note.fix) obstacle += "; " + note.message;
-    } catch (const std::exception &) { // A spent budget, above all: a simpler schedule may well fit.
+    } catch (const std::exception &failure) { // A simpler schedule may well get through.
       refused.insert(text);
-      spent += islBudgetSpent();
+      note(failure, text);
     }
     allowIslOperations();
     return !refused.contains(text);
@@ -232,6 +254,8 @@ private:
       explanation.remarks.insert(explanation.remarks.end(), recipe.remarks.begin(), recipe.remarks.end());
     if (chosen.empty()) explanation.remarks.push_back("auto leaves these loops as they are: " + whyNothingHelps());
     explanation.remarks.insert(explanation.remarks.end(), advice.begin(), advice.end());
+    for (const Diagnostic &fault : faults)
+      if (!chosen.empty() || fault.message != obstacle) explanation.remarks.push_back(fault.message);
   }
 
   std::string whyNothingHelps() const {
@@ -251,6 +275,7 @@ private:
   int spent = 0;        ///< Attempts that used up their budget.
   std::string obstacle; ///< Why the last attempt was refused.
   std::vector<std::string> advice;
+  std::vector<Diagnostic> faults;
 };
 
 } // namespace

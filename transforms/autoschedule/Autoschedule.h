@@ -18,6 +18,8 @@ struct Autoscheduled {
   std::optional<Region> region;
   bool tried = false;      ///< It is the last for which `attempt` returned.
   Explanation explanation; ///< Only its pragmas and remarks.
+  /// Our own faults, at the pragma. Each has cost a schedule, but none may fail the build.
+  std::vector<Diagnostic> faults = {};
 };
 
 bool asksForAuto(const Region &region);
