@@ -198,7 +198,7 @@ private:
     report.parsed = !report.failed && compiler.hasSema();
     for (const clang::FileID file : userFiles(compiler.getSourceManager()))
       report.read.insert(realPath(compiler.getSourceManager(), file));
-    if (report.parsed) report.files = pipeline.run(compiler.getSema(), request);
+    if (report.parsed) report.files = pipeline.run(compiler, request);
   }
 
   const Request &request;

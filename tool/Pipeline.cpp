@@ -1,10 +1,14 @@
 #include "tool/Pipeline.h"
 
 #include "tool/Files.h"
+#include "tool/OutputCheck.h"
 #include "tool/Sources.h"
 
+#include <clang/Frontend/CompilerInstance.h>
 #include <clang/Sema/Sema.h>
+#include <future>
 #include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/thread.h>
 
 namespace loopweave {
 namespace {
@@ -22,8 +26,9 @@ void say(clang::Sema &sema, clang::DiagnosticIDs::Level level, const Location &l
   builder << clang::FixItHint::CreateReplacement(range, fix->text);
 }
 
-void report(clang::Sema &sema, const Diagnostic &diagnostic) {
-  say(sema, clang::DiagnosticIDs::Error, diagnostic.location, diagnostic.message, diagnostic.fix);
+void report(clang::Sema &sema, const Diagnostic &diagnostic,
+            clang::DiagnosticIDs::Level level = clang::DiagnosticIDs::Error) {
+  say(sema, level, diagnostic.location, diagnostic.message, diagnostic.fix);
   for (const Note &note : diagnostic.notes)
     say(sema, clang::DiagnosticIDs::Note, note.location, note.message, note.fix);
 }
@@ -49,6 +54,14 @@ void add(SourceFile &file, Rewrite rewrite) {
   file.rewrites.push_back(std::move(rewrite));
 }
 
+void leaveUnchanged(Rewrite &rewrite, Diagnostic reason) {
+  reason.message = "auto leaves these loops as they are, because " + reason.message;
+  rewrite.replacement.text = rewrite.unchanged.value();
+  rewrite.moved.clear();
+  rewrite.explanations.clear();
+  rewrite.warnings.push_back(std::move(reason));
+}
+
 } // namespace
 
 std::string SourceFile::rewritten() const {
@@ -58,7 +71,30 @@ std::string SourceFile::rewritten() const {
   return applyRewrites(name, text, rewrites);
 }
 
-std::vector<SourceFile> Pipeline::run(clang::Sema &sema, const Request &request) {
+std::vector<SourceFile> Pipeline::run(clang::CompilerInstance &compiler, const Request &request) {
+  clang::Sema &sema = compiler.getSema();
+  std::packaged_task<std::vector<SourceFile>()> work([&] {
+    std::vector<SourceFile> files = rewriteSites(sema, request);
+    for (OutputFault &fault : checkOutput(compiler, frontend.quotations(), files)) {
+      Rewrite &rewrite = files[fault.file].rewrites[fault.rewrite];
+      rewrite.warnings.clear();
+      if (rewrite.unchanged)
+        leaveUnchanged(rewrite, std::move(fault.diagnostic));
+      else
+        report(sema, fault.diagnostic);
+    }
+    for (const SourceFile &file : files)
+      for (const Rewrite &rewrite : file.rewrites)
+        for (const Diagnostic &warning : rewrite.warnings) report(sema, warning, clang::DiagnosticIDs::Warning);
+    return files;
+  });
+  // The analysis recurses as deep as an expression nests.
+  constexpr unsigned StackBytes = 256U << 20;
+  llvm::thread(std::optional(StackBytes), [&] { work(); }).join();
+  return work.get_future().get();
+}
+
+std::vector<SourceFile> Pipeline::rewriteSites(clang::Sema &sema, const Request &request) {
   clang::SourceManager &sources = sema.getSourceManager();
   std::vector<SourceFile> files;
   fileOf(files, sources, sources.getMainFileID());

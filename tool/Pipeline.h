@@ -4,6 +4,10 @@
 #include "analysis/frontend/Frontend.h"
 #include "transforms/Rewrite.h"
 
+namespace clang {
+class CompilerInstance;
+} // namespace clang
+
 namespace loopweave {
 
 struct Request {
@@ -35,9 +39,11 @@ public:
 
   /// Call after a parse without errors. Refusals become errors of Clang's. Returns the main file, then each header that
   /// has a rewrite.
-  std::vector<SourceFile> run(clang::Sema &sema, const Request &request);
+  std::vector<SourceFile> run(clang::CompilerInstance &compiler, const Request &request);
 
 private:
+  std::vector<SourceFile> rewriteSites(clang::Sema &sema, const Request &request);
+
   Frontend frontend;
 };
 

@@ -2,6 +2,7 @@
 #include "analysis/model/Strings.h"
 #include "analysis/pragma/Spelling.h"
 #include "transforms/Rewrite.h"
+#include "transforms/emit/SiteText.h"
 
 #include <map>
 
@@ -15,11 +16,14 @@ static std::map<unsigned, Edit> removals(const std::string &file, const std::vec
     for (const Allocation &allocation : rewrite.moved) {
       if (allocation.statement.begin.file != file) continue;
       const unsigned offset = allocation.statement.begin.offset;
-      staying.try_emplace(offset, allocation.declarators).first->second[allocation.index].clear();
+      staying.try_emplace(offset, allocation.declarators).first->second[allocation.index] =
+          allocation.attempted == 0 ? attemptAbsurd(allocation) : "";
       std::vector<Edit> all = allocation.companions;
       all.push_back(allocation.statement);
       if (allocation.release) all.push_back(*allocation.release);
       for (const Edit &edit : all) edits[edit.begin.offset] = {edit.begin, edit.length, ""};
+      if (const int after = allocation.attempted.value_or(0); after > 0)
+        edits[all[after - 1].begin.offset].text = attemptAbsurd(allocation);
     }
   for (auto &[offset, declarators] : staying) {
     std::erase(declarators, "");
@@ -52,13 +56,15 @@ std::string applyRewrites(const std::string &file, std::string_view text, const 
   std::map<unsigned, Edit> edits = removals(file, rewrites);
   for (auto &[offset, edit] : edits) { // The lines after it keep their numbers.
     const auto lost = std::ranges::count(text.substr(offset, edit.length), '\n') - std::ranges::count(edit.text, '\n');
-    edit.text += std::string(std::max<std::ptrdiff_t>(lost, 0), '\n');
+    const auto last = edit.begin.line + std::ranges::count(text.substr(offset, edit.length), '\n');
+    edit.text += lost >= 0 ? std::string(lost, '\n') : "\n#line " + std::to_string(last) + "\n";
   }
   std::set<std::string_view> preludes;
   bool changes = false;
   for (const Rewrite &rewrite : rewrites) {
     if (rewrite.replacement.begin.file != file) continue;
     edits[rewrite.replacement.begin.offset] = rewrite.replacement;
+    for (const Edit &edit : rewrite.fusions) edits.emplace(edit.begin.offset, edit);
     preludes.insert(rewrite.preludes.begin(), rewrite.preludes.end());
     changes = true;
   }

@@ -1,9 +1,11 @@
 #include "transforms/Rewrite.h"
 
 #include "analysis/model/Limits.h"
+#include "analysis/model/Quotes.h"
 #include "transforms/Explain.h"
 #include "transforms/Picture.h"
 #include "transforms/autoschedule/Autoschedule.h"
+#include "transforms/emit/Preludes.h"
 #include "transforms/emit/Printer.h"
 #include "transforms/emit/Verify.h"
 #include "transforms/lower/Lower.h"
@@ -22,6 +24,18 @@ static void checkSize(const Region &region, const Location &location) {
     throw Refusal(location, "this region has more than the limit of " + std::to_string(limits::Stages) + " stages");
 }
 
+/// The directive that needs OpenMP, in a build without it.
+static std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const Plan &plan, const Options &options) {
+  for (const int index : plan.liveLoops()) {
+    const std::optional<Directive> &asked = plan.loops[index].concurrency();
+    if (region.target.hasOpenMP || !asked || asked->name.starts_with("omp") || asked->name == "cache" ||
+        (plan.loops[index].onDevice() && options.offload == Options::Offload::OpenACC))
+      continue;
+    return {{asked->location, asked->spelling() + " takes effect only with -fopenmp, which these flags lack"}};
+  }
+  return {};
+}
+
 static PrintedRegion rewriteRegion(const Region &source, const Options &options, std::set<std::string> &taken,
                                    std::vector<Explanation> *explanations) {
   const Solution solution = solve(source);
@@ -36,6 +50,7 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
     for (const int variable : caching.variables) separations.displace(variable);
   Plan plan = solution.plan;
   addCaches(*solution.flow, schedule, plan);
+  checkTeams(region, plan, solution.history.front().directive);
   const std::optional<DevicePlan> offload = planDevice(*solution.flow, schedule, plan, options, separations);
   markStreams(region, schedule, plan, separations);
   if (!offload) padLanes(region, plan);
@@ -49,6 +64,8 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
                         {},
                         {},
                         {}};
+  printed.warnings = warnOfMissingOpenMP(region, plan, options);
+  if (region.throwing) printed.throwing = expressions.test(*region.throwing, region.facts);
   printed.guard = makeGuard(region, separations, first, expressions, taken);
   std::optional<DeviceData> device;
   if (offload) device = spanArrays(region, *offload, options, expressions, printed.guard, taken);
@@ -111,7 +128,8 @@ static PrintedRegion rewriteInBudget(const Region &region, const Options &option
 /// Each schedule that `auto` tries goes all the way to text. Returns nothing if the loops are best left alone.
 static std::optional<PrintedRegion> rewriteAutomatically(const Region &source, const Options &options,
                                                          std::set<std::string> &taken,
-                                                         std::vector<Explanation> *explanations) {
+                                                         std::vector<Explanation> *explanations,
+                                                         std::vector<Diagnostic> &faults) {
   std::optional<PrintedRegion> printed;
   const std::set<std::string> takenBefore = taken;
   std::vector<Explanation> explained;
@@ -126,6 +144,7 @@ static std::optional<PrintedRegion> rewriteAutomatically(const Region &source, c
   plain.verify = false;
   const Autoscheduled chosen =
       chooseSchedule(source, [&](const Region &candidate) { attempt(candidate, plain, limits::AutoIslOperations); });
+  faults.insert(faults.end(), chosen.faults.begin(), chosen.faults.end());
   if (chosen.region && (!chosen.tried || options.verify)) attempt(*chosen.region, options, limits::IslOperations);
   if (!explanations) return printed;
   Explanation &explanation = explanations->emplace_back(
@@ -135,6 +154,39 @@ static std::optional<PrintedRegion> rewriteAutomatically(const Region &source, c
   explanation.remarks.insert(explanation.remarks.end(), chosen.explanation.remarks.begin(),
                              chosen.explanation.remarks.end());
   return printed;
+}
+
+static std::set<std::string> preludesFor(const Site &site, const std::vector<PrintedRegion> &printed,
+                                         const std::vector<Allocation> &moved, const Options &options) {
+  std::set<std::string> preludes;
+  for (const Region &region : site.regions)
+    if (region.spellsFusing || (region.usesFloatingPoint && !region.target.mayFuse))
+      preludes.insert(fusingPrelude(region.spellsFusing));
+  for (const PrintedRegion &each : printed) {
+    const Target &target = each.region->target;
+    preludes.insert(targetPrelude(target));
+    if (!each.region->buildChecks.empty()) preludes.insert(checkingPrelude(target));
+    if (std::ranges::any_of(moved, [](const Allocation &one) { return one.attempted.has_value(); }))
+      preludes.insert(absurdityPrelude(target));
+    if (options.verify) preludes.emplace(VerifyRuntime);
+    if (options.fallback != Options::Fallback::Original) preludes.emplace(ReportingPrelude);
+    if (needsDevicesPrelude(each.loops)) preludes.emplace(DevicesPrelude);
+    if (each.loops.uses("loopweave_mode")) preludes.emplace(ModePrelude);
+    if (each.loops.uses("simd") || each.loops.uses("vectorize_width") || each.loops.uses("unroll"))
+      preludes.emplace(LanesPrelude);
+  }
+  return preludes;
+}
+
+static bool asksOnlyForAuto(const Region &region) {
+  return std::ranges::all_of(region.pragmas,
+                             [](const Pragma &pragma) {
+                               return std::ranges::all_of(pragma.directives, [](const Directive &each) {
+                                 return contains(std::array{"auto", "scratch", "reassociate", "assume", "stage"},
+                                                 each.name);
+                               });
+                             }) &&
+         asksForAuto(region);
 }
 
 Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
@@ -152,10 +204,11 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
       const auto [first, isFirst] = outcomes.try_emplace(region.selector, taken, "");
       std::set<std::string> names = first->second.first;
       const std::optional<PrintedRegion> chosen =
-          asksForAuto(region) ? rewriteAutomatically(region, options, names, explanations)
+          asksForAuto(region) ? rewriteAutomatically(region, options, names, explanations, rewrite.warnings)
                               : rewriteInBudget(region, options, names, explanations, limits::IslOperations);
       std::set<std::string> spare = names;
-      const std::string text = chosen && site.regions.size() > 1 ? assemble(site, {*chosen}, options, spare).text : "";
+      const std::string text =
+          chosen && site.regions.size() > 1 ? withoutQuotes(assemble(site, {*chosen}, options, spare).text) : "";
       if (!isFirst && text != first->second.second)
         throw Refusal(location, "two instantiations need different loops or guards, and differ only in arguments that "
                                 "cannot be named here; pass types that are declared before the template");
@@ -178,17 +231,18 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   }
   resetIslBudget();
   const SiteText text = assemble(site, printed, options, taken);
-  rewrite.replacement.text = text.text;
+  rewrite.quoted = text.text;
+  rewrite.replacement.text = withoutQuotes(text.text);
   rewrite.moved = text.moved;
-  if (options.verify && !printed.empty()) rewrite.preludes.emplace(VerifyRuntime);
-  if (options.fallback != Options::Fallback::Original && !printed.empty()) rewrite.preludes.emplace(ReportingPrelude);
-  if (std::ranges::any_of(printed, [](const PrintedRegion &each) { return needsDevicesPrelude(each.loops); }))
-    rewrite.preludes.emplace(DevicesPrelude);
-  // Clang warns of a vector loop that it leaves scalar, and does so at the start of the function.
-  if (std::ranges::any_of(printed, [](const PrintedRegion &each) {
-        return each.loops.uses("simd") || each.loops.uses("vectorize_width") || each.loops.uses("unroll");
-      }))
-    rewrite.preludes.emplace("#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wpass-failed\"\n#endif\n");
+  rewrite.preludes = preludesFor(site, printed, text.moved, options);
+  rewrite.pragma = site.regions.empty() ? site.range.begin : site.regions[0].pragmas[0].directives[0].location;
+  rewrite.isInTemplate = std::ranges::any_of(site.regions, &Region::isInTemplate);
+  for (const Region &region : site.regions)
+    rewrite.fusions.insert(rewrite.fusions.end(), region.fusions.begin(), region.fusions.end());
+  if (!printed.empty())
+    rewrite.warnings.insert(rewrite.warnings.end(), printed[0].warnings.begin(), printed[0].warnings.end());
+  if (!printed.empty() && std::ranges::all_of(site.regions, asksOnlyForAuto))
+    rewrite.unchanged = assemble(site, {}, options, taken).text;
   return rewrite;
 }
 

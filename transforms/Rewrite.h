@@ -14,6 +14,14 @@ struct Rewrite {
   std::string presumedFile;
   std::vector<Explanation> explanations; ///< One for each region, if asked for.
   std::set<std::string> preludes = {};   ///< What the replacement needs at the top of its file.
+  std::vector<Edit> fusions = {};        ///< In the functions that it calls, which are in the same file.
+  Location pragma = {};
+  std::vector<Diagnostic> warnings = {};
+
+  std::string quoted = {}; ///< The replacement's text with the marks of analysis/model/Quotes.h.
+  bool isInTemplate = false;
+  /// Set if the site asks for nothing but `auto`: text that leaves the loops as they are.
+  std::optional<std::string> unchanged = {};
 };
 
 /// Schedules, judges and prints a site. Throws `Refusal`, and nothing else.

@@ -1,6 +1,8 @@
 #include "analysis/frontend/Frontend.h"
 
 #include "analysis/frontend/RegionSyntax.h"
+#include "analysis/frontend/output/Fusion.h"
+#include "analysis/frontend/output/Quotations.h"
 #include "analysis/frontend/site/Annotations.h"
 #include "analysis/frontend/site/Extent.h"
 #include "analysis/frontend/site/Hoist.h"
@@ -13,6 +15,7 @@
 #include <clang/Sema/Sema.h>
 #include <llvm/Support/PrettyStackTrace.h>
 
+#include <clang/AST/ASTLambda.h>
 #include <deque>
 
 using namespace clang;
@@ -23,7 +26,19 @@ using namespace sites;
 
 struct Frontend::State {
   Annotations annotations;
+  output::Quotations quotations = {};
 };
+
+static bool offloads(const Directive &directive) {
+  return directive.name.starts_with("gpu") || (directive.name == "auto" && !directive.arguments.empty());
+}
+
+bool RegionSyntax::offloads() const {
+  return llvm::any_of(llvm::make_second_range(pragmas), [](const std::vector<PragmaSyntax> &lines) {
+    return llvm::any_of(lines,
+                        [](const PragmaSyntax &line) { return llvm::any_of(line.directives, loopweave::offloads); });
+  });
+}
 
 namespace {
 
@@ -45,9 +60,10 @@ bool isImportableTemplate(const FunctionDecl &function) {
 
 class SiteFinder {
 public:
-  SiteFinder(const Annotations &annotations, Sema &sema, const std::function<void(const Diagnostic &)> &refused)
-      : annotations(annotations), sema(sema), context(sema.getASTContext()), sources(sema.getSourceManager()),
-        refused(refused) {}
+  SiteFinder(const Annotations &annotations, output::Quotations &quotations, Sema &sema,
+             const std::function<void(const Diagnostic &)> &refused)
+      : annotations(annotations), quotations(quotations), sema(sema), context(sema.getASTContext()),
+        sources(sema.getSourceManager()), refused(refused), fusions(context, spellsFusing()) {}
 
   void run(const std::function<void(const Site &)> &found) {
     collect();
@@ -64,14 +80,23 @@ public:
 
 private:
   const Annotations &annotations;
+  output::Quotations &quotations;
   Sema &sema;
   ASTContext &context;
   const SourceManager &sources;
   const std::function<void(const Diagnostic &)> &refused;
+  output::Fusions fusions;
   std::deque<Tree> trees;
   std::vector<Candidate> candidates;
   std::set<std::tuple<std::string, unsigned, std::string>> reported;
   std::set<std::pair<std::string, unsigned>> modelled;
+
+  /// Device code cannot call what the spelled form does, and shares its helpers with the host's regions.
+  bool spellsFusing() const {
+    return gainsFromFusing(context) && llvm::none_of(annotations.lines, [](const PragmaLine &line) {
+             return llvm::any_of(line.parsed.directives, offloads);
+           });
+  }
 
   /// Instantiations often earn the same refusal, which is given once.
   void report(const Diagnostic &diagnostic) {
@@ -138,8 +163,8 @@ private:
     candidates = std::move(merged);
   }
 
-  RegionSyntax syntaxOf(const Tree &tree, std::vector<const Stmt *> statements) const {
-    RegionSyntax syntax{&tree.function, std::move(statements), {}};
+  RegionSyntax syntaxOf(const Tree &tree, std::vector<const Stmt *> statements) {
+    RegionSyntax syntax{&tree.function, std::move(statements), {}, &quotations, &fusions};
     for (const Stmt *statement : syntax.statements)
       for (const Stmt *node : tree.within(statement))
         if (!annotationsOn(node).empty())
@@ -176,11 +201,15 @@ private:
       instantiations.push_back(syntaxOf(*tree, std::move(statements)));
     }
 
-    Site site = describeText(annotations, context, candidate.span, first, hoisted, releases);
+    std::vector<const Stmt *> code;
+    for (const RegionSyntax &syntax : instantiations) llvm::append_range(code, syntax.statements);
+    Site site = describeText(annotations, context, candidate.span, first, hoisted, releases,
+                             fusions.editsIn(code, sources.getFileID(candidate.span.begin)));
     for (const auto &[syntax, selector] : llvm::zip(instantiations, selectorsOf(functions, candidate.span.begin))) {
       Region &region = site.regions.emplace_back(buildRegion(sema, syntax, target));
       region.target = target;
       region.selector = selector;
+      region.isInTemplate = syntax.function->getTemplateInstantiationPattern() || isLambdaCallOperator(syntax.function);
     }
     return site;
   }
@@ -192,11 +221,13 @@ Frontend::Frontend(Preprocessor &preprocessor) : state(new State{Annotations(pre
 
 Frontend::~Frontend() = default;
 
+const output::Quotations &Frontend::quotations() const { return state->quotations; }
+
 bool Frontend::sawPragma() const { return state->annotations.sawPragma; }
 
 void Frontend::forEachSite(Sema &sema, const std::function<void(const Site &)> &found,
                            const std::function<void(const Diagnostic &)> &refused) {
-  if (!state->annotations.lines.empty()) SiteFinder(state->annotations, sema, refused).run(found);
+  if (!state->annotations.lines.empty()) SiteFinder(state->annotations, state->quotations, sema, refused).run(found);
 }
 
 } // namespace loopweave

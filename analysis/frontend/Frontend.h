@@ -13,6 +13,10 @@ class Sema;
 
 namespace loopweave {
 
+namespace output {
+class Quotations;
+} // namespace output
+
 /// Make one before parsing starts, and keep it until the parse is over.
 class Frontend {
 public:
@@ -23,6 +27,9 @@ public:
   Frontend &operator=(const Frontend &) = delete;
 
   bool sawPragma() const;
+
+  /// What the marks in the sites' text stand for.
+  const output::Quotations &quotations() const;
 
   /// After a parse without errors: models each site in source order, with a fresh isl budget, and hands it to `found`.
   /// A `Refusal` from the modelling or from `found` goes to `refused`, and the other sites are still visited.

@@ -15,6 +15,11 @@ class VarDecl;
 
 namespace loopweave {
 
+namespace output {
+class Fusions;
+class Quotations;
+} // namespace output
+
 struct PragmaSyntax {
   std::vector<Directive> directives;
   std::vector<const clang::Expr *> assumed; ///< The condition of each `assume`.
@@ -26,6 +31,11 @@ struct RegionSyntax {
   std::vector<const clang::Stmt *> statements;
   /// The lines on each loop or block, at any depth, top to bottom. The key is what `skipPragmas` returns.
   std::map<const clang::Stmt *, std::vector<PragmaSyntax>> pragmas;
+  /// Those of the whole translation unit.
+  output::Quotations *quotations = nullptr;
+  output::Fusions *fusions = nullptr;
+
+  bool offloads() const;
 };
 
 /// The user's statement inside whatever our pragmas wrapped around it; any other statement as it is.

@@ -5,18 +5,19 @@
 
 namespace loopweave::limits {
 
-constexpr int LoopDepth = 24;                     ///< Nested loops, those made by directives included.
-constexpr int Stages = 200;                       ///< Loop nests in one region.
-constexpr int UnrolledCopies = 1024;              ///< Copies of one statement.
-constexpr std::int64_t TileSize = 1 << 30;        ///< Any size in a directive.
-constexpr unsigned long IslOperations = 40000000; ///< For each region.
-constexpr int Seconds = 8;                        ///< Of processor time, for each region.
-constexpr long EvaluatedExpressions = 400000;     ///< In one region, with each call of a visible function followed.
-constexpr int Passes = 64;                        ///< Of the front end over one region.
-constexpr int CallDepth = 24;                     ///< A deeper call counts as one whose body is not visible.
-constexpr std::int64_t StackBytes = 16384;        ///< A larger buffer goes on the heap.
-constexpr std::int64_t SharedBytes = 49152;       ///< The buffers that the threads of one GPU block share.
-constexpr std::int64_t Magnitude = 1LL << 48;     ///< A 64-bit size beyond this fails the guard.
+constexpr int LoopDepth = 24;                         ///< Nested loops, those made by directives included.
+constexpr int Stages = 200;                           ///< Loop nests in one region.
+constexpr int UnrolledCopies = 1024;                  ///< Copies of one statement.
+constexpr std::int64_t TileSize = 1 << 30;            ///< Any size in a directive.
+constexpr unsigned long IslOperations = 40000000;     ///< For each region.
+constexpr long EvaluatedExpressions = 400000;         ///< In one region, with each call of a visible function followed.
+constexpr int Passes = 64;                            ///< Of the front end over one region.
+constexpr int CallDepth = 24;                         ///< A deeper call counts as one whose body is not visible.
+constexpr int ExpressionDepth = 10000;                ///< Operators and statements that lie inside each other.
+constexpr std::int64_t AllocatedElements = 1LL << 40; ///< A greater allocation is left to the original, to fail there.
+constexpr std::int64_t StackBytes = 16384;            ///< A larger buffer goes on the heap.
+constexpr std::int64_t SharedBytes = 49152;           ///< The buffers that the threads of one GPU block share.
+constexpr std::int64_t Magnitude = 1LL << 48;         ///< A 64-bit size beyond this fails the guard.
 
 constexpr int AutoAttempts = 12;                      ///< Schedules that may fail before `auto` tries no more.
 constexpr unsigned long AutoIslOperations = 10000000; ///< For each of them. One that needs more counts as half of all.

@@ -27,6 +27,9 @@ struct Buffer {
   int pointsOf = -1; ///< A cut loop: each point of its tile has a copy, which makes one more, outermost axis.
   Reduction reduction = Reduction::None;
   bool recomputed = false;
+  /// For a cache, the axis of the variable that each of its own stands for, or -1. In another buffer the variable's
+  /// axes come last, in their order.
+  std::vector<int> sourceAxes = {};
   bool padded = false; ///< Padded loops use it, so any other loop that stores a partial row repeats its last element.
 
   bool isScalar() const {

@@ -39,6 +39,12 @@ struct Allocation {
   int index = 0;                        ///< Which of them this is.
   std::vector<Edit> companions = {}; ///< Statements that go with it, before the region: a null check. With their text.
   std::optional<Edit> release = {};  ///< The statement `delete[] t;` or `free(t);`, with its text.
+  /// The allocation fails at an absurd size, and still has to once it has moved. The guard tests these sizes.
+  std::vector<std::string> sizes = {};
+  /// Set if code with effects stands before the region, so that a failure cannot wait for the guard. The sizes are then
+  /// tested where the declaration stood, or after so many of its companions, which size it or test it.
+  std::optional<int> attempted = {};
+  std::string name = {};
 };
 
 struct Axis {
@@ -109,16 +115,39 @@ struct Variable {
   std::string startValue; ///< For `Start::Value`: an expression without effects, valid anywhere in the region.
   std::optional<Allocation> allocation = {}; ///< Set if nothing outside the region mentions it, the release aside.
 
-  bool reassociate = false; ///< Trusted: its floating-point reduction may be reordered.
-  bool resident = false;    ///< Trusted: the program has mapped it to the device.
-  bool inlined = false;     ///< `inline` has taken over some of its writes.
+  std::string combiner = {}; ///< The name of the reduction that the user has declared for it.
+  bool reassociate = false;  ///< Trusted: its floating-point reduction may be reordered.
+  bool resident = false;     ///< Trusted: the program has mapped it to the device.
+  bool inlined = false;      ///< `inline` has taken over some of its writes.
 
   const std::string &quickBase() const { return pointer.empty() ? base : pointer; }
   bool hasRows() const { return layout == Layout::Rows || layout == Layout::Owned; }
   int rank() const { return std::max(localDepth, 0) + static_cast<int>(axes.size()) + fieldRank; }
 };
 
-enum class Reduction : std::uint8_t { None, Add, Multiply, And, Or, Xor, Min, Max, LogicalAnd, LogicalOr };
+/// `Min` and `Max` keep a NaN that they start with. `MinNumber` and `MaxNumber` replace it, as `fmin` does.
+enum class Reduction : std::uint8_t {
+  None,
+  Add,
+  Multiply,
+  And,
+  Or,
+  Xor,
+  Min,
+  Max,
+  MinNumber,
+  MaxNumber,
+  LogicalAnd,
+  LogicalOr
+};
+
+inline bool isMinimum(Reduction reduction) { return reduction == Reduction::Min || reduction == Reduction::MinNumber; }
+inline bool isExtreme(Reduction reduction) {
+  return isMinimum(reduction) || reduction == Reduction::Max || reduction == Reduction::MaxNumber;
+}
+inline bool replacesNaN(Reduction reduction) {
+  return reduction == Reduction::MinNumber || reduction == Reduction::MaxNumber;
+}
 
 /// `x += e` is a read and a write.
 struct Access {
@@ -167,12 +196,14 @@ struct Binding {
   Text declaration; ///< `const int at = y * w + x;`
   /// How many of the statement's counters are declared before it, so that names hide each other as in the source.
   int countersBefore = 0;
+  bool isChanged = false; ///< The statement assigns it, so each instance needs its own.
 };
 
 /// Something whose order against everything else must be kept: an unknown call, a throw, `volatile`, a `return`.
 struct Effect {
   Location location;
   std::string description; ///< Names it: `the call to 'qsort', whose body is not visible`.
+  bool leaves = false;     ///< It may end the region: a `return`, a `throw`, a call that throws or does not return.
 };
 
 /// Code that runs for an instance of a statement.
@@ -225,10 +256,13 @@ struct InheritedOpenMP {
   bool orphaned = false; ///< `omp for`: the threads come from a `parallel` around the region.
   bool simd = false;
   int collapse = 1;
-  std::string parallelClauses; ///< Kept as written: `num_threads(4) if (n > 100)`.
-  std::string forClauses;      ///< `schedule(dynamic)`
-  std::string simdClauses;     ///< `simdlen(8)`
-  std::vector<int> reductions; ///< Variables.
+  std::string parallelClauses;   ///< Kept as written: `num_threads(4) if (n > 100)`.
+  std::string forClauses;        ///< `schedule(dynamic)`
+  std::string simdClauses;       ///< `simdlen(8)`
+  std::vector<int> reductions;   ///< Variables.
+  std::vector<int> lastPrivates; ///< Variables.
+  /// Set for `omp for schedule(static)`, whose threads must keep their iterations: `{ [instance] }` of the loop.
+  std::optional<isl::set> staticIterations;
   Location location;
 };
 
@@ -269,6 +303,9 @@ struct Target {
   std::string wideType = "long";          ///< A signed type of 64 bits.
   std::string sizeType = "unsigned long"; ///< An unsigned type as wide as a pointer.
   std::string architecture;               ///< `x86_64`, `aarch64`
+  bool hasOpenMP = false;                 ///< The flags turn it on.
+  bool mayFuse = false;                   ///< They let the compiler fuse multiplications and additions as it pleases.
+  int longBytes = 8, pointerBytes = 8;
   int vectorBytes = 16;
   int vectorRegisters = 16;
   std::int64_t level1Bytes = 32768, level2Bytes = 524288; ///< Data caches of one core.
@@ -285,6 +322,8 @@ struct Region {
   /// What the model takes for granted and the guard must test: no wrap-around, each affine `assume`. Empty and tiny
   /// sizes are inside it wherever the model is right for them.
   isl::set assumptions;
+  /// Outside the assumptions: the parameters with which an allocation in one of its statements throws.
+  std::optional<isl::set> throwing;
   /// What always holds and needs no test, beyond the ranges of the parameters' types.
   isl::set facts;
   std::vector<std::string> conditions; ///< More for the guard, as C expressions: an `assume` that is not affine.
@@ -298,8 +337,17 @@ struct Region {
   std::set<std::string> takenNames;
   /// What each stage needs of the one before is rounded up to a convex set, because exact sets would be too intricate.
   bool coarse = false;
+  /// The OpenMP construct around the region inside which no threads may start.
+  std::optional<Effect> noThreads = {};
+  bool usesFloatingPoint = false; ///< Its statements, or the functions that they call, compute with it.
+  /// Where the functions that it calls get their multiply-adds spelled out.
+  std::vector<Edit> fusions = {};
+  bool spellsFusing = false; ///< There are such edits, or some of its own text is spelled so.
+  /// Lines that fail to compile where the build changes something that the model has baked in.
+  std::vector<std::string> buildChecks = {};
   /// In a template: a constant expression that holds in just this instantiation. Otherwise empty.
   std::string selector;
+  bool isInTemplate = false;
 };
 
 /// A stretch of one file that is replaced.

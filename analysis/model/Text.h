@@ -21,6 +21,11 @@ struct Piece {
   std::vector<Piece> parts = {};
   /// Names that `text` uses without showing them: those that a macro or a lambda's default capture picks up.
   std::vector<std::string> hiddenNames = {};
+  /// If set, what is printed for `text`: the same with the marks of Quotes.h. A mark may be a piece of its own.
+  std::string quoted = {};
+  bool isBound = false; ///< A reference is bound to the access, so it has to stay an lvalue.
+
+  const std::string &printed() const { return quoted.empty() ? text : quoted; }
 };
 
 using Text = std::vector<Piece>;

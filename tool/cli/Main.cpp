@@ -1,4 +1,3 @@
-#include "analysis/model/Limits.h"
 #include "tool/Files.h"
 #include "tool/Settings.h"
 #include "tool/Words.h"
@@ -91,7 +90,8 @@ extern "C" __attribute__((visibility("default"))) int loopweaveMain(int count, c
     if (struct sigaction action{}; sigaction(stop, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
       ignored.push_back(stop);
   // LLVM's crash report allocates memory, and would wait for ever on a heap that is corrupt.
-  llvm::sys::AddSignalHandler([](void *) { alarm(limits::Seconds); }, nullptr);
+  constexpr unsigned SecondsToReport = 8;
+  llvm::sys::AddSignalHandler([](void *) { alarm(SecondsToReport); }, nullptr);
   const llvm::InitLLVM crashHandlers(count, arguments);
   for (const int stop : ignored) std::signal(stop, SIG_IGN);
   llvm::setBugReportMsg("Loopweave crashed, which is a bug. Please report it with the source named below.\n");

@@ -97,7 +97,7 @@ private:
           !compiler.getLangOpts().OpenMP && std::ranges::any_of(userFiles(sources), [&](clang::FileID file) {
             return openMP.match(sources.getBufferData(file));
           });
-      if (!findings.needsOpenMP) findings.files = pipeline->run(compiler.getSema(), {options});
+      if (!findings.needsOpenMP) findings.files = pipeline->run(compiler, {options});
     }
     pipeline.reset();
     if (!withheld) return;
@@ -243,7 +243,10 @@ private:
     expandPrecompiledHeader(*unit.invocation, *unit.fileSystem);
     const Report report = analyze(unit, {options});
     if (!report.sawPragma) return true;
-    if (report.failed || !warned) llvm::errs() << report.printed;
+    const auto warns = [](const SourceFile &file) {
+      return llvm::any_of(file.rewrites, [](const Rewrite &rewrite) { return !rewrite.warnings.empty(); });
+    };
+    if (report.failed || !warned || llvm::any_of(report.files, warns)) llvm::errs() << report.printed;
     if (report.failed) reportError(outer.getDiagnostics(), "the file cannot be rewritten");
     use(report.files);
     return !report.failed;

@@ -12,8 +12,8 @@ std::string Printer::commitUpdate(const Live &live, int access) const {
   const Reduction reduction = statementOf(live).accesses[access].reduction;
   const std::string update =
       isExtreme(reduction)
-          ? device->macros.at(Macro::AtomicCompare) + " if (*" + target +
-                (reduction == Reduction::Min ? " > " : " < ") + value + ") { *" + target + " = " + value + "; }"
+          ? device->macros.at(Macro::AtomicCompare) + " if (*" + target + (isMinimum(reduction) ? " > " : " < ") +
+                value + ") { *" + target + " = " + value + "; }"
           : device->macros.at(Macro::Atomic) + " *" + target + " " + operatorOf(reduction) + "= " + value + ";";
   return "if (" + target + ") { " + update + " }";
 }

@@ -22,7 +22,10 @@ static std::string derivedName(const View &view, const std::string &suffix) {
 std::string Printer::typeOf(const Buffer &buffer) const {
   const Variable &variable = region.variables[buffer.variable];
   const bool wraps = buffer.reduction == Reduction::Add || buffer.reduction == Reduction::Multiply;
-  return wraps && !variable.unsignedType.empty() && variable.bytes >= 4 ? variable.unsignedType : variable.type;
+  if (!wraps || !variable.isInteger || !variable.combiner.empty()) return variable.type;
+  // A narrow type is promoted to `int`, in which a partial result could overflow. A device updates the element itself.
+  if (variable.bytes < 4) return plan.loops[buffer.scope].onDevice() ? variable.type : "unsigned";
+  return variable.unsignedType.empty() ? variable.type : variable.unsignedType;
 }
 
 std::vector<int> Printer::heapBuffersOf(int loop, const Place &place) const {
@@ -219,11 +222,8 @@ std::string Printer::bufferElement(const Live &live, int access, int index, cons
     if (const std::optional<isl::pw_aff> exact = valuesAt(live, addOutputs(coordinate, back), place)[0]) {
       position = expressions.value(*exact, place.known);
     } else { // The data picks this coordinate, so the user's text has to work it out.
-      int source = 0;
-      while (source < count(self.subscripts) &&
-             (self.subscripts[source].empty() || !coordinate.is_subset(keepOut(real, source, 1))))
-        source++;
-      if (source == count(self.subscripts))
+      const int source = buffer.sourceAxes.empty() ? axis - (axes - count(self.subscripts)) : buffer.sourceAxes[axis];
+      if (source < 0 || source >= count(self.subscripts) || self.subscripts[source].empty())
         throw Refusal(self.location,
                       "cannot tell where " + self.spelling + " lies in the buffer that this schedule needs");
       bool changed = false;

@@ -1,6 +1,7 @@
 #include "transforms/emit/Code.h"
 
 #include "analysis/model/Names.h"
+#include "analysis/model/Quotes.h"
 #include "analysis/model/Strings.h"
 
 namespace loopweave {
@@ -30,13 +31,13 @@ Code &Code::addSource(const std::string &text, const Location &location, unsigne
     std::string line = text.substr(start, end - start);
     const bool fixed = continued || (hasRawString && start > 0);
     const std::size_t blank = std::min(line.find_first_not_of(" \t"), line.size());
-    const bool isDirective = line.substr(blank).starts_with('#');
+    const bool isDirective = withoutQuotes(line.substr(blank)).starts_with('#');
     continued = line.ends_with('\\');
     if (!fixed && !isDirective) line.erase(0, start == 0 ? blank : std::min<std::size_t>(blank, indent));
     start = end + 1;
-    if (!fixed && line.starts_with("#line ")) {
+    if (const std::string plain = withoutQuotes(line); !fixed && plain.starts_with("#line ")) {
       const bool known = line == "#line " + std::to_string(number);
-      number = static_cast<unsigned>(std::strtoul(line.c_str() + 6, nullptr, 10)) - 1;
+      number = static_cast<unsigned>(std::strtoul(plain.c_str() + 6, nullptr, 10)) - 1;
       if (known) continue;
     }
     lines.push_back({0, line, fixed || isDirective});

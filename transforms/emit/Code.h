@@ -12,6 +12,7 @@ struct Definition {
   std::string name, text;
   std::set<std::string> hiddenNames = {};
   bool mayGoUnused = false; ///< A use may vanish in the preprocessor.
+  bool isChanged = false;   ///< The code after it assigns it.
 };
 
 class Code {

@@ -230,8 +230,23 @@ private:
     return ranges[index] = {begin, end};
   }
 
+  /// Data picks its rows, and only a type or a mask limits that. The table need not be so long.
+  bool mayOverrunTable(int index) const {
+    constexpr int ByteValues = 255;
+    const Variable &variable = region.variables[index];
+    for (const Statement &statement : region.statements)
+      for (const Access &access : statement.accesses)
+        for (int axis = 0; access.variable == index && !access.certain && axis < variable.tables; axis++) {
+          const isl::map rows = keepOut(access.cells, axis, 1);
+          if (!rows.is_single_valued() &&
+              ceilingOf(distances(rows.reverse().apply_range(rows), 0), 0).value_or(0) >= ByteValues)
+            return true;
+        }
+    return false;
+  }
+
   bool hasRange(int index) {
-    return !region.variables[index].address.empty() &&
+    return !mayOverrunTable(index) && !region.variables[index].address.empty() &&
            extentOf(index).low.size() == region.variables[index].axes.size();
   }
 
@@ -279,10 +294,12 @@ private:
           notes.push_back({access.location, "nothing tells how far " + access.spelling + " reaches"});
     notes.push_back(
         {variable.location, "declare " + variable.name + " restrict if it overlaps nothing", variable.restrictFix});
-    throw Refusal(directive.location,
-                  directive.spelling() + " needs " + variable.name + " and " + region.variables[other].name +
-                      " not to overlap, which cannot be tested",
-                  notes);
+    throw Refusal(
+        directive.location,
+        directive.spelling() + " needs " +
+            (index == other ? "the rows of " + variable.name : variable.name + " and " + region.variables[other].name) +
+            " not to overlap, which cannot be tested",
+        notes);
   }
 
   void testRowTables() {

@@ -7,29 +7,48 @@ namespace loopweave {
 
 std::string operatorOf(Reduction reduction) {
   static const std::map<Reduction, std::string> operators{
-      {Reduction::Add, "+"},   {Reduction::Multiply, "*"},    {Reduction::And, "&"},
-      {Reduction::Or, "|"},    {Reduction::Xor, "^"},         {Reduction::Min, "min"},
-      {Reduction::Max, "max"}, {Reduction::LogicalAnd, "&&"}, {Reduction::LogicalOr, "||"}};
-  return operators.at(reduction);
+      {Reduction::Add, "+"}, {Reduction::Multiply, "*"},    {Reduction::And, "&"},       {Reduction::Or, "|"},
+      {Reduction::Xor, "^"}, {Reduction::LogicalAnd, "&&"}, {Reduction::LogicalOr, "||"}};
+  return !isExtreme(reduction) ? operators.at(reduction) : isMinimum(reduction) ? "min" : "max";
 }
 
 std::string identityOf(Reduction reduction, const Variable &variable, const std::string &type) {
-  const bool isMin = reduction == Reduction::Min;
+  const bool isMin = isMinimum(reduction);
   if (reduction == Reduction::Multiply || reduction == Reduction::LogicalAnd) return "1";
-  if (reduction == Reduction::And) return "(" + type + ")~0ULL";
-  if (!isMin && reduction != Reduction::Max) return "0";
+  if (reduction == Reduction::And) return "(" + type + ")-1";
+  if (!isExtreme(reduction)) return "0";
   if (variable.isFloating) return "(" + type + ")" + (isMin ? "" : "-") + "__builtin_inf()";
-  if (variable.unsignedType.empty()) return isMin ? "(" + type + ")~0ULL" : "0";
-  const std::string greatest = "(" + type + ")((" + variable.unsignedType + ")~0ULL >> 1)";
+  if (variable.unsignedType.empty()) return isMin ? "(" + type + ")-1" : "0";
+  const std::string greatest = "(" + type + ")((" + variable.unsignedType + ")-1 >> 1)";
   return isMin ? greatest : "(-" + greatest + " - 1)";
 }
 
-/// Clang starts a floating-point minimum or maximum at a finite value, which is wrong when every term is infinite.
-static bool needsOwnReduction(const Buffer &buffer, const Variable &variable, const Place &place,
-                              const Options &options) {
-  return variable.isFloating && isExtreme(buffer.reduction) &&
-         (!place.onDevice || options.offload == Options::Offload::OpenMP);
+/// What a partial result starts as. A NaN stands for no term where each term replaces one.
+static std::string startOf(const Buffer &buffer, const Variable &variable, const std::string &type,
+                           const Place &place) {
+  const std::string identity = identityOf(buffer.reduction, variable, type);
+  return replacesNaN(buffer.reduction) && !place.onDevice
+             ? "(__FINITE_MATH_ONLY__ ? " + identity + " : (" + type + ")__builtin_nan(\"\"))"
+             : identity;
 }
+
+/// The value of `target` once `partial` has been added to it.
+static std::string combined(Reduction reduction, const std::string &target, const std::string &partial) {
+  if (!isExtreme(reduction)) return target + " " + operatorOf(reduction) + " " + partial;
+  return (replacesNaN(reduction) ? "__builtin_isnan(" + target + ") || " : "") + partial +
+         (isMinimum(reduction) ? " < " : " > ") + target + " ? " + partial + " : " + target;
+}
+
+/// The name of a reduction that we declare, or nothing if OpenMP's own will do. Clang starts a floating-point minimum
+/// or maximum at a finite value, which is wrong when every term is infinite, and needs libatomic for wide types.
+static std::string ownReduction(const Buffer &buffer, const Variable &variable, const View &view, const Place &place,
+                                const Options &options) {
+  const bool isNeeded = (variable.isFloating && isExtreme(buffer.reduction)) || variable.bytes > 8;
+  return isNeeded && (!place.onDevice || options.offload == Options::Offload::OpenMP) ? "join_" + view.name : "";
+}
+
+/// Its name is ours alone, so the user's code cannot be holding it.
+static Code oneAtATime(const Code &code) { return Code().addOpenMP("critical(loopweave_merge)").append(code); }
 
 static std::string withClauses(std::string directive, const std::vector<std::string> &clauses) {
   for (const std::string &clause : clauses)
@@ -62,11 +81,16 @@ static bool copiesRegisters(const Region &region, const Plan &plan, const Leaf &
 Code Printer::mergeAccumulator(int buffer, const std::string &partial, const std::string &target) const {
   const Buffer &self = plan.buffers[buffer];
   const Variable &variable = region.variables[self.variable];
-  const std::string type = typeOf(self), operation = operatorOf(self.reduction);
-  std::string value = (type == variable.type ? target : "(" + type + ")" + target) + " " + operation + " " + partial;
-  if (isExtreme(self.reduction))
-    value = partial + (self.reduction == Reduction::Min ? " < " : " > ") + target + " ? " + partial + " : " + target;
-  return "if (" + partial + " != " + identityOf(self.reduction, variable, type) + ") " + target + " = " + value + ";";
+  const std::string type = typeOf(self);
+  const std::string value =
+      combined(self.reduction, type == variable.type ? target : "(" + type + ")" + target, partial);
+  // A partial infinity may still have to replace a NaN.
+  const std::string hasTerms = replacesNaN(self.reduction) && !device
+                                   ? "!__builtin_isnan(" + partial + ") && (!__FINITE_MATH_ONLY__ || " + partial +
+                                         " != " + identityOf(self.reduction, variable, type) + ")"
+                                   : partial + " != " + identityOf(self.reduction, variable, type);
+  return "if (" + hasTerms + ") " + target + " = " +
+         (type == variable.type ? value : "(" + variable.type + ")(" + value + ")") + ";";
 }
 
 Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place, const Body &inside) {
@@ -102,36 +126,46 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
         }
       const bool teamOutside =
           plan.loops[index].inherited && plan.loops[index].inherited->orphaned && plan.loops[index].parallel;
-      const bool plainScalar = identifiersIn(target).contains(target) && (variable.isLocal || own != chain.begin()) &&
-                               (typeOf(buffer) == variable.type || own != chain.begin());
-      within.views[*own] = {plainScalar && !teamOutside ? target : name, {}, {}, true};
-      if (needsOwnReduction(buffer, variable, place, options)) {
-        start.addOpenMP("declare reduction(extreme_" + within.views[*own].name + " : " + variable.type +
-                        " : omp_out = omp_in " + (buffer.reduction == Reduction::Min ? "<" : ">") +
-                        " omp_out ? omp_in : omp_out) initializer(omp_priv = omp_orig)");
+      const bool isUsers = !variable.combiner.empty() && own == chain.begin();
+      const bool plainScalar =
+          isUsers || (identifiersIn(target).contains(target) && (variable.isLocal || own != chain.begin()) &&
+                      (typeOf(buffer) == variable.type || own != chain.begin()));
+      const View &view = within.views[*own] = {plainScalar && !teamOutside ? target : name, {}, {}, true};
+      if (const std::string joining = ownReduction(buffer, variable, view, place, options);
+          !joining.empty() && !isUsers) {
+        start.addOpenMP(
+            "declare reduction(" + joining + " : " + typeOf(buffer) +
+            " : omp_out = " + combined(buffer.reduction, "omp_out", "omp_in") + ") initializer(omp_priv = " +
+            (isExtreme(buffer.reduction) ? "omp_orig" : identityOf(buffer.reduction, variable, typeOf(buffer))) + ")");
         start.mayDeclare(true);
       }
       if (plainScalar && !teamOutside) continue;
-      start.declare(typeOf(buffer) + " " + name + " = " + identityOf(buffer.reduction, variable, typeOf(buffer)) + ";");
+      start.declare(typeOf(buffer) + " " + name + " = " + startOf(buffer, variable, typeOf(buffer), place) + ";");
       // A compiler's own starting value could make an empty loop seem to have a result.
       if (place.onDevice) merge = merge.when(expressions.test(place.known.subtract(unnamed), place.known));
       if (place.onDevice && !place.kernel && own == chain.begin() && inDeviceMemory(live, access))
         merge = onOneThread({}, place, [&](const Place &) { return merge; });
-      finish.append(teamOutside ? Code().addOpenMP("critical").append(merge.under("")).addOpenMP("barrier") : merge);
+      finish.append(teamOutside ? oneAtATime(merge.under("")).addOpenMP("barrier") : merge);
     }
   return start.append(inside(lives, within)).append(finish);
 }
 
 std::string Printer::reductionClauses(int loop, const Place &place) const {
   std::vector<std::string> clauses;
-  for (const auto &[index, view] : place.views)
-    if (const Buffer &buffer = plan.buffers[index];
-        buffer.kind == Buffer::Kind::Accumulator && buffer.scope == loop && buffer.isScalar())
-      clauses.push_back("reduction(" +
-                        (needsOwnReduction(buffer, region.variables[buffer.variable], place, options)
-                             ? "extreme_" + view.name
-                             : operatorOf(buffer.reduction)) +
-                        " : " + view.name + ")");
+  for (const auto &[index, view] : place.views) {
+    const Buffer &buffer = plan.buffers[index];
+    if (buffer.kind != Buffer::Kind::Accumulator || buffer.scope != loop || !buffer.isScalar()) continue;
+    const Variable &variable = region.variables[buffer.variable];
+    const bool isOutermost = std::ranges::none_of(place.views, [&](const auto &other) {
+      const Buffer &outer = plan.buffers[other.first];
+      return outer.kind == buffer.kind && outer.variable == buffer.variable &&
+             plan.depthOf(outer.scope) < plan.depthOf(loop);
+    });
+    std::string operation = isOutermost ? variable.combiner : "";
+    if (operation.empty()) operation = ownReduction(buffer, variable, view, place, options);
+    clauses.push_back("reduction(" + (operation.empty() ? operatorOf(buffer.reduction) : operation) + " : " +
+                      view.name + ")");
+  }
   return join(clauses, " ");
 }
 
@@ -159,11 +193,11 @@ Code Printer::threadAccumulator(int buffer, const Lives &lives, const Place &pla
   Place bare = place;
   bare.beforeLoop = nullptr;
   const std::string partial = subscripted(view, indices, bare);
-  Code clear(partial + " = " + identityOf(self.reduction, variable, typeOf(self)) + ";");
+  Code clear(partial + " = " + startOf(self, variable, typeOf(self), place) + ";");
   Code hand = mergeAccumulator(buffer, partial, realElement(self.variable, cell));
   for (auto head = heads.rbegin(); head != heads.rend(); ++head) clear = clear.under(*head), hand = hand.under(*head);
   const std::string used = expressions.test(whenUsed(buffer), wholeRegion);
-  merge.append(Code().addOpenMP("critical").append(hand).when(used));
+  merge.append(oneAtATime(hand).when(used));
   return clear.when(used);
 }
 
@@ -223,18 +257,23 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
     return pragma.append(loop);
   }
   const bool streams = std::ranges::any_of(lives, [](const Live &live) { return hasStreams(*live.leaf); });
+  // The threads of the user's own loop have the mode that they had.
+  const bool setsMode = region.usesFloatingPoint && !clauses.parallel;
 
   std::vector<int> buffers = heapBuffersOf(index, place), partials;
   for (int buffer = 0; buffer < count(plan.buffers); buffer++)
     if (plan.buffers[buffer].kind == Buffer::Kind::Accumulator && plan.buffers[buffer].scope == index &&
         !plan.buffers[buffer].isScalar())
       partials.push_back(buffer), buffers.push_back(buffer);
-  const Code team = withBuffers(buffers, within, [&](const Place &here) {
+  const bool together = buffers.empty() && !streams && !setsMode && !clauses.orphaned;
+  Names names(*this);
+  const std::string callers = setsMode ? names.claim("caller_mode") : "",
+                    own = setsMode ? names.claim("thread_mode") : "";
+  Code team = withBuffers(buffers, within, [&](const Place &here) {
     Code code, merge;
     for (const int buffer : partials) code.append(threadAccumulator(buffer, lives, here, merge));
     const Code loop = loopAt(here);
     const int collapsed = lanes ? 1 : collapsible(lives, depth, loop, place.threadsOnly);
-    const bool together = buffers.empty() && !streams && !clauses.orphaned;
     code.addOpenMP(withClauses(together ? "parallel for" : "for",
                                {simd(), collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
                                 together ? clauses.parallelClauses : "", clauses.forClauses,
@@ -249,7 +288,14 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
            std::ranges::none_of(leaf.loops, [&](int each) { return plan.loops[each].parallel.has_value(); });
   });
   Code start = fenced ? storeFence() : Code();
-  if ((buffers.empty() && !streams) || clauses.orphaned) return start.append(team);
+  if (together || clauses.orphaned) return start.append(team);
+  if (setsMode) {
+    start.declare("const unsigned " + callers + " = loopweave_mode();");
+    team = Code()
+               .declare("const unsigned " + own + " = loopweave_set_mode(" + callers + ");")
+               .append(team)
+               .add("loopweave_set_mode(" + own + ");");
+  }
   return start.addOpenMP(withClauses("parallel", {clauses.parallelClauses})).append(team.under(""));
 }
 

@@ -248,7 +248,7 @@ private:
   Code fragment(const Live &live, const Fragment &fragment, const Place &place);
   std::string text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place,
                    std::set<std::string> &hidden, bool &changed);
-  std::optional<std::string> site(const Live &live, int access, const std::optional<std::string> &written,
+  std::optional<std::string> site(const Live &live, const Piece &piece, const std::optional<std::string> &written,
                                   const Place &place, const Fragment *fragment);
   /// The coordinates of the element that an access names here, unless data chooses them.
   std::optional<std::vector<isl::pw_aff>> cellOf(const Live &live, const Access &access, const Place &place) const;

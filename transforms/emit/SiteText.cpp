@@ -1,6 +1,9 @@
 #include "transforms/emit/SiteText.h"
 
 #include "analysis/model/Names.h"
+#include "analysis/model/Quotes.h"
+#include "analysis/model/Schedule.h"
+#include "transforms/emit/Preludes.h"
 #include "transforms/emit/Verify.h"
 
 #include <sstream>
@@ -42,12 +45,14 @@ std::string hoistedText(const Site &site, const std::vector<Allocation> &moved) 
   std::map<std::string, std::vector<std::string>> staying;
   for (const Allocation &allocation : moved)
     if (!allocation.statement.text.empty())
-      std::erase(staying.try_emplace(allocation.statement.text, allocation.declarators).first->second,
-                 allocation.declarators[allocation.index]);
+      staying.try_emplace(allocation.statement.text, allocation.declarators).first->second[allocation.index] =
+          allocation.attempted == 0 ? attemptAbsurd(allocation) : "";
   std::string text = site.hoisted;
-  for (const auto &[statement, declarators] : staying)
+  for (auto &[statement, declarators] : staying) {
+    std::erase(declarators, "");
     text.replace(text.find(site.indent + statement + "\n"), site.indent.size() + statement.size(),
                  declarators.empty() ? "" : site.indent + join(declarators, " "));
+  }
   return text;
 }
 
@@ -100,9 +105,24 @@ std::string placeOf(const PrintedRegion &printed) {
   return printed.location.file + ":" + std::to_string(printed.location.line) + ": loopweave: ";
 }
 
+/// The threads of a team around the region may have different pointers, and must all take one branch. The barrier at
+/// the end also stands for that of a loop which is skipped because it is empty.
+Code forTeam(const std::string &test, const Code &loops, const Code &otherwise, std::set<std::string> &taken) {
+  if (test.empty()) return loops.scoped().addOpenMP("barrier");
+  const std::string own = claimName(taken, "own_vote"), vote = claimName(taken, "vote");
+  return Code()
+      .declare("int " + own + " = 1, *" + vote + " = &" + own + ";")
+      .addOpenMP("single copyprivate(" + vote + ")")
+      .add("{}")
+      .append(Code().addOpenMP("atomic write").add("*" + vote + " = 0;").when("!(" + test + ")"))
+      .addOpenMP("barrier")
+      .append(loops.when("*" + vote, otherwise))
+      .addOpenMP("barrier");
+}
+
 /// `if (guard) { loops } else { otherwise }`
 Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, const Code &otherwise,
-             const Options &options, std::set<std::string> &taken) {
+             const Code &original, const Options &options, std::set<std::string> &taken) {
   std::vector<Guard::Test> tests = printed.guard.tests;
   Code code;
   if (!site.conditionals.empty()) {
@@ -126,21 +146,42 @@ Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, 
   const std::string all = join(tests, " &&\n    ", [&](const Guard::Test &test) {
     return tests.size() > 1 && test.code.find("||") != std::string::npos ? "(" + test.code + ")" : test.code;
   });
-  return code.append(loops.when(all, failed.append(otherwise)))
-      .after(printed.guard.definitions)
-      .after(printed.parameters);
+  failed.append(otherwise);
+  // A call that is going to throw has not lost its schedule.
+  if (printed.throwing && options.fallback != Options::Fallback::Original)
+    failed = original.when(*printed.throwing, failed);
+  const Code choice = hasTeamOutside(*printed.region) ? forTeam(all, loops, failed, taken) : loops.when(all, failed);
+  Code checks;
+  for (const std::string &check : printed.region->buildChecks) checks.addSource(check, {}, 0);
+  return checks.append(code.append(choice).after(printed.guard.definitions).after(printed.parameters));
 }
 
 } // namespace
 
+std::string attemptAbsurd(const Allocation &allocation) {
+  std::string text =
+      "if (" +
+      join(allocation.sizes, " || ", [](const std::string &size) { return "LOOPWEAVE_IS_ABSURD((" + size + "))"; }) +
+      ") { " + allocation.declarators[allocation.index];
+  for (int index = 0; index < allocation.attempted.value_or(0); index++)
+    text += " " + allocation.companions[index].text;
+  // An allocation that nothing uses may be optimized away.
+  return text + " __asm__ __volatile__(\"\" : : \"r\"(&" + allocation.name + ") : \"memory\"); " +
+         (allocation.release ? allocation.release->text + " }" : "}");
+}
+
 std::vector<Definition> declareParameters(const Region &region, Expressions &expressions) {
-  std::vector<Definition> definitions;
+  // A pointer that is loaded only for some sizes comes after those.
+  std::vector<Definition> definitions, late;
   for (const Binding &binding : region.preamble) {
-    Definition &definition = definitions.emplace_back(Definition{binding.name, ""});
+    Definition definition{binding.name, ""};
     for (const Piece &piece : binding.declaration) {
       definition.text += piece.text;
       definition.hiddenNames.insert(piece.hiddenNames.begin(), piece.hiddenNames.end());
     }
+    const std::set<std::string> used = identifiersIn(definition.text);
+    const auto isUsed = [&](const Parameter &each) { return !each.text.empty() && used.contains(each.name); };
+    (std::ranges::any_of(region.parameters, isUsed) ? late : definitions).push_back(definition);
   }
   const std::string &wide = region.target.wideType;
   for (const Parameter &each : region.parameters)
@@ -148,6 +189,7 @@ std::vector<Definition> declareParameters(const Region &region, Expressions &exp
       expressions.symbols[each.name] = {each.name, Expr::Primary, false};
     else
       definitions.push_back({each.name, "const " + wide + " " + each.name + " = (" + wide + ")(" + each.text + ");"});
+  definitions.insert(definitions.end(), late.begin(), late.end());
   return definitions;
 }
 
@@ -172,10 +214,24 @@ Code assignFinalValues(const Region &region, const Expressions &expressions, con
   return code;
 }
 
-SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options,
+/// Sends a call to the original if an allocation that has moved there is going to fail.
+static void guardSizes(PrintedRegion &printed, const std::vector<Allocation> &moved) {
+  const Target &target = printed.region->target;
+  for (const Allocation &allocation : moved)
+    for (const std::string &size : allocation.attempted ? std::vector<std::string>() : allocation.sizes) {
+      const std::string test =
+          "(" + target.sizeType + ")(" + size + ") >> " + std::to_string(sensibleBits(target)) + " == 0";
+      if (std::ranges::count(printed.guard.tests, test, &Guard::Test::code) == 0)
+        printed.guard.tests.push_back({test, "the size of " + allocation.name + " is negative or absurd"});
+      printed.guard.testsSizes = true;
+    }
+}
+
+SiteText assemble(const Site &site, std::vector<PrintedRegion> regions, const Options &options,
                   std::set<std::string> &taken) {
   const bool aborts = options.fallback == Options::Fallback::Abort && !regions.empty();
   const std::vector<Allocation> moved = options.verify ? std::vector<Allocation>() : movableAllocations(regions);
+  for (PrintedRegion &printed : regions) guardSizes(printed, moved);
   Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);
   // GCC works out what the original loops would do at the absurd sizes for which the guard sends it there.
   if (!aborts && std::ranges::any_of(regions, [](const PrintedRegion &printed) { return printed.guard.testsSizes; }))
@@ -185,7 +241,7 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
   const bool takesClass = std::ranges::any_of(
       regions, [](const PrintedRegion &printed) { return printed.region->selector.find("::") != std::string::npos; });
   const auto selected = [&](const PrintedRegion &printed, const Code &loops) {
-    const Code code = guarded(site, printed, loops, aborts ? fallback : Code(), options, taken);
+    const Code code = guarded(site, printed, loops, aborts ? fallback : Code(), Code(), options, taken);
     const std::string &selector = printed.region->selector;
     if (selector.empty()) return code.under("");
     if (printed.region->target.standard >= 2017) return code.under("if constexpr (" + selector + ")");
@@ -203,7 +259,7 @@ SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, c
     for (const PrintedRegion &printed : regions) code.append(selected(printed, printed.loops));
     code.append(originalLoops(site, moved).scoped()).append(finishVerifying());
   } else if (regions.size() == 1 && regions[0].region->selector.empty()) {
-    code = guarded(site, regions[0], regions[0].loops, fallback, options, taken);
+    code = guarded(site, regions[0], regions[0].loops, fallback, originalLoops(site, moved), options, taken);
     code = mentionUnused(regions[0], code, moved).append(code);
   } else { // Each instantiation has loops of its own, and one that was never seen keeps the original ones.
     const std::string done = claimName(taken, "scheduled");

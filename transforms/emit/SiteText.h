@@ -15,6 +15,8 @@ struct PrintedRegion {
   Guard guard;
   Code loops;
   std::vector<int> unusedVariables; ///< The new loops never touch their memory.
+  std::vector<Diagnostic> warnings = {};
+  std::optional<std::string> throwing = {}; ///< Tests for the sizes at which the original throws.
 };
 
 struct SiteText {
@@ -22,7 +24,7 @@ struct SiteText {
   std::vector<Allocation> moved;
 };
 
-SiteText assemble(const Site &site, const std::vector<PrintedRegion> &regions, const Options &options,
+SiteText assemble(const Site &site, std::vector<PrintedRegion> regions, const Options &options,
                   std::set<std::string> &taken);
 
 /// The declarations of the preamble and the parameters, which are added to `expressions`.
@@ -32,9 +34,7 @@ std::vector<Definition> declareParameters(const Region &region, Expressions &exp
 /// With `swaps`, also makes the swaps that the new loops have put off.
 Code assignFinalValues(const Region &region, const Expressions &expressions, const isl::set &known, bool swaps);
 
-/// Lets a failed guard write to standard error without a header. GCC ignores the label inside a template, so this goes
-/// at the top of the file.
-constexpr std::string_view ReportingPrelude =
-    "extern __PTRDIFF_TYPE__ loopweave_write(int, const void *, __SIZE_TYPE__) __asm__(\"write\");\n";
+/// What stays in the place of an allocation that has moved: the attempt at a size for which it fails.
+std::string attemptAbsurd(const Allocation &allocation);
 
 } // namespace loopweave

@@ -1,7 +1,9 @@
 // Binds the user's counters around their untouched text, and replaces only the accesses whose storage has moved.
 #include "transforms/emit/Printer.h"
 
+#include "analysis/dependence/Dataflow.h"
 #include "analysis/model/Names.h"
+#include "analysis/model/Quotes.h"
 
 namespace loopweave {
 
@@ -94,8 +96,10 @@ std::string Printer::storedElement(const Live &live, int access, const Place &pl
 }
 
 /// What a site prints as; nothing if it stays as `written`.
-std::optional<std::string> Printer::site(const Live &live, int access, const std::optional<std::string> &written,
-                                         const Place &place, const Fragment *fragment) {
+std::optional<std::string> Printer::site(const Live &live, const Piece &piece,
+                                         const std::optional<std::string> &written, const Place &place,
+                                         const Fragment *fragment) {
+  const int access = piece.access;
   const Access &self = statementOf(live).accesses[access];
   const Variable &variable = region.variables[self.variable];
   const Route &route = live.leaf->routes[access];
@@ -114,7 +118,8 @@ std::optional<std::string> Printer::site(const Live &live, int access, const std
     if (!elsewhere.is_disjoint(place.known)) inBuffer.known = place.known.subtract(elsewhere).coalesce();
     if (!inBuffer.known.is_empty()) element = storedElement(live, access, inBuffer, fragment);
     if (!elsewhere.is_disjoint(place.known)) {
-      const std::string outside = outsideValue(live, access, place);
+      const std::string outside =
+          piece.isBound && route.fromStart ? startValues.at(self.variable) : outsideValue(live, access, place);
       element =
           element ? "(" + expressions.test(elsewhere, place.known) + " ? " + outside + " : " + *element + ")" : outside;
     }
@@ -187,13 +192,12 @@ std::string Printer::text(const Text &pieces, const Live &live, const Fragment *
     bool expands = piece.text.empty() && !piece.parts.empty();
     std::set<std::string> inner;
     const std::string parts = text(piece.parts, live, fragment, place, inner, expands);
-    std::optional<std::string> own = expands ? parts : piece.text;
+    std::optional<std::string> own = expands ? parts : piece.printed();
     if (own->empty() && piece.access >= 0) own.reset();
-    const std::optional<std::string> moved =
-        piece.access >= 0 ? site(live, piece.access, own, place, fragment) : std::nullopt;
+    const std::optional<std::string> moved = piece.access >= 0 ? site(live, piece, own, place, fragment) : std::nullopt;
     changed |= expands || moved;
     replacesText |= moved.has_value();
-    const std::string printed = moved ? *moved : own.value();
+    const std::string printed = moved ? quoted(NoQuotation, *moved) : own.value();
     all += printed;
     // The lines after a piece stay where they were.
     const auto lost = std::ranges::count(piece.text, '\n') - std::ranges::count(printed, '\n');
@@ -214,7 +218,8 @@ static std::vector<Definition> takeInvariants(std::vector<Definition> &definitio
   for (const Definition &definition : definitions) {
     std::set<std::string> names = identifiersIn(definition.text);
     names.insert(definition.hiddenNames.begin(), definition.hiddenNames.end());
-    const bool stays = passed.contains(definition.name) || std::ranges::find_first_of(names, varying) != names.end();
+    const bool stays = definition.isChanged || passed.contains(definition.name) ||
+                       std::ranges::find_first_of(names, varying) != names.end();
     (stays ? kept : taken).push_back(definition);
     if (stays) varying.insert(definition.name), passed.merge(names);
   }
@@ -225,11 +230,18 @@ static std::vector<Definition> takeInvariants(std::vector<Definition> &definitio
 }
 
 Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &place) {
+  // Text that a kernel changes is no longer a copy.
+  const auto localize = [&](std::string &code) {
+    const std::string copy = withoutQuotes(code);
+    std::string local = copy;
+    localizeSizes(local, fragment, place);
+    if (local != copy) code = local;
+  };
   bool changed = false;
   hiddenNames.clear();
   std::string source = text(fragment.text, live, &fragment, place, hiddenNames, changed);
-  localizeSizes(source, fragment, place);
-  if (source.find_first_not_of(" \t\n;") == std::string::npos) return {};
+  localize(source);
+  if (withoutQuotes(source).find_first_not_of(" \t\n;") == std::string::npos) return {};
   Code code;
   code.addSource(source, fragment.location, fragment.indent);
   code.use(hiddenNames);
@@ -245,7 +257,8 @@ Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &
       Definition &definition = definitions.emplace_back(Definition{binding.name, ""});
       const std::set<int> before = usedVariables;
       definition.text = text(binding.declaration, live, &fragment, place, definition.hiddenNames, changed);
-      localizeSizes(definition.text, fragment, place);
+      localize(definition.text);
+      definition.isChanged = binding.isChanged;
       definition.mayGoUnused = conditional;
       usedVariables = before;
     }
@@ -258,8 +271,10 @@ Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &
     if (openCounters.contains(counter.name) || (fragment.bindings.empty() && !code.uses(counter.name))) continue;
     const isl::pw_aff value =
         valuesAt(live, instance.apply_range(call(isl_map_from_pw_aff, counter.value)), place)[0].value();
+    // Clang would round the products of a constant, where it has fused those of the counter.
+    const bool isConstant = region.usesFloatingPoint && expressions.value(value, place.known).literal;
     definitions.push_back({counter.name,
-                           "const " + counter.type.spelling + " " + counter.name + " = " +
+                           (isConstant ? "" : "const ") + counter.type.spelling + " " + counter.name + " = " +
                                counterValue(value, counter.type, place).text + ";",
                            {},
                            conditional});
@@ -302,9 +317,10 @@ Code Printer::statement(const Live &live, const Place &place) {
   for (const Fragment &inlined : self.inlined)
     before.append(within(call(isl_set_add_dims, inlined.when.value(), isl_dim_set, rankOut(live.leaf->counters)),
                          [&](const Live &part, const Place &there) { return fragment(part, inlined, there); }));
-  const Code own = withStreamedStores(live, place, [&](const Place &here) {
+  Code own = withStreamedStores(live, place, [&](const Place &here) {
     return withAtomicUpdates(live, here, [&] { return fragment(live, self.code, here); });
   });
+  own.mayDeclare(std::ranges::any_of(self.declares, [&](int variable) { return !touches(self, variable); }));
   std::vector<Definition> scalars;
   for (const std::string &declaration : self.inlinedDeclarations)
     scalars.push_back(

@@ -30,9 +30,9 @@ public:
       checkCertain(touch);
       if (self.fieldRank > 0 && accessOf(touch).isWrite) checkMembers(touch);
     }
-    if (!layOutByLoops()) layOutByAxes();
 
-    Buffer buffer{Buffer::Kind::Cache, variable, loop, {}};
+    Buffer buffer{.kind = Buffer::Kind::Cache, .variable = variable, .scope = loop, .axes = {}};
+    buffer.sourceAxes = layOutByLoops() ? std::vector(byLoops.size(), -1) : layOutByAxes();
     const int index = count(plan.buffers), under = routeOf(touches[0]).buffer;
     LeafCells used;
     std::optional<isl::map> all, written; // { [scope] -> [element] }
@@ -236,11 +236,11 @@ private:
     return needed;
   }
 
-  void layOutByAxes() {
+  std::vector<int> layOutByAxes() {
     std::vector<int> order = interval(0, elementRank);
     std::ranges::sort(order, {}, [&](int axis) { return std::pair(innermostCounter(touches[0], axis), axis); });
-    for (int &axis : order) axis += outer;
-    layout = selection(outer + elementRank, order);
+    layout = slice(outer + elementRank, outer, elementRank).apply_range(selection(elementRank, order));
+    return order;
   }
 
   bool readsFromOutside() const {
@@ -309,7 +309,8 @@ private:
               .unrolled = model.unrolled};
     }
     if (!loops.empty() && !loops.back().unrolled) loops.back().vector = directive;
-    if (!loops.empty() && threads)
+    // Each thread of a team around the region has a copy of its own to fill.
+    if (!loops.empty() && threads && !(threads->inherited && threads->inherited->orphaned))
       loops.front().parallel = threads->parallel, loops.front().inherited = threads->inherited,
       loops.front().unrolled.reset();
     for (const Loop &copy : loops) leaf.loops.push_back(plan.addLoop(copy));

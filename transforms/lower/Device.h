@@ -115,6 +115,4 @@ inline bool reducesIntoArray(const Plan &plan, const Route &route) {
   return !route.accumulators.empty() && !plan.buffers[route.accumulators.front()].isScalar();
 }
 
-inline bool isExtreme(Reduction reduction) { return reduction == Reduction::Min || reduction == Reduction::Max; }
-
 } // namespace loopweave

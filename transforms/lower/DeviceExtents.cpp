@@ -6,11 +6,6 @@
 namespace loopweave {
 namespace {
 
-bool leavesRegion(const Effect &effect) {
-  return std::ranges::any_of(std::array{"throw", "'return'"},
-                             [&](const char *word) { return effect.description.find(word) != std::string::npos; });
-}
-
 /// The cells that are, on every axis, neither before all of `cells` nor after all of them.
 isl::set between(const isl::set &cells) {
   const int axes = rank(cells);
@@ -26,7 +21,7 @@ public:
     for (int index = 0; index < count(region.statements); index++)
       for (const Effect &effect : region.statements[index].effects) {
         hasEffects = true;
-        if (leavesRegion(effect)) exits.emplace(index, &effect);
+        if (effect.leaves) exits.emplace(index, &effect);
       }
   }
 

@@ -29,6 +29,8 @@ void addAccumulators(const Dataflow &flow, Plan &plan);
 /// Carries out each `cache` on a Plan that has been judged. A copy that takes all of an iteration's accesses cannot
 /// change what they see, as long as no other variable overlaps it.
 void addCaches(const Dataflow &flow, const Schedule &schedule, Plan &plan);
+/// Refuses what would change the meaning of the user's own OpenMP, in the name of `directive`.
+void checkTeams(const Region &region, const Plan &plan, const Directive &directive);
 /// Marks the stores that each `stream` names, and keeps apart the arrays that their delay could affect.
 void markStreams(const Region &region, const Schedule &schedule, Plan &plan, Separations &separations);
 

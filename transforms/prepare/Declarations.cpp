@@ -52,9 +52,21 @@ static void declare(Region &region, const Pragma &pragma, Directive &directive) 
 void applyDeclarations(Region &region) {
   for (Pragma &pragma : region.pragmas)
     for (Directive &directive : pragma.directives) declare(region, pragma, directive);
-  for (const SourceLoop &loop : region.loops)
-    if (loop.openmp)
-      for (const int variable : loop.openmp->reductions) region.variables[variable].reassociate = true;
+  // A `reduction` clause permits a new order only in its own loop.
+  std::set<int> permitted;
+  for (Statement &statement : region.statements)
+    for (Access &access : statement.accesses) {
+      const auto names = [&](const SourceLoop &loop) {
+        return loop.openmp && contains(loop.openmp->reductions, access.variable);
+      };
+      const Variable &variable = region.variables[access.variable];
+      if (std::ranges::any_of(statement.loops, [&](int loop) { return names(region.loops[loop]); }))
+        permitted.insert(access.variable);
+      else if (std::ranges::any_of(region.loops, names) &&
+               (!variable.combiner.empty() || (variable.isFloating && !variable.reassociate)))
+        access.reduction = Reduction::None;
+    }
+  for (const int variable : permitted) region.variables[variable].reassociate = true;
 }
 
 } // namespace loopweave

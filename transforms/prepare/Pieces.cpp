@@ -1,6 +1,7 @@
 #include "transforms/prepare/Pieces.h"
 
 #include "analysis/model/Names.h"
+#include "analysis/model/Quotes.h"
 #include "analysis/model/Strings.h"
 
 namespace loopweave {
@@ -66,7 +67,7 @@ static bool replaceIn(Text &text, int site, const std::string &name) {
   bool changed = false;
   for (Piece &piece : text) {
     if (piece.access == site)
-      piece = {name};
+      piece = {.text = name, .quoted = quoted(NoQuotation, name)};
     else if (replaceIn(piece.parts, site, name))
       piece.text.clear();
     else

@@ -1,10 +1,12 @@
 #include "analysis/frontend/lifetime/Allocation.h"
 
 #include "analysis/frontend/lifetime/Motion.h"
+#include "analysis/model/Names.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/CharInfo.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
 
 using namespace clang;
 
@@ -66,7 +68,14 @@ public:
     const auto position = llvm::find(declaration.decls(), &timeline.variable) - declaration.decl_begin();
     Allocation moved{editOf(context, *span), std::move(*declarators), static_cast<int>(position)};
     if (timeline.isHoisted()) moved.statement.text = withPlainLineEnds(textOf(context, *span));
+    moved.name = timeline.variable.getNameAsString();
+    if (!addSizes(timeline.variable.getInit(), moved)) return {};
     if (!llvm::all_of(uses, [&](const Use &use) { return moveAlong(use, moved); })) return {};
+    // Nobody notices that `malloc` has failed without looking.
+    if (!isTested && timeline.variable.hasInit() &&
+        roleOf(timeline.variable.getInit()->IgnoreParenCasts()) == Role::Allocate)
+      moved.sizes.clear();
+    if (!moved.sizes.empty() && hasEffects(timeline.leadingStatements())) moved.attempted = attempted;
     return moved;
   }
 
@@ -76,6 +85,21 @@ private:
   const ASTContext &context;
   const Stmt *block;
   std::set<const Stmt *> taken;
+  bool isTested = false; ///< For being null.
+  int attempted = 0;
+
+  /// Whether a caller that catches an exception could tell that the code has run. The allocations' own statements
+  /// aside.
+  bool hasEffects(const std::vector<const Stmt *> &code) const {
+    return llvm::any_of(code, [&](const Stmt *statement) {
+      Footprint footprint;
+      footprint.add(statement);
+      const auto isOutside = [&](const Touch &write) { return !write.variable || !tree.owns(*write.variable); };
+      const bool catches = llvm::any_of(tree.ancestors(statement), llvm::IsaPred<CXXTryStmt>);
+      return !taken.contains(statement) &&
+             (footprint.opaque || (catches ? !footprint.writes.empty() : llvm::any_of(footprint.writes, isOutside)));
+    });
+  }
 
   /// Its text, if that holds nothing else.
   std::optional<Span> writtenSpan(const Stmt *statement) const {
@@ -115,6 +139,50 @@ private:
     return node;
   }
 
+  /// Lists the counts that the code allocates, unless they are constants. Returns false if one has no text.
+  bool addSizes(const Stmt *code, Allocation &moved) const {
+    std::vector<const Expr *> counts;
+    for (const Stmt *node : code ? tree.within(code) : ArrayRef<const Stmt *>()) {
+      const Role role = roleOf(node);
+      if (const auto *array = dyn_cast<CXXNewExpr>(node); array && array->isArray())
+        counts.push_back(array->getArraySize().value_or(nullptr));
+      else if (role == Role::MakeSized)
+        counts.push_back(cast<CXXConstructExpr>(node)->getArg(0));
+      else if (role == Role::Resize || role == Role::MakeUnique)
+        counts.push_back(cast<CallExpr>(node)->getArg(0));
+      else if (role == Role::Allocate)
+        llvm::append_range(counts, cast<CallExpr>(node)->arguments());
+    }
+    return llvm::all_of(counts, [&](const Expr *size) {
+      if (!size || size->isEvaluatable(context) || roleOf(size->IgnoreParenImpCasts()) == Role::Size) return true;
+      const CharSourceRange range = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(size->getSourceRange()),
+                                                             context.getSourceManager(), context.getLangOpts());
+      if (range.isInvalid()) return false;
+      std::string text = withPlainLineEnds(textOf(context, {range.getBegin(), range.getEnd()}));
+      // `malloc(n * sizeof *t)` names the variable itself.
+      if (identifiersIn(text).contains(moved.name)) text = withoutSizeOf(size);
+      if (!llvm::is_contained(moved.sizes, text)) moved.sizes.push_back(text);
+      return true;
+    });
+  }
+
+  std::string withoutSizeOf(const Expr *size) const {
+    struct Folder : PrinterHelper {
+      const ASTContext *context = nullptr;
+      bool handledStmt(Stmt *node, llvm::raw_ostream &out) override {
+        const auto bytes =
+            isa<UnaryExprOrTypeTraitExpr>(node) ? cast<Expr>(node)->getIntegerConstantExpr(*context) : std::nullopt;
+        if (bytes) out << "(__SIZE_TYPE__)" << *bytes;
+        return bytes.has_value();
+      }
+    } folder;
+    folder.context = &context;
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    size->printPretty(out, &folder, context.getPrintingPolicy());
+    return text;
+  }
+
   bool moveAlong(const Use &use, Allocation &moved) {
     // `buildRegion` keeps the allocation in place if the new loops still name the variable.
     if (timeline.isInRegion(use.reference)) return use.kind != Use::Kind::Release;
@@ -125,7 +193,13 @@ private:
     const Edit edit = editOf(context, *span, withPlainLineEnds(textOf(context, *span)));
     if (tree.first(statement) < tree.first(timeline.region.statements.front())) {
       if (!isNullCheck(statement, use) && !isMovableView(statement, use) && !isFill(statement)) return false;
-      if (taken.insert(statement).second) moved.companions.push_back(edit);
+      if (!taken.insert(statement).second) return true;
+      moved.companions.push_back(edit);
+      const std::size_t sizes = moved.sizes.size();
+      if (!addSizes(statement, moved)) return false;
+      isTested |= isNullCheck(statement, use);
+      if (moved.sizes.size() > sizes || isNullCheck(statement, use))
+        attempted = static_cast<int>(moved.companions.size());
       return true;
     }
     const auto *expression = dyn_cast<Expr>(statement);
@@ -202,7 +276,7 @@ private:
     if (!canFollow(footprint) || llvm::any_of(tree.within(statement), isJump)) return false;
     if (const auto *check = dyn_cast<IfStmt>(statement))
       return !check->getElse() && !check->getInit() && tellsNull(check->getCond(), true);
-    const auto failsAssertion = [](const Stmt *node) { return libraryName(node) == "__assert_fail"; };
+    const auto failsAssertion = [](const Stmt *node) { return roleOf(node) == Role::Assertion; };
     const auto isOther = [&](const NamedDecl *used) {
       return isa<VarDecl, FieldDecl>(used) && used != &timeline.variable;
     };

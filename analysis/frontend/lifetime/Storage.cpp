@@ -42,27 +42,6 @@ bool isPlainValue(const Stmt *value) {
                     !(binary && binary->isAssignmentOp()) && llvm::all_of(value->children(), isPlainValue));
 }
 
-/// Whether making and destroying one cannot be observed, so that it can tell nobody its address.
-bool isInert(QualType type) {
-  const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (!record) return !type.isVolatileQualified() && !type->isAtomicType();
-  if (isStandard(type, "complex") || isStandard(type, "span") || isIterator(type)) return true;
-  const auto onlyCopies = [](const CXXConstructorDecl *constructor) {
-    const FunctionDecl *definition = nullptr;
-    return !constructor->isUserProvided() || !constructor->isUsed() ||
-           (constructor->hasBody(definition) && definition->hasTrivialBody() &&
-            llvm::all_of(cast<CXXConstructorDecl>(definition)->inits(),
-                         [](const CXXCtorInitializer *initializer) { return isPlainValue(initializer->getInit()); }));
-  };
-  const auto hasTemplate = llvm::any_of(record->decls(), [](const Decl *member) {
-    return isa<FunctionTemplateDecl>(member) && isa<CXXConstructorDecl>(member->getAsFunction());
-  });
-  return record->isTriviallyCopyable() && record->getNumBases() == 0 && !hasTemplate &&
-         llvm::all_of(record->ctors(), onlyCopies) && llvm::all_of(record->fields(), [](const FieldDecl *field) {
-           return isInert(field->getType()) && isPlainValue(field->getInClassInitializer());
-         });
-}
-
 std::optional<Storage> vectorStorage(QualType type, const Expr *initializer) {
   const QualType element = templateArgument(type, 0);
   const auto *construction = initializer ? dyn_cast<CXXConstructExpr>(skipCopies(initializer)) : nullptr;
@@ -129,6 +108,26 @@ std::optional<Storage> ofInertElements(std::optional<Storage> storage, bool inRo
 }
 
 } // namespace
+
+bool isInert(QualType type) {
+  const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record) return !type.isVolatileQualified() && !type->isAtomicType();
+  if (isStandard(type, "complex") || isStandard(type, "span") || knownAs(type) == Known::Iterator) return true;
+  const auto onlyCopies = [](const CXXConstructorDecl *constructor) {
+    const FunctionDecl *definition = nullptr;
+    return !constructor->isUserProvided() || !constructor->isUsed() ||
+           (constructor->hasBody(definition) && definition->hasTrivialBody() &&
+            llvm::all_of(cast<CXXConstructorDecl>(definition)->inits(),
+                         [](const CXXCtorInitializer *initializer) { return isPlainValue(initializer->getInit()); }));
+  };
+  const auto hasTemplate = llvm::any_of(record->decls(), [](const Decl *member) {
+    return isa<FunctionTemplateDecl>(member) && isa<CXXConstructorDecl>(member->getAsFunction());
+  });
+  return record->isTriviallyCopyable() && record->getNumBases() == 0 && !hasTemplate &&
+         llvm::all_of(record->ctors(), onlyCopies) && llvm::all_of(record->fields(), [](const FieldDecl *field) {
+           return isInert(field->getType()) && isPlainValue(field->getInClassInitializer());
+         });
+}
 
 const Expr *skipCopies(const Expr *initializer) {
   for (;;) {

@@ -20,6 +20,9 @@ std::optional<Storage> storageOf(const clang::VarDecl &variable, bool contents);
 /// What `new T[n]`, `malloc` or `calloc` makes.
 std::optional<Storage> heapStorageOf(const clang::Expr *allocation, clang::QualType pointer);
 
+/// Whether making and destroying one cannot be observed, so that it can tell nobody its address.
+bool isInert(clang::QualType type);
+
 /// The expression that makes the object, less the copies that C++ before C++17 has on paper.
 const clang::Expr *skipCopies(const clang::Expr *initializer);
 

@@ -33,7 +33,7 @@ Timeline::Timeline(const Tree &tree, const RegionSyntax &region, const VarDecl &
     const auto *jump = dyn_cast<GotoStmt>(node);
     const bool goesBack =
         jump && tree.first(jump->getLabel()->getStmt()) < tree.first(jump) && !isInRegion(jump->getLabel()->getStmt());
-    const bool returnsTwice = StringRef(libraryName(node)).ends_with("setjmp");
+    const bool returnsTwice = roleOf(node) == Role::ReturnsTwice;
     if (goesBack || returnsTwice || isa<IndirectGotoStmt>(node)) cycle = tree.function.getBody();
   }
 }
@@ -82,13 +82,18 @@ bool Timeline::isShared() const {
   return false;
 }
 
-Footprint Timeline::leadingCode() const {
-  Footprint footprint;
+std::vector<const Stmt *> Timeline::leadingStatements() const {
   const std::size_t from = declaration ? tree.last(declaration) : 0;
   // Declarations that are hoisted out of the region run before it.
   const std::size_t to = cycle ? std::max(tree.last(cycle), end) : end;
-  for (const Stmt *statement : tree.between(from, to))
-    if (cycle || !isInRegion(statement)) footprint.add(statement);
+  std::vector<const Stmt *> statements = tree.between(from, to);
+  if (!cycle) std::erase_if(statements, [&](const Stmt *statement) { return isInRegion(statement); });
+  return statements;
+}
+
+Footprint Timeline::leadingCode() const {
+  Footprint footprint;
+  for (const Stmt *statement : leadingStatements()) footprint.add(statement);
   return footprint;
 }
 

@@ -31,6 +31,7 @@ public:
   bool isShared() const;
 
   /// The code that can run after the declaration and before the region starts.
+  std::vector<const clang::Stmt *> leadingStatements() const;
   Footprint leadingCode() const;
 
   /// Whether a name in `used` means something else where the region starts.

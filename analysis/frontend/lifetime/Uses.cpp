@@ -124,7 +124,7 @@ private:
     if (isStandard(type, "complex") && !name.empty())
       return type.isConstQualified() && cast<Expr>(call)->isPRValue() ? use(Kind::Read, call)
                                                                       : change(Kind::Update, call);
-    if (isIterator(type) && StringRef(name).starts_with("operator"))
+    if (knownAs(type) == Known::Iterator && roleOf(call) == Role::Iterate)
       return type.isConstQualified() ? use(Kind::Read, call) : change(Kind::Update, call);
     const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(user);
     const bool isObject = isa<MemberExpr>(user) || (overloaded && overloaded->getArg(0) == node);

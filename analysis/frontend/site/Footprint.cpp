@@ -6,7 +6,6 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
-#include <clang/Basic/Builtins.h>
 #include <clang/Basic/SourceManager.h>
 
 #include <map>
@@ -60,10 +59,12 @@ bool isView(QualType type, const ASTContext &context) {
          (type->isRecordType() && !type->isDependentType() && type.isTriviallyCopyableType(context));
 }
 
-bool isAccessor(StringRef name) {
-  return llvm::is_contained({"operator[]", "operator*", "operator->", "operator bool", "at", "data", "get", "begin",
-                             "end", "cbegin", "cend", "front", "back", "size", "ssize", "empty", "extent"},
-                            name);
+bool isAccessor(const FunctionDecl *function) {
+  return llvm::is_contained(
+             {Role::Subscript, Role::At, Role::Start, Role::End, Role::Back, Role::Size, Role::IsEmpty, Role::IsSet},
+             roleOf(function)) ||
+         (roleOf(function) == Role::Iterate &&
+          llvm::is_contained({OO_Subscript, OO_Star, OO_Arrow}, function->getOverloadedOperator()));
 }
 
 const VarDecl *variableHolding(const Expr *lvalue) {
@@ -203,21 +204,22 @@ private:
   }
 
   /// Whether a callee touches nothing but its operands, and keeps the size of each container.
-  static bool isContained(const Call &call, const std::string &name) {
+  static bool isContained(const Call &call) {
     const FunctionDecl &callee = *call.callee;
     const ASTContext &context = callee.getASTContext();
     if (callee.isTrivial() || callee.hasAttr<ConstAttr>()) return true;
-    if (const unsigned builtin = callee.getBuiltinID())
-      if (context.BuiltinInfo.isConst(builtin) || context.BuiltinInfo.isConstWithoutErrnoAndExceptions(builtin) ||
-          context.BuiltinInfo.isConstWithoutExceptions(builtin))
-        return true;
-    if (llvm::is_contained(
-            {"malloc", "calloc", "aligned_alloc", "make_unique", "make_unique_for_overwrite", "__assert_fail"}, name))
+    const Role role = roleOf(&callee);
+    if (isPureMath(callee) ||
+        llvm::is_contained({Role::Allocate, Role::MakeUnique, Role::Assertion, Role::Iterate}, role))
       return true;
-    if (!isLibrary(callee) || !(callee.isInlined() || callee.isTemplateInstantiation())) return false;
+    const bool isStandards = callee.getEnclosingNamespaceContext()->isStdNamespace() && isLibrary(callee);
+    if (role == Role::None && !(isStandards && (callee.isConstexpr() || isa<CXXConstructorDecl>(callee)))) return false;
+    if (!callee.isInlined() && !callee.isTemplateInstantiation()) return false;
     if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&callee)) {
       const QualType built = constructor->getFunctionObjectParameterType();
-      if (built.isTriviallyCopyableType(context) || isStandard(built, "unique_ptr")) return true;
+      if (built.isTriviallyCopyableType(context) || role == Role::MakeFromOwned ||
+          (isStandard(built, "unique_ptr") && constructor->isMoveConstructor()))
+        return true;
       if (!isStandard(built, "vector") && !isStandard(built, "allocator")) return false;
     }
     const auto isPlain = [&](const Expr *operand) {
@@ -225,18 +227,14 @@ private:
       return type->isArithmeticType() || isStandard(type, "complex") || isStandard(type, "allocator") ||
              isStandard(type, "initializer_list") || (isStandard(type, "vector") && type.isConstQualified());
     };
-    if (StringRef(name).starts_with("operator") &&
-        isIterator((call.object ? call.object : call.arguments.front())->getType()))
-      return true;
     return llvm::all_of(call.arguments, isPlain) &&
-           (call.object ? isPlain(call.object) || isAccessor(name)
+           (call.object ? isPlain(call.object) || isAccessor(call.callee)
                         : !call.arguments.empty() || callee.isConstexpr() || isa<CXXConstructorDecl>(callee));
   }
 
   void noteUnseenCall(const Expr *expression, const Call &call) {
-    const std::string name = libraryName(expression);
-    if (call.callee && call.callee->isNoReturn() && name != "__assert_fail") footprint.leaves = true;
-    const bool contained = call.callee && isContained(call, name);
+    if (call.callee && call.callee->isNoReturn() && roleOf(call.callee) != Role::Assertion) footprint.leaves = true;
+    const bool contained = call.callee && isContained(call);
     if (!contained) footprint.opaque = true;
     const auto pass = [&](const Expr *operand) {
       const QualType type = operand->getType();
@@ -246,7 +244,7 @@ private:
       footprint.reads.push_back({pathsOf(operand), type->getPointeeType()});
       if (!type->getPointeeType().isConstQualified()) footprint.writes.push_back(footprint.reads.back());
     };
-    if (call.object && contained && isAccessor(name)) {
+    if (call.object && contained && isAccessor(call.callee)) {
       // It touches no element, though a view or an iterator has to be read.
       const QualType type = call.object->getType();
       if (isStandard(type, "vector"))
@@ -367,24 +365,10 @@ bool Footprint::answersTo(StringRef name) const {
                       [&](const Path &path) { return !std::ranges::search(path, parts, isCalled).empty(); });
 }
 
-bool isStandard(QualType type, StringRef name) {
-  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-  return record && record->isInStdNamespace() && record->getName() == name;
-}
-
-bool isIterator(QualType type) {
-  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-  if (isStandard(type, "reverse_iterator")) {
-    const QualType base = cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[0].getAsType();
-    return base->isPointerType() || isIterator(base);
-  }
-  return record && llvm::is_contained({"__normal_iterator", "__wrap_iter"}, record->getName());
-}
-
 std::string libraryName(const Stmt *call) {
   const auto *expression = dyn_cast_or_null<CallExpr>(call);
   const FunctionDecl *callee = expression ? expression->getDirectCallee() : nullptr;
-  return callee && isLibrary(*callee) ? callee->getNameAsString() : "";
+  return libraryFunction(callee) ? callee->getNameAsString() : "";
 }
 
 } // namespace loopweave::sites

@@ -1,12 +1,17 @@
 // A rough account of what some statements touch, calls included. It knows variables and types, not subscripts.
 #pragma once
 
+#include "analysis/frontend/ast/Library.h"
+#include "analysis/frontend/ast/Types.h"
+
 #include <clang/AST/Decl.h>
 #include <clang/AST/Expr.h>
 
 #include <set>
 
 namespace loopweave::sites {
+
+using namespace ast;
 
 /// A variable and the members under it, as `s.out` is spelled; `this->out` is just `out`.
 using Path = std::vector<const clang::ValueDecl *>;
@@ -40,13 +45,7 @@ struct Footprint {
   bool answersTo(llvm::StringRef name) const;
 };
 
-/// Whether `type` is the standard library's class or template `name`.
-bool isStandard(clang::QualType type, llvm::StringRef name);
-
-/// Whether `type` is the iterator of a vector or a span, or a reverse iterator over contiguous memory.
-bool isIterator(clang::QualType type);
-
-/// The name of the function that is called, if a system header declares it; `operator[]` for an operator.
+/// The plain name of the function that is called, if the table of the library has it; `operator[]` for an operator.
 std::string libraryName(const clang::Stmt *call);
 
 } // namespace loopweave::sites

@@ -103,22 +103,32 @@ std::string pragmasLeftOut(const Annotations &annotations, const ASTContext &con
   return found ? text : "";
 }
 
+/// The text of `span` with the edits made that start in it.
+std::string edited(const ASTContext &context, Span span, const std::vector<Edit> &edits) {
+  std::string text = textOf(context, span).str();
+  const unsigned begin = context.getSourceManager().getFileOffset(span.begin), end = begin + text.size();
+  for (const Edit &edit : llvm::reverse(edits))
+    if (edit.begin.offset >= begin && edit.begin.offset < end)
+      text.replace(edit.begin.offset - begin, edit.length, edit.text);
+  return text;
+}
+
 /// The text of `span` with only the line ends of `holes` left.
-std::string blanked(const ASTContext &context, Span span, std::vector<Span> holes) {
+std::string blanked(const ASTContext &context, Span span, std::vector<Span> holes, const std::vector<Edit> &edits) {
   std::ranges::sort(holes, std::less{}, &Span::begin);
   std::string text;
   SourceLocation from = span.begin;
   for (const Span &hole : holes) {
     if (hole.end <= from) continue;
     const SourceLocation begin = std::max(from, hole.begin);
-    text += textOf(context, {from, begin});
+    text += edited(context, {from, begin}, edits);
     const std::size_t lineEnds = textOf(context, {begin, hole.end}).count('\n');
     if (lineEnds > 0 || llvm::is_contained({'\r', '\n'}, *context.getSourceManager().getCharacterData(hole.end)))
       text.resize(StringRef(text).rtrim(" \t").size());
     text.append(lineEnds, '\n');
     from = hole.end;
   }
-  return withPlainLineEnds(text + textOf(context, {from, span.end}).str());
+  return withPlainLineEnds(text + edited(context, {from, span.end}, edits));
 }
 
 /// Removing the macro that made a pragma must remove nothing else.
@@ -213,7 +223,7 @@ void checkReplaceable(const Annotations &annotations, const Tree &tree, Span spa
 }
 
 Site describeText(const Annotations &annotations, const ASTContext &context, Span span, const Stmt *firstStatement,
-                  const std::vector<Span> &hoisted, const std::vector<Span> &releases) {
+                  const std::vector<Span> &hoisted, const std::vector<Span> &releases, const std::vector<Edit> &edits) {
   const SourceManager &sources = context.getSourceManager();
   const RawScan scan(context, span);
   std::vector<Span> holes = hoisted;
@@ -233,7 +243,7 @@ Site describeText(const Annotations &annotations, const ASTContext &context, Spa
   site.endLine = presumed(sources, span.end).line;
   while (isWrapper(firstStatement)) firstStatement = childrenOf(firstStatement).back();
   site.indent = Lexer::getIndentationForLine(sources.getExpansionLoc(firstStatement->getBeginLoc()), sources).str();
-  site.original = blanked(context, span, std::move(holes));
+  site.original = blanked(context, span, std::move(holes), edits);
   site.hoisted = pragmasLeftOut(annotations, context, scan.lines);
   for (const Span &declaration : hoisted)
     site.hoisted += "#line " + std::to_string(presumed(sources, declaration.begin).line) + "\n" + site.indent +

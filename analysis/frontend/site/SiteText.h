@@ -17,6 +17,6 @@ void checkReplaceable(const Annotations &annotations, const Tree &tree, Span spa
 /// Fills all of a Site but its regions. Throws `Refusal`.
 Site describeText(const Annotations &annotations, const clang::ASTContext &context, Span span,
                   const clang::Stmt *firstStatement, const std::vector<Span> &hoisted,
-                  const std::vector<Span> &releases);
+                  const std::vector<Span> &releases, const std::vector<Edit> &edits);
 
 } // namespace loopweave::sites

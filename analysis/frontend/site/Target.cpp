@@ -37,6 +37,12 @@ int yearOf(const LangOptions &language) {
 
 } // namespace
 
+bool gainsFromFusing(const ASTContext &context) {
+  const TargetInfo &machine = context.getTargetInfo();
+  return context.getLangOpts().getDefaultFPContractMode() == LangOptions::FPM_On &&
+         yearOf(context.getLangOpts()) != 1998 && (machine.getTriple().isAArch64() || machine.hasFeature("fma"));
+}
+
 Target targetOf(const ASTContext &context) {
   const TargetInfo &machine = context.getTargetInfo();
   const llvm::Triple &triple = machine.getTriple();
@@ -47,6 +53,10 @@ Target targetOf(const ASTContext &context) {
   target.sizeType = TargetInfo::getTypeName(machine.getSizeType());
   if (target.sizeType == "long unsigned int") target.sizeType = "unsigned long";
   target.architecture = llvm::Triple::getArchTypeName(triple.getArch()).str();
+  target.hasOpenMP = context.getLangOpts().OpenMP && !context.getLangOpts().OpenMPSimd;
+  target.mayFuse = context.getLangOpts().getDefaultFPContractMode() > LangOptions::FPM_On;
+  target.longBytes = static_cast<int>(machine.getLongWidth() / machine.getCharWidth());
+  target.pointerBytes = static_cast<int>(machine.getPointerWidth(LangAS::Default) / machine.getCharWidth());
   if (triple.isX86()) target.vectorBytes = machine.hasFeature("avx512f") ? 64 : machine.hasFeature("avx") ? 32 : 16;
   if (!triple.isX86() || target.vectorBytes == 64) target.vectorRegisters = 32;
 

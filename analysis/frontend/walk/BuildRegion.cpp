@@ -1,10 +1,13 @@
 // Walks a region until the walk learns nothing new, and assembles the model.
+#include "analysis/frontend/output/BuildChecks.h"
 #include "analysis/frontend/walk/ByValue.h"
 #include "analysis/frontend/walk/Formula.h"
 #include "analysis/frontend/walk/Insides.h"
+#include "analysis/frontend/walk/OpenMP.h"
 #include "analysis/frontend/walk/Variables.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
+#include "analysis/model/Relations.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -47,6 +50,10 @@ public:
     region.assumptions =
         walker.evaluator.assumptions.gist(memory.symbols.possible(walker.evaluator.assumptions.space().universe_set()));
     region.facts = anyParameters();
+    for (const Draft &draft : walker.drafts)
+      if (draft.throwing && !draft.throwing->is_empty()) include(region.throwing, *draft.throwing);
+    if (region.throwing)
+      region.throwing = region.throwing->gist(memory.symbols.possible(region.throwing->space().universe_set()));
     region.preamble = memory.preamble;
     variables.addHolders(addParameters());
     // The addresses of those may use further parameters.
@@ -55,6 +62,7 @@ public:
     keepNamedAllocations();
     addTakenNames();
     addMentions();
+    addSurroundings();
     return std::move(region);
   }
 
@@ -64,11 +72,7 @@ private:
                                [&](const Pragma &pragma) { return std::ranges::any_of(pragma.directives, test); });
   }
 
-  bool offloads() const {
-    return anyDirective([](const Directive &directive) {
-      return directive.name.starts_with("gpu") || (directive.name == "auto" && !directive.arguments.empty());
-    });
-  }
+  bool offloads() const { return memory.syntax.offloads(); }
 
   bool mayVectorize() const {
     return anyDirective(
@@ -92,10 +96,51 @@ private:
       }
   }
 
+  /// The clause says how partial results are combined, and the new loops go by what the statements do.
+  void addReduction(const ReductionClause &clause, int variable, SourceLoop &loop) {
+    Variable &reduced = region.variables[variable];
+    const auto refuse = [&](const Location &at, const std::string &why) {
+      throw Refusal(loop.openmp->location, "the reduction of '" + reduced.name + "' cannot be kept: " + why,
+                    {{at, "here"}});
+    };
+    for (const Draft &draft : walker.drafts)
+      for (const Access &access : draft.statement.accesses) {
+        if (access.variable != variable || !contains(draft.statement.loops, count(region.loops)) ||
+            access.cells.is_empty())
+          continue;
+        if (access.reduction == Reduction::None)
+          refuse(access.location, "this use of it is no sum, product, minimum, maximum or bitwise update of a number");
+        if (!clause.admits(access.reduction)) refuse(access.location, "the loop updates it by another operation");
+      }
+    if (!reduced.combiner.empty() && reduced.combiner != clause.declared)
+      refuse(reduced.location, "another loop combines it in another way");
+    reduced.combiner = clause.declared;
+    loop.openmp->reductions.push_back(variable);
+  }
+
+  /// What depends on the code around the region and on the functions that it calls.
+  void addSurroundings() {
+    const SourceManager &files = memory.context.getSourceManager();
+    std::set<const FunctionDecl *> followed;
+    std::vector<const Stmt *> bodies;
+    for (const auto &[frame, callee] : lessons.callees)
+      if (!files.isInSystemHeader(callee->getLocation()) && followed.insert(callee).second)
+        bodies.push_back(callee->getBody());
+    const FileID file = files.getFileID(files.getExpansionLoc(memory.syntax.statements.front()->getBeginLoc()));
+    region.fusions = memory.syntax.fusions->editsIn(bodies, file);
+    region.spellsFusing =
+        !region.fusions.empty() || !memory.syntax.fusions->editsIn(memory.syntax.statements, file).empty();
+    region.buildChecks = output::buildChecksFor(memory.sema, memory.syntax, followed, memory.elementTypes);
+    region.noThreads = obstacleToThreads(memory.source, memory.syntax);
+    region.usesFloatingPoint = walker.evaluator.usesFloatingPoint && !runsOnDevice(memory.syntax);
+  }
+
   void addLoops() {
     for (LoopDraft &draft : walker.loops) {
-      for (const Place &place : draft.reductions)
-        llvm::append_range(draft.loop.openmp->reductions, variables.at(place));
+      for (const ReductionClause &clause : draft.reductions)
+        for (const int variable : variables.at(clause.place)) addReduction(clause, variable, draft.loop);
+      for (const int object : draft.lastPrivates)
+        llvm::append_range(draft.loop.openmp->lastPrivates, variables.at({object}));
       region.loops.push_back(draft.loop);
     }
     for (const Draft &draft : walker.drafts)
@@ -122,6 +167,7 @@ private:
     };
     const auto noteText = [&](const std::string &text) { collectNames({{text}}, names); };
     noteSet(region.assumptions);
+    if (region.throwing) noteSet(*region.throwing);
     std::ranges::for_each(region.conditions, noteText);
     for (FinalValue &value : region.finalValues) {
       noteValue(value.value);

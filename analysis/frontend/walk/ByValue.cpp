@@ -6,14 +6,10 @@ namespace loopweave::walk {
 
 static const CallExpr *asExtremum(const Expr *expression) {
   const auto *call = dyn_cast<CallExpr>(expression->IgnoreParens());
-  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-  if (!callee || !callee->isInStdNamespace() || !callee->getIdentifier() || !call->isGLValue() ||
-      !call->getType()->isRealFloatingType() || call->getBeginLoc().isMacroID())
-    return nullptr;
-  const StringRef name = callee->getName();
-  const bool isExtremum =
-      call->getNumArgs() == 2 ? name == "min" || name == "max" : call->getNumArgs() == 3 && name == "clamp";
-  return isExtremum ? call : nullptr;
+  const bool isExtremum = llvm::is_contained({Role::Min, Role::Max, Role::Clamp}, roleOf(call));
+  return isExtremum && call->isGLValue() && call->getType()->isRealFloatingType() && !call->getBeginLoc().isMacroID()
+             ? call
+             : nullptr;
 }
 
 static void wrap(Memory &memory, Draft &draft, const Expr *value) {
@@ -33,7 +29,8 @@ static void wrap(Memory &memory, Draft &draft, const Expr *value) {
     memory.preamble.push_back({name,
                                {{"const auto " + name + " = [](" + parameters + ") { return ::std::" + function + "(" +
                                  arguments + "); };"}}});
-  draft.marks[call->getCallee()->IgnoreParenImpCasts()].replacement = {{name}};
+  draft.marks[call->getCallee()->IgnoreParenImpCasts()] = {
+      .replacement = {{name}}, .expansion = {}, .changesType = true};
 }
 
 void callByValue(Memory &memory, Draft &draft) {

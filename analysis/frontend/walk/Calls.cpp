@@ -4,7 +4,6 @@
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/Attr.h>
-#include <clang/Basic/Builtins.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -14,39 +13,6 @@ using namespace clang;
 
 namespace loopweave::walk {
 namespace {
-
-bool isMathFunction(const FunctionDecl &function) {
-  const ASTContext &context = function.getASTContext();
-  const unsigned id = function.getBuiltinID();
-  if (id && (context.BuiltinInfo.isConst(id) || context.BuiltinInfo.isConstWithoutErrnoAndExceptions(id) ||
-             context.BuiltinInfo.isConstWithoutExceptions(id)))
-    return true;
-  // Also those that the compiler has no builtin for, and all of them under -fno-builtin.
-  const SourceManager &files = context.getSourceManager();
-  const SourceLocation declared = files.getExpansionLoc(function.getCanonicalDecl()->getLocation());
-  const auto isNumber = [](QualType type) { return type->isArithmeticType(); };
-  return function.isExternC() && files.isInSystemHeader(declared) && function.getReturnType()->isFloatingType() &&
-         std::ranges::all_of(function.parameters(), isNumber, &ParmVarDecl::getType) &&
-         std::ranges::any_of(
-             function.parameters(), [](QualType type) { return type->isFloatingType(); }, &ParmVarDecl::getType);
-}
-
-/// It ends a failed assertion, or tells the compiler something.
-bool isHarmless(const FunctionDecl &function) {
-  static const std::set<std::string> names = {"__assert_fail",
-                                              "__assert",
-                                              "__assert_rtn",
-                                              "__assert_func",
-                                              "_assert",
-                                              "_wassert",
-                                              "__glibcxx_assert_fail",
-                                              "__libcpp_verbose_abort",
-                                              "__builtin_unreachable",
-                                              "__builtin_prefetch",
-                                              "__builtin_assume",
-                                              "__builtin_is_constant_evaluated"};
-  return names.contains(function.getNameAsString());
-}
 
 bool isDeclaredPure(const FunctionDecl &function) {
   return function.hasAttr<ConstAttr>() || function.hasAttr<PureAttr>();
@@ -148,16 +114,22 @@ Value Evaluator::evaluateCall(const CallExpr *call) {
   Call parts = describe(call);
   if (!parts.callee && !parts.object) parts.callee = read(call->getCallee()).function;
   const FunctionDecl *callee = parts.callee;
-  checks += callee && (isHarmless(*callee) || isDeclaredPure(*callee));
-  if (callee && isHarmless(*callee)) return {};
-  if (callee)
-    if (const auto known = callLibrary(call, parts)) return *known;
+  const Role role = roleOf(callee);
+  const bool isHarmless = role == Role::Assertion || role == Role::Hint;
+  checks += callee && (isHarmless || isDeclaredPure(*callee));
+  if (isHarmless) {
+    for (const Expr *argument : parts.arguments)
+      if (callee->isVariadic() && argument->HasSideEffects(context, false)) evaluate(argument);
+    return {};
+  }
+  if (role != Role::None)
+    if (const auto known = callLibrary(call, role, parts)) return *known;
 
   std::vector<const Expr *> operands = parts.arguments;
   if (parts.object) operands.insert(operands.begin(), parts.object);
   std::vector<Value> values;
   for (const Expr *operand : operands) values.push_back(evaluate(operand));
-  if (callee && isMathFunction(*callee)) return callPure(call, callee, operands, values);
+  if (callee && isPureMath(*callee)) return callPure(call, callee, operands, values);
 
   const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
   if (method && method->isTrivial() && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
@@ -194,8 +166,9 @@ Value Evaluator::evaluateCall(const CallExpr *call) {
     unknownCall = earlier;
     return callUnknown(call, callee, operands, values);
   } else if (before && trace.effects.size() > effects) {
+    const bool leaves = llvm::any_of(llvm::drop_begin(trace.effects, effects), std::mem_fn(&Effect::leaves));
     trace.effects.resize(effects);
-    addEffect(call, "the call to '" + callee->getNameAsString() + "', which has effects of its own");
+    addEffect(call, "the call to '" + callee->getNameAsString() + "', which has effects of its own", leaves);
   }
   return result;
 }
@@ -203,7 +176,7 @@ Value Evaluator::evaluateCall(const CallExpr *call) {
 Value Evaluator::callPure(const Expr *call, const FunctionDecl *callee, const std::vector<const Expr *> &arguments,
                           const std::vector<Value> &values) {
   trace.calls = true;
-  const bool isMath = isMathFunction(*callee);
+  const bool isMath = isPureMath(*callee);
   const std::string name = callee->getNameAsString();
   if (!isMath) addHostOnly(call, "the call to '" + name + "', whose body is not visible");
   if (!isMath && !callee->hasAttr<ConstAttr>()) {
@@ -233,25 +206,9 @@ Value Evaluator::callUnknown(const Expr *call, const FunctionDecl *callee, const
   const std::string description = callee     ? "the call to '" + callee->getNameAsString() + "', " + why
                                   : indirect ? "the call through '" + memory.source.spell(indirect->getCallee()) + "'"
                                              : "'" + memory.source.spell(call) + "'";
-  addEffect(call, description);
+  addEffect(call, description, callee && callee->isNoReturn());
   addHostOnly(call, description);
-  // Output and the end of the program change nothing that a region reads.
-  static const std::set<std::string> quiet = {"printf",
-                                              "fprintf",
-                                              "puts",
-                                              "fputs",
-                                              "putchar",
-                                              "fputc",
-                                              "putc",
-                                              "fflush",
-                                              "fwrite",
-                                              "rand",
-                                              "drand48",
-                                              "random",
-                                              "omp_get_thread_num",
-                                              "omp_get_wtime"};
-  const bool isQuiet =
-      callee && (callee->isNoReturn() || (callee->isExternC() && quiet.contains(callee->getNameAsString())));
+  const bool isQuiet = callee && (callee->isNoReturn() || roleOf(callee) == Role::Quiet);
   if (!isQuiet && !unknownCall) unknownCall = trace.effects.back();
   for (const auto &[argument, value] : llvm::zip(arguments, values)) {
     touchRun(value, std::nullopt, false, argument);
@@ -267,15 +224,18 @@ Value Evaluator::callUnknown(const Expr *call, const FunctionDecl *callee, const
   return call->isGLValue() ? temporary(call, {}) : unknown(call->getType());
 }
 
-void Evaluator::checkDestructor(QualType type, const Stmt *at) {
-  while (isArray(type) || knownAs(type) == Known::Vector || knownAs(type) == Known::Smart) type = elementOf(type);
+void Evaluator::checkDestructor(QualType type, const Stmt *at, int depth) {
+  while (isArray(type) || ownsPlainly(type)) type = elementOf(type);
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-  if (!record || record->hasTrivialDestructor()) return;
+  if (!record || !record->hasDefinition() || record->hasTrivialDestructor()) return;
   const CXXDestructorDecl *destructor = record->getDestructor();
-  if (destructor && (destructor->isDefaulted() || destructor->hasTrivialBody())) {
+  if (destructor && depth < limits::CallDepth && knownAs(type) == Known::None &&
+      (destructor->isDefaulted() || destructor->hasTrivialBody())) {
+    // A class may own others of its own kind.
     for (const FieldDecl *field : record->fields())
-      if (knownAs(field->getType()) != Known::Smart) checkDestructor(field->getType(), at);
-    for (const CXXBaseSpecifier &base : record->bases()) checkDestructor(base.getType(), at);
+      if (!ownsPlainly(field->getType()) || elementOf(field->getType())->getAsCXXRecordDecl() != record)
+        checkDestructor(field->getType(), at, depth + 1);
+    for (const CXXBaseSpecifier &base : record->bases()) checkDestructor(base.getType(), at, depth + 1);
     return;
   }
   addEffect(at, "the destructor of '" + record->getNameAsString() + "'");

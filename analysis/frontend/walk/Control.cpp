@@ -53,9 +53,9 @@ void Evaluator::refuse(const Stmt *at, const std::string &message, std::vector<N
   refusal = Diagnostic{memory.source.locate(at), message, std::move(notes)};
 }
 
-void Evaluator::addEffect(const Stmt *at, const std::string &description) {
+void Evaluator::addEffect(const Stmt *at, const std::string &description, bool leaves) {
   const std::string callee = inText() ? "" : " in '" + frames[textFrames].function->getNameAsString() + "'";
-  trace.effects.push_back({memory.source.locate(anchor(at)), description + callee});
+  trace.effects.push_back({memory.source.locate(anchor(at)), description + callee, leaves});
   changes++;
 }
 
@@ -247,7 +247,7 @@ void Evaluator::execute(const Stmt *statement) {
     const Value value = result->getRetValue() ? evaluate(result->getRetValue()) : Value();
     if (inText()) {
       // The model goes on as if it had not returned: nothing that follows may run any earlier.
-      addEffect(result, "the 'return' out of the loop");
+      addEffect(result, "the 'return' out of the loop", true);
       noteEscape(value, std::nullopt);
       return;
     }

@@ -40,7 +40,7 @@ Text valueText(const Source &source, const Declarator &declarator, const Marks &
   if (declarator.variable->isImplicit())
     return around("(" + source.spell(type) + ")(", source.render(declarator.initializer, marks), ")");
   if (list && !type->isArrayType()) {
-    Text text = {{isCxx ? source.spell(type) : "(" + source.spell(type) + ")"}};
+    Text text = {{isCxx && !type->isVectorType() ? source.spell(type) : "(" + source.spell(type) + ")"}};
     append(text, source.render(list, marks));
     return text;
   }
@@ -68,10 +68,21 @@ Text valueText(const Source &source, const Declarator &declarator, const Marks &
   return text;
 }
 
+/// A parameter that is given a constant does not become one: Clang would round its products, where it has fused them.
+QualType typeOfCopy(const Declarator &declarator) {
+  const QualType type = declarator.variable->getType(), value = type.getNonReferenceType();
+  const Expr *argument = isa<ParmVarDecl>(declarator.variable) ? declarator.initializer : nullptr;
+  const auto *temporary = dyn_cast_or_null<MaterializeTemporaryExpr>(argument);
+  if (temporary) argument = temporary->getSubExpr();
+  const bool becomesConstant = argument && argument->isPRValue() && value->isRealType() &&
+                               argument->isEvaluatable(declarator.variable->getASTContext());
+  return becomesConstant ? value.getCanonicalType().getUnqualifiedType() : type;
+}
+
 } // namespace
 
 Text textOf(const Source &source, const Declarator &declarator, const Marks &marks, int site) {
-  const QualType type = declarator.variable->getType();
+  const QualType type = typeOfCopy(declarator);
   const auto written = declarator.whole ? source.spanOf({declarator.whole}) : std::nullopt;
   if (written && site < 0)
     return source.render({declarator.whole}, source.spanOf(declarator.whole->getSourceRange()), marks);

@@ -27,6 +27,7 @@ struct Predicate {
 struct Draft {
   Statement statement; ///< All but its accesses and the text of its code.
   std::vector<Touch> touches;
+  std::optional<isl::set> throwing;
   std::vector<const clang::Stmt *> code;
   std::optional<Span> span;
   bool continues = false;               ///< It has a `continue` that ends it.

@@ -44,10 +44,11 @@ struct Trace {
   std::vector<Touch> touches;
   std::vector<Effect> effects, hostOnly;
   std::vector<Redirection> redirections;
-  std::set<int> assigned; ///< Substituted scalars that it may assign.
-  bool readsRows = false; ///< It loads a row from a table, which is not among the touches.
-  bool calls = false;     ///< It calls a math function.
-  bool costly = false;    ///< It calls a function that is declared `const` or `pure`, and must not do so more often.
+  std::set<int> assigned;           ///< Substituted scalars that it may assign.
+  std::optional<isl::set> throwing; ///< The parameters with which one of its allocations does.
+  bool readsRows = false;           ///< It loads a row from a table, which is not among the touches.
+  bool calls = false;               ///< It calls a math function.
+  bool costly = false; ///< It calls a function that is declared `const` or `pure`, and must not do so more often.
 
   bool changesMemory() const { return !effects.empty() || std::ranges::any_of(touches, &Touch::isWrite); }
   /// It can run at any time, and any number of times.
@@ -145,10 +146,13 @@ public:
   /// Set while a loop header or a condition around loops is evaluated. Conditions then become exact where they can, at
   /// the price of these needs.
   std::optional<std::vector<Need>> structuralNeeds;
-  bool isPredicated = false; ///< A condition on data stands around the statement, which may not run at all.
+  bool isPredicated = false;   ///< A condition on data stands around the statement, which may not run at all.
+  bool inUsersThreads = false; ///< In a loop that the user's own OpenMP runs on threads, which no exception leaves.
+  bool usesFloatingPoint = false;
   std::set<int> substitutedLocals;
-  std::set<int> namedOnce;     ///< By the statement. Nothing sees its own copy of such a scalar change, as in `*p++`.
-  std::set<int> outerCounters; ///< Tracked though others can reach them.
+  std::set<int> namedOnce; ///< By the statement. Nothing sees its own copy of such a scalar change, as in `*p++`.
+  std::map<Node, int> privateCopies; ///< By variable, inside the loops whose OpenMP clauses call for them.
+  std::set<int> outerCounters;       ///< Tracked though others can reach them.
 
   std::vector<Part> assumedUnwritten;
   std::vector<std::pair<int, Polynomial>> dividedDimensions; ///< As in `i / w`, by position.
@@ -173,7 +177,7 @@ private:
 
   void executeSwitch(const clang::SwitchStmt *choice);
   void leave(std::vector<Flow> *destination);
-  void addEffect(const Stmt *at, const std::string &description);
+  void addEffect(const Stmt *at, const std::string &description, bool leaves = false);
   void addHostOnly(const Stmt *at, const std::string &description);
   const Stmt *anchor(const Stmt *node) const { return inText() ? node : frames[textFrames].call; }
   bool inText() const { return frames.size() == textFrames; }
@@ -197,6 +201,7 @@ private:
   Value evaluateCast(const clang::CastExpr *cast);
   Value evaluateUnary(const clang::UnaryOperator *operation);
   Value evaluateBinary(const clang::BinaryOperator *operation);
+  Value evaluateFusion(const Fusion &fusion, QualType type);
   Value evaluateList(const Expr *list, llvm::ArrayRef<Expr *> values);
   Value update(const Expr *lvalue, const Value &pointer, bool yieldsOld, const std::function<Value(Value)> &change);
   Value temporary(const Expr *expression, Value value);
@@ -223,6 +228,7 @@ private:
   Value loadFrom(const Place &place, QualType type, const Expr *lvalue);
   Value loadRow(const Place &place, QualType type);
   std::optional<Spelling> spellIfInvariant(const Place &place);
+  std::optional<std::string> conditionForReading(const std::string &element, bool isSure);
   Value lookUp(const Value &whole, llvm::ArrayRef<Step> path, QualType type);
   void assign(const Place &place, const Value &value, bool surely);
   Touch *touch(const Place &place, QualType type, bool isWrite, const Expr *lvalue, bool certain);
@@ -254,20 +260,25 @@ private:
                     const std::vector<Value> &values);
   Value callPure(const Expr *call, const clang::FunctionDecl *callee, const std::vector<const Expr *> &arguments,
                  const std::vector<Value> &values);
-  void checkDestructor(QualType type, const Stmt *at);
+  void checkDestructor(QualType type, const Stmt *at, int depth = 0);
 
   // Library.cpp
-  std::optional<Value> callLibrary(const clang::CallExpr *call, const Call &parts);
-  std::optional<Value> callContainer(const clang::CallExpr *call, const std::string &name, const Call &parts);
+  std::optional<Value> callLibrary(const clang::CallExpr *call, Role role, Call parts);
+  Value callContainer(const clang::CallExpr *call, Role role, const Call &parts);
+  Value changeVector(const clang::CallExpr *call, Role role, const Call &parts);
   Value callSwap(const clang::CallExpr *call, const clang::FunctionDecl *callee,
                  const std::vector<const Expr *> &operands);
-  std::optional<Value> callIterator(const clang::CallExpr *call, const Call &parts);
-  std::optional<Value> callOnNumbers(const clang::CallExpr *call, const std::string &name, const Call &parts);
-  std::optional<Value> callOnRuns(const std::string &name, const Call &parts);
-  std::optional<Value> callAlgorithm(const clang::CallExpr *call, const std::string &name, const Call &parts);
+  Value callIterator(const clang::CallExpr *call, const Call &parts);
+  std::optional<Value> callExtremum(const clang::CallExpr *call, Role role, const Call &parts);
+  Value callOnComplex(Role role, const Call &parts);
+  Value callOnRuns(Role role, const Call &parts);
+  Value callAlgorithm(const clang::CallExpr *call, Role role, const Call &parts);
   bool release(const Value &pointer);
   Value sizeOfRow(const Value &row, bool isBound);
   std::optional<Value> constructKnown(const clang::CXXConstructExpr *construction);
+  std::optional<Value> constructFromRun(const clang::CXXConstructExpr *construction,
+                                        const std::vector<const Expr *> &arguments);
+  Value countOf(const Expr *written);
   Value read(const Expr *expression);
   Value elementsOf(const Expr *container);
   Value allocate(const Expr *at, QualType element, const Value &size);
@@ -284,15 +295,16 @@ private:
   int checks = 0;        ///< Counts the assertions and the calls that are declared pure.
   int doubtfulExits = 0; ///< Counts the jumps that depend on data.
   int exits = 0;
-  int changes = 0;                 ///< Counts the writes and effects.
-  std::vector<int> changedObjects; ///< Each store to a tracked object.
-  bool makesSites = true;          ///< Off for expressions that are not in the text of the statement or its callees.
-  bool isRedirecting = false;      ///< A load has been sent on to the first contents of a swapped place.
+  int changes = 0;                  ///< Counts the writes and effects.
+  std::vector<int> changedObjects;  ///< Each store to a tracked object.
+  bool makesSites = true;           ///< Off for expressions that are not in the text of the statement or its callees.
+  const Expr *readAtOnce = nullptr; ///< The lvalue that is being evaluated only to be loaded.
+  bool isRedirecting = false;       ///< A load has been sent on to the first contents of a swapped place.
   std::vector<DataInteger> dataIntegers;
   std::map<Polynomial, int> rowsBySize; ///< The unknown length of a row, and the object that holds the rows.
   std::map<const clang::VarDecl *, std::optional<Value>> initializers;
-  std::map<std::string, isl::set> reachedElements; ///< By text, the parameters with which the original reads one.
   long steps = 0;
+  int nesting = 0;
 };
 
 } // namespace loopweave::walk

@@ -17,6 +17,18 @@ namespace {
 
 constexpr std::size_t LongestTable = 32;
 
+/// It is no `operator new` or `operator delete` of a class.
+bool isLibrarys(const FunctionDecl *allocator) {
+  return allocator && allocator->isReplaceableGlobalAllocationFunction();
+}
+
+/// A product that a variable or a call brings into a sum was rounded. In one expression with the sum it would not be.
+void keepRounding(Value &term, const Expr *written) {
+  if (term.kind == Value::Kind::Invariant && term.text.find(" * ") != std::string::npos &&
+      isa<DeclRefExpr, MemberExpr, CallExpr>(written->IgnoreParenCasts()))
+    term.text = "__extension__({ " + term.text + "; })";
+}
+
 /// The expression that another one merely wraps.
 const Expr *wrapped(const Expr *expression) {
   if (const Expr *inner = expression->IgnoreParens(); inner != expression) return inner;
@@ -36,6 +48,10 @@ Value Evaluator::evaluate(const Expr *expression) {
     throw Refusal(memory.source.locate(anchor(expression)), "the region and its calls have more than " +
                                                                 std::to_string(limits::EvaluatedExpressions) +
                                                                 " expressions");
+  const llvm::SaveAndRestore deeper(nesting, nesting + 1);
+  if (nesting > limits::ExpressionDepth)
+    throw Refusal(memory.source.locate(anchor(expression)),
+                  "this expression nests deeper than the limit of " + std::to_string(limits::ExpressionDepth));
   const QualType type = expression->getType();
   const auto integer = expression->isPRValue() && !type.isNull() ? integerType(context, type) : std::nullopt;
   if (Expr::EvalResult result;
@@ -45,6 +61,7 @@ Value Evaluator::evaluate(const Expr *expression) {
     if (number.isUnsigned() && integer->bits == 64 && number.isSignBitSet()) value.wraps = integer;
     return value.number.overflowed ? unknown(type) : value;
   }
+  usesFloatingPoint |= !type.isNull() && (type->hasFloatingRepresentation() || knownAs(type) == Known::Complex);
   const std::size_t firstInteger = dataIntegers.size(), firstTouch = trace.touches.size();
   const std::pair changesBefore(changes, changedObjects.size());
   const int checksBefore = checks;
@@ -171,10 +188,11 @@ Value Evaluator::dispatch(const Expr *expression) {
     execute({body.begin(), body.end() - (result ? 1 : 0)});
     return result ? evaluate(result) : Value();
   }
-  if (const auto *created = dyn_cast<CXXNewExpr>(expression); created && created->getNumPlacementArgs() == 0) {
+  if (const auto *created = dyn_cast<CXXNewExpr>(expression);
+      created && created->getNumPlacementArgs() == 0 && isLibrarys(created->getOperatorNew())) {
     if (created->getInitializer()) noteEscape(evaluate(created->getInitializer()), std::nullopt);
     return allocate(created, created->getAllocatedType(),
-                    created->getArraySize() ? evaluate(*created->getArraySize()) : Value());
+                    created->getArraySize() ? countOf(*created->getArraySize()) : Value());
   }
   if (isa<UnaryExprOrTypeTraitExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr, NoInitExpr, ImaginaryLiteral,
           IntegerLiteral, SourceLocExpr>(expression))
@@ -191,17 +209,20 @@ Value Evaluator::dispatch(const Expr *expression) {
     }
   if (isa<ShuffleVectorExpr, ConvertVectorExpr>(expression)) return {};
   if (const auto *ending = dyn_cast<CXXDeleteExpr>(expression);
-      ending && !ending->getDestroyedType().isDestructedType() && release(values[0]))
+      ending && !ending->getDestroyedType().isDestructedType() && isLibrarys(ending->getOperatorDelete()) &&
+      release(values[0]))
     return {};
   if (!isa<CXXThrowExpr>(expression)) return callUnknown(expression, nullptr, operands, values);
   // Whatever the making of the exception changes, the region is over by then.
   unknownCall = earlier;
-  addEffect(expression, "the 'throw'");
+  addEffect(expression, "the 'throw'", true);
   addHostOnly(expression, "a 'throw'");
   return {};
 }
 
 std::optional<int> Evaluator::objectOf(const VarDecl &variable) {
+  if (const auto copy = privateCopies.find(nodeOf(variable.getCanonicalDecl())); copy != privateCopies.end())
+    return copy->second;
   for (const Frame &frame : llvm::reverse(frames))
     if (const auto object = memory.findInner(&variable, frame.id)) return object;
   return memory.outer(variable);
@@ -232,6 +253,7 @@ Value Evaluator::evaluateName(const DeclRefExpr *reference) {
   if (const FieldDecl *field = frames.back().call ? captureOf(*frames.back().function, variable) : nullptr)
     if (!object || variable->isInitCapture() || !memory.isSameAsCaptured(*variable, *field))
       return memberOf(frames.back().self, *field, reference);
+  if (object && memory[*object].isPrivateCopy) return Value::of(Place{*object});
   if (!object || memory[*object].kind == Object::Kind::Outer) {
     // A statement's own copy of a scalar is not what a callee sees under that name.
     if (object && !inText() && isSubstituted(*object)) moveToMemory(*object);
@@ -286,6 +308,8 @@ std::optional<Value> Evaluator::evaluateOutside(const Expr *expression, bool isC
   const llvm::SaveAndRestore outerChanges(changes);
   const llvm::SaveAndRestore outerDomain(domain, universe(0));
   const llvm::SaveAndRestore outerFlow(flow, Flow{.may = domain, .values = flow.values});
+  // No swap has been made yet.
+  const llvm::SaveAndRestore unswapped(isRedirecting, true);
   const llvm::SaveAndRestore outerNeeds(structuralNeeds, std::optional<std::vector<Need>>());
   // It is not part of the statement's text, so nothing in it is a site.
   const llvm::SaveAndRestore noSites(makesSites, false);
@@ -473,11 +497,26 @@ Value Evaluator::evaluateBinary(const BinaryOperator *operation) {
       return convert(arithmetic(kind, convert(old, type, compound->getComputationLHSType()), value, wide), wide, type);
     });
   }
-  const Value first = evaluate(left), second = evaluate(right);
+  if (const std::optional<Fusion> fusion = memory.source.fusionAt(operation)) return evaluateFusion(*fusion, type);
+  Value first = evaluate(left), second = evaluate(right);
   if (kind == BO_Comma) return second;
+  if (operation->isAdditiveOp()) keepRounding(first, left), keepRounding(second, right);
   if (operation->isPtrMemOp()) return {};
   if (type->isPointerType()) return left->getType()->isPointerType() ? offset(first, second) : offset(second, first);
   return left->getType()->isPointerType() ? distance(first, second) : arithmetic(kind, first, second, type);
+}
+
+Value Evaluator::evaluateFusion(const Fusion &fusion, QualType type) {
+  std::vector<Value> values;
+  std::string text = fusion.texts[0];
+  bool isInvariant = true;
+  for (const auto &[operand, after] : llvm::zip(fusion.operands, llvm::drop_begin(fusion.texts))) {
+    values.push_back(evaluate(operand));
+    keepRounding(values.back(), operand);
+    isInvariant &= values.back().kind == Value::Kind::Invariant;
+    text += values.back().text + after;
+  }
+  return isInvariant ? invariant(text, type, values) : Value();
 }
 
 Value Evaluator::evaluateList(const Expr *list, llvm::ArrayRef<Expr *> values) {

@@ -13,16 +13,21 @@ namespace {
 
 const CallExpr *callOf(const Node &node) { return cast<CallExpr>(static_cast<const Expr *>(node.first)); }
 
-/// It can stand for a pointer or reference parameter at each use: it names an array, and no element that may move.
-bool isPlainName(const Expr *argument, const Marks &marks) {
-  return !findNode(argument, [&](const Stmt *node) {
-    if (marks.contains(node) && (marks.at(node).access >= 0 || !marks.at(node).expansion.empty())) return true;
-    if (const auto *call = dyn_cast<CXXMemberCallExpr>(node))
-      return !isHandle(call->getObjectType()) && !isArray(call->getObjectType());
-    if (const auto *unary = dyn_cast<UnaryOperator>(node)) return unary->isIncrementDecrementOp();
-    if (const auto *binary = dyn_cast<BinaryOperator>(node)) return binary->isAssignmentOp();
-    return !isa<DeclRefExpr, MemberExpr, CXXThisExpr, CastExpr, ParenExpr, IntegerLiteral, ArraySubscriptExpr>(node);
+/// Whether the code binds a reference to the variable that could tell a constant from a variable, or a copy from it.
+bool isBoundIn(const Stmt *code, const VarDecl &variable) {
+  std::set<const Stmt *> reads;
+  return findNode(code, [&](const Stmt *node) {
+    const auto *load = dyn_cast<CastExpr>(node);
+    if ((load && load->getCastKind() == CK_LValueToRValue) || roleOf(node) != Role::None)
+      for (const Stmt *operand : node->children()) reads.insert(cast<Expr>(operand)->IgnoreParenImpCasts());
+    return isa<DeclRefExpr>(node) && variableOf(node) == &variable && !reads.contains(node);
   });
+}
+
+/// The text of an object or a pointer, converted as the call converts it.
+Text asPassed(const Source &source, const Expr *argument, const Text &text, const FunctionDecl &callee) {
+  if (!isConvertedFor(argument, callee)) return variableOf(argument) ? text : around("(", text, ")");
+  return around("((" + source.spell(argument->getType()) + (argument->isGLValue() ? " &" : "") + ")(", text, "))");
 }
 
 } // namespace
@@ -30,6 +35,25 @@ bool isPlainName(const Expr *argument, const Marks &marks) {
 Helpers::Helpers(Memory &memory, const Lessons &lessons, const std::set<std::string> &declaredNames)
     : memory(memory), lessons(lessons), declaredNames(declaredNames) {
   for (const auto &[node, frame] : lessons.frames) calls[frame] = node;
+}
+
+/// The argument can stand for its parameter at each use: it names no element that may move, and has the same value all
+/// through the call.
+bool Helpers::isPlainName(const Expr *argument, const Marks &marks, const CallExpr *call) {
+  return !findNode(argument, [&](const Stmt *node) {
+    if (marks.contains(node) && (marks.at(node).access >= 0 || !marks.at(node).expansion.empty())) return true;
+    if (const auto *method = dyn_cast<CXXMemberCallExpr>(node))
+      return !isHandle(method->getObjectType()) && !isArray(method->getObjectType());
+    if (const auto *unary = dyn_cast<UnaryOperator>(node)) return unary->isIncrementDecrementOp();
+    if (const auto *binary = dyn_cast<BinaryOperator>(node)) return binary->isAssignmentOp();
+    // The model relies on a pointer in memory staying as it is.
+    if (const auto *load = dyn_cast<CastExpr>(node); load && load->getCastKind() == CK_LValueToRValue) {
+      const VarDecl *variable = variableOf(load);
+      return variable ? !memory.isOnlyNamed(*variable) || modifiedIn(call).contains(variable)
+                      : !load->getType()->isPointerType();
+    }
+    return !isa<DeclRefExpr, MemberExpr, CXXThisExpr, CastExpr, ParenExpr, IntegerLiteral, ArraySubscriptExpr>(node);
+  });
 }
 
 /// Its variables can be renamed, and each `return` can become a `break`.
@@ -112,7 +136,11 @@ void Helpers::expand(Draft &draft, bool all) {
 
 void Helpers::expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed) {
   if (draft.redirected.contains(frame))
-    for (const auto &[node, text] : draft.redirected[frame]) draft.marksIn(frame)[node].replacement = {{text}};
+    for (const auto &[node, text] : draft.redirected[frame]) {
+      Mark &mark = draft.marksIn(frame)[node];
+      mark.replacement = {{text}};
+      mark.changesType = true;
+    }
   // Calls are numbered as they are entered, so those in an argument come first.
   for (const int callee : needed)
     if (calls.at(callee).second == frame) {
@@ -136,12 +164,16 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
   };
   Text start;
 
+  const CallExpr *written = callOf(calls.at(frame));
   std::string self = outerSelf;
-  if (call.object && !isLambdaCallOperator(&function) && !isa<CXXThisExpr>(call.object->IgnoreParenImpCasts())) {
-    const Text object = source.render(call.object, outer);
-    self = isPlainName(call.object, outer) ? plainText(object) : memory.nameFor(&function, frame, "self");
-    if (!isPlainName(call.object, outer))
-      append(start, around("auto &&" + self + " = ", object, "; (void)" + self + "; "));
+  const bool isOnThis = call.object && isa<CXXThisExpr>(call.object->IgnoreParenImpCasts());
+  if (call.object && !isLambdaCallOperator(&function) && (!isOnThis || isConvertedFor(call.object, function))) {
+    const Text object =
+        asPassed(source, call.object,
+                 isOnThis ? Text{{self.empty() ? "this" : self}} : source.render(call.object, outer), function);
+    const bool isPlain = isPlainName(call.object, outer, written);
+    self = isPlain ? plainText(object) : memory.nameFor(&function, frame, "self");
+    if (!isPlain) append(start, around("auto &&" + self + " = ", object, "; (void)" + self + "; "));
     self = (call.object->getType()->isPointerType() ? "(" : "(&") + self + ")";
   }
   std::map<const VarDecl *, Text> names, owners; // The second is what stands before a member's name.
@@ -150,12 +182,14 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
     const QualType type = parameter->getType();
     const VarDecl *passed = variableOf(argument);
     const bool isSameScalar = passed && passed->hasLocalStorage() && passed->getType()->isScalarType() &&
-                              memory.isNeverModified(*parameter) &&
+                              !passed->getType().isVolatileQualified() && memory.isNeverModified(*parameter) &&
                               memory.context.hasSameUnqualifiedType(passed->getType(), type) &&
-                              !modifiedIn(callOf(calls.at(frame))).contains(passed);
-    if ((type->isReferenceType() || isSameScalar) && isPlainName(argument, outer)) {
-      names[parameter] = passed ? source.render(argument, outer) : around("(", source.render(argument, outer), ")");
-    } else if (type->isPointerType() && memory.isNeverModified(*parameter) && isPlainName(argument, outer)) {
+                              !isBoundIn(function.getBody(), *parameter) &&
+                              !passed->isUsableInConstantExpressions(memory.context);
+    if ((type->isLValueReferenceType() || isSameScalar) && isPlainName(argument, outer, written)) {
+      names[parameter] = asPassed(source, argument, source.render(argument, outer), function);
+    } else if (type->isPointerType() && memory.isNeverModified(*parameter) && isPlainName(argument, outer, written) &&
+               !isBoundIn(function.getBody(), *parameter)) {
       const bool isVariable = type->isVariablyModifiedType();
       names[parameter] = around(isVariable ? "(" : "((" + source.spell(type.getUnqualifiedType()) + ")(",
                                 source.render(argument, outer), isVariable ? ")" : "))");
@@ -178,7 +212,10 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
     const std::string declaration = plainText(binding.declaration);
     start.push_back({(declaration.starts_with("using") ? "" : "__attribute__((unused)) ") + declaration + " "});
   }
-  for (auto &[node, mark] : relocation.qualify(function.getBody())) marks[node].replacement = mark.replacement;
+  for (auto &[node, mark] : relocation.qualify(function.getBody())) {
+    marks[node].replacement = mark.replacement;
+    marks[node].expandsMacros = mark.expandsMacros;
+  }
   forEachNode(function.getBody(), [&](const Stmt *node) {
     if (const auto *member = dyn_cast<MemberExpr>(node);
         member && isa<FieldDecl>(member->getMemberDecl()) && member->getMemberDecl()->getAccess() != AS_private &&
@@ -194,7 +231,10 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
 
   const QualType type = function.getReturnType();
   const bool isReference = type->isReferenceType();
-  const std::string result = memory.nameFor(function.getBody(), frame, "result");
+  const std::string holder = memory.nameFor(function.getBody(), frame, "result");
+  // A union lets a class start without a constructor.
+  const bool isInUnion = memory.target.isCxx && type->isRecordType();
+  const std::string result = isInUnion ? holder + ".value" : holder;
   const QualType kept =
       isReference ? memory.context.getPointerType(type.getNonReferenceType()) : type.getUnqualifiedType();
   const auto valueOf = [&](const ReturnStmt *exit) {
@@ -228,7 +268,9 @@ Text Helpers::expansion(Draft &draft, int frame, const std::string &outerSelf, c
       if (!text.empty()) marks[node].replacement = text;
       return text.empty();
     });
-    if (!type->isVoidType())
+    if (isInUnion)
+      start.push_back({"union { char none; " + source.declare(kept, "value") + "; } " + holder + " = {0}; "});
+    else if (!type->isVoidType())
       start.push_back(
           {source.declare(kept, result) + (kept->isRecordType() ? "; " : " = (" + source.spell(kept) + ")0; ")});
     append(start,

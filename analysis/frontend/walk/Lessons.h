@@ -46,6 +46,8 @@ struct Lessons {
   std::map<Node, std::set<int>> storedIn; ///< The objects with known values that a loop assigns.
   std::map<std::pair<Node, int>, Recurrence> recurrences;
   std::set<int> escaped; ///< Objects whose address goes where it is not followed.
+  /// By text, the parameters with which the original is sure to read an element, so that it can be read early.
+  std::map<std::string, isl::set> reached;
   bool foundFact = false;
   /// Recurrences that this pass could not find. They count only if it found no fact.
   std::vector<std::function<void(Lessons &)>> doubts;

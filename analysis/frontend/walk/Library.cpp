@@ -1,36 +1,43 @@
-// The parts of the standard library that the evaluator knows by name.
+// What the evaluator does for each role in the table of the library.
+#include "analysis/frontend/lifetime/Storage.h"
 #include "analysis/frontend/walk/Evaluator.h"
+#include "analysis/model/Limits.h"
+#include "analysis/model/Relations.h"
 #include "analysis/model/Strings.h"
 
-#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
 namespace loopweave::walk {
 namespace {
 
-bool isOneOf(const std::string &name, std::initializer_list<const char *> names) { return contains(names, name); }
-
-/// The object as written, before it is converted to the base class that has the method.
-const Expr *asWritten(const Expr *object) {
-  const auto *cast = dyn_cast<ImplicitCastExpr>(object);
-  const bool toBase = cast && (cast->getCastKind() == CK_UncheckedDerivedToBase ||
-                               cast->getCastKind() == CK_DerivedToBase || cast->getCastKind() == CK_NoOp);
-  return toBase && isHandle(cast->getSubExpr()->IgnoreImpCasts()->getType()) ? asWritten(cast->getSubExpr()) : object;
-}
+bool isOneOf(Role role, std::initializer_list<Role> roles) { return contains(roles, role); }
 
 QualType classOf(const Expr *object) {
   return object->getType()->isPointerType() ? object->getType()->getPointeeType() : object->getType();
 }
 
-bool isNumber(QualType type) {
-  type = type.getNonReferenceType();
-  return type->isArithmeticType() || knownAs(type) == Known::Complex;
+/// The object before it is converted to a base class of the library's own that has the method.
+const Expr *asWritten(const Expr *object) {
+  const auto *cast = dyn_cast<ImplicitCastExpr>(object);
+  const bool toBase = cast && (cast->getCastKind() == CK_UncheckedDerivedToBase ||
+                               cast->getCastKind() == CK_DerivedToBase || cast->getCastKind() == CK_NoOp);
+  return toBase && knownAs(classOf(cast->getSubExpr()->IgnoreImpCasts())) != Known::None ? asWritten(cast->getSubExpr())
+                                                                                         : object;
+}
+
+/// A vector or a smart pointer whose elements come and go without any code of the user's.
+bool hasInertElements(QualType owner) {
+  const QualType element = elementOf(owner);
+  return ownsPlainly(owner) &&
+         (knownAs(element) == Known::Vector ? hasInertElements(element) : sites::isInert(innermostOf(element)));
 }
 
 } // namespace
 
 Value Evaluator::read(const Expr *expression) {
+  const llvm::SaveAndRestore reading(readAtOnce, expression->IgnoreParenNoopCasts(context));
   const Value value = evaluate(expression);
   return expression->isGLValue() && value.kind != Value::Kind::Function ? load(value, expression->getType(), expression)
                                                                         : value;
@@ -48,10 +55,26 @@ Value Evaluator::allocate(const Expr *at, QualType element, const Value &size) {
   const int object = memory.inner(at, frames.back().id, element);
   flow.values[object] = {};
   Value pointer = Value::of(Place{object, {{.stride = memory.sizeOf(element), .type = element, .isCast = true}}});
-  const bool isKnown = size.isInteger() && !size.wraps && (size.needs.empty() || (lessons.isBold && isExact(size)));
+  const bool isKnown = size.isInteger() && !size.wraps && (size.needs.empty() || isExact(size));
   if (isKnown) commit(size.needs, here());
   pointer.number = isKnown ? size.number : symbols.data();
   return pointer;
+}
+
+/// A number of elements to allocate. An absurd one throws, unless the guard can rule it out.
+Value Evaluator::countOf(const Expr *written) {
+  const Value size = settle(read(written));
+  const Expr *source = written->IgnoreParenImpCasts();
+  const auto type = integerType(context, source->getType());
+  if (inUsersThreads || (type && !type->isSigned && type->bits <= 32) || roleOf(source) == Role::Size) return size;
+  const Need sensible = {size.number, flow.may, islValue(0), islValue(limits::AllocatedElements)};
+  if (size.isInteger() && symbols.isLinear(size.number) && isExact(size)) {
+    commit({sensible}, here());
+    include(trace.throwing, symbols.failures(sensible, here()).params());
+  } else if (!size.isInteger() || !symbols.isLinear(size.number) || !holds(sensible)) {
+    addEffect(written, "the allocation of '" + memory.source.spell(written) + "' elements, which may throw", true);
+  }
+  return size;
 }
 
 /// Whether the pointer leads to memory that the region has made, whose release is nobody's business.
@@ -72,113 +95,129 @@ Value Evaluator::sizeOfRow(const Value &row, bool isBound) {
   return least ? Value::of(*least) : size;
 }
 
-std::optional<Value> Evaluator::callLibrary(const CallExpr *call, const Call &written) {
-  const FunctionDecl *callee = written.callee;
-  if (!callee->getBuiltinID() && !context.getSourceManager().isInSystemHeader(callee->getLocation()))
-    return std::nullopt;
-  StringRef plain = callee->getIdentifier() ? callee->getName() : "";
-  plain.consume_front("__builtin_");
-  const std::string name = callee->getIdentifier() ? plain.str() : callee->getNameAsString();
-  Call parts = written;
+std::optional<Value> Evaluator::callLibrary(const CallExpr *call, Role role, Call parts) {
   if (parts.object) parts.object = asWritten(parts.object);
-  const std::vector<const Expr *> &arguments = parts.arguments;
-
-  if (!parts.object && !arguments.empty()) {
-    if (isOneOf(name, {"expect", "expect_with_probability", "assume_aligned", "addressof", "__addressof", "forward",
-                       "as_const", "launder"}) ||
-        (name == "move" && arguments.size() == 1))
-      return evaluate(arguments[0]);
-    if (isOneOf(name, {"malloc", "calloc", "aligned_alloc", "alloca"})) {
-      for (const Expr *argument : arguments) evaluate(argument);
-      return allocate(call, context.CharTy, {});
-    }
-    if (name == "free") {
-      const Value pointer = evaluate(arguments[0]);
-      return release(pointer) ? Value() : callUnknown(call, callee, arguments, {pointer});
-    }
-    const QualType first = arguments[0]->getType();
-    if (arguments.size() == 1 &&
-        isOneOf(name, {"begin", "end", "cbegin", "cend", "rbegin", "rend", "data", "size", "ssize", "empty"}) &&
-        (isArray(first) || (isHandle(first) && !first->isPointerType())))
-      parts = {callee, arguments[0], {}};
+  const std::vector<const Expr *> arguments = parts.arguments;
+  // A class of the user's is followed, unless it merely adds to a vector.
+  if (const Expr *object = parts.object ? parts.object->IgnoreParenImpCasts() : nullptr;
+      object && knownAs(classOf(object)) == Known::None && knownAs(classOf(parts.object)) != Known::Vector)
+    return std::nullopt;
+  switch (role) {
+  case Role::Identity:
+    for (const Expr *hint : llvm::drop_begin(arguments)) evaluate(hint);
+    return evaluate(arguments[0]);
+  case Role::Allocate:
+    for (const Expr *argument : arguments) evaluate(argument);
+    return allocate(call, context.CharTy, {});
+  case Role::MakeUnique:
+    if (!hasInertElements(call->getType())) return std::nullopt;
+    return allocate(call, elementOf(call->getType()), countOf(arguments[0]));
+  case Role::Free: {
+    const Value pointer = evaluate(arguments[0]);
+    return release(pointer) ? Value() : callUnknown(call, parts.callee, arguments, {pointer});
   }
-  const Expr *subject = parts.object ? parts.object : parts.arguments.empty() ? nullptr : parts.arguments[0];
-  if (!subject) return std::nullopt;
-  const Known known = knownAs(classOf(subject));
-  if (isa<CXXOperatorCallExpr>(call) && known == Known::Iterator) return callIterator(call, parts);
-  if (name == "swap" && parts.arguments.size() == (parts.object ? 1 : 2))
-    return callSwap(call, parts.callee, {subject, parts.arguments.back()});
-  if (parts.object && (isArray(classOf(subject)) || isHandle(classOf(subject))))
-    return callContainer(call, name, parts);
-  if (const auto value = callOnNumbers(call, name, parts)) return value;
-  if (parts.object) return std::nullopt;
-  if (const auto value = callAlgorithm(call, name, parts)) return value;
-  return callOnRuns(name, parts);
+  case Role::Swap: return callSwap(call, parts.callee, {parts.object ? parts.object : arguments[0], arguments.back()});
+  case Role::Iterate: return isa<CXXOperatorCallExpr>(call) ? std::optional(callIterator(call, parts)) : std::nullopt;
+  case Role::Absolute: {
+    const Value value = settle(read(arguments[0]));
+    return extremum(true, value, arithmetic(BO_Sub, Value::of(0), value, call->getType()), call->getType());
+  }
+  case Role::Min:
+  case Role::Max:
+  case Role::Clamp: return callExtremum(call, role, parts);
+  case Role::ComplexValue:
+  case Role::ComplexUpdate: return callOnComplex(role, parts);
+  case Role::MathWithResults:
+    trace.calls = true;
+    evaluate(arguments[0]);
+    for (const Expr *result : llvm::drop_begin(arguments))
+      store(evaluate(result), unknown(elementOf(result->getType())), elementOf(result->getType()), result);
+    return Value();
+  case Role::FillArray:
+    read(arguments[0]);
+    store(evaluate(parts.object), {}, classOf(parts.object), parts.object);
+    return Value();
+  case Role::Resize:
+  case Role::Change: return changeVector(call, role, parts);
+  case Role::FindExtreme:
+  case Role::Search:
+  case Role::Rearrange: return callAlgorithm(call, role, parts);
+  case Role::SetBytes:
+  case Role::CopyBytes:
+  case Role::Fill:
+  case Role::FillCount:
+  case Role::Copy:
+  case Role::CopyCount: return callOnRuns(role, parts);
+  default: break;
+  }
+  if (!isOneOf(role, {Role::Subscript, Role::At, Role::Start, Role::End, Role::Back, Role::Size, Role::IsEmpty,
+                      Role::IsSet, Role::First, Role::Last, Role::Subspan}))
+    return std::nullopt;
+  return callContainer(call, role, parts.object ? parts : Call{parts.callee, arguments[0], {}});
 }
 
-std::optional<Value> Evaluator::callContainer(const CallExpr *call, const std::string &name, const Call &parts) {
-  const QualType type = classOf(parts.object);
+Value Evaluator::callContainer(const CallExpr *call, Role role, const Call &parts) {
   const std::vector<const Expr *> &arguments = parts.arguments;
-  const bool isIndexed = isOneOf(name, {"operator[]", "at"}) && arguments[0]->getType()->isIntegerType();
-  if (isIndexed ||
-      isOneOf(name, {"data",          "begin", "cbegin", "front",   "get",    "base",    "c_str",  "operator*",
-                     "operator->",    "end",   "cend",   "back",    "size",   "ssize",   "length", "empty",
-                     "operator bool", "first", "last",   "subspan", "rbegin", "crbegin", "rend",   "crend"})) {
-    Value elements = elementsOf(parts.object);
-    const bool atEnd = isOneOf(name, {"end", "cend", "back", "rbegin", "crbegin"});
-    const Value size = atEnd || isOneOf(name, {"at", "size", "ssize", "length", "empty", "last", "subspan"})
-                           ? sizeOfRow(elements, name == "at")
-                           : Value();
-    if (isIndexed) {
-      for (Redirection &redirection : trace.redirections)
-        redirection.isSubscripted |=
-            name != "at" && redirection.mention.expression == parts.object->IgnoreParenImpCasts();
-      const Value index = evaluate(arguments[0]);
-      // `at` does not throw if the guard finds every subscript in range.
-      if (name == "at" && index.isInteger() && isExact(index) && isExact(size))
-        commit({{index.number, flow.may, islValue(0), {}}, {size.number - index.number, flow.may, islValue(1), {}}},
-               here());
-      else if (name == "at")
-        addEffect(call, "the call to 'at', which may throw");
-      return subscript(elements, index, arguments[0]);
-    }
-    if (isOneOf(name, {"size", "ssize", "length"})) return size;
-    if (name == "empty") return indicator(compareIntegers(BO_EQ, size, Value::of(0)));
-    if (name == "operator bool") return indicator(isNonZero(elements, type));
-    if (atEnd) return advance(elements, Value::of(size.number - (name == "back" ? 1 : 0)));
-    if (!isOneOf(name, {"first", "last", "subspan"})) return elements;
-    if (arguments.empty()) return Value();
-    const Value first = settle(evaluate(arguments[0]));
-    const bool hasLength = arguments.size() > 1 && !isa<CXXDefaultArgExpr>(arguments[1]);
-    const Value length = hasLength           ? settle(evaluate(arguments[1]))
-                         : name == "subspan" ? Value::of(size.number - first.number)
-                                             : first;
-    elements =
-        advance(elements, name == "subspan" ? first : Value::of(name == "last" ? size.number - first.number : 0));
-    elements.number = length.number;
-    commit(length.needing(first).needs, here());
-    return elements;
+  Value elements = elementsOf(parts.object);
+  const Value size = isOneOf(role, {Role::Subscript, Role::Start, Role::IsSet, Role::First})
+                         ? Value()
+                         : sizeOfRow(elements, role == Role::At);
+  switch (role) {
+  case Role::Subscript:
+  case Role::At: {
+    for (Redirection &redirection : trace.redirections)
+      redirection.isSubscripted |=
+          role == Role::Subscript && redirection.mention.expression == parts.object->IgnoreParenImpCasts();
+    const Value index = evaluate(arguments[0]);
+    // `at` does not throw if the guard finds every subscript in range.
+    if (role == Role::At && index.isInteger() && isExact(index) && isExact(size))
+      commit({{index.number, flow.may, islValue(0), {}}, {size.number - index.number, flow.may, islValue(1), {}}},
+             here());
+    else if (role == Role::At)
+      addEffect(call, "the call to 'at', which may throw", true);
+    return subscript(elements, index, arguments[0]);
   }
-  if (name == "fill" && isArray(type)) {
-    read(arguments[0]);
-    store(evaluate(parts.object), {}, type, parts.object);
-    return Value();
+  case Role::Size: return size;
+  case Role::IsEmpty: return indicator(compareIntegers(BO_EQ, size, Value::of(0)));
+  case Role::IsSet: return indicator(isNonZero(elements, classOf(parts.object)));
+  case Role::End: return advance(elements, size);
+  case Role::Back: return advance(elements, Value::of(size.number - 1));
+  // An iterator returns a reference to its pointer.
+  case Role::Start:
+    return call->isGLValue() && knownAs(classOf(parts.object)) == Known::Iterator ? temporary(call, elements)
+                                                                                  : elements;
+  default: break;
   }
-  if (knownAs(type) != Known::Vector) return std::nullopt;
+  const Value first = settle(evaluate(arguments[0]));
+  const bool hasLength = arguments.size() > 1 && !isa<CXXDefaultArgExpr>(arguments[1]);
+  const Value length = hasLength               ? settle(evaluate(arguments[1]))
+                       : role == Role::Subspan ? Value::of(size.number - first.number)
+                                               : first;
+  elements =
+      advance(elements, role == Role::Subspan ? first : Value::of(role == Role::Last ? size.number - first.number : 0));
+  elements.number = length.number;
+  commit(length.needing(first).needs, here());
+  return elements;
+}
 
-  // Any other method may change the size of a vector. That is nobody's business if the statement made the vector.
-  std::vector<const Expr *> operands = arguments;
-  operands.insert(operands.begin(), parts.object);
-  std::vector<Value> values;
-  for (const Expr *operand : operands) values.push_back(evaluate(operand));
-  const bool isOwn = values[0].places.size() == 1 && memory[values[0].places[0].object].kind == Object::Kind::Private;
-  if (!isOwn || !std::ranges::all_of(arguments, isNumber, &Expr::getType))
-    return callUnknown(call, parts.callee, operands, values);
-  for (const auto &[operand, value] : llvm::drop_begin(llvm::zip(operands, values)))
-    if (operand->isGLValue()) load(value, operand->getType(), operand);
+/// That is nobody's business if the statement made the vector.
+Value Evaluator::changeVector(const CallExpr *call, Role role, const Call &parts) {
+  const QualType type = classOf(parts.object);
+  std::vector<const Expr *> operands = {parts.object};
+  std::vector<Value> values = {evaluate(parts.object)};
+  const std::vector<Place> places = values[0].places;
+  const bool isOwn =
+      places.size() == 1 && memory[places[0].object].kind == Object::Kind::Private && hasInertElements(type);
+  for (const Expr *argument : parts.arguments) {
+    operands.push_back(argument);
+    const bool isCount = role == Role::Resize && argument == parts.arguments[0];
+    values.push_back(!isOwn ? evaluate(argument) : isCount ? countOf(argument) : read(argument));
+  }
+  if (!isOwn) return callUnknown(call, parts.callee, operands, values);
+  for (const Value &value : llvm::drop_begin(values)) noteEscape(value, std::nullopt);
   const Value elements = allocate(call, elementOf(type), {});
-  assign(values[0].places[0], elements, true);
-  return call->isGLValue() ? elements : Value();
+  assign(places[0], elements, true);
+  return !call->isGLValue() ? Value() : knownAs(call->getType()) == Known::Vector ? values[0] : elements;
 }
 
 Value Evaluator::callSwap(const CallExpr *call, const FunctionDecl *callee, const std::vector<const Expr *> &operands) {
@@ -192,7 +231,7 @@ Value Evaluator::callSwap(const CallExpr *call, const FunctionDecl *callee, cons
   return Value();
 }
 
-std::optional<Value> Evaluator::callIterator(const CallExpr *call, const Call &parts) {
+Value Evaluator::callIterator(const CallExpr *call, const Call &parts) {
   const auto *operation = cast<CXXOperatorCallExpr>(call);
   const OverloadedOperatorKind kind = operation->getOperator();
   const Expr *iterator = call->getArg(0), *other = call->getNumArgs() > 1 ? call->getArg(1) : nullptr;
@@ -203,7 +242,6 @@ std::optional<Value> Evaluator::callIterator(const CallExpr *call, const Call &p
       steps.number = steps.number * -1;
     return advance(start, steps);
   };
-  if (kind == OO_Spaceship) return std::nullopt;
   if (operation->isComparisonOp()) return indicator(test(call));
   if (kind == OO_PlusPlus || kind == OO_MinusMinus)
     return update(iterator, evaluate(iterator), other != nullptr,
@@ -222,59 +260,44 @@ std::optional<Value> Evaluator::callIterator(const CallExpr *call, const Call &p
   return second.isInteger() ? moved(start, second) : isReversed ? distance(second, start) : distance(start, second);
 }
 
-std::optional<Value> Evaluator::callOnNumbers(const CallExpr *call, const std::string &name, const Call &parts) {
-  std::vector<const Expr *> operands = parts.arguments;
-  if (parts.object) operands.insert(operands.begin(), parts.object);
+std::optional<Value> Evaluator::callExtremum(const CallExpr *call, Role role, const Call &parts) {
+  const std::vector<const Expr *> &operands = parts.arguments;
   const QualType type = call->getType();
-  const auto isComplex = [](QualType operand) { return knownAs(operand) == Known::Complex; };
-  const bool onList = operands.size() == 1 && knownAs(operands[0]->getType()) == Known::Span && isNumber(type);
-  if (onList && isOneOf(name, {"min", "max"})) {
+  if (operands.size() == 1) {
+    if (!type->isRealType()) return std::nullopt;
     const Value list = read(operands[0]);
     const auto length = list.number.constant();
     if (!list.isPointer() || !length) return callUnknown(call, parts.callee, operands, {list});
     Value result = load(list, type, operands[0]);
     for (std::int64_t i = 1; i < *length; i++)
-      result = extremum(name == "max", result, load(advance(list, Value::of(i)), type, operands[0]), type);
+      result = extremum(role == Role::Max, result, load(advance(list, Value::of(i)), type, operands[0]), type);
     return result;
   }
-  if (!std::ranges::all_of(operands, isNumber, &Expr::getType)) return std::nullopt;
-  if (isOneOf(name, {"min", "max", "clamp"}) && call->isGLValue()) {
-    Value result = read(operands[0]);
-    result = extremum(name != "min", result, read(operands[1]), type);
-    return temporary(call, name == "clamp" ? extremum(false, result, read(operands[2]), type) : result);
-  }
-  if (isOneOf(name, {"abs", "labs", "llabs"}) && type->isSignedIntegerType()) {
-    const Value value = settle(read(operands[0]));
-    return extremum(true, value, arithmetic(BO_Sub, Value::of(0), value, type), type);
-  }
-  if (!isComplex(type) && std::ranges::none_of(operands, isComplex, &Expr::getType)) return std::nullopt;
+  // A reference that is kept leads to one of the operands, which the function's body shows.
+  if (call != readAtOnce) return std::nullopt;
+  Value result = read(operands[0]);
+  result = extremum(role != Role::Min, result, read(operands[1]), type);
+  return temporary(call, role == Role::Clamp ? extremum(false, result, read(operands[2]), type) : result);
+}
 
-  // A complex number is one value, however its library takes it apart.
-  const auto *method = dyn_cast<CXXMethodDecl>(parts.callee);
-  const bool changesObject = parts.object && !method->isConst();
-  for (const Expr *operand : llvm::drop_begin(operands, changesObject ? 1 : 0)) read(operand);
+/// A complex number is one value, however its library takes it apart.
+Value Evaluator::callOnComplex(Role role, const Call &parts) {
   trace.calls = true;
-  if (!changesObject) return call->isGLValue() ? temporary(call, {}) : Value();
+  if (parts.object && role == Role::ComplexValue) read(parts.object);
+  for (const Expr *operand : parts.arguments) read(operand);
+  if (role == Role::ComplexValue) return {};
   const Value pointer = evaluate(parts.object);
-  if (name != "operator=") load(pointer, parts.object->getType(), parts.object);
-  store(pointer, {}, parts.object->getType(), parts.object);
+  if (parts.callee->getOverloadedOperator() != OO_Equal) load(pointer, classOf(parts.object), parts.object);
+  store(pointer, {}, classOf(parts.object), parts.object);
   return pointer;
 }
 
 /// The algorithms that search or rearrange one run of numbers.
-std::optional<Value> Evaluator::callAlgorithm(const CallExpr *call, const std::string &name, const Call &parts) {
-  const bool finds = isOneOf(name, {"min_element", "max_element"});
-  const bool searches = finds || isOneOf(name, {"find", "count", "lower_bound", "upper_bound", "binary_search"});
-  if (!searches && !isOneOf(name, {"sort", "stable_sort", "partial_sort", "nth_element", "reverse", "rotate", "iota"}))
-    return std::nullopt;
+Value Evaluator::callAlgorithm(const CallExpr *call, Role role, const Call &parts) {
   const QualType type = parts.arguments[0]->getType();
   const auto isIterator = [&](const Expr *argument) {
     return context.hasSameUnqualifiedType(argument->getType(), type);
   };
-  const auto isPlain = [&](const Expr *argument) { return isIterator(argument) || isNumber(argument->getType()); };
-  if (!(type->isPointerType() || knownAs(type) == Known::Iterator) || !reversedBy(type).isNull() ||
-      !elementOf(type)->isArithmeticType() || !std::ranges::all_of(parts.arguments, isPlain))
-    return std::nullopt;
   Value first, last;
   for (const Expr *argument : parts.arguments) {
     const Value value = read(argument);
@@ -286,41 +309,25 @@ std::optional<Value> Evaluator::callAlgorithm(const CallExpr *call, const std::s
   if (isKnown) commit(length.needs, here());
   const auto bytes = isKnown ? std::optional(length.number * memory.sizeOf(elementOf(type))) : std::nullopt;
   touchRun(first, bytes, false, call);
-  if (!searches) touchRun(first, bytes, true, call);
+  if (role == Role::Rearrange) touchRun(first, bytes, true, call);
   trace.calls = true;
-  addHostOnly(call, "the call to '" + name + "'");
+  addHostOnly(call, "the call to '" + parts.callee->getNameAsString() + "'");
   if (!isIterator(call)) return unknown(call->getType());
   if (!isKnown) return probe(first);
-  const isl::map upTo = symbols.range(length.number - (finds ? 1 : 0), rank())
+  const isl::map upTo = symbols.range(length.number - (role == Role::FindExtreme ? 1 : 0), rank())
                             .apply_range(loopweave::call(isl_map_lex_ge, universe(1).space()));
   const isl::map start = loopweave::call(isl_map_fix_si, universe(rank(), 1), isl_dim_out, 0, 0);
   return advance(
       first, Value::of(symbols.data(loopweave::call(isl_map_lower_bound_si, upTo, isl_dim_out, 0, 0).unite(start))));
 }
 
-std::optional<Value> Evaluator::callOnRuns(const std::string &name, const Call &parts) {
+Value Evaluator::callOnRuns(Role role, const Call &parts) {
   const std::vector<const Expr *> &arguments = parts.arguments;
-  const bool countsBytes = isOneOf(name, {"memcpy", "memmove", "memset"});
-  const bool hasResults =
-      isOneOf(name, {"sincos", "sincosf", "modf", "modff", "frexp", "frexpf"}) && !parts.callee->hasBody();
-  if (hasResults) {
-    trace.calls = true;
-    evaluate(arguments[0]);
-    for (const Expr *result : llvm::drop_begin(arguments))
-      store(evaluate(result), unknown(elementOf(result->getType())), elementOf(result->getType()), result);
-    return Value();
-  }
-  if (arguments.size() != 3 || !(countsBytes || isOneOf(name, {"fill", "fill_n", "copy", "copy_n"})))
-    return std::nullopt;
-  const bool copies = name.starts_with("copy");
-  const auto isPlainRun = [&](const Expr *start) {
-    return isHandle(start->getType()) && reversedBy(start->getType()).isNull() &&
-           elementOf(start->getType()).isTriviallyCopyableType(context);
-  };
-  if (!countsBytes && !(isPlainRun(arguments[0]) && (!copies || isPlainRun(arguments[2])))) return std::nullopt;
-
+  const bool countsBytes = isOneOf(role, {Role::SetBytes, Role::CopyBytes});
+  const bool copies = isOneOf(role, {Role::Copy, Role::CopyCount});
+  const bool isCounted = isOneOf(role, {Role::FillCount, Role::CopyCount});
   const Value first = read(arguments[0]), second = read(arguments[1]), third = read(arguments[2]);
-  const Value length = settle(countsBytes ? third : name.ends_with("_n") ? second : distance(second, first));
+  const Value length = settle(countsBytes ? third : isCounted ? second : distance(second, first));
   const auto cover = [&](const Value &start, const Expr *argument, bool isWrite) {
     if (!isFollowed(start, argument)) return;
     const Polynomial unit = countsBytes ? Polynomial(1) : memory.sizeOf(elementOf(argument->getType()));
@@ -329,43 +336,56 @@ std::optional<Value> Evaluator::callOnRuns(const std::string &name, const Call &
     touchRun(start, known ? std::optional(length.number * unit) : std::nullopt, isWrite, argument);
   };
   if (copies) cover(first, arguments[0], false);
-  if (countsBytes && name != "memset") cover(second, arguments[1], false);
+  if (role == Role::CopyBytes) cover(second, arguments[1], false);
   cover(copies ? third : first, arguments[copies ? 2 : 0], true);
   return countsBytes ? first : advance(copies ? third : first, length);
 }
 
 std::optional<Value> Evaluator::constructKnown(const CXXConstructExpr *construction) {
   const QualType type = construction->getType();
+  const Role role = roleOf(construction);
   const Known known = knownAs(type);
-  if (known == Known::None || known == Known::Array) return std::nullopt;
+  if (role == Role::None || known == Known::None || (known == Known::Vector && !hasInertElements(type)))
+    return std::nullopt;
   std::vector<const Expr *> arguments;
   for (const Expr *argument : construction->arguments())
     if (!isa<CXXDefaultArgExpr>(argument)) arguments.push_back(argument);
-  const QualType first = arguments.empty() ? context.IntTy : arguments[0]->getType();
-  if (known == Known::Complex || (known == Known::Vector && isNumber(first))) {
-    std::vector<Value> values;
-    for (const Expr *argument : arguments) values.push_back(read(argument));
-    return known == Known::Complex
-               ? Value()
-               : allocate(construction, elementOf(type), values.empty() ? Value() : settle(values[0]));
+  if (role == Role::MakeEmpty)
+    return known == Known::Vector ? allocate(construction, elementOf(type), {}) : Value{.kind = Value::Kind::Pointer};
+  if (role == Role::MakeFromOwned) {
+    // It is going to release the memory. A deleter of the user's counts where the destructor runs.
+    const Value pointer = read(arguments[0]);
+    if (!ownsPlainly(type))
+      noteEscape(pointer, std::nullopt);
+    else if (!release(pointer))
+      callUnknown(construction, construction->getConstructor(), arguments, {pointer});
+    return pointer;
   }
-  if (arguments.empty()) return Value{.kind = Value::Kind::Pointer};
-  if (!isArray(first) && !isHandle(first)) return std::nullopt;
-  if (known != Known::Iterator && !reversedBy(first).isNull()) return std::nullopt;
-  if (known == Known::Smart && !first->isPointerType()) return std::nullopt;
+  if (role == Role::MakeFromRun) return constructFromRun(construction, arguments);
+  const Expr *length = role == Role::MakeComplex ? nullptr : arguments[role == Role::MakeFilled ? 1 : 0];
+  for (const Expr *argument : arguments)
+    if (argument != length) read(argument);
+  return length ? allocate(construction, elementOf(type), countOf(length)) : Value();
+}
+
+std::optional<Value> Evaluator::constructFromRun(const CXXConstructExpr *construction,
+                                                 const std::vector<const Expr *> &arguments) {
+  const QualType type = construction->getType(), first = arguments[0]->getType();
+  const bool isVector = knownAs(type) == Known::Vector;
+  // A vector that is moved from loses its elements.
+  if (isVector && arguments[0]->isXValue() && !isa<MaterializeTemporaryExpr>(arguments[0]->IgnoreImpCasts()))
+    return std::nullopt;
   Value elements = first->isPointerType() ? read(arguments[0]) : elementsOf(arguments[0]);
-  if (arguments.size() > 1) {
+  if (arguments.size() > 1 && !isStandard(arguments[1]->getType(), "allocator")) {
     const Value second = read(arguments[1]), size = settle(second.isInteger() ? second : distance(second, elements));
     commit(size.needs, here());
     elements.number = size.isInteger() ? size.number : symbols.data();
   } else if (first->isPointerType()) {
     elements.number = symbols.data();
   }
-  if (known != Known::Vector) return elements;
-  // A vector copies the elements, and one that is moved from loses them.
+  if (!isVector) return elements;
   if (isFollowed(elements, arguments[0]))
-    touchRun(elements, elements.number * memory.sizeOf(elementOf(type)), false, arguments[0]);
-  if (arguments[0]->isXValue() && !isa<MaterializeTemporaryExpr>(arguments[0]->IgnoreImpCasts())) return std::nullopt;
+    touchRun(elements, elements.number * memory.sizeOf(elementOf(first)), false, arguments[0]);
   return allocate(construction, elementOf(type), Value::of(elements.number));
 }
 

@@ -362,6 +362,9 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
   const Node node = evaluator.nodeOf(statement);
 
   const Scope outerScope = scope;
+  const llvm::SaveAndRestore outerCopies(evaluator.privateCopies);
+  const llvm::SaveAndRestore outerThreads(evaluator.inUsersThreads);
+  const std::map<int, Value> restored = directive ? privatize(*directive, statement) : std::map<int, Value>();
   Header header;
   if (Obstacle obstacle = readHeader(statement, header)) return obstacle;
   header.outer = evaluator.domain;
@@ -398,7 +401,10 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
        position,
        header.startsAtZero && header.width == 1 ? header.extent : std::nullopt});
   loops.back().bounds = header.extent.value_or(header.trips).atoms();
-  if (directive) loops.back().loop.openmp = inherit(*directive, loops.back());
+  if (directive) {
+    loops.back().loop.openmp = inherit(*directive, loops.back());
+    evaluator.inUsersThreads |= loops.back().loop.openmp->parallel;
+  }
   scope.loops.push_back(index);
   scope.stable.insert(header.counter);
   const LastValues outerLast = std::exchange(lastValues, {});
@@ -440,7 +446,9 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
   std::ranges::sort(lengths, std::greater(),
                     [](const Polynomial &length) { return std::pair(length.degree(), length); });
   divideIntoRows({{}, node, position, header.startsAtZero ? header.extent : std::nullopt}, lengths, false);
+  if (directive) checkScalars(*directive, statement, loops[index]);
   leave(header, outerLast);
+  for (const auto &[object, value] : restored) evaluator.flow.values[object] = value;
   scope = outerScope;
   addPragmas(statement, index, firstDraft);
   return {};

@@ -36,6 +36,21 @@ std::optional<std::int64_t> offsetOfBase(const RecordDecl *derived, const Record
   return std::nullopt;
 }
 
+/// Whether the member's name finds it in an object of a class, through public bases alone.
+bool leadsTo(const CXXRecordDecl *record, const NamedDecl &member, const RecordDecl *home) {
+  if (!record || record->isAnonymousStructOrUnion() || record->getCanonicalDecl() == home->getCanonicalDecl())
+    return true;
+  const auto declares = [&](const CXXRecordDecl *one) { return !one->lookup(member.getDeclName()).empty(); };
+  if (declares(record)) return false;
+  int ways = 0;
+  for (const CXXBaseSpecifier &base : record->bases()) {
+    const CXXRecordDecl *next = base.getType()->getAsCXXRecordDecl();
+    if (!declares(next) && next->forallBases(std::not_fn(declares))) continue;
+    if (++ways > 1 || base.getAccessSpecifier() != AS_public || !leadsTo(next, member, home)) return false;
+  }
+  return ways == 1;
+}
+
 /// A public method that does nothing but return the member.
 const CXXMethodDecl *getterOf(const FieldDecl &field) {
   for (const CXXMethodDecl *method : cast<CXXRecordDecl>(field.getParent())->methods()) {
@@ -44,6 +59,8 @@ const CXXMethodDecl *getterOf(const FieldDecl &field) {
         !method->param_empty() || !method->getIdentifier() ||
         !field.getASTContext().hasSameUnqualifiedType(method->getReturnType().getNonReferenceType(), field.getType()))
       continue;
+    // An overload could be picked in its place.
+    if (!method->getParent()->lookup(method->getDeclName()).isSingleResult()) continue;
     const auto *result = dyn_cast<ReturnStmt>(body->body_front());
     const auto *member = result ? dyn_cast<MemberExpr>(result->getRetValue()->IgnoreParenImpCasts()) : nullptr;
     if (member && member->getMemberDecl() == &field && isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts()))
@@ -60,31 +77,70 @@ void Spelling::require(const std::string &condition) {
 }
 
 Memory::Memory(Sema &sema, const RegionSyntax &syntax, const Target &target, std::set<std::string> hidden)
-    : sema(sema), context(syntax.function->getASTContext()), syntax(syntax), target(target), source(*syntax.function),
+    : sema(sema), context(syntax.function->getASTContext()), syntax(syntax), target(target), source(syntax),
       symbols(target.wideType, [this](const std::string &hint) { return freshName(hint); }), hidden(std::move(hidden)) {
   for (const Stmt *statement : syntax.statements) modifiedInRegion.merge(modifiedIn(statement));
   findVisible();
 }
 
 void Memory::findVisible() {
-  for (const ParmVarDecl *parameter : syntax.function->parameters())
-    visibleByName[parameter->getNameAsString()] = parameter;
+  const auto add = [&](const Decl *declaration) {
+    if (const auto *named = dyn_cast<NamedDecl>(declaration); named && named->getIdentifier()) {
+      // In C a tag has a name space of its own.
+      if (target.isCxx || !isa<TagDecl>(named)) visibleByName[named->getName().str()] = named;
+    }
+    hasUsingDirective |= isa<UsingDirectiveDecl, UsingEnumDecl>(declaration);
+  };
+  std::vector<const Decl *> scopes;
+  for (const DeclContext *scope = syntax.function; !scope->isFileContext(); scope = scope->getParent())
+    scopes.insert(scopes.begin(), cast<Decl>(scope));
   const Stmt *first = unwrap(syntax.statements.front());
-  const auto isFirst = [&](const Stmt *node) { return node == first; };
-  bool reached = false;
-  forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
-    reached |= isFirst(node);
-    if (reached) return false;
-    if (const auto *declarations = dyn_cast<DeclStmt>(node))
-      for (const Decl *declaration : declarations->decls())
-        if (const auto *variable = dyn_cast<VarDecl>(declaration))
-          visibleByName[variable->getNameAsString()] = variable;
-    return findNode(node, isFirst) != nullptr;
-  });
+  const SourceManager &files = context.getSourceManager();
+  const SourceLocation start = files.getExpansionLoc(first->getBeginLoc());
+  for (const Decl *scope : scopes) {
+    const auto *function = dyn_cast<FunctionDecl>(scope);
+    const auto *record = dyn_cast<ClassTemplateSpecializationDecl>(scope);
+    if (const TemplateDecl *pattern = function ? static_cast<const TemplateDecl *>(function->getPrimaryTemplate())
+                                      : record ? record->getSpecializedTemplate()
+                                               : nullptr)
+      llvm::for_each(*pattern->getTemplateParameters(), add);
+    if (!function) continue;
+    llvm::for_each(function->parameters(), add);
+    bool reached = false;
+    forEachNode(function->getBody(), [&](const Stmt *node) {
+      reached |= node == first || (function != syntax.function && isa<LambdaExpr>(node) &&
+                                   files.isPointWithin(start, node->getBeginLoc(), node->getEndLoc()));
+      if (reached) return false;
+      if (const auto *declarations = dyn_cast<DeclStmt>(node))
+        for (const Decl *declaration : declarations->decls()) {
+          add(declaration);
+          if (const auto *names = dyn_cast<EnumDecl>(declaration); names && !names->isScoped())
+            llvm::for_each(names->enumerators(), add);
+          if (const auto *group = dyn_cast<DecompositionDecl>(declaration)) llvm::for_each(group->bindings(), add);
+        }
+      bool holds = false;
+      forEachNode(node, [&](const Stmt *inner) {
+        const auto *lambda = dyn_cast<LambdaExpr>(inner);
+        holds |= inner == first || (lambda && lambda->getLambdaClass()->Encloses(syntax.function));
+        return !holds;
+      });
+      return holds;
+    });
+  }
+}
+
+bool Memory::mayCapture(const std::string &name) const {
+  if (visibleByName.contains(name) || hasUsingDirective) return true;
+  const auto declares = [&](const CXXRecordDecl *record) { return !record->lookup(&context.Idents.get(name)).empty(); };
+  for (const DeclContext *scope = syntax.function; scope; scope = scope->getParent())
+    if (const auto *record = dyn_cast<CXXRecordDecl>(scope);
+        record && (declares(record) || !record->forallBases(std::not_fn(declares))))
+      return true;
+  return false;
 }
 
 const VarDecl *Memory::visible(const std::string &name) const {
-  return visibleByName.contains(name) ? visibleByName.at(name) : nullptr;
+  return visibleByName.contains(name) ? dyn_cast<VarDecl>(visibleByName.at(name)) : nullptr;
 }
 
 bool Memory::isNeverModified(const VarDecl &variable) {
@@ -101,9 +157,45 @@ bool Memory::isNeverModified(const VarDecl &variable) {
   return !modifiedByFunction[function].contains(&variable);
 }
 
+bool Memory::isOnlyNamed(const VarDecl &variable) {
+  if (isNeverModified(variable)) return true;
+  const DeclContext *function = variable.getParentFunctionOrMethod();
+  if (!function || !variable.hasLocalStorage() || variable.getType()->isReferenceType()) return false;
+  std::set<const Stmt *> plain;
+  bool isOnly = true;
+  forEachNode(cast<Decl>(function)->getNonClosureContext()->getBody(), [&](const Stmt *node) {
+    const auto *load = dyn_cast<CastExpr>(node);
+    const auto *unary = dyn_cast<UnaryOperator>(node);
+    const auto *binary = dyn_cast<BinaryOperator>(node);
+    if ((load && load->getCastKind() == CK_LValueToRValue) || (unary && unary->isIncrementDecrementOp()) ||
+        (binary && binary->isAssignmentOp()))
+      plain.insert(cast<Expr>(*node->child_begin())->IgnoreParens());
+    if (const auto *lambda = dyn_cast<LambdaExpr>(node); lambda && !lambda->getLambdaClass()->Encloses(function)) {
+      isOnly &= !modifiedIn(lambda).contains(&variable);
+      return false;
+    }
+    // What reads it through a constant reference changes nothing.
+    if (load && load->getCastKind() == CK_NoOp && load->getType().isConstQualified()) plain.insert(load->getSubExpr());
+    isOnly &= !isa<DeclRefExpr>(node) || variableOf(node) != &variable || plain.contains(node);
+    return isOnly;
+  });
+  return isOnly;
+}
+
 bool Memory::isFixedStatic(const VarDecl &variable) {
-  const Expr *value = variable.getInit();
-  return isNeverModified(variable) && (!value || std::ranges::none_of(variablesIn(value), &VarDecl::hasLocalStorage));
+  const auto mayVary = [&](const Stmt *node) {
+    const VarDecl *named = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
+    const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+    if (named) return named == &variable || named->hasLocalStorage() || !isFixedStatic(*named);
+    const bool isMath = callee && (isPureMath(*callee) || (callee->isInStdNamespace() && callee->isConstexpr()));
+    return isa<CallExpr, CXXConstructExpr, CXXThisExpr, CXXNewExpr, LambdaExpr>(node) && !isMath;
+  };
+  const VarDecl *defined = nullptr;
+  const Expr *value = variable.getAnyInitializer(defined);
+  return isNeverModified(variable) && (!value ||
+                                       (!value->isValueDependent() &&
+                                        value->isConstantInitializer(context, variable.getType()->isReferenceType())) ||
+                                       defined->hasConstantInitialization() || !findNode(value, mayVary));
 }
 
 bool Memory::isUntouched(const Object &variable) const {
@@ -219,7 +311,7 @@ std::optional<int> Memory::outer(const VarDecl &declaration) {
   const DeclContext *function = variable->getParentFunctionOrMethod();
   const bool isGlobal = !function || variable->isLocalExternDecl();
   const bool qualified = isGlobal && target.isCxx && !variable->isLocalExternDecl();
-  if (!qualified && visible(name) && visible(name)->getCanonicalDecl() != variable) return std::nullopt;
+  if (!qualified && isLocalName(name) && visibleByName.at(name)->getCanonicalDecl() != variable) return std::nullopt;
   while (function && isa<CapturedDecl>(function)) function = function->getParent();
   if (isGlobal ? !isAccessible(*variable) || (!variable->isCXXClassMember() &&
                                               context.getSourceManager().isBeforeInTranslationUnit(
@@ -274,6 +366,26 @@ bool Memory::isOuter(const BindingDecl &binding) const {
                                                               syntax.statements[0]->getBeginLoc());
 }
 
+int Memory::privateCopy(int original, const void *directive, int frame, bool startsEqual) {
+  const auto [entry, isNew] = privateCopies.try_emplace({original, directive, frame}, count(objects));
+  if (!isNew) return entry->second;
+  Object copy = objects[original];
+  const std::string from = copy.spelling.text, name = freshName(copy.names[0] + " private");
+  std::string declaration = "__typeof__(" + from + ") " + name;
+  if (startsEqual && copy.type->isArrayType())
+    declaration += "; __builtin_memcpy(&" + name + ", &" + from + ", sizeof " + name + ")";
+  else if (startsEqual || copy.type->isArithmeticType() || copy.type->isPointerType())
+    declaration += " = " + (startsEqual ? from : "0");
+  preamble.push_back({name, {{declaration + ";"}}});
+  copy.spelling = {name};
+  copy.isPrivateCopy = true;
+  copy.views.clear();
+  copy.lifetime = {};
+  copy.lifetime.isLocal = copy.lifetime.exclusive = true;
+  copy.lifetime.liveOut = false;
+  return add(copy);
+}
+
 int Memory::self() {
   if (const auto known = findInner(nullptr, OuterFrame)) return *known;
   const DeclContext *method = syntax.function;
@@ -290,6 +402,12 @@ QualType Memory::typeOf(const Place &place) const {
   return place.path.empty() ? objects[place.object].type : place.path.back().type;
 }
 
+bool Memory::isUnderAligned(const Place &place) const {
+  const CharUnits natural = context.getTypeAlignInChars(innermostOf(typeOf(place)));
+  return llvm::any_of(place.path,
+                      [&](const Step &step) { return step.field && context.getDeclAlign(step.field) < natural; });
+}
+
 Polynomial Memory::sizeOf(QualType type) {
   if (type->isIncompleteType() || type->isFunctionType()) return 1;
   if (type->isConstantSizeType()) return context.getTypeSizeInChars(type).getQuantity();
@@ -304,14 +422,49 @@ Step Memory::stepTo(const FieldDecl &field, QualType type) const {
   return {.field = &field, .index = base.value_or(0) + offset, .type = field.getType(), .isCast = !base};
 }
 
-std::string Memory::spellMember(const std::string &owner, const Step &step) const {
+std::string Memory::asBase(const std::string &owner, QualType type, QualType base) const {
+  // A cast of this kind also reaches a private base.
+  if (type.isConstQualified()) base.addConst();
+  return "((" + source.spell(context.getLValueReferenceType(base)) + ")" + owner + ")";
+}
+
+std::string Memory::spellMember(const std::string &owner, QualType type, const Step &step) const {
   if (step.field->isAnonymousStructOrUnion()) return owner;
-  if (isAccessible(*step.field) && step.field->getIdentifier()) return select(owner, step.field->getNameAsString());
-  // Code that the region calls can reach members that the region itself cannot name.
+  if (isAccessible(*step.field) && step.field->getIdentifier()) {
+    const RecordDecl *home = step.field->getParent();
+    while (home->isAnonymousStructOrUnion()) home = cast<RecordDecl>(home->getParent());
+    const bool isFound = leadsTo(type->getAsCXXRecordDecl(), *step.field, home);
+    return select(isFound ? owner : asBase(owner, type, context.getCanonicalTagType(home)),
+                  step.field->getNameAsString());
+  }
+  // Code that the region calls can reach members that the region itself cannot name. The array is there to fail in a
+  // build that lays the class out in another way.
   const std::string pointer = source.spell(context.getPointerType(step.type.getNonReferenceType()));
-  const std::string address = "((const char *)&" + owner + " + " + symbols.spell(step.index) + ")";
+  const std::string size = std::to_string(context.getTypeSizeInChars(type).getQuantity());
+  const std::string address = "((const char *)__builtin_addressof(" + owner + ") + " + symbols.spell(step.index) +
+                              " * sizeof(char[sizeof(" + owner + ") == " + size + " ? 1 : -1]))";
   return step.type->isReferenceType() ? "(**(" + pointer + " const *)" + address + ")"
                                       : "(*(" + pointer + ")(void *)" + address + ")";
+}
+
+/// Whether a statement that surely runs before the region reads a member through the pointer that leads to a target.
+bool Memory::isFollowedBeforeRegion(const Object &target) {
+  const VarDecl *pointer = target.declaration;
+  if (!pointer || !pointer->hasLocalStorage() || !isNeverModified(*pointer)) return false;
+  const Stmt *first = unwrap(syntax.statements.front());
+  const auto follows = [&](const Stmt *node) {
+    const auto *load = dyn_cast<ImplicitCastExpr>(node);
+    const auto *member =
+        load && load->getCastKind() == CK_LValueToRValue ? dyn_cast<MemberExpr>(load->getSubExpr()) : nullptr;
+    return member && member->isArrow() && variableOf(member->getBase()) == pointer;
+  };
+  const auto *body = dyn_cast<CompoundStmt>(syntax.function->getBody());
+  if (!body) return false;
+  for (const Stmt *statement : body->body()) {
+    if (findNode(statement, [&](const Stmt *node) { return node == first || isa<GotoStmt>(node); })) break;
+    if (isa<Expr, DeclStmt>(statement) && !findNode(statement, mayNotRun) && findNode(statement, follows)) return true;
+  }
+  return false;
 }
 
 std::optional<Spelling> Memory::spell(const Place &place, const Reached &reached) {
@@ -325,20 +478,21 @@ std::optional<Spelling> Memory::spell(const Place &place, const Reached &reached
   for (std::size_t i = 0; i < place.path.size(); i++) {
     const Step &step = place.path[i];
     if (step.field) {
-      spelling.text = spellMember(spelling.text, step);
+      spelling.text = spellMember(spelling.text, i > 0 ? place.path[i - 1].type : object.type, step);
       continue;
     }
     const std::string index = symbols.spell(step.index);
     const bool throughPointer = i == 0 && object.kind == Object::Kind::Target && !object.size;
     const bool isOnlyElement = throughPointer && step.index.isZero() && step.type->isRecordType();
     if (isOnlyElement) {
-      const bool isSubscript = isa_and_nonnull<ArraySubscriptExpr>(step.mention.expression);
-      spelling.require(reached(spelling.text, isSubscript ? Early::IfKnown : Early::Always).value_or("1"));
+      const auto condition = isFollowedBeforeRegion(object) ? "1" : reached(spelling.text);
+      if (!condition) return std::nullopt;
+      spelling.require(*condition);
       spelling.require(spelling.text);
     } else if (i == 0 && object.size && knownAs(object.handleType) == Known::Vector) {
       spelling.require("(" + target.sizeType + ")" + index + " < " + spelling.text + ".size()");
     } else if (!step.index.constant() || (object.isIndexed() && static_cast<int>(i) <= object.tables)) {
-      const auto condition = reached(spelling.text + "[" + index + "]", Early::IfReached);
+      const auto condition = reached(spelling.text + "[" + index + "]");
       if (!condition) return std::nullopt;
       spelling.require(*condition);
     }
@@ -350,7 +504,7 @@ std::optional<Spelling> Memory::spell(const Place &place, const Reached &reached
 }
 
 Spelling Memory::spell(const Place &place) {
-  return *spell(place, [](const std::string &, Early) { return "1"; });
+  return *spell(place, [](const std::string &) { return "1"; });
 }
 
 std::vector<std::string> Memory::namesOf(const Place &place) {
@@ -419,7 +573,7 @@ int Memory::targetOf(const Place &handle, QualType type, const Spelling &spellin
   object.address = spelling.guarded(pointer);
 
   const bool ownerIsLocal = owner.kind == Object::Kind::Outer && owner.lifetime.isLocal;
-  if (object.declaration && !object.declaration->getType()->isReferenceType() &&
+  if (object.declaration && !owner.isPrivateCopy && !object.declaration->getType()->isReferenceType() &&
       object.declaration->hasLocalStorage()) {
     object.views = describeLifetime(syntax, *object.declaration, true, object.lifetime);
   } else if (known == Known::Vector && ownerIsLocal) {
@@ -434,8 +588,7 @@ std::string Memory::pointerTo(int index) {
   const bool inClosure = object.handle && std::ranges::any_of(object.handle->path, [](const Step &step) {
                            return step.field && !step.field->getIdentifier();
                          });
-  if (inClosure || object.type.isVolatileQualified() || !symbols.parametersAmong(identifiersIn(object.address)).empty())
-    return "";
+  if (inClosure || object.type.isVolatileQualified()) return "";
   const std::string &owner = object.names.front();
   const std::string name = nameFor(&object, -3, owner + (owner.find("data") == std::string::npos ? " data" : ""));
   const std::string type = source.spell(context.getPointerType(object.type));
@@ -460,7 +613,7 @@ std::optional<int> Memory::rowsOf(const Place &handle, QualType type) {
     object.tables += owner.tables;
     table = *owner.handle;
   }
-  const auto spelling = spell(table, [](const std::string &, Early) { return std::nullopt; });
+  const auto spelling = spell(table, [](const std::string &) { return std::nullopt; });
   if (!spelling) return std::nullopt;
   const std::string key = spelling->text + std::string(object.tables, '*');
   if (const auto known = findByText(key, *spelling)) return known;
@@ -534,7 +687,7 @@ Value Memory::valueAt(const Place &place, QualType type, const Spelling &path) {
     const auto addFields = [&](const RecordDecl *part) {
       for (const FieldDecl *field : part->fields())
         if (const Step step = stepTo(*field, type); !field->isBitField() && !step.isCast)
-          add(keyOf(field), step, spellMember(path.text, step));
+          add(keyOf(field), step, spellMember(path.text, type, step));
       return true;
     };
     addFields(record);
@@ -542,6 +695,9 @@ Value Memory::valueAt(const Place &place, QualType type, const Spelling &path) {
     return aggregate;
   }
 
+  // A class of the user's may hide the methods of the vector that it is derived from.
+  if (knownAs(type) == Known::Vector && knownAs(typeOf(place)) == Known::None && typeOf(place)->isRecordType())
+    spelling.text = asBase(path.text, typeOf(place), type.getUnqualifiedType());
   if (!object.isConstant) spelling.holders.insert(holderOf(place, type, path));
   if (type->isFunctionPointerType()) return {};
   if (isHandle(type) || type->isReferenceType()) return handleAt(place, type, spelling);
@@ -549,7 +705,8 @@ Value Memory::valueAt(const Place &place, QualType type, const Spelling &path) {
   if (const CXXMethodDecl *getter = field && !isAccessible(*field) ? getterOf(*field) : nullptr) {
     Place owner = place;
     owner.path.pop_back();
-    spelling.text = select(spell(owner).text, getter->getNameAsString() + "()");
+    if (leadsTo(typeOf(owner)->getAsCXXRecordDecl(), *getter, getter->getParent()))
+      spelling.text = select(spell(owner).text, getter->getNameAsString() + "()");
   }
   // Parameters are worked out before anything hides a name.
   const bool isVariable =

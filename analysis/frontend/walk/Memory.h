@@ -44,6 +44,7 @@ struct Object {
   bool isConstant = false;                        ///< Nothing can change it while the region runs.
   Variable lifetime = {};                         ///< The fields that `describeLifetime` fills.
   std::vector<const clang::VarDecl *> views = {}; ///< What `describeLifetime` returns.
+  bool isPrivateCopy = false;
   bool isMadeInside = false; ///< A target that the region allocates. The new loops keep it in a buffer of theirs.
   std::optional<int> standsFor = {}; ///< It is the stand-in for this one of `Lessons::exchanged`.
 
@@ -74,6 +75,8 @@ public:
   /// It is declared before the region, in the same function or one around it.
   bool isOuter(const clang::BindingDecl &binding) const;
   int self();
+  /// What stands for an outer variable in a loop whose OpenMP `directive` makes it private.
+  int privateCopy(int original, const void *directive, int frame, bool startsEqual);
   /// What the handle at an invariant place points to.
   int targetOf(const Place &handle, clang::QualType type, const Spelling &spelling);
   /// A name of the preamble that points to the start of a target. Empty if it cannot have one.
@@ -87,14 +90,8 @@ public:
   const clang::VarDecl &variableFor(const clang::FunctionDecl &function, const clang::Expr &value,
                                     clang::QualType type);
 
-  /// When an element may be read before the region.
-  enum class Early : std::uint8_t {
-    IfReached, ///< Only if the original is sure to read it.
-    IfKnown,   ///< The same where that can be told, and otherwise always: `items[0].size`.
-    Always,    ///< Unless its pointer is null: `grid->size`.
-  };
   /// The condition under which the element with this text may be read early, if there is one.
-  using Reached = std::function<std::optional<std::string>(const std::string &, Early)>;
+  using Reached = std::function<std::optional<std::string>(const std::string &)>;
   /// Nothing unless all its subscripts are invariant.
   std::optional<Spelling> spell(const Place &place, const Reached &reached);
   /// For a place that needs no such condition.
@@ -107,6 +104,8 @@ public:
   /// The step to a member; `type` is the class of the place, which may be derived from the member's.
   Step stepTo(const clang::FieldDecl &field, clang::QualType type) const;
   clang::QualType typeOf(const Place &place) const;
+  /// It is a member that a packed struct may put where its type would not start.
+  bool isUnderAligned(const Place &place) const;
   /// In bytes, and 1 for what has no size.
   Polynomial sizeOf(clang::QualType type);
 
@@ -125,9 +124,16 @@ public:
   bool isModifiedInRegion(const clang::VarDecl &variable) const { return modifiedInRegion.contains(&variable); }
   /// The local variable or parameter that the name means at the start of the region.
   const clang::VarDecl *visible(const std::string &name) const;
+  /// In the region, the name may find something of its function or class before what a namespace declares.
+  bool mayCapture(const std::string &name) const;
+  /// Something in the region's function, or in one around it, declares the name.
+  bool isLocalName(const std::string &name) const { return visibleByName.contains(name); }
+  /// Nothing can change it but code that names it: it is a local whose address is never taken.
+  bool isOnlyNamed(const clang::VarDecl &variable);
   bool isAccessible(const clang::NamedDecl &member) const;
   bool isHidden(const std::string &name) const { return hidden.contains(name); }
-  std::string spellMember(const std::string &owner, const Step &step) const;
+  /// `owner` is an object of `type`.
+  std::string spellMember(const std::string &owner, clang::QualType type, const Step &step) const;
   std::string freshName(const std::string &hint);
   /// A fresh name that goes with a declaration, and is the same in every pass.
   std::string nameFor(const void *node, int frame, const std::string &hint);
@@ -140,6 +146,7 @@ public:
   Symbols symbols;
   std::vector<Holder> holders;
   std::vector<Binding> preamble;
+  std::vector<clang::QualType> elementTypes; ///< Those whose sizes the model has taken over.
   std::set<std::string> freshNames;
   std::set<std::string> namesReliedOn; ///< Spelled as they are, because they are not `hidden`.
   /// The variables through which the region reaches memory without knowing whose it is.
@@ -153,6 +160,8 @@ private:
   std::optional<int> findByText(const std::string &key, const Spelling &spelling) const;
   int addByText(const std::string &key, Object object);
   void findVisible();
+  std::string asBase(const std::string &owner, clang::QualType type, clang::QualType base) const;
+  bool isFollowedBeforeRegion(const Object &target);
 
   std::string copyInPreamble(const std::string &name, const std::string &type, const std::string &value);
   Value handleAt(const Place &place, clang::QualType type, const Spelling &spelling);
@@ -161,8 +170,10 @@ private:
   std::deque<Object> objects;
   std::map<std::pair<const void *, int>, int> byNode;
   std::map<std::pair<const void *, int>, std::string> namesByNode;
+  std::map<std::tuple<int, const void *, int>, int> privateCopies;
   std::map<std::string, int> byText, holderByText;
-  std::map<std::string, const clang::VarDecl *> visibleByName;
+  std::map<std::string, const clang::NamedDecl *> visibleByName;
+  bool hasUsingDirective = false;
   std::map<const clang::Expr *, clang::VarDecl *> madeVariables;
   std::set<const clang::VarDecl *> modifiedInRegion;
   std::map<const clang::DeclContext *, std::set<const clang::VarDecl *>> modifiedByFunction;

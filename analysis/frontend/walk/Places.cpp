@@ -75,7 +75,7 @@ bool Evaluator::leadsToPrivate(const Value &value) {
 Value Evaluator::valueAtStart(int index) {
   const Object &object = memory[index];
   if (object.standsFor) return Value::of(*object.standsFor);
-  if (object.declaration && memory.isUntouched(object))
+  if (object.declaration && !object.isPrivateCopy && memory.isUntouched(object))
     if (const auto first = initializerOf(*object.declaration)) return *first;
   return memory.valueAt({index}, object.type, object.spelling);
 }
@@ -227,21 +227,26 @@ void Evaluator::touchRun(const Value &pointer, const std::optional<Polynomial> &
   }
 }
 
+/// An element may be read before the region only where the original is sure to read it, here or elsewhere.
+std::optional<std::string> Evaluator::conditionForReading(const std::string &element, bool isSure) {
+  const isl::set now = here().params();
+  const auto [entry, isNew] = lessons.reached.try_emplace(element, now.subtract(now));
+  isl::set &reached = entry->second;
+  if (!memory.symbols.possible(now).is_subset(reached)) {
+    if (!isSure) return std::nullopt;
+    // Earlier uses have to get the same text.
+    reached = reached.unite(now).coalesce();
+    lessons.foundFact |= !isNew;
+  }
+  return formulaOf(call(isl_set_from_params, reached), memory.target.wideType);
+}
+
 std::optional<Spelling> Evaluator::spellIfInvariant(const Place &place) {
   const Part part = Part::of(place);
   if (std::ranges::any_of(lessons.written, [&](const Part &other) { return other.overlaps(part); }))
     return std::nullopt;
-  // An element may be read early only if the original is sure to read it.
-  const auto spelling =
-      memory.spell(place, [&](const std::string &element, Memory::Early early) -> std::optional<std::string> {
-        const bool isSure = flow.certain && !place.where;
-        if (!isSure && early == Memory::Early::IfReached) return std::nullopt;
-        // The condition only ever widens, so the last one serves each use so far.
-        const isl::set now = isSure && early != Memory::Early::Always ? here().params() : anyParameters();
-        isl::set &reached = reachedElements.try_emplace(element, now).first->second;
-        if (!now.is_subset(reached)) reached = reached.unite(now).coalesce();
-        return formulaOf(call(isl_set_from_params, reached), memory.target.wideType);
-      });
+  const auto spelling = memory.spell(
+      place, [&](const std::string &element) { return conditionForReading(element, flow.certain && !place.where); });
   if (spelling && !contains(assumedUnwritten, part)) assumedUnwritten.push_back(part);
   return spelling;
 }

@@ -2,8 +2,6 @@
 
 #include "analysis/frontend/walk/Syntax.h"
 
-#include <llvm/ADT/StringSwitch.h>
-
 using namespace clang;
 
 namespace loopweave::walk {
@@ -73,19 +71,16 @@ public:
       return isTarget(kept) ? update : Update();
     }
     const auto *call = dyn_cast<CallExpr>(value);
-    const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-    if (!callee || !callee->getIdentifier() || !(callee->isInStdNamespace() || callee->getBuiltinID())) return {};
-    if (call->getNumArgs() == 3 && llvm::is_contained({"fma", "fmaf", "fmal"}, callee->getName()) &&
-        isTarget(call->getArg(2)))
+    const Role role = roleOf(call);
+    if (role == Role::MultiplyAdd && isTarget(call->getArg(2)))
       return folded(Reduction::Add, call->getType(), {bare(call->getArg(2))});
-    if (call->getNumArgs() != 2) return {};
-    const auto reduction = llvm::StringSwitch<Reduction>(callee->getName())
-                               .Cases({"min", "fmin", "fminf", "fminl"}, Reduction::Min)
-                               .Cases({"max", "fmax", "fmaxf", "fmaxl"}, Reduction::Max)
-                               .Default(Reduction::None);
+    const bool isMin = role == Role::Min || role == Role::MinNumber;
+    if ((!isMin && role != Role::Max && role != Role::MaxNumber) || call->getNumArgs() != 2) return {};
+    // `std::min` returns its first argument if either is a NaN.
     for (const Expr *argument : call->arguments())
       if (isTarget(argument) && keepsOrder(call->getType()))
-        return folded(reduction, call->getType(), {bare(argument)});
+        return folded(extreme(isMin, !call->isGLValue() || argument != call->getArg(0)), call->getType(),
+                      {bare(argument)});
     return {};
   }
 
@@ -99,7 +94,7 @@ public:
     const Expr *mine = onLeft ? comparison->getLHS() : comparison->getRHS();
     if (!isTarget(mine) || !isSame(onLeft ? comparison->getRHS() : comparison->getLHS(), other)) return {};
     const bool less = comparison->getOpcode() == BO_LT || comparison->getOpcode() == BO_LE;
-    return folded((less == onLeft) == taken ? Reduction::Max : Reduction::Min, target->getType(), {bare(mine)});
+    return folded(extreme((less == onLeft) != taken, !taken), target->getType(), {bare(mine)});
   }
 
   /// The operation is carried out in `type`, and the accumulator is also mentioned at `operands`.
@@ -117,6 +112,12 @@ public:
   }
 
 private:
+  Reduction extreme(bool isMin, bool replacesNaN) const {
+    if (replacesNaN && target->getType()->isRealFloatingType())
+      return isMin ? Reduction::MinNumber : Reduction::MaxNumber;
+    return isMin ? Reduction::Min : Reduction::Max;
+  }
+
   bool isSame(const Expr *first, const Expr *second) const {
     llvm::FoldingSetNodeID one, other;
     bare(first)->Profile(one, context, /*Canonical=*/true);

@@ -55,6 +55,42 @@ const TemplateArgument *argumentNamed(const FunctionDecl &function, const std::s
 
 } // namespace
 
+/// Whether the word, or a macro that it expands to, has another definition at the region than in the callee.
+bool Relocation::isChangedMacro(const std::string &word) {
+  if (const auto [known, isNew] = changedMacros.try_emplace(word, false); !isNew) return known->second;
+  Preprocessor &preprocessor = memory.sema.getPreprocessor();
+  const auto macroAt = [&](SourceLocation place) {
+    return preprocessor
+        .getMacroDefinitionAtLoc(preprocessor.getIdentifierInfo(word),
+                                 memory.context.getSourceManager().getExpansionLoc(place))
+        .getMacroInfo();
+  };
+  const MacroInfo *there = macroAt(callee.getBody()->getEndLoc()),
+                  *here = macroAt(memory.syntax.statements.front()->getBeginLoc());
+  if (!there || !here) return changedMacros[word] = there != here;
+  return changedMacros[word] = !there->isIdenticalTo(*here, preprocessor, false) ||
+                               llvm::any_of(there->tokens(), [&](const Token &token) {
+                                 return token.is(tok::identifier) &&
+                                        there->getParameterNum(token.getIdentifierInfo()) < 0 &&
+                                        isChangedMacro(token.getIdentifierInfo()->getName().str());
+                               });
+}
+
+/// Marks the outermost expressions that are one use of such a macro.
+void Relocation::expandChangedMacros(const Stmt *code, Marks &marks) {
+  const SourceManager &files = memory.context.getSourceManager();
+  forEachNode(code, [&](const Stmt *node) {
+    const SourceLocation first = node->getBeginLoc(), last = node->getEndLoc();
+    if (!isa<Expr>(node) || first.isFileID() || last.isFileID() ||
+        files.getExpansionLoc(first) != files.getExpansionLoc(last) || !memory.source.spanOf(node->getSourceRange()))
+      return true;
+    if (llvm::any_of(identifiersIn(memory.source.spell(node)),
+                     [&](const std::string &word) { return isChangedMacro(word); }))
+      marks[node].expandsMacros = true;
+    return false;
+  });
+}
+
 std::vector<Binding> Relocation::imports() {
   std::vector<Binding> bindings;
   const auto bind = [&](const std::string &name, const Text &declaration) { bindings.push_back({name, declaration}); };
@@ -97,13 +133,13 @@ std::vector<Binding> Relocation::imports() {
   if (words.contains("__COUNTER__"))
     problem = Diagnostic{source.locate(callee.getLocation()),
                          "__COUNTER__ would have another value in a copy of this function"};
+  Marks expansions;
+  expandChangedMacros(callee.getBody(), expansions);
+  for (const std::string &word : identifiersIn(plainText(source.render(callee.getBody(), expansions))))
+    if (isChangedMacro(word))
+      fail(callee.getBody(), "the macro '" + word + "' is not defined in the same way here and at the call");
   for (const std::string &word : words) {
     const IdentifierInfo *identifier = preprocessor.getIdentifierInfo(word);
-    const auto macroAt = [&](SourceLocation place) {
-      return preprocessor.getMacroDefinitionAtLoc(identifier, files.getExpansionLoc(place)).getMacroInfo();
-    };
-    if (macroAt(region) != macroAt(callee.getBody()->getEndLoc()))
-      fail(callee.getBody(), "the macro '" + word + "' is not defined in the same way here and at the call");
     for (const DeclContext *home = callee.getDeclContext(); home; home = home->getParent()) {
       if (home->isFunctionOrMethod() || home->isTransparentContext()) continue;
       const NamedDecl *found = nullptr;
@@ -111,7 +147,7 @@ std::vector<Binding> Relocation::imports() {
         if (isa<TypeDecl, ClassTemplateDecl, TypeAliasTemplateDecl>(candidate)) found = candidate;
       if (!found) continue;
       const bool isVisible =
-          homeOf(home)->Encloses(memory.syntax.function) && !memory.visible(word) &&
+          homeOf(home)->Encloses(memory.syntax.function) && !memory.isLocalName(word) &&
           (home->isRecord() || files.isBeforeInTranslationUnit(found->getCanonicalDecl()->getLocation(), region));
       if (const auto *type = dyn_cast<TypeDecl>(found); type && !isVisible)
         bind(word, {{"typedef " + source.declare(memory.context.getCanonicalTypeDeclType(type), word) + ";"}});
@@ -123,9 +159,55 @@ std::vector<Binding> Relocation::imports() {
   return bindings;
 }
 
+/// Text that finds the same global in the region, if the name as it is written may not.
+std::optional<std::string> Relocation::qualified(const DeclRefExpr &reference) {
+  const ValueDecl &named = *reference.getDecl();
+  const std::string name = named.getNameAsString();
+  const DeclContext *here = homeOf(memory.syntax.function), *home = homeOf(named.getDeclContext());
+  const SourceManager &files = memory.context.getSourceManager();
+  const auto isInBetween = [&](const Decl *declared) {
+    const SourceLocation place = files.getExpansionLoc(declared->getLocation());
+    return place.isValid() && files.isBeforeInTranslationUnit(files.getExpansionLoc(reference.getLocation()), place) &&
+           files.isBeforeInTranslationUnit(place, files.getExpansionLoc(memory.syntax.statements[0]->getBeginLoc()));
+  };
+  const auto isNewOverload = [&](const NamedDecl *other) { return isInBetween(other->getCanonicalDecl()); };
+  const bool hasNewOverloads = isa<FunctionDecl>(named) && !isa<CXXMethodDecl>(named) &&
+                               llvm::any_of(home->getRedeclContext()->lookup(named.getDeclName()), isNewOverload);
+  bool isSeen = here == homeOf(&callee) || (here->isTranslationUnit() && home->isTranslationUnit());
+  for (const DeclContext *scope = here; scope; scope = scope->getParent())
+    isSeen &= !scope->isFileContext() || (llvm::none_of(scope->using_directives(), isInBetween) &&
+                                          llvm::none_of(scope->lookup(named.getDeclName()), isNewOverload));
+  const bool isOwnMember = named.isCXXClassMember() && here == homeOf(&callee);
+  const bool isTaken =
+      (isOwnMember ? memory.isLocalName(name) : memory.mayCapture(name)) || declaredNames.contains(name);
+  const bool hasOwnUsing = findNode(callee.getBody(), [](const Stmt *node) {
+    return isa<DeclStmt>(node) && llvm::any_of(cast<DeclStmt>(node)->decls(), llvm::IsaPred<UsingDirectiveDecl>);
+  });
+  if (!hasNewOverloads &&
+      (reference.hasQualifier() ? (isSeen && !hasOwnUsing) || named.isInStdNamespace() || home->isTranslationUnit()
+                                : isSeen && !isTaken))
+    return std::nullopt;
+  // Only its arguments can find a friend that is defined in a class.
+  if (named.getFriendObjectKind() != Decl::FOK_None && named.getCanonicalDecl() == named.getMostRecentDecl())
+    return std::nullopt;
+  if (!memory.target.isCxx) {
+    const auto *enumerator = dyn_cast<EnumConstantDecl>(&named);
+    if (enumerator && memory.context.hasSameType(reference.getType(), memory.context.IntTy) &&
+        enumerator->getInitVal() != INT_MIN)
+      return "(" + llvm::toString(enumerator->getInitVal(), 10) + ")";
+    fail(&reference, "'" + name + "' means something else at the call");
+    return std::nullopt;
+  }
+  std::string text = memory.source.qualifiedName(named);
+  if (isa<FunctionDecl>(named) && !reference.hasExplicitTemplateArgs())
+    text.resize(text.rfind("::" + name) + name.size() + 2);
+  if (!hasNewOverloads) return text;
+  return "((" + memory.source.spell(memory.context.getPointerType(named.getType())) + ")" + text + ")";
+}
+
 Marks Relocation::qualify(const Stmt *code) {
   Marks marks;
-
+  expandChangedMacros(code, marks);
   const SourceManager &files = memory.context.getSourceManager();
   const auto failOn = [&](const Stmt *at, const NamedDecl &named, const std::string &why) {
     fail(at, "'" + named.getNameAsString() + "' " + why);
@@ -152,7 +234,7 @@ Marks Relocation::qualify(const Stmt *code) {
         const std::string owner = !onThis ? memory.source.spell(base) : self.empty() ? "this" : self;
         const QualType type = member->isArrow() ? base->getType()->getPointeeType() : base->getType();
         marks[node].replacement = {
-            {memory.spellMember(member->isArrow() ? "(*" + owner + ")" : owner, memory.stepTo(*field, type))}};
+            {memory.spellMember(member->isArrow() ? "(*" + owner + ")" : owner, type, memory.stepTo(*field, type))}};
         return false;
       }
       if (!isOpen) failOn(node, named, "is private");
@@ -162,7 +244,7 @@ Marks Relocation::qualify(const Stmt *code) {
       else if (onThis && member->isImplicitAccess() && !self.empty())
         marks[node].replacement = {{self + "->" + memory.source.spell(member)}};
       else if (onThis && member->isImplicitAccess() &&
-               (memory.visible(named.getNameAsString()) || declaredNames.contains(named.getNameAsString())))
+               (memory.isLocalName(named.getNameAsString()) || declaredNames.contains(named.getNameAsString())))
         marks[node].replacement = {{"this->" + memory.source.spell(member)}};
     }
     if (const auto *operation = dyn_cast<CXXOperatorCallExpr>(node); operation && !isFoundAt(*operation, memory.syntax))
@@ -186,19 +268,7 @@ Marks Relocation::qualify(const Stmt *code) {
     if (!named->isCXXClassMember() && !files.isBeforeInTranslationUnit(named->getCanonicalDecl()->getLocation(),
                                                                        memory.syntax.statements[0]->getBeginLoc()))
       failOn(node, *named, "is declared after the region");
-    const DeclContext *here = homeOf(memory.syntax.function);
-    const bool isSeen =
-        here == homeOf(&callee) || (here->isTranslationUnit() && homeOf(named->getDeclContext())->isTranslationUnit());
-    const bool isTaken = memory.visible(name) || declaredNames.contains(name);
-    if (reference->hasQualifier()
-            ? isSeen || named->isInStdNamespace() || homeOf(named->getDeclContext())->isTranslationUnit()
-            : isSeen && !isTaken)
-      return true;
-    if (!memory.target.isCxx) failOn(node, *named, "means something else at the call");
-    std::string text = memory.source.qualifiedName(*named);
-    if (isa<FunctionDecl>(named) && !reference->hasExplicitTemplateArgs())
-      text.resize(text.rfind("::" + name) + name.size() + 2);
-    marks[node].replacement = {{text}};
+    if (const std::optional<std::string> text = qualified(*reference)) marks[node].replacement = {{*text}};
     return true;
   });
   return marks;

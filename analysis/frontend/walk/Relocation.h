@@ -22,6 +22,11 @@ public:
 private:
   void fail(const clang::Stmt *at, const std::string &message) { problem = {memory.source.locate(at), message}; }
 
+  bool isChangedMacro(const std::string &word);
+  void expandChangedMacros(const clang::Stmt *code, Marks &marks);
+  std::optional<std::string> qualified(const clang::DeclRefExpr &reference);
+
+  std::map<std::string, bool> changedMacros;
   Memory &memory;
   const clang::FunctionDecl &callee;
   std::string self;

@@ -156,7 +156,8 @@ Walker::Obstacle Walker::declare(const Declarator &declarator, Initial initial) 
     }
     return {};
   }
-  if (variable.isStaticLocal() || !isAssignable(memory.context, type.getUnqualifiedType()) ||
+  if (variable.isStaticLocal() || type.isVolatileQualified() ||
+      !isAssignable(memory.context, type.getUnqualifiedType()) ||
       (evaluator.isPredicated && declarator.initializer && !type->isArithmeticType() && !type->isPointerType()))
     return Diagnostic{location, "'" + name + "' depends on data, and cannot be copied from one statement to the next"};
 
@@ -275,8 +276,9 @@ Binding Walker::copyOf(int index, const Value &value) {
     evaluator.commit(value.needs, evaluator.domain);
     start = spell(value, object.type);
   }
-  const QualType type =
-      object.type.isConstQualified() ? object.type.getUnqualifiedType().withConst() : object.type.getUnqualifiedType();
+  // Clang would round the products of a constant, where it has fused those of the variable.
+  const bool isConst = object.type.isConstQualified() && !(value.isInteger() && value.number.constant());
+  const QualType type = isConst ? object.type.getUnqualifiedType().withConst() : object.type.getUnqualifiedType();
   return {name, textOfFormula(memory.source.declare(type, name) + " = " + start + ";"), count(scope.counters)};
 }
 

@@ -1,9 +1,14 @@
 // The user's files: places in them, and their text with sites marked.
 #pragma once
 
+#include "analysis/frontend/RegionSyntax.h"
+#include "analysis/frontend/output/Fusion.h"
+#include "analysis/frontend/output/Quotations.h"
 #include "analysis/frontend/walk/Syntax.h"
 
 namespace loopweave::walk {
+
+using output::Fusion;
 
 /// Bytes `[begin, end)` of one file.
 struct Span {
@@ -13,10 +18,12 @@ struct Span {
 
 /// What to do at one expression while copying text.
 struct Mark {
-  int access = -1;        ///< It is the site of this access.
-  bool isPointer = false; ///< It points to the element, and is not the element itself.
-  Text replacement;       ///< If set, stands in place of its text.
-  Text expansion;         ///< For a call with sites inside its callee: the same as an expression that shows them.
+  int access = -1;            ///< It is the site of this access.
+  bool isPointer = false;     ///< It points to the element, and is not the element itself.
+  Text replacement;           ///< If set, stands in place of its text.
+  Text expansion;             ///< For a call with sites inside its callee: the same as an expression that shows them.
+  bool changesType = false;   ///< The replacement is of another type, which changes the expression around it.
+  bool expandsMacros = false; ///< A macro in its text would mean something else in the region.
 };
 using Marks = std::map<const clang::Stmt *, Mark>;
 
@@ -27,8 +34,7 @@ Text around(const std::string &before, const Text &inside, const std::string &af
 
 class Source {
 public:
-  /// `function` holds the region.
-  explicit Source(const clang::FunctionDecl &function);
+  explicit Source(const RegionSyntax &syntax);
 
   Location locate(clang::SourceLocation location) const;
   Location locate(const clang::Stmt *node) const { return locate(node->getBeginLoc()); }
@@ -54,18 +60,25 @@ public:
   /// `::space::name` in C++.
   std::string qualifiedName(const clang::NamedDecl &declaration) const;
 
+  /// Whether `declare` gives text that names the type in the region.
+  bool canName(clang::QualType type) const;
+  std::optional<Fusion> fusionAt(const clang::Stmt *node) const;
+
+  /// A copy for the output, as a quotation.
   Text render(const clang::Stmt *node, const Marks &marks) const;
   /// The text of `span`, which holds the statements; if there is no span, what the macros around them expand to.
   Text render(const std::vector<const clang::Stmt *> &statements, const std::optional<Span> &span,
               const Marks &marks) const;
 
 private:
-  class Renderer;
+  friend class Renderer;
 
+  const RegionSyntax &syntax;
   const clang::FunctionDecl &function;
   const clang::ASTContext &context;
   const clang::SourceManager &files;
   clang::PrintingPolicy policy;
+  std::shared_ptr<const output::Destination> destination;
 };
 
 } // namespace loopweave::walk

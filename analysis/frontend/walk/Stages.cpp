@@ -30,11 +30,6 @@ const FunctionDecl *Walker::calleeWithLoops(const CallExpr *call) {
 
 void Walker::stageInside(const Stmt *statement) {
   const auto *declared = dyn_cast<DeclStmt>(statement);
-  const auto mayNotRun = [](const Stmt *node) {
-    const auto *binary = dyn_cast<BinaryOperator>(node);
-    return isa<AbstractConditionalOperator, StmtExpr, LambdaExpr, UnaryExprOrTypeTraitExpr, InitListExpr>(node) ||
-           (binary && (binary->isLogicalOp() || binary->isCommaOp()));
-  };
   const auto isStage = [&](const Stmt *node) {
     const auto *call = dyn_cast<CallExpr>(node);
     return call && call->isPRValue() && call->getType()->isArithmeticType() && calleeWithLoops(call);
@@ -78,8 +73,11 @@ bool Walker::needsNoDeclaration(const Declarator &declarator, const Initial &ini
       passed && passed->getName() == parameter.getName() && passed->hasLocalStorage() && !initial.namesVariables &&
       initial.trace.isRepeatable() &&
       memory.context.hasSameUnqualifiedType(passed->getType().getNonReferenceType(), type.getNonReferenceType()) &&
-      (type->isReferenceType() || (type->isScalarType() && memory.isNeverModified(parameter) &&
-                                   memory.isNeverModified(*passed) && !passed->getType()->isReferenceType()));
+      (type->isReferenceType()
+           ? passed->getType().getNonReferenceType().isConstQualified() == type->getPointeeType().isConstQualified()
+           : (type->isScalarType() && memory.isNeverModified(parameter) &&
+              !passed->isUsableInConstantExpressions(memory.context) && memory.isNeverModified(*passed) &&
+              !passed->getType()->isReferenceType()));
   return isSameVariable || (parameter.getName().empty() && initial.trace.isRepeatable());
 }
 
@@ -121,11 +119,15 @@ Walker::Obstacle Walker::stage(const CallExpr *call, const FunctionDecl &callee)
     const bool isLambda = isLambdaCallOperator(&callee);
     if (!object.trace.isRepeatable() || !(isLambda || evaluator.isExact(self)))
       return because(parts.object, "the object that " + title + " is called on depends on data");
-    if (!isLambda && !isa<CXXThisExpr>(parts.object->IgnoreParenImpCasts())) {
+    const bool isOnThis = isa<CXXThisExpr>(parts.object->IgnoreParenImpCasts());
+    if (!isLambda && (!isOnThis || isConvertedFor(parts.object, callee))) {
+      const Text written = isOnThis ? Text{{scope.self.empty() ? "this" : scope.self}}
+                                    : memory.source.render(parts.object, object.draft.marks);
       scope.self = memory.nameFor(call, evaluator.frames.back().id, "self");
       const QualType pointer = cast<CXXMethodDecl>(callee).getThisType();
-      Text text = {{memory.source.declare(pointer, scope.self) + (type->isPointerType() ? " = (" : " = &(")}};
-      append(text, memory.source.render(parts.object, object.draft.marks));
+      Text text = {{memory.source.declare(pointer, scope.self) + " = (" + memory.source.spell(pointer) +
+                    (type->isPointerType() ? ")(" : ")&(")}};
+      append(text, written);
       text.push_back({");"});
       bind(scope.self, text);
     }

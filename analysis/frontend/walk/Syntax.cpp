@@ -4,16 +4,11 @@
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/StmtOpenMP.h>
-#include <llvm/ADT/StringSwitch.h>
 
 using namespace clang;
 
 namespace loopweave::walk {
 namespace {
-
-const ClassTemplateSpecializationDecl *specializationOf(QualType type) {
-  return dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-}
 
 /// Follows an lvalue down to the variable that holds it, through members and the subscripts of true arrays.
 const DeclRefExpr *holderOf(const Expr *lvalue) {
@@ -48,57 +43,6 @@ bool castsConstAway(const FunctionDecl *function, std::set<const FunctionDecl *>
 }
 
 } // namespace
-
-Known knownAs(QualType type) {
-  const ClassTemplateSpecializationDecl *record = specializationOf(type);
-  if (!record || !record->getIdentifier() || record->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
-    return Known::None;
-  const StringRef name = record->getName();
-  const QualType argument = record->getTemplateArgs()[0].getAsType();
-  if (name == "__normal_iterator" || name == "__wrap_iter") return Known::Iterator;
-  if (name == "reverse_iterator" && record->isInStdNamespace() && reversedBy(argument).isNull() &&
-      (argument->isPointerType() || knownAs(argument) == Known::Iterator))
-    return Known::Iterator;
-  if (!record->isInStdNamespace() || (name == "vector" && argument->isBooleanType())) return Known::None;
-  return llvm::StringSwitch<Known>(name)
-      .Case("array", Known::Array)
-      .Cases({"vector", "valarray", "basic_string"}, Known::Vector)
-      .Cases({"span", "basic_string_view", "initializer_list"}, Known::Span)
-      .Cases({"unique_ptr", "shared_ptr"}, Known::Smart)
-      .Case("complex", Known::Complex)
-      .Default(Known::None);
-}
-
-QualType reversedBy(QualType type) {
-  return knownAs(type) == Known::Iterator && specializationOf(type)->getName() == "reverse_iterator"
-             ? specializationOf(type)->getTemplateArgs()[0].getAsType()
-             : QualType();
-}
-
-bool isHandle(QualType type) {
-  const Known known = knownAs(type);
-  return type->isPointerType() || (known != Known::None && known != Known::Array && known != Known::Complex);
-}
-
-bool isArray(QualType type) { return type->isArrayType() || knownAs(type) == Known::Array; }
-
-QualType elementOf(QualType type) {
-  if (type->isPointerType() || type->isReferenceType()) return type->getPointeeType();
-  if (type->isArrayType()) return type->getAsArrayTypeUnsafe()->getElementType();
-  const Known known = knownAs(type);
-  if (known == Known::None || known == Known::Complex) return {};
-  const QualType argument = specializationOf(type)->getTemplateArgs()[0].getAsType();
-  const bool inside = known == Known::Iterator || (known == Known::Smart && argument->isIncompleteArrayType());
-  return inside ? elementOf(argument) : argument;
-}
-
-QualType innermostOf(QualType type) { return isArray(type) ? innermostOf(elementOf(type)) : type; }
-
-std::optional<std::int64_t> constantExtent(QualType type) {
-  if (knownAs(type) == Known::Array) return specializationOf(type)->getTemplateArgs()[1].getAsIntegral().getExtValue();
-  const auto *array = dyn_cast_or_null<ConstantArrayType>(type->getAsArrayTypeUnsafe());
-  return array ? std::optional(array->getSExtSize()) : std::nullopt;
-}
 
 std::optional<IntegerType> integerType(const ASTContext &context, QualType type) {
   if (!type->isIntegralOrEnumerationType() || context.getIntWidth(type) > 64) return std::nullopt;
@@ -169,6 +113,12 @@ const Stmt *findWildGoto(const Stmt *statement) {
   });
 }
 
+bool mayNotRun(const Stmt *node) {
+  const auto *binary = dyn_cast<BinaryOperator>(node);
+  return isa<AbstractConditionalOperator, StmtExpr, LambdaExpr, UnaryExprOrTypeTraitExpr, InitListExpr>(node) ||
+         (binary && (binary->isLogicalOp() || binary->isCommaOp()));
+}
+
 const CallExpr *discardedCall(const Stmt *statement) {
   const Expr *expression = isa<Expr>(statement) ? cast<Expr>(statement)->IgnoreImplicit()->IgnoreParens() : nullptr;
   const auto *toVoid = dyn_cast_or_null<CastExpr>(expression);
@@ -180,6 +130,23 @@ const VarDecl *variableOf(const Stmt *node) {
   const auto *expression = dyn_cast_or_null<Expr>(node);
   const auto *reference = expression ? dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts()) : nullptr;
   return reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+}
+
+bool isConvertedFor(const Expr *argument, const FunctionDecl &callee) {
+  const auto objectOf = [](const Expr *value) {
+    const QualType type = value->getType().getCanonicalType();
+    return value->isPRValue() && type->isPointerType() ? type->getPointeeType() : type;
+  };
+  const Expr *written = argument->IgnoreParenImpCasts();
+  const QualType wanted = objectOf(argument), given = argument->isGLValue() || !written->getType()->isPointerType()
+                                                          ? written->getType().getCanonicalType()
+                                                          : written->getType()->getPointeeType().getCanonicalType();
+  if (wanted == given) return false;
+  const auto mayPickByConst = [](const Stmt *node) {
+    const auto *made = dyn_cast<CXXConstructExpr>(node);
+    return (isa<CallExpr>(node) || (made && !made->getConstructor()->isTrivial())) && roleOf(node) == Role::None;
+  };
+  return wanted.getUnqualifiedType() != given.getUnqualifiedType() || findNode(callee.getBody(), mayPickByConst);
 }
 
 std::set<const VarDecl *> variablesIn(const Stmt *statement) {

@@ -1,6 +1,8 @@
-// Questions about types and statements that need no evaluation.
+// Questions about statements that need no evaluation.
 #pragma once
 
+#include "analysis/frontend/ast/Library.h"
+#include "analysis/frontend/ast/Types.h"
 #include "analysis/model/Region.h"
 
 #include <clang/AST/ASTContext.h>
@@ -11,29 +13,8 @@
 
 namespace loopweave::walk {
 
-/// Classes of the standard library that are known by name, because their members are private.
-enum class Known : std::uint8_t {
-  None,
-  Array,    ///< `std::array`
-  Vector,   ///< Owns a run of elements: `std::vector`, `std::valarray`, `std::string`.
-  Span,     ///< Looks at one: `std::span`, `std::string_view`, `std::initializer_list`.
-  Smart,    ///< `std::unique_ptr`, `std::shared_ptr`
-  Iterator, ///< Of a vector or span, or a reverse iterator of those or of an array.
-  Complex,
-};
+using namespace ast;
 
-Known knownAs(clang::QualType type);
-/// For a reverse iterator, the type of the one that it turns round. Otherwise null.
-clang::QualType reversedBy(clang::QualType type);
-/// A pointer, or a class that stands for one.
-bool isHandle(clang::QualType type);
-/// What an array holds, or a handle points to. Null for other types.
-clang::QualType elementOf(clang::QualType type);
-bool isArray(clang::QualType type);
-/// The type under all levels of arrays.
-clang::QualType innermostOf(clang::QualType type);
-/// The number of elements of an array, if it is a constant.
-std::optional<std::int64_t> constantExtent(clang::QualType type);
 /// Set for integers and enumerations of at most 64 bits.
 std::optional<IntegerType> integerType(const clang::ASTContext &context, clang::QualType type);
 
@@ -53,10 +34,15 @@ const clang::Stmt *findGotoOut(const clang::Stmt *statement);
 /// The first `goto` that does anything but skip ahead in a block around it, within the statement.
 const clang::Stmt *findWildGoto(const clang::Stmt *statement);
 
+/// Some operand of the expression may not be evaluated, or not in the order of its text.
+bool mayNotRun(const clang::Stmt *node);
 /// The call that the statement consists of, if any.
 const clang::CallExpr *discardedCall(const clang::Stmt *statement);
 /// The variable that an expression names, parentheses and implicit conversions aside.
 const clang::VarDecl *variableOf(const clang::Stmt *node);
+/// Whether the call converts an object or a pointer in a way that the callee's text could notice: to a base class, or
+/// to const where that may pick another overload.
+bool isConvertedFor(const clang::Expr *argument, const clang::FunctionDecl &callee);
 /// The variables that the code names.
 std::set<const clang::VarDecl *> variablesIn(const clang::Stmt *statement);
 /// The variables that the code may change, or lets something else change, before it gets to `until`.

@@ -137,6 +137,7 @@ Variable Variables::describe(const Place &start, QualType element) {
   element = element->isArrayType() ? memory.context.getUnqualifiedArrayType(element, qualifiers)
                                    : element.getUnqualifiedType();
   variable.type = memory.source.spell(element);
+  memory.elementTypes.push_back(element);
   variable.bytes = memory.sizeOf(element).constant().value_or(1);
   variable.isInteger = element->isIntegerType();
   variable.isFloating = element->isRealFloatingType();
@@ -232,7 +233,16 @@ void Variables::add(const Place &start, std::vector<Use> uses) {
                               : type->isArrayType() ? spelling.text
                                                     : spelling.text + ".data()";
     variable.address = isWhole ? object.address : spelling.guarded(first);
-    variable.base = spelling.guard.empty() || layout.axes.empty() || object.tables ? spelling.text : variable.address;
+    // A pointer to a member of a packed struct would claim an alignment that it lacks.
+    const bool isPacked = !start.path.empty() && memory.isUnderAligned(start);
+    variable.base =
+        spelling.guard.empty() || layout.axes.empty() || object.tables || isPacked ? spelling.text : variable.address;
+    if (!memory.source.canName(layout.element) && !layout.isReinterpreted)
+      variable.type =
+          "__typeof__(" + spelling.text +
+          join(interval(0, layout.kind == Variable::Layout::Flat ? !layout.axes.empty() : count(layout.axes)), "",
+               [](int) { return "[0]"; }) +
+          ")";
     if (layout.isReinterpreted) variable.base = "((" + variable.type + " *)(const void *)" + variable.address + ")";
     walker.usedHolders.insert(spelling.holders.begin(), spelling.holders.end());
     if (layout.kind == Variable::Layout::Flat && !layout.axes.empty() && !layout.isReinterpreted)

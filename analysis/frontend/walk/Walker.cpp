@@ -325,6 +325,8 @@ Draft Walker::prepare(const Statements &code, const Stmt *first) {
       if (const Object &named = memory[*object];
           named.kind == Object::Kind::Local && named.names[0] != variable->getName())
         draft.marks[node].replacement = {{named.names[0]}};
+      else if (named.isPrivateCopy && !evaluator.isSubstituted(*object))
+        draft.marks[node].replacement = {{named.spelling.text}};
       if (evaluator.isSubstituted(*object) && copied.insert(*object).second)
         statement.code.bindings.push_back(copyOf(*object, evaluator.valueOf(*object)));
       return true;
@@ -349,6 +351,7 @@ void Walker::emit(Draft draft, Trace trace) {
     for (Binding &binding : draft.statement.code.bindings)
       if (binding.name == memory[object].names.back()) copy = &binding;
     if (!copy) continue;
+    copy->isChanged = true;
     // Two statements that change their copies must not look as if they could share one.
     const auto isAlike = [&](const Binding &other) {
       return plainText(other.declaration) == plainText(copy->declaration);
@@ -367,6 +370,7 @@ void Walker::emit(Draft draft, Trace trace) {
                                           .touches);
   }
   draft.touches = std::move(trace.touches);
+  draft.throwing = trace.throwing;
   draft.statement.effects = std::move(trace.effects);
   draft.statement.hostOnly = std::move(trace.hostOnly);
   drafts.push_back(std::move(draft));

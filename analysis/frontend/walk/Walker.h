@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/frontend/walk/Draft.h"
+#include "analysis/frontend/walk/OpenMP.h"
 
 namespace clang {
 class OMPExecutableDirective;
@@ -15,7 +16,8 @@ struct LoopDraft {
   int position = 0;                      ///< Of its first dimension.
   std::optional<Polynomial> extent = {}; ///< Set if its dimension runs from 0 to just below this invariant.
   std::set<int> bounds = {};             ///< The atoms that the number of its iterations depends on.
-  std::vector<Place> reductions = {};    ///< Those of its OpenMP clauses.
+  std::vector<ReductionClause> reductions = {};
+  std::vector<int> lastPrivates = {}; ///< Objects.
 };
 
 class Walker {
@@ -116,6 +118,13 @@ private:
 
   // OpenMP.cpp
   InheritedOpenMP inherit(const clang::OMPExecutableDirective &directive, LoopDraft &loop);
+  std::map<int, Value> privatize(const clang::OMPExecutableDirective &directive, const Stmt *loop);
+  void copyOuter(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable, int original,
+                 bool startsEqual);
+  bool keepsEarlierValue(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable);
+  void refuseClause(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable,
+                    const std::string &why);
+  void checkScalars(const clang::OMPExecutableDirective &directive, const Stmt *loop, const LoopDraft &draft);
 
   // Stages.cpp
   const clang::FunctionDecl *stageBehind(const Stmt *statement);

@@ -1,0 +1,90 @@
+#include "analysis/frontend/ast/Types.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+#include <llvm/ADT/StringSwitch.h>
+
+using namespace clang;
+
+namespace loopweave::ast {
+
+static const ClassTemplateSpecializationDecl *specializationOf(QualType type) {
+  return dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+}
+
+bool isInLibraryNamespace(const Decl &declaration) {
+  const auto *home = dyn_cast<NamespaceDecl>(declaration.getDeclContext()->getRedeclContext());
+  return declaration.isInStdNamespace() || (home && home->getName() == "__gnu_cxx");
+}
+
+bool isStandard(QualType type, StringRef name) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  return record && record->isInStdNamespace() && record->getName() == name;
+}
+
+Known knownAs(QualType type) {
+  const ClassTemplateSpecializationDecl *record = specializationOf(type);
+  if (!record || !record->getIdentifier() || !isInLibraryNamespace(*record) ||
+      record->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
+    return Known::None;
+  const StringRef name = record->getName();
+  const QualType argument = record->getTemplateArgs()[0].getAsType();
+  if (name == "__normal_iterator" || name == "__wrap_iter") return Known::Iterator;
+  if (name == "reverse_iterator" && reversedBy(argument).isNull() &&
+      (argument->isPointerType() || knownAs(argument) == Known::Iterator))
+    return Known::Iterator;
+  if ((name == "vector" && argument->isBooleanType()) || (name == "complex" && !argument->isArithmeticType()))
+    return Known::None;
+  // A deleter may bring a class of its own for the pointer.
+  if (name == "unique_ptr")
+    if (const CXXRecordDecl *deleter =
+            record->getTemplateArgs()[1].getAsType().getNonReferenceType()->getAsCXXRecordDecl();
+        deleter && !deleter->lookup(&record->getASTContext().Idents.get("pointer")).empty())
+      return Known::None;
+  return llvm::StringSwitch<Known>(name)
+      .Case("array", Known::Array)
+      .Cases({"vector", "valarray", "basic_string"}, Known::Vector)
+      .Cases({"span", "basic_string_view", "initializer_list"}, Known::Span)
+      .Cases({"unique_ptr", "shared_ptr"}, Known::Smart)
+      .Case("complex", Known::Complex)
+      .Default(Known::None);
+}
+
+QualType reversedBy(QualType type) {
+  return knownAs(type) == Known::Iterator && specializationOf(type)->getName() == "reverse_iterator"
+             ? specializationOf(type)->getTemplateArgs()[0].getAsType()
+             : QualType();
+}
+
+bool ownsPlainly(QualType type) {
+  if (knownAs(type) != Known::Vector && !isStandard(type, "unique_ptr")) return false;
+  const QualType helper = specializationOf(type)->getTemplateArgs().asArray().back().getAsType();
+  return isStandard(type, "valarray") || isStandard(helper, "allocator") || isStandard(helper, "default_delete");
+}
+
+bool isHandle(QualType type) {
+  const Known known = knownAs(type);
+  return type->isPointerType() || (known != Known::None && known != Known::Array && known != Known::Complex);
+}
+
+bool isArray(QualType type) { return type->isArrayType() || knownAs(type) == Known::Array; }
+
+QualType elementOf(QualType type) {
+  if (type->isPointerType() || type->isReferenceType()) return type->getPointeeType();
+  if (type->isArrayType()) return type->getAsArrayTypeUnsafe()->getElementType();
+  const Known known = knownAs(type);
+  if (known == Known::None || known == Known::Complex) return {};
+  const QualType argument = specializationOf(type)->getTemplateArgs()[0].getAsType();
+  const bool inside = known == Known::Iterator || (known == Known::Smart && argument->isIncompleteArrayType());
+  return inside ? elementOf(argument) : argument;
+}
+
+QualType innermostOf(QualType type) { return isArray(type) ? innermostOf(elementOf(type)) : type; }
+
+std::optional<std::int64_t> constantExtent(QualType type) {
+  if (knownAs(type) == Known::Array) return specializationOf(type)->getTemplateArgs()[1].getAsIntegral().getExtValue();
+  const auto *array = dyn_cast_or_null<ConstantArrayType>(type->getAsArrayTypeUnsafe());
+  return array ? std::optional(array->getSExtSize()) : std::nullopt;
+}
+
+} // namespace loopweave::ast

@@ -1,0 +1,327 @@
+#include "analysis/frontend/output/BuildChecks.h"
+
+#include "analysis/frontend/site/SourceText.h"
+#include "analysis/frontend/site/Tree.h"
+#include "analysis/model/Names.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/Basic/CharInfo.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
+#include <llvm/ADT/SetVector.h>
+
+using namespace clang;
+
+namespace loopweave::output {
+namespace {
+
+using sites::Span;
+
+/// From an `#if` to its `#endif`.
+struct Conditional {
+  Span span;
+  std::vector<StringRef> tested = {}; ///< The words of its conditions.
+};
+
+/// Those of a file that decide more than pragmas, its include guard aside.
+std::vector<Conditional> conditionalsOf(const ASTContext &context, FileID file) {
+  const SourceManager &sources = context.getSourceManager();
+  const sites::RawScan scan(context, {sources.getLocForStartOfFile(file), sources.getLocForEndOfFile(file)});
+  struct Open {
+    Conditional conditional;
+    std::size_t tokensBefore;
+    bool defines = false;
+  };
+  std::vector<Open> open;
+  std::vector<Conditional> all;
+  for (const sites::PreprocessorLine &line : scan.lines) {
+    if (line.opensConditional()) open.push_back({{line.span}, line.tokensBefore});
+    if (open.empty()) continue;
+    if (line.opensConditional() || line.continuesConditional())
+      llvm::append_range(open.back().conditional.tested, llvm::drop_begin(line.words));
+    else if (llvm::is_contained({"define", "undef", "include"}, line.word(0)))
+      for (Open &around : open) around.defines = true;
+    if (!line.closesConditional()) continue;
+    Open closed = open.back();
+    open.pop_back();
+    closed.conditional.span.end = line.span.end;
+    const bool isGuard = open.empty() && closed.conditional.span.begin == scan.lines.front().span.begin &&
+                         closed.tokensBefore == 0 && line.tokensBefore == scan.tokens && &line == &scan.lines.back();
+    if (!isGuard && (closed.defines || closed.tokensBefore != line.tokensBefore)) all.push_back(closed.conditional);
+  }
+  return all;
+}
+
+/// Collects what the preprocessor decides about some stretches of text.
+class MacroChecks {
+public:
+  MacroChecks(Sema &sema, Span region, std::set<std::string> &checks)
+      : context(sema.getASTContext()), sources(sema.getSourceManager()), preprocessor(sema.getPreprocessor()),
+        region(region), checks(checks) {}
+
+  /// The macros that the text uses, and the conditionals in it and around it.
+  void addText(SourceRange range) {
+    const std::optional<Span> text = range.isValid() ? sites::tokenSpan(context, range) : std::nullopt;
+    if (!text) return;
+    for (const sites::RawWord &word : sites::RawScan(context, *text).words) addUse(word.text, word.location);
+    addConditionals(*text);
+  }
+
+  /// Returns whether there are any.
+  bool addConditionals(Span text, const std::vector<Span> &skipped = {}) {
+    const FileID file = sources.getFileID(text.begin);
+    if (!conditionals.contains(file)) conditionals[file] = conditionalsOf(context, file);
+    bool found = false;
+    for (const Conditional &each : conditionals[file]) {
+      // The region goes with those around it, and the guard tests those in it.
+      if (!(each.span.begin < text.end && text.begin < each.span.end) || each.span.contains(region) ||
+          region.contains(each.span) || llvm::any_of(skipped, [&](const Span &one) { return one.contains(each.span); }))
+        continue;
+      found = true;
+      for (const StringRef name : each.tested) addState(name);
+    }
+    return found;
+  }
+
+private:
+  const MacroInfo *macroAt(StringRef name, SourceLocation place) const {
+    return preprocessor.getMacroDefinitionAtLoc(preprocessor.getIdentifierInfo(name), place).getMacroInfo();
+  }
+
+  bool isUsers(const MacroInfo &macro) const {
+    const SourceLocation place = macro.getDefinitionLoc();
+    return !macro.isBuiltinMacro() && !sources.isInSystemHeader(place) && !sources.isWrittenInBuiltinFile(place);
+  }
+
+  void addUse(StringRef name, SourceLocation place) {
+    const MacroInfo *macro = macroAt(name, place);
+    // The model has not seen what an assertion that is off would read.
+    if (macro && name == "assert" && macroAt("NDEBUG", region.begin)) addState("NDEBUG");
+    if (!macro || !isUsers(*macro) || !visited.insert(macro).second) return;
+    for (const Token &token : macro->tokens())
+      if (token.is(tok::identifier)) addUse(token.getIdentifierInfo()->getName(), place);
+    const SourceLocation defined = macro->getDefinitionLoc();
+    const bool isConditional =
+        !sources.isWrittenInCommandLineFile(defined) && addConditionals({defined, defined.getLocWithOffset(1)});
+    if ((isConditional || !sources.isWrittenInSameFile(defined, region.begin)) && macro == macroAt(name, region.begin))
+      addValue(name, *macro);
+  }
+
+  /// The output has to suit each compiler, with OpenMP and without, so their own macros are trusted.
+  void addState(StringRef name) {
+    const MacroInfo *macro = macroAt(name, region.begin);
+    if (name.starts_with("_") || name == "defined" || (macro && !isUsers(*macro))) return;
+    checks.insert((macro ? "#ifndef " : "#ifdef ") + name.str() + "\n#error " +
+                  stringLiteral("these loops were rewritten " + std::string(macro ? "with " : "without ") + name.str() +
+                                "; run loopweave again") +
+                  "\n#endif");
+    if (!macro) return;
+    addValue(name, *macro);
+    addUse(name, region.begin);
+  }
+
+  bool isNumber(const MacroInfo *macro, int depth = 0) const {
+    constexpr int Deepest = 16;
+    return macro && macro->isObjectLike() && depth < Deepest && !macro->tokens_empty() &&
+           !macro->tokens().back().isOneOf(tok::plus, tok::minus, tok::star, tok::slash, tok::l_paren) &&
+           !macro->tokens().front().isOneOf(tok::star, tok::slash, tok::r_paren) &&
+           llvm::all_of(
+               macro->tokens(),
+               [&](const Token &token) {
+                 if (token.is(tok::identifier))
+                   return isNumber(macroAt(token.getIdentifierInfo()->getName(), region.begin), depth + 1);
+                 return token.isOneOf(tok::numeric_constant, tok::l_paren, tok::r_paren, tok::plus, tok::minus,
+                                      tok::star, tok::slash, tok::kw_true, tok::kw_false) ||
+                        (token.isOneOf(tok::lessless, tok::greatergreater) && macro->getNumTokens() > 2);
+               });
+  }
+
+  bool isType(const MacroInfo &macro) const {
+    return macro.isObjectLike() && !macro.tokens_empty() && llvm::all_of(macro.tokens(), [&](const Token &token) {
+             if (token.is(tok::identifier))
+               return llvm::any_of(context.getTranslationUnitDecl()->lookup(token.getIdentifierInfo()),
+                                   [&](const NamedDecl *found) {
+                                     return isa<TypedefNameDecl>(found) &&
+                                            sources.isBeforeInTranslationUnit(found->getLocation(), region.begin);
+                                   });
+             return token.isOneOf(tok::kw_float, tok::kw_double, tok::kw_int, tok::kw_long, tok::kw_short, tok::kw_char,
+                                  tok::kw_unsigned, tok::kw_signed);
+           });
+  }
+
+  void addValue(StringRef name, const MacroInfo &macro) {
+    const std::string text =
+        join(macro.tokens(), " ", [&](const Token &token) { return preprocessor.getSpelling(token); });
+    if (isNumber(&macro))
+      checks.insert("LOOPWEAVE_EXPECT((" + name.str() + ") == (" + text + "));");
+    else if (isType(macro))
+      checks.insert("LOOPWEAVE_EXPECT_TYPE(" + name.str() + ", " + text + ");");
+  }
+
+  const ASTContext &context;
+  const SourceManager &sources;
+  Preprocessor &preprocessor;
+  const Span region;
+  std::set<std::string> &checks;
+  std::set<const MacroInfo *> visited;
+  std::map<FileID, std::vector<Conditional>> conditionals;
+};
+
+/// Visits the declarations that some code depends on.
+class Dependencies : public ConstDynamicRecursiveASTVisitor {
+public:
+  Dependencies(Sema &sema, const RegionSyntax &syntax, const std::set<const FunctionDecl *> &followed, Span region)
+      : context(sema.getASTContext()), sources(sema.getSourceManager()), syntax(syntax), followed(followed),
+        region(region), macros(sema, region, checks) {}
+
+  std::set<std::string> checks;
+
+  void run(const std::vector<QualType> &elements) {
+    macros.addText({region.begin, region.end.getLocWithOffset(-1)});
+    for (const Stmt *statement : syntax.statements) TraverseStmt(statement);
+    for (const FunctionDecl *function : followed) need(function);
+    for (const QualType element : elements) addSize(element->getAsTagDecl());
+    for (std::size_t next = 0; next < needed.size(); next++) add(*needed[next]);
+  }
+
+  bool VisitExpr(const Expr *value) override {
+    const QualType type = value->getType();
+    const auto *letter = dyn_cast<CharacterLiteral>(value);
+    if (!type.isNull() && !(letter && isASCII(static_cast<std::int64_t>(letter->getValue()))) &&
+        (type->isSpecificBuiltinType(BuiltinType::Char_S) || type->isSpecificBuiltinType(BuiltinType::Char_U)))
+      checks.insert(type->isSignedIntegerType() ? "LOOPWEAVE_EXPECT((char)-1 < 0);"
+                                                : "LOOPWEAVE_EXPECT((char)-1 > 0);");
+    return true;
+  }
+  bool VisitDeclRefExpr(const DeclRefExpr *reference) override { return need(reference->getDecl()); }
+  bool VisitTypedefTypeLoc(TypedefTypeLoc type) override { return need(type.getDecl()); }
+  bool VisitMemberExpr(const MemberExpr *member) override {
+    // The new loops may reach it by its offset.
+    if (const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl()); field && field->getAccess() != AS_public)
+      need(field->getParent());
+    return need(member->getMemberDecl());
+  }
+  bool VisitUnaryExprOrTypeTraitExpr(const UnaryExprOrTypeTraitExpr *size) override {
+    addSize(size->getTypeOfArgument()->getBaseElementTypeUnsafe()->getAsTagDecl());
+    return true;
+  }
+
+private:
+  bool need(const NamedDecl *declared) {
+    if (declared && declared->getLocation().isValid() && !sources.isInSystemHeader(declared->getLocation()))
+      needed.insert(declared);
+    return true;
+  }
+
+  /// Its name at the region, if a header declares it. What the region's own file declares cannot change unseen.
+  std::optional<std::string> nameInHeader(const NamedDecl &declared) const {
+    const SourceLocation place = sources.getExpansionLoc(declared.getLocation());
+    if (!declared.getIdentifier() || sources.isWrittenInSameFile(place, region.begin) ||
+        !sources.isBeforeInTranslationUnit(place, region.begin) ||
+        isa<VarTemplateSpecializationDecl, ClassTemplateSpecializationDecl>(declared))
+      return std::nullopt;
+    std::string name = declared.getNameAsString();
+    if (!context.getLangOpts().CPlusPlus)
+      return declared.getParentFunctionOrMethod() || isHiddenInC(declared) ? std::nullopt : std::optional(name);
+    for (const Decl *inner = &declared; !isa<TranslationUnitDecl>(inner);) {
+      if (inner->getAccess() == AS_private || inner->getAccess() == AS_protected) return std::nullopt;
+      inner = cast<Decl>(inner->getDeclContext());
+      const auto *scope = dyn_cast<NamedDecl>(inner);
+      if (isa<FunctionDecl, ClassTemplateSpecializationDecl>(inner) ||
+          (isa<RecordDecl>(inner) && !scope->getIdentifier()))
+        return std::nullopt;
+      if (scope && scope->getIdentifier() && !cast<DeclContext>(inner)->isTransparentContext())
+        name.insert(0, scope->getNameAsString() + "::");
+    }
+    return "::" + name;
+  }
+
+  bool isHiddenInC(const NamedDecl &declared) const {
+    return llvm::any_of(syntax.function->decls(), [&](const Decl *local) {
+      return isa<NamedDecl>(local) && cast<NamedDecl>(local)->getDeclName() == declared.getDeclName();
+    });
+  }
+
+  void addSize(const TagDecl *type) {
+    if (!type || !type->getDefinition() || type->isDependentType() || sources.isInSystemHeader(type->getLocation()))
+      return;
+    need(type->getDefinition());
+    if (const auto name = nameInHeader(*type))
+      checks.insert("LOOPWEAVE_EXPECT(sizeof(" + type->getKindName().str() + " " + *name + ") == " +
+                    std::to_string(context.getTypeSizeInChars(context.getCanonicalTagType(type)).getQuantity()) + ");");
+  }
+
+  void addLayout(const RecordDecl &record) {
+    std::vector<Span> methods;
+    for (const Decl *member : record.decls()) {
+      if (const auto *field = dyn_cast<FieldDecl>(member)) {
+        need(field);
+        need(field->getType()->getBaseElementTypeUnsafe()->getAsRecordDecl());
+      } else if (member->getAsFunction() && member->getSourceRange().isValid()) {
+        if (const auto span = sites::tokenSpan(context, member->getSourceRange())) methods.push_back(*span);
+      }
+    }
+    if (const auto *derived = dyn_cast<CXXRecordDecl>(&record); derived && derived->hasDefinition())
+      for (const CXXBaseSpecifier &base : derived->bases()) need(base.getType()->getAsRecordDecl());
+    if (const auto span = sites::tokenSpan(context, record.getSourceRange())) macros.addConditionals(*span, methods);
+  }
+
+  void addConstant(const NamedDecl &declared, const llvm::APSInt &value) {
+    if (const auto name = nameInHeader(declared); name && value.isRepresentableByInt64() && value != INT64_MIN)
+      checks.insert("LOOPWEAVE_EXPECT((long long)" + *name + " == " + llvm::toString(value, 10) + ");");
+  }
+
+  void add(const NamedDecl &declared) {
+    if (const auto *record = dyn_cast<RecordDecl>(&declared)) return addLayout(*record);
+    if (const auto *function = dyn_cast<FunctionDecl>(&declared)) {
+      // An attribute vouches for any body.
+      const FunctionDecl *definition = function->getDefinition();
+      if (!definition || function->hasAttr<ConstAttr>() || function->hasAttr<PureAttr>() ||
+          !(followed.contains(definition) || definition->isConstexpr()))
+        return;
+      macros.addText(definition->getSourceRange());
+      TraverseDecl(definition);
+      return;
+    }
+    if (const auto *enumerator = dyn_cast<EnumConstantDecl>(&declared)) {
+      addConstant(declared, enumerator->getInitVal());
+      need(cast<EnumDecl>(enumerator->getDeclContext()));
+    } else if (const auto *variable = dyn_cast<VarDecl>(&declared);
+               variable && context.getLangOpts().CPlusPlus && variable->hasInit() &&
+               variable->getType()->isIntegralOrEnumerationType() && variable->isUsableInConstantExpressions(context)) {
+      if (const APValue *value = variable->evaluateValue(); value && value->isInt())
+        addConstant(declared, value->getInt());
+    } else if (const auto *alias = dyn_cast<TypedefNameDecl>(&declared)) {
+      const QualType type = alias->getUnderlyingType().getCanonicalType();
+      if (const auto name = type->isBuiltinType() && type->isArithmeticType() ? nameInHeader(declared) : std::nullopt)
+        checks.insert("LOOPWEAVE_EXPECT_TYPE(" + *name + ", " + type.getAsString(context.getPrintingPolicy()) + ");");
+    }
+    macros.addText(declared.getSourceRange());
+    TraverseDecl(&declared);
+  }
+
+  const ASTContext &context;
+  const SourceManager &sources;
+  const RegionSyntax &syntax;
+  const std::set<const FunctionDecl *> &followed;
+  const Span region;
+  MacroChecks macros;
+  llvm::SetVector<const NamedDecl *> needed;
+};
+
+} // namespace
+
+std::vector<std::string> buildChecksFor(Sema &sema, const RegionSyntax &syntax,
+                                        const std::set<const FunctionDecl *> &followed,
+                                        const std::vector<QualType> &elements) {
+  const ASTContext &context = sema.getASTContext();
+  const Span region = {sites::statementSpan(context, syntax.statements.front()).value().begin,
+                       sites::statementSpan(context, syntax.statements.back()).value().end};
+  Dependencies dependencies(sema, syntax, followed, region);
+  dependencies.run(elements);
+  return {dependencies.checks.begin(), dependencies.checks.end()};
+}
+
+} // namespace loopweave::output

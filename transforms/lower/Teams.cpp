@@ -1,0 +1,135 @@
+// The judge sees one thread's program. These checks keep what the user's own OpenMP means beyond that: a team that
+// enters the region from outside, the iterations of a static schedule, a declared reduction, and where threads may
+// start.
+#include "transforms/lower/Lower.h"
+
+namespace loopweave {
+namespace {
+
+bool sharesWork(const Loop &loop) { return loop.parallel && loop.inherited && loop.inherited->orphaned; }
+
+class TeamCheck {
+public:
+  TeamCheck(const Region &region, const Plan &plan, const Directive &directive)
+      : region(region), plan(plan), directive(directive) {}
+
+  void run() const {
+    for (const int index : plan.liveLoops()) {
+      const Loop &loop = plan.loops[index];
+      if (region.noThreads && loop.parallel && !loop.hasInheritedThreads())
+        throw Refusal(loop.parallel->location,
+                      loop.parallel->spelling() + " would start threads inside " + region.noThreads->description,
+                      {{region.noThreads->location, "OpenMP allows none there"}});
+      if (sharesWork(loop) && loop.inherited->staticIterations && !plan.joinsTeam(index)) checkStatic(index);
+    }
+    for (const Leaf &leaf : plan.leaves) {
+      checkCombiners(leaf);
+      if (hasTeamOutside(region)) checkSharing(leaf);
+    }
+  }
+
+private:
+  [[noreturn]] void refuse(const std::string &reason, const Location &at, const std::string &note) const {
+    throw Refusal(directive.location, directive.spelling() + " " + reason, {{at, note}});
+  }
+
+  void checkStatic(int index) const {
+    const InheritedOpenMP &clauses = plan.loops[index].inherited.value();
+    const isl::set &wanted = clauses.staticIterations.value();
+    const int dims = rank(wanted);
+    const Span span = plan.leavesOf(index);
+    bool isKept = clauses.collapse == 1 && plan.loops[index].width == 1 && !plan.loops[index].vector &&
+                  plan.counterCount(plan.leaves[span.first], plan.depthOf(index) + 1) == dims;
+    for (int leaf = span.first; isKept && leaf < span.last; leaf++) {
+      const Leaf &inner = plan.leaves[leaf];
+      const std::size_t next = plan.depthOf(index) + 1;
+      isKept = next == inner.loops.size() || !plan.loops[inner.loops[next]].parallel;
+      if (isSharedByTeam(region, plan.statementOf(region, inner)))
+        isKept = isKept && rankIn(inner.counters) >= dims &&
+                 keepOut(inner.counters, 0, dims).is_subset(slice(rankIn(inner.counters), 0, dims));
+    }
+    if (!isKept || !plan.iterations(index)
+                        .intersect_params(region.assumptions)
+                        .is_equal(wanted.intersect_params(region.assumptions)))
+      refuse("would give the threads other iterations than schedule(static) does", clauses.location,
+             "schedule only the loops inside this one, or drop the clause if no other loop relies on it");
+  }
+
+  /// The user's combiner has to be what joins the threads' results.
+  void checkCombiners(const Leaf &leaf) const {
+    const std::vector<Access> &accesses = plan.statementOf(region, leaf).accesses;
+    for (int index = 0; index < count(accesses); index++) {
+      const Variable &variable = region.variables[accesses[index].variable];
+      if (variable.combiner.empty() || accesses[index].reduction == Reduction::None) continue;
+      const Route &route = leaf.routes[index];
+      const Loop *loop = route.accumulators.empty() ? nullptr : &plan.loops[plan.buffers[route.accumulators[0]].scope];
+      if (!loop || !loop->inherited || loop->inherited->orphaned || loop->onDevice() || !variable.axes.empty() ||
+          route.buffer >= 0 || !contains(variable.names, variable.base))
+        refuse("cannot keep the reduction '" + variable.combiner + "' of " + variable.name, accesses[index].location,
+               "a declared reduction needs a local number, and has to stay on the threads of its 'omp parallel for'");
+    }
+  }
+
+  /// The number of a leaf's loops that every thread of the team runs. Inside those, one thread runs it.
+  int replicatedDepth(const Leaf &leaf) const {
+    for (int level = 0; level < count(leaf.loops); level++) {
+      const Span span = plan.leavesOf(leaf.loops[level]);
+      const bool holdsSharing =
+          std::any_of(plan.leaves.begin() + span.first, plan.leaves.begin() + span.last, [&](const Leaf &other) {
+            return std::any_of(other.loops.begin() + level + 1, other.loops.end(),
+                               [&](int inner) { return sharesWork(plan.loops[inner]); });
+          });
+      if (sharesWork(plan.loops[leaf.loops[level]]) || !holdsSharing) return level;
+    }
+    return count(leaf.loops);
+  }
+
+  void checkSharing(const Leaf &leaf) const {
+    const Statement &statement = plan.statementOf(region, leaf);
+    const bool wasShared = isSharedByTeam(region, statement), isCopy = leaf.statement >= count(region.statements);
+    const bool isShared = std::ranges::any_of(leaf.loops, [&](int loop) { return sharesWork(plan.loops[loop]); });
+    const int depth = replicatedDepth(leaf);
+    if (!wasShared && !isShared) return checkReplicated(leaf, depth);
+    for (int index = 0; index < count(statement.accesses); index++) {
+      const Access &access = statement.accesses[index];
+      const Route &route = leaf.routes[index];
+      const Variable &variable = region.variables[access.variable];
+      if (!access.isWrite) continue;
+      if (route.buffer >= 0 && plan.scopeDepth(plan.buffers[route.buffer]) <= depth)
+        refuse("would leave each thread of the team with only a part of its own copy of " + variable.name,
+               access.location, "this store is shared out by 'omp for'");
+      const bool reachesVariable = route.buffer < 0 || route.owner;
+      if (reachesVariable && !wasShared && !isCopy)
+        refuse("would share out code that every thread of the team runs", access.location,
+               "this store is outside 'omp for'");
+      const bool isLast = std::ranges::any_of(statement.loops, [&](int loop) {
+        return region.loops[loop].openmp && contains(region.loops[loop].openmp->lastPrivates, access.variable);
+      });
+      if ((route.owner && variable.axes.empty() && !isLast) || (reachesVariable && !isShared && variable.isLocal))
+        refuse("would set " + variable.name + " on only one thread of the team", access.location,
+               "make it private to the 'omp for' loop, or declare it there");
+    }
+  }
+
+  /// What every thread runs must not end up among what one does, nor lose the barrier before or after it.
+  void checkReplicated(const Leaf &leaf, int depth) const {
+    if (leaf.statement >= count(region.statements) || depth == count(leaf.loops)) return;
+    const Span span = plan.leavesOf(leaf.loops[depth]);
+    for (int other = span.first; other < span.last; other++)
+      if (isSharedByTeam(region, plan.statementOf(region, plan.leaves[other])))
+        refuse("would share out code that every thread of the team runs",
+               region.statements[leaf.statement].code.location, "this statement is outside 'omp for'");
+  }
+
+  const Region &region;
+  const Plan &plan;
+  const Directive &directive;
+};
+
+} // namespace
+
+void checkTeams(const Region &region, const Plan &plan, const Directive &directive) {
+  TeamCheck(region, plan, directive).run();
+}
+
+} // namespace loopweave
