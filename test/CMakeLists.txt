@@ -10,3 +10,8 @@ foreach(name conditions brute_force)
   add_executable(judge_${name} judge/Inputs/${name}.cpp)
   target_link_libraries(judge_${name} PRIVATE loopweave_core)
 endforeach()
+
+add_executable(library_rows library/Inputs/rows.cpp)
+target_link_libraries(library_rows PRIVATE loopweave_frontend clang-cpp LLVM)
+target_precompile_headers(library_rows REUSE_FROM loopweave_frontend)
+set_target_properties(library_rows PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -47,3 +47,6 @@ for name, words in substitutions.items():
 for program in ["ccache", "clang++-14", "distccd", "dpkg-deb", "meson", "nvim", "nvptx-none-as", "valgrind"]:
     if shutil.which(program):
         config.available_features.add(program)
+
+if "fma" in Path("/proc/cpuinfo").read_text().split():
+    config.available_features.add("fma")

@@ -45,6 +45,7 @@ struct Allocation {
   /// tested where the declaration stood, or after so many of its companions, which size it or test it.
   std::optional<int> attempted = {};
   std::string name = {};
+  std::set<std::string> views = {}; ///< The variables that companions declare.
 };
 
 struct Axis {

@@ -89,7 +89,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--patience", type=int, default=20, metavar="SECONDS", help="for each kernel (default: 20)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="write each failing kernel there, as a program")
     parser.add_argument("--write", type=Path, metavar="DIR", help="only write each kernel there, as a program")
-    parser.add_argument("--reasons", action="store_true", help="list the most common refusals")
+    parser.add_argument("--reasons", action="store_true", help="list the kinds of refusals")
     options = parser.parse_args()
     if options.write and options.kernels is None:
         parser.error("--write needs --kernels")

@@ -49,7 +49,7 @@ class Tally:
 
     def report(self, reasons: bool) -> bool:
         """Prints the totals, and returns whether the run passes."""
-        for reason, seeds in sorted(self.refusals.items(), key=lambda each: -len(each[1]))[: 30 if reasons else 0]:
+        for reason, seeds in sorted(self.refusals.items(), key=lambda each: -len(each[1]))[: None if reasons else 0]:
             print(f"{len(seeds):6} refused: {reason} (seed {seeds[0]})")
         for fault, count in self.faults.most_common():
             print(f"{count:6} faults: {fault}")

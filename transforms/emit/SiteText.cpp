@@ -94,8 +94,12 @@ Code mentionUnused(const PrintedRegion &printed, const Code &code, const std::ve
       names.insert(variable.base);
   }
   Code mentions;
-  for (const auto &[name, statement] : printed.region->mentions)
-    if (!code.uses(name) && !names.contains(name)) mentions.add(statement);
+  for (const auto &[name, statement] : printed.region->mentions) {
+    const auto declares = [&](const Allocation &allocation) {
+      return allocation.name == name || allocation.views.contains(name);
+    };
+    if (!code.uses(name) && !names.contains(name) && std::ranges::none_of(moved, declares)) mentions.add(statement);
+  }
   for (const std::string &name : names)
     if (!code.uses(name)) mentions.add("(void)" + name + ";");
   return mentions;

@@ -73,10 +73,14 @@ Code Printer::withStreams(const std::function<Code()> &inside) {
 Code Printer::streamed(const StreamUnit &unit, std::int64_t units, const std::string &to, const std::string &from) {
   Names names(*this);
   const std::string cast = "(" + unit.type + " *)(void *)&";
-  if (units == 1) return unit.macro + "(" + cast + to + ", *" + cast + from + ");";
-  const std::string part = names.claim("part");
-  return Code(unit.macro + "(" + cast + to + " + " + part + ", (" + cast + from + ")[" + part + "]);")
-      .under("for (int " + part + " = 0; " + part + " < " + std::to_string(units) + "; " + part + "++)");
+  const std::string part = units == 1 ? "0" : names.claim("part"), bits = names.claim("bits");
+  const Code store =
+      Code()
+          .declare(unit.type + " " + bits + ";")
+          .add("__builtin_memcpy(&" + bits + ", " + cast + from + " + " + part + ", sizeof " + bits + ");")
+          .add(unit.macro + "(" + cast + to + " + " + part + ", " + bits + ");");
+  if (units == 1) return store.scoped();
+  return store.under("for (int " + part + " = 0; " + part + " < " + std::to_string(units) + "; " + part + "++)");
 }
 
 /// If the access moves to the next element in each iteration of the innermost loop: its row, as text.

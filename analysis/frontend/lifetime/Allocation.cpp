@@ -195,6 +195,7 @@ private:
       if (!isNullCheck(statement, use) && !isMovableView(statement, use) && !isFill(statement)) return false;
       if (!taken.insert(statement).second) return true;
       moved.companions.push_back(edit);
+      if (const VarDecl *view = timeline.viewAround(use.reference)) moved.views.insert(view->getNameAsString());
       const std::size_t sizes = moved.sizes.size();
       if (!addSizes(statement, moved)) return false;
       isTested |= isNullCheck(statement, use);

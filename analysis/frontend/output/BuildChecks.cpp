@@ -25,14 +25,14 @@ struct Conditional {
   std::vector<StringRef> tested = {}; ///< The words of its conditions.
 };
 
-/// Those of a file that decide more than pragmas, its include guard aside.
+/// Those of a file that decide more than pragmas, include guards aside.
 std::vector<Conditional> conditionalsOf(const ASTContext &context, FileID file) {
   const SourceManager &sources = context.getSourceManager();
   const sites::RawScan scan(context, {sources.getLocForStartOfFile(file), sources.getLocForEndOfFile(file)});
   struct Open {
     Conditional conditional;
     std::size_t tokensBefore;
-    bool defines = false;
+    bool defines = false, isGuard = false;
   };
   std::vector<Open> open;
   std::vector<Conditional> all;
@@ -43,13 +43,16 @@ std::vector<Conditional> conditionalsOf(const ASTContext &context, FileID file) 
       llvm::append_range(open.back().conditional.tested, llvm::drop_begin(line.words));
     else if (llvm::is_contained({"define", "undef", "include"}, line.word(0)))
       for (Open &around : open) around.defines = true;
+    const std::vector<StringRef> &tested = open.back().conditional.tested;
+    open.back().isGuard |= line.word(0) == "define" && line.tokensBefore == open.back().tokensBefore &&
+                           !tested.empty() && line.word(1) == tested.back() &&
+                           sites::textOf(context, line.span).ends_with(line.word(1)) && (&line - 1)->opensConditional();
     if (!line.closesConditional()) continue;
     Open closed = open.back();
     open.pop_back();
     closed.conditional.span.end = line.span.end;
-    const bool isGuard = open.empty() && closed.conditional.span.begin == scan.lines.front().span.begin &&
-                         closed.tokensBefore == 0 && line.tokensBefore == scan.tokens && &line == &scan.lines.back();
-    if (!isGuard && (closed.defines || closed.tokensBefore != line.tokensBefore)) all.push_back(closed.conditional);
+    if (!closed.isGuard && (closed.defines || closed.tokensBefore != line.tokensBefore))
+      all.push_back(closed.conditional);
   }
   return all;
 }

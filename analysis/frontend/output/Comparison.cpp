@@ -96,7 +96,8 @@ private:
   int rangeAround(SourceRange written) const {
     const auto [firstFile, first] = sources.getDecomposedLoc(written.getBegin());
     const auto [lastFile, last] = sources.getDecomposedLoc(written.getEnd());
-    return firstFile == file && lastFile == file ? rangeAround(first, std::max(first, last)) : -1;
+    // A comparison that C++20 has turned round ends before it starts.
+    return firstFile == file && lastFile == file && first <= last ? rangeAround(first, last) : -1;
   }
 
   Meaning meaningOf(const Stmt *node) const {

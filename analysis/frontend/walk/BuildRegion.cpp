@@ -243,24 +243,19 @@ private:
   /// Lists what perhaps only the original loops use: a counter, an index variable, a helper that has been written out.
   void addMentions() {
     const SourceLocation start = memory.syntax.statements.front()->getBeginLoc();
-    std::set<std::string> moving;
     std::vector<const Stmt *> texts = walker.copiedCode;
     for (int index = 0; index < count(region.variables); index++) {
       if (!region.variables[index].allocation) continue;
-      moving.insert(region.variables[index].name);
       const Object &owner = variables.ownerOf(index);
       if (owner.declaration) texts.push_back(owner.declaration->getInit());
-      for (const VarDecl *view : owner.views) {
-        moving.insert(view->getNameAsString());
-        texts.push_back(view->getInit());
-      }
+      for (const VarDecl *view : owner.views) texts.push_back(view->getInit());
     }
     const auto add = [&](const ValueDecl &named) {
       if (!named.getIdentifier() ||
           !memory.context.getSourceManager().isBeforeInTranslationUnit(named.getCanonicalDecl()->getLocation(), start))
         return;
       const std::string name = named.getNameAsString();
-      if (memory.visible(name) == &named && !moving.contains(name)) region.mentions[name] = "(void)" + name + ";";
+      if (memory.visible(name) == &named) region.mentions[name] = "(void)" + name + ";";
       if (!named.getDeclContext()->isFileContext() || named.isExternallyVisible() ||
           (!memory.target.isCxx && memory.visible(name)))
         return;

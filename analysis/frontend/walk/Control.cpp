@@ -29,6 +29,7 @@ Trace Evaluator::run(const std::function<void()> &code) {
   flow = {.may = universe(rank()), .certain = !isPredicated, .values = std::move(flow.values)};
   trace = {};
   dataIntegers.clear();
+  unreadable.clear();
   changedObjects.clear();
   textFrames = frames.size();
   std::vector<Flow> skipped;

@@ -303,6 +303,7 @@ private:
   std::vector<DataInteger> dataIntegers;
   std::map<Polynomial, int> rowsBySize; ///< The unknown length of a row, and the object that holds the rows.
   std::map<const clang::VarDecl *, std::optional<Value>> initializers;
+  std::string unreadable; ///< The last thing that the statement reads and that cannot be read before the region.
   long steps = 0;
   int nesting = 0;
 };

@@ -175,7 +175,12 @@ Value Evaluator::memberOf(Value pointer, const FieldDecl &field, const Expr *at)
 }
 
 bool Evaluator::isFollowed(const Value &pointer, const Expr *at) {
-  if (!pointer.isPointer() && !flow.dead)
+  if (!pointer.isPointer() && !flow.dead && !unreadable.empty())
+    refuse(at,
+           "'" + memory.source.spell(at) + "' needs a pointer from '" + unreadable +
+               "', which the loops follow only where data says so, and which may not be valid otherwise",
+           {{memory.source.locate(at), "copy that pointer to a local variable before the region"}});
+  else if (!pointer.isPointer() && !flow.dead)
     refuse(at, "cannot tell which array '" + memory.source.spell(at) + "' is part of",
            {{memory.source.locate(at),
              "a pointer has to be set before the region, be an offset from such a pointer, or be a "
@@ -233,7 +238,10 @@ std::optional<std::string> Evaluator::conditionForReading(const std::string &ele
   const auto [entry, isNew] = lessons.reached.try_emplace(element, now.subtract(now));
   isl::set &reached = entry->second;
   if (!memory.symbols.possible(now).is_subset(reached)) {
-    if (!isSure) return std::nullopt;
+    if (!isSure) {
+      unreadable = element;
+      return std::nullopt;
+    }
     // Earlier uses have to get the same text.
     reached = reached.unite(now).coalesce();
     lessons.foundFact |= !isNew;

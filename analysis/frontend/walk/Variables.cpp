@@ -237,6 +237,9 @@ void Variables::add(const Place &start, std::vector<Use> uses) {
     const bool isPacked = !start.path.empty() && memory.isUnderAligned(start);
     variable.base =
         spelling.guard.empty() || layout.axes.empty() || object.tables || isPacked ? spelling.text : variable.address;
+    for (const Use &use : isPacked ? uses : std::vector<Use>())
+      use.draft->statement.hostOnly.push_back(
+          {memory.source.locate(use.touch->anchor), "the use of the packed member '" + variable.name + "'"});
     if (!memory.source.canName(layout.element) && !layout.isReinterpreted)
       variable.type =
           "__typeof__(" + spelling.text +
