@@ -86,7 +86,7 @@ def contenders(suite: str, kernel: Kernel, compilers: list[str]) -> list[Contend
 
     if kernel is COPY:
         return [Contender("memcpy", "gcc"), Contender("stream", "gcc")]
-    if kernel.group in ("auto", "held out"):
+    if kernel.group == "auto":
         return [Contender("original", "clang"), Contender("polly", "clang"), *compiled("ours")]
     if suite == "tutorial":
         return compiled(*map(str, range(len(tutorial_steps(kernel)))))

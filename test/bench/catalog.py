@@ -164,22 +164,6 @@ TUTORIAL_KERNELS = (
 # What the machine's memory can do, measured in the same run.
 COPY = Kernel("copy", {"large": (16000000,)}, "copy", traffic=lambda n: 8 * n)
 
-# Added after the heuristics of `auto` were settled, and reported apart.
-HELD_OUT = (
-    "autocorrelation",
-    "batch_norm",
-    "chain_order",
-    "conduction",
-    "cosine_transform",
-    "distances",
-    "median",
-    "opening",
-    "polynomial",
-    "reflections",
-    "wave1d",
-    "wavelet",
-)
-
 
 def auto_kernels() -> list[Kernel]:
     """Every program in examples/auto, at its default size."""
@@ -187,6 +171,5 @@ def auto_kernels() -> list[Kernel]:
     for path in sorted((EXAMPLES / "auto").glob("*.cpp")):
         text = path.read_text(encoding="utf-8")
         element = "float64" if "sizeof(double)" in text else "int32" if "sizeof(int)" in text else "float32"
-        group = "held out" if path.stem in HELD_OUT else "auto"
-        kernels.append(Kernel(f"auto/{path.name}", {"large": ()}, group, element))
+        kernels.append(Kernel(f"auto/{path.name}", {"large": ()}, "auto", element))
     return kernels

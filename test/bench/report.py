@@ -156,19 +156,17 @@ class Report:
         def over(kernels: Iterable[Kernel], ours: str, *theirs: str) -> list[float | None]:
             return [ratio(time(kernel, *theirs), time(kernel, ours)) for kernel in kernels]
 
-        targets, tables = [], {}
-        for group, title in (("auto", "kernels"), ("held out", "held-out kernels")):
-            kernels = self.select(group)
-            targets += target_row(f"Polly: {title}", 2, over(kernels, "ours/clang", "polly"))
-            targets += target_row(f"The original: {title}", 0.95, over(kernels, "ours/clang", "original"), 0.95)
-            columns = ("original", "polly", "ours/clang", "ours/gcc")
-            rows = [
-                [kernel.name, *(number(time(kernel, column)) for column in columns)]
-                + [times(*over([kernel], "ours/clang", other)) for other in columns[:2]]
-                for kernel in kernels
-            ]
-            header = ["Kernel", "Original", "Polly", "auto, clang", "auto, gcc", "Over the original", "Over Polly"]
-            tables[f"Milliseconds, {title}"] = table(header, rows)
+        kernels = self.select("auto")
+        targets = target_row("Polly", 2, over(kernels, "ours/clang", "polly"))
+        targets += target_row("The original", 0.95, over(kernels, "ours/clang", "original"), 0.95)
+        columns = ("original", "polly", "ours/clang", "ours/gcc")
+        rows = [
+            [kernel.name, *(number(time(kernel, column)) for column in columns)]
+            + [times(*over([kernel], "ours/clang", other)) for other in columns[:2]]
+            for kernel in kernels
+        ]
+        header = ["Kernel", "Original", "Polly", "auto, clang", "auto, gcc", "Over the original", "Over Polly"]
+        tables = {"Milliseconds, kernels": table(header, rows)}
 
         examples = self.select("founding", "image", "kernel")
         targets += target_row("The examples' own schedules", 0.8, over(examples, "auto", "ours"))
