@@ -68,10 +68,10 @@ bool affectsParse(const llvm::opt::Arg &argument) {
          (option.matches(OPT_W_Joined) && llvm::StringRef(argument.getValue()).starts_with("no-"));
 }
 
-using Flag = std::vector<std::string>; ///< With its values.
+using CompilerFlag = std::vector<std::string>; ///< With its values.
 
 /// The flags that concern a parse, and the command's own file: a build may compile and link several at once.
-std::vector<Flag> flagsOf(const Command &command) {
+std::vector<CompilerFlag> flagsOf(const Command &command) {
   const std::vector<std::string> words =
       expandResponseFiles(llvm::ArrayRef(command.CommandLine).drop_front(), command.Directory);
   std::vector<const char *> given;
@@ -86,7 +86,7 @@ std::vector<Flag> flagsOf(const Command &command) {
     std::error_code ignored;
     return std::filesystem::equivalent(folder / input->getValue(), folder / command.Filename, ignored);
   });
-  std::vector<Flag> kept;
+  std::vector<CompilerFlag> kept;
   for (const llvm::opt::Arg *argument : parsed) {
     if (!affectsParse(*argument)) continue;
     if (own != inputs.end() && argument != *own && argument->getOption().matches(clang::options::OPT_INPUT)) continue;
@@ -98,10 +98,10 @@ std::vector<Flag> flagsOf(const Command &command) {
 }
 
 /// Sets the unit's invocation, or else its problem.
-bool accept(Unit &unit, const std::string &compiler, const std::vector<Flag> &flags) {
+bool accept(Unit &unit, const std::string &compiler, const std::vector<CompilerFlag> &flags) {
   static const std::string resources = "-resource-dir=" + resourceDirectory();
   std::vector<const char *> arguments{compiler.c_str(), resources.c_str(), "-Qunused-arguments"};
-  for (const Flag &flag : flags)
+  for (const CompilerFlag &flag : flags)
     for (const std::string &word : flag) arguments.push_back(word.c_str());
 
   clang::DiagnosticOptions quiet;
@@ -118,9 +118,9 @@ bool accept(Unit &unit, const std::string &compiler, const std::vector<Flag> &fl
 }
 
 /// Clang knows many of GCC's `-f` and `-m` flags by name, and not all of their values. Keeps those that it takes.
-void acceptInPart(Unit &unit, const std::string &compiler, const std::vector<Flag> &flags) {
-  std::vector<Flag> kept = flags;
-  for (Flag &flag : kept)
+void acceptInPart(Unit &unit, const std::string &compiler, const std::vector<CompilerFlag> &flags) {
+  std::vector<CompilerFlag> kept = flags;
+  for (CompilerFlag &flag : kept)
     if (flag.front().starts_with("-f") || flag.front().starts_with("-m")) flag.clear();
   if (!accept(unit, compiler, kept)) return;
   for (size_t i = 0; i < flags.size(); i++) {
@@ -181,9 +181,9 @@ private:
   bool dropping = false;
 };
 
-class Analysis : public clang::ASTFrontendAction {
+class AnalysisAction : public clang::ASTFrontendAction {
 public:
-  Analysis(const Request &request, Report &report) : request(request), report(report) {}
+  AnalysisAction(const Request &request, Report &report) : request(request), report(report) {}
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &, llvm::StringRef) override {
@@ -214,7 +214,7 @@ Report parse(const Unit &unit, const clang::CompilerInvocation &invocation, cons
     compiler.setVerboseOutputStream(llvm::nulls());
     compiler.createVirtualFileSystem(unit.fileSystem);
     compiler.createDiagnostics(new Recorder(report, compiler.getDiagnosticOpts()));
-    Analysis analysis(request, report);
+    AnalysisAction analysis(request, report);
     compiler.ExecuteAction(analysis);
   }
   report.failed |= !report.parsed;
@@ -229,7 +229,7 @@ Unit unitOf(const Command &command) {
     unit.problem = "loopweave: error: cannot enter '" + command.Directory + "': " + error.message() + "\n";
     return unit;
   }
-  const std::vector<Flag> flags = flagsOf(command);
+  const std::vector<CompilerFlag> flags = flagsOf(command);
   if (!accept(unit, command.CommandLine.front(), flags)) acceptInPart(unit, command.CommandLine.front(), flags);
   if (!unit.invocation) return unit;
 

@@ -2,6 +2,7 @@
 
 #include "analysis/model/Limits.h"
 #include "analysis/model/Quotes.h"
+#include "analysis/model/Vocabulary.h"
 #include "transforms/Explain.h"
 #include "transforms/Picture.h"
 #include "transforms/autoschedule/Autoschedule.h"
@@ -81,9 +82,9 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
   if (const Code finals = assignFinalValues(region, expressions, printed.guard.known, !options.verify); !finals.empty())
     printed.loops = printed.loops.scoped().append(finals);
   if (options.verify)
-    printed.loops = rehearse(*solution.flow, printed.loops,
-                             !schedule.offloads.empty() || std::ranges::any_of(plan.loops, &Loop::onDevice),
-                             first.location, expressions, printed.guard.known, taken);
+    printed.loops = wrapInVerify(*solution.flow, printed.loops,
+                                 !schedule.offloads.empty() || std::ranges::any_of(plan.loops, &Loop::onDevice),
+                                 first.location, expressions, printed.guard.known, taken);
   for (int variable = 0; variable < count(region.variables); variable++)
     if (!printer.usesVariable(variable)) printed.unusedVariables.push_back(variable);
   if (explanations) explanations->push_back(explain(solution, plan, printed, expressions));
@@ -178,15 +179,12 @@ static std::set<std::string> preludesFor(const Site &site, const std::vector<Pri
   return preludes;
 }
 
+/// The original loops would do, since `resident` does not put their data out of reach.
 static bool asksOnlyForAuto(const Region &region) {
-  return std::ranges::all_of(region.pragmas,
-                             [](const Pragma &pragma) {
-                               return std::ranges::all_of(pragma.directives, [](const Directive &each) {
-                                 return contains(std::array{"auto", "scratch", "reassociate", "assume", "stage"},
-                                                 each.name);
-                               });
-                             }) &&
-         asksForAuto(region);
+  for (const Pragma &pragma : region.pragmas)
+    for (const Directive &each : pragma.directives)
+      if (each.name == "resident" || (each.name != "auto" && !onlyDeclares(each.name))) return false;
+  return asksForAuto(region);
 }
 
 Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {

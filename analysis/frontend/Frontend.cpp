@@ -1,6 +1,5 @@
 #include "analysis/frontend/Frontend.h"
 
-#include "analysis/frontend/RegionSyntax.h"
 #include "analysis/frontend/output/Fusion.h"
 #include "analysis/frontend/output/Quotations.h"
 #include "analysis/frontend/site/Annotations.h"
@@ -10,6 +9,9 @@
 #include "analysis/frontend/site/Selector.h"
 #include "analysis/frontend/site/SiteText.h"
 #include "analysis/frontend/site/Target.h"
+#include "analysis/frontend/syntax/RegionSyntax.h"
+#include "analysis/frontend/walk/BuildRegion.h"
+#include "analysis/model/Vocabulary.h"
 
 #include <clang/Basic/Module.h>
 #include <clang/Sema/Sema.h>
@@ -30,7 +32,7 @@ struct Frontend::State {
 };
 
 static bool offloads(const Directive &directive) {
-  return directive.name.starts_with("gpu") || (directive.name == "auto" && !directive.arguments.empty());
+  return needsOf(directive.name) == Needs::Device || (directive.name == "auto" && !directive.arguments.empty());
 }
 
 bool RegionSyntax::offloads() const {
@@ -43,8 +45,8 @@ bool RegionSyntax::offloads() const {
 namespace {
 
 /// A stretch of one function's text, and each instantiation that has a pragma in it.
-struct Candidate {
-  Span span;
+struct CandidateSite {
+  SourceSpan span;
   std::vector<const Tree *> trees;
   std::size_t order = 0; ///< In which it was found.
 };
@@ -69,7 +71,7 @@ public:
     collect();
     merge();
     const Target target = targetOf(context);
-    for (const Candidate &candidate : candidates) {
+    for (const CandidateSite &candidate : candidates) {
       const Location where = locate(sources, candidate.span.begin);
       const llvm::PrettyStackTraceFormat trace("%s:%u:%u: Loopweave was working on the region that starts here",
                                                where.file.c_str(), where.line, where.column);
@@ -87,7 +89,7 @@ private:
   const std::function<void(const Diagnostic &)> &refused;
   output::Fusions fusions;
   std::deque<Tree> trees;
-  std::vector<Candidate> candidates;
+  std::vector<CandidateSite> candidates;
   std::set<std::tuple<std::string, unsigned, std::string>> reported;
   std::set<std::pair<std::string, unsigned>> modelled;
 
@@ -139,17 +141,17 @@ private:
   }
 
   void merge() {
-    std::ranges::sort(candidates, [&](const Candidate &one, const Candidate &other) {
+    std::ranges::sort(candidates, [&](const CandidateSite &one, const CandidateSite &other) {
       if (one.span.begin == other.span.begin) return one.order < other.order;
       return sources.isBeforeInTranslationUnit(one.span.begin, other.span.begin);
     });
-    std::vector<Candidate> merged;
-    for (const Candidate &next : candidates) {
+    std::vector<CandidateSite> merged;
+    for (const CandidateSite &next : candidates) {
       if (merged.empty() || !merged.back().span.contains(next.span.begin)) {
         merged.push_back(next);
         continue;
       }
-      Candidate &open = merged.back();
+      CandidateSite &open = merged.back();
       if (bodyOf(open.trees.front()) != bodyOf(next.trees.front())) {
         report({locate(sources, next.span.begin),
                 "this pragma is in a lambda or a class that is defined inside another region; define it before that "
@@ -172,14 +174,14 @@ private:
     return syntax;
   }
 
-  Site model(const Candidate &candidate, const Target &target) {
+  Site model(const CandidateSite &candidate, const Target &target) {
     const Location where = locate(sources, candidate.span.begin);
     if (!modelled.emplace(where.file, where.offset).second)
       throw Refusal(where, "this file is included more than once, and one rewritten text cannot serve each copy");
 
     std::vector<RegionSyntax> instantiations;
     std::vector<const FunctionDecl *> functions;
-    std::vector<Span> hoisted, releases;
+    std::vector<SourceSpan> hoisted, releases;
     const Stmt *first = nullptr;
     for (const Tree *tree : candidate.trees) {
       std::vector<const Stmt *> statements = statementsIn(*tree, candidate.span);
@@ -190,8 +192,8 @@ private:
         throw Refusal(where, "a file that imports this module would instantiate this template without its schedule; "
                              "move the template to a header, or to an unnamed namespace");
       if (tree->function.isDependentContext()) continue;
-      const std::vector<Span> declarations = hoistDeclarations(*tree, candidate.span, statements);
-      const std::vector<Span> deferred = deferReleases(*tree, candidate.span, statements);
+      const std::vector<SourceSpan> declarations = hoistDeclarations(*tree, candidate.span, statements);
+      const std::vector<SourceSpan> deferred = deferReleases(*tree, candidate.span, statements);
       if (!functions.empty() && (declarations != hoisted || deferred != releases))
         throw Refusal(where, "a declaration between these stages can move before them in only some instantiations; "
                              "declare it before the first stage");

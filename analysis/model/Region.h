@@ -172,7 +172,7 @@ struct Access {
   /// fields.
   int site = -1;
   /// The site does nothing but find its element, and loads a pointer or a stride to do so.
-  bool isRoundabout = false;
+  bool loadsAddress = false;
   /// Its statement may have stored to something other than a plain local by then.
   bool followsStore = false;
   /// Set on both halves of an update whose value is not otherwise used: `s += e`, `s = s + e`, `s++`, `s -= e`,

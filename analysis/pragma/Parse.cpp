@@ -1,60 +1,12 @@
 #include "analysis/pragma/Parse.h"
 
 #include "analysis/model/Strings.h"
+#include "analysis/model/Vocabulary.h"
 
 #include <llvm/ADT/StringRef.h>
 
-#include <array>
-#include <limits>
-
 namespace loopweave {
 namespace {
-
-constexpr std::size_t Many = std::numeric_limits<std::size_t>::max();
-
-/// Where arguments that are not names may stand.
-enum class Takes : std::uint8_t { Names, NamesAndSize, LoopAndSize, LoopsAndSizes, Condition };
-
-struct Grammar {
-  std::string_view name;
-  std::string_view usage;
-  std::size_t least = 0, most = Many;
-  Takes takes = Takes::Names;
-  bool makesLoops = false;
-};
-
-constexpr auto Grammars = std::to_array<Grammar>({
-    {"fuse", "fuse(i, j, ...)", 0, Many, Takes::Names, true},
-    {"split", "split(loop, size)", 0, 2, Takes::LoopAndSize, true},
-    {"tile", "tile(i, j, size_i, size_j)", 0, Many, Takes::LoopsAndSizes, true},
-    {"reorder", "reorder(outer, inner, ...)"},
-    {"compute_at", "compute_at(stage.loop)", 0, 1},
-    {"store_at", "store_at(stage.loop)", 0, 1},
-    {"inline", "inline(stage, ...)"},
-    {"cache", "cache(array, loop)", 1, 2},
-    {"distribute", "distribute(loop)", 0, 1},
-    {"reverse", "reverse(loop)", 0, 1},
-    {"skew", "skew(i, j, ...)", 0, Many, Takes::Names, true},
-    {"wavefront", "wavefront(i, j, ...)", 0, Many, Takes::Names, true},
-    {"unroll", "unroll(loop, count)", 0, 2, Takes::LoopAndSize},
-    {"vectorize", "vectorize(loop, lanes)", 0, 2, Takes::LoopAndSize},
-    {"parallel", "parallel(loop, ...)"},
-    {"stream", "stream(array, least_bytes)", 0, Many, Takes::NamesAndSize},
-    {"gpu", "gpu(loop, ...)"},
-    {"gpu_blocks", "gpu_blocks(loop, ...)"},
-    {"gpu_threads", "gpu_threads(loop, ...)"},
-    {"auto", "auto gpu", 0, 1},
-    {"stage", "stage(name)", 1, 1},
-    {"assume", "assume(condition)", 1, 1, Takes::Condition},
-    {"scratch", "scratch(array, ...)", 1},
-    {"reassociate", "reassociate(variable, ...)", 1},
-    {"resident", "resident(array, ...)", 1},
-});
-
-const Grammar *grammarOf(std::string_view name) {
-  const auto *found = std::ranges::find(Grammars, name, &Grammar::name);
-  return found == Grammars.end() ? nullptr : found;
-}
 
 /// Tokens `[first, last)`.
 struct Run {
@@ -100,10 +52,10 @@ private:
 
   [[noreturn]] void unknownDirective() const {
     const std::string &word = tokens[next].text;
-    const auto distance = [&](const Grammar &grammar) {
+    const auto distance = [&](const DirectiveInfo &grammar) {
       return llvm::StringRef(word).edit_distance_insensitive(grammar.name);
     };
-    const Grammar &nearest = *std::ranges::min_element(Grammars, {}, distance);
+    const DirectiveInfo &nearest = *std::ranges::min_element(Vocabulary, {}, distance);
     const std::string message = "unknown directive '" + word + "'";
     if (distance(nearest) > (nearest.name.size() + 2) / 3)
       throw PragmaError{next, message + "; the directives are " + join(directiveNames(), ", ")};
@@ -179,7 +131,7 @@ private:
 
   void parseDirective() {
     if (next == tokens.size() || !tokens[next].isWord) throw PragmaError{next, "expected a directive"};
-    const Grammar *grammar = grammarOf(tokens[next].text);
+    const DirectiveInfo *grammar = directiveNamed(tokens[next].text);
     if (!grammar) unknownDirective();
     const std::size_t start = next++;
     Directive directive{tokens[start].text, {}, {}, tokens[start].location};
@@ -209,7 +161,7 @@ private:
   void parseAs() {
     const std::size_t start = next++;
     Directive &directive = parsed.directives.back();
-    if (!grammarOf(directive.name)->makesLoops)
+    if (directiveNamed(directive.name)->action != Action::MakesLoops)
       throw PragmaError{start, "'as' names the loops that a directive makes, and " + directive.name + " makes none"};
     if (!directive.as.empty()) throw PragmaError{start, "the loops of " + directive.name + " already have names"};
     for (const Run run : parseArguments()) {
@@ -234,8 +186,8 @@ std::variant<ParsedPragma, PragmaError> parsePragma(std::span<const PragmaToken>
 }
 
 std::vector<std::string_view> directiveNames() {
-  std::vector<std::string_view> names(Grammars.size());
-  std::ranges::transform(Grammars, names.begin(), &Grammar::name);
+  std::vector<std::string_view> names(Vocabulary.size());
+  std::ranges::transform(Vocabulary, names.begin(), &DirectiveInfo::name);
   return names;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/model/Strings.h"
-#include "analysis/pragma/Vocabulary.h"
+#include "analysis/model/Vocabulary.h"
 
 #include <cctype>
 #include <cstdint>
@@ -64,9 +64,7 @@ private:
 
   static std::string_view after(std::string_view from) { return skipBlanks(from.substr(firstWord(from).size())); }
 
-  static bool isDirective(std::string_view name) {
-    return name != "as" && std::ranges::count(Vocabulary, name, &Term::name) > 0;
-  }
+  static bool isDirective(std::string_view name) { return directiveNamed(name) != nullptr; }
 
   /// In lower case, with nothing but letters and digits.
   static std::string folded(std::string_view name) {
@@ -93,9 +91,8 @@ private:
   /// Empty if there is none. A name shorter than `shortest` is allowed no slip.
   static std::string_view directiveNear(std::string_view name, std::size_t shortest = 4) {
     const std::string letters = folded(name);
-    for (const Term &term : Vocabulary)
-      if (isDirective(term.name) && within(term.name.size() < shortest ? 0 : 1, letters, folded(term.name)))
-        return term.name;
+    for (const DirectiveInfo &term : Vocabulary)
+      if (within(term.name.size() < shortest ? 0 : 1, letters, folded(term.name))) return term.name;
     return {};
   }
 

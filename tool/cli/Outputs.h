@@ -1,7 +1,7 @@
 // Where rewritten files go.
 #pragma once
 
-#include "tool/cli/CommandLine.h"
+#include "tool/CommandLine.h"
 
 namespace loopweave {
 

@@ -13,9 +13,10 @@ using Cell = std::pair<std::int64_t, std::int64_t>; ///< Row and column, counted
 using Cells = std::set<Cell>;
 
 /// Both drawings of a picture share one frame, so that a halo shows.
-class Frame {
+class PictureFrame {
 public:
-  explicit Frame(const Explanation::Picture &picture) : rowStep(picture.rowStep), columnStep(picture.columnStep) {
+  explicit PictureFrame(const Explanation::Picture &picture)
+      : rowStep(picture.rowStep), columnStep(picture.columnStep) {
     std::set<std::int64_t> down, across;
     for (const Point &point : llvm::concat<const Point>(picture.points, picture.producerPoints)) {
       down.insert(point.row);
@@ -117,7 +118,7 @@ private:
 
 std::string pictureOf(const Explanation::Picture &picture) {
   if (picture.points.empty()) return "";
-  const Frame frame(picture);
+  const PictureFrame frame(picture);
   const std::map<int, Cells> tiles = frame.byTile(picture.points);
   std::string areas, lines, chosen, producer;
   for (const auto &[tile, cells] : tiles) {

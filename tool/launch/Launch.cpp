@@ -6,7 +6,7 @@
 #include "tool/Scan.h"
 #include "tool/Settings.h"
 #include "tool/Words.h"
-#include "tool/launch/Premises.h"
+#include "tool/launch/HostPreprocessing.h"
 #include "tool/launch/Preprocessed.h"
 #include "tool/launch/Process.h"
 
@@ -27,12 +27,12 @@ Words concatenate(std::initializer_list<Words> parts) {
   return all;
 }
 
-std::function<std::string(const std::string &)> into(const Mirror &mirror) {
+std::function<std::string(const std::string &)> into(const OverlayTree &mirror) {
   return [&mirror](const std::string &path) { return mirror.map(path); };
 }
 
 /// Arguments that came in a response file may be too long for a command line.
-int runIn(const Mirror &mirror, const Words &start, const Words &arguments, Redirects redirects) {
+int runIn(const OverlayTree &mirror, const Words &start, const Words &arguments, Redirects redirects) {
   const std::vector<llvm::StringRef> references(arguments.begin(), arguments.end());
   if (llvm::sys::commandLineFitsWithinSystemLimits(join(start, " "), references))
     return run(concatenate({start, arguments}), redirects);
@@ -44,9 +44,9 @@ int runIn(const Mirror &mirror, const Words &start, const Words &arguments, Redi
 }
 
 /// The compilation of files that may have pragmas. No mirror exists during the analysis, so a signal ends that at once.
-class Launch {
+class Compilation {
 public:
-  Launch(const CompilerCommand &command, const Words &words)
+  Compilation(const CompilerCommand &command, const Words &words)
       : command(command), key(fs::current_path().string() + "\n" + join(words, "\n")) {}
 
   /// Throws `Refusal` if an input that cannot be rewritten has one of our pragmas.
@@ -75,7 +75,7 @@ public:
       const bool isSystem = holdsIt("/usr/local/include") || std::ranges::any_of(command.systemFolders, holdsIt);
       if (!isSystem || hasPragma(readFile(file))) premises.add(file);
     }
-    Mirror mirror(key);
+    OverlayTree mirror(key);
     const std::string output = mirror.scratch("preprocessed");
     while (true) {
       premises.putMarked(mirror);
@@ -124,7 +124,7 @@ public:
   }
 
   int compile() const {
-    Mirror mirror(key);
+    OverlayTree mirror(key);
     premises.putFinal(mirror, rewritten);
     Words added = mirror.prefixMaps();
     if (llvm::sys::Process::StandardErrHasColors()) added.emplace_back("-fdiagnostics-color=always");
@@ -150,7 +150,7 @@ public:
   /// Compiles a source that comes on standard input, where there is no file to put a copy in the place of.
   int compileStandardInput(const Words &words, Words inputs) const {
     const auto text = llvm::MemoryBuffer::getSTDIN();
-    const Mirror mirror(key);
+    const OverlayTree mirror(key);
     const std::string copy = mirror.scratch("stdin");
     inputs.push_back(copy);
     writeFiles({{copy, text ? (*text)->getBuffer().str() : ""}});
@@ -163,7 +163,7 @@ private:
   bool isClang() const { return !premises.macro("__clang__").empty(); }
 
   std::string preprocess(const CompilerCommand::Source &input) const {
-    const Mirror mirror(key);
+    const OverlayTree mirror(key);
     const std::string output = mirror.scratch("preprocessed");
     if (runIn(mirror, {command.compiler, "-E", "-w"}, command.only(input), {"", output, std::nullopt}) != 0)
       throw Failure("'" + command.compiler + "' cannot preprocess '" + input.name + "'");
@@ -190,7 +190,7 @@ private:
 
   const CompilerCommand &command;
   std::string key; ///< Of each mirror.
-  Premises premises;
+  HostPreprocessing premises;
   std::map<std::string, std::string> rewritten; ///< By real path.
 };
 
@@ -199,7 +199,7 @@ private:
 int launch(const Words &words, const Options &options) {
   const CompilerCommand command(words);
   const auto scan = [&](const Words &files) { return Scanner().scan(fs::current_path(), command.arguments, files); };
-  Launch launch(command, words);
+  Compilation launch(command, words);
   Words inputs;
   for (const auto *list : {&command.sources, &command.foreign})
     for (const CompilerCommand::Source &input : *list) inputs.push_back(input.name);

@@ -1,7 +1,7 @@
 #include "tool/lsp/Completion.h"
 
 #include "analysis/model/Strings.h"
-#include "analysis/pragma/Vocabulary.h"
+#include "analysis/model/Vocabulary.h"
 #include "tool/Json.h"
 
 #include <llvm/Support/Regex.h>
@@ -43,9 +43,11 @@ void addMatches(std::set<std::string> &names, llvm::StringRef text, const char *
 std::vector<Completion> directives(bool needsWeave) {
   std::vector<Completion> items;
   if (needsWeave) items.push_back({Kind::Directive, "weave", "weave DIRECTIVE...", "Starts a Loopweave schedule"});
-  for (const Term &term : Vocabulary)
+  for (const DirectiveInfo &term : Vocabulary)
     if (!needsWeave || contains(Keywords, term.name))
       items.push_back({Kind::Directive, std::string(term.name), std::string(term.usage), std::string(term.summary)});
+  if (!needsWeave)
+    items.push_back({Kind::Directive, "as", "as(a, b, ...)", "Names the loops that the directive before it makes"});
   return items;
 }
 

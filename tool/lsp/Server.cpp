@@ -1,7 +1,7 @@
 #include "tool/lsp/Server.h"
 
 #include "analysis/model/Strings.h"
-#include "analysis/pragma/Vocabulary.h"
+#include "analysis/model/Vocabulary.h"
 #include "tool/Files.h"
 #include "tool/Json.h"
 #include "tool/Scan.h"

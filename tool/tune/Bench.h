@@ -1,7 +1,7 @@
 // Builds and runs the user's program with one text in the place of the file that is being tuned.
 #pragma once
 
-#include "tool/cli/CommandLine.h"
+#include "tool/CommandLine.h"
 #include "tool/tune/Stopwatch.h"
 
 #include <chrono>

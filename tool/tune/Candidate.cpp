@@ -15,24 +15,24 @@ unsigned lineStart(llvm::StringRef text, unsigned offset) {
   return static_cast<unsigned>(end + 1);
 }
 
-PragmaLine lineAt(llvm::StringRef text, unsigned offset) {
+CandidateLine lineAt(llvm::StringRef text, unsigned offset) {
   const unsigned begin = lineStart(text, offset);
   size_t end = text.find('\n', offset);
   while (end != llvm::StringRef::npos && text.take_front(end).rtrim('\r').ends_with("\\"))
     end = text.find('\n', end + 1);
   const llvm::StringRef line = text.slice(begin, end == llvm::StringRef::npos ? end : end + 1);
   return {begin, static_cast<unsigned>(line.size()), line.take_front(line.find_first_not_of(" \t")).str(),
-          line.ltrim().starts_with("#") ? parseCalls(line) : std::vector<Call>{}};
+          line.ltrim().starts_with("#") ? parseCalls(line) : std::vector<DirectiveCall>{}};
 }
 
 /// The calls for one directive with what the tool chose filled in. `written` if instantiations disagree.
-std::vector<Call> explicitForm(const Directive &directive, const Survey &survey) {
-  std::vector<Call> written = parseCalls(directive.spelling());
-  std::optional<std::vector<Call>> chosen;
+std::vector<DirectiveCall> explicitForm(const Directive &directive, const SiteSummary &survey) {
+  std::vector<DirectiveCall> written = parseCalls(directive.spelling());
+  std::optional<std::vector<DirectiveCall>> chosen;
   for (const Explanation &explanation : survey.explanations)
     for (const Explanation::Step &step : explanation.steps) {
       if (step.location.offset != directive.location.offset) continue;
-      std::vector<Call> calls = parseCalls(step.directive);
+      std::vector<DirectiveCall> calls = parseCalls(step.directive);
       if (calls.empty() || calls.front().name != directive.name || (chosen && *chosen != calls)) return written;
       chosen = std::move(calls);
     }
@@ -51,8 +51,8 @@ std::vector<Call> explicitForm(const Directive &directive, const Survey &survey)
 
 } // namespace
 
-std::vector<Call> parseCalls(std::string_view text) {
-  std::vector<Call> calls;
+std::vector<DirectiveCall> parseCalls(std::string_view text) {
+  std::vector<DirectiveCall> calls;
   const auto isWord = [](char c) { return llvm::isAlnum(c) || c == '_'; };
   int depth = 0;
   for (llvm::StringRef rest = text; !rest.empty() && !rest.starts_with("//"); rest = rest.substr(1)) {
@@ -72,19 +72,21 @@ std::vector<Call> parseCalls(std::string_view text) {
       depth += c == '(' ? 1 : 0;
     }
   }
-  for (Call &call : calls) {
+  for (DirectiveCall &call : calls) {
     for (std::string &argument : call.arguments) argument = llvm::StringRef(argument).trim().str();
     std::erase(call.arguments, "");
   }
   return calls;
 }
 
-std::string Call::spelling() const { return arguments.empty() ? name : name + "(" + join(arguments, ", ") + ")"; }
+std::string DirectiveCall::spelling() const {
+  return arguments.empty() ? name : name + "(" + join(arguments, ", ") + ")";
+}
 
-std::string PragmaLine::spelling(const std::string &lineEnd) const {
+std::string CandidateLine::spelling(const std::string &lineEnd) const {
   constexpr size_t Columns = 100;
   std::string text = "#pragma weave";
-  for (const Call &call : calls) {
+  for (const DirectiveCall &call : calls) {
     const size_t used = text.size() - (text.rfind('\n') + 1);
     if (&call != calls.data() && call.name != "as" && used + call.spelling().size() >= Columns)
       text += " \\" + lineEnd + indent + "   ";
@@ -95,24 +97,24 @@ std::string PragmaLine::spelling(const std::string &lineEnd) const {
 
 Candidate merged(Candidate some, const Candidate &others) {
   llvm::append_range(some, others);
-  std::ranges::sort(some, {}, &PragmaLine::offset);
+  std::ranges::sort(some, {}, &CandidateLine::offset);
   return some;
 }
 
-Candidate writtenPragmas(const std::string &text, const Survey &survey) {
-  std::map<unsigned, PragmaLine> lines;
+Candidate writtenPragmas(const std::string &text, const SiteSummary &survey) {
+  std::map<unsigned, CandidateLine> lines;
   for (const Directive &directive : survey.directives)
-    if (PragmaLine line = lineAt(text, directive.location.offset); !line.calls.empty())
+    if (CandidateLine line = lineAt(text, directive.location.offset); !line.calls.empty())
       lines.emplace(line.offset, line);
   Candidate candidate;
   for (const auto &[offset, line] : lines) candidate.push_back(line);
   return candidate;
 }
 
-Candidate spelledOut(const std::string &text, const Survey &survey) {
+Candidate spelledOut(const std::string &text, const SiteSummary &survey) {
   Candidate candidate = writtenPragmas(text, survey);
-  for (PragmaLine &line : candidate) {
-    std::map<unsigned, std::vector<Call>> byOffset;
+  for (CandidateLine &line : candidate) {
+    std::map<unsigned, std::vector<DirectiveCall>> byOffset;
     for (const Directive &directive : survey.directives)
       if (lineStart(text, directive.location.offset) == line.offset && directive.name != "auto")
         byOffset.try_emplace(directive.location.offset, explicitForm(directive, survey));
@@ -124,24 +126,24 @@ Candidate spelledOut(const std::string &text, const Survey &survey) {
   for (const Explanation &explanation : survey.explanations) {
     if (!done.insert(explanation.location.offset).second) continue;
     for (const auto &[pragma, place] : llvm::zip(explanation.pragmas, explanation.pragmaLocations)) {
-      const PragmaLine below = lineAt(text, place.offset);
-      auto own = std::ranges::find_if(candidate, [&](const PragmaLine &line) {
+      const CandidateLine below = lineAt(text, place.offset);
+      auto own = std::ranges::find_if(candidate, [&](const CandidateLine &line) {
         return line.offset == below.offset || (line.length > 0 && line.offset + line.length == below.offset);
       });
       if (own == candidate.end()) own = candidate.insert(own, {below.offset, 0, below.indent, {}});
-      const auto users = std::ranges::find(written, own->offset, &PragmaLine::offset);
-      for (const Call &call : parseCalls(pragma))
+      const auto users = std::ranges::find(written, own->offset, &CandidateLine::offset);
+      for (const DirectiveCall &call : parseCalls(pragma))
         if (call.name == "as" || users == written.end() || !contains(users->calls, call)) own->calls.push_back(call);
     }
   }
-  std::ranges::sort(candidate, {}, &PragmaLine::offset);
+  std::ranges::sort(candidate, {}, &CandidateLine::offset);
   return candidate;
 }
 
 std::string withPragmas(const std::string &text, const Candidate &candidate) {
   const std::string lineEnd = llvm::StringRef(text).detectEOL().str();
   std::string result = text;
-  for (const PragmaLine &line : llvm::reverse(candidate)) {
+  for (const CandidateLine &line : llvm::reverse(candidate)) {
     const llvm::StringRef old = llvm::StringRef(text).substr(line.offset, line.length);
     if (parseCalls(old) == line.calls) continue;
     const llvm::StringRef comment = old.substr(old.find("//")).rtrim();

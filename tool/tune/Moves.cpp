@@ -1,6 +1,7 @@
 #include "tool/tune/Moves.h"
 
 #include "analysis/model/Strings.h"
+#include "analysis/model/Vocabulary.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -8,27 +9,25 @@
 namespace loopweave {
 namespace {
 
-using Calls = std::vector<Call>;
+using Calls = std::vector<DirectiveCall>;
 using Words = std::vector<std::string>;
 
 /// These state facts or name things. The search never adds or drops one.
-bool isDeclaration(const Call &call) {
-  return contains(Words{"stage", "assume", "scratch", "reassociate", "resident", "as"}, call.name);
-}
+bool isDeclaration(const DirectiveCall &call) { return onlyDeclares(call.name) || call.name == "as"; }
 
 std::string loopPart(const std::string &name) { return name.substr(name.rfind('.') + 1); }
 
-struct Nest {
+struct NamedNest {
   Words loops;       ///< Outermost first.
   std::string stage; ///< `out.`, where that tells its loops from those of other nests.
 };
 
 /// As the directives leave them, the last first.
-std::vector<Nest> nestsIn(const Survey &survey) {
+std::vector<NamedNest> nestsIn(const SiteSummary &survey) {
   if (survey.explanations.empty()) return {};
   const Explanation &explanation = survey.explanations.front();
   const Explanation::Tree &tree = explanation.steps.empty() ? explanation.after : explanation.steps.back().loops;
-  std::vector<Nest> nests;
+  std::vector<NamedNest> nests;
   Words path;
   for (const Explanation::Node &node : tree) {
     path.resize(node.depth);
@@ -42,13 +41,14 @@ std::vector<Nest> nestsIn(const Survey &survey) {
   }
   const auto isRoot = [](const Explanation::Node &node) { return node.isLoop && node.depth == 0; };
   if (std::ranges::count_if(tree, isRoot) == 1)
-    for (Nest &nest : nests) nest.stage.clear();
+    for (NamedNest &nest : nests) nest.stage.clear();
   return nests;
 }
 
-class Mover {
+class NeighbourFinder {
 public:
-  Mover(const Candidate &start, const Survey &survey) : start(start), survey(survey), nests(nestsIn(survey)) {}
+  NeighbourFinder(const Candidate &start, const SiteSummary &survey)
+      : start(start), survey(survey), nests(nestsIn(survey)) {}
 
   std::vector<Candidate> all() && {
     addIfMissing("parallel");
@@ -68,7 +68,7 @@ public:
     scale(2, 3);
     scale(4, 3);
     scale(3, 4);
-    for (const Nest &nest : nests) addLoops(nest);
+    for (const NamedNest &nest : nests) addLoops(nest);
     addCaches();
     return std::move(found);
   }
@@ -78,7 +78,8 @@ private:
   template <class Visit> void forEachLine(Visit visit) {
     for (size_t line = 0; line < start.size(); line++) {
       // A line that only names a stage stands on one nest of a block, and the schedule is on the block.
-      if (start.size() > 1 && std::ranges::count(start[line].calls, "stage", &Call::name) == count(start[line].calls))
+      if (start.size() > 1 &&
+          std::ranges::count(start[line].calls, "stage", &DirectiveCall::name) == count(start[line].calls))
         continue;
       visit(start[line].calls, [&](Calls calls) {
         Candidate moved = start;
@@ -103,9 +104,10 @@ private:
   }
 
   bool has(const std::string &directive, const std::string &argument) const {
-    return std::ranges::any_of(start, [&](const PragmaLine &line) {
-      return std::ranges::any_of(
-          line.calls, [&](const Call &call) { return call.name == directive && contains(call.arguments, argument); });
+    return std::ranges::any_of(start, [&](const CandidateLine &line) {
+      return std::ranges::any_of(line.calls, [&](const DirectiveCall &call) {
+        return call.name == directive && contains(call.arguments, argument);
+      });
     });
   }
 
@@ -118,7 +120,7 @@ private:
 
   void addIfMissing(const std::string &directive) {
     forEachLine([&](Calls calls, auto offer) {
-      if (std::ranges::count(calls, directive, &Call::name) == 0) calls.push_back({directive});
+      if (std::ranges::count(calls, directive, &DirectiveCall::name) == 0) calls.push_back({directive});
       offer(std::move(calls));
     });
   }
@@ -155,7 +157,7 @@ private:
         const std::string loop = loopPart(arguments[position]);
         const std::string stage = arguments[position].substr(0, arguments[position].size() - loop.size());
         std::vector<Words> lists;
-        for (const Nest &nest : nests)
+        for (const NamedNest &nest : nests)
           for (const int other : {indexOf(nest.loops, loop) - distance, indexOf(nest.loops, loop) + distance})
             if (contains(nest.loops, loop) && other >= 0 && other < count(nest.loops)) {
               arguments[position] = stage + nest.loops[other];
@@ -171,16 +173,16 @@ private:
   /// Cuts the innermost loop into blocks, and computes the producers in each block instead of in each row.
   void placeInBlocks() {
     if (nests.empty()) return;
-    const Nest &host = nests.front();
+    const NamedNest &host = nests.front();
     const std::string &loop = host.loops.back(), outer = loop + "o";
     Candidate moved = start;
-    for (PragmaLine &line : moved)
-      for (Call &call : line.calls)
+    for (CandidateLine &line : moved)
+      for (DirectiveCall &call : line.calls)
         if (call.name == "compute_at" && call.arguments.size() == 1 &&
             contains(host.loops, loopPart(call.arguments[0])))
           call.arguments[0] = host.stage + outer;
     if (moved == start) return;
-    Mover next(moved, survey);
+    NeighbourFinder next(moved, survey);
     next.add({{"split", {host.stage + loop, "256"}}, {"as", {outer, loop}}});
     llvm::append_range(found, next.found);
   }
@@ -198,7 +200,7 @@ private:
 
   /// Another order, tiles, strips and unrolling. An inner loop keeps the name of the loop that it comes from, so the
   /// other directives still apply, and threads go to the outer one.
-  void addLoops(const Nest &nest) {
+  void addLoops(const NamedNest &nest) {
     for (size_t level = nest.loops.size(); level-- > 0;) {
       const std::string &loop = nest.loops[level], name = nest.stage + loop;
       if (loop.empty()) continue;
@@ -216,22 +218,22 @@ private:
   /// Packed panels and accumulators, in a nest that is deep enough to use a copy many times.
   void addCaches() {
     if (nests.empty() || nests.front().loops.size() < 4) return;
-    const Nest &nest = nests.front();
+    const NamedNest &nest = nests.front();
     for (const std::string &array : llvm::concat<const std::string>(survey.inputs, survey.results))
       for (const std::string &loop : llvm::drop_end(nest.loops, 2))
         if (!has("cache", array)) add({{"cache", {array, nest.stage + loop}}});
   }
 
   const Candidate &start;
-  const Survey &survey;
-  std::vector<Nest> nests;
+  const SiteSummary &survey;
+  std::vector<NamedNest> nests;
   std::vector<Candidate> found;
 };
 
 } // namespace
 
-std::vector<Candidate> neighbours(const Candidate &candidate, const Survey &survey) {
-  return Mover(candidate, survey).all();
+std::vector<Candidate> neighbours(const Candidate &candidate, const SiteSummary &survey) {
+  return NeighbourFinder(candidate, survey).all();
 }
 
 } // namespace loopweave

@@ -7,6 +7,6 @@ namespace loopweave {
 
 /// Likely gains first: missing threads and lanes, then sizes, then changes of structure. Both arguments are of one
 /// site.
-std::vector<Candidate> neighbours(const Candidate &candidate, const Survey &survey);
+std::vector<Candidate> neighbours(const Candidate &candidate, const SiteSummary &survey);
 
 } // namespace loopweave

@@ -18,8 +18,8 @@ constexpr const char *NoContraction = R"(#ifdef __clang__
 #endif
 )";
 
-Survey surveyOf(const Site &site) {
-  Survey survey;
+SiteSummary surveyOf(const Site &site) {
+  SiteSummary survey;
   for (const Region &region : site.regions)
     for (const Pragma &pragma : region.pragmas) llvm::append_range(survey.directives, pragma.directives);
   if (site.regions.empty()) return survey;
@@ -44,13 +44,13 @@ std::string Trial::code() const {
 }
 
 bool Trial::covers(const Trial &other) const {
-  return std::ranges::equal(surveys, other.surveys, [](const Survey &ours, const Survey &theirs) {
+  return std::ranges::equal(surveys, other.surveys, [](const SiteSummary &ours, const SiteSummary &theirs) {
     return ours.statements >= theirs.statements && ours.allocations >= theirs.allocations;
   });
 }
 
 std::optional<Trial> Workshop::prepareWith(const Analyze &analyze) const {
-  std::map<std::pair<std::string, unsigned>, Survey> surveys;
+  std::map<std::pair<std::string, unsigned>, SiteSummary> surveys;
   std::set<std::pair<std::string, unsigned>> declaring;
   const auto look = [&](const Site &site, const std::string &path) -> std::optional<Site> {
     surveys[{path, site.range.begin.offset}] = surveyOf(site);
@@ -63,7 +63,7 @@ std::optional<Trial> Workshop::prepareWith(const Analyze &analyze) const {
   std::set<unsigned> unscoped;
   for (const Rewrite &rewrite : file->rewrites) {
     const unsigned offset = rewrite.replacement.begin.offset;
-    Survey &survey = trial.surveys.emplace_back(surveys[{file->path, offset}]);
+    SiteSummary &survey = trial.surveys.emplace_back(surveys[{file->path, offset}]);
     survey.explanations = rewrite.explanations;
     survey.allocations = rewrite.moved.size();
     if (declaring.contains({file->path, offset})) unscoped.insert(offset);
@@ -79,7 +79,8 @@ std::optional<Trial> Workshop::prepareOriginal() {
     return std::move(project.files.front());
   });
   if (!trial) return {};
-  for (const Survey &survey : trial->surveys) trial->pragmas = merged(trial->pragmas, writtenPragmas(source, survey));
+  for (const SiteSummary &survey : trial->surveys)
+    trial->pragmas = merged(trial->pragmas, writtenPragmas(source, survey));
   return trial;
 }
 

@@ -7,9 +7,9 @@
 namespace loopweave {
 
 struct Trial {
-  Candidate pragmas;           ///< Of the whole file.
-  std::vector<Survey> surveys; ///< One for each site.
-  std::string text;            ///< Rewritten, with the stopwatch.
+  Candidate pragmas;                ///< Of the whole file.
+  std::vector<SiteSummary> surveys; ///< One for each site.
+  std::string text;                 ///< Rewritten, with the stopwatch.
   double seconds = 0;
   bool isVerified = false;
 

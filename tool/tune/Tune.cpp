@@ -3,6 +3,7 @@
 #include "tool/tune/Tune.h"
 
 #include "analysis/model/Strings.h"
+#include "analysis/model/Vocabulary.h"
 #include "tool/Files.h"
 #include "tool/Settings.h"
 #include "tool/Words.h"
@@ -24,9 +25,9 @@ constexpr int PatienceFactor = 4; ///< A candidate is stopped after this many ti
 
 std::string milliseconds(double seconds) { return llvm::formatv("{0:f3} ms", seconds * 1000); }
 
-class Search {
+class TuningSearch {
 public:
-  Search(const CommandLine &line, const Command &command)
+  TuningSearch(const CommandLine &line, const Command &command)
       : line(line), path(resolve(line.operands.front())), source(readFile(path)), bench(line, command),
         workshop(bench.asBuilt(command), line.options, source, bench.log()), started(Clock::now()),
         end(started + std::chrono::seconds(line.budget)) {}
@@ -90,7 +91,7 @@ public:
     else
       llvm::errs() << milliseconds(winners.front().seconds) << " before, " << milliseconds(best().seconds)
                    << " after\n";
-    for (const PragmaLine &pragma : best().pragmas) {
+    for (const CandidateLine &pragma : best().pragmas) {
       const size_t number = llvm::StringRef(source).take_front(pragma.offset).count('\n') + 1;
       if (pragma.calls.empty() && pragma.length == 0) continue;
       const char *verb = pragma.calls.empty() ? "remove" : pragma.length == 0 ? "insert before" : "in place of";
@@ -122,11 +123,11 @@ private:
   /// After a win the same kind of move is tried first, and then the rest in turn. Once no single move helps, the near
   /// misses are moved again, because sizes often have to change together.
   void climb() {
-    const Survey original = winners.front().surveys.at(focus);
+    const SiteSummary original = winners.front().surveys.at(focus);
     const Candidate written = writtenPragmas(source, original);
     if (written.empty() || isOver()) return;
     others = best().pragmas;
-    std::erase_if(others, [&](const PragmaLine &pragma) { return contains(written, pragma); });
+    std::erase_if(others, [&](const CandidateLine &pragma) { return contains(written, pragma); });
 
     const std::optional<Trial> explicitStart = workshop.prepare(merged(others, spelledOut(source, original)));
     std::vector<Candidate> queue = movesFrom(explicitStart && explicitStart->covers(best()) ? *explicitStart : best());
@@ -162,26 +163,26 @@ private:
 
   std::vector<Candidate> movesFrom(const Trial &trial) const {
     Candidate own = trial.pragmas;
-    std::erase_if(own, [&](const PragmaLine &pragma) { return contains(others, pragma); });
+    std::erase_if(own, [&](const CandidateLine &pragma) { return contains(others, pragma); });
     return neighbours(own, trial.surveys.at(focus));
   }
 
   /// What `auto` would write in place of a schedule of one line.
   std::optional<Candidate> chosenByAuto(Candidate written) {
     if (written.size() != 1) return {};
-    PragmaLine &only = written.front();
-    if (std::ranges::any_of(only.calls,
-                            [](const Call &call) { return call.name == "auto" || call.name.starts_with("gpu"); }))
+    CandidateLine &only = written.front();
+    if (std::ranges::any_of(only.calls, [](const DirectiveCall &call) {
+          return call.name == "auto" || needsOf(call.name) == Needs::Device;
+        }))
       return {};
-    std::erase_if(only.calls, [](const Call &call) {
-      return !contains(std::array{"assume", "scratch", "reassociate"}, call.name);
-    });
+    std::erase_if(only.calls,
+                  [](const DirectiveCall &call) { return !onlyDeclares(call.name) || call.name == "stage"; });
     only.calls.push_back({"auto"});
     const std::optional<Trial> trial = workshop.prepare(written);
     if (!trial || !trial->covers(winners.front())) return {};
     const std::string text = withPragmas(source, written);
     Candidate lines = spelledOut(text, trial->surveys.at(focus));
-    for (PragmaLine &pragma : lines) { // Back to offsets in the source.
+    for (CandidateLine &pragma : lines) { // Back to offsets in the source.
       if (pragma.offset > only.offset) pragma.offset += static_cast<unsigned>(source.size() - text.size());
       if (pragma.length > 0) pragma.length = only.length;
     }
@@ -256,9 +257,9 @@ private:
   void report(const Trial &trial, const std::string &verdict) const {
     const auto elapsed = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - started).count();
     std::vector<std::string> changed;
-    for (const PragmaLine &pragma : trial.pragmas)
+    for (const CandidateLine &pragma : trial.pragmas)
       if (!pragma.calls.empty() && (winners.empty() || &trial == &best() || !contains(best().pragmas, pragma)))
-        changed.push_back(join(pragma.calls, " ", std::mem_fn(&Call::spelling)));
+        changed.push_back(join(pragma.calls, " ", std::mem_fn(&DirectiveCall::spelling)));
     llvm::errs() << llvm::formatv("[{0,3}/{1} s] {2,12}  {3}{4}\n", elapsed, line.budget,
                                   trial.seconds > 0 ? milliseconds(trial.seconds) : "", join(changed, " | "),
                                   verdict.empty() ? "" : "  <- " + verdict);
@@ -283,7 +284,7 @@ private:
 
 int tune(const CommandLine &line) {
   const Command command = findCommands(line.flags, line.operands).front();
-  Search search(line, command);
+  TuningSearch search(line, command);
   if (!search.start()) return 1;
   search.search();
   search.finish();

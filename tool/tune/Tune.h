@@ -1,7 +1,7 @@
 // `loopweave tune`: searches for a faster schedule by timing candidates in the user's program.
 #pragma once
 
-#include "tool/cli/CommandLine.h"
+#include "tool/CommandLine.h"
 
 namespace loopweave {
 

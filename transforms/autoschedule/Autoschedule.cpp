@@ -1,6 +1,7 @@
 #include "transforms/autoschedule/Autoschedule.h"
 
 #include "analysis/model/Limits.h"
+#include "analysis/model/Vocabulary.h"
 #include "transforms/autoschedule/Patterns.h"
 #include "transforms/directives/Directives.h"
 #include "transforms/prepare/Prepare.h"
@@ -13,11 +14,6 @@ namespace {
 using namespace autoschedule;
 
 bool isAuto(const Directive &directive) { return directive.name == "auto"; }
-
-/// It says something of the data or names a stage, and leaves the loops to `auto`.
-bool onlyDeclares(const Directive &directive) {
-  return contains(std::array{"assume", "reassociate", "resident", "scratch", "stage"}, directive.name);
-}
 
 std::string spelled(const std::vector<Directive> &directives) {
   return join(directives, " ", std::mem_fn(&Directive::spelling));
@@ -48,9 +44,9 @@ std::map<int, std::vector<Directive>> nestDirectives(const std::vector<Recipe> &
   return byLoop;
 }
 
-class Search {
+class ScheduleSearch {
 public:
-  Search(const Region &source, const std::function<void(const Region &)> &attempt)
+  ScheduleSearch(const Region &source, const std::function<void(const Region &)> &attempt)
       : source(source), base(source), attempt(attempt) {
     for (int index = 0; index < count(base.pragmas); index++) {
       std::vector<Directive> &directives = base.pragmas[index].directives;
@@ -71,7 +67,8 @@ public:
     resetIslBudget();
     Autoscheduled result{std::nullopt, !chosen.empty(), {}, faults};
     chosen = withOffloads(chosen);
-    if (!chosen.empty() || has(std::not_fn(onlyDeclares))) result.region = with(chosen);
+    if (!chosen.empty() || has([](const Directive &each) { return !onlyDeclares(each.name); }))
+      result.region = with(chosen);
     describe(result.explanation);
     return result;
   }
@@ -143,7 +140,7 @@ private:
       return std::ranges::any_of(survey.tree.placements, hosts) ||
              std::ranges::any_of(survey.region.pragmas, [&](const Pragma &other) {
                const auto shapes = [](const Directive &each) {
-                 return !onlyDeclares(each) && each.name != "inline" && each.name != "stream";
+                 return !onlyDeclares(each.name) && each.name != "inline" && each.name != "stream";
                };
                return other.first <= survey.tree.leaves[nest.leaves.last - 1].statement &&
                       survey.tree.leaves[nest.leaves.first].statement < other.last &&
@@ -286,7 +283,7 @@ bool asksForAuto(const Region &region) {
 }
 
 Autoscheduled chooseSchedule(const Region &region, const std::function<void(const Region &)> &attempt) {
-  return Search(region, attempt).run();
+  return ScheduleSearch(region, attempt).run();
 }
 
 } // namespace loopweave

@@ -2,7 +2,7 @@
 //
 //     parallel for strips:  for rows:  the new rows of each producer, into rings;  a row of the last stage
 #include "transforms/autoschedule/Patterns.h"
-#include "transforms/directives/Stages.h"
+#include "transforms/schedule/Stages.h"
 
 #include <bit>
 
@@ -11,9 +11,9 @@ namespace {
 
 constexpr std::int64_t WidestWindow = 32, Chunk = 4096;
 
-class Pipeline {
+class StageChain {
 public:
-  Pipeline(const Survey &survey, Span leaves, int depth)
+  StageChain(const Survey &survey, Span leaves, int depth)
       : survey(survey), leaves(leaves), stages(survey.nestsIn(leaves, depth)) {}
 
   std::vector<Choice> plan() const {
@@ -293,7 +293,7 @@ private:
 } // namespace
 
 std::vector<Choice> planStages(const Survey &survey, Span leaves, int depth) {
-  return Pipeline(survey, leaves, depth).plan();
+  return StageChain(survey, leaves, depth).plan();
 }
 
 } // namespace loopweave::autoschedule

@@ -1,8 +1,8 @@
 #include "transforms/autoschedule/Recipe.h"
 
 #include "analysis/model/Names.h"
-#include "transforms/directives/Stages.h"
 #include "transforms/emit/SiteText.h"
+#include "transforms/schedule/Stages.h"
 
 #include <ranges>
 

@@ -1,7 +1,7 @@
 // What `auto` knows of the loops under one pragma: strides, dependences and amounts of work.
 #pragma once
 
-#include "transforms/LoopEdits.h"
+#include "transforms/schedule/LoopEdits.h"
 
 namespace loopweave::autoschedule {
 

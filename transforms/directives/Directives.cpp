@@ -1,16 +1,14 @@
 #include "transforms/directives/Directives.h"
 
 #include "analysis/model/Limits.h"
+#include "analysis/model/Vocabulary.h"
 #include "transforms/directives/Step.h"
 
 namespace loopweave {
 
-/// `stage`, `inline`, `assume`, `scratch`, `reassociate` and `resident` have changed the Region by now.
-static void alreadyApplied(Step & /*step*/) {}
-
+/// The other directives have changed the Region by now.
 static const std::map<std::string, void (*)(Step &)> &handlers() {
   static const std::map<std::string, void (*)(Step &)> table{
-      {"assume", alreadyApplied},
       {"cache", applyCache},
       {"compute_at", applyComputeAt},
       {"distribute", applyDistribute},
@@ -18,16 +16,11 @@ static const std::map<std::string, void (*)(Step &)> &handlers() {
       {"gpu", applyGpu},
       {"gpu_blocks", applyGpu},
       {"gpu_threads", applyGpu},
-      {"inline", alreadyApplied},
       {"parallel", applyParallel},
-      {"reassociate", alreadyApplied},
       {"reorder", applyReorder},
-      {"resident", alreadyApplied},
       {"reverse", applyReverse},
-      {"scratch", alreadyApplied},
       {"skew", applySkew},
       {"split", applySplit},
-      {"stage", alreadyApplied},
       {"store_at", applyStoreAt},
       {"stream", applyStream},
       {"tile", applyTile},
@@ -63,11 +56,7 @@ std::vector<Applied> applyDirectives(const Dataflow &flow) {
   for (const Pragma &pragma : region.pragmas)
     for (const Directive &directive : pragma.directives) {
       Step step{flow, region, schedule, pragma, directive, justMade[{pragma.loop, pragma.first, pragma.last}]};
-      const auto handler = handlers().find(directive.name);
-      if (handler == handlers().end()) step.refuse("is not built yet");
-      if (!directive.as.empty() && !contains(std::array{"fuse", "split", "tile", "wavefront"}, directive.name))
-        step.refuse("makes no loop that as(...) could name");
-      handler->second(step);
+      if (!onlyDeclares(directive.name) && directive.name != "inline") handlers().at(directive.name)(step);
       if (std::ranges::any_of(schedule.leaves,
                               [](const Leaf &leaf) { return rankOut(leaf.counters) > limits::LoopDepth; }))
         step.refuse("would nest loops deeper than the limit of " + std::to_string(limits::LoopDepth));

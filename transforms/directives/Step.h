@@ -1,8 +1,8 @@
 // One directive being applied, and the look-ups that all directives share.
 #pragma once
 
-#include "transforms/LoopEdits.h"
-#include "transforms/directives/Stages.h"
+#include "transforms/schedule/LoopEdits.h"
+#include "transforms/schedule/Stages.h"
 
 namespace loopweave {
 

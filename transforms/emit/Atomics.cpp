@@ -7,7 +7,7 @@
 
 namespace loopweave {
 
-std::string Printer::commitUpdate(const Live &live, int access) const {
+std::string Printer::commitUpdate(const ActiveLeaf &live, int access) const {
   const auto &[target, value] = pendingUpdates.at(access);
   const Reduction reduction = statementOf(live).accesses[access].reduction;
   const std::string update =
@@ -18,7 +18,7 @@ std::string Printer::commitUpdate(const Live &live, int access) const {
   return "if (" + target + ") { " + update + " }";
 }
 
-std::string Printer::atomicSite(const Live &live, int access, const std::string &element) const {
+std::string Printer::atomicSite(const ActiveLeaf &live, int access, const std::string &element) const {
   const auto &[target, value] = pendingUpdates.at(access);
   const Access &self = statementOf(live).accesses[access];
   if (!self.isWrite) return value;
@@ -28,7 +28,8 @@ std::string Printer::atomicSite(const Live &live, int access, const std::string 
          value + " = " + identityOf(self.reduction, region.variables[self.variable], type) + "; &" + value + "; }))";
 }
 
-Code Printer::withAtomicUpdates(const Live &live, const Place &place, const std::function<Code()> &inside) {
+Code Printer::withAtomicUpdates(const ActiveLeaf &live, const PrintContext &place,
+                                const std::function<Code()> &inside) {
   Names names(*this);
   std::vector<Definition> definitions;
   Code commits;

@@ -28,7 +28,7 @@ std::string Printer::typeOf(const Buffer &buffer) const {
   return variable.unsignedType.empty() ? variable.type : variable.unsignedType;
 }
 
-std::vector<int> Printer::heapBuffersOf(int loop, const Place &place) const {
+std::vector<int> Printer::heapBuffersOf(int loop, const PrintContext &place) const {
   std::vector<int> found;
   for (int index = 0; index < count(plan.buffers); index++) {
     const Buffer &buffer = plan.buffers[index];
@@ -58,11 +58,11 @@ isl::set Printer::whenUsed(int buffer) const {
   return used.coalesce();
 }
 
-Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
-                          const std::function<Code(const Place &)> &inside) {
+Code Printer::withBuffers(const std::vector<int> &buffers, const PrintContext &place,
+                          const std::function<Code(const PrintContext &)> &inside) {
   if (buffers.empty()) return inside(place);
   Names names(*this);
-  Place within = place;
+  PrintContext within = place;
   std::vector<Definition> definitions;
   std::vector<std::pair<std::string, std::string>> allocations;
   std::map<int, Expr> totals;
@@ -160,7 +160,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const Place &place,
   return code.after(definitions);
 }
 
-std::string Printer::subscripted(const View &view, const std::vector<Expr> &indices, const Place &place) {
+std::string Printer::subscripted(const View &view, const std::vector<Expr> &indices, const PrintContext &place) {
   // A position in a ring, or a row's place, is worked out before the innermost loop.
   const auto hoisted = [&](const Expr &value) {
     const bool costly = value.text.find_first_of("%?&/") != std::string::npos;
@@ -180,7 +180,7 @@ std::string Printer::subscripted(const View &view, const std::vector<Expr> &indi
   return view.onStack && !view.hasFlatRows ? text : text + "[" + offset.text + "]";
 }
 
-std::string Printer::bufferElement(const Live &live, int access, int index, const Place &place,
+std::string Printer::bufferElement(const ActiveLeaf &live, int access, int index, const PrintContext &place,
                                    const Fragment *fragment) {
   const Buffer &buffer = plan.buffers[index];
   const View &view = place.views.at(index);
@@ -241,7 +241,7 @@ std::string Printer::bufferElement(const Live &live, int access, int index, cons
   return subscripted(view, indices, place);
 }
 
-std::vector<int> Printer::paddedStores(const Live &live) const {
+std::vector<int> Printer::paddedStores(const ActiveLeaf &live) const {
   std::vector<int> stores = interval(0, count(live.leaf->routes));
   std::erase_if(stores, [&](int access) {
     const int buffer = live.leaf->routes[access].buffer;
@@ -250,9 +250,9 @@ std::vector<int> Printer::paddedStores(const Live &live) const {
   return stores;
 }
 
-Code Printer::restOfRows(const Lives &lives, const Place &place, const Head &head) {
+Code Printer::restOfRows(const ActiveLeaves &active, const PrintContext &place, const Head &head) {
   Code copies;
-  for (const Live &live : lives)
+  for (const ActiveLeaf &live : active)
     for (const int access : paddedStores(live)) {
       if (!head.range || !place.views.contains(live.leaf->routes[access].buffer) ||
           !place.known.is_subset(live.points.params()))

@@ -76,13 +76,14 @@ Code Printer::deviceBuffer(int buffer, const View &view, const Expr &size, const
       .append(transferPragma(options.offload, Transfer::Release, view.name, name));
 }
 
-bool Printer::inDeviceMemory(const Live &live, int access) const {
+bool Printer::inDeviceMemory(const ActiveLeaf &live, int access) const {
   const int buffer = live.leaf->routes[access].buffer;
   return buffer < 0 ? device->spans.contains(statementOf(live).accesses[access].variable)
                     : device->plan.buffers.contains(buffer);
 }
 
-std::string Printer::deviceElement(const Live &live, int access, const Place &place, const Fragment *fragment) {
+std::string Printer::deviceElement(const ActiveLeaf &live, int access, const PrintContext &place,
+                                   const Fragment *fragment) {
   const Access &self = statementOf(live).accesses[access];
   const Variable &variable = region.variables[self.variable];
   usedVariables.insert(self.variable);
@@ -116,7 +117,7 @@ std::string Printer::deviceElement(const Live &live, int access, const Place &pl
 }
 
 /// Numbers that the user's text reads from members, globals or calls come from locals of the host instead.
-void Printer::localizeSizes(std::string &code, const Fragment &fragment, const Place &place) {
+void Printer::localizeSizes(std::string &code, const Fragment &fragment, const PrintContext &place) {
   if (!place.kernel) return;
   const auto isBound = [&](const std::string &expression) {
     const std::set<std::string> names = identifiersIn(expression);
@@ -158,14 +159,14 @@ static bool bindsPointer(const Fragment &fragment, const Variable &variable) {
 }
 
 /// Declares, inside a kernel, the names of the host's that the user's text still has.
-Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel) {
+Code Printer::withHostNames(const ActiveLeaves &active, const Code &body, Kernel &kernel) {
   std::set<int> passedOn; // Some access to these has no site, as where a pointer is handed to a function.
   std::set<int> swapped;  // A binding picks one of these by its pointer.
   const auto refuse = [&](const Variable &variable, const Location &location) {
     refuseOffload(device->plan.directive, "cannot redirect this use of " + variable.name + " to the device",
                   {{location, "copy it to a local variable or pointer before the region, and use that"}});
   };
-  for (const Live &live : lives)
+  for (const ActiveLeaf &live : active)
     for (int index = 0; index < count(live.leaf->routes); index++) {
       const Access &access = statementOf(live).accesses[index];
       const Variable &variable = region.variables[access.variable];
@@ -229,14 +230,15 @@ Code Printer::withHostNames(const Lives &lives, const Code &body, Kernel &kernel
 }
 
 /// Puts the pragma before a kernel's code, and the copies of scalars around it.
-Code Printer::launch(const Lives &lives, const Code &code, Launch launch, Kernel &kernel, const Place &place) {
+Code Printer::launch(const ActiveLeaves &active, const Code &code, Launch launch, Kernel &kernel,
+                     const PrintContext &place) {
   if (code.empty()) return {};
   const auto addResult = [&](const std::string &name) {
     if (code.uses(name) && !contains(launch.results, name)) launch.results.push_back(name);
   };
   std::map<int, std::optional<isl::set>> used;
   std::set<int> changed, certain;
-  for (const Live &live : lives)
+  for (const ActiveLeaf &live : active)
     for (int index = 0; index < count(live.leaf->routes); index++) {
       const Access &access = statementOf(live).accesses[index];
       const Route &route = live.leaf->routes[index];
@@ -285,24 +287,26 @@ Code Printer::launch(const Lives &lives, const Code &code, Launch launch, Kernel
   return before.append(launchPragma(options.offload, device->macros, launch)).append(code).append(after).scoped();
 }
 
-Code Printer::onOneThread(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside) {
+Code Printer::onOneThread(const ActiveLeaves &active, const PrintContext &place,
+                          const std::function<Code(const PrintContext &)> &inside) {
   Kernel kernel;
-  Place within = place;
+  PrintContext within = place;
   within.kernel = &kernel;
   within.beforeLoop = nullptr;
   const Code code = inside(within);
   if (code.empty()) return {};
   device->remarks.emplace_back("a kernel of one thread runs what lies outside the device loops");
-  return launch(lives, withHostNames(lives, code, kernel).under(""), {}, kernel, place);
+  return launch(active, withHostNames(active, code, kernel).under(""), {}, kernel, place);
 }
 
-Code Printer::onHost(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside) {
+Code Printer::onHost(const ActiveLeaves &active, const PrintContext &place,
+                     const std::function<Code(const PrintContext &)> &inside) {
   const bool interrupts =
-      std::ranges::any_of(lives, [&](const Live &live) { return interruptsOffload(statementOf(live)); });
+      std::ranges::any_of(active, [&](const ActiveLeaf &live) { return interruptsOffload(statementOf(live)); });
   Code before, after;
   for (const auto &[variable, span] : device->spans) {
     bool uses = interrupts, changes = false;
-    for (const Live &live : lives) {
+    for (const ActiveLeaf &live : active) {
       uses |= touches(statementOf(live), variable);
       changes |= writes(statementOf(live), variable);
     }
@@ -311,23 +315,25 @@ Code Printer::onHost(const Lives &lives, const Place &place, const std::function
       before.append(transferPragma(options.offload, Transfer::ToHost, span.section, span.sectionSize));
     if (changes) after.append(transferPragma(options.offload, Transfer::ToDevice, span.section, span.sectionSize));
     device->remarks.push_back(region.variables[variable].name + " also crosses each time that line " +
-                              std::to_string(statementOf(lives[0]).code.location.line) + " runs on the host");
+                              std::to_string(statementOf(active[0]).code.location.line) + " runs on the host");
   }
   if (interrupts) before = device->pause, after = device->resume;
-  Place within = place;
+  PrintContext within = place;
   within.onDevice = false;
   return before.append(inside(within).scoped()).append(after);
 }
 
-std::optional<Code> Printer::besideKernels(const Lives &lives, int depth, const Place &place) {
+std::optional<Code> Printer::besideKernels(const ActiveLeaves &active, int depth, const PrintContext &place) {
   if (!place.onDevice || place.kernel) return std::nullopt;
-  const auto all = [&](const auto &test) { return std::ranges::all_of(lives, test); };
-  if (!all([&](const Live &live) { return kernelOf(plan, *live.leaf) < 0; })) return std::nullopt;
-  const auto isHosts = [&](const Live &live) { return device->plan.hostStatements.contains(live.leaf->statement); };
-  const auto inside = [&](const Place &there) { return nodes(lives, depth, there); };
-  if (all(isHosts)) return onHost(lives, place, inside);
+  const auto all = [&](const auto &test) { return std::ranges::all_of(active, test); };
+  if (!all([&](const ActiveLeaf &live) { return kernelOf(plan, *live.leaf) < 0; })) return std::nullopt;
+  const auto isHosts = [&](const ActiveLeaf &live) {
+    return device->plan.hostStatements.contains(live.leaf->statement);
+  };
+  const auto inside = [&](const PrintContext &there) { return nodes(active, depth, there); };
+  if (all(isHosts)) return onHost(active, place, inside);
   // A loop with statements for both sides stays on the host, unless those of the host could go along.
-  const auto canMove = [&](const Live &live) {
+  const auto canMove = [&](const ActiveLeaf &live) {
     return !isHosts(live) || std::ranges::all_of(interval(0, count(live.leaf->routes)), [&](int access) {
       const Statement &statement = statementOf(live);
       const int buffer = live.leaf->routes[access].buffer;
@@ -335,7 +341,7 @@ std::optional<Code> Printer::besideKernels(const Lives &lives, int depth, const 
              (buffer < 0 || plan.buffers[buffer].isScalar());
     });
   };
-  const auto isPure = [&](const Live &live) {
+  const auto isPure = [&](const ActiveLeaf &live) {
     return statementOf(live).effects.empty() && statementOf(live).hostOnly.empty();
   };
   const auto isLocal = [&](const Buffer &buffer) {
@@ -343,7 +349,7 @@ std::optional<Code> Printer::besideKernels(const Lives &lives, int depth, const 
            place.views.contains(static_cast<int>(&buffer - plan.buffers.data()));
   };
   if (all(canMove) && all(isPure) && std::ranges::all_of(plan.buffers, isLocal))
-    return onOneThread(lives, place, inside);
+    return onOneThread(active, place, inside);
   return std::nullopt;
 }
 

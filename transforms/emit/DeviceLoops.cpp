@@ -7,11 +7,11 @@ namespace loopweave {
 constexpr std::int64_t FewThreads = 128;
 
 /// The most threads that the schedule asks of a block, in whole warps. Fewer, if each would have little to do.
-std::int64_t Printer::threadsOfBlock(const Lives &lives, int depth) const {
+std::int64_t Printer::threadsOfBlock(const ActiveLeaves &active, int depth) const {
   constexpr std::int64_t MostThreads = 1024;
   std::int64_t most = 0;
   bool brief = true;
-  for (const Live &live : lives)
+  for (const ActiveLeaf &live : active)
     for (int level = depth + 1; level < count(live.leaf->loops) && live.leaf->statement < count(region.statements);
          level++) {
       if (!plan.loops[live.leaf->loops[level]].gpuThreads) continue;
@@ -19,21 +19,21 @@ std::int64_t Printer::threadsOfBlock(const Lives &lives, int depth) const {
       brief = brief && isBrief(live, level);
     }
   if (brief) most = std::min(most, FewThreads);
-  if (const auto team = device->plan.teams.find(lives.front().leaf->loops[depth]); team != device->plan.teams.end())
+  if (const auto team = device->plan.teams.find(active.front().leaf->loops[depth]); team != device->plan.teams.end())
     most = team->second;
   return std::clamp((most + Warp - 1) / Warp * Warp, Warp, MostThreads);
 }
 
 /// Only Clang on a GPU gives a block exactly the threads that it asks for. Elsewhere a thread stands in for several, so
 /// it has room for the registers of all, and the static schedule gives it the same ones in each loop.
-Code Printer::inBlock(const Lives &lives, int depth, const Place &place) {
-  const int index = lives.front().leaf->loops[depth];
+Code Printer::inBlock(const ActiveLeaves &active, int depth, const PrintContext &place) {
+  const int index = active.front().leaf->loops[depth];
   std::vector<int> shared;
   for (const int buffer : device->plan.shared)
     if (kernelOf(plan, plan.buffers[buffer]) == index) shared.push_back(buffer);
-  return withBuffers(shared, place, [&](Place within) {
+  return withBuffers(shared, place, [&](PrintContext within) {
     within.inBlock = true;
-    if (!device->plan.teams.contains(index)) return body(lives, depth, within);
+    if (!device->plan.teams.contains(index)) return body(active, depth, within);
     Names names(*this);
     within.teamParts = names.claim("parts");
     const std::string threads = std::to_string(device->plan.teams.at(index)), own = names.claim("own"),
@@ -45,28 +45,28 @@ Code Printer::inBlock(const Lives &lives, int depth, const Place &place) {
     start.add("for (int " + thread + " = 0; " + thread + " < " + threads + "; " + thread + "++) " + own + "++;");
     start.add("if (" + own + " > 1) __builtin_trap();");
     start.add("#else").add("enum { " + within.teamParts + " = " + threads + " };").add("#endif");
-    return teamPragma(place.kernel->hasLanes).append(start.append(body(lives, depth, within)).under(""));
+    return teamPragma(place.kernel->hasLanes).append(start.append(body(active, depth, within)).under(""));
   });
 }
 
-Code Printer::deviceLoop(const Lives &lives, int depth, const Place &place,
-                         const std::function<Spread(const Place &)> &print) {
-  if (lives.empty()) return {};
-  const int index = lives.front().leaf->loops[depth];
+Code Printer::deviceLoop(const ActiveLeaves &active, int depth, const PrintContext &place,
+                         const std::function<Spread(const PrintContext &)> &print) {
+  if (active.empty()) return {};
+  const int index = active.front().leaf->loops[depth];
   const Loop &self = plan.loops[index];
   Launch how{!place.kernel, self.gpuBlocks.has_value(), self.gpuThreads.has_value(), self.vector.has_value()};
   how.reductions = reductionClauses(index, place);
   how.inTeam = !place.teamParts.empty();
-  Place within = place;
+  PrintContext within = place;
   within.inLanes |= how.lanes || options.offload == Options::Offload::OpenACC;
   Kernel kernel;
   if (how.startsKernel) {
     within.kernel = &kernel;
     kernel.hasLanes =
-        options.offload == Options::Offload::OpenMP && std::ranges::any_of(lives, [&](const Live &live) {
+        options.offload == Options::Offload::OpenMP && std::ranges::any_of(active, [&](const ActiveLeaf &live) {
           return std::ranges::any_of(live.leaf->loops, [&](int each) { return plan.loops[each].vector.has_value(); });
         });
-    if (how.blocks) kernel.threads = how.threads ? FewThreads : threadsOfBlock(lives, depth);
+    if (how.blocks) kernel.threads = how.threads ? FewThreads : threadsOfBlock(active, depth);
   }
   how.kernelHasLanes = within.kernel->hasLanes;
   Spread spread;
@@ -87,7 +87,7 @@ Code Printer::deviceLoop(const Lives &lives, int depth, const Place &place,
                             (!how.blocks   ? "the threads of one block"
                              : how.threads ? "blocks and threads"
                                            : "blocks of " + std::to_string(how.threadCount) + " threads"));
-  return launch(lives, withHostNames(lives, spread.body, kernel).under(spread.head.text), how, kernel, place);
+  return launch(active, withHostNames(active, spread.body, kernel).under(spread.head.text), how, kernel, place);
 }
 
 } // namespace loopweave

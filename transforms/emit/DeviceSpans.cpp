@@ -6,7 +6,7 @@ namespace loopweave {
 namespace {
 
 /// The offsets of the first and the last element of some cells, where `used` holds.
-struct Reach {
+struct EndOffsets {
   std::string used;
   Expr first, last;
 };
@@ -68,7 +68,7 @@ private:
   }
 
   /// A shape that lacks the corners of its box starts and ends in its first and last row, as long as rows do not spill.
-  Reach reachOf(const Variable &variable, const isl::set &cells) {
+  EndOffsets reachOf(const Variable &variable, const isl::set &cells) {
     const isl::set where = guard.known.intersect(cells.params()).coalesce();
     const std::string used = expressions.test(cells.params(), guard.known);
     const auto offset = [&](const std::vector<isl::pw_aff> &cell) {
@@ -98,11 +98,11 @@ private:
     return {used, offset(corner(cells.lexmin(), false)), offset(corner(cells.lexmax(), true))};
   }
 
-  std::vector<Reach> partsOf(const Variable &variable, const isl::set &all) {
+  std::vector<EndOffsets> partsOf(const Variable &variable, const isl::set &all) {
     const isl::set cells = all.intersect_params(guard.known).coalesce();
     if (cells.is_empty()) return {};
     if (hasCorners(cells)) return {reachOf(variable, cells)};
-    std::vector<Reach> parts;
+    std::vector<EndOffsets> parts;
     for (const isl::basic_set &part : disjunctsOf(cells))
       if (!part.is_empty()) parts.push_back(reachOf(variable, part));
     return parts;
@@ -120,11 +120,11 @@ private:
                              [&](int axis) { return leastOf(array.cells, axis) && greatestOf(array.cells, axis); }) &&
         !array.cells.is_empty())
       return one;
-    const std::vector<Reach> parts = partsOf(variable, array.cells);
+    const std::vector<EndOffsets> parts = partsOf(variable, array.cells);
     const bool isFinal = array.reach == DeviceArray::Reach::Cells;
     if (isFinal && parts.empty()) return zero;
     if (isFinal && parts.size() == 1) {
-      const Reach &reach = parts[0];
+      const EndOffsets &reach = parts[0];
       const auto ifUsed = [&](const Expr &value) {
         return reach.used.empty() || value.literal == 0 ? value
                                                         : Expressions::choose({reach.used, Expr::Or}, value, zero);
@@ -139,7 +139,7 @@ private:
     const std::string first = claimName(taken, variable.name + "_first"),
                       last = claimName(taken, variable.name + "_last");
     data.enter.declare(wide + " " + first + " = 0, " + last + " = -1;");
-    for (const Reach &reach : parts) {
+    for (const EndOffsets &reach : parts) {
       const std::string none = claimName(taken, "none");
       Code widen;
       widen.declare("const int " + none + " = " + last + " < " + first + ";");

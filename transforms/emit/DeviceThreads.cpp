@@ -31,9 +31,9 @@ static Head upTo(const std::string &type, const std::string &counter, const Expr
 static std::string unrolled(std::int64_t copies) { return "#pragma GCC unroll " + std::to_string(copies); }
 
 /// Of elements of the device's memory, for each point.
-static std::int64_t loadsOf(const Region &region, const Plan &plan, const Lives &lives) {
+static std::int64_t loadsOf(const Region &region, const Plan &plan, const ActiveLeaves &active) {
   std::int64_t loads = 0;
-  for (const Live &live : lives) {
+  for (const ActiveLeaf &live : active) {
     const std::vector<Access> &accesses = plan.statementOf(region, *live.leaf).accesses;
     for (int index = 0; index < count(accesses); index++) {
       const int buffer = live.leaf->routes[index].buffer;
@@ -44,7 +44,7 @@ static std::int64_t loadsOf(const Region &region, const Plan &plan, const Lives 
   return std::max<std::int64_t>(loads, 1);
 }
 
-bool Printer::isBrief(const Live &live, int depth) const {
+bool Printer::isBrief(const ActiveLeaf &live, int depth) const {
   constexpr std::int64_t FewTrips = 4;
   std::int64_t trips = 1;
   for (int level = depth + 1; level < count(live.leaf->loops) && trips <= FewTrips; level++)
@@ -52,17 +52,18 @@ bool Printer::isBrief(const Live &live, int depth) const {
   return trips <= FewTrips && !statementOf(live).hasOwnLoop;
 }
 
-Place Printer::atPoint(const Points &points, const Expr &index, const Place &place) const {
-  Place here = place;
+PrintContext Printer::atPoint(const Points &points, const Expr &index, const PrintContext &place) const {
+  PrintContext here = place;
   here.flat = {loopOf(points.all, points.depth).group, points.counters, expressions.add(points.walk.start, index),
                index};
   return here;
 }
 
 /// Other points are independent of this one, so only its own stores can change what it reads.
-Printer::Preloads Printer::preload(const Lives &lives, int depth, const Expr &part, Place &place, Names &names) {
-  std::vector<std::pair<const Live *, int>> loads, stores;
-  for (const Live &live : lives)
+Printer::Preloads Printer::preload(const ActiveLeaves &active, int depth, const Expr &part, PrintContext &place,
+                                   Names &names) {
+  std::vector<std::pair<const ActiveLeaf *, int>> loads, stores;
+  for (const ActiveLeaf &live : active)
     for (int index = 0; index < count(live.leaf->routes); index++)
       if (inDeviceMemory(live, index) || live.leaf->routes[index].owner)
         (statementOf(live).accesses[index].isWrite ? stores : loads).emplace_back(&live, index);
@@ -89,7 +90,7 @@ Printer::Preloads Printer::preload(const Lives &lives, int depth, const Expr &pa
                               (other.first == live && statement.accesses[other.second].followsStore);
                      })))
       continue;
-    Place there = place;
+    PrintContext there = place;
     there.known = place.known.intersect(live->points.params()).coalesce();
     if (!cellOf(*live, access, there)) continue;
     const std::string name = names.claim(variable.name + "_ahead"), value = name + "[" + part.text + "]";
@@ -104,45 +105,46 @@ Printer::Preloads Printer::preload(const Lives &lives, int depth, const Expr &pa
   return found;
 }
 
-Code Printer::overShare(const Points &points, const Expr &index, const Share &share, const Place &place) {
+Code Printer::overShare(const Points &points, const Expr &index, const Share &share, const PrintContext &place) {
   constexpr std::int64_t MostUnrolled = 32;
   const std::int64_t parts = share.part.high + 1;
-  const Lives lives = restricted(points.lives, place.known);
-  Place here = atPoint(points, index, place);
+  const ActiveLeaves active = restricted(points.active, place.known);
+  PrintContext here = atPoint(points, index, place);
   const auto loop = [&](const Code &code, const std::string &test, std::int64_t copies) {
     return Code(unrolled(copies))
         .append(code.when(test).after(share.definitions).under(upTo("int", share.part.text, number(parts)).text));
   };
   if (parts > MostUnrolled || place.versioned)
-    return loop(body(lives, points.depth, here), share.exists, place.versioned ? 1 : MostParts);
-  const Place plain = here;
+    return loop(body(active, points.depth, here), share.exists, place.versioned ? 1 : MostParts);
+  const PrintContext plain = here;
   const std::string test = share.allExist.empty() ? share.exists : "";
   Names names(*this);
-  const Preloads ahead = parts * loadsOf(region, plan, lives) <= MostLoads
-                             ? preload(lives, points.depth, share.part, here, names)
+  const Preloads ahead = parts * loadsOf(region, plan, active) <= MostLoads
+                             ? preload(active, points.depth, share.part, here, names)
                              : Preloads();
   Code common = ahead.loads.empty() ? Code() : loop(ahead.loads, test, parts);
-  const Code work = body(lives, points.depth, here);
+  const Code work = body(active, points.depth, here);
   common.append(loop(ahead.store.empty() ? work : work.scoped().append(ahead.store), test, parts));
   std::string isCommon = share.allExist;
   if (!ahead.loads.empty() && options.offload == Options::Offload::OpenMP)
     isCommon = device->macros.at(Macro::LoadsAhead) + (isCommon.empty() ? "" : " && " + isCommon);
   return common.after(ahead.arrays)
-      .when(isCommon, isCommon.empty() ? Code() : loop(body(lives, points.depth, plain), share.exists, 1));
+      .when(isCommon, isCommon.empty() ? Code() : loop(body(active, points.depth, plain), share.exists, 1));
 }
 
-Spread Printer::overGrid(const Points &points, const Place &place) {
+Spread Printer::overGrid(const Points &points, const PrintContext &place) {
   constexpr std::int64_t LongRow = 256;
   const Walk &walk = points.walk;
   const std::string &wide = expressions.wideType;
   const Expr index{points.index};
   const std::vector<Definition> located =
       counterDefinitions(points.counters, coordinates(walk, expressions.add(walk.start, index)));
-  const Code single = body(points.lives, points.depth, atPoint(points, index, place));
-  const bool brief = std::ranges::all_of(points.lives, [&](const Live &live) { return isBrief(live, points.depth); });
+  const Code single = body(points.active, points.depth, atPoint(points, index, place));
+  const bool brief =
+      std::ranges::all_of(points.active, [&](const ActiveLeaf &live) { return isBrief(live, points.depth); });
   const std::int64_t threads = place.kernel->threads;
-  const auto parts = static_cast<std::int64_t>(
-      std::bit_floor(static_cast<std::uint64_t>(std::min(MostLoads / loadsOf(region, plan, points.lives), MostParts))));
+  const auto parts = static_cast<std::int64_t>(std::bit_floor(
+      static_cast<std::uint64_t>(std::min(MostLoads / loadsOf(region, plan, points.active), MostParts))));
   if (!brief || place.kernel->hasLanes || !loopOf(points.all, points.depth).gpuBlocks || parts < 2 ||
       walk.length.literal.value_or(INT64_MAX) < threads * parts)
     return {upTo(wide, points.index, walk.length), single.after(located)};
@@ -207,7 +209,7 @@ static std::optional<isl::set> whereFull(const Walk &walk, const isl::set &visit
   return full;
 }
 
-Spread Printer::overBlock(const Points &points, const Place &place) {
+Spread Printer::overBlock(const Points &points, const PrintContext &place) {
   constexpr std::int64_t LeastPercentBusy = 70;
   const Walk &walk = points.walk;
   const std::int64_t threads = place.kernel->threads, longest = walk.longest.value_or(INT64_MAX);
@@ -217,7 +219,7 @@ Spread Printer::overBlock(const Points &points, const Place &place) {
   // A thread of a team must get the same point of each loop that it keeps registers for. Those have one for each.
   if (longest <= threads || !isSmall || place.kernel->hasLanes)
     return {upTo(isSmall ? "int" : expressions.wideType, points.index, walk.length),
-            body(points.lives, points.depth, atPoint(points, index, place))
+            body(points.active, points.depth, atPoint(points, index, place))
                 .after(counterDefinitions(points.counters, where))};
 
   // The threads stand in `groups` rows of `width`. That spans the loop's last axes, if it leaves few threads idle.
@@ -268,7 +270,7 @@ Spread Printer::overBlock(const Points &points, const Place &place) {
                             points.knownOutside),
                 points.knownOutside);
   const std::string isFull = full ? expressions.test(*full, points.knownOutside) : "";
-  Place common = place, rare = place;
+  PrintContext common = place, rare = place;
   common.versioned = false;
   rare.versioned = true;
   if (!isFull.empty()) common.known = place.known.intersect(full.value()).coalesce();
@@ -276,8 +278,8 @@ Spread Printer::overBlock(const Points &points, const Place &place) {
   return {head, isFull.empty() ? fast : fast.when(isFull, overShare(points, index, share, rare))};
 }
 
-Code Printer::overThreads(const Points &points, const Place &place) {
-  return deviceLoop(points.lives, points.depth, place, [&](const Place &within) {
+Code Printer::overThreads(const Points &points, const PrintContext &place) {
+  return deviceLoop(points.active, points.depth, place, [&](const PrintContext &within) {
     return place.kernel ? overBlock(points, within) : overGrid(points, within);
   });
 }

@@ -92,7 +92,7 @@ Code teamPragma(bool kernelHasLanes) {
 
 namespace {
 
-struct Spelling {
+struct MacroDefinition {
   Macro macro;
   std::string name, parameters;
   std::string condition, ifSo, otherwise;
@@ -100,7 +100,7 @@ struct Spelling {
 
 /// GCC runs each OpenMP thread on a whole warp, only `simd` uses more than one lane of it, and `parallel` inside a
 /// block allocates memory. So there a block is one such thread. Clang has a thread for each lane.
-std::vector<Spelling> spellings(Options::Offload dialect) {
+std::vector<MacroDefinition> spellings(Options::Offload dialect) {
   const bool openmp = dialect == Options::Offload::OpenMP;
   const std::string enabled = openmp ? "defined _OPENMP" : "defined _OPENACC", gcc = IsGcc;
   return {
@@ -129,14 +129,14 @@ std::vector<Spelling> spellings(Options::Offload dialect) {
 
 Macros nameMacros(const std::function<std::string(const std::string &)> &claim) {
   Macros names;
-  for (const Spelling &each : spellings(Options::Offload::OpenMP)) names[each.macro] = claim(each.name);
+  for (const MacroDefinition &each : spellings(Options::Offload::OpenMP)) names[each.macro] = claim(each.name);
   return names;
 }
 
 Code withMacros(Options::Offload dialect, const Macros &macros, const Code &code) {
   std::map<std::string, std::array<Code, 2>> branches; // By condition.
   Code all, removals;
-  for (const Spelling &each : spellings(dialect)) {
+  for (const MacroDefinition &each : spellings(dialect)) {
     const std::string &name = macros.at(each.macro);
     if (!code.uses(name)) continue;
     for (const int side : {0, 1}) {

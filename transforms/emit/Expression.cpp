@@ -220,12 +220,4 @@ std::string Expressions::test(const isl::set &condition, const isl::set &known) 
   return convert(isl::ast_build::from_context(where).expr_from(call(isl_set_align_params, simple, where.space()))).text;
 }
 
-std::vector<std::string> parametersOf(const isl::set &set) {
-  const isl::set lean = call(isl_set_drop_unused_params, set);
-  std::vector<std::string> names;
-  for (int position = 0; position < call(isl_set_dim, lean.get(), isl_dim_param); position++)
-    names.emplace_back(isl_set_get_dim_name(lean.get(), isl_dim_param, position));
-  return names;
-}
-
 } // namespace loopweave

@@ -66,7 +66,4 @@ private:
 /// The same function wherever `known` holds, in as few pieces as possible.
 isl::pw_aff simplify(const isl::pw_aff &function, const isl::set &known);
 
-/// The parameters that a set or function really depends on.
-std::vector<std::string> parametersOf(const isl::set &set);
-
 } // namespace loopweave

@@ -48,7 +48,7 @@ Expr Printer::flatIndex(const Walk &walk, const std::vector<Expr> &point) const 
 
 /// The offset of a cell from the flat index alone, if the array has the rows that the loop has.
 std::optional<Expr> Printer::contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell,
-                                              const Place &place) const {
+                                              const PrintContext &place) const {
   if (!place.flat || variable.layout != Variable::Layout::Flat) return std::nullopt;
   const std::vector<std::string> &counters = place.flat->counters;
   const Walk &walk = place.walks.at(place.flat->group);
@@ -74,17 +74,17 @@ std::optional<Expr> Printer::contiguousOffset(const Variable &variable, const st
   return offset;
 }
 
-Code Printer::fusedLoop(const Lives &lives, int depth, const Place &place) {
-  const Loop &self = loopOf(lives, depth);
+Code Printer::fusedLoop(const ActiveLeaves &active, int depth, const PrintContext &place) {
+  const Loop &self = loopOf(active, depth);
   const isl::set points =
-      uniteWithin(shadows(lives, positionOf(lives, depth), self.width), place.known).intersect_params(place.known);
+      uniteWithin(shadows(active, positionOf(active, depth), self.width), place.known).intersect_params(place.known);
   const bool continues = self.group >= 0 && place.walks.contains(self.group);
   if (!continues && !self.parallel && !self.onDevice() && unflatten(points, 0).is_single_valued())
-    return body(lives, depth, place);
+    return body(active, depth, place);
 
   Names names(*this);
   std::vector<Definition> definitions;
-  Place inside = place;
+  PrintContext inside = place;
   std::string entry;
   if (!continues) {
     entry = expressions.test(points.params(), place.known);
@@ -93,7 +93,7 @@ Code Printer::fusedLoop(const Lives &lives, int depth, const Place &place) {
     // The threads of a block walk a constant box where they can, which spares each a division.
     const bool inBlock = self.gpuThreads && !self.gpuBlocks;
     const std::optional<std::vector<std::int64_t>> threads =
-        inBlock ? threadBox(plan, lives.front().leaf->loops[depth]) : std::nullopt;
+        inBlock ? threadBox(plan, active.front().leaf->loops[depth]) : std::nullopt;
     for (int part = 0; part < self.width; part++) {
       constexpr std::int64_t LongestRow = 2048;
       const isl::pw_aff low = threads ? constant(0, 0) : simplify(leastOf(points, part).value(), inside.known);
@@ -119,36 +119,38 @@ Code Printer::fusedLoop(const Lives &lives, int depth, const Place &place) {
     inside.walks.insert_or_assign(self.group, walk);
   }
   const Walk walk = inside.walks.at(self.group);
-  if (self.isCut()) return tiles(lives, depth, walk, inside).after(definitions).when(entry);
+  if (self.isCut()) return tiles(active, depth, walk, inside).after(definitions).when(entry);
 
   constexpr std::int64_t FewPoints = 16;
   bool divides = false;
-  Code code = flatPoints(lives, depth, walk, inside, divides);
+  Code code = flatPoints(active, depth, walk, inside, divides);
   const bool small = walk.longest.value_or(INT64_MAX) <= FewPoints && walk.extentTexts.back().literal;
   const bool staysFlat = self.unrolled || self.onDevice() || small ||
                          (walk.cut ? self.parallel.has_value() : !self.vector && !self.parallel);
-  if (divides && !staysFlat && isInnermost(lives, depth))
-    code =
-        rows(walk.cut ? restricted(lives, positionOf(lives, depth), *walk.cut, inside.known) : lives, depth, 0, inside);
+  if (divides && !staysFlat && isInnermost(active, depth))
+    code = rows(walk.cut ? restricted(active, positionOf(active, depth), *walk.cut, inside.known) : active, depth, 0,
+                inside);
   return code.after(definitions).when(entry);
 }
 
-Code Printer::rows(const Lives &lives, int depth, int part, const Place &place) {
-  if (lives.empty()) return {};
-  const Loop &self = loopOf(lives, depth);
-  if (part == self.width) return body(lives, depth, place);
-  const Body next = [&](const Lives &left, const Place &inside) { return rows(left, depth, part + 1, inside); };
-  Place here = place;
+Code Printer::rows(const ActiveLeaves &active, int depth, int part, const PrintContext &place) {
+  if (active.empty()) return {};
+  const Loop &self = loopOf(active, depth);
+  if (part == self.width) return body(active, depth, place);
+  const Body next = [&](const ActiveLeaves &left, const PrintContext &inside) {
+    return rows(left, depth, part + 1, inside);
+  };
+  PrintContext here = place;
   here.threadsOnly = part + 1 < self.width;
   here.justThreaded = place.justThreaded || (part > 0 && self.parallel);
-  const int position = positionOf(lives, depth) + part;
-  return here.threadsOnly ? scan(lives, depth, position, here, self.parallel.has_value(), next)
-                          : inParts(lives, depth, position, here, 0, next);
+  const int position = positionOf(active, depth) + part;
+  return here.threadsOnly ? scan(active, depth, position, here, self.parallel.has_value(), next)
+                          : inParts(active, depth, position, here, 0, next);
 }
 
-Code Printer::tiles(const Lives &lives, int depth, const Walk &walk, const Place &place) {
-  const Loop &self = loopOf(lives, depth);
-  const int index = lives.front().leaf->loops[depth], position = positionOf(lives, depth);
+Code Printer::tiles(const ActiveLeaves &active, int depth, const Walk &walk, const PrintContext &place) {
+  const Loop &self = loopOf(active, depth);
+  const int index = active.front().leaf->loops[depth], position = positionOf(active, depth);
   const std::int64_t size = self.cutPoints;
   Names names(*this);
   std::vector<Definition> definitions;
@@ -172,7 +174,7 @@ Code Printer::tiles(const Lives &lives, int depth, const Walk &walk, const Place
   }
 
   // The first and last point of the tile are parameters to isl, which never sees how they are worked out.
-  Place inside = place;
+  PrintContext inside = place;
   inside.beforeLoop = nullptr;
   std::array<std::vector<std::string>, 2> ends;
   for (const int side : {0, 1}) {
@@ -194,20 +196,23 @@ Code Printer::tiles(const Lives &lives, int depth, const Walk &walk, const Place
   inside.tileStarts.insert_or_assign(index, tile.start);
 
   // A leaf that walks the tile's points is cut by that loop; any other is cut here.
-  Lives left;
-  for (const Live &live : lives) {
+  ActiveLeaves left;
+  for (const ActiveLeaf &live : active) {
     const std::vector<int> &path = live.leaf->loops;
     const bool walks = std::any_of(path.begin() + depth + 1, path.end(),
                                    [&](int other) { return plan.loops[other].group == self.group; });
-    for (const Live &kept : walks ? Lives{live} : restricted({live}, position, *tile.cut, inside.known))
+    for (const ActiveLeaf &kept : walks ? ActiveLeaves{live} : restricted({live}, position, *tile.cut, inside.known))
       left.push_back(kept);
   }
-  const Body contents = [&](const Lives &own, const Place &here) { return body(own, depth, here).after(definitions); };
+  const Body contents = [&](const ActiveLeaves &own, const PrintContext &here) {
+    return body(own, depth, here).after(definitions);
+  };
   return head.text.empty() ? contents(left, inside) : marked(left, depth, head, inside, contents);
 }
 
-Code Printer::flatPoints(const Lives &lives, int depth, const Walk &walk, const Place &place, bool &divides) {
-  const Loop &self = loopOf(lives, depth);
+Code Printer::flatPoints(const ActiveLeaves &active, int depth, const Walk &walk, const PrintContext &place,
+                         bool &divides) {
+  const Loop &self = loopOf(active, depth);
   Names names(*this);
   const std::string name = names.claim(self.name.empty() ? "point" : self.name);
   std::vector<std::string> counters;
@@ -217,19 +222,19 @@ Code Printer::flatPoints(const Lives &lives, int depth, const Walk &walk, const 
     values.push_back(parameter(0, counters.back()));
   }
   const isl::set point = tupleOf(0, values).range();
-  Place inside = place;
+  PrintContext inside = place;
   inside.known = place.known.intersect(point.intersect(walk.box).params());
   inside.counter.clear();
   inside.beforeLoop = nullptr;
-  const Lives left = restricted(lives, positionOf(lives, depth), point, inside.known);
+  const ActiveLeaves left = restricted(active, positionOf(active, depth), point, inside.known);
 
-  if (self.gpuThreads) return overThreads({lives, left, depth, walk, name, counters, place.known}, inside);
+  if (self.gpuThreads) return overThreads({active, left, depth, walk, name, counters, place.known}, inside);
 
   const std::optional<std::int64_t> row = walk.extentTexts.back().literal;
   const bool inOneRow = walk.longest && row && walk.alignment % *walk.longest == 0 && *row % *walk.longest == 0;
   const auto at = [&](const Expr &offset) -> Body {
-    return [&, offset](const Lives &own, const Place &outer) {
-      Place here = outer;
+    return [&, offset](const ActiveLeaves &own, const PrintContext &outer) {
+      PrintContext here = outer;
       here.flat = {self.group, counters, expressions.add(walk.start, offset), offset};
       std::vector<Expr> where = coordinates(walk, inOneRow ? walk.start : here.flat->index);
       if (inOneRow) where.back() = expressions.add(where.back(), offset);
@@ -246,7 +251,7 @@ Code Printer::flatPoints(const Lives &lives, int depth, const Walk &walk, const 
   };
   constexpr std::int64_t LongTile = 512; // A longer one gains nothing from a constant trip count.
   if (!walk.longest || (!self.unrolled && (walk.length.literal || self.parallel || self.onDevice() ||
-                                           *walk.longest > LongTile || !isInnermost(lives, depth))))
+                                           *walk.longest > LongTile || !isInnermost(active, depth))))
     return loopTo(walk.length);
   Code full;
   for (std::int64_t offset = 0; self.unrolled && offset < walk.length.literal.value_or(*walk.longest); offset++)

@@ -12,36 +12,36 @@ static bool mentions(const Text &text, const std::string &name) {
   });
 }
 
-Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
+Code Printer::nodes(const ActiveLeaves &active, int depth, const PrintContext &place) {
   std::vector<std::pair<std::string, std::vector<Code>>> parts; // Neighbours under one test.
-  for (auto first = lives.begin(); first != lives.end();) {
+  for (auto first = active.begin(); first != active.end();) {
     auto last = first + 1;
-    while (last != lives.end() && commonDepth(first->leaf->loops, last->leaf->loops) > depth) ++last;
-    const Lives node(first, last);
+    while (last != active.end() && commonDepth(first->leaf->loops, last->leaf->loops) > depth) ++last;
+    const ActiveLeaves node(first, last);
     first = last;
     std::string test;
     Code code;
     if (const std::optional<Code> beside = besideKernels(node, depth, place)) {
       code = *beside;
     } else if (count(node[0].leaf->loops) > depth) {
-      Place inside = place;
-      inside.justThreaded = place.justThreaded && node.size() == lives.size();
+      PrintContext inside = place;
+      inside.justThreaded = place.justThreaded && node.size() == active.size();
       code = withFullTiles(node, depth, inside, false,
-                           [&](const Lives &own, const Place &here) { return loop(own, depth, here); });
+                           [&](const ActiveLeaves &own, const PrintContext &here) { return loop(own, depth, here); });
     } else {
-      Place inside = place;
+      PrintContext inside = place;
       const isl::set runs = node[0].points.params();
       test = expressions.test(runs, place.known);
       if (!test.empty()) inside.known = place.known.intersect(runs).coalesce();
       code = statement(node[0], inside);
     }
     // Each thread of a team around the region gets here, and the work of an `omp for` must still be done once.
-    const auto threaded = [&](const Live &live) {
+    const auto threaded = [&](const ActiveLeaf &live) {
       return std::ranges::any_of(live.leaf->loops, [&](int each) { return plan.loops[each].parallel.has_value(); });
     };
-    const auto wasShared = [&](const Live &live) { return isSharedByTeam(region, statementOf(live)); };
+    const auto wasShared = [&](const ActiveLeaf &live) { return isSharedByTeam(region, statementOf(live)); };
     if (!place.inThreads && std::ranges::none_of(node, threaded) && std::ranges::any_of(node, wasShared) &&
-        (depth == 0 || std::ranges::any_of(lives, threaded)))
+        (depth == 0 || std::ranges::any_of(active, threaded)))
       code = Code().addOpenMP("single").append(code.under(""));
     if (code.empty()) continue;
     if (parts.empty() || parts.back().first != test) parts.push_back({test, {}});
@@ -57,11 +57,11 @@ Code Printer::nodes(const Lives &lives, int depth, const Place &place) {
   return all;
 }
 
-Code Printer::body(const Lives &lives, int depth, const Place &place) {
-  if (lives.empty()) return {};
-  const int index = lives.front().leaf->loops[depth];
+Code Printer::body(const ActiveLeaves &active, int depth, const PrintContext &place) {
+  if (active.empty()) return {};
+  const int index = active.front().leaf->loops[depth];
   if (plan.loops[index].gpuBlocks && !plan.loops[index].gpuThreads && !place.inBlock)
-    return inBlock(lives, depth, place);
+    return inBlock(active, depth, place);
   std::vector<int> buffers;
   for (int buffer = 0; buffer < count(plan.buffers); buffer++)
     if (plan.buffers[buffer].scope == index && plan.buffers[buffer].kind != Buffer::Kind::Accumulator &&
@@ -72,17 +72,18 @@ Code Printer::body(const Lives &lives, int depth, const Place &place) {
     return !plan.buffers[buffer].isScalar() && constantBytes(region, plan, plan.buffers[buffer]).value_or(INT64_MAX) <=
                                                    std::int64_t{region.target.vectorRegisters} * CacheLine;
   });
-  return withFullTiles(lives, depth + 1, place, inRegisters, [&](const Lives &own, const Place &version) {
-    return withBuffers(buffers, version, [&](const Place &inside) { return nodes(own, depth + 1, inside); });
-  });
+  return withFullTiles(
+      active, depth + 1, place, inRegisters, [&](const ActiveLeaves &own, const PrintContext &version) {
+        return withBuffers(buffers, version, [&](const PrintContext &inside) { return nodes(own, depth + 1, inside); });
+      });
 }
 
-Code Printer::loop(const Lives &lives, int depth, const Place &place) {
-  return withAccumulators(lives, depth, place, [&](const Lives &own, const Place &here) {
+Code Printer::loop(const ActiveLeaves &active, int depth, const PrintContext &place) {
+  return withAccumulators(active, depth, place, [&](const ActiveLeaves &own, const PrintContext &here) {
     if (loopOf(own, depth).width > 1 || loopOf(own, depth).gpuThreads) return fusedLoop(own, depth, here);
     constexpr int Divisions = 3;
     return inParts(own, depth, positionOf(own, depth), here, Divisions,
-                   [&](const Lives &left, const Place &inside) { return body(left, depth, inside); });
+                   [&](const ActiveLeaves &left, const PrintContext &inside) { return body(left, depth, inside); });
   });
 }
 
@@ -112,8 +113,9 @@ bool Printer::extremeFitsInt(const std::vector<isl::pw_aff> &values, bool greate
 
 /// The user's own counter, if the loop can be theirs: each statement inside has it with this value plus `offset`, or no
 /// use for its name.
-std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position, const isl::pw_aff &offset) const {
-  const auto isThis = [&](const Live &live, const Fragment &fragment, const Counter &counter) {
+std::optional<Counter> Printer::sourceCounter(const ActiveLeaves &active, int position,
+                                              const isl::pw_aff &offset) const {
+  const auto isThis = [&](const ActiveLeaf &live, const Fragment &fragment, const Counter &counter) {
     const int dims = rankIn(live.leaf->counters), all = rank(live.points);
     isl::map value = slice(all, 0, dims).intersect_domain(live.points);
     if (fragment.instance) value = value.apply_range(*fragment.instance);
@@ -121,12 +123,12 @@ std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position, 
         .is_subset(tupleOf(all, {dimension(all, dims + position).add(extend(offset, all))}));
   };
   std::optional<Counter> found;
-  for (const Live &live : lives)
+  for (const ActiveLeaf &live : active)
     for (const Counter &counter : statementOf(live).code.counters)
       if (counter.type.isSigned && counter.type.bits >= 32 && isThis(live, statementOf(live).code, counter))
         found = counter;
   if (!found || openCounters.contains(found->name) || outsideNames.contains(found->name)) return std::nullopt;
-  for (const Live &live : lives) {
+  for (const ActiveLeaf &live : active) {
     std::vector<const Fragment *> fragments{&statementOf(live).code};
     for (const Fragment &fragment : statementOf(live).inlined) fragments.push_back(&fragment);
     for (const Fragment *fragment : fragments) {
@@ -148,9 +150,10 @@ std::optional<Counter> Printer::sourceCounter(const Lives &lives, int position, 
 
 /// Where the user's counter starts in a loop around unrolled copies, or else 0. Were it a sum of that and a counter of
 /// ours, Clang would work out each copy's subscripts anew in every iteration.
-isl::pw_aff Printer::counterOffset(const Lives &lives, int depth, int position, const Place &place) const {
-  const Loop &self = loopOf(lives, depth);
-  const Live &live = lives.front();
+isl::pw_aff Printer::counterOffset(const ActiveLeaves &active, int depth, int position,
+                                   const PrintContext &place) const {
+  const Loop &self = loopOf(active, depth);
+  const ActiveLeaf &live = active.front();
   const std::vector<int> &loops = live.leaf->loops;
   if (self.tileSize == 0 || self.width > 1 || self.concurrency() || self.unrolled || place.onDevice ||
       depth + 1 == count(loops) || !plan.loops[loops[depth + 1]].unrolled)
@@ -159,7 +162,7 @@ isl::pw_aff Printer::counterOffset(const Lives &lives, int depth, int position, 
   for (const Counter &counter : statementOf(live).code.counters) {
     const std::optional<isl::pw_aff> offset =
         statedValue(live.points.apply(tupleOf(all, {extend(counter.value, all).sub(dimension(all, own))})), 0);
-    if (offset && sourceCounter(lives, position, *offset)) return *offset;
+    if (offset && sourceCounter(active, position, *offset)) return *offset;
   }
   return constant(0, 0);
 }
@@ -176,68 +179,70 @@ Expr Printer::extreme(const std::vector<isl::pw_aff> &values, bool greatest, con
   return result;
 }
 
-std::optional<Code> Printer::unroll(const Lives &lives, int position, const Bounds &bounds, const Place &place,
-                                    const Body &inside) {
+std::optional<Code> Printer::unroll(const ActiveLeaves &active, int position, const Bounds &bounds,
+                                    const PrintContext &place, const Body &inside) {
   if (bounds.lower.size() != 1 || bounds.upper.size() != 1) return std::nullopt;
   const std::optional<std::int64_t> last =
       constantOf(bounds.upper[0].sub(bounds.lower[0]).intersect_params(place.known));
   if (!last || *last / bounds.step >= limits::UnrolledCopies) return std::nullopt;
   Code copies;
-  Place here = place;
+  PrintContext here = place;
   here.justThreaded = false;
   for (std::int64_t offset = 0; offset <= *last; offset += bounds.step) {
     const isl::set value = dimension(1, 0).eq_set(extend(bounds.lower[0], 1).add(constant(1, offset)));
-    copies.append(inside(restricted(lives, position, value, place.known), here).scoped());
+    copies.append(inside(restricted(active, position, value, place.known), here).scoped());
   }
   return copies;
 }
 
-Code Printer::scan(const Lives &lives, int depth, int position, const Place &place, bool isMarked, const Body &inside) {
-  if (lives.empty()) return {};
-  const Loop &self = loopOf(lives, depth);
-  std::vector<isl::set> wanted = shadows(lives, position);
+Code Printer::scan(const ActiveLeaves &active, int depth, int position, const PrintContext &place, bool isMarked,
+                   const Body &inside) {
+  if (active.empty()) return {};
+  const Loop &self = loopOf(active, depth);
+  std::vector<isl::set> wanted = shadows(active, position);
   const bool threads = isMarked && (self.parallel || self.onDevice());
   if (!threads && unflatten(uniteWithin(wanted, place.known).intersect_params(place.known), 0).is_single_valued())
-    return inside(lives, place);
+    return inside(active, place);
 
-  const isl::pw_aff offset = counterOffset(lives, depth, position, place);
+  const isl::pw_aff offset = counterOffset(active, depth, position, place);
   const isl::map shift = tupleOf(1, {dimension(1, 0).add(extend(offset, 1))});
   if (constantOf(offset) != 0)
     for (isl::set &values : wanted) values = values.apply(shift);
   const Bounds bounds = boundsOf(wanted, place.known);
   const std::string entry = expressions.test(bounds.entry, place.known);
-  Place outside = place;
+  PrintContext outside = place;
   if (!entry.empty()) outside.known = place.known.intersect(bounds.entry).coalesce();
   if (self.unrolled && isMarked)
-    if (const std::optional<Code> copies = unroll(lives, position, bounds, outside, inside)) return copies->when(entry);
+    if (const std::optional<Code> copies = unroll(active, position, bounds, outside, inside))
+      return copies->when(entry);
 
   // Registers take no subscript that varies, and lanes no inner loop. There a partial tile is written out too, with a
   // test on each copy.
   if (self.unrolled && isMarked && self.width == 1) {
-    const auto box = place.teamParts.empty() ? std::nullopt : threadBox(plan, lives.front().leaf->loops[depth]);
+    const auto box = place.teamParts.empty() ? std::nullopt : threadBox(plan, active.front().leaf->loops[depth]);
     const std::int64_t copies = box ? box->front() : place.inLanes && self.jammed ? self.tileSize : 0;
     const isl::pw_aff counter = dimension(1, 0);
     const isl::set tile = nonNegative(counter).intersect(counter.lt_set(constant(1, copies)));
     if (box || (copies > 0 && uniteWithin(wanted, place.known).intersect_params(outside.known).is_subset(tile))) {
       const Bounds whole{bounds.entry, {constant(0, 0)}, {constant(0, copies - 1)}, 1, bounds.visited};
-      return unroll(lives, position, whole, outside, inside).value().when(entry);
+      return unroll(active, position, whole, outside, inside).value().when(entry);
     }
   }
 
   std::vector<isl::pw_aff> ends = bounds.upper;
   for (isl::pw_aff &end : ends) end = end.add(constant(0, 1));
-  std::optional<Counter> own = sourceCounter(lives, position, offset);
+  std::optional<Counter> own = sourceCounter(active, position, offset);
   // Compilers vectorize best when the innermost counter, and any inside a tile, has the width of the user's.
-  const bool usersAreInt = std::ranges::any_of(statementOf(lives.back()).code.counters,
+  const bool usersAreInt = std::ranges::any_of(statementOf(active.back()).code.counters,
                                                [](const Counter &counter) { return counter.type.bits <= 32; });
-  const bool wantsInt = own ? own->type.bits == 32 : usersAreInt && (self.tileSize > 0 || isInnermost(lives, depth));
+  const bool wantsInt = own ? own->type.bits == 32 : usersAreInt && (self.tileSize > 0 || isInnermost(active, depth));
   const bool narrow = wantsInt && extremeFitsInt(bounds.lower, true, 0, outside.known) &&
                       extremeFitsInt(ends, false, bounds.step - 1, outside.known);
   if (wantsInt && !narrow) own.reset();
 
   Names names(*this);
   const std::string base = self.name.empty() ? (self.vector ? "lane" : "copy") : self.name;
-  const int part = position - positionOf(lives, depth);
+  const int part = position - positionOf(active, depth);
   const std::string name =
       own ? own->name : names.claim(self.width > 1 ? base + (part + 1 < self.width ? "_row" : "_column") : base);
   Head head;
@@ -259,7 +264,7 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   if (bounds.step == 1) head.range = {own ? own->type.spelling : narrow ? "int" : expressions.wideType, name, from, to};
 
   const isl::set bound = dimension(1, 0).eq_set(parameter(1, name));
-  Place within = outside;
+  PrintContext within = outside;
   within.known = outside.known.intersect(bounds.visited.intersect(bound).params()).coalesce();
   // Knowing less costs a few tests inside the loop. Knowing many cases makes all further work slow.
   if (constexpr unsigned ManyCases = 8; within.known.n_basic_set() > ManyCases)
@@ -275,7 +280,7 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
   }
   if (own) openCounters.insert(name);
   Names *const outerNames = std::exchange(loopNames, &names);
-  const Lives left = restricted(lives, position, bound.apply(shift.reverse()), within.known);
+  const ActiveLeaves left = restricted(active, position, bound.apply(shift.reverse()), within.known);
   Invariants invariants{within.known};
   const bool alone = left.size() == 1 && count(left[0].leaf->loops) == depth + 1 && part + 1 == self.width;
   within.invariants = alone && !threads && !place.onDevice ? &invariants : nullptr;
@@ -286,7 +291,7 @@ Code Printer::scan(const Lives &lives, int depth, int position, const Place &pla
     within.justThreaded = false;
     code = inside(left, within).under(head.text);
   }
-  const Code rest = partialRow && !pads && self.vector && count(lives[0].leaf->loops) == depth + 1
+  const Code rest = partialRow && !pads && self.vector && count(active[0].leaf->loops) == depth + 1
                         ? restOfRows(left, within, head)
                         : Code();
   code = code.append(rest).after(invariants.definitions);

@@ -25,7 +25,7 @@ std::string identityOf(Reduction reduction, const Variable &variable, const std:
 
 /// What a partial result starts as. A NaN stands for no term where each term replaces one.
 static std::string startOf(const Buffer &buffer, const Variable &variable, const std::string &type,
-                           const Place &place) {
+                           const PrintContext &place) {
   const std::string identity = identityOf(buffer.reduction, variable, type);
   return replacesNaN(buffer.reduction) && !place.onDevice
              ? "(__FINITE_MATH_ONLY__ ? " + identity + " : (" + type + ")__builtin_nan(\"\"))"
@@ -41,8 +41,8 @@ static std::string combined(Reduction reduction, const std::string &target, cons
 
 /// The name of a reduction that we declare, or nothing if OpenMP's own will do. Clang starts a floating-point minimum
 /// or maximum at a finite value, which is wrong when every term is infinite, and needs libatomic for wide types.
-static std::string ownReduction(const Buffer &buffer, const Variable &variable, const View &view, const Place &place,
-                                const Options &options) {
+static std::string ownReduction(const Buffer &buffer, const Variable &variable, const View &view,
+                                const PrintContext &place, const Options &options) {
   const bool isNeeded = (variable.isFloating && isExtreme(buffer.reduction)) || variable.bytes > 8;
   return isNeeded && (!place.onDevice || options.offload == Options::Offload::OpenMP) ? "join_" + view.name : "";
 }
@@ -93,12 +93,12 @@ Code Printer::mergeAccumulator(int buffer, const std::string &partial, const std
          (type == variable.type ? value : "(" + variable.type + ")(" + value + ")") + ";";
 }
 
-Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place, const Body &inside) {
-  const int index = lives.front().leaf->loops[depth];
+Code Printer::withAccumulators(const ActiveLeaves &active, int depth, const PrintContext &place, const Body &inside) {
+  const int index = active.front().leaf->loops[depth];
   Names names(*this);
-  Place within = place;
+  PrintContext within = place;
   Code start, finish;
-  for (const Live &live : lives)
+  for (const ActiveLeaf &live : active)
     for (int access = 0; access < count(live.leaf->routes); access++) {
       const std::vector<int> &chain = live.leaf->routes[access].accumulators;
       const auto own = std::ranges::find(chain, index, [&](int buffer) { return plan.buffers[buffer].scope; });
@@ -111,7 +111,7 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
       std::string target;
       const std::string name = names.claim(variable.name + "_part");
       isl::set unnamed = place.known;
-      for (const Live &other : lives)
+      for (const ActiveLeaf &other : active)
         for (int each = 0; each < count(other.leaf->routes); each++) {
           const isl::set runs = other.points.params();
           if (!contains(other.leaf->routes[each].accumulators, *own) || unnamed.is_disjoint(runs)) continue;
@@ -144,13 +144,13 @@ Code Printer::withAccumulators(const Lives &lives, int depth, const Place &place
       // A compiler's own starting value could make an empty loop seem to have a result.
       if (place.onDevice) merge = merge.when(expressions.test(place.known.subtract(unnamed), place.known));
       if (place.onDevice && !place.kernel && own == chain.begin() && inDeviceMemory(live, access))
-        merge = onOneThread({}, place, [&](const Place &) { return merge; });
+        merge = onOneThread({}, place, [&](const PrintContext &) { return merge; });
       finish.append(teamOutside ? oneAtATime(merge.under("")).addOpenMP("barrier") : merge);
     }
-  return start.append(inside(lives, within)).append(finish);
+  return start.append(inside(active, within)).append(finish);
 }
 
-std::string Printer::reductionClauses(int loop, const Place &place) const {
+std::string Printer::reductionClauses(int loop, const PrintContext &place) const {
   std::vector<std::string> clauses;
   for (const auto &[index, view] : place.views) {
     const Buffer &buffer = plan.buffers[index];
@@ -170,11 +170,11 @@ std::string Printer::reductionClauses(int loop, const Place &place) const {
 }
 
 /// Returns the loop that clears a thread's array of partial results, and adds the one that hands them in to `merge`.
-Code Printer::threadAccumulator(int buffer, const Lives &lives, const Place &place, Code &merge) {
+Code Printer::threadAccumulator(int buffer, const ActiveLeaves &active, const PrintContext &place, Code &merge) {
   const Buffer &self = plan.buffers[buffer];
   const Variable &variable = region.variables[self.variable];
   const View &view = place.views.at(buffer);
-  const Leaf &leaf = *lives.front().leaf;
+  const Leaf &leaf = *active.front().leaf;
   const int outer = plan.counterCount(leaf, plan.scopeDepth(self));
   Names names(*this);
   std::vector<Expr> indices, cell;
@@ -185,12 +185,12 @@ Code Printer::threadAccumulator(int buffer, const Lives &lives, const Place &pla
     if (!indices.back().literal)
       heads.push_back("for (" + expressions.wideType + " " + name + " = 0; " + name + " < " +
                       view.sizes[axis].at(Expr::Shift) + "; " + name + "++)");
-    const isl::map origin = slice(rank(lives.front().points), rankIn(leaf.counters), outer)
+    const isl::map origin = slice(rank(active.front().points), rankIn(leaf.counters), outer)
                                 .apply_range(call(isl_map_from_pw_aff, self.axes[axis].origin));
-    cell.push_back(expressions.add(expressions.value(valuesAt(lives.front(), origin, place)[0].value(), place.known),
+    cell.push_back(expressions.add(expressions.value(valuesAt(active.front(), origin, place)[0].value(), place.known),
                                    indices.back()));
   }
-  Place bare = place;
+  PrintContext bare = place;
   bare.beforeLoop = nullptr;
   const std::string partial = subscripted(view, indices, bare);
   Code clear(partial + " = " + startOf(self, variable, typeOf(self), place) + ";");
@@ -201,7 +201,7 @@ Code Printer::threadAccumulator(int buffer, const Lives &lives, const Place &pla
   return clear.when(used);
 }
 
-Code Printer::watchingStack(const Place &place, bool &found, const std::function<Code()> &inside) {
+Code Printer::watchingStack(const PrintContext &place, bool &found, const std::function<Code()> &inside) {
   std::set<int> before = std::exchange(indexedOnStack, {});
   const Code code = inside();
   found = std::ranges::any_of(indexedOnStack, [&](int buffer) { return !place.views.contains(buffer); });
@@ -209,16 +209,18 @@ Code Printer::watchingStack(const Place &place, bool &found, const std::function
   return code;
 }
 
-Code Printer::marked(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside) {
-  if (lives.empty()) return {};
-  const int index = lives.front().leaf->loops[depth];
+Code Printer::marked(const ActiveLeaves &active, int depth, const Head &head, const PrintContext &place,
+                     const Body &inside) {
+  if (active.empty()) return {};
+  const int index = active.front().leaf->loops[depth];
   const Loop &self = plan.loops[index];
   if (self.onDevice())
-    return deviceLoop(lives, depth, place, [&](const Place &within) { return Spread{head, inside(lives, within)}; });
+    return deviceLoop(active, depth, place,
+                      [&](const PrintContext &within) { return Spread{head, inside(active, within)}; });
   const InheritedOpenMP clauses = self.inherited.value_or(InheritedOpenMP{});
   const bool threads = self.parallel && !place.justThreaded,
              lanes = self.vector && !place.inLanes && !place.threadsOnly;
-  Place within = place;
+  PrintContext within = place;
   within.justThreaded = self.parallel.has_value();
   within.threadsOnly = false;
   within.inThreads |= threads;
@@ -233,14 +235,14 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
     return withClauses("simd", {self.lanes > 0 ? "simdlen(" + std::to_string(self.lanes) + ")" : "",
                                 ownLength ? "" : clauses.simdClauses});
   };
-  const auto loopAt = [&](const Place &here) {
-    return watchingStack(here, needsStack, [&] { return inside(lives, here); }).under(head.text);
+  const auto loopAt = [&](const PrintContext &here) {
+    return watchingStack(here, needsStack, [&] { return inside(active, here); }).under(head.text);
   };
   const std::string reductions = reductionClauses(index, place);
   if (!threads) {
     const bool plain = lanes && ownLength && reductions.empty();
     const Code lines = watchingStack(within, needsStack, [&] {
-      return plain ? inLines(lives, head, within, simd(), inside).value_or(Code()) : Code();
+      return plain ? inLines(active, head, within, simd(), inside).value_or(Code()) : Code();
     });
     if (!lines.empty() && !needsStack) return lines.scoped();
     const Code loop = loopAt(within);
@@ -248,15 +250,16 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
     if (const std::int64_t row = registerRow(head);
         plain && !needsStack && row > 0 && (self.lanes == 0 || self.lanes >= row))
       // GCC moves a register tile through the stack unless the loops that fill and empty it are written out.
-      pragma = asOneVector(row, copiesRegisters(region, plan, *lives.front().leaf) ? "GCC unroll " + std::to_string(row)
-                                                                                   : "omp " + simd());
+      pragma =
+          asOneVector(row, copiesRegisters(region, plan, *active.front().leaf) ? "GCC unroll " + std::to_string(row)
+                                                                               : "omp " + simd());
     // The loads of the next terms of a register tile then start while this one is added up.
     if (constexpr int Terms = 8; !place.teamParts.empty() && !lanes && self.tileSize >= Terms && !self.unrolled &&
-                                 isInnermost(lives, depth) && !loop.uses("if"))
+                                 isInnermost(active, depth) && !loop.uses("if"))
       pragma.add("#pragma GCC unroll " + std::to_string(Terms));
     return pragma.append(loop);
   }
-  const bool streams = std::ranges::any_of(lives, [](const Live &live) { return hasStreams(*live.leaf); });
+  const bool streams = std::ranges::any_of(active, [](const ActiveLeaf &live) { return hasStreams(*live.leaf); });
   // The threads of the user's own loop have the mode that they had.
   const bool setsMode = region.usesFloatingPoint && !clauses.parallel;
 
@@ -269,11 +272,11 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
   Names names(*this);
   const std::string callers = setsMode ? names.claim("caller_mode") : "",
                     own = setsMode ? names.claim("thread_mode") : "";
-  Code team = withBuffers(buffers, within, [&](const Place &here) {
+  Code team = withBuffers(buffers, within, [&](const PrintContext &here) {
     Code code, merge;
-    for (const int buffer : partials) code.append(threadAccumulator(buffer, lives, here, merge));
+    for (const int buffer : partials) code.append(threadAccumulator(buffer, active, here, merge));
     const Code loop = loopAt(here);
-    const int collapsed = lanes ? 1 : collapsible(lives, depth, loop, place.threadsOnly);
+    const int collapsed = lanes ? 1 : collapsible(active, depth, loop, place.threadsOnly);
     code.addOpenMP(withClauses(together ? "parallel for" : "for",
                                {simd(), collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
                                 together ? clauses.parallelClauses : "", clauses.forClauses,
@@ -301,18 +304,18 @@ Code Printer::marked(const Lives &lives, int depth, const Head &head, const Plac
 
 /// How many of the loops that open `code` can share its threads: parallel ones whose bounds do not depend on each
 /// other.
-int Printer::collapsible(const Lives &lives, int depth, const Code &code, bool byRows) const {
-  const std::vector<int> &path = lives.front().leaf->loops;
+int Printer::collapsible(const ActiveLeaves &active, int depth, const Code &code, bool byRows) const {
+  const std::vector<int> &path = active.front().leaf->loops;
   int wanted = byRows ? plan.loops[path[depth]].width : 1;
-  for (int level = depth + 1; level < commonDepth(path, lives.back().leaf->loops) && plan.loops[path[level]].parallel;
+  for (int level = depth + 1; level < commonDepth(path, active.back().leaf->loops) && plan.loops[path[level]].parallel;
        level++) {
-    const int first = positionOf(lives, level);
+    const int first = positionOf(active, level);
     if (plan.loops[path[level]].width > 1 ||
         std::ranges::any_of(plan.buffers,
                             [&](const Buffer &buffer) {
                               return buffer.kind == Buffer::Kind::Accumulator && buffer.scope == path[level];
                             }) ||
-        unflatten(keepDims(shadows({lives.front()}, 0, first + 1)[0], 0, first + 1), first).is_single_valued())
+        unflatten(keepDims(shadows({active.front()}, 0, first + 1)[0], 0, first + 1), first).is_single_valued())
       break;
     wanted++;
   }

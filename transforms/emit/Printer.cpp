@@ -66,10 +66,10 @@ Expr Printer::Names::define(const std::string &wanted, const Expr &value, std::v
   return {name, Expr::Primary, value.wide, value.low, value.high};
 }
 
-std::vector<isl::set> Printer::shadows(const Lives &lives, int position, int width) {
+std::vector<isl::set> Printer::shadows(const ActiveLeaves &active, int position, int width) {
   std::vector<isl::set> all;
-  all.reserve(lives.size());
-  for (const Live &live : lives) {
+  all.reserve(active.size());
+  for (const ActiveLeaf &live : active) {
     isl::set values = keepDims(live.points, rankIn(live.leaf->counters) + position, width);
     // Gaps that are no stride are left to the tests inside, since they make all work on the bounds slow.
     if (width == 1 && values.involves_locals() && values.stride(0).is_one()) values = call(isl_set_remove_divs, values);
@@ -78,9 +78,10 @@ std::vector<isl::set> Printer::shadows(const Lives &lives, int position, int wid
   return all;
 }
 
-Lives Printer::restricted(const Lives &lives, int position, const isl::set &values, const isl::set &known) {
-  Lives kept = lives;
-  for (Live &live : kept) {
+ActiveLeaves Printer::restricted(const ActiveLeaves &active, int position, const isl::set &values,
+                                 const isl::set &known) {
+  ActiveLeaves kept = active;
+  for (ActiveLeaf &live : kept) {
     const int before = rankIn(live.leaf->counters) + position;
     const isl::set placed = call(isl_set_insert_dims, values, isl_dim_set, 0, before);
     live.points = live.points.intersect(call(isl_set_add_dims, placed, isl_dim_set, rank(live.points) - rank(placed)));
@@ -88,9 +89,9 @@ Lives Printer::restricted(const Lives &lives, int position, const isl::set &valu
   return restricted(kept, known);
 }
 
-Lives Printer::restricted(const Lives &lives, const isl::set &known) {
-  Lives kept;
-  for (const Live &live : lives) {
+ActiveLeaves Printer::restricted(const ActiveLeaves &active, const isl::set &known) {
+  ActiveLeaves kept;
+  for (const ActiveLeaf &live : active) {
     isl::set points = isl::set::empty(live.points.space());
     for (const isl::basic_set &part : disjunctsOf(live.points))
       if (!isl::set(part).intersect_params(known).is_empty()) points = points.unite(part);
@@ -99,8 +100,8 @@ Lives Printer::restricted(const Lives &lives, const isl::set &known) {
   return kept;
 }
 
-bool Printer::isInnermost(const Lives &lives, int depth) const {
-  for (const Live &live : lives) {
+bool Printer::isInnermost(const ActiveLeaves &active, int depth) const {
+  for (const ActiveLeaf &live : active) {
     const Leaf &leaf = *live.leaf;
     for (int level = depth + 1; level < count(leaf.loops); level++) {
       const Loop &inner = plan.loops[leaf.loops[level]];
@@ -123,7 +124,7 @@ static Code withoutFalseAlarms(const Code &loops) {
 
 Code Printer::print(const isl::set &known) {
   Names names(*this);
-  Place place{known};
+  PrintContext place{known};
   place.onDevice = device != nullptr;
   wholeRegion = known;
   std::vector<Definition> definitions;
@@ -149,8 +150,8 @@ Code Printer::print(const isl::set &known) {
       definitions.push_back(
           {name, variable.type + " " + name + " = (" + variable.type + ")(" + variable.startValue + ");"});
     }
-  Lives lives;
-  for (const Leaf &leaf : plan.leaves) lives.push_back({&leaf, leaf.points()});
+  ActiveLeaves active;
+  for (const Leaf &leaf : plan.leaves) active.push_back({&leaf, leaf.points()});
   std::vector<int> buffers = heapBuffersOf(-1, place);
   for (int index = 0; index < count(plan.buffers); index++)
     if (plan.buffers[index].scope < 0 && plan.buffers[index].kind != Buffer::Kind::Accumulator &&
@@ -158,8 +159,8 @@ Code Printer::print(const isl::set &known) {
       buffers.push_back(index);
   const Code loops = withStreams([&] {
     return withBuffers(buffers, place,
-                       [&](const Place &inside) {
-                         return withDeviceData([&] { return nodes(restricted(lives, known), 0, inside); });
+                       [&](const PrintContext &inside) {
+                         return withDeviceData([&] { return nodes(restricted(active, known), 0, inside); });
                        })
         .after(definitions);
   });

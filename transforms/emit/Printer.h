@@ -12,11 +12,11 @@
 namespace loopweave {
 
 /// A leaf, and those of its points that are left to the code being printed.
-struct Live {
+struct ActiveLeaf {
   const Leaf *leaf = nullptr;
   isl::set points;
 };
-using Lives = std::vector<Live>;
+using ActiveLeaves = std::vector<ActiveLeaf>;
 
 /// A run of consecutive points of a fused loop, numbered row by row over the box around them all.
 struct Walk {
@@ -76,7 +76,7 @@ struct Invariants {
 };
 
 /// What holds at one place in the output.
-struct Place {
+struct PrintContext {
   isl::set known; ///< Of the parameters and the open counters.
   std::map<int, View> views = {};
   std::map<int, Walk> walks = {};      ///< By group.
@@ -148,19 +148,20 @@ private:
     Printer &printer;
     std::vector<std::string> claimed;
   };
-  using Body = std::function<Code(const Lives &, const Place &)>;
+  using Body = std::function<Code(const ActiveLeaves &, const PrintContext &)>;
 
   // Loops.cpp
-  Code nodes(const Lives &lives, int depth, const Place &place);
-  Code loop(const Lives &lives, int depth, const Place &place);
+  Code nodes(const ActiveLeaves &active, int depth, const PrintContext &place);
+  Code loop(const ActiveLeaves &active, int depth, const PrintContext &place);
   /// The body of the loop inside `depth` others, with the buffers that live there.
-  Code body(const Lives &lives, int depth, const Place &place);
+  Code body(const ActiveLeaves &active, int depth, const PrintContext &place);
   /// One `for` over the counter at `position`, or none if it takes one value. `marked` lets it have the loop's pragmas.
-  Code scan(const Lives &lives, int depth, int position, const Place &place, bool marked, const Body &inside);
-  std::optional<Code> unroll(const Lives &lives, int position, const Bounds &bounds, const Place &place,
+  Code scan(const ActiveLeaves &active, int depth, int position, const PrintContext &place, bool marked,
+            const Body &inside);
+  std::optional<Code> unroll(const ActiveLeaves &active, int position, const Bounds &bounds, const PrintContext &place,
                              const Body &inside);
-  std::optional<Counter> sourceCounter(const Lives &lives, int position, const isl::pw_aff &offset) const;
-  isl::pw_aff counterOffset(const Lives &lives, int depth, int position, const Place &place) const;
+  std::optional<Counter> sourceCounter(const ActiveLeaves &active, int position, const isl::pw_aff &offset) const;
+  isl::pw_aff counterOffset(const ActiveLeaves &active, int depth, int position, const PrintContext &place) const;
   Expr extreme(const std::vector<isl::pw_aff> &values, bool greatest, const std::string &name, const isl::set &known,
                Names &names, std::vector<Definition> &definitions);
   /// No run of the original has such parameters.
@@ -173,38 +174,40 @@ private:
   // Versions.cpp
   /// Prints `inside` once for full tiles and once for partial ones, if this is the place to tell them apart. That
   /// is inside the last loop over tiles, or at once for the tiles known so far if `now`.
-  Code withFullTiles(const Lives &lives, int depth, const Place &place, bool now, const Body &inside);
+  Code withFullTiles(const ActiveLeaves &active, int depth, const PrintContext &place, bool now, const Body &inside);
   /// Prints an innermost loop in parts, so that the main one has no tests in it.
-  Code inParts(const Lives &lives, int depth, int position, const Place &place, int divisions, const Body &inside);
+  Code inParts(const ActiveLeaves &active, int depth, int position, const PrintContext &place, int divisions,
+               const Body &inside);
   /// Prints a vector loop once for each outcome of the tests that it does not change, with up to `spare` more copies.
-  Code withoutRowTests(const Lives &lives, int depth, int position, const Place &place, int &spare, const Body &inside);
-  std::vector<isl::set> casesOf(const Lives &lives, int position) const;
+  Code withoutRowTests(const ActiveLeaves &active, int depth, int position, const PrintContext &place, int &spare,
+                       const Body &inside);
+  std::vector<isl::set> casesOf(const ActiveLeaves &active, int position) const;
 
   // FusedLoops.cpp
-  Code fusedLoop(const Lives &lives, int depth, const Place &place);
-  Code tiles(const Lives &lives, int depth, const Walk &walk, const Place &place);
-  Code flatPoints(const Lives &lives, int depth, const Walk &walk, const Place &place, bool &divides);
-  Code rows(const Lives &lives, int depth, int part, const Place &place);
+  Code fusedLoop(const ActiveLeaves &active, int depth, const PrintContext &place);
+  Code tiles(const ActiveLeaves &active, int depth, const Walk &walk, const PrintContext &place);
+  Code flatPoints(const ActiveLeaves &active, int depth, const Walk &walk, const PrintContext &place, bool &divides);
+  Code rows(const ActiveLeaves &active, int depth, int part, const PrintContext &place);
   std::vector<Expr> coordinates(const Walk &walk, const Expr &index) const;
   std::vector<Definition> counterDefinitions(const std::vector<std::string> &counters,
                                              const std::vector<Expr> &values) const;
   Expr flatIndex(const Walk &walk, const std::vector<Expr> &point) const;
   std::optional<Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell,
-                                       const Place &place) const;
+                                       const PrintContext &place) const;
 
   // Pragmas.cpp
   /// A loop with the pragmas that its marks ask for, and what its threads need.
-  Code marked(const Lives &lives, int depth, const Head &head, const Place &place, const Body &inside);
+  Code marked(const ActiveLeaves &active, int depth, const Head &head, const PrintContext &place, const Body &inside);
   /// Prints a loop between the start and the end of its scalar reductions.
-  Code withAccumulators(const Lives &lives, int depth, const Place &place, const Body &inside);
-  int collapsible(const Lives &lives, int depth, const Code &code, bool byRows) const;
-  std::string reductionClauses(int loop, const Place &place) const;
+  Code withAccumulators(const ActiveLeaves &active, int depth, const PrintContext &place, const Body &inside);
+  int collapsible(const ActiveLeaves &active, int depth, const Code &code, bool byRows) const;
+  std::string reductionClauses(int loop, const PrintContext &place) const;
   Code mergeAccumulator(int buffer, const std::string &partial, const std::string &target) const;
-  Code threadAccumulator(int buffer, const Lives &lives, const Place &place, Code &merge);
+  Code threadAccumulator(int buffer, const ActiveLeaves &active, const PrintContext &place, Code &merge);
 
   /// Prints the body of a loop, and tells whether it `needsStack`, as a statement may, or for a buffer that it
   /// declares.
-  Code watchingStack(const Place &place, bool &found, const std::function<Code()> &inside);
+  Code watchingStack(const PrintContext &place, bool &found, const std::function<Code()> &inside);
   /// The buffers on the stack that have been printed with a subscript that varies; -1 for what a statement keeps there.
   std::set<int> indexedOnStack;
 
@@ -215,12 +218,13 @@ private:
   /// Prints the whole region between the definitions that its streamed stores need and a fence.
   Code withStreams(const std::function<Code()> &inside);
   /// A vector loop that streams whole cache lines, if it has a store that can.
-  std::optional<Code> inLines(const Lives &lives, const Head &head, const Place &place, const std::string &directive,
-                              const Body &inside);
+  std::optional<Code> inLines(const ActiveLeaves &active, const Head &head, const PrintContext &place,
+                              const std::string &directive, const Body &inside);
   /// Prints a statement with its streamed stores going to a line or a scalar first.
-  Code withStreamedStores(const Live &live, const Place &place, const std::function<Code(const Place &)> &inside);
+  Code withStreamedStores(const ActiveLeaf &live, const PrintContext &place,
+                          const std::function<Code(const PrintContext &)> &inside);
   Code streamed(const StreamUnit &unit, std::int64_t units, const std::string &to, const std::string &from);
-  std::optional<std::string> rowOf(const Live &live, int access, const Place &place) const;
+  std::optional<std::string> rowOf(const ActiveLeaf &live, int access, const PrintContext &place) const;
   /// Tells at run time whether the region stores at least `bytes` to a variable.
   std::string storesAtLeast(int variable, std::int64_t bytes) const;
   StreamUnit streamVector, streamWord;
@@ -228,69 +232,76 @@ private:
 
   // Buffers.cpp
   /// Prints `inside` with those buffers declared.
-  Code withBuffers(const std::vector<int> &buffers, const Place &place,
-                   const std::function<Code(const Place &)> &inside);
+  Code withBuffers(const std::vector<int> &buffers, const PrintContext &place,
+                   const std::function<Code(const PrintContext &)> &inside);
   /// The buffers on the heap that the threads of a loop, or the region for -1, allocate once.
-  std::vector<int> heapBuffersOf(int loop, const Place &place) const;
+  std::vector<int> heapBuffersOf(int loop, const PrintContext &place) const;
   /// The parameters for which anything touches a buffer. For the others it has no memory.
   isl::set whenUsed(int buffer) const;
   std::string typeOf(const Buffer &buffer) const;
-  std::string subscripted(const View &view, const std::vector<Expr> &indices, const Place &place);
-  std::string bufferElement(const Live &live, int access, int buffer, const Place &place, const Fragment *fragment);
+  std::string subscripted(const View &view, const std::vector<Expr> &indices, const PrintContext &place);
+  std::string bufferElement(const ActiveLeaf &live, int access, int buffer, const PrintContext &place,
+                            const Fragment *fragment);
 
   /// The accesses of a leaf that store into a padded buffer.
-  std::vector<int> paddedStores(const Live &live) const;
+  std::vector<int> paddedStores(const ActiveLeaf &live) const;
   /// Repeats the last element that a loop over a partial tile has stored in each padded buffer.
-  Code restOfRows(const Lives &lives, const Place &place, const Head &head);
+  Code restOfRows(const ActiveLeaves &active, const PrintContext &place, const Head &head);
 
   // Statements.cpp
-  Code statement(const Live &live, const Place &place);
-  Code fragment(const Live &live, const Fragment &fragment, const Place &place);
-  std::string text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place,
+  Code statement(const ActiveLeaf &live, const PrintContext &place);
+  Code fragment(const ActiveLeaf &live, const Fragment &fragment, const PrintContext &place);
+  std::string text(const Text &pieces, const ActiveLeaf &live, const Fragment *fragment, const PrintContext &place,
                    std::set<std::string> &hidden, bool &changed);
-  std::optional<std::string> site(const Live &live, const Piece &piece, const std::optional<std::string> &written,
-                                  const Place &place, const Fragment *fragment);
+  std::optional<std::string> site(const ActiveLeaf &live, const Piece &piece, const std::optional<std::string> &written,
+                                  const PrintContext &place, const Fragment *fragment);
   /// The coordinates of the element that an access names here, unless data chooses them.
-  std::optional<std::vector<isl::pw_aff>> cellOf(const Live &live, const Access &access, const Place &place) const;
-  std::optional<std::vector<isl::pw_aff>> simplerCell(const Live &live, const Access &access,
-                                                      const std::string &written, const Place &place) const;
-  bool stepsBadly(const Live &live, const Variable &variable, const std::string &written, const Place &place) const;
+  std::optional<std::vector<isl::pw_aff>> cellOf(const ActiveLeaf &live, const Access &access,
+                                                 const PrintContext &place) const;
+  std::optional<std::vector<isl::pw_aff>> simplerCell(const ActiveLeaf &live, const Access &access,
+                                                      const std::string &written, const PrintContext &place) const;
+  bool stepsBadly(const ActiveLeaf &live, const Variable &variable, const std::string &written,
+                  const PrintContext &place) const;
   /// What an access finds at the points where its buffer has nothing for it.
-  std::string outsideValue(const Live &live, int access, const Place &place);
+  std::string outsideValue(const ActiveLeaf &live, int access, const PrintContext &place);
   /// The element in its storage, accumulators aside.
-  std::string storedElement(const Live &live, int access, const Place &place, const Fragment *fragment);
-  std::string realElement(const Live &live, int access, const Place &place);
+  std::string storedElement(const ActiveLeaf &live, int access, const PrintContext &place, const Fragment *fragment);
+  std::string realElement(const ActiveLeaf &live, int access, const PrintContext &place);
   std::string realElement(int variable, const std::vector<Expr> &cell);
-  std::string realElement(int variable, const std::vector<isl::pw_aff> &cell, const Place &place);
+  std::string realElement(int variable, const std::vector<isl::pw_aff> &cell, const PrintContext &place);
   /// The outputs of `{ [point] -> [values] }` as functions of the parameters; none where a point has several.
-  std::vector<std::optional<isl::pw_aff>> valuesAt(const Live &live, const isl::map &values, const Place &place) const;
-  Expr beforeLoop(const std::string &name, const Expr &value, const Place &place) const;
-  Expr counterValue(const isl::pw_aff &value, const IntegerType &type, const Place &place) const;
+  std::vector<std::optional<isl::pw_aff>> valuesAt(const ActiveLeaf &live, const isl::map &values,
+                                                   const PrintContext &place) const;
+  Expr beforeLoop(const std::string &name, const Expr &value, const PrintContext &place) const;
+  Expr counterValue(const isl::pw_aff &value, const IntegerType &type, const PrintContext &place) const;
 
   // DeviceKernels.cpp
   Code withDeviceData(const std::function<Code()> &inside);
   /// Gives a buffer memory on the device while `code` runs, if kernels share it.
   Code deviceBuffer(int buffer, const View &view, const Expr &size, const Code &code);
   /// A node of an offloaded region that has no device loop in it or around it. Nothing if its parts run on both sides.
-  std::optional<Code> besideKernels(const Lives &lives, int depth, const Place &place);
-  Code onHost(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside);
-  Code onOneThread(const Lives &lives, const Place &place, const std::function<Code(const Place &)> &inside);
-  Code launch(const Lives &lives, const Code &code, Launch launch, Kernel &kernel, const Place &place);
-  Code withHostNames(const Lives &lives, const Code &body, Kernel &kernel);
-  void localizeSizes(std::string &code, const Fragment &fragment, const Place &place);
-  std::string deviceElement(const Live &live, int access, const Place &place, const Fragment *fragment);
-  bool inDeviceMemory(const Live &live, int access) const;
+  std::optional<Code> besideKernels(const ActiveLeaves &active, int depth, const PrintContext &place);
+  Code onHost(const ActiveLeaves &active, const PrintContext &place,
+              const std::function<Code(const PrintContext &)> &inside);
+  Code onOneThread(const ActiveLeaves &active, const PrintContext &place,
+                   const std::function<Code(const PrintContext &)> &inside);
+  Code launch(const ActiveLeaves &active, const Code &code, Launch launch, Kernel &kernel, const PrintContext &place);
+  Code withHostNames(const ActiveLeaves &active, const Code &body, Kernel &kernel);
+  void localizeSizes(std::string &code, const Fragment &fragment, const PrintContext &place);
+  std::string deviceElement(const ActiveLeaf &live, int access, const PrintContext &place, const Fragment *fragment);
+  bool inDeviceMemory(const ActiveLeaf &live, int access) const;
 
   // DeviceLoops.cpp
-  Code deviceLoop(const Lives &lives, int depth, const Place &place, const std::function<Spread(const Place &)> &print);
+  Code deviceLoop(const ActiveLeaves &active, int depth, const PrintContext &place,
+                  const std::function<Spread(const PrintContext &)> &print);
   /// The body of a loop over blocks, after what its threads share.
-  Code inBlock(const Lives &lives, int depth, const Place &place);
-  std::int64_t threadsOfBlock(const Lives &lives, int depth) const;
+  Code inBlock(const ActiveLeaves &active, int depth, const PrintContext &place);
+  std::int64_t threadsOfBlock(const ActiveLeaves &active, int depth) const;
 
   // DeviceThreads.cpp
-  /// A flat loop whose body is yet to be printed. `lives` are at the point that `counters` name, and `all` at any.
+  /// A flat loop whose body is yet to be printed. `active` are at the point that `counters` name, and `all` at any.
   struct Points {
-    const Lives &all, &lives;
+    const ActiveLeaves &all, &active;
     int depth;
     const Walk &walk;
     std::string index;
@@ -298,9 +309,9 @@ private:
     isl::set knownOutside;
   };
   /// Deals out the points of a flat loop, several to each thread where that is faster.
-  Code overThreads(const Points &points, const Place &place);
-  Spread overGrid(const Points &points, const Place &place);
-  Spread overBlock(const Points &points, const Place &place);
+  Code overThreads(const Points &points, const PrintContext &place);
+  Spread overGrid(const Points &points, const PrintContext &place);
+  Spread overBlock(const Points &points, const PrintContext &place);
   /// The points of one thread, numbered by `part`.
   struct Share {
     Expr part;
@@ -308,41 +319,44 @@ private:
     std::string exists = {};                  ///< Whether there is such a point.
     std::string allExist = {};                ///< Whether the thread has all its points, if that is worth telling.
   };
-  Code overShare(const Points &points, const Expr &index, const Share &share, const Place &place);
-  Place atPoint(const Points &points, const Expr &index, const Place &place) const;
+  Code overShare(const Points &points, const Expr &index, const Share &share, const PrintContext &place);
+  PrintContext atPoint(const Points &points, const Expr &index, const PrintContext &place) const;
   /// Redirects the reads that come before any store to the device's memory, to values that `loads` fetches.
   struct Preloads {
     std::vector<Definition> arrays;
     Code loads, store; ///< The second follows the body, if that ends with an update of such a value.
   };
-  Preloads preload(const Lives &lives, int depth, const Expr &part, Place &place, Names &names);
+  Preloads preload(const ActiveLeaves &active, int depth, const Expr &part, PrintContext &place, Names &names);
   /// Each iteration of the loop inside `depth` others is over quickly.
-  bool isBrief(const Live &live, int depth) const;
+  bool isBrief(const ActiveLeaf &live, int depth) const;
 
   // Atomics.cpp
   /// Prints a statement of a kernel so that its reductions into arrays are atomic.
-  Code withAtomicUpdates(const Live &live, const Place &place, const std::function<Code()> &inside);
+  Code withAtomicUpdates(const ActiveLeaf &live, const PrintContext &place, const std::function<Code()> &inside);
   /// What the site of such a reduction prints as, given the element.
-  std::string atomicSite(const Live &live, int access, const std::string &element) const;
+  std::string atomicSite(const ActiveLeaf &live, int access, const std::string &element) const;
   /// The element that an update is due to, and the value that it brings.
   struct PendingUpdate {
     std::string target, value;
   };
   std::map<int, PendingUpdate> pendingUpdates; ///< By access.
-  std::string commitUpdate(const Live &live, int access) const;
+  std::string commitUpdate(const ActiveLeaf &live, int access) const;
 
   // Shared by all of them.
-  const Statement &statementOf(const Live &live) const { return plan.statementOf(region, *live.leaf); }
-  const Loop &loopOf(const Lives &lives, int depth) const { return plan.loops[lives.front().leaf->loops[depth]]; }
+  const Statement &statementOf(const ActiveLeaf &live) const { return plan.statementOf(region, *live.leaf); }
+  const Loop &loopOf(const ActiveLeaves &active, int depth) const {
+    return plan.loops[active.front().leaf->loops[depth]];
+  }
   /// The first counter of the loop inside `depth` others.
-  int positionOf(const Lives &lives, int depth) const { return plan.counterCount(*lives.front().leaf, depth); }
+  int positionOf(const ActiveLeaves &active, int depth) const { return plan.counterCount(*active.front().leaf, depth); }
   /// The values that `width` counters from `position` take, for each leaf.
-  static std::vector<isl::set> shadows(const Lives &lives, int position, int width = 1);
+  static std::vector<isl::set> shadows(const ActiveLeaves &active, int position, int width = 1);
   /// The points at which the counters from `position` lie in `values`; leaves that have none where `known` holds go.
-  static Lives restricted(const Lives &lives, int position, const isl::set &values, const isl::set &known);
-  static Lives restricted(const Lives &lives, const isl::set &known);
+  static ActiveLeaves restricted(const ActiveLeaves &active, int position, const isl::set &values,
+                                 const isl::set &known);
+  static ActiveLeaves restricted(const ActiveLeaves &active, const isl::set &known);
   /// No loop that is printed as one lies inside the loop at `depth`.
-  bool isInnermost(const Lives &lives, int depth) const;
+  bool isInnermost(const ActiveLeaves &active, int depth) const;
 
   const Region &region;
   const Plan &plan;

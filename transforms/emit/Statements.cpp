@@ -7,8 +7,8 @@
 
 namespace loopweave {
 
-std::vector<std::optional<isl::pw_aff>> Printer::valuesAt(const Live &live, const isl::map &values,
-                                                          const Place &place) const {
+std::vector<std::optional<isl::pw_aff>> Printer::valuesAt(const ActiveLeaf &live, const isl::map &values,
+                                                          const PrintContext &place) const {
   const isl::set all = live.points.apply(values);
   std::vector<std::optional<isl::pw_aff>> found;
   for (int position = 0; position < rank(all); position++) {
@@ -23,7 +23,7 @@ std::vector<std::optional<isl::pw_aff>> Printer::valuesAt(const Live &live, cons
 }
 
 /// Gives a name to a value that the innermost loop does not change, if there is a place for that before the loop.
-Expr Printer::beforeLoop(const std::string &name, const Expr &value, const Place &place) const {
+Expr Printer::beforeLoop(const std::string &name, const Expr &value, const PrintContext &place) const {
   if (!place.beforeLoop || identifiersIn(value.text).contains(place.counter)) return value;
   for (const Definition &known : *place.beforeLoop)
     if (known.text.ends_with(" " + known.name + " = " + value.text + ";"))
@@ -32,7 +32,7 @@ Expr Printer::beforeLoop(const std::string &name, const Expr &value, const Place
 }
 
 /// An `int` counter is the loop's own plus what the loop does not change, so that compilers see it step evenly.
-Expr Printer::counterValue(const isl::pw_aff &value, const IntegerType &type, const Place &place) const {
+Expr Printer::counterValue(const isl::pw_aff &value, const IntegerType &type, const PrintContext &place) const {
   const Expr whole = expressions.value(value, place.known);
   if (type.bits != 32 || !type.isSigned)
     return whole.literal.value_or(-1) >= 0 ? whole : Expr{"(" + type.spelling + ")" + whole.at(Expr::Unary)};
@@ -61,8 +61,8 @@ std::string Printer::realElement(int variable, const std::vector<Expr> &cell) {
   return expressions.element(region.variables[variable], cell);
 }
 
-std::optional<std::vector<isl::pw_aff>> Printer::cellOf(const Live &live, const Access &access,
-                                                        const Place &place) const {
+std::optional<std::vector<isl::pw_aff>> Printer::cellOf(const ActiveLeaf &live, const Access &access,
+                                                        const PrintContext &place) const {
   const isl::map cells = keepOut(access.cells, 0, count(region.variables[access.variable].axes));
   std::vector<isl::pw_aff> cell;
   for (const std::optional<isl::pw_aff> &value :
@@ -73,7 +73,7 @@ std::optional<std::vector<isl::pw_aff>> Printer::cellOf(const Live &live, const 
   return cell;
 }
 
-std::string Printer::realElement(int variable, const std::vector<isl::pw_aff> &cell, const Place &place) {
+std::string Printer::realElement(int variable, const std::vector<isl::pw_aff> &cell, const PrintContext &place) {
   usedVariables.insert(variable);
   const Variable &self = region.variables[variable];
   if (const std::optional<Expr> offset = contiguousOffset(self, cell, place))
@@ -84,20 +84,21 @@ std::string Printer::realElement(int variable, const std::vector<isl::pw_aff> &c
   return realElement(variable, texts);
 }
 
-std::string Printer::realElement(const Live &live, int access, const Place &place) {
+std::string Printer::realElement(const ActiveLeaf &live, int access, const PrintContext &place) {
   if (place.onDevice) return deviceElement(live, access, place, nullptr);
   const Access &self = statementOf(live).accesses[access];
   return realElement(self.variable, cellOf(live, self, place).value(), place);
 }
 
-std::string Printer::storedElement(const Live &live, int access, const Place &place, const Fragment *fragment) {
+std::string Printer::storedElement(const ActiveLeaf &live, int access, const PrintContext &place,
+                                   const Fragment *fragment) {
   const int buffer = live.leaf->routes[access].buffer;
   return buffer < 0 ? realElement(live, access, place) : bufferElement(live, access, buffer, place, fragment);
 }
 
 /// What a site prints as; nothing if it stays as `written`.
-std::optional<std::string> Printer::site(const Live &live, const Piece &piece,
-                                         const std::optional<std::string> &written, const Place &place,
+std::optional<std::string> Printer::site(const ActiveLeaf &live, const Piece &piece,
+                                         const std::optional<std::string> &written, const PrintContext &place,
                                          const Fragment *fragment) {
   const int access = piece.access;
   const Access &self = statementOf(live).accesses[access];
@@ -114,7 +115,7 @@ std::optional<std::string> Printer::site(const Live &live, const Piece &piece,
     const isl::set elsewhere = route.outside && !self.isWrite && !route.fetched
                                    ? live.points.intersect(*route.outside).params()
                                    : isl::set::empty(place.known.space());
-    Place inBuffer = place;
+    PrintContext inBuffer = place;
     if (!elsewhere.is_disjoint(place.known)) inBuffer.known = place.known.subtract(elsewhere).coalesce();
     if (!inBuffer.known.is_empty()) element = storedElement(live, access, inBuffer, fragment);
     if (!elsewhere.is_disjoint(place.known)) {
@@ -125,7 +126,7 @@ std::optional<std::string> Printer::site(const Live &live, const Piece &piece,
     }
   } else if (place.onDevice) {
     element = deviceElement(live, access, place, fragment);
-  } else if (!written || (self.isRoundabout && (place.inThreads || place.inLanes))) {
+  } else if (!written || (self.loadsAddress && (place.inThreads || place.inLanes))) {
     element = realElement(live, access, place);
   } else if (const auto cell = simplerCell(live, self, *written, place)) {
     element = realElement(self.variable, *cell, place);
@@ -139,8 +140,8 @@ std::optional<std::string> Printer::site(const Live &live, const Piece &piece,
 
 /// Clang cannot step an `int` subscript that holds a tile's start plus a lane, and tests it for overflow in each row of
 /// a register tile. Text that is nothing but the array, counters and sizes loses nothing by being written anew.
-bool Printer::stepsBadly(const Live &live, const Variable &variable, const std::string &written,
-                         const Place &place) const {
+bool Printer::stepsBadly(const ActiveLeaf &live, const Variable &variable, const std::string &written,
+                         const PrintContext &place) const {
   const std::vector<Counter> &counters = statementOf(live).code.counters;
   return place.inLanes && !openCounters.contains(place.counter) && variable.layout == Variable::Layout::Flat &&
          std::ranges::any_of(live.leaf->loops, [&](int loop) { return plan.loops[loop].unrolled.has_value(); }) &&
@@ -152,8 +153,9 @@ bool Printer::stepsBadly(const Live &live, const Variable &variable, const std::
 
 /// The element that the model names, if it is cheaper here than the user's subscript: a clamp that cannot bind, or a
 /// row and column that a flat loop would have to work out.
-std::optional<std::vector<isl::pw_aff>> Printer::simplerCell(const Live &live, const Access &access,
-                                                             const std::string &written, const Place &place) const {
+std::optional<std::vector<isl::pw_aff>> Printer::simplerCell(const ActiveLeaf &live, const Access &access,
+                                                             const std::string &written,
+                                                             const PrintContext &place) const {
   const Variable &variable = region.variables[access.variable];
   // Under a mask, Clang 22 works out a remainder that all lanes share only if the first lane is on.
   const bool divides = place.inLanes && written.find('%') != std::string::npos;
@@ -171,14 +173,14 @@ std::optional<std::vector<isl::pw_aff>> Printer::simplerCell(const Live &live, c
              : std::nullopt;
 }
 
-std::string Printer::outsideValue(const Live &live, int access, const Place &place) {
+std::string Printer::outsideValue(const ActiveLeaf &live, int access, const PrintContext &place) {
   const int variable = statementOf(live).accesses[access].variable;
   if (!live.leaf->routes[access].fromStart) return realElement(live, access, place);
   return "(" + region.variables[variable].type + ")" + startValues.at(variable);
 }
 
-std::string Printer::text(const Text &pieces, const Live &live, const Fragment *fragment, const Place &place,
-                          std::set<std::string> &hidden, bool &changed) {
+std::string Printer::text(const Text &pieces, const ActiveLeaf &live, const Fragment *fragment,
+                          const PrintContext &place, std::set<std::string> &hidden, bool &changed) {
   std::string all;
   for (const Piece &piece : pieces) {
     if (piece.dimension >= 0) {
@@ -229,7 +231,7 @@ static std::vector<Definition> takeInvariants(std::vector<Definition> &definitio
   return taken;
 }
 
-Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &place) {
+Code Printer::fragment(const ActiveLeaf &live, const Fragment &fragment, const PrintContext &place) {
   // Text that a kernel changes is no longer a copy.
   const auto localize = [&](std::string &code) {
     const std::string copy = withoutQuotes(code);
@@ -289,12 +291,13 @@ Code Printer::fragment(const Live &live, const Fragment &fragment, const Place &
   return code.after(definitions);
 }
 
-Code Printer::statement(const Live &live, const Place &place) {
+Code Printer::statement(const ActiveLeaf &live, const PrintContext &place) {
   const Statement &self = statementOf(live);
   // Prints something for those of the points that are in `subset`.
-  const auto within = [&](const isl::set &subset, const std::function<Code(const Live &, const Place &)> &print) {
-    const Live part{live.leaf, live.points.intersect(subset)};
-    Place there = place;
+  const auto within = [&](const isl::set &subset,
+                          const std::function<Code(const ActiveLeaf &, const PrintContext &)> &print) {
+    const ActiveLeaf part{live.leaf, live.points.intersect(subset)};
+    PrintContext there = place;
     there.known = place.known.intersect(part.points.params()).coalesce();
     return there.known.is_empty()
                ? Code()
@@ -306,18 +309,19 @@ Code Printer::statement(const Live &live, const Place &place) {
     const Route &route = live.leaf->routes[index];
     if (route.buffer < 0 && self.accesses[index].site < 0) usedVariables.insert(self.accesses[index].variable);
     if (route.outside && self.accesses[index].isWrite)
-      before.append(within(*route.outside, [&](const Live &part, const Place &there) {
+      before.append(within(*route.outside, [&](const ActiveLeaf &part, const PrintContext &there) {
         return Code(storedElement(part, index, there, nullptr) + " = " + outsideValue(part, index, there) + ";");
       }));
     if (route.owner)
-      after.append(within(*route.owner, [&](const Live &part, const Place &there) {
+      after.append(within(*route.owner, [&](const ActiveLeaf &part, const PrintContext &there) {
         return Code(realElement(part, index, there) + " = " + storedElement(part, index, there, nullptr) + ";");
       }));
   }
   for (const Fragment &inlined : self.inlined)
-    before.append(within(call(isl_set_add_dims, inlined.when.value(), isl_dim_set, rankOut(live.leaf->counters)),
-                         [&](const Live &part, const Place &there) { return fragment(part, inlined, there); }));
-  Code own = withStreamedStores(live, place, [&](const Place &here) {
+    before.append(
+        within(call(isl_set_add_dims, inlined.when.value(), isl_dim_set, rankOut(live.leaf->counters)),
+               [&](const ActiveLeaf &part, const PrintContext &there) { return fragment(part, inlined, there); }));
+  Code own = withStreamedStores(live, place, [&](const PrintContext &here) {
     return withAtomicUpdates(live, here, [&] { return fragment(live, self.code, here); });
   });
   own.mayDeclare(std::ranges::any_of(self.declares, [&](int variable) { return !touches(self, variable); }));

@@ -84,7 +84,7 @@ Code Printer::streamed(const StreamUnit &unit, std::int64_t units, const std::st
 }
 
 /// If the access moves to the next element in each iteration of the innermost loop: its row, as text.
-std::optional<std::string> Printer::rowOf(const Live &live, int access, const Place &place) const {
+std::optional<std::string> Printer::rowOf(const ActiveLeaf &live, int access, const PrintContext &place) const {
   const Access &self = statementOf(live).accesses[access];
   const Variable &variable = region.variables[self.variable];
   if (variable.axes.empty() || !self.certain ||
@@ -102,12 +102,12 @@ std::optional<std::string> Printer::rowOf(const Live &live, int access, const Pl
          join(cell, "", [&](const isl::pw_aff &value) { return " " + expressions.value(value, place.known).text; });
 }
 
-Code Printer::withStreamedStores(const Live &live, const Place &place,
-                                 const std::function<Code(const Place &)> &inside) {
+Code Printer::withStreamedStores(const ActiveLeaf &live, const PrintContext &place,
+                                 const std::function<Code(const PrintContext &)> &inside) {
   const Statement &self = statementOf(live);
   const bool everyLane = place.lines && place.lines->known.is_subset(place.known);
   Names names(*this);
-  Place within = place;
+  PrintContext within = place;
   Code before, after;
   for (int index = 0; index < count(self.accesses); index++) {
     const Access &access = self.accesses[index];
@@ -154,22 +154,22 @@ Code Printer::withStreamedStores(const Live &live, const Place &place,
   return before.empty() ? code : before.append(code.scoped()).append(after);
 }
 
-std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const Place &place,
+std::optional<Code> Printer::inLines(const ActiveLeaves &active, const Head &head, const PrintContext &place,
                                      const std::string &directive, const Body &inside) {
   constexpr std::int64_t FewElements = 32, ManyElements = 1024;
   if (!head.range || std::ranges::none_of(plan.leaves, hasStreams)) return std::nullopt;
   // Data that is worth streaming out comes from memory too, so a producer's loop over a tile prefetches the next ones.
-  const std::int64_t trips = plan.tripCount(lives.front().leaf->loops.back()).value_or(0);
+  const std::int64_t trips = plan.tripCount(active.front().leaf->loops.back()).value_or(0);
   const bool overTile = trips >= FewElements && trips <= ManyElements;
-  if (!overTile && std::ranges::none_of(lives, [](const Live &live) { return hasStreams(*live.leaf); }))
+  if (!overTile && std::ranges::none_of(active, [](const ActiveLeaf &live) { return hasStreams(*live.leaf); }))
     return std::nullopt;
   const Range &range = *head.range;
   const Code simd = Code().addOpenMP(directive);
   Names names(*this);
   Lines lines{place.known, names.claim("lane"), [&](const std::string &wanted) { return names.claim(wanted); }};
-  Place filling = place, beside = place;
+  PrintContext filling = place, beside = place;
   filling.lines = &lines;
-  const Code body = inside(lives, filling);
+  const Code body = inside(active, filling);
   if (lines.stores.empty() && (!overTile || lines.inputs.empty())) return std::nullopt;
 
   const std::int64_t bytes = lines.stores.empty() ? WordBytes : lines.stores.front().variable->bytes;
@@ -223,7 +223,7 @@ std::optional<Code> Printer::inLines(const Lives &lives, const Head &head, const
   start.append(whole.under(loop(line, cast + first, last, " += " + width)));
 
   beside.besideLines = true;
-  const Code plain = inside(lives, beside);
+  const Code plain = inside(active, beside);
   const std::string gap =
       "(" + wide + ")(-" + address(lines.stores.front().element) + " % 64 / " + std::to_string(bytes) + ")";
   Code code;

@@ -114,8 +114,8 @@ Code startVerifying(const Location &pragma) {
 
 Code finishVerifying() { return "loopweave_verify_finish(loopweave_run);"; }
 
-Code rehearse(const Dataflow &flow, const Code &loops, bool onDevice, const Location &pragma,
-              const Expressions &expressions, const isl::set &known, std::set<std::string> &taken) {
+Code wrapInVerify(const Dataflow &flow, const Code &loops, bool onDevice, const Location &pragma,
+                  const Expressions &expressions, const isl::set &known, std::set<std::string> &taken) {
   const Region &region = flow.region;
   checkRepeatable(region, pragma);
   const std::set<int> inexact = rounded(flow);

@@ -16,8 +16,8 @@ Code finishVerifying();
 
 /// Runs `loops` and undoes what they wrote. Refuses a region that cannot run twice. Results that a device computed, or
 /// that follow from a reordered sum, are compared with a tolerance.
-Code rehearse(const Dataflow &flow, const Code &loops, bool onDevice, const Location &pragma,
-              const Expressions &expressions, const isl::set &known, std::set<std::string> &taken);
+Code wrapInVerify(const Dataflow &flow, const Code &loops, bool onDevice, const Location &pragma,
+                  const Expressions &expressions, const isl::set &known, std::set<std::string> &taken);
 
 /// The functions that all of this calls, in C that is also C++, for the top of the file.
 extern const char *const VerifyRuntime;

@@ -3,16 +3,17 @@
 
 namespace loopweave {
 
-Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, bool now, const Body &inside) {
-  const auto sharesTeam = [&](const Live &live) {
+Code Printer::withFullTiles(const ActiveLeaves &active, int depth, const PrintContext &place, bool now,
+                            const Body &inside) {
+  const auto sharesTeam = [&](const ActiveLeaf &live) {
     return depth < count(live.leaf->loops) && plan.loops[live.leaf->loops[depth]].parallel;
   };
-  if (place.versioned || (place.justThreaded && std::ranges::all_of(lives, sharesTeam)) ||
+  if (place.versioned || (place.justThreaded && std::ranges::all_of(active, sharesTeam)) ||
       (place.onDevice && !place.kernel))
-    return inside(lives, place);
+    return inside(active, place);
   isl::set some = isl::set::empty(place.known.space()), missing = some;
   bool moreInside = false, pads = false;
-  for (const Live &live : lives) {
+  for (const ActiveLeaf &live : active) {
     const Leaf &leaf = *live.leaf;
     const int first = plan.counterCount(leaf, std::min(depth, count(leaf.loops)));
     const isl::set counters = keepDims(live.points, rankIn(leaf.counters) + first, rankOut(leaf.counters) - first);
@@ -26,7 +27,7 @@ Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, b
       if (self.tileSize == 0 || self.width > 1 || self.parallel || self.onDevice() || !hot) continue;
       if (std::any_of(leaf.loops.begin() + depth, leaf.loops.end(),
                       [&](int other) { return plan.loops[other].family == self.tileFamily; })) {
-        if (!now) return inside(lives, place);
+        if (!now) return inside(active, place);
         moreInside = true;
         continue;
       }
@@ -40,27 +41,27 @@ Code Printer::withFullTiles(const Lives &lives, int depth, const Place &place, b
     some = some.unite(counters.params());
     missing = missing.unite(whole.intersect_params(place.known).subtract(counters).params());
   }
-  if (missing.is_empty()) return inside(lives, place);
+  if (missing.is_empty()) return inside(active, place);
   const isl::set full = some.intersect(place.known).subtract(missing.coalesce()).coalesce();
-  Place common = place, rare = place;
+  PrintContext common = place, rare = place;
   common.versioned = !moreInside;
   rare.versioned = true;
-  if (full.is_empty() || disjunctsOf(full).size() > 4) return inside(lives, rare);
+  if (full.is_empty() || disjunctsOf(full).size() > 4) return inside(active, rare);
   common.known = full;
   // The same place, with less known, keeps the bounds of the partial tiles simple.
-  const Code fast = inside(restricted(lives, full), common);
+  const Code fast = inside(restricted(active, full), common);
   const std::string test = expressions.test(full, place.known);
-  if (!pads || place.partialRows || moreInside) return fast.when(test, inside(lives, rare));
+  if (!pads || place.partialRows || moreInside) return fast.when(test, inside(active, rare));
   // A tile that lacks only some of its lanes still has its sums in registers.
-  Place padded = place;
+  PrintContext padded = place;
   padded.partialRows = true;
-  return fast.when(test, withFullTiles(lives, depth, padded, now, inside));
+  return fast.when(test, withFullTiles(active, depth, padded, now, inside));
 }
 
 /// The values of the counter at which a leaf runs, copies in or out, or has a subscript that takes one branch.
-std::vector<isl::set> Printer::casesOf(const Lives &lives, int position) const {
-  std::vector<isl::set> cases = shadows(lives, position);
-  for (const Live &live : lives) {
+std::vector<isl::set> Printer::casesOf(const ActiveLeaves &active, int position) const {
+  std::vector<isl::set> cases = shadows(active, position);
+  for (const ActiveLeaf &live : active) {
     const int dims = rankIn(live.leaf->counters);
     const auto add = [&](const isl::set &points) {
       cases.push_back(keepDims(live.points.intersect(points), dims + position, 1));
@@ -133,9 +134,9 @@ static std::optional<isl::set> rowTestOf(const isl::set &all, const std::vector<
 }
 
 /// The values of the counter at which each copy runs that has been jammed into the loop.
-static std::vector<isl::set> copiesOf(const Plan &plan, const Lives &lives, int depth, int position) {
+static std::vector<isl::set> copiesOf(const Plan &plan, const ActiveLeaves &active, int depth, int position) {
   std::vector<isl::set> copies;
-  for (const Live &live : lives)
+  for (const ActiveLeaf &live : active)
     for (int level = depth + 1; level < count(live.leaf->loops); level++) {
       const Loop &inner = plan.loops[live.leaf->loops[level]];
       const int dims = rankIn(live.leaf->counters), all = rank(live.points);
@@ -147,39 +148,39 @@ static std::vector<isl::set> copiesOf(const Plan &plan, const Lives &lives, int 
 }
 
 /// GCC 12 can crash on such a test where it has vector masks.
-Code Printer::withoutRowTests(const Lives &lives, int depth, int position, const Place &place, int &spare,
-                              const Body &inside) {
-  if (lives.empty()) return {};
+Code Printer::withoutRowTests(const ActiveLeaves &active, int depth, int position, const PrintContext &place,
+                              int &spare, const Body &inside) {
+  if (active.empty()) return {};
   std::optional<isl::set> rows;
-  if (spare > 0 && loopOf(lives, depth).vector) {
-    const isl::set all = uniteWithin(shadows(lives, position), place.known).intersect_params(place.known);
-    rows = rowTestOf(all, casesOf(lives, position));
-    if (!rows) rows = rowTestOf(all, copiesOf(plan, lives, depth, position));
+  if (spare > 0 && loopOf(active, depth).vector) {
+    const isl::set all = uniteWithin(shadows(active, position), place.known).intersect_params(place.known);
+    rows = rowTestOf(all, casesOf(active, position));
+    if (!rows) rows = rowTestOf(all, copiesOf(plan, active, depth, position));
   }
-  if (!rows) return scan(lives, depth, position, place, true, inside);
+  if (!rows) return scan(active, depth, position, place, true, inside);
   spare--;
   const auto version = [&](const isl::set &known) {
-    Place narrower = place;
+    PrintContext narrower = place;
     narrower.known = known.coalesce();
-    return withoutRowTests(restricted(lives, narrower.known), depth, position, narrower, spare, inside);
+    return withoutRowTests(restricted(active, narrower.known), depth, position, narrower, spare, inside);
   };
   const Code first = version(place.known.intersect(*rows));
   return first.when(expressions.test(*rows, place.known), version(place.known.subtract(*rows)));
 }
 
-Code Printer::inParts(const Lives &lives, int depth, int position, const Place &place, int divisions,
+Code Printer::inParts(const ActiveLeaves &active, int depth, int position, const PrintContext &place, int divisions,
                       const Body &inside) {
-  if (lives.empty()) return {};
-  const Loop &self = loopOf(lives, depth);
-  const bool lastCounter = position + 1 == positionOf(lives, depth) + self.width;
-  const bool mayCut = lastCounter && !self.unrolled && !self.onDevice() && !self.parallel && !self.padded &&
-                      !place.inLanes &&
-                      std::ranges::none_of(lives, [&](const Live &live) { return !paddedStores(live).empty(); }) &&
-                      isInnermost(lives, depth);
-  if (!mayCut) return scan(lives, depth, position, place, true, inside);
-  const isl::set all = uniteWithin(shadows(lives, position), place.known).intersect_params(place.known);
-  if (unflatten(all, 0).is_single_valued()) return inside(lives, place);
-  const auto part = [&](const isl::set &values) { return restricted(lives, position, values, place.known); };
+  if (active.empty()) return {};
+  const Loop &self = loopOf(active, depth);
+  const bool lastCounter = position + 1 == positionOf(active, depth) + self.width;
+  const bool mayCut =
+      lastCounter && !self.unrolled && !self.onDevice() && !self.parallel && !self.padded && !place.inLanes &&
+      std::ranges::none_of(active, [&](const ActiveLeaf &live) { return !paddedStores(live).empty(); }) &&
+      isInnermost(active, depth);
+  if (!mayCut) return scan(active, depth, position, place, true, inside);
+  const isl::set all = uniteWithin(shadows(active, position), place.known).intersect_params(place.known);
+  if (unflatten(all, 0).is_single_valued()) return inside(active, place);
+  const auto part = [&](const isl::set &values) { return restricted(active, position, values, place.known); };
   // Lanes may run in any order, so single values beside a gap need no loop that tests each value between them.
   if (const std::vector<isl::set> strays = self.vector && divisions > 0 ? straysOf(all) : std::vector<isl::set>();
       !strays.empty()) {
@@ -191,32 +192,32 @@ Code Printer::inParts(const Lives &lives, int depth, int position, const Place &
     }
     return code.append(inParts(part(rest.coalesce()), depth, position, place, divisions - 1, inside).scoped());
   }
-  const Partition partition = partitionOf(all, casesOf(lives, position), divisions > 0);
+  const Partition partition = partitionOf(all, casesOf(active, position), divisions > 0);
   const auto knowing = [&](const isl::set &condition) {
-    Place narrower = place;
+    PrintContext narrower = place;
     narrower.known = place.known.intersect(condition).coalesce();
     return narrower;
   };
 
   if (partition.divide) {
     const isl::set yes = nonNegative(*partition.divide), no = yes.complement();
-    const auto rest = [&](const Lives &left, const Place &here) {
+    const auto rest = [&](const ActiveLeaves &left, const PrintContext &here) {
       return inParts(left, depth, position, here, divisions - 1, inside);
     };
     if (direction(*partition.divide) == 0) {
-      const Place first = knowing(yes.params()), second = knowing(no.params());
-      const Code fast = rest(restricted(lives, first.known), first);
-      return fast.when(expressions.test(yes.params(), place.known), rest(restricted(lives, second.known), second));
+      const PrintContext first = knowing(yes.params()), second = knowing(no.params());
+      const Code fast = rest(restricted(active, first.known), first);
+      return fast.when(expressions.test(yes.params(), place.known), rest(restricted(active, second.known), second));
     }
     const bool upward = direction(*partition.divide) > 0;
     Code both = rest(part(upward ? no : yes), place).scoped();
     return both.append(rest(part(upward ? yes : no), place).scoped());
   }
-  const auto whole = [&](const Lives &left, const Place &here) {
+  const auto whole = [&](const ActiveLeaves &left, const PrintContext &here) {
     int spare = 7; // Enough for the partial tiles of eight jammed rows.
     return withoutRowTests(left, depth, position, here, spare, inside);
   };
-  if (partition.steady.empty()) return whole(lives, place);
+  if (partition.steady.empty()) return whole(active, place);
 
   isl::set rows = anyParameters(), begun = universe(1), unfinished = universe(1);
   for (const isl::aff &constraint : partition.steady) {
@@ -225,19 +226,19 @@ Code Printer::inParts(const Lives &lives, int depth, int position, const Place &
     if (direction(constraint) > 0) begun = begun.intersect(holds);
     if (direction(constraint) < 0) unfinished = unfinished.intersect(holds);
   }
-  const Place steady = knowing(rows);
+  const PrintContext steady = knowing(rows);
   Code code;
   for (const auto &[values, isMain] : {std::pair{begun.complement(), false},
                                        {begun.intersect(unfinished), true},
                                        {begun.subtract(unfinished), false}}) {
-    const Lives left = restricted(lives, position, values.coalesce(), steady.known);
+    const ActiveLeaves left = restricted(active, position, values.coalesce(), steady.known);
     code.append((isMain ? whole(left, steady) : scan(left, depth, position, steady, false, inside)).scoped());
   }
   const std::string test = expressions.test(rows, place.known);
   if (test.empty()) return code;
   const isl::set others = place.known.subtract(rows).coalesce();
-  const Place edge = disjunctsOf(others).size() == 1 ? knowing(others) : place;
-  return code.when(test, whole(restricted(lives, others), edge));
+  const PrintContext edge = disjunctsOf(others).size() == 1 ? knowing(others) : place;
+  return code.when(test, whole(restricted(active, others), edge));
 }
 
 } // namespace loopweave

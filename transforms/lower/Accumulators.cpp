@@ -5,7 +5,7 @@
 namespace loopweave {
 namespace {
 
-struct Touch {
+struct AccumulatorAccess {
   int leaf = -1;
   const Access *access = nullptr;
   Route *route = nullptr;
@@ -13,8 +13,8 @@ struct Touch {
 };
 
 /// The accesses of some leaves to one variable, by storage.
-std::map<int, std::vector<Touch>> touchesOf(const Region &region, Plan &plan, Span span, int variable) {
-  std::map<int, std::vector<Touch>> found;
+std::map<int, std::vector<AccumulatorAccess>> touchesOf(const Region &region, Plan &plan, Span span, int variable) {
+  std::map<int, std::vector<AccumulatorAccess>> found;
   for (int index = span.first; index < span.last; index++) {
     Leaf &leaf = plan.leaves[index];
     const std::vector<Access> &accesses = region.statements[leaf.statement].accesses;
@@ -30,10 +30,13 @@ std::map<int, std::vector<Touch>> touchesOf(const Region &region, Plan &plan, Sp
   return found;
 }
 
-LeafPairs sameCell(const Touch &a, const Touch &b) { return {a.leaf, b.leaf, a.cells.apply_range(b.cells.reverse())}; }
+LeafPairs sameCell(const AccumulatorAccess &a, const AccumulatorAccess &b) {
+  return {a.leaf, b.leaf, a.cells.apply_range(b.cells.reverse())};
+}
 
 /// Divides accesses into groups that have no cell in common within one run of a loop.
-std::vector<std::vector<Touch>> byCells(const Plan &plan, int loop, const std::vector<Touch> &touches) {
+std::vector<std::vector<AccumulatorAccess>> byCells(const Plan &plan, int loop,
+                                                    const std::vector<AccumulatorAccess> &touches) {
   std::map<int, std::set<int>> linked;
   for (int a = 0; a < count(touches); a++) {
     linked[a];
@@ -42,24 +45,25 @@ std::vector<std::vector<Touch>> byCells(const Plan &plan, int loop, const std::v
                .is_empty())
         linked[a].insert(b), linked[b].insert(a);
   }
-  std::vector<std::vector<Touch>> groups;
+  std::vector<std::vector<AccumulatorAccess>> groups;
   for (const std::vector<int> &members : components(linked)) {
-    std::vector<Touch> &group = groups.emplace_back();
+    std::vector<AccumulatorAccess> &group = groups.emplace_back();
     for (const int member : members) group.push_back(touches[member]);
   }
   return groups;
 }
 
-void accumulate(const Region &region, Plan &plan, int loop, int storage, const std::vector<Touch> &touches) {
+void accumulate(const Region &region, Plan &plan, int loop, int storage,
+                const std::vector<AccumulatorAccess> &touches) {
   const int depth = plan.depthOf(loop);
   if (storage >= 0 && plan.scopeDepth(plan.buffers[storage]) > depth) return;
-  std::vector<const Touch *> updates;
+  std::vector<const AccumulatorAccess *> updates;
   bool crosses = false;
-  for (const Touch &a : touches) {
+  for (const AccumulatorAccess &a : touches) {
     if (!commute(region, *a.access, *(updates.empty() ? &a : updates[0])->access) || a.route->outside || a.route->owner)
       continue;
     updates.push_back(&a);
-    for (const Touch *b : updates) crosses = crosses || !carriedAt(plan, sameCell(a, *b), depth).is_empty();
+    for (const AccumulatorAccess *b : updates) crosses = crosses || !carriedAt(plan, sameCell(a, *b), depth).is_empty();
   }
   if (!crosses) return;
   // A thread's array serves all the loops of its team.
@@ -67,33 +71,33 @@ void accumulate(const Region &region, Plan &plan, int loop, int storage, const s
       plan.joinsTeam(loop) && !outer.empty() && !plan.buffers[outer.back()].isScalar() && !plan.loops[loop].vector)
     return;
   // Partial results are no use to an access that wants the real one.
-  for (const Touch &other : touches)
-    for (const Touch *update : updates)
+  for (const AccumulatorAccess &other : touches)
+    for (const AccumulatorAccess *update : updates)
       if (!contains(updates, &other) &&
           !mayShare(plan, plan.leaves[other.leaf], depth, sameCell(other, *update).counters).is_empty())
         return;
 
   Buffer buffer{Buffer::Kind::Accumulator, updates[0]->access->variable, loop, {}, -1, updates[0]->access->reduction};
   LeafCells used;
-  for (const Touch *update : updates) include(used[update->leaf], update->cells);
+  for (const AccumulatorAccess *update : updates) include(used[update->leaf], update->cells);
   if (!fitBox(plan, used, buffer)) return;
   // Threads can each have an array, or on a device update it atomically; lanes have only a scalar.
   const bool nested = !updates[0]->route->accumulators.empty() && !plan.loops[loop].onDevice();
   if (!buffer.isScalar() && (plan.loops[loop].vector || storage >= 0 || nested)) return;
-  for (const Touch *update : updates) update->route->accumulators.push_back(count(plan.buffers));
+  for (const AccumulatorAccess *update : updates) update->route->accumulators.push_back(count(plan.buffers));
   plan.buffers.push_back(buffer);
 }
 
 /// A signed sum or product whose order changes could overflow where the source's did not.
-void markWrapping(const Region &region, const Plan &plan, const std::vector<Touch> &touches) {
-  const auto overflows = [&](const Touch &touch) {
+void markWrapping(const Region &region, const Plan &plan, const std::vector<AccumulatorAccess> &touches) {
+  const auto overflows = [&](const AccumulatorAccess &touch) {
     const Variable &variable = region.variables[touch.access->variable];
     return !variable.unsignedType.empty() && variable.bytes >= 4 && commute(region, *touch.access, *touch.access) &&
            (touch.access->reduction == Reduction::Add || touch.access->reduction == Reduction::Multiply);
   };
   bool reordered = false;
-  for (const Touch &a : touches)
-    for (const Touch &b : touches) {
+  for (const AccumulatorAccess &a : touches)
+    for (const AccumulatorAccess &b : touches) {
       if (reordered || !overflows(a) || !overflows(b) || !a.access->isWrite || !b.access->isWrite) continue;
       const isl::map pairs = a.access->cells.apply_range(b.access->cells.reverse());
       LeafPairs ordered =
@@ -104,7 +108,7 @@ void markWrapping(const Region &region, const Plan &plan, const std::vector<Touc
           mayShare(plan, plan.leaves[a.leaf], depth, ordered.counters.intersect(sameCell(a, b).counters));
       reordered = findInversion(plan, ordered, depth).has_value();
     }
-  for (const Touch &touch : touches) touch.route->wraps = reordered && overflows(touch);
+  for (const AccumulatorAccess &touch : touches) touch.route->wraps = reordered && overflows(touch);
 }
 
 } // namespace
@@ -119,7 +123,7 @@ void addAccumulators(const Dataflow &flow, Plan &plan) {
     for (const int loop : plan.liveLoops())
       if (plan.loops[loop].concurrency())
         for (const auto &[storage, touches] : touchesOf(region, plan, plan.leavesOf(loop), variable))
-          for (const std::vector<Touch> &group : byCells(plan, loop, touches))
+          for (const std::vector<AccumulatorAccess> &group : byCells(plan, loop, touches))
             accumulate(region, plan, loop, storage, group);
     for (const auto &[storage, touches] : touchesOf(region, plan, {0, count(plan.leaves)}, variable))
       markWrapping(region, plan, touches);

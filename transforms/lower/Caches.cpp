@@ -7,7 +7,7 @@
 namespace loopweave {
 namespace {
 
-struct Touch {
+struct CachedAccess {
   int leaf = -1, access = -1;
   isl::map cells; ///< `{ [point] -> [element] }`
 };
@@ -26,7 +26,7 @@ public:
     collect(before);
     if (touches.empty()) return false;
     keepOnePanel();
-    for (const Touch &touch : touches) {
+    for (const CachedAccess &touch : touches) {
       checkCertain(touch);
       if (self.fieldRank > 0 && accessOf(touch).isWrite) checkMembers(touch);
     }
@@ -36,7 +36,7 @@ public:
     const int index = count(plan.buffers), under = routeOf(touches[0]).buffer;
     LeafCells used;
     std::optional<isl::map> all, written; // { [scope] -> [element] }
-    for (const Touch &touch : touches) {
+    for (const CachedAccess &touch : touches) {
       const Leaf &leaf = plan.leaves[touch.leaf];
       const isl::map place = concat(slice(rankIn(touch.cells), rankIn(leaf.counters), outer), touch.cells);
       Route &route = routeOf(touch);
@@ -65,10 +65,10 @@ private:
   [[noreturn]] void refuse(const std::string &reason, const Location &location, const std::string &note) const {
     throw Refusal(directive.location, directive.spelling() + " " + reason, {{location, note}});
   }
-  const Access &accessOf(const Touch &touch) const {
+  const Access &accessOf(const CachedAccess &touch) const {
     return plan.statementOf(region, plan.leaves[touch.leaf]).accesses[touch.access];
   }
-  Route &routeOf(const Touch &touch) const { return plan.leaves[touch.leaf].routes[touch.access]; }
+  Route &routeOf(const CachedAccess &touch) const { return plan.leaves[touch.leaf].routes[touch.access]; }
 
   void collect(const Plan &before) {
     for (int leaf = span.first; leaf < span.last; leaf++) {
@@ -79,7 +79,8 @@ private:
       for (int index = 0; index < count(statement.accesses); index++) {
         const Access &access = statement.accesses[index];
         if (access.variable != variable || plan.leaves[leaf].routes[index].buffer >= count(before.buffers)) continue;
-        Touch touch{leaf, index, instanceOf(plan.leaves[leaf]).apply_range(keepOut(access.cells, 0, elementRank))};
+        CachedAccess touch{leaf, index,
+                           instanceOf(plan.leaves[leaf]).apply_range(keepOut(access.cells, 0, elementRank))};
         check(access, routeOf(touch));
         if (!access.certain && isSized()) touch.cells = touch.cells.intersect_range(knownCells());
         if (!touch.cells.is_empty()) touches.push_back(touch);
@@ -90,9 +91,9 @@ private:
   /// An array that is only read gets a copy for each part that lies arbitrarily far from the others, as the two
   /// operands of a matrix times its own transpose do.
   void keepOnePanel() {
-    if (std::ranges::any_of(touches, [&](const Touch &touch) { return accessOf(touch).isWrite; })) return;
-    const Touch first = touches[0];
-    std::erase_if(touches, [&](const Touch &touch) {
+    if (std::ranges::any_of(touches, [&](const CachedAccess &touch) { return accessOf(touch).isWrite; })) return;
+    const CachedAccess first = touches[0];
+    std::erase_if(touches, [&](const CachedAccess &touch) {
       if (routeOf(touch).buffer != routeOf(first).buffer) return true;
       if (touch.leaf != first.leaf || !touch.cells.is_single_valued() || !first.cells.is_single_valued()) return false;
       const isl::set gaps = first.cells.reverse().apply_range(touch.cells).deltas();
@@ -103,7 +104,7 @@ private:
   }
 
   /// `{ [scope, element] }`
-  isl::set placesOf(const Touch &touch) const {
+  isl::set placesOf(const CachedAccess &touch) const {
     return concat(slice(rankIn(touch.cells), rankIn(plan.leaves[touch.leaf].counters), outer), touch.cells).range();
   }
 
@@ -111,12 +112,12 @@ private:
 
   /// An access that depends on data can use the copy if its elements are known to exist. A store must not be the only
   /// kind, or the array may be one that cannot be written.
-  void checkCertain(const Touch &touch) const {
+  void checkCertain(const CachedAccess &touch) const {
     const Access &access = accessOf(touch);
     if (access.certain || (!access.isWrite && isSized())) return;
     isl::set unsure = placesOf(touch);
     bool stores = false;
-    for (const Touch &other : touches) {
+    for (const CachedAccess &other : touches) {
       if (!accessOf(other).certain) continue;
       unsure = unsure.subtract(placesOf(other));
       stores |= accessOf(other).isWrite;
@@ -127,7 +128,7 @@ private:
   }
 
   /// Whole structs are copied back, so no other thread may be at work on another member of one.
-  void checkMembers(const Touch &store) const {
+  void checkMembers(const CachedAccess &store) const {
     const Leaf &own = plan.leaves[store.leaf];
     const auto elementsOf = [&](const Leaf &leaf, const Access &access) {
       return keepOut(access.cells, 0, elementRank).apply_domain(leaf.counters);
@@ -185,7 +186,7 @@ private:
   /// `{ [scope, element] -> [counters] }` over all the accesses, if each has those loops and they tell its element.
   std::optional<isl::map> layoutByLoops() const {
     std::optional<isl::map> all;
-    for (const Touch &touch : touches) {
+    for (const CachedAccess &touch : touches) {
       const Leaf &leaf = plan.leaves[touch.leaf];
       const isl::map counters = loopCounters(leaf);
       if (rankOut(counters) != count(byLoops)) return std::nullopt;
@@ -198,8 +199,8 @@ private:
   }
 
   bool layOutByLoops() {
-    const auto deepest =
-        std::ranges::max_element(touches, {}, [&](const Touch &touch) { return plan.leaves[touch.leaf].loops.size(); });
+    const auto deepest = std::ranges::max_element(
+        touches, {}, [&](const CachedAccess &touch) { return plan.leaves[touch.leaf].loops.size(); });
     const std::vector<int> &path = plan.leaves[deepest->leaf].loops;
     if (std::ranges::any_of(path, [&](int each) { return plan.loops[each].width > 1; })) return false;
     // A loop that the element does not depend on has no part in the layout.
@@ -228,7 +229,7 @@ private:
   }
 
   /// The deepest counter of an access on which one axis of its element depends.
-  int innermostCounter(const Touch &touch, int axis) const {
+  int innermostCounter(const CachedAccess &touch, int axis) const {
     const isl::map &counters = plan.leaves[touch.leaf].counters;
     const isl::map values = keepOut(keepIn(touch.cells, rankIn(counters), rankOut(counters)), axis, 1);
     int needed = rankIn(values);
@@ -245,7 +246,7 @@ private:
 
   bool readsFromOutside() const {
     if (self.fieldRank > 0) return true;
-    for (const Touch &touch : touches) {
+    for (const CachedAccess &touch : touches) {
       const Leaf &reader = plan.leaves[touch.leaf];
       if (reader.statement >= count(region.statements) || flow.webOf(reader.statement, variable) < 0 ||
           !flow.liveIn(reader.statement, touch.access).is_empty())
@@ -347,7 +348,7 @@ private:
   std::map<int, isl::map> &layouts; ///< Of the caches made so far, by buffer.
   const Span span;
   const int depth, outer, elementRank;
-  std::vector<Touch> touches;
+  std::vector<CachedAccess> touches;
   std::vector<int> byLoops; ///< The loops whose counters are the cells of the copy; none if the element's axes are.
   isl::map layout;          ///< `{ [scope, element] -> [cell] }`
 };

@@ -7,7 +7,7 @@
 
 #include "analysis/dependence/Separation.h"
 #include "analysis/model/Options.h"
-#include "transforms/LoopEdits.h"
+#include "transforms/schedule/LoopEdits.h"
 
 namespace loopweave {
 

@@ -27,11 +27,11 @@ bool canRunInStep(const Plan &plan, int kernel) {
 std::optional<std::int64_t> divideAmongThreads(const Region &region, Plan &plan, int index, std::int64_t &bytesLeft) {
   Buffer &buffer = plan.buffers[index];
   if (std::ranges::any_of(buffer.axes, &BufferAxis::ring)) return std::nullopt;
-  struct Touch {
+  struct OwnedAccess {
     Route *route;
     isl::map owner; ///< `{ [point] -> [scope, thread] }`
   };
-  std::vector<Touch> touches;
+  std::vector<OwnedAccess> touches;
   std::optional<isl::map> cells; // { [scope, thread] -> [cell] }
   std::optional<std::vector<std::int64_t>> box;
   int outer = 0;
@@ -78,7 +78,7 @@ std::optional<std::int64_t> divideAmongThreads(const Region &region, Plan &plan,
   }
   if (bytes * threads > bytesLeft) return std::nullopt;
   bytesLeft -= bytes * threads;
-  for (const Touch &touch : touches) {
+  for (const OwnedAccess &touch : touches) {
     isl::map moved = keepOut(touch.owner, outer, 1);
     for (int axis = 0; axis < count(shifts); axis++)
       moved =

@@ -8,7 +8,7 @@
 namespace loopweave {
 namespace {
 
-struct Group {
+struct LeafGroup {
   std::vector<int> leaves;
   int recomputedIn = -1; ///< The loop, each iteration of which has its own values.
   const Web *web = nullptr;
@@ -16,19 +16,19 @@ struct Group {
 };
 
 /// Chooses the storage of one variable.
-class Storage {
+class StorageChooser {
 public:
-  Storage(const Dataflow &flow, Plan &plan, int variable)
+  StorageChooser(const Dataflow &flow, Plan &plan, int variable)
       : flow(flow), region(flow.region), plan(plan), variable(variable), self(region.variables[variable]) {}
 
   void run(bool cached) {
     for (const Web &web : flow.webs)
       if (web.variable == variable && web.movable) findGroups(web);
-    const bool recomputed = std::ranges::any_of(groups, [](const Group &group) { return group.recomputedIn >= 0; });
+    const bool recomputed = std::ranges::any_of(groups, [](const LeafGroup &group) { return group.recomputedIn >= 0; });
     const bool divided =
-        std::ranges::any_of(groups, [](const Group &group) { return group.web->depth > 0 || group.web->shared; });
+        std::ranges::any_of(groups, [](const LeafGroup &group) { return group.web->depth > 0 || group.web->shared; });
     const bool needsDivision = divided && (recomputed || !keepsOrderInPlace());
-    for (Group &group : groups) {
+    for (LeafGroup &group : groups) {
       const bool required = self.localDepth >= 0 || needsDivision || group.recomputedIn >= 0;
       const bool wanted = flow.isTemporary(variable) && !self.axes.empty() && !cached && !self.resident;
       if (required || wanted) allocate(group, needsDivision ? group.web->depth : 0, required);
@@ -64,7 +64,7 @@ private:
             own >= 0 && writes(region.statements[plan.leaves[leaf].statement], variable))
           scope = scope < 0 || plan.depthOf(own) < plan.depthOf(scope) ? own : scope;
       if (scope < 0) break;
-      Group &group = groups.emplace_back(Group{{}, scope, &web});
+      LeafGroup &group = groups.emplace_back(LeafGroup{{}, scope, &web});
       std::erase_if(rest, [&](int leaf) {
         if (contains(plan.leaves[leaf].loops, scope)) group.leaves.push_back(leaf);
         return contains(group.leaves, leaf);
@@ -82,7 +82,7 @@ private:
   /// Whether the variable would still work with no copy for any iteration.
   bool keepsOrderInPlace() const {
     std::map<int, std::optional<isl::map>> used, written;
-    for (const Group &group : groups)
+    for (const LeafGroup &group : groups)
       for (const int leaf : group.leaves)
         forEachAccess(leaf, [&](const Access &access, int) {
           include(used[leaf], access.cells);
@@ -108,7 +108,7 @@ private:
     return true;
   }
 
-  void findScope(const Group &group, Buffer &buffer) const {
+  void findScope(const LeafGroup &group, Buffer &buffer) const {
     const Leaf &first = plan.leaves[group.leaves.front()];
     const int least = group.recomputedIn < 0 ? 0 : plan.depthOf(group.recomputedIn) + 1;
     int depth = commonDepth(first.loops, plan.leaves[group.leaves.back()].loops);
@@ -144,7 +144,7 @@ private:
   }
 
   /// The points of a leaf at which an access needs a value that no leaf of the group writes in the same lifetime.
-  isl::set outsidePoints(const Group &group, const Leaf &leaf, int access) const {
+  isl::set outsidePoints(const LeafGroup &group, const Leaf &leaf, int access) const {
     const int dims = rankIn(leaf.counters);
     const int counters = group.recomputedIn < 0 ? 0 : plan.counterCount(leaf, plan.depthOf(group.recomputedIn) + 1);
     const isl::map scopes = keepOut(leaf.counters, 0, counters); // { [instance] -> [lifetime] }
@@ -177,7 +177,7 @@ private:
            });
   }
 
-  void allocate(Group &group, int expansion, bool required) {
+  void allocate(LeafGroup &group, int expansion, bool required) {
     Buffer buffer{.variable = variable, .axes = {}, .recomputed = group.recomputedIn >= 0};
     findScope(group, buffer);
     std::map<std::pair<int, int>, Route> routes;
@@ -249,7 +249,7 @@ private:
         if (route.outside) wanted = wanted.unite(keepDims(*route.outside, 0, rankIn(each.seen)).apply(each.seen));
       }
     }
-    for (const Group &group : groups)
+    for (const LeafGroup &group : groups)
       for (const int leaf : group.leaves)
         if (group.buffer < 0 && plan.leaves[leaf].statement == statement)
           wanted = wanted.subtract(plan.leaves[leaf].counters.domain());
@@ -258,7 +258,7 @@ private:
 
   void chooseOwners() {
     std::map<int, isl::set> unowned;
-    for (const Group &group : groups)
+    for (const LeafGroup &group : groups)
       for (const int index : group.leaves) {
         Leaf &leaf = plan.leaves[index];
         if (group.buffer < 0 || !writes(region.statements[leaf.statement], variable)) continue;
@@ -278,7 +278,7 @@ private:
   Plan &plan;
   const int variable;
   const Variable &self;
-  std::vector<Group> groups;
+  std::vector<LeafGroup> groups;
 };
 
 void checkScopings(const Region &region, const Schedule &schedule, const Plan &plan) {
@@ -303,7 +303,7 @@ void chooseStorage(const Dataflow &flow, const Schedule &schedule, Plan &plan) {
   for (int variable = 0; variable < count(flow.region.variables); variable++) {
     const bool cached = std::ranges::any_of(
         schedule.cachings, [&](const Caching &caching) { return contains(caching.variables, variable); });
-    Storage(flow, plan, variable).run(cached);
+    StorageChooser(flow, plan, variable).run(cached);
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/dependence/Components.h"
-#include "transforms/LoopEdits.h"
+#include "transforms/schedule/LoopEdits.h"
 
 namespace loopweave {
 

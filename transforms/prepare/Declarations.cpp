@@ -1,5 +1,5 @@
-#include "transforms/directives/Stages.h"
 #include "transforms/prepare/Prepare.h"
+#include "transforms/schedule/Stages.h"
 
 namespace loopweave {
 

@@ -2,9 +2,9 @@
 // store's conversion. The copy's reads remember where they came from, so the judge sees that they have moved.
 #include "analysis/dependence/Dataflow.h"
 #include "analysis/model/Names.h"
-#include "transforms/directives/Stages.h"
 #include "transforms/prepare/Pieces.h"
 #include "transforms/prepare/Prepare.h"
+#include "transforms/schedule/Stages.h"
 
 namespace loopweave {
 namespace {

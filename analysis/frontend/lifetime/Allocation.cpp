@@ -34,7 +34,7 @@ std::size_t declaratorStart(StringRef text) {
 
 /// `float *a = x, b[4];` gives `float *a = x;` and `float b[4];`.
 std::optional<std::vector<std::string>> splitDeclarators(const ASTContext &context, const DeclStmt &statement,
-                                                         Span span) {
+                                                         SourceSpan span) {
   const StringRef text = textOf(context, span);
   if (statement.isSingleDecl()) return std::vector{withPlainLineEnds(text)};
   std::vector<std::size_t> starts;
@@ -54,14 +54,14 @@ std::optional<std::vector<std::string>> splitDeclarators(const ASTContext &conte
   return declarators;
 }
 
-class Mover {
+class AllocationMover {
 public:
-  explicit Mover(const Timeline &timeline)
+  explicit AllocationMover(const Timeline &timeline)
       : timeline(timeline), tree(timeline.tree), context(tree.context), block(tree.parent(timeline.declaration)) {}
 
-  std::optional<Allocation> allocation(const std::vector<Use> &uses) {
+  std::optional<Allocation> allocation(const std::vector<VariableUse> &uses) {
     const DeclStmt &declaration = *timeline.declaration;
-    const std::optional<Span> span = writtenSpan(&declaration);
+    const std::optional<SourceSpan> span = writtenSpan(&declaration);
     if (!span || !isa<CompoundStmt>(block) || !keepsItsMeaning(*span)) return {};
     auto declarators = splitDeclarators(context, declaration, *span);
     if (!declarators) return {};
@@ -70,7 +70,7 @@ public:
     if (timeline.isHoisted()) moved.statement.text = withPlainLineEnds(textOf(context, *span));
     moved.name = timeline.variable.getNameAsString();
     if (!addSizes(timeline.variable.getInit(), moved)) return {};
-    if (!llvm::all_of(uses, [&](const Use &use) { return moveAlong(use, moved); })) return {};
+    if (!llvm::all_of(uses, [&](const VariableUse &use) { return moveAlong(use, moved); })) return {};
     // Nobody notices that `malloc` has failed without looking.
     if (!isTested && timeline.variable.hasInit() &&
         roleOf(timeline.variable.getInit()->IgnoreParenCasts()) == Role::Allocate)
@@ -94,7 +94,7 @@ private:
     return llvm::any_of(code, [&](const Stmt *statement) {
       Footprint footprint;
       footprint.add(statement);
-      const auto isOutside = [&](const Touch &write) { return !write.variable || !tree.owns(*write.variable); };
+      const auto isOutside = [&](const MemoryUse &write) { return !write.variable || !tree.owns(*write.variable); };
       const bool catches = llvm::any_of(tree.ancestors(statement), llvm::IsaPred<CXXTryStmt>);
       return !taken.contains(statement) &&
              (footprint.opaque || (catches ? !footprint.writes.empty() : llvm::any_of(footprint.writes, isOutside)));
@@ -102,18 +102,18 @@ private:
   }
 
   /// Its text, if that holds nothing else.
-  std::optional<Span> writtenSpan(const Stmt *statement) const {
-    const std::optional<Span> span = statementSpan(context, statement);
+  std::optional<SourceSpan> writtenSpan(const Stmt *statement) const {
+    const std::optional<SourceSpan> span = statementSpan(context, statement);
     if (!span || !RawScan(context, *span).lines.empty()) return {};
     const auto overlaps = [&](const Stmt *other) {
-      const std::optional<Span> text = other == statement ? std::nullopt : statementSpan(context, other);
+      const std::optional<SourceSpan> text = other == statement ? std::nullopt : statementSpan(context, other);
       return text && text->begin < span->end && span->begin < text->end;
     };
     return llvm::any_of(childrenOf(tree.parent(statement)), overlaps) ? std::nullopt : span;
   }
 
   /// Whether macros mean the same from here to there, and no `#if` holds one end without the other.
-  bool isPlainText(Span text) const {
+  bool isPlainText(SourceSpan text) const {
     if (!context.getSourceManager().isWrittenInSameFile(text.begin, text.end)) return false;
     int depth = 0;
     for (const PreprocessorLine &line : RawScan(context, text).lines) {
@@ -125,8 +125,8 @@ private:
     return depth == 0;
   }
 
-  bool keepsItsMeaning(Span span) const {
-    const std::optional<Span> region = statementSpan(context, timeline.region.statements.front());
+  bool keepsItsMeaning(SourceSpan span) const {
+    const std::optional<SourceSpan> region = statementSpan(context, timeline.region.statements.front());
     Footprint own;
     own.add(timeline.declaration);
     return region && (timeline.isHoisted() || isPlainText({span.end, region->begin})) && !timeline.isAnyHidden(own) &&
@@ -183,12 +183,12 @@ private:
     return text;
   }
 
-  bool moveAlong(const Use &use, Allocation &moved) {
+  bool moveAlong(const VariableUse &use, Allocation &moved) {
     // `buildRegion` keeps the allocation in place if the new loops still name the variable.
-    if (timeline.isInRegion(use.reference)) return use.kind != Use::Kind::Release;
+    if (timeline.isInRegion(use.reference)) return use.kind != VariableUse::Kind::Release;
     const Stmt *statement = statementHolding(use.reference);
-    if (statement == timeline.declaration) return use.kind == Use::Kind::Mention && mentionsOnlyItself(use);
-    const std::optional<Span> span = writtenSpan(statement);
+    if (statement == timeline.declaration) return use.kind == VariableUse::Kind::Mention && mentionsOnlyItself(use);
+    const std::optional<SourceSpan> span = writtenSpan(statement);
     if (!span) return false;
     const Edit edit = editOf(context, *span, withPlainLineEnds(textOf(context, *span)));
     if (tree.first(statement) < tree.first(timeline.region.statements.front())) {
@@ -204,15 +204,16 @@ private:
       return true;
     }
     const auto *expression = dyn_cast<Expr>(statement);
-    if (use.kind != Use::Kind::Release || !expression || expression->IgnoreImplicit() != use.operation || moved.release)
+    if (use.kind != VariableUse::Kind::Release || !expression || expression->IgnoreImplicit() != use.operation ||
+        moved.release)
       return false;
     moved.release = edit;
-    const std::optional<Span> region = statementSpan(context, timeline.region.statements.back());
+    const std::optional<SourceSpan> region = statementSpan(context, timeline.region.statements.back());
     return region && isPlainText({region->end, span->begin});
   }
 
   /// `t = malloc(n * sizeof *t)`
-  bool mentionsOnlyItself(const Use &use) const {
+  bool mentionsOnlyItself(const VariableUse &use) const {
     return timeline.variable.hasInit() && tree.holds(timeline.variable.getInit(), use.reference);
   }
 
@@ -242,7 +243,7 @@ private:
     });
   }
 
-  bool isMovableView(const Stmt *statement, const Use &use) const {
+  bool isMovableView(const Stmt *statement, const VariableUse &use) const {
     const VarDecl *view = timeline.viewAround(use.reference);
     Footprint footprint;
     footprint.add(statement);
@@ -269,8 +270,8 @@ private:
   }
 
   /// `if (!t) return -1;` or `assert(t);`, which does nothing once the allocation has succeeded.
-  bool isNullCheck(const Stmt *statement, const Use &use) const {
-    if (use.kind != Use::Kind::Test && use.kind != Use::Kind::Mention) return false;
+  bool isNullCheck(const Stmt *statement, const VariableUse &use) const {
+    if (use.kind != VariableUse::Kind::Test && use.kind != VariableUse::Kind::Mention) return false;
     Footprint footprint;
     footprint.add(statement);
     const auto isJump = llvm::IsaPred<GotoStmt, BreakStmt, ContinueStmt, LabelStmt, SwitchCase>;
@@ -288,8 +289,8 @@ private:
 
 } // namespace
 
-std::optional<Allocation> allocationOf(const Timeline &timeline, const std::vector<Use> &uses) {
-  return timeline.declaration ? Mover(timeline).allocation(uses) : std::nullopt;
+std::optional<Allocation> allocationOf(const Timeline &timeline, const std::vector<VariableUse> &uses) {
+  return timeline.declaration ? AllocationMover(timeline).allocation(uses) : std::nullopt;
 }
 
 } // namespace loopweave::sites

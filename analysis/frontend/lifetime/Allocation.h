@@ -8,6 +8,6 @@ namespace loopweave::sites {
 
 /// The statements to move, if the declaration means the same at the region's start and nothing else outside the region
 /// needs the variable.
-std::optional<Allocation> allocationOf(const Timeline &timeline, const std::vector<Use> &uses);
+std::optional<Allocation> allocationOf(const Timeline &timeline, const std::vector<VariableUse> &uses);
 
 } // namespace loopweave::sites

@@ -1,6 +1,7 @@
-#include "analysis/frontend/RegionSyntax.h"
+#include "analysis/frontend/syntax/RegionSyntax.h"
 
 #include "analysis/frontend/lifetime/Allocation.h"
+#include "analysis/frontend/lifetime/Lifetime.h"
 #include "analysis/frontend/lifetime/Motion.h"
 #include "analysis/frontend/lifetime/Storage.h"
 
@@ -16,23 +17,23 @@ using namespace sites;
 
 namespace {
 
-using Kind = Use::Kind;
+using Kind = VariableUse::Kind;
 using Start = Variable::Start;
 
-bool isKind(const Use &use, std::initializer_list<Kind> kinds) { return llvm::is_contained(kinds, use.kind); }
+bool isKind(const VariableUse &use, std::initializer_list<Kind> kinds) { return llvm::is_contained(kinds, use.kind); }
 
-bool onlyLooks(const Use &use) { return isKind(use, {Kind::Mention, Kind::Test, Kind::Read}); }
+bool onlyLooks(const VariableUse &use) { return isKind(use, {Kind::Mention, Kind::Test, Kind::Read}); }
 
 /// For `float *t; t = malloc(n);`, where every assignment before the region gives the pointer fresh memory.
-std::optional<Storage> assignedStorage(const Timeline &timeline, const std::vector<Use> &uses) {
+std::optional<FreshMemory> assignedStorage(const Timeline &timeline, const std::vector<VariableUse> &uses) {
   const VarDecl &variable = timeline.variable;
   if (!variable.getType()->isPointerType() || !timeline.declaration) return {};
   const auto isNull = [&](const Expr *value) {
     return value->IgnoreParenCasts()->isNullPointerConstant(timeline.tree.context, Expr::NPC_ValueDependentIsNotNull);
   };
-  std::optional<Storage> storage = storageOf(variable, true);
+  std::optional<FreshMemory> storage = storageOf(variable, true);
   if (!storage && variable.hasInit() && !isNull(variable.getInit())) return {};
-  for (const Use &use : uses) {
+  for (const VariableUse &use : uses) {
     if (use.kind != Kind::Repoint || !timeline.mayPrecede(use.reference)) continue;
     const Expr *value = cast<BinaryOperator>(use.operation)->getRHS();
     if (timeline.isInRegion(use.reference)) return {};
@@ -45,10 +46,10 @@ std::optional<Storage> assignedStorage(const Timeline &timeline, const std::vect
 }
 
 /// Whether a scalar is surely assigned on each way from the region to this use.
-bool isAssignedFirst(const Timeline &timeline, const std::vector<Use> &uses, const Use &use) {
+bool isAssignedFirst(const Timeline &timeline, const std::vector<VariableUse> &uses, const VariableUse &use) {
   const Tree &tree = timeline.tree;
   const auto isJumpTarget = llvm::IsaPred<LabelStmt, SwitchCase>;
-  return llvm::any_of(uses, [&](const Use &earlier) {
+  return llvm::any_of(uses, [&](const VariableUse &earlier) {
     const Stmt *assignment = earlier.operation;
     if (earlier.kind != Kind::Write || timeline.isInRegion(assignment) || tree.isInLambda(assignment)) return false;
     const Stmt *holder = tree.parent(assignment);
@@ -63,7 +64,7 @@ bool isAssignedFirst(const Timeline &timeline, const std::vector<Use> &uses, con
 }
 
 /// The value that each element starts with, as text that means the same anywhere in the region.
-std::optional<std::string> startValueOf(const Timeline &timeline, const Storage &storage) {
+std::optional<std::string> startValueOf(const Timeline &timeline, const FreshMemory &storage) {
   const Tree &tree = timeline.tree;
   const ASTContext &context = tree.context;
   const QualType element = storage.element.getCanonicalType().getUnqualifiedType();
@@ -85,7 +86,7 @@ std::optional<std::string> startValueOf(const Timeline &timeline, const Storage 
   bool invalid = false;
   const StringRef text = Lexer::getSourceText(CharSourceRange::getTokenRange(storage.fill->getSourceRange()),
                                               context.getSourceManager(), context.getLangOpts(), &invalid);
-  const std::optional<Span> scope = statementSpan(context, tree.parent(timeline.declaration));
+  const std::optional<SourceSpan> scope = statementSpan(context, tree.parent(timeline.declaration));
   const auto changesMacro = [](const PreprocessorLine &line) { return line.word(0) == "undef"; };
   if (invalid || text.empty() || text.contains('\n') || text.contains("__LINE__") || text.starts_with("{") || !scope ||
       llvm::any_of(RawScan(context, *scope).lines, changesMacro) || llvm::any_of(own.referenced, isRedeclared) ||
@@ -94,12 +95,12 @@ std::optional<std::string> startValueOf(const Timeline &timeline, const Storage 
   return "((" + type + ")(" + text.str() + "))";
 }
 
-class Analysis {
+class LifetimeAnalysis {
 public:
-  Analysis(const Timeline &timeline, bool contents)
+  LifetimeAnalysis(const Timeline &timeline, bool contents)
       : timeline(timeline), tree(timeline.tree), contents(contents), uses(usesOf(tree, timeline.variable, contents)) {
     const bool isConstant = !contents && timeline.variable.getType().isConstant(tree.context);
-    for (Use use : uses) {
+    for (VariableUse use : uses) {
       if (isConstant && use.kind == Kind::Escape) use.kind = Kind::Read;
       const bool inLambda = tree.isInLambda(use.reference);
       if (const VarDecl *view =
@@ -120,9 +121,9 @@ public:
 
   void describe(Variable &variable) const {
     const bool isPointer = contents && timeline.variable.getType()->isPointerType();
-    const std::optional<Storage> storage =
+    const std::optional<FreshMemory> storage =
         isPointer ? assignedStorage(timeline, uses) : storageOf(timeline.variable, contents);
-    if (!storage || llvm::any_of(outside, [&](const Use &use) { return letsEscape(use); })) return;
+    if (!storage || llvm::any_of(outside, [&](const VariableUse &use) { return letsEscape(use); })) return;
     if (timeline.isShared()) {
       variable.exclusive = true;
       return;
@@ -130,10 +131,10 @@ public:
     variable.isLocal = variable.exclusive = true;
     variable.repeated = timeline.repeats();
     if (timeline.hasUnseenMention()) return;
-    variable.liveOut = llvm::any_of(outside, [&](const Use &use) { return readsAfter(use); });
+    variable.liveOut = llvm::any_of(outside, [&](const VariableUse &use) { return readsAfter(use); });
     if (contents && !variable.liveOut) variable.allocation = allocationOf(timeline, uses);
 
-    const auto writesBefore = [&](const Use &use) {
+    const auto writesBefore = [&](const VariableUse &use) {
       return timeline.mayPrecede(use.reference) && !onlyLooks(use) && use.kind != Kind::Release;
     };
     if (variable.repeated || llvm::any_of(outside, writesBefore)) return;
@@ -149,18 +150,18 @@ private:
   const Timeline &timeline;
   const Tree &tree;
   bool contents;
-  std::vector<Use> uses, outside;
+  std::vector<VariableUse> uses, outside;
   bool regionMayWrite = false;
 
   /// Whether code that the region does not show can reach the memory while the region runs.
-  bool letsEscape(const Use &use) const {
+  bool letsEscape(const VariableUse &use) const {
     if (!timeline.mayPrecede(use.reference)) return false;
     // A lambda can be called at any time, which is harmless only while nobody writes.
     if (tree.isInLambda(use.reference) && isCapturedByReference(use)) return regionMayWrite || !onlyLooks(use);
     return use.kind == Kind::Escape;
   }
 
-  bool isCapturedByReference(const Use &use) const {
+  bool isCapturedByReference(const VariableUse &use) const {
     const LambdaExpr *outermost = nullptr;
     for (const Stmt *ancestor : tree.ancestors(use.reference))
       if (const auto *lambda = dyn_cast<LambdaExpr>(ancestor)) outermost = lambda;
@@ -170,7 +171,7 @@ private:
     });
   }
 
-  bool readsAfter(const Use &use) const {
+  bool readsAfter(const VariableUse &use) const {
     if (!isKind(use, {Kind::Read, Kind::Update, Kind::Escape})) return false;
     if (tree.isInLambda(use.reference)) return true;
     const bool isScalar = !contents && timeline.variable.getType()->isScalarType();
@@ -193,7 +194,7 @@ std::vector<const VarDecl *> describeLifetime(const RegionSyntax &syntax, const 
       llvm::any_of(tree.nodes, llvm::IsaPred<BlockExpr>))
     return {};
   const Timeline timeline(tree, syntax, declaration);
-  const Analysis analysis(timeline, contents);
+  const LifetimeAnalysis analysis(timeline, contents);
   analysis.describe(variable);
   return analysis.views;
 }

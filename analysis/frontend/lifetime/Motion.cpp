@@ -25,10 +25,10 @@ class Conflicts {
 public:
   Conflicts(const Tree &tree, const Footprint &crossed) : tree(tree), crossed(crossed) {}
 
-  bool mayChange(const Touch &read) {
+  bool mayChange(const MemoryUse &read) {
     if (read.variable && read.variable->getType().isConstant(tree.context)) return false;
     if (crossed.opaque && isShared(read)) return true;
-    return llvm::any_of(crossed.writes, [&](const Touch &write) {
+    return llvm::any_of(crossed.writes, [&](const MemoryUse &write) {
       if (read.variable && write.variable) return read.variable == write.variable;
       return mayAlias(tree.context, read.type, write.type) && isShared(read) && isShared(write);
     });
@@ -40,7 +40,7 @@ private:
   std::map<const VarDecl *, bool> escaped;
 
   /// Whether a pointer or a reference may reach it.
-  bool isShared(const Touch &touch) {
+  bool isShared(const MemoryUse &touch) {
     const VarDecl *variable = touch.variable;
     if (!variable) return true;
     if (!tree.owns(*variable)) return !variable->hasLocalStorage() || !crossed.declared.contains(variable);
@@ -53,9 +53,9 @@ private:
 } // namespace
 
 bool escapes(const Tree &tree, const VarDecl &variable) {
-  return llvm::any_of(usesOf(tree, variable, isStandard(variable.getType(), "vector")), [&](const Use &use) {
-    const bool changes = use.kind == Use::Kind::Write || use.kind == Use::Kind::Update;
-    return use.kind == Use::Kind::Escape || (changes && tree.isInLambda(use.operation));
+  return llvm::any_of(usesOf(tree, variable, isStandard(variable.getType(), "vector")), [&](const VariableUse &use) {
+    const bool changes = use.kind == VariableUse::Kind::Write || use.kind == VariableUse::Kind::Update;
+    return use.kind == VariableUse::Kind::Escape || (changes && tree.isInLambda(use.operation));
   });
 }
 
@@ -65,7 +65,7 @@ bool meansTheSameAcross(const Tree &tree, const Stmt *moved, const Footprint &cr
     own.addValue(value);
   else
     own.add(moved);
-  const auto isOwn = [&](const Touch &touch) {
+  const auto isOwn = [&](const MemoryUse &touch) {
     return touch.variable && touch.variable->hasLocalStorage() && own.declared.contains(touch.variable);
   };
   if (own.opaque || own.leaves || !llvm::all_of(own.writes, isOwn)) return false;
@@ -73,7 +73,7 @@ bool meansTheSameAcross(const Tree &tree, const Stmt *moved, const Footprint &cr
     return false;
   if (crossed.opaque && own.usesContainer) return false;
   Conflicts conflicts(tree, crossed);
-  return llvm::none_of(own.reads, [&](const Touch &read) { return !isOwn(read) && conflicts.mayChange(read); });
+  return llvm::none_of(own.reads, [&](const MemoryUse &read) { return !isOwn(read) && conflicts.mayChange(read); });
 }
 
 } // namespace loopweave::sites

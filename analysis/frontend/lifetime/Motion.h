@@ -1,8 +1,8 @@
 // Whether code can move past other code.
 #pragma once
 
-#include "analysis/frontend/site/Footprint.h"
-#include "analysis/frontend/site/Tree.h"
+#include "analysis/frontend/syntax/Footprint.h"
+#include "analysis/frontend/syntax/Tree.h"
 
 namespace loopweave::sites {
 

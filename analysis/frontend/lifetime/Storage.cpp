@@ -1,6 +1,6 @@
 #include "analysis/frontend/lifetime/Storage.h"
 
-#include "analysis/frontend/site/Footprint.h"
+#include "analysis/frontend/syntax/Footprint.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
@@ -42,7 +42,7 @@ bool isPlainValue(const Stmt *value) {
                     !(binary && binary->isAssignmentOp()) && llvm::all_of(value->children(), isPlainValue));
 }
 
-std::optional<Storage> vectorStorage(QualType type, const Expr *initializer) {
+std::optional<FreshMemory> vectorStorage(QualType type, const Expr *initializer) {
   const QualType element = templateArgument(type, 0);
   const auto *construction = initializer ? dyn_cast<CXXConstructExpr>(skipCopies(initializer)) : nullptr;
   // A vector that is moved from another keeps that one's buffer, and the pointers into it.
@@ -56,36 +56,36 @@ std::optional<Storage> vectorStorage(QualType type, const Expr *initializer) {
     // The rows of a vector of vectors.
     const bool hasPattern = arguments.size() == 2 && arguments[0]->getType()->isIntegerType();
     const auto rows = hasPattern ? vectorStorage(element, arguments[1]) : std::nullopt;
-    return rows ? rows : Storage{Start::Unknown, nullptr, element};
+    return rows ? rows : FreshMemory{Start::Unknown, nullptr, element};
   }
   if (arguments.empty() || arguments.size() > 2 || !arguments[0]->getType()->isIntegerType())
-    return Storage{Start::Unknown, nullptr, element};
-  if (arguments.size() == 1) return Storage{Start::Value, nullptr, element};
-  if (isStandard(arguments[1]->getType(), "allocator")) return Storage{Start::Unknown, nullptr, element};
-  return Storage{Start::Value, arguments[1], element};
+    return FreshMemory{Start::Unknown, nullptr, element};
+  if (arguments.size() == 1) return FreshMemory{Start::Value, nullptr, element};
+  if (isStandard(arguments[1]->getType(), "allocator")) return FreshMemory{Start::Unknown, nullptr, element};
+  return FreshMemory{Start::Value, arguments[1], element};
 }
 
-std::optional<Storage> uniqueStorage(const ASTContext &context, QualType type, const Expr *initializer) {
+std::optional<FreshMemory> uniqueStorage(const ASTContext &context, QualType type, const Expr *initializer) {
   const QualType owned = templateArgument(type, 0);
   if (!initializer || !owned->isArrayType() || !isStandard(templateArgument(type, 1), "default_delete")) return {};
   const QualType element = context.getBaseElementType(owned);
   initializer = skipCopies(initializer);
   const std::string maker = libraryName(initializer);
-  if (maker == "make_unique") return Storage{Start::Value, nullptr, element};
-  if (maker == "make_unique_for_overwrite") return Storage{Start::Indeterminate, nullptr, element};
+  if (maker == "make_unique") return FreshMemory{Start::Value, nullptr, element};
+  if (maker == "make_unique_for_overwrite") return FreshMemory{Start::Indeterminate, nullptr, element};
   const auto *construction = dyn_cast<CXXConstructExpr>(initializer);
   if (!construction || construction->getNumArgs() != 1) return {};
   return heapStorageOf(construction->getArg(0), context.getPointerType(element));
 }
 
-std::optional<Storage> contentsOf(const VarDecl &variable) {
+std::optional<FreshMemory> contentsOf(const VarDecl &variable) {
   const QualType type = variable.getType();
   const Expr *initializer = variable.getInit();
   if (isStandard(type, "vector")) return vectorStorage(type, initializer);
   if (isStandard(type, "unique_ptr")) return uniqueStorage(variable.getASTContext(), type, initializer);
   if (type->isPointerType()) return initializer ? heapStorageOf(initializer, type) : std::nullopt;
-  if (isStandard(type, "array")) return Storage{startOfArray(initializer), nullptr, templateArgument(type, 0)};
-  if (type->isArrayType()) return Storage{startOfArray(initializer), nullptr, type};
+  if (isStandard(type, "array")) return FreshMemory{startOfArray(initializer), nullptr, templateArgument(type, 0)};
+  if (type->isArrayType()) return FreshMemory{startOfArray(initializer), nullptr, type};
   return {};
 }
 
@@ -102,7 +102,7 @@ QualType innermost(QualType type, bool inRows) {
   }
 }
 
-std::optional<Storage> ofInertElements(std::optional<Storage> storage, bool inRows = false) {
+std::optional<FreshMemory> ofInertElements(std::optional<FreshMemory> storage, bool inRows = false) {
   if (storage) storage->element = innermost(storage->element, inRows);
   return storage && isInert(storage->element) ? storage : std::nullopt;
 }
@@ -140,33 +140,33 @@ const Expr *skipCopies(const Expr *initializer) {
   }
 }
 
-std::optional<Storage> heapStorageOf(const Expr *allocation, QualType pointer) {
+std::optional<FreshMemory> heapStorageOf(const Expr *allocation, QualType pointer) {
   allocation = allocation->IgnoreParenCasts();
   const QualType element = pointer->getPointeeType();
   if (const auto *array = dyn_cast<CXXNewExpr>(allocation)) {
     const FunctionDecl *allocator = array->getOperatorNew();
     if (!array->isArray() || !allocator || !allocator->isReplaceableGlobalAllocationFunction()) return {};
-    return ofInertElements(Storage{startOfArray(array->getInitializer()), nullptr, element});
+    return ofInertElements(FreshMemory{startOfArray(array->getInitializer()), nullptr, element});
   }
   const std::string name = libraryName(allocation);
-  if (name == "calloc") return ofInertElements(Storage{Start::Value, nullptr, element});
+  if (name == "calloc") return ofInertElements(FreshMemory{Start::Value, nullptr, element});
   if (name == "malloc" || name == "aligned_alloc")
-    return ofInertElements(Storage{Start::Indeterminate, nullptr, element});
+    return ofInertElements(FreshMemory{Start::Indeterminate, nullptr, element});
   return {};
 }
 
-std::optional<Storage> storageOf(const VarDecl &variable, bool contents) {
+std::optional<FreshMemory> storageOf(const VarDecl &variable, bool contents) {
   const QualType type = variable.getType();
   const bool isParameter = isa<ParmVarDecl>(variable); // Its initializer is a default argument.
   if (contents && isParameter)
-    return isStandard(type, "array") ? ofInertElements(Storage{Start::Unknown, nullptr, type}) : std::nullopt;
+    return isStandard(type, "array") ? ofInertElements(FreshMemory{Start::Unknown, nullptr, type}) : std::nullopt;
   if (contents) return ofInertElements(contentsOf(variable), isStandard(type, "vector"));
-  if (isParameter) return ofInertElements(Storage{Start::Unknown, nullptr, type});
+  if (isParameter) return ofInertElements(FreshMemory{Start::Unknown, nullptr, type});
   if (!type->isScalarType() || !variable.hasInit())
-    return ofInertElements(Storage{startOfArray(variable.getInit()), nullptr, type});
+    return ofInertElements(FreshMemory{startOfArray(variable.getInit()), nullptr, type});
   const Expr *fill = variable.getInit();
   if (const auto *list = dyn_cast<InitListExpr>(fill)) fill = list->getNumInits() == 1 ? list->getInit(0) : nullptr;
-  return ofInertElements(Storage{Start::Value, fill, type});
+  return ofInertElements(FreshMemory{Start::Value, fill, type});
 }
 
 } // namespace loopweave::sites

@@ -8,17 +8,17 @@
 namespace loopweave::sites {
 
 /// Memory that no other name reaches when it is made.
-struct Storage {
+struct FreshMemory {
   Variable::Start start = Variable::Start::Unknown;
   const clang::Expr *fill = nullptr; ///< For `Start::Value`; null for zero.
   clang::QualType element = {};
 };
 
 /// What the declaration of a local variable makes: the variable itself or, if `contents`, the array that it is or owns.
-std::optional<Storage> storageOf(const clang::VarDecl &variable, bool contents);
+std::optional<FreshMemory> storageOf(const clang::VarDecl &variable, bool contents);
 
 /// What `new T[n]`, `malloc` or `calloc` makes.
-std::optional<Storage> heapStorageOf(const clang::Expr *allocation, clang::QualType pointer);
+std::optional<FreshMemory> heapStorageOf(const clang::Expr *allocation, clang::QualType pointer);
 
 /// Whether making and destroying one cannot be observed, so that it can tell nobody its address.
 bool isInert(clang::QualType type);

@@ -118,9 +118,9 @@ bool Timeline::hasUnseenMention() const {
   const ASTContext &context = tree.context;
   const SourceManager &sources = context.getSourceManager();
   const Stmt *scope = declaration ? tree.parent(declaration) : tree.function.getBody();
-  const std::optional<Span> text = statementSpan(context, scope);
-  const std::optional<Span> first = statementSpan(context, region.statements.front());
-  const std::optional<Span> last = statementSpan(context, region.statements.back());
+  const std::optional<SourceSpan> text = statementSpan(context, scope);
+  const std::optional<SourceSpan> first = statementSpan(context, region.statements.front());
+  const std::optional<SourceSpan> last = statementSpan(context, region.statements.back());
   if (!text || !first || !last) return true;
 
   std::set<SourceLocation> seen;
@@ -136,7 +136,7 @@ bool Timeline::hasUnseenMention() const {
   const SourceLocation declared = sources.getFileLoc(variable.getLocation());
   return llvm::any_of(RawScan(context, *text).words, [&](const RawWord &word) {
     return word.text == variable.getName() && declared < word.location &&
-           !Span{first->begin, last->end}.contains(word.location) && !seen.contains(word.location);
+           !SourceSpan{first->begin, last->end}.contains(word.location) && !seen.contains(word.location);
   });
 }
 

@@ -1,10 +1,10 @@
 // When the code of a function can run, seen from one region and during the life of one variable.
 #pragma once
 
-#include "analysis/frontend/RegionSyntax.h"
-#include "analysis/frontend/site/Footprint.h"
-#include "analysis/frontend/site/SourceText.h"
-#include "analysis/frontend/site/Tree.h"
+#include "analysis/frontend/syntax/Footprint.h"
+#include "analysis/frontend/syntax/RegionSyntax.h"
+#include "analysis/frontend/syntax/SourceText.h"
+#include "analysis/frontend/syntax/Tree.h"
 
 namespace loopweave::sites {
 

@@ -1,6 +1,6 @@
 #include "analysis/frontend/lifetime/Uses.h"
 
-#include "analysis/frontend/site/Footprint.h"
+#include "analysis/frontend/syntax/Footprint.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
@@ -10,7 +10,7 @@ using namespace clang;
 namespace loopweave::sites {
 namespace {
 
-using Kind = Use::Kind;
+using Kind = VariableUse::Kind;
 
 bool isOneOf(const std::string &name, std::initializer_list<StringRef> names) {
   return llvm::is_contained(names, name);
@@ -22,7 +22,7 @@ public:
   Follower(const Tree &tree, const DeclRefExpr *reference) : tree(tree), reference(reference) {}
 
   /// `node` is the vector, smart pointer or pointer variable that owns the memory.
-  Use owner(const Stmt *node) const {
+  VariableUse owner(const Stmt *node) const {
     const Stmt *user = userOf(node);
     if (const auto common = whateverItIs(node, user)) return *common;
     if (isCast(user, CK_LValueToRValue)) return pointer(user);
@@ -32,7 +32,7 @@ public:
   }
 
   /// `node` is an lvalue in the memory.
-  Use memory(const Stmt *node) const {
+  VariableUse memory(const Stmt *node) const {
     const Stmt *user = userOf(node);
     if (const auto common = whateverItIs(node, user)) return *common;
     if (isCast(user, CK_LValueToRValue)) return use(Kind::Read, user);
@@ -58,7 +58,7 @@ private:
   const Tree &tree;
   const DeclRefExpr *reference;
 
-  Use use(Kind kind, const Stmt *operation) const { return {kind, reference, operation}; }
+  VariableUse use(Kind kind, const Stmt *operation) const { return {kind, reference, operation}; }
 
   static bool isCast(const Stmt *node, CastKind kind) {
     const auto *cast = dyn_cast_or_null<CastExpr>(node);
@@ -85,7 +85,7 @@ private:
     return isCast(user, CK_ToVoid) || isLoop(user) || isWrapper(user) || isa<IfStmt, SwitchCase, LabelStmt>(user);
   }
 
-  std::optional<Use> whateverItIs(const Stmt *node, const Stmt *user) const {
+  std::optional<VariableUse> whateverItIs(const Stmt *node, const Stmt *user) const {
     if (!user) return use(Kind::Escape, node);
     if (isa<UnaryExprOrTypeTraitExpr>(user) || isCast(user, CK_ToVoid)) return use(Kind::Mention, user);
     // A capture by reference. The uses in the lambda's body tell what it is for, unless it has a name of its own.
@@ -104,20 +104,20 @@ private:
 
   bool reachesOutside(const CXXForRangeStmt &loop) const {
     const VarDecl &element = *loop.getLoopVariable();
-    const auto escapes = [](const Use &each) { return each.kind == Kind::Escape; };
+    const auto escapes = [](const VariableUse &each) { return each.kind == Kind::Escape; };
     return !element.getType().getNonReferenceType()->isArithmeticType() ||
            (element.getType()->isReferenceType() && llvm::any_of(usesOf(tree, element, false), escapes));
   }
 
   /// In C++ an assignment is itself an lvalue.
-  Use change(Kind kind, const Stmt *operation) const {
+  VariableUse change(Kind kind, const Stmt *operation) const {
     if (isDiscarded(operation)) return use(kind, operation);
     const bool escapes = cast<Expr>(operation)->isGLValue() && memory(operation).kind == Kind::Escape;
     return use(escapes ? Kind::Escape : Kind::Update, operation);
   }
 
   /// `node` is an object of a class.
-  Use method(const Stmt *node, const Stmt *user) const {
+  VariableUse method(const Stmt *node, const Stmt *user) const {
     const QualType type = cast<Expr>(node)->getType();
     const Stmt *call = isa<MemberExpr>(user) ? tree.parent(user) : user;
     const std::string name = libraryName(call);
@@ -140,7 +140,7 @@ private:
   }
 
   /// `node` is a pointer or an iterator into the memory.
-  Use pointer(const Stmt *node) const {
+  VariableUse pointer(const Stmt *node) const {
     const Stmt *user = userOf(node);
     if (!user) return use(Kind::Escape, node);
     if (isa<ArraySubscriptExpr>(user)) return memory(user);
@@ -168,11 +168,11 @@ private:
 
 } // namespace
 
-std::vector<Use> usesOf(const Tree &tree, const VarDecl &variable, bool contents) {
+std::vector<VariableUse> usesOf(const Tree &tree, const VarDecl &variable, bool contents) {
   const QualType type = variable.getType();
   const bool isOwner =
       contents && (type->isPointerType() || isStandard(type, "vector") || isStandard(type, "unique_ptr"));
-  std::vector<Use> uses;
+  std::vector<VariableUse> uses;
   for (const Stmt *node : tree.nodes) {
     const auto *reference = dyn_cast<DeclRefExpr>(node);
     if (!reference || reference->getDecl() != &variable) continue;

@@ -1,13 +1,13 @@
 // What each mention of a local variable does with it.
 #pragma once
 
-#include "analysis/frontend/site/Tree.h"
+#include "analysis/frontend/syntax/Tree.h"
 
 #include <clang/AST/Expr.h>
 
 namespace loopweave::sites {
 
-struct Use {
+struct VariableUse {
   enum class Kind : std::uint8_t {
     Mention, ///< Touches no value: `sizeof`, `size()`, a cast to void.
     Test,    ///< Compares the pointer.
@@ -23,6 +23,6 @@ struct Use {
 };
 
 /// In source order. If `contents`, they are uses of the array that the variable is or owns, otherwise of its own value.
-std::vector<Use> usesOf(const Tree &tree, const clang::VarDecl &variable, bool contents);
+std::vector<VariableUse> usesOf(const Tree &tree, const clang::VarDecl &variable, bool contents);
 
 } // namespace loopweave::sites

@@ -1,7 +1,7 @@
 #include "analysis/frontend/output/BuildChecks.h"
 
-#include "analysis/frontend/site/SourceText.h"
-#include "analysis/frontend/site/Tree.h"
+#include "analysis/frontend/syntax/SourceText.h"
+#include "analysis/frontend/syntax/Tree.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
@@ -17,25 +17,25 @@ using namespace clang;
 namespace loopweave::output {
 namespace {
 
-using sites::Span;
+using sites::SourceSpan;
 
 /// From an `#if` to its `#endif`.
-struct Conditional {
-  Span span;
+struct ConditionalBlock {
+  SourceSpan span;
   std::vector<StringRef> tested = {}; ///< The words of its conditions.
 };
 
 /// Those of a file that decide more than pragmas, include guards aside.
-std::vector<Conditional> conditionalsOf(const ASTContext &context, FileID file) {
+std::vector<ConditionalBlock> conditionalsOf(const ASTContext &context, FileID file) {
   const SourceManager &sources = context.getSourceManager();
   const sites::RawScan scan(context, {sources.getLocForStartOfFile(file), sources.getLocForEndOfFile(file)});
   struct Open {
-    Conditional conditional;
+    ConditionalBlock conditional;
     std::size_t tokensBefore;
     bool defines = false, isGuard = false;
   };
   std::vector<Open> open;
-  std::vector<Conditional> all;
+  std::vector<ConditionalBlock> all;
   for (const sites::PreprocessorLine &line : scan.lines) {
     if (line.opensConditional()) open.push_back({{line.span}, line.tokensBefore});
     if (open.empty()) continue;
@@ -60,27 +60,28 @@ std::vector<Conditional> conditionalsOf(const ASTContext &context, FileID file) 
 /// Collects what the preprocessor decides about some stretches of text.
 class MacroChecks {
 public:
-  MacroChecks(Sema &sema, Span region, std::set<std::string> &checks)
+  MacroChecks(Sema &sema, SourceSpan region, std::set<std::string> &checks)
       : context(sema.getASTContext()), sources(sema.getSourceManager()), preprocessor(sema.getPreprocessor()),
         region(region), checks(checks) {}
 
   /// The macros that the text uses, and the conditionals in it and around it.
   void addText(SourceRange range) {
-    const std::optional<Span> text = range.isValid() ? sites::tokenSpan(context, range) : std::nullopt;
+    const std::optional<SourceSpan> text = range.isValid() ? sites::tokenSpan(context, range) : std::nullopt;
     if (!text) return;
     for (const sites::RawWord &word : sites::RawScan(context, *text).words) addUse(word.text, word.location);
     addConditionals(*text);
   }
 
   /// Returns whether there are any.
-  bool addConditionals(Span text, const std::vector<Span> &skipped = {}) {
+  bool addConditionals(SourceSpan text, const std::vector<SourceSpan> &skipped = {}) {
     const FileID file = sources.getFileID(text.begin);
     if (!conditionals.contains(file)) conditionals[file] = conditionalsOf(context, file);
     bool found = false;
-    for (const Conditional &each : conditionals[file]) {
+    for (const ConditionalBlock &each : conditionals[file]) {
       // The region goes with those around it, and the guard tests those in it.
       if (!(each.span.begin < text.end && text.begin < each.span.end) || each.span.contains(region) ||
-          region.contains(each.span) || llvm::any_of(skipped, [&](const Span &one) { return one.contains(each.span); }))
+          region.contains(each.span) ||
+          llvm::any_of(skipped, [&](const SourceSpan &one) { return one.contains(each.span); }))
         continue;
       found = true;
       for (const StringRef name : each.tested) addState(name);
@@ -166,16 +167,17 @@ private:
   const ASTContext &context;
   const SourceManager &sources;
   Preprocessor &preprocessor;
-  const Span region;
+  const SourceSpan region;
   std::set<std::string> &checks;
   std::set<const MacroInfo *> visited;
-  std::map<FileID, std::vector<Conditional>> conditionals;
+  std::map<FileID, std::vector<ConditionalBlock>> conditionals;
 };
 
 /// Visits the declarations that some code depends on.
 class Dependencies : public ConstDynamicRecursiveASTVisitor {
 public:
-  Dependencies(Sema &sema, const RegionSyntax &syntax, const std::set<const FunctionDecl *> &followed, Span region)
+  Dependencies(Sema &sema, const RegionSyntax &syntax, const std::set<const FunctionDecl *> &followed,
+               SourceSpan region)
       : context(sema.getASTContext()), sources(sema.getSourceManager()), syntax(syntax), followed(followed),
         region(region), macros(sema, region, checks) {}
 
@@ -257,7 +259,7 @@ private:
   }
 
   void addLayout(const RecordDecl &record) {
-    std::vector<Span> methods;
+    std::vector<SourceSpan> methods;
     for (const Decl *member : record.decls()) {
       if (const auto *field = dyn_cast<FieldDecl>(member)) {
         need(field);
@@ -309,7 +311,7 @@ private:
   const SourceManager &sources;
   const RegionSyntax &syntax;
   const std::set<const FunctionDecl *> &followed;
-  const Span region;
+  const SourceSpan region;
   MacroChecks macros;
   llvm::SetVector<const NamedDecl *> needed;
 };
@@ -320,8 +322,8 @@ std::vector<std::string> buildChecksFor(Sema &sema, const RegionSyntax &syntax,
                                         const std::set<const FunctionDecl *> &followed,
                                         const std::vector<QualType> &elements) {
   const ASTContext &context = sema.getASTContext();
-  const Span region = {sites::statementSpan(context, syntax.statements.front()).value().begin,
-                       sites::statementSpan(context, syntax.statements.back()).value().end};
+  const SourceSpan region = {sites::statementSpan(context, syntax.statements.front()).value().begin,
+                             sites::statementSpan(context, syntax.statements.back()).value().end};
   Dependencies dependencies(sema, syntax, followed, region);
   dependencies.run(elements);
   return {dependencies.checks.begin(), dependencies.checks.end()};

@@ -8,7 +8,7 @@
 //   typedef double real; ...
 #pragma once
 
-#include "analysis/frontend/RegionSyntax.h"
+#include "analysis/frontend/syntax/RegionSyntax.h"
 
 #include <clang/AST/Type.h>
 

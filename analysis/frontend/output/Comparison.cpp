@@ -1,7 +1,7 @@
 #include "analysis/frontend/output/Comparison.h"
 
 #include "analysis/frontend/output/Meaning.h"
-#include "analysis/frontend/site/SourceText.h"
+#include "analysis/frontend/syntax/SourceText.h"
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>

@@ -1,7 +1,7 @@
 #include "analysis/frontend/output/Fusion.h"
 
-#include "analysis/frontend/site/SourceText.h"
-#include "analysis/frontend/site/Tree.h"
+#include "analysis/frontend/syntax/SourceText.h"
+#include "analysis/frontend/syntax/Tree.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclTemplate.h>
@@ -16,13 +16,13 @@ using namespace clang;
 namespace loopweave::output {
 namespace {
 
-using sites::Span;
+using sites::SourceSpan;
 
 /// Each term of a sum is one more macro inside another.
 constexpr int LongestSum = 64;
 
 /// The text of an expression, if that is no part of a macro's expansion or of its arguments.
-std::optional<Span> spanOf(const ASTContext &context, const Expr *value) {
+std::optional<SourceSpan> spanOf(const ASTContext &context, const Expr *value) {
   const SourceManager &sources = context.getSourceManager();
   const SourceLocation first = value->getBeginLoc(), last = value->getEndLoc();
   if ((first.isMacroID() && !Lexer::isAtStartOfMacroExpansion(first, sources, context.getLangOpts())) ||
@@ -75,12 +75,13 @@ std::optional<Fusion> formOf(const ASTContext &context, const BinaryOperator &su
       first ? Fusion{{first->getLHS(), first->getRHS(), right}, {"LOOPWEAVE_MUL_ADD(", ", ", ", " + sign + ", ", ")"}}
             : Fusion{{left, second->getLHS(), second->getRHS()},
                      {updates ? "LOOPWEAVE_ADD_TO(" : "LOOPWEAVE_ADD_MUL(", ", " + sign + ", ", ", ", ")"}};
-  const std::optional<Span> whole = spanOf(context, &sum);
+  const std::optional<SourceSpan> whole = spanOf(context, &sum);
   if (!whole || sites::textOf(context, *whole).contains('#')) return std::nullopt;
   SourceLocation from = whole->begin;
   for (std::size_t index = 0; index <= fusion.operands.size(); index++) {
     const bool isLast = index == fusion.operands.size();
-    const std::optional<Span> operand = isLast ? Span{whole->end, whole->end} : spanOf(context, fusion.operands[index]);
+    const std::optional<SourceSpan> operand =
+        isLast ? SourceSpan{whole->end, whole->end} : spanOf(context, fusion.operands[index]);
     if (!operand || operand->begin < from) return std::nullopt;
     if (!isLast && !fusion.operands[index]->IgnoreUnlessSpelledInSource()->getType()->isRealType()) return std::nullopt;
     // The lines after it keep their numbers.
@@ -181,18 +182,18 @@ std::optional<Fusion> Fusions::at(const Stmt *node, FileID file) {
 
 std::vector<Edit> Fusions::editsIn(const std::vector<const Stmt *> &code, FileID file) {
   std::set<SourceLocation> done;
-  std::map<SourceLocation, std::pair<std::string, Span>> gaps;
+  std::map<SourceLocation, std::pair<std::string, SourceSpan>> gaps;
   std::map<SourceLocation, std::string> insertions;
   const std::function<void(const Stmt *)> add = [&](const Stmt *node) {
     const std::optional<Fusion> fusion = at(node, file);
     if (fusion && done.insert(cast<Expr>(node)->getExprLoc()).second) {
-      const Span whole = spanOf(context, cast<Expr>(node)).value();
+      const SourceSpan whole = spanOf(context, cast<Expr>(node)).value();
       SourceLocation from = whole.begin;
       for (const auto &[index, text] : llvm::enumerate(fusion->texts)) {
-        const Span next = index < fusion->operands.size() ? spanOf(context, fusion->operands[index]).value()
-                                                          : Span{whole.end, whole.end};
+        const SourceSpan next = index < fusion->operands.size() ? spanOf(context, fusion->operands[index]).value()
+                                                                : SourceSpan{whole.end, whole.end};
         // Outer macros open first, and closing parentheses are all alike.
-        Span &replaced = gaps.try_emplace(from, "", Span{from, from}).first->second.second;
+        SourceSpan &replaced = gaps.try_emplace(from, "", SourceSpan{from, from}).first->second.second;
         if (next.begin == from)
           insertions[from] += text;
         else

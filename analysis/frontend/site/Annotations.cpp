@@ -58,7 +58,7 @@ void warnOfMissingWeave(Preprocessor &preprocessor, const Token &directive) {
 }
 
 /// The attribute is ours, so `-pedantic` must not blame the user for it in C before C23.
-void silenceAttributeWarnings(Preprocessor &preprocessor, Span line) {
+void silenceAttributeWarnings(Preprocessor &preprocessor, SourceSpan line) {
   DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
   diagnostics.pushMappings(line.begin);
   for (const StringRef group : {"c23-extensions", "pre-c23-compat", "c++98-compat"})
@@ -145,7 +145,7 @@ Annotations::Annotations(Preprocessor &preprocessor)
   refuseMisspelledPragmas(preprocessor, sawPragma);
 }
 
-Span Annotations::spanOf(const PragmaLine &line) const {
+SourceSpan Annotations::spanOf(const PragmaLine &line) const {
   const SourceManager &sources = preprocessor.getSourceManager();
   if (line.range.getEnd().isFileID()) return {line.range.getBegin(), line.range.getEnd()};
   const CharSourceRange written =
@@ -197,7 +197,7 @@ bool Annotations::readLine(PragmaIntroducer introducer, const Token &first) {
 
 /// Reads on to the statement, past any more pragmas, and puts the attributes right before it.
 void Annotations::attachLinesFrom(std::size_t first) {
-  const Span span = spanOf(lines[first]);
+  const SourceSpan span = spanOf(lines[first]);
   std::vector<Token> foreign;
   Token next;
   next.startToken();

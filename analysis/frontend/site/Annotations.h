@@ -8,8 +8,8 @@
 // an operand pass for a constant whatever it is.
 #pragma once
 
-#include "analysis/frontend/RegionSyntax.h"
-#include "analysis/frontend/site/SourceText.h"
+#include "analysis/frontend/syntax/RegionSyntax.h"
+#include "analysis/frontend/syntax/SourceText.h"
 #include "analysis/pragma/Parse.h"
 
 #include <clang/Lex/Token.h>
@@ -43,7 +43,7 @@ public:
       std::make_shared<std::vector<clang::SourceLocation>>();
 
   /// The text of a line, or of the macro that made it.
-  Span spanOf(const PragmaLine &line) const;
+  SourceSpan spanOf(const PragmaLine &line) const;
 
   /// Whether the preprocessor was skipping a branch of an `#if` when it got here.
   bool wasSkipping(clang::SourceLocation location) const;

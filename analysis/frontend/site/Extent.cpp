@@ -1,6 +1,7 @@
 #include "analysis/frontend/site/Extent.h"
 
-#include "analysis/frontend/site/Footprint.h"
+#include "analysis/frontend/syntax/Footprint.h"
+#include "analysis/model/Vocabulary.h"
 
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/StmtOpenMP.h>
@@ -89,7 +90,7 @@ Wishes wishesOf(const std::vector<const Directive *> &directives, const Sibling 
   Wishes wishes;
   for (const Directive *directive : directives) {
     const std::string &name = directive->name;
-    if (llvm::is_contained({"assume", "stage", "scratch", "reassociate", "resident", "stream"}, name)) continue;
+    if (onlyDeclares(name) || name == "stream") continue;
     if (directive->arguments.empty() && name == "compute_at") wishes.pulls = true;
     if (directive->arguments.empty() && name == "inline") wishes.inlined.emplace_back();
     for (const Argument &argument : ArrayRef(directive->arguments).drop_front(name == "cache" ? 1 : 0)) {
@@ -190,16 +191,16 @@ bool standsAlone(const Tree &tree, const Stmt *node) {
 
 } // namespace
 
-Span requireSpan(const ASTContext &context, const Stmt *statement) {
-  if (const std::optional<Span> span = statementSpan(context, statement)) return *span;
+SourceSpan requireSpan(const ASTContext &context, const Stmt *statement) {
+  if (const std::optional<SourceSpan> span = statementSpan(context, statement)) return *span;
   throw Refusal(locate(context.getSourceManager(), statement->getBeginLoc()),
                 "the end of this statement is in another file or comes from a macro, so its text cannot be rewritten; "
                 "put braces around the loop's body");
 }
 
-Span extentOf(const Annotations &annotations, const Tree &tree, const Stmt *annotated) {
+SourceSpan extentOf(const Annotations &annotations, const Tree &tree, const Stmt *annotated) {
   const Stmt *whole = withItsDirectives(tree, annotated);
-  Span extent = requireSpan(tree.context, whole);
+  SourceSpan extent = requireSpan(tree.context, whole);
   if (tree.function.isDependentContext()) return extent;
 
   const Sibling own(annotations, tree, whole);
@@ -222,7 +223,7 @@ Span extentOf(const Annotations &annotations, const Tree &tree, const Stmt *anno
   return extent;
 }
 
-std::vector<const Stmt *> statementsIn(const Tree &tree, Span span) {
+std::vector<const Stmt *> statementsIn(const Tree &tree, SourceSpan span) {
   std::vector<const Stmt *> statements;
   for (std::size_t index = 0; index < tree.nodes.size();) {
     const Stmt *node = tree.nodes[index];

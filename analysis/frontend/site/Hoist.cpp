@@ -10,7 +10,7 @@ using namespace clang;
 namespace loopweave::sites {
 namespace {
 
-bool hasWord(const ASTContext &context, Span span, const NamedDecl &declared) {
+bool hasWord(const ASTContext &context, SourceSpan span, const NamedDecl &declared) {
   const std::string name = declared.getNameAsString();
   return llvm::any_of(RawScan(context, span).words, [&](const RawWord &word) { return word.text == name; });
 }
@@ -26,7 +26,7 @@ std::vector<const NamedDecl *> namesOf(const DeclStmt &statement) {
 }
 
 /// Whether the declaration, put first, would take over a name that the text before it uses.
-bool hidesEarlierName(const Tree &tree, const DeclStmt &statement, Span before, const Footprint &earlier) {
+bool hidesEarlierName(const Tree &tree, const DeclStmt &statement, SourceSpan before, const Footprint &earlier) {
   return llvm::any_of(namesOf(statement), [&](const NamedDecl *declared) {
     if (isa<UsingDirectiveDecl>(declared)) return true;
     if (!isa<ValueDecl>(declared)) return hasWord(tree.context, before, *declared);
@@ -36,17 +36,17 @@ bool hidesEarlierName(const Tree &tree, const DeclStmt &statement, Span before, 
   });
 }
 
-bool isUnderConditional(const ASTContext &context, Span before) {
+bool isUnderConditional(const ASTContext &context, SourceSpan before) {
   int depth = 0;
   for (const PreprocessorLine &line : RawScan(context, before).lines)
     depth += int(line.opensConditional()) - int(line.closesConditional());
   return depth != 0;
 }
 
-void checkUnusedAfter(const Tree &tree, Span region, const DeclStmt &statement, const Stmt *last) {
+void checkUnusedAfter(const Tree &tree, SourceSpan region, const DeclStmt &statement, const Stmt *last) {
   const SourceManager &sources = tree.context.getSourceManager();
   const Stmt *block = tree.parent(&statement);
-  const Span after{region.end, sources.getExpansionLoc(block->getEndLoc())};
+  const SourceSpan after{region.end, sources.getExpansionLoc(block->getEndLoc())};
   for (const NamedDecl *declared : namesOf(statement)) {
     const auto *variable = dyn_cast<VarDecl>(declared);
     const auto mentions = [&](const Stmt *node) {
@@ -69,14 +69,14 @@ void checkUnusedAfter(const Tree &tree, Span region, const DeclStmt &statement, 
 
 } // namespace
 
-std::vector<Span> hoistDeclarations(const Tree &tree, Span region, std::vector<const Stmt *> &statements) {
-  std::vector<Span> hoisted;
+std::vector<SourceSpan> hoistDeclarations(const Tree &tree, SourceSpan region, std::vector<const Stmt *> &statements) {
+  std::vector<SourceSpan> hoisted;
   std::vector<const Stmt *> kept;
   std::vector<const NamedDecl *> keptNames;
   Footprint earlier;
   for (const Stmt *statement : statements) {
     if (const auto *declaration = dyn_cast<DeclStmt>(statement)) {
-      const std::optional<Span> span = statementSpan(tree.context, statement);
+      const std::optional<SourceSpan> span = statementSpan(tree.context, statement);
       const auto isNeeded = [&](const NamedDecl *declared) { return hasWord(tree.context, *span, *declared); };
       if (span && !earlier.leaves && meansTheSameAcross(tree, statement, earlier) &&
           !hidesEarlierName(tree, *declaration, {region.begin, span->begin}, earlier) &&
@@ -94,8 +94,8 @@ std::vector<Span> hoistDeclarations(const Tree &tree, Span region, std::vector<c
   return hoisted;
 }
 
-std::vector<Span> deferReleases(const Tree &tree, Span region, std::vector<const Stmt *> &statements) {
-  std::vector<Span> deferred;
+std::vector<SourceSpan> deferReleases(const Tree &tree, SourceSpan region, std::vector<const Stmt *> &statements) {
+  std::vector<SourceSpan> deferred;
   Footprint later;
   for (std::size_t index = statements.size(); index-- > 1;) {
     const Stmt *statement = statements[index];
@@ -105,7 +105,7 @@ std::vector<Span> deferReleases(const Tree &tree, Span region, std::vector<const
                                                                                      : nullptr;
     const auto *name = operand ? dyn_cast<DeclRefExpr>(operand->IgnoreParenCasts()) : nullptr;
     const auto *pointer = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-    const std::optional<Span> span = statementSpan(tree.context, statement);
+    const std::optional<SourceSpan> span = statementSpan(tree.context, statement);
     if (pointer && span && tree.owns(*pointer) && !llvm::is_contained(statements, tree.declarationOf(pointer)) &&
         !later.leaves && !later.opaque && !later.referenced.contains(pointer) && !escapes(tree, *pointer) &&
         !isUnderConditional(tree.context, {region.begin, span->begin})) {

@@ -1,7 +1,7 @@
 #include "analysis/frontend/site/Search.h"
 
 #include "analysis/frontend/site/Annotations.h"
-#include "analysis/frontend/site/Tree.h"
+#include "analysis/frontend/syntax/Tree.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <clang/ASTMatchers/ASTMatchers.h>

@@ -1,6 +1,6 @@
 #include "analysis/frontend/site/Selector.h"
 
-#include "analysis/frontend/site/SourceText.h"
+#include "analysis/frontend/syntax/SourceText.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/DeclTemplate.h>

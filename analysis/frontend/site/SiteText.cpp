@@ -1,5 +1,6 @@
 #include "analysis/frontend/site/SiteText.h"
 
+#include "analysis/model/Vocabulary.h"
 #include "analysis/pragma/Spelling.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -104,7 +105,7 @@ std::string pragmasLeftOut(const Annotations &annotations, const ASTContext &con
 }
 
 /// The text of `span` with the edits made that start in it.
-std::string edited(const ASTContext &context, Span span, const std::vector<Edit> &edits) {
+std::string edited(const ASTContext &context, SourceSpan span, const std::vector<Edit> &edits) {
   std::string text = textOf(context, span).str();
   const unsigned begin = context.getSourceManager().getFileOffset(span.begin), end = begin + text.size();
   for (const Edit &edit : llvm::reverse(edits))
@@ -114,11 +115,12 @@ std::string edited(const ASTContext &context, Span span, const std::vector<Edit>
 }
 
 /// The text of `span` with only the line ends of `holes` left.
-std::string blanked(const ASTContext &context, Span span, std::vector<Span> holes, const std::vector<Edit> &edits) {
-  std::ranges::sort(holes, std::less{}, &Span::begin);
+std::string blanked(const ASTContext &context, SourceSpan span, std::vector<SourceSpan> holes,
+                    const std::vector<Edit> &edits) {
+  std::ranges::sort(holes, std::less{}, &SourceSpan::begin);
   std::string text;
   SourceLocation from = span.begin;
-  for (const Span &hole : holes) {
+  for (const SourceSpan &hole : holes) {
     if (hole.end <= from) continue;
     const SourceLocation begin = std::max(from, hole.begin);
     text += edited(context, {from, begin}, edits);
@@ -132,10 +134,10 @@ std::string blanked(const ASTContext &context, Span span, std::vector<Span> hole
 }
 
 /// Removing the macro that made a pragma must remove nothing else.
-void checkMacroPragmas(const Annotations &annotations, const Tree &tree, Span span) {
+void checkMacroPragmas(const Annotations &annotations, const Tree &tree, SourceSpan span) {
   const SourceManager &sources = tree.context.getSourceManager();
   for (const PragmaLine &line : annotations.lines) {
-    const Span written = annotations.spanOf(line);
+    const SourceSpan written = annotations.spanOf(line);
     if (line.range.getBegin().isFileID() || !span.contains(written.begin)) continue;
     for (const Stmt *node : tree.nodes) {
       if (isa<CapturedStmt>(node) || !annotationsOn(node).empty()) continue;
@@ -168,14 +170,13 @@ void checkEntries(const Tree &tree, const std::vector<const Stmt *> &statements)
   }
 }
 
-void checkConstexpr(const Annotations &annotations, const Tree &tree, Span span) {
+void checkConstexpr(const Annotations &annotations, const Tree &tree, SourceSpan span) {
   // A lambda stops being constexpr by itself.
   if (!tree.function.isConstexpr() || isLambdaCallOperator(&tree.function)) return;
   for (const PragmaLine &line : annotations.lines) {
     if (!span.contains(tree.context.getSourceManager().getExpansionLoc(line.range.getBegin()))) continue;
     for (const Directive &directive : line.parsed.directives)
-      if (llvm::is_contained({"parallel", "vectorize", "wavefront", "auto"}, directive.name) ||
-          directive.name.starts_with("gpu"))
+      if (needsOf(directive.name) != Needs::Nothing)
         throw Refusal(directive.location,
                       directive.spelling() + " needs OpenMP, which cannot stand in a constexpr function");
   }
@@ -183,8 +184,8 @@ void checkConstexpr(const Annotations &annotations, const Tree &tree, Span span)
 
 } // namespace
 
-Span withLeadingLines(const Tree &tree, Span extent) {
-  const std::optional<Span> body = tokenSpan(tree.context, tree.function.getBody()->getSourceRange());
+SourceSpan withLeadingLines(const Tree &tree, SourceSpan extent) {
+  const std::optional<SourceSpan> body = tokenSpan(tree.context, tree.function.getBody()->getSourceRange());
   if (!body || !body->contains(extent)) return extent;
   const RawScan before(tree.context, {body->begin, extent.begin});
   int open = openedEarlier(RawScan(tree.context, extent).lines);
@@ -202,7 +203,7 @@ Span withLeadingLines(const Tree &tree, Span extent) {
   return extent;
 }
 
-void checkReplaceable(const Annotations &annotations, const Tree &tree, Span span,
+void checkReplaceable(const Annotations &annotations, const Tree &tree, SourceSpan span,
                       const std::vector<const Stmt *> &statements) {
   const SourceManager &sources = tree.context.getSourceManager();
   checkMacroPragmas(annotations, tree, span);
@@ -222,11 +223,12 @@ void checkReplaceable(const Annotations &annotations, const Tree &tree, Span spa
   }
 }
 
-Site describeText(const Annotations &annotations, const ASTContext &context, Span span, const Stmt *firstStatement,
-                  const std::vector<Span> &hoisted, const std::vector<Span> &releases, const std::vector<Edit> &edits) {
+Site describeText(const Annotations &annotations, const ASTContext &context, SourceSpan span,
+                  const Stmt *firstStatement, const std::vector<SourceSpan> &hoisted,
+                  const std::vector<SourceSpan> &releases, const std::vector<Edit> &edits) {
   const SourceManager &sources = context.getSourceManager();
   const RawScan scan(context, span);
-  std::vector<Span> holes = hoisted;
+  std::vector<SourceSpan> holes = hoisted;
   llvm::append_range(holes, releases);
   for (const PreprocessorLine &line : scan.lines) {
     if (llvm::is_contained({"define", "undef", "include", "include_next", "import", "embed"}, line.word(0)))
@@ -235,7 +237,7 @@ Site describeText(const Annotations &annotations, const ASTContext &context, Spa
     if (line.isOurPragma()) holes.push_back(line.span);
   }
   for (const PragmaLine &line : annotations.lines)
-    if (const Span written = annotations.spanOf(line); span.contains(written)) holes.push_back(written);
+    if (const SourceSpan written = annotations.spanOf(line); span.contains(written)) holes.push_back(written);
 
   Site site;
   site.range = editOf(context, span);
@@ -245,10 +247,10 @@ Site describeText(const Annotations &annotations, const ASTContext &context, Spa
   site.indent = Lexer::getIndentationForLine(sources.getExpansionLoc(firstStatement->getBeginLoc()), sources).str();
   site.original = blanked(context, span, std::move(holes), edits);
   site.hoisted = pragmasLeftOut(annotations, context, scan.lines);
-  for (const Span &declaration : hoisted)
+  for (const SourceSpan &declaration : hoisted)
     site.hoisted += "#line " + std::to_string(presumed(sources, declaration.begin).line) + "\n" + site.indent +
                     withPlainLineEnds(textOf(context, declaration)) + "\n";
-  for (const Span &release : releases)
+  for (const SourceSpan &release : releases)
     site.releases.push_back(editOf(context, release, withPlainLineEnds(textOf(context, release))));
   site.conditionals = Conditionals(annotations, context, scan.lines).skeleton();
   return site;

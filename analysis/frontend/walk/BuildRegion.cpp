@@ -1,10 +1,11 @@
 // Walks a region until the walk learns nothing new, and assembles the model.
+#include "analysis/frontend/walk/BuildRegion.h"
 #include "analysis/frontend/output/BuildChecks.h"
-#include "analysis/frontend/walk/ByValue.h"
-#include "analysis/frontend/walk/Formula.h"
-#include "analysis/frontend/walk/Insides.h"
-#include "analysis/frontend/walk/OpenMP.h"
-#include "analysis/frontend/walk/Variables.h"
+#include "analysis/frontend/walk/algebra/Formula.h"
+#include "analysis/frontend/walk/arrays/Variables.h"
+#include "analysis/frontend/walk/loops/OpenMP.h"
+#include "analysis/frontend/walk/statements/ByValue.h"
+#include "analysis/frontend/walk/statements/StatementTraits.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Relations.h"
@@ -34,14 +35,14 @@ void collectNames(const Text &text, std::set<std::string> &names, bool moved = f
 
 class Assembler {
 public:
-  Assembler(Walker &walker, Memory &memory, Lessons &lessons)
-      : walker(walker), memory(memory), lessons(lessons), helpers(memory, lessons, walker.declaredNames),
+  Assembler(Walker &walker, Memory &memory, FixpointState &fixpoint)
+      : walker(walker), memory(memory), fixpoint(fixpoint), helpers(memory, fixpoint, walker.declaredNames),
         variables(walker, memory, helpers, region) {}
 
   void addVariables() { variables.addTouched(); }
 
   Region finish() {
-    surveyInsides(memory, walker.drafts, offloads());
+    findStatementTraits(memory, walker.drafts, offloads());
     for (Draft &draft : walker.drafts) addText(draft);
     addLoops();
     region.pragmas = walker.pragmas;
@@ -123,7 +124,7 @@ private:
     const SourceManager &files = memory.context.getSourceManager();
     std::set<const FunctionDecl *> followed;
     std::vector<const Stmt *> bodies;
-    for (const auto &[frame, callee] : lessons.callees)
+    for (const auto &[frame, callee] : fixpoint.callees)
       if (!files.isInSystemHeader(callee->getLocation()) && followed.insert(callee).second)
         bodies.push_back(callee->getBody());
     const FileID file = files.getFileID(files.getExpansionLoc(memory.syntax.statements.front()->getBeginLoc()));
@@ -237,7 +238,7 @@ private:
     }
     for (const int object : walker.buffers)
       if (kept.contains(memory[object].names[0]) || !variables.canProvide(object))
-        lessons.retreats.emplace_back([object](Lessons &all) { all.keptWhole.insert(object); });
+        fixpoint.widenings.emplace_back([object](FixpointState &all) { all.keptWhole.insert(object); });
   }
 
   /// Lists what perhaps only the original loops use: a counter, an index variable, a helper that has been written out.
@@ -271,7 +272,7 @@ private:
     for (const Stmt *root : texts)
       for (const VarDecl *variable : variablesIn(root))
         if (!variable->getType().isVolatileQualified() && !isa<VarTemplateSpecializationDecl>(variable)) add(*variable);
-    for (const auto &[frame, callee] : lessons.callees)
+    for (const auto &[frame, callee] : fixpoint.callees)
       if (!callee->getPrimaryTemplate() && !memory.context.getSourceManager().isInSystemHeader(callee->getLocation()))
         add(*callee);
   }
@@ -298,47 +299,48 @@ private:
 
   Walker &walker;
   Memory &memory;
-  Lessons &lessons;
+  FixpointState &fixpoint;
   Region region;
-  Helpers helpers;
+  CallInliner helpers;
   Variables variables;
 };
 
 /// Applies what the last pass has learned, most basic first. Returns whether there was anything.
-bool learn(Lessons &lessons) {
-  const auto doubts = std::exchange(lessons.doubts, {}), retreats = std::exchange(lessons.retreats, {});
-  if (std::exchange(lessons.foundFact, false)) return true;
-  for (const auto &lesson : doubts.empty() ? retreats : doubts) lesson(lessons);
-  return !doubts.empty() || !retreats.empty();
+bool learn(FixpointState &fixpoint) {
+  const auto unknownRecurrences = std::exchange(fixpoint.unknownRecurrences, {}),
+             widenings = std::exchange(fixpoint.widenings, {});
+  if (std::exchange(fixpoint.foundFact, false)) return true;
+  for (const auto &lesson : unknownRecurrences.empty() ? widenings : unknownRecurrences) lesson(fixpoint);
+  return !unknownRecurrences.empty() || !widenings.empty();
 }
 
-Lessons startingLessons(bool followsExchanges) {
-  Lessons lessons;
-  lessons.followsExchanges = followsExchanges;
-  return lessons;
+FixpointState startingLessons(bool followsExchanges) {
+  FixpointState fixpoint;
+  fixpoint.followsExchanges = followsExchanges;
+  return fixpoint;
 }
 
-Region build(Sema &sema, const RegionSyntax &syntax, const Target &target, Lessons &lessons) {
+Region build(Sema &sema, const RegionSyntax &syntax, const Target &target, FixpointState &fixpoint) {
   std::set<std::string> hidden;
   std::optional<Memory> memory(std::in_place, sema, syntax, target, hidden);
   for (int pass = 0; pass < limits::Passes; pass++) {
-    Walker walker(*memory, lessons);
+    Walker walker(*memory, fixpoint);
     walker.walkRegion();
     const std::size_t known = hidden.size();
     std::ranges::set_intersection(walker.declaredNames, memory->namesReliedOn, std::inserter(hidden, hidden.end()));
     if (hidden.size() > known) {
       // Those names need copies, which changes the text of parameters and so all that was learned.
-      lessons = startingLessons(lessons.followsExchanges);
+      fixpoint = startingLessons(fixpoint.followsExchanges);
       memory.emplace(sema, syntax, target, hidden);
       continue;
     }
-    if (learn(lessons)) continue;
+    if (learn(fixpoint)) continue;
     if (walker.evaluator.refusal) throw Refusal(*walker.evaluator.refusal);
-    Assembler assembler(walker, *memory, lessons);
+    Assembler assembler(walker, *memory, fixpoint);
     assembler.addVariables();
-    if (learn(lessons)) continue;
+    if (learn(fixpoint)) continue;
     Region region = assembler.finish();
-    if (learn(lessons)) continue;
+    if (learn(fixpoint)) continue;
     region.target = target;
     return region;
   }
@@ -351,14 +353,14 @@ Region build(Sema &sema, const RegionSyntax &syntax, const Target &target, Lesso
 } // namespace walk
 
 Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target) {
-  walk::Lessons lessons;
+  walk::FixpointState fixpoint;
   try {
-    return walk::build(sema, syntax, target, lessons);
+    return walk::build(sema, syntax, target, fixpoint);
   } catch (const Refusal &) {
-    if (!lessons.sawExchange) throw;
+    if (!fixpoint.sawExchange) throw;
   }
-  lessons = walk::startingLessons(true);
-  return walk::build(sema, syntax, target, lessons);
+  fixpoint = walk::startingLessons(true);
+  return walk::build(sema, syntax, target, fixpoint);
 }
 
 } // namespace loopweave

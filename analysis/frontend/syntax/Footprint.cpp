@@ -1,0 +1,374 @@
+#include "analysis/frontend/syntax/Footprint.h"
+
+#include "analysis/frontend/syntax/Tree.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Basic/SourceManager.h>
+
+#include <map>
+
+using namespace clang;
+
+namespace loopweave::sites {
+namespace {
+
+constexpr int CallDepth = 12;
+constexpr int Steps = 1000000; ///< For one statement. Past it, the statement is opaque.
+
+bool isLibrary(const FunctionDecl &function) {
+  return function.getBuiltinID() != 0 ||
+         function.getASTContext().getSourceManager().isInSystemHeader(function.getLocation());
+}
+
+/// The operands of a call or a construction.
+struct CallOperands {
+  const FunctionDecl *callee = nullptr;
+  const Expr *object = nullptr;
+  ArrayRef<const Expr *> arguments;
+
+  explicit CallOperands(const Expr *expression) {
+    if (const auto *construction = dyn_cast<CXXConstructExpr>(expression)) {
+      callee = construction->getConstructor();
+      arguments = {construction->getArgs(), construction->getNumArgs()};
+      return;
+    }
+    const auto *call = cast<CallExpr>(expression);
+    callee = call->getDirectCallee();
+    arguments = {call->getArgs(), call->getNumArgs()};
+    if (const auto *member = dyn_cast<CXXMemberCallExpr>(call)) object = member->getImplicitObjectArgument();
+    const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
+    if (isa<CXXOperatorCallExpr>(call) && method && !method->isExplicitObjectMemberFunction())
+      object = arguments.consume_front();
+  }
+
+  /// The user's own definition, if that is what surely runs.
+  const FunctionDecl *definition() const {
+    const FunctionDecl *defined = nullptr;
+    if (!callee || callee->isTrivial() || isLibrary(*callee) || !callee->hasBody(defined)) return nullptr;
+    const auto *method = dyn_cast<CXXMethodDecl>(callee);
+    return method && method->isVirtual() ? nullptr : defined;
+  }
+};
+
+/// Whether a value of this type leads to memory that it does not own.
+bool isView(QualType type, const ASTContext &context) {
+  return type->isPointerType() || type->isReferenceType() ||
+         (type->isRecordType() && !type->isDependentType() && type.isTriviallyCopyableType(context));
+}
+
+bool isAccessor(const FunctionDecl *function) {
+  return llvm::is_contained(
+             {Role::Subscript, Role::At, Role::Start, Role::End, Role::Back, Role::Size, Role::IsEmpty, Role::IsSet},
+             roleOf(function)) ||
+         (roleOf(function) == Role::Iterate &&
+          llvm::is_contained({OO_Subscript, OO_Star, OO_Arrow}, function->getOverloadedOperator()));
+}
+
+const VarDecl *variableHolding(const Expr *lvalue) {
+  lvalue = lvalue->IgnoreParenImpCasts();
+  if (const auto *reference = dyn_cast<DeclRefExpr>(lvalue)) {
+    const auto *variable = dyn_cast<VarDecl>(reference->getDecl());
+    return variable && !variable->getType()->isReferenceType() ? variable : nullptr;
+  }
+  if (const auto *member = dyn_cast<MemberExpr>(lvalue)) {
+    const ValueDecl *field = member->getMemberDecl();
+    const bool inside = isa<FieldDecl>(field) && !member->isArrow() && !field->getType()->isReferenceType();
+    return inside ? variableHolding(member->getBase()) : nullptr;
+  }
+  const Expr *base = nullptr;
+  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue)) base = subscript->getBase();
+  if (libraryName(lvalue) == "operator[]") base = CallOperands(lvalue).object;
+  if (!base) return nullptr;
+  const QualType type = base->IgnoreParenImpCasts()->getType();
+  return type->isArrayType() || isStandard(type, "vector") || isStandard(type, "array") ? variableHolding(base)
+                                                                                        : nullptr;
+}
+
+/// Visits one function's worth of code.
+class Visitor {
+public:
+  Visitor(Footprint &footprint, int &steps) : footprint(footprint), steps(steps) {}
+
+  void visit(const Stmt *node) {
+    if (--steps < 0) footprint.opaque = true;
+    if (steps < 0 || isa<UnaryExprOrTypeTraitExpr>(node)) return;
+    note(node);
+    if (const auto *lambda = dyn_cast<LambdaExpr>(node)) {
+      for (const Expr *capture : lambda->capture_inits())
+        if (capture) visit(capture);
+      return;
+    }
+    const auto *loop = dyn_cast<ForStmt>(node);
+    const bool takesBreak = isLoop(node) || isa<SwitchStmt>(node);
+    breakable += int(takesBreak);
+    for (const Stmt *child : childrenOf(node)) {
+      const std::size_t before = footprint.writes.size();
+      visit(child);
+      if (!loop || child != loop->getInc()) continue;
+      for (const MemoryUse &write : ArrayRef(footprint.writes).drop_front(before))
+        footprint.counters.insert(write.variable);
+    }
+    breakable -= int(takesBreak);
+  }
+
+  void read(const Expr *lvalue) { touch(footprint.reads, lvalue); }
+
+private:
+  Footprint &footprint;
+  int &steps;
+  int depth = 0;
+  int breakable = 0;
+  std::vector<Path> self = {{}};
+  std::map<const ValueDecl *, std::vector<Path>> parameters;
+
+  void note(const Stmt *node) {
+    if (isa<ForStmt, CXXForRangeStmt>(node)) footprint.hasLoop = true;
+    if (isa<AsmStmt, AtomicExpr, CXXDeleteExpr, VAArgExpr, CoroutineSuspendExpr>(node)) footprint.opaque = true;
+    if (isa<CXXThrowExpr>(node) || (depth == 0 && isa<ReturnStmt, GotoStmt, IndirectGotoStmt>(node)) ||
+        (breakable == 0 && isa<BreakStmt, ContinueStmt>(node)))
+      footprint.leaves = true;
+
+    if (const auto *statement = dyn_cast<DeclStmt>(node)) {
+      for (const Decl *declared : statement->decls())
+        if (const auto *named = dyn_cast<NamedDecl>(declared)) footprint.declared.insert(named);
+    } else if (const auto *reference = dyn_cast<DeclRefExpr>(node); reference && depth == 0) {
+      footprint.referenced.insert(reference->getDecl());
+    } else if (const auto *member = dyn_cast<MemberExpr>(node); member && depth == 0 && member->isImplicitAccess()) {
+      footprint.referenced.insert(member->getMemberDecl());
+    } else if (const auto *cast = dyn_cast<CastExpr>(node); cast && cast->getCastKind() == CK_LValueToRValue) {
+      touch(footprint.reads, cast->getSubExpr());
+    } else if (const auto *binary = dyn_cast<BinaryOperator>(node); binary && binary->isAssignmentOp()) {
+      touch(footprint.writes, binary->getLHS());
+      if (binary->isCompoundAssignmentOp()) touch(footprint.reads, binary->getLHS());
+    } else if (const auto *unary = dyn_cast<UnaryOperator>(node); unary && unary->isIncrementDecrementOp()) {
+      update(unary->getSubExpr());
+    } else if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(node)) {
+      visit(argument->getExpr());
+    } else if (const auto *initializer = dyn_cast<CXXDefaultInitExpr>(node)) {
+      visit(initializer->getExpr());
+    } else if (isa<CallExpr, CXXConstructExpr>(node)) {
+      noteCall(llvm::cast<Expr>(node));
+    }
+  }
+
+  void touch(std::vector<MemoryUse> &touches, const Expr *lvalue) {
+    if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(lvalue)) lvalue = argument->getExpr();
+    if (lvalue->IgnoreImplicit()->isPRValue()) return;
+    const QualType type = lvalue->getType();
+    if (type.isNull() || type.isVolatileQualified() || type->isAtomicType()) footprint.opaque = true;
+    if (!type.isNull()) touches.push_back({pathsOf(lvalue), type, variableHolding(lvalue)});
+  }
+
+  void update(const Expr *lvalue) {
+    touch(footprint.reads, lvalue);
+    touch(footprint.writes, lvalue);
+  }
+
+  /// A visitor for the body of a callee.
+  Visitor entering(const CallOperands &call, const FunctionDecl &definition) {
+    Visitor inner(footprint, steps);
+    inner.depth = depth + 1;
+    if (isLambdaCall(definition)) {
+      inner.parameters = parameters;
+      inner.self = self;
+    } else {
+      inner.self = call.object ? pathsOf(call.object) : std::vector<Path>{};
+    }
+    for (const auto &[parameter, argument] : llvm::zip(definition.parameters(), call.arguments)) {
+      footprint.declared.insert(parameter);
+      inner.parameters[parameter] =
+          isView(parameter->getType(), definition.getASTContext()) ? pathsOf(argument) : std::vector<Path>{};
+    }
+    return inner;
+  }
+
+  static bool isLambdaCall(const FunctionDecl &function) {
+    const auto *method = dyn_cast<CXXMethodDecl>(&function);
+    return method && method->getParent()->isLambda();
+  }
+
+  void noteCall(const Expr *expression) {
+    const CallOperands call(expression);
+    const FunctionDecl *definition = call.definition();
+    if (!definition || depth == CallDepth) return noteUnseenCall(expression, call);
+    Visitor inner = entering(call, *definition);
+    const bool hadLoop = std::exchange(footprint.hasLoop, false);
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(definition))
+      for (const CXXCtorInitializer *initializer : constructor->inits()) inner.visit(initializer->getInit());
+    inner.visit(definition->getBody());
+    if (footprint.hasLoop && depth == 0) footprint.stageFunctions.push_back(definition);
+    footprint.hasLoop |= hadLoop;
+  }
+
+  /// Whether a callee touches nothing but its operands, and keeps the size of each container.
+  static bool isContained(const CallOperands &call) {
+    const FunctionDecl &callee = *call.callee;
+    const ASTContext &context = callee.getASTContext();
+    if (callee.isTrivial() || callee.hasAttr<ConstAttr>()) return true;
+    const Role role = roleOf(&callee);
+    if (isPureMath(callee) ||
+        llvm::is_contained({Role::Allocate, Role::MakeUnique, Role::Assertion, Role::Iterate}, role))
+      return true;
+    const bool isStandards = callee.getEnclosingNamespaceContext()->isStdNamespace() && isLibrary(callee);
+    if (role == Role::None && !(isStandards && (callee.isConstexpr() || isa<CXXConstructorDecl>(callee)))) return false;
+    if (!callee.isInlined() && !callee.isTemplateInstantiation()) return false;
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&callee)) {
+      const QualType built = constructor->getFunctionObjectParameterType();
+      if (built.isTriviallyCopyableType(context) || role == Role::MakeFromOwned ||
+          (isStandard(built, "unique_ptr") && constructor->isMoveConstructor()))
+        return true;
+      if (!isStandard(built, "vector") && !isStandard(built, "allocator")) return false;
+    }
+    const auto isPlain = [&](const Expr *operand) {
+      const QualType type = operand->getType();
+      return type->isArithmeticType() || isStandard(type, "complex") || isStandard(type, "allocator") ||
+             isStandard(type, "initializer_list") || (isStandard(type, "vector") && type.isConstQualified());
+    };
+    return llvm::all_of(call.arguments, isPlain) &&
+           (call.object ? isPlain(call.object) || isAccessor(call.callee)
+                        : !call.arguments.empty() || callee.isConstexpr() || isa<CXXConstructorDecl>(callee));
+  }
+
+  void noteUnseenCall(const Expr *expression, const CallOperands &call) {
+    if (call.callee && call.callee->isNoReturn() && roleOf(call.callee) != Role::Assertion) footprint.leaves = true;
+    const bool contained = call.callee && isContained(call);
+    if (!contained) footprint.opaque = true;
+    const auto pass = [&](const Expr *operand) {
+      const QualType type = operand->getType();
+      if (operand->isGLValue())
+        type.isConstQualified() || operand->isXValue() ? touch(footprint.reads, operand) : update(operand);
+      if (contained || !type->isPointerType()) return;
+      footprint.reads.push_back({pathsOf(operand), type->getPointeeType()});
+      if (!type->getPointeeType().isConstQualified()) footprint.writes.push_back(footprint.reads.back());
+    };
+    if (call.object && contained && isAccessor(call.callee)) {
+      // It touches no element, though a view or an iterator has to be read.
+      const QualType type = call.object->getType();
+      if (isStandard(type, "vector"))
+        footprint.usesContainer = true;
+      else if (!isStandard(type, "array"))
+        footprint.reads.push_back({{}, call.callee->getASTContext().VoidPtrTy, variableHolding(call.object)});
+    } else if (call.object) {
+      pass(call.object);
+    } else if (isa<CXXConstructExpr>(expression) && isStandard(expression->getType(), "span") &&
+               call.arguments.size() == 1 && isStandard(call.arguments[0]->getType(), "vector")) {
+      footprint.usesContainer = true;
+      return;
+    }
+    llvm::for_each(call.arguments, pass);
+  }
+
+  std::vector<Path> pathsOfVariable(const ValueDecl *declared) {
+    if (const auto bound = parameters.find(declared); bound != parameters.end()) return bound->second;
+    const auto *variable = dyn_cast<VarDecl>(declared);
+    // The initializer may mention the variable itself.
+    parameters[declared] = {{declared}};
+    if (variable && variable->isLocalVarDecl() && variable->hasInit() &&
+        isView(variable->getType(), variable->getASTContext())) {
+      const std::vector<Path> targets = pathsOf(variable->getInit());
+      llvm::append_range(parameters[declared], targets);
+    }
+    return parameters[declared];
+  }
+
+  std::vector<Path> pathsOf(const Expr *expression) {
+    if (--steps < 0) return {};
+    expression = expression->IgnoreParenCasts();
+    if (const auto *reference = dyn_cast<DeclRefExpr>(expression))
+      return isa<FunctionDecl>(reference->getDecl()) ? std::vector<Path>{} : pathsOfVariable(reference->getDecl());
+    if (isa<CXXThisExpr>(expression)) return self;
+    if (const auto *member = dyn_cast<MemberExpr>(expression)) {
+      std::vector<Path> paths = pathsOf(member->getBase());
+      if (!isa<CXXMethodDecl>(member->getMemberDecl()))
+        for (Path &path : paths) path.push_back(member->getMemberDecl());
+      return paths;
+    }
+    std::vector<Path> paths;
+    if (isa<CallExpr>(expression)) {
+      const CallOperands call(expression);
+      if (const FunctionDecl *definition = call.definition(); definition && depth < CallDepth) {
+        Visitor inner = entering(call, *definition);
+        for (const Stmt *statement : childrenOf(definition->getBody()))
+          if (const auto *exit = dyn_cast<ReturnStmt>(statement); exit && exit->getRetValue())
+            paths = inner.pathsOf(exit->getRetValue());
+        return paths;
+      }
+      if (call.object) return pathsOf(call.object);
+    }
+    for (const Stmt *child : childrenOf(expression)) {
+      const auto *operand = dyn_cast<Expr>(child);
+      if (operand && !operand->getType().isNull() && (operand->isGLValue() || !operand->getType()->isArithmeticType()))
+        llvm::append_range(paths, pathsOf(operand));
+    }
+    llvm::sort(paths);
+    paths.erase(llvm::unique(paths), paths.end());
+    return paths;
+  }
+};
+
+bool overlap(const Path &one, const Path &other) {
+  return llvm::all_of(llvm::zip(one, other), [](const auto &pair) { return std::get<0>(pair) == std::get<1>(pair); });
+}
+
+/// The paths that lead to data from outside the statements.
+std::set<Path> outerPaths(const Footprint &footprint, const std::vector<MemoryUse> &touches) {
+  std::set<Path> paths;
+  for (const MemoryUse &touch : touches) {
+    if (touch.type->isPointerType() || (touch.variable && footprint.counters.contains(touch.variable))) continue;
+    if (touch.variable && footprint.declared.contains(touch.variable)) continue;
+    for (const Path &path : touch.paths)
+      if (!path.empty() && !footprint.declared.contains(path.front())) paths.insert(path);
+  }
+  return paths;
+}
+
+} // namespace
+
+void Footprint::add(const Stmt *statement) {
+  int steps = Steps;
+  Visitor(*this, steps).visit(statement);
+}
+
+void Footprint::addValue(const Expr *expression) {
+  add(expression);
+  int steps = Steps;
+  if (expression->isGLValue()) Visitor(*this, steps).read(expression);
+}
+
+bool Footprint::feeds(const Footprint &reader) const {
+  const std::set<Path> needed = outerPaths(reader, reader.reads);
+  return llvm::any_of(outerPaths(*this, writes), [&](const Path &written) {
+    return llvm::any_of(needed, [&](const Path &read) { return overlap(written, read); });
+  });
+}
+
+bool Footprint::answersTo(StringRef name) const {
+  if (!hasLoop) return false;
+  SmallVector<StringRef> parts;
+  llvm::SplitString(name, parts, ".->");
+  if (parts.front() == "this") parts.erase(parts.begin());
+  const auto isCalled = [](const NamedDecl *declared, StringRef part) {
+    return declared->getIdentifier() && declared->getName() == part;
+  };
+  const auto isFunction = [&](const FunctionDecl *function) { return isCalled(function, name); };
+  const auto isLambda = [&](const NamedDecl *used) {
+    const auto *variable = dyn_cast<VarDecl>(used);
+    return variable && isCalled(used, name) && llvm::any_of(stageFunctions, [&](const FunctionDecl *function) {
+             return function->getParent() == variable->getType()->getAsCXXRecordDecl();
+           });
+  };
+  return llvm::any_of(stageFunctions, isFunction) || llvm::any_of(referenced, isLambda) ||
+         llvm::any_of(outerPaths(*this, writes),
+                      [&](const Path &path) { return !std::ranges::search(path, parts, isCalled).empty(); });
+}
+
+std::string libraryName(const Stmt *call) {
+  const auto *expression = dyn_cast_or_null<CallExpr>(call);
+  const FunctionDecl *callee = expression ? expression->getDirectCallee() : nullptr;
+  return libraryFunction(callee) ? callee->getNameAsString() : "";
+}
+
+} // namespace loopweave::sites

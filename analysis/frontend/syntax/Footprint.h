@@ -1,0 +1,51 @@
+// A rough account of what some statements touch, calls included. It knows variables and types, not subscripts.
+#pragma once
+
+#include "analysis/frontend/ast/Library.h"
+#include "analysis/frontend/ast/Types.h"
+
+#include <clang/AST/Decl.h>
+#include <clang/AST/Expr.h>
+
+#include <set>
+
+namespace loopweave::sites {
+
+using namespace ast;
+
+/// A variable and the members under it, as `s.out` is spelled; `this->out` is just `out`.
+using Path = std::vector<const clang::ValueDecl *>;
+
+struct MemoryUse {
+  std::vector<Path> paths; ///< Each name that the memory may go by.
+  clang::QualType type;
+  /// Set if the memory is this very variable, or a member or element that it holds.
+  const clang::VarDecl *variable = nullptr;
+};
+
+struct Footprint {
+  /// Adds a statement or an expression.
+  void add(const clang::Stmt *statement);
+  /// As `add`, for an expression whose value is used even if it is an lvalue.
+  void addValue(const clang::Expr *expression);
+
+  std::vector<MemoryUse> reads, writes;
+  std::set<const clang::NamedDecl *> declared;             ///< Inside the statements or their callees.
+  std::set<const clang::NamedDecl *> referenced;           ///< By the statements themselves.
+  std::set<const clang::ValueDecl *> counters;             ///< What the head of a `for` changes.
+  std::vector<const clang::FunctionDecl *> stageFunctions; ///< Called by the statements themselves, and with a loop.
+  bool hasLoop = false;
+  bool usesContainer = false; ///< Depends on the size or the buffer of a vector, which only opaque code changes.
+  bool opaque = false;        ///< May do anything more: an unknown call, `asm`, `volatile`.
+  bool leaves = false;        ///< May not reach its end: `return`, `goto`, a throw. A failed `assert` does not count.
+
+  /// Whether `reader` may use a value written here. Loop counters do not count.
+  bool feeds(const Footprint &reader) const;
+  /// Whether it has a loop and writes what a pragma would call `name`, or calls a function of that name.
+  bool answersTo(llvm::StringRef name) const;
+};
+
+/// The plain name of the function that is called, if the table of the library has it; `operator[]` for an operator.
+std::string libraryName(const clang::Stmt *call);
+
+} // namespace loopweave::sites

@@ -1,0 +1,44 @@
+// The statements of one region, as found in the AST and before they are modelled.
+#pragma once
+
+#include "analysis/model/Region.h"
+
+#include <map>
+
+namespace clang {
+class Expr;
+class FunctionDecl;
+class Sema;
+class Stmt;
+class VarDecl;
+} // namespace clang
+
+namespace loopweave {
+
+namespace output {
+class Fusions;
+class Quotations;
+} // namespace output
+
+struct PragmaSyntax {
+  std::vector<Directive> directives;
+  std::vector<const clang::Expr *> assumed; ///< The condition of each `assume`.
+};
+
+struct RegionSyntax {
+  const clang::FunctionDecl *function = nullptr; ///< An instantiation, never a template.
+  /// Consecutive statements of one block, less the hoisted declarations, or a lone statement.
+  std::vector<const clang::Stmt *> statements;
+  /// The lines on each loop or block, at any depth, top to bottom. The key is what `skipPragmas` returns.
+  std::map<const clang::Stmt *, std::vector<PragmaSyntax>> pragmas;
+  /// Those of the whole translation unit.
+  output::Quotations *quotations = nullptr;
+  output::Fusions *fusions = nullptr;
+
+  bool offloads() const;
+};
+
+/// The user's statement inside whatever our pragmas wrapped around it; any other statement as it is.
+const clang::Stmt *skipPragmas(const clang::Stmt *statement);
+
+} // namespace loopweave

@@ -1,0 +1,113 @@
+// The integers of a region: polynomials over atoms, and their way into isl.
+#pragma once
+
+#include "analysis/frontend/walk/algebra/Polynomial.h"
+#include "analysis/model/Region.h"
+
+#include <deque>
+
+namespace loopweave::walk {
+
+struct Alternative {
+  isl::set where; ///< `{ [instance] }`: where it may be the one.
+  Polynomial value;
+};
+
+/// A function or relation of an atom has the rank of the place where it was made, and is extended on use.
+struct Atom {
+  enum class Kind : std::uint8_t {
+    Dimension, ///< Of the domain.
+    Parameter, ///< Does not change in the region. It enters the model only if something there uses it.
+    Piecewise, ///< `value` gives it exactly.
+    Data,      ///< Depends on data, and lies in `range` if that is set.
+    Choice,    ///< One of `alternatives`, some of which are not affine.
+  } kind = Kind::Data;
+  int position = -1;
+  Parameter parameter = {};
+  std::set<int> holders = {}; ///< The memory that a parameter was read from.
+  std::optional<isl::pw_aff> value = {};
+  std::optional<isl::map> range = {};
+  std::vector<Alternative> alternatives = {}; ///< Also kept for a choice that `value` or `range` describes.
+  bool invariant = false;
+  bool exact = false;
+};
+
+/// Something that the model takes for granted: at the instances in `where`, `value` is not below `least`, and not above
+/// `most`.
+struct Need {
+  Polynomial value;
+  isl::set where;
+  std::optional<isl::val> least, most;
+};
+
+isl::val leastOf(const IntegerType &type);
+isl::val mostOf(const IntegerType &type);
+
+/// The same set or relation on `rank` dimensions; the new ones come last and are free.
+isl::set lift(const isl::set &set, int rank);
+isl::map lift(const isl::map &relation, int rank);
+bool involvesDimensions(const isl::set &set);
+
+class Symbols {
+public:
+  /// `freshName` turns a hint into an identifier that means nothing yet.
+  Symbols(std::string wideType, std::function<std::string(const std::string &)> freshName)
+      : wideType(std::move(wideType)), freshName(std::move(freshName)) {}
+
+  const Atom &operator[](int atom) const { return atoms[atom]; }
+
+  Polynomial dimension(int position);
+  /// The value of `text`, which may use earlier parameters. If `plain`, the text is the name of an `int`.
+  Polynomial parameter(const std::string &text, const IntegerType &type, std::set<int> holders = {},
+                       bool plain = false);
+  Polynomial wideParameter(const std::string &text) { return parameter(text, {wideType, 64, true}); }
+  Polynomial piecewise(const isl::pw_aff &value);
+  Polynomial data(std::optional<isl::map> range = {});
+  Polynomial between(const isl::val &least, const isl::val &most);
+  /// Exact if no two of the sets meet.
+  Polynomial choice(const std::vector<Alternative> &alternatives, int rank);
+
+  using Operation = std::function<isl::pw_aff(const isl::pw_aff &, const isl::pw_aff &)>;
+  /// Applies an exact operation to two values, or to everything in their ranges.
+  Polynomial combine(const Polynomial &left, const Polynomial &right, int rank, const Operation &operation);
+
+  bool isInvariant(const Polynomial &polynomial) const;
+  bool isExact(const Polynomial &polynomial) const;
+  /// A sum of multiples of atoms, once each product of invariants is a parameter of its own.
+  bool isLinear(const Polynomial &polynomial) const;
+  /// Maps each product of varying atoms to the invariant that multiplies it.
+  std::map<Monomial, Polynomial> coefficients(const Polynomial &polynomial) const;
+
+  /// `{ [instance] -> value }`, if the polynomial is exact and linear.
+  std::optional<isl::pw_aff> affine(const Polynomial &polynomial, int rank);
+  /// `{ [instance] -> [value] }`: all that it may be.
+  isl::map range(const Polynomial &polynomial, int rank);
+  /// Replaces by their alternatives the choices that hide a stride.
+  std::vector<Alternative> expand(const Alternative &start) const;
+
+  /// A formula for an exact polynomial, computed in `type`. Binds as tightly as a cast.
+  std::string spell(const Polynomial &polynomial, const std::string &type) const;
+  std::string spell(const Polynomial &polynomial) const;
+
+  /// The part of the set in which its parameters have values of their types.
+  isl::set possible(isl::set set) const;
+  /// The instances among `where` at which a need on a linear value may fail.
+  isl::set failures(const Need &need, const isl::set &where);
+  /// A C condition on the parameters that implies a need, which does not have to be linear.
+  std::optional<std::string> sufficientCondition(const Need &need, const isl::set &where);
+
+  /// The parameters among `names` and those that their texts use, each after those it uses.
+  std::vector<const Atom *> parametersAmong(std::set<std::string> names) const;
+
+private:
+  Polynomial add(Atom atom);
+  Polynomial linearized(const Polynomial &polynomial);
+
+  std::string wideType;
+  std::function<std::string(const std::string &)> freshName;
+  std::deque<Atom> atoms;
+  std::map<std::string, int> byText, byName;
+  std::map<int, int> byPosition;
+};
+
+} // namespace loopweave::walk

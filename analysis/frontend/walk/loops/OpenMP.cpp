@@ -1,0 +1,243 @@
+#include "analysis/frontend/walk/loops/OpenMP.h"
+
+#include "analysis/frontend/walk/loops/Walker.h"
+#include "analysis/model/Names.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclOpenMP.h>
+#include <clang/AST/OpenMPClause.h>
+#include <clang/AST/StmtOpenMP.h>
+#include <clang/Basic/SourceManager.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+namespace {
+
+/// The innermost directive around the region that passes the test.
+const OMPExecutableDirective *directiveAround(const RegionSyntax &syntax, bool (*test)(OpenMPDirectiveKind)) {
+  const auto isRegion = [&](const Stmt *node) { return node == syntax.statements.front(); };
+  const OMPExecutableDirective *found = nullptr;
+  forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
+    const auto *directive = dyn_cast<OMPExecutableDirective>(node);
+    if (directive && !isRegion(node) && test(directive->getDirectiveKind()) && findNode(node, isRegion))
+      found = directive;
+    return !isRegion(node);
+  });
+  return found;
+}
+
+template <class Clause> std::set<const VarDecl *> listedIn(const OMPExecutableDirective &directive) {
+  std::set<const VarDecl *> listed;
+  for (const Clause *clause : directive.getClausesOfKind<Clause>())
+    for (const Expr *item : clause->varlist()) listed.insert(variableOf(item));
+  return listed;
+}
+
+/// The counters of the loops that a directive applies to.
+std::set<const VarDecl *> countersOf(const OMPExecutableDirective &directive) {
+  std::set<const VarDecl *> counters;
+  for (const Expr *counter : cast<OMPLoopDirective>(directive).counters()) counters.insert(variableOf(counter));
+  return counters;
+}
+
+ReductionClause clauseFor(const OMPReductionClause &clause, const Expr *combination) {
+  const DeclarationName name = clause.getNameInfo().getName();
+  if (const auto *call = dyn_cast_or_null<CallExpr>(combination);
+      call && isa<OpaqueValueExpr>(call->getCallee()->IgnoreImpCasts())) {
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    clause.getQualifierLoc().getNestedNameSpecifier().print(out, PrintingPolicy(LangOptions()));
+    return {{},
+            Reduction::None,
+            text + (name.isIdentifier() ? name.getAsString() : getOperatorSpelling(name.getCXXOverloadedOperator()))};
+  }
+  static const std::map<std::string, Reduction> operations = {{"operator+", Reduction::Add},
+                                                              {"operator-", Reduction::Add},
+                                                              {"operator*", Reduction::Multiply},
+                                                              {"operator&", Reduction::And},
+                                                              {"operator|", Reduction::Or},
+                                                              {"operator^", Reduction::Xor},
+                                                              {"operator&&", Reduction::LogicalAnd},
+                                                              {"operator||", Reduction::LogicalOr},
+                                                              {"min", Reduction::Min},
+                                                              {"max", Reduction::Max}};
+  const auto found = operations.find(name.getAsString());
+  return {{}, found == operations.end() ? Reduction::None : found->second};
+}
+
+} // namespace
+
+bool ReductionClause::admits(Reduction update) const {
+  return !declared.empty() || update == operation ||
+         (isExtreme(update) && isExtreme(operation) && isMinimum(update) == isMinimum(operation));
+}
+
+std::optional<Effect> obstacleToThreads(const Source &source, const RegionSyntax &syntax) {
+  if (const OMPExecutableDirective *lanes = directiveAround(syntax, isOpenMPSimdDirective))
+    return Effect{source.locate(lanes), "an 'omp simd' loop"};
+  if (const auto *lanes = syntax.function->getAttr<OMPDeclareSimdDeclAttr>())
+    return Effect{source.locate(lanes->getLocation()), "a function that is declared 'omp declare simd'"};
+  return std::nullopt;
+}
+
+bool runsOnDevice(const RegionSyntax &syntax) {
+  return directiveAround(syntax, isOpenMPTargetExecutionDirective) ||
+         syntax.function->hasAttr<OMPDeclareTargetDeclAttr>();
+}
+
+/// Gives the loop a copy of each variable that it changes and that the directive keeps from it. Returns the region's
+/// own scalars that need none, and only get their values back.
+std::map<int, Value> Walker::privatize(const OMPExecutableDirective &directive, const Stmt *loop) {
+  const std::set<const VarDecl *> first = listedIn<OMPFirstprivateClause>(directive),
+                                  last = listedIn<OMPLastprivateClause>(directive);
+  std::set<const VarDecl *> kept = listedIn<OMPPrivateClause>(directive);
+  kept.insert(first.begin(), first.end());
+  if (!isOpenMPSimdDirective(directive.getDirectiveKind())) kept.merge(countersOf(directive));
+  const std::set<const VarDecl *> linear = listedIn<OMPLinearClause>(directive), changed = modifiedIn(loop);
+  const SourceManager &files = memory.context.getSourceManager();
+  std::map<int, Value> restored;
+  std::set<const VarDecl *> done;
+  // In the order of the text, so that the copies' names do not depend on addresses.
+  findNode(loop, [&](const Stmt *node) {
+    const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
+    if (!variable || !kept.contains(variable) || last.contains(variable) || linear.contains(variable) ||
+        !changed.contains(variable) || !done.insert(variable).second ||
+        !files.isBeforeInTranslationUnit(variable->getLocation(), directive.getBeginLoc()))
+      return false;
+    const std::optional<int> object = evaluator.objectOf(*variable);
+    if (object && memory[*object].kind == Object::Kind::Outer)
+      copyOuter(directive, *variable, *object, first.contains(variable));
+    else if (object && evaluator.isSubstituted(*object))
+      restored[*object] = evaluator.valueOf(*object);
+    else if (keepsEarlierValue(directive, *variable))
+      refuseClause(directive, *variable, "is used again after the loop");
+    return false;
+  });
+  return restored;
+}
+
+void Walker::refuseClause(const OMPExecutableDirective &directive, const VarDecl &variable, const std::string &why) {
+  const std::string name = "'" + variable.getNameAsString() + "'";
+  evaluator.refuse(&directive, name + " is private to this loop's threads, and " + why,
+                   {{memory.source.locate(variable.getLocation()), "declare the loop's own " + name + " inside it"}});
+}
+
+void Walker::copyOuter(const OMPExecutableDirective &directive, const VarDecl &variable, int original,
+                       bool startsEqual) {
+  const QualType type = memory[original].type;
+  if (!type.isTriviallyCopyableType(memory.context) && !(ownsPlainly(type) && knownAs(type) == Known::Vector))
+    return refuseClause(directive, variable, "copying it runs code of its own");
+  const int copy = memory.privateCopy(original, &directive, evaluator.frames.back().id, startsEqual);
+  if (startsEqual && evaluator.isTracked(copy)) {
+    Value start;
+    const Trace trace = evaluator.run([&] { start = evaluator.load(Value::of(Lvalue{original}), type, nullptr); });
+    for (const Touch &touch : trace.touches)
+      if (touch.holder >= 0) usedHolders.insert(touch.holder);
+    evaluator.flow.values[copy] = start;
+  }
+  // The copy is made before the region.
+  const auto changesOriginal = [&](const Part &part) { return part.object == original; };
+  if (startsEqual && !evaluator.isSubstituted(copy) &&
+      (llvm::any_of(fixpoint.written, changesOriginal) || evaluator.flow.values.contains(original)))
+    refuseClause(directive, variable, "starts from a value that the region changes");
+  if (startsEqual && !evaluator.isTracked(original)) evaluator.assumedUnwritten.push_back(Part::of({original}));
+  evaluator.privateCopies[evaluator.nodeOf(variable.getCanonicalDecl())] = copy;
+}
+
+/// Whether a variable of the region may hold a value before the loop, which code after it reads.
+bool Walker::keepsEarlierValue(const OMPExecutableDirective &directive, const VarDecl &variable) {
+  bool isSet = variable.hasInit() || isa<ParmVarDecl>(variable), isUsed = false, isPast = false;
+  forEachNode(evaluator.frames.back().function->getBody(), [&](const Stmt *node) {
+    const auto *other = dyn_cast<OMPExecutableDirective>(node);
+    isPast |= node == &directive;
+    if (node == &directive || (other && listedIn<OMPPrivateClause>(*other).contains(&variable))) return false;
+    if (isa<DeclRefExpr>(node) && variableOf(node) == &variable) (isPast ? isUsed : isSet) = true;
+    return true;
+  });
+  // A loop around the directive brings its first value back in.
+  return isSet && (isUsed || (!scope.loops.empty() && listedIn<OMPFirstprivateClause>(directive).contains(&variable)));
+}
+
+/// After the body: what the directive says of the scalars that the model has replaced by formulas.
+void Walker::checkScalars(const OMPExecutableDirective &directive, const Stmt *loop, const LoopDraft &draft) {
+  for (const OMPLinearClause *clause : directive.getClausesOfKind<OMPLinearClause>())
+    for (const Expr *item : clause->varlist()) {
+      const auto object = variableOf(item) ? evaluator.objectOf(*variableOf(item)) : std::nullopt;
+      if (countersOf(directive).contains(variableOf(item))) continue;
+      Value step = Value::of(1);
+      if (clause->getStep()) evaluator.run([&] { step = evaluator.evaluate(clause->getStep()); });
+      const auto found =
+          object ? fixpoint.recurrences.find({evaluator.nodeOf(loop), *object}) : fixpoint.recurrences.end();
+      if (found == fixpoint.recurrences.end() || !step.isInteger() || found->second.step != step.number)
+        evaluator.refuse(item, "the clause 'linear' steps '" + memory.source.spell(item) +
+                                   "' in a way that the loop's own statements do not");
+    }
+  for (const ReductionClause &clause : draft.reductions)
+    if (evaluator.isSubstituted(clause.place.object) && clause.operation != Reduction::Add)
+      evaluator.moveToMemory(clause.place.object);
+  // Each thread of a team around the region would set a scalar to the same last value.
+  if (draft.loop.openmp->orphaned)
+    for (const auto &[object, last] : lastValues)
+      if (!countersOf(directive).contains(memory[object].declaration)) evaluator.moveToMemory(object);
+}
+
+InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDraft &loop) {
+  const OpenMPDirectiveKind kind = directive.getDirectiveKind();
+  InheritedOpenMP inherited;
+  inherited.parallel = isOpenMPWorksharingDirective(kind);
+  inherited.orphaned = inherited.parallel && !isOpenMPParallelDirective(kind);
+  inherited.simd = isOpenMPSimdDirective(kind);
+  inherited.collapse = static_cast<int>(cast<OMPLoopBasedDirective>(directive).getLoopsNumber());
+  inherited.location = memory.source.locate(&directive);
+  for (const OMPClause *clause : directive.clauses()) {
+    if (clause->isImplicit()) continue;
+    const auto span = memory.source.spanOf(SourceRange(clause->getBeginLoc(), clause->getEndLoc()));
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    if (span)
+      out << memory.source.textOf(*span);
+    else
+      OMPClausePrinter(out, memory.context.getPrintingPolicy(), memory.context.getLangOpts().OpenMP)
+          .Visit(const_cast<OMPClause *>(clause));
+    const auto keep = [&](std::string &clauses) {
+      clauses += (clauses.empty() ? "" : " ") + text;
+      for (const std::string &name : identifiersIn(text))
+        if (declaredNames.contains(name) && !memory.visible(name))
+          evaluator.refuse(&directive,
+                           "the clause '" + text + "' uses '" + name + "', which is not known before the region");
+    };
+    if (isa<OMPNumThreadsClause, OMPProcBindClause>(clause) ||
+        (isa<OMPIfClause>(clause) && inherited.parallel && !inherited.orphaned)) {
+      keep(inherited.parallelClauses);
+    } else if (const auto *schedule = dyn_cast<OMPScheduleClause>(clause)) {
+      keep(inherited.forClauses);
+      if (inherited.orphaned && !inherited.simd && schedule->getScheduleKind() == OMPC_SCHEDULE_static)
+        inherited.staticIterations = evaluator.domain;
+    } else if (isa<OMPSimdlenClause, OMPSafelenClause>(clause)) {
+      keep(inherited.simdClauses);
+    } else if (const auto *reduction = dyn_cast<OMPReductionClause>(clause)) {
+      for (const auto &[listed, combination] : llvm::zip(reduction->varlist(), reduction->reduction_ops())) {
+        const Expr *item = listed;
+        while (const auto *section = dyn_cast<ArraySectionExpr>(item->IgnoreParenImpCasts())) item = section->getBase();
+        Value pointer;
+        evaluator.run([&] { pointer = evaluator.evaluate(item); });
+        for (const Lvalue &place : pointer.places)
+          loop.reductions.emplace_back(clauseFor(*reduction, combination)).place = place;
+      }
+    } else if (isa<OMPLastprivateClause>(clause)) {
+      for (const Stmt *item : clause->children())
+        if (const auto object = variableOf(item) ? evaluator.objectOf(*variableOf(item)) : std::nullopt)
+          loop.lastPrivates.push_back(*object);
+    } else if (!isa<OMPPrivateClause, OMPFirstprivateClause, OMPSharedClause, OMPDefaultClause, OMPCollapseClause,
+                    OMPNowaitClause, OMPLinearClause, OMPAlignedClause, OMPOrderClause, OMPNontemporalClause,
+                    OMPIfClause>(clause)) {
+      // Those that are left out only say what the analysis works out by itself.
+      evaluator.refuse(&directive, "the OpenMP clause '" + text + "' cannot be kept in a region");
+    }
+  }
+  return inherited;
+}
+
+} // namespace loopweave::walk

@@ -1,0 +1,182 @@
+// The objects that a region reaches, and how to name them and what they hold from just before the region.
+#pragma once
+
+#include "analysis/frontend/syntax/RegionSyntax.h"
+#include "analysis/frontend/walk/text/Source.h"
+#include "analysis/frontend/walk/values/Value.h"
+
+namespace loopweave::walk {
+
+/// An lvalue in C, which may only be evaluated where `guard` holds.
+struct LvalueText {
+  std::string text;
+  std::string guard = {};
+  std::set<int> holders = {}; ///< The memory that it reads on the way.
+
+  /// `use` is an expression that builds on `text`. The result is safe anywhere, and 0 where the guard fails.
+  std::string guarded(const std::string &use) const {
+    return guard.empty() ? use : "(" + guard + " ? " + use + " : 0)";
+  }
+  void require(const std::string &condition);
+};
+
+struct Object {
+  enum class Kind : std::uint8_t {
+    Outer,   ///< A variable declared outside the region, what such a reference is bound to, or `*this`.
+    Target,  ///< What a handle points to. Places in it start with a subscript.
+    Rows,    ///< What the handles in a table point to. Places in it start with `tables` subscripts that pick one.
+    Local,   ///< Declared in the region, and shared by its statements.
+    Private, ///< Lives inside one statement, or is made again for each. It does not appear in the model.
+  } kind = Kind::Private;
+  /// The variable itself. For a target, the variable that is its handle, if one is.
+  const clang::VarDecl *declaration = nullptr;
+  clang::QualType type; ///< For a target or rows, of an element.
+  LvalueText spelling = {};
+  std::vector<std::string> names = {}; ///< As the user would write it; the last is an identifier.
+  Location location = {};
+  int depth = 0;  ///< Of a local, or of a target that `isMadeInside`.
+  int tables = 0; ///< Of rows.
+
+  std::optional<Lvalue> handle = {}; ///< Of a target, or the start of the table of rows.
+  clang::QualType handleType = {};
+  std::string address = {};                       ///< Of a target or table, guarded.
+  std::optional<Polynomial> size = {};            ///< Of a target, in elements.
+  bool isConstant = false;                        ///< Nothing can change it while the region runs.
+  Variable lifetime = {};                         ///< The fields that `describeLifetime` fills.
+  std::vector<const clang::VarDecl *> views = {}; ///< What `describeLifetime` returns.
+  bool isPrivateCopy = false;
+  bool isMadeInside = false; ///< A target that the region allocates. The new loops keep it in a buffer of theirs.
+  std::optional<int> standsFor = {}; ///< It is the stand-in for this one of `FixpointState::exchanged`.
+
+  bool isIndexed() const { return kind == Kind::Target || kind == Kind::Rows; }
+  bool isInside() const { return kind == Kind::Local || isMadeInside; }
+};
+
+/// Memory whose value the model has taken over, as a parameter or as the start of an array.
+struct Holder {
+  Lvalue place;
+  clang::QualType type;
+  LvalueText spelling;
+};
+
+class Memory {
+public:
+  /// `hidden` are the names that something inside the region declares again.
+  Memory(clang::Sema &sema, const RegionSyntax &syntax, const Target &target, std::set<std::string> hidden);
+
+  Object &operator[](int object) { return objects[object]; }
+
+  /// The object of a variable in one call of its function, or of a temporary. It starts out private.
+  int inner(const void *node, int frame, clang::QualType type);
+  std::optional<int> findInner(const void *node, int frame) const;
+  /// Nothing if no name leads to it from the region.
+  std::optional<int> outer(const clang::VarDecl &variable);
+  int outer(const clang::BindingDecl &binding);
+  /// It is declared before the region, in the same function or one around it.
+  bool isOuter(const clang::BindingDecl &binding) const;
+  int self();
+  /// What stands for an outer variable in a loop whose OpenMP `directive` makes it private.
+  int privateCopy(int original, const void *directive, int frame, bool startsEqual);
+  /// What the handle at an invariant place points to.
+  int targetOf(const Lvalue &handle, clang::QualType type, const LvalueText &spelling);
+  /// A name of the preamble that points to the start of a target. Empty if it cannot have one.
+  std::string pointerTo(int index);
+  /// What the handles point to in the table that `handle` is an element of.
+  std::optional<int> rowsOf(const Lvalue &handle, clang::QualType type);
+
+  /// The least or the greatest length among the rows, if they are all the vectors of one container.
+  std::optional<Polynomial> rowLength(int rows, bool isGreatest);
+  /// A variable of the function that holds the value of one of its expressions: a result or a condition.
+  const clang::VarDecl &variableFor(const clang::FunctionDecl &function, const clang::Expr &value,
+                                    clang::QualType type);
+
+  /// The condition under which the element with this text may be read early, if there is one.
+  using Reached = std::function<std::optional<std::string>(const std::string &)>;
+  /// Nothing unless all its subscripts are invariant.
+  std::optional<LvalueText> spell(const Lvalue &place, const Reached &reached);
+  /// For a place that needs no such condition.
+  LvalueText spell(const Lvalue &place);
+  /// As the user would write it.
+  std::vector<std::string> namesOf(const Lvalue &place);
+  int holderOf(const Lvalue &place, clang::QualType type, const LvalueText &spelling);
+  /// The value of an integer, a handle or a struct of those, at a place that does not change.
+  Value valueAt(const Lvalue &place, clang::QualType type, const LvalueText &spelling);
+  /// The step to a member; `type` is the class of the place, which may be derived from the member's.
+  PathStep stepTo(const clang::FieldDecl &field, clang::QualType type) const;
+  clang::QualType typeOf(const Lvalue &place) const;
+  /// It is a member that a packed struct may put where its type would not start.
+  bool isUnderAligned(const Lvalue &place) const;
+  /// In bytes, and 1 for what has no size.
+  Polynomial sizeOf(clang::QualType type);
+
+  /// Nothing in its function changes it after its declaration.
+  bool isNeverModified(const clang::VarDecl &variable);
+  bool isSameAsCaptured(const clang::VarDecl &variable, const clang::FieldDecl &capture) {
+    return capture.getType()->isReferenceType() ||
+           (!variable.getType()->isReferenceType() && isNeverModified(variable));
+  }
+  /// A static variable whose value is the same in every call.
+  bool isFixedStatic(const clang::VarDecl &variable);
+  /// It still has its first value whenever the region starts.
+  bool isUntouched(const Object &variable) const;
+  /// A local vector that keeps the buffer that it starts with.
+  bool keepsBuffer(const clang::VarDecl &variable) const;
+  bool isModifiedInRegion(const clang::VarDecl &variable) const { return modifiedInRegion.contains(&variable); }
+  /// The local variable or parameter that the name means at the start of the region.
+  const clang::VarDecl *visible(const std::string &name) const;
+  /// In the region, the name may find something of its function or class before what a namespace declares.
+  bool mayCapture(const std::string &name) const;
+  /// Something in the region's function, or in one around it, declares the name.
+  bool isLocalName(const std::string &name) const { return visibleByName.contains(name); }
+  /// Nothing can change it but code that names it: it is a local whose address is never taken.
+  bool isOnlyNamed(const clang::VarDecl &variable);
+  bool isAccessible(const clang::NamedDecl &member) const;
+  bool isHidden(const std::string &name) const { return hidden.contains(name); }
+  /// `owner` is an object of `type`.
+  std::string spellMember(const std::string &owner, clang::QualType type, const PathStep &step) const;
+  std::string freshName(const std::string &hint);
+  /// A fresh name that goes with a declaration, and is the same in every pass.
+  std::string nameFor(const void *node, int frame, const std::string &hint);
+
+  clang::Sema &sema;
+  clang::ASTContext &context;
+  const RegionSyntax &syntax;
+  const Target &target;
+  Source source;
+  Symbols symbols;
+  std::vector<Holder> holders;
+  std::vector<Binding> preamble;
+  std::vector<clang::QualType> elementTypes; ///< Those whose sizes the model has taken over.
+  std::set<std::string> freshNames;
+  std::set<std::string> namesReliedOn; ///< Spelled as they are, because they are not `hidden`.
+  /// The variables through which the region reaches memory without knowing whose it is.
+  std::set<const clang::VarDecl *> opaqueHandles;
+  /// Evaluates the size of a variable-length array, if it still has the value that it had.
+  std::function<std::optional<Polynomial>(const clang::Expr *)> evaluateExtent;
+
+private:
+  int add(Object object);
+  /// The object with this key, unless it was made under another guard and has to be made again.
+  std::optional<int> findByText(const std::string &key, const LvalueText &spelling) const;
+  int addByText(const std::string &key, Object object);
+  void findVisible();
+  std::string asBase(const std::string &owner, clang::QualType type, clang::QualType base) const;
+  bool isFollowedBeforeRegion(const Object &target);
+
+  std::string copyInPreamble(const std::string &name, const std::string &type, const std::string &value);
+  Value handleAt(const Lvalue &place, clang::QualType type, const LvalueText &spelling);
+
+  std::set<std::string> hidden;
+  std::deque<Object> objects;
+  std::map<std::pair<const void *, int>, int> byNode;
+  std::map<std::pair<const void *, int>, std::string> namesByNode;
+  std::map<std::tuple<int, const void *, int>, int> privateCopies;
+  std::map<std::string, int> byText, holderByText;
+  std::map<std::string, const clang::NamedDecl *> visibleByName;
+  bool hasUsingDirective = false;
+  std::map<const clang::Expr *, clang::VarDecl *> madeVariables;
+  std::set<const clang::VarDecl *> modifiedInRegion;
+  std::map<const clang::DeclContext *, std::set<const clang::VarDecl *>> modifiedByFunction;
+};
+
+} // namespace loopweave::walk
