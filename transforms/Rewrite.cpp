@@ -67,6 +67,7 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
                         {}};
   printed.warnings = warnOfMissingOpenMP(region, plan, options);
   if (region.throwing) printed.throwing = expressions.test(*region.throwing, region.facts);
+  if (hasTeamOutside(region)) printed.team.emplace(region, expressions);
   printed.guard = makeGuard(region, separations, first, expressions, taken);
   std::optional<DeviceData> device;
   if (offload) device = spanArrays(region, *offload, options, expressions, printed.guard, taken);
@@ -162,7 +163,7 @@ static std::set<std::string> preludesFor(const Site &site, const std::vector<Pri
   std::set<std::string> preludes;
   for (const Region &region : site.regions)
     if (region.spellsFusing || (region.usesFloatingPoint && !region.target.mayFuse))
-      preludes.insert(fusingPrelude(region.spellsFusing));
+      preludes.insert(fusingPrelude(region.target, region.spellsFusing));
   for (const PrintedRegion &each : printed) {
     const Target &target = each.region->target;
     preludes.insert(targetPrelude(target));

@@ -108,6 +108,7 @@ struct Variable {
   bool changesName = false;             ///< After the region, its name may lead to another array.
   std::optional<Edit> restrictFix = {}; ///< Adds `restrict` to its declaration.
 
+  bool isPacked = false; ///< It may lie where its type would not start.
   bool isLocal = false;  ///< Lives in this function and does not escape; only this thread sees it.
   bool liveOut = true;   ///< Something after the region may read what the region leaves.
   bool repeated = false; ///< The region may run again during its lifetime, and see what it left.
@@ -262,8 +263,9 @@ struct InheritedOpenMP {
   std::string simdClauses;       ///< `simdlen(8)`
   std::vector<int> reductions;   ///< Variables.
   std::vector<int> lastPrivates; ///< Variables.
-  /// Set for `omp for schedule(static)`, whose threads must keep their iterations: `{ [instance] }` of the loop.
-  std::optional<isl::set> staticIterations;
+  bool isStatic = false;         ///< `omp for schedule(static)`, whose threads must keep their iterations.
+  /// Of an `omp for`: the `{ [instance] }` of the loop, and the parameters with which a thread gets to it.
+  std::optional<isl::set> iterations, reached;
   Location location;
 };
 
@@ -278,6 +280,8 @@ struct SourceLoop {
   /// function it was called through.
   std::vector<std::string> stageNames;
   std::optional<InheritedOpenMP> openmp = {};
+
+  bool isSharedByTeam() const { return openmp && openmp->orphaned; }
 };
 
 /// One pragma line.
@@ -306,6 +310,7 @@ struct Target {
   std::string architecture;               ///< `x86_64`, `aarch64`
   bool hasOpenMP = false;                 ///< The flags turn it on.
   bool mayFuse = false;                   ///< They let the compiler fuse multiplications and additions as it pleases.
+  bool picksProcessor = false;            ///< A function may be compiled for another processor than the flags name.
   int longBytes = 8, pointerBytes = 8;
   int vectorBytes = 16;
   int vectorRegisters = 16;
@@ -346,6 +351,8 @@ struct Region {
   bool spellsFusing = false; ///< There are such edits, or some of its own text is spelled so.
   /// Lines that fail to compile where the build changes something that the model has baked in.
   std::vector<std::string> buildChecks = {};
+  /// Conditionals on the compiler's own macros, with a line `@` where a function or constant would differ.
+  std::string compilerTests;
   /// In a template: a constant expression that holds in just this instantiation. Otherwise empty.
   std::string selector;
   bool isInTemplate = false;

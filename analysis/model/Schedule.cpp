@@ -13,8 +13,7 @@ int dimensionCount(const Region &region, const Statement &statement, int depth) 
 }
 
 bool isSharedByTeam(const Region &region, const Statement &statement) {
-  return std::ranges::any_of(
-      statement.loops, [&](int loop) { return region.loops[loop].openmp && region.loops[loop].openmp->orphaned; });
+  return std::ranges::any_of(statement.loops, [&](int loop) { return region.loops[loop].isSharedByTeam(); });
 }
 
 bool hasTeamOutside(const Region &region) {

@@ -64,3 +64,63 @@ void inside_lanes(int n, float *out) {
     for (int i = 0; i < n; i++) out[k * n + i] = k;
   }
 }
+
+void barrier_between_loops(int n, int me, int *restrict table, float *restrict a, float *restrict b) {
+  // CHECK: :[[@LINE+1]]:{{.*}} error: fuse(a, b) would drop the barrier after an 'omp for'
+#pragma weave fuse(a, b)
+  {
+    for (int k = 0; k < 4; k++) table[me * 4 + k] = me;
+#pragma omp for
+    for (int i = 0; i < n; i++) a[i] = i;
+#pragma omp for
+    for (int i = 0; i < n; i++) b[i] = a[i] + table[11];
+  }
+}
+
+void static_with_lanes(int n, float *out) {
+  // CHECK: :[[@LINE+1]]:{{.*}} error: split(i, 8) would give the threads other iterations than schedule(static) does
+#pragma weave split(i, 8)
+#pragma omp for simd schedule(static)
+  for (int i = 0; i < n; i++) out[i] = 1;
+}
+
+void each_thread_counts(int n, int *out) {
+  int done = 0;
+#pragma weave vectorize(j)
+  // CHECK: :[[@LINE+1]]:{{.*}} error: omp parallel for would update done from several iterations at once
+#pragma omp parallel for firstprivate(done)
+  for (int i = 0; i < n; i++) {
+    done++;
+    for (int j = 0; j < 4; j++) out[i * 4 + j] = done;
+  }
+}
+
+int first_and_last(int n, const int *in) {
+  int seen = 3;
+#pragma weave split(i, 8)
+  // CHECK: :[[@LINE+1]]:{{.*}} error: 'seen' is private to this loop's threads, and its last value
+#pragma omp parallel for firstprivate(seen) lastprivate(seen)
+  for (int i = 0; i < n; i++)
+    if (i == 0) seen = in[i];
+  return seen;
+}
+
+void clause_that_changes(int n, int *out) {
+  int chunk = 0;
+#pragma weave split(i, 8)
+  for (int t = 0; t < 4; t++) {
+    chunk = t + 1;
+    // CHECK: :[[@LINE+1]]:{{.*}} error: the clause 'schedule(dynamic, chunk)' has effects, or reads what the region changes
+#pragma omp parallel for schedule(dynamic, chunk)
+    for (int i = 0; i < n; i++) out[t * n + i] = i;
+  }
+}
+
+void waits_before(int n, int me, int *out, int *flag) {
+  while (me == 1 && !__atomic_load_n(flag, __ATOMIC_ACQUIRE)) continue;
+#pragma weave split(i, 8)
+  // CHECK: :[[@LINE+1]]:{{.*}} error: the new loops end in a barrier, which this 'nowait' may be there to avoid
+#pragma omp for nowait
+  for (int i = 0; i < n; i++) out[i] = i;
+  __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+}

@@ -4,6 +4,8 @@
 #include "analysis/model/Quotes.h"
 #include "analysis/model/Strings.h"
 
+#include <regex>
+
 namespace loopweave {
 
 Code &Code::add(const std::string &line) {
@@ -106,6 +108,37 @@ Code Code::after(const std::vector<Definition> &definitions) const {
     all = line.append(all);
   }
   all.names = needed;
+  return all;
+}
+
+Code Code::withCountersOutside() const {
+  static const std::regex declaring(R"(for \(([\w ]+) (\w+)( = .*))"),
+      collapsing(R"(#pragma omp .*collapse\((\d+)\).*)");
+  Code all = *this;
+  std::smatch parts;
+  for (int head = 0; head < count(all.lines); head++) {
+    if (!std::regex_match(all.lines[head].text, parts, declaring)) continue;
+    int first = head, loops = 1;
+    // The block takes in the loop's pragmas, with the conditionals around them.
+    for (int line = head - 1, open = 0; line >= 0 && all.lines[line].text.starts_with('#'); line--) {
+      const std::string &text = all.lines[line].text;
+      open += int(text == "#endif") - int(text.starts_with("#if"));
+      if (open < 0) break;
+      if (open == 0) first = line;
+      if (std::regex_match(text, parts, collapsing)) loops = std::stoi(parts[1]);
+    }
+    std::string block = "{";
+    for (int line = head; line < head + loops && std::regex_match(all.lines[line].text, parts, declaring); line++) {
+      block += " " + parts.str(1) + " " + parts.str(2) + ";";
+      all.lines[line].text = "for (" + parts.str(2) + parts.str(3);
+    }
+    const int depth = all.lines[head].depth;
+    const auto isInside = [&](const Line &line) { return line.depth > depth; };
+    (all.lines[head].text.ends_with('{') ? *std::find_if_not(all.lines.begin() + head + 1, all.lines.end(), isInside)
+                                         : all.lines[head])
+        .text += " }";
+    all.lines.insert(all.lines.begin() + first, {depth, block});
+  }
   return all;
 }
 

@@ -45,6 +45,9 @@ public:
   /// After those of the definitions that it needs.
   Code after(const std::vector<Definition> &definitions) const;
 
+  /// For C89: each loop in a block that declares its counter.
+  Code withCountersOutside() const;
+
   bool empty() const { return lines.empty(); }
   bool uses(const std::string &name) const { return names.contains(name); }
   /// The number of `for` heads that open it directly inside each other, with nothing else between or after them.

@@ -261,7 +261,14 @@ Code Printer::marked(const ActiveLeaves &active, int depth, const Head &head, co
   }
   const bool streams = std::ranges::any_of(active, [](const ActiveLeaf &live) { return hasStreams(*live.leaf); });
   // The threads of the user's own loop have the mode that they had.
-  const bool setsMode = region.usesFloatingPoint && !clauses.parallel;
+  const auto ranOnThreads = [&](const ActiveLeaf &live) {
+    return live.leaf->statement >= count(region.statements) ||
+           std::ranges::any_of(statementOf(live).loops, [&](int loop) {
+             return region.loops[loop].openmp && region.loops[loop].openmp->parallel;
+           });
+  };
+  const bool setsMode =
+      region.usesFloatingPoint && !clauses.orphaned && !(clauses.parallel && std::ranges::all_of(active, ranOnThreads));
 
   std::vector<int> buffers = heapBuffersOf(index, place), partials;
   for (int buffer = 0; buffer < count(plan.buffers); buffer++)

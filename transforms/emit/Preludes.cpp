@@ -18,7 +18,9 @@ std::string checkingPrelude(const Target &target) {
                             : target.standard > 1998 ? "static_assert" + arguments
                                                      : "(void)sizeof(char[(holds) ? 1 : -1])";
   return "#define LOOPWEAVE_EXPECT(holds) " + check + "\n#define LOOPWEAVE_EXPECT_TYPE(type, same) LOOPWEAVE_EXPECT(" +
-         (target.isCxx ? "__is_same_as" : "__builtin_types_compatible_p") + "(type, same))\n";
+         (target.isCxx ? "__is_same_as" : "__builtin_types_compatible_p") +
+         "(type, same))\n#define LOOPWEAVE_TEXT(text) #text\n#define LOOPWEAVE_EXPECT_TEXT(text, same) " +
+         "LOOPWEAVE_EXPECT(!__builtin_strcmp(LOOPWEAVE_TEXT(text), LOOPWEAVE_TEXT(same)))\n";
 }
 
 int sensibleBits(const Target &target) {
@@ -34,10 +36,12 @@ std::string absurdityPrelude(const Target &target) {
 // Nothing tells the preprocessor of -ffp-contract=off. But GCC inlines a function with an `optimize` attribute only
 // into one with the very same options, and only an inlined call gives a constant. The pragma has a second option, which
 // is GCC's default, so that the loops themselves never have those options.
-std::string fusingPrelude(bool spelled) {
+std::string fusingPrelude(const Target &target, bool spelled) {
   const std::string isGcc = "defined __GNUC__ && !defined __clang__ && defined __FP_FAST_FMAF";
   const std::string pragma = "#pragma GCC optimize(\"fp-contract=off\", \"no-reschedule-modulo-scheduled-loops\")\n";
-  if (!spelled) return "#if " + isGcc + "\n" + pragma + "#endif\n";
+  if (!spelled)
+    return "#if " + (target.picksProcessor ? "defined __GNUC__ && !defined __clang__" : isGcc) + "\n" + pragma +
+           "#endif\n";
   return "#ifndef LOOPWEAVE_MUL_ADD\n#if " + isGcc +
          R"c( && defined __OPTIMIZE__ && (defined __cplusplus || !defined __STRICT_ANSI__)
 #pragma GCC push_options
@@ -67,7 +71,7 @@ __attribute__((const)) static __inline__ int loopweave_fuses(void) {
 #define LOOPWEAVE_ADD_TO(c, op, a, b) ((c) op##= (a) * (b))
 #endif
 #endif
-)c" + fusingPrelude(false);
+)c" + fusingPrelude(target, false);
 }
 
 const char *const ModePrelude = R"c(#ifndef LOOPWEAVE_MODE

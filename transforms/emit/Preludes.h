@@ -18,7 +18,7 @@ std::string absurdityPrelude(const Target &target);
 
 /// Keeps GCC from fusing multiplications and additions as it pleases. With `spelled`, it defines the macros that fuse
 /// them where Clang does.
-std::string fusingPrelude(bool spelled);
+std::string fusingPrelude(const Target &target, bool spelled);
 
 /// `loopweave_mode()` is this thread's floating-point mode. `loopweave_set_mode` changes it, and returns the old one.
 extern const char *const ModePrelude;

@@ -109,29 +109,13 @@ std::string placeOf(const PrintedRegion &printed) {
   return printed.location.file + ":" + std::to_string(printed.location.line) + ": loopweave: ";
 }
 
-/// The threads of a team around the region may have different pointers, and must all take one branch. The barrier at
-/// the end also stands for that of a loop which is skipped because it is empty.
-Code forTeam(const std::string &test, const Code &loops, const Code &otherwise, std::set<std::string> &taken) {
-  if (test.empty()) return loops.scoped().addOpenMP("barrier");
-  const std::string own = claimName(taken, "own_vote"), vote = claimName(taken, "vote");
-  return Code()
-      .declare("int " + own + " = 1, *" + vote + " = &" + own + ";")
-      .addOpenMP("single copyprivate(" + vote + ")")
-      .add("{}")
-      .append(Code().addOpenMP("atomic write").add("*" + vote + " = 0;").when("!(" + test + ")"))
-      .addOpenMP("barrier")
-      .append(loops.when("*" + vote, otherwise))
-      .addOpenMP("barrier");
-}
-
 /// `if (guard) { loops } else { otherwise }`
 Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, const Code &otherwise,
              const Code &original, const Options &options, std::set<std::string> &taken) {
   std::vector<Guard::Test> tests = printed.guard.tests;
   Code code;
-  if (!site.conditionals.empty()) {
+  if (std::string lines = site.conditionals + printed.region->compilerTests; !lines.empty()) {
     const std::string name = claimName(taken, "same_branches");
-    std::string lines = site.conditionals;
     for (std::size_t at = 0; (at = lines.find("\n@\n", at)) != std::string::npos;)
       lines.replace(at + 1, 1, name + " = 0;");
     code.declare("int " + name + " = 1;").addSource(lines, {}, 0);
@@ -154,10 +138,11 @@ Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, 
   // A call that is going to throw has not lost its schedule.
   if (printed.throwing && options.fallback != Options::Fallback::Original)
     failed = original.when(*printed.throwing, failed);
-  const Code choice = hasTeamOutside(*printed.region) ? forTeam(all, loops, failed, taken) : loops.when(all, failed);
+  const Code choice = printed.team ? printed.team->vote(all, loops, failed, taken) : loops.when(all, failed);
   Code checks;
   for (const std::string &check : printed.region->buildChecks) checks.addSource(check, {}, 0);
-  return checks.append(code.append(choice).after(printed.guard.definitions).after(printed.parameters));
+  code = code.append(choice).after(printed.guard.definitions).after(printed.parameters);
+  return checks.append(printed.team ? printed.team->enter(code, original).after(printed.parameters) : code);
 }
 
 } // namespace
@@ -276,8 +261,9 @@ SiteText assemble(const Site &site, std::vector<PrintedRegion> regions, const Op
                         : regions.empty()    ? "auto leaves these loops as they are"
                                              : regions[0].summary;
   std::ranges::replace_if(summary, [](char c) { return c == '\n' || c == '\r' || c == '\\'; }, ' ');
-  std::string text = code.under("").print(site.indent);
-  text.insert(1, " // loopweave: " + summary);
+  const bool isC89 = !site.regions.empty() && site.regions[0].target.standard == 1989;
+  std::string text = (isC89 ? code.withCountersOutside() : code).under("").print(site.indent);
+  text.insert(1, isC89 ? " /* loopweave */" : " // loopweave: " + summary);
   if (!site.hoisted.empty()) text = "\n" + hoistedText(site, moved) + site.indent + text;
   for (const Edit &release : site.releases)
     if (std::ranges::none_of(moved, [&](const Allocation &allocation) {

@@ -3,6 +3,7 @@
 
 #include "analysis/model/Options.h"
 #include "transforms/emit/Guard.h"
+#include "transforms/emit/Team.h"
 
 namespace loopweave {
 
@@ -17,6 +18,7 @@ struct PrintedRegion {
   std::vector<int> unusedVariables; ///< The new loops never touch their memory.
   std::vector<Diagnostic> warnings = {};
   std::optional<std::string> throwing = {}; ///< Tests for the sizes at which the original throws.
+  std::optional<Team> team = {};
 };
 
 struct SiteText {

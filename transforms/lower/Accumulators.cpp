@@ -108,7 +108,12 @@ void markWrapping(const Region &region, const Plan &plan, const std::vector<Accu
           mayShare(plan, plan.leaves[a.leaf], depth, ordered.counters.intersect(sameCell(a, b).counters));
       reordered = findInversion(plan, ordered, depth).has_value();
     }
-  for (const AccumulatorAccess &touch : touches) touch.route->wraps = reordered && overflows(touch);
+  for (const AccumulatorAccess &touch : touches) {
+    touch.route->wraps = reordered && overflows(touch);
+    if (const Variable &variable = region.variables[touch.access->variable]; touch.route->wraps && variable.isPacked)
+      throw Refusal(touch.access->location, "the packed member '" + variable.name +
+                                                "' cannot be updated in another order; sum into a local variable");
+  }
 }
 
 } // namespace

@@ -20,7 +20,8 @@ public:
         throw Refusal(loop.parallel->location,
                       loop.parallel->spelling() + " would start threads inside " + region.noThreads->description,
                       {{region.noThreads->location, "OpenMP allows none there"}});
-      if (sharesWork(loop) && loop.inherited->staticIterations && !plan.joinsTeam(index)) checkStatic(index);
+      if (sharesWork(loop) && loop.inherited->isStatic && !plan.joinsTeam(index)) checkStatic(index);
+      if (sharesWork(loop) && !plan.joinsTeam(index)) checkBarriers(index);
     }
     for (const Leaf &leaf : plan.leaves) {
       checkCombiners(leaf);
@@ -35,10 +36,11 @@ private:
 
   void checkStatic(int index) const {
     const InheritedOpenMP &clauses = plan.loops[index].inherited.value();
-    const isl::set &wanted = clauses.staticIterations.value();
+    const isl::set &wanted = clauses.iterations.value();
     const int dims = rank(wanted);
     const Span span = plan.leavesOf(index);
-    bool isKept = clauses.collapse == 1 && plan.loops[index].width == 1 && !plan.loops[index].vector &&
+    bool isKept = clauses.collapse == 1 && plan.loops[index].width == 1 &&
+                  (clauses.simd || !plan.loops[index].vector) &&
                   plan.counterCount(plan.leaves[span.first], plan.depthOf(index) + 1) == dims;
     for (int leaf = span.first; isKept && leaf < span.last; leaf++) {
       const Leaf &inner = plan.leaves[leaf];
@@ -48,11 +50,40 @@ private:
         isKept = isKept && rankIn(inner.counters) >= dims &&
                  keepOut(inner.counters, 0, dims).is_subset(slice(rankIn(inner.counters), 0, dims));
     }
-    if (!isKept || !plan.iterations(index)
-                        .intersect_params(region.assumptions)
-                        .is_equal(wanted.intersect_params(region.assumptions)))
+    // Where the loops inside are empty, the whole team skips this one.
+    const isl::set iterations = plan.iterations(index).intersect_params(region.assumptions);
+    if (!isKept || !iterations.is_equal(wanted.intersect_params(iterations.params())))
       refuse("would give the threads other iterations than schedule(static) does", clauses.location,
              "schedule only the loops inside this one, or drop the clause if no other loop relies on it");
+  }
+
+  /// An access that every thread makes, and that another thread's may conflict with.
+  const Access *contestedAccess() const {
+    for (const Statement &statement : region.statements)
+      for (const Access &access : statement.accesses)
+        if (!isSharedByTeam(region, statement) && !region.variables[access.variable].isLocal &&
+            isWritten(region, access.variable))
+          return &access;
+    return nullptr;
+  }
+
+  /// The judge takes such accesses for one thread's, so the barriers that order them among threads have to stay.
+  void checkBarriers(int index) const {
+    const Access *contested = contestedAccess();
+    if (!contested) return;
+    std::set<int> sources;
+    bool isKept = true;
+    const Span span = plan.leavesOf(index);
+    for (int leaf = span.first; leaf < span.last; leaf++) {
+      const std::vector<int> &loops = plan.statementOf(region, plan.leaves[leaf]).loops;
+      const auto shared = std::ranges::find_if(loops, [&](int loop) { return region.loops[loop].isSharedByTeam(); });
+      if (shared == loops.end()) continue;
+      sources.insert(*shared);
+      isKept &= shared - loops.begin() <= plan.depthOf(index);
+    }
+    if (!isKept || sources.size() > 1)
+      refuse("would drop the barrier after an 'omp for'", contested->location,
+             "every thread makes this access, and another thread may rely on that barrier to see it");
   }
 
   /// The user's combiner has to be what joins the threads' results.

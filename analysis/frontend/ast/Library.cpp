@@ -180,7 +180,10 @@ void addRows(std::vector<LibraryFunction> &table, const Rows &rows, const std::s
         table.push_back({(scope.empty() ? "" : scope + "::") + name + suffix, wordsOf(signature), rows.role});
 }
 
-bool isNumber(QualType type) { return type->isArithmeticType() || knownAs(type) == Known::Complex; }
+/// An enumeration is none, since the user may give it operators.
+bool isBuiltInNumber(QualType type) { return type->isArithmeticType() && !type->isEnumeralType(); }
+
+bool isNumber(QualType type) { return isBuiltInNumber(type) || knownAs(type) == Known::Complex; }
 
 /// The element of a run that a pointer or an iterator walks forwards, if copying it runs no code of the user's.
 QualType plainElementOf(const ASTContext &context, QualType type) {
@@ -203,7 +206,7 @@ bool isOfKind(const ASTContext &context, QualType parameter, StringRef kind, Qua
   return llvm::StringSwitch<bool>(kind)
       .Case("integer", type->isIntegerType())
       .Case("real", type->isRealFloatingType())
-      .Case("real-or-integer", type->isRealType())
+      .Case("real-or-integer", type->isRealType() && isBuiltInNumber(type))
       .Case("number", isNumber(type))
       .Case("complex", knownAs(type) == Known::Complex)
       .Case("plain", type.isTriviallyCopyableType(context))
@@ -211,7 +214,7 @@ bool isOfKind(const ASTContext &context, QualType parameter, StringRef kind, Qua
       .Case("iterator", knownAs(type) == Known::Iterator)
       .Case("list", isStandard(type, "initializer_list"))
       .Case("allocator", isStandard(type, "allocator"))
-      .Case("numbers", !element.isNull() && element->isArithmeticType())
+      .Case("numbers", !element.isNull() && isBuiltInNumber(element))
       .Case("run", isElement(element))
       .Case("element", isElement(type))
       .Default(false);
@@ -287,6 +290,14 @@ Role roleOf(const Stmt *call) {
   if (const auto *construction = dyn_cast_or_null<CXXConstructExpr>(call))
     return roleOf(construction->getConstructor());
   return isa_and_nonnull<CallExpr>(call) ? roleOf(cast<CallExpr>(call)->getDirectCallee()) : Role::None;
+}
+
+bool onlyReads(const FunctionDecl &function) {
+  using enum Role;
+  return isPureMath(function) ||
+         llvm::is_contained({Identity, Hint, Assertion, Math, MinNumber, MaxNumber, MultiplyAdd, Absolute, Min, Max,
+                             Clamp, ComplexValue, Subscript, At, Start, End, Back, Size, IsEmpty},
+                            roleOf(&function));
 }
 
 bool isPureMath(const FunctionDecl &function) {

@@ -87,5 +87,7 @@ Role roleOf(const clang::Stmt *call);
 /// The call is worked out from its arguments alone, with no body to follow: a listed function of `<math.h>`, or an
 /// operation that is built into the compiler.
 bool isPureMath(const clang::FunctionDecl &function);
+/// The table says that it changes nothing.
+bool onlyReads(const clang::FunctionDecl &function);
 
 } // namespace loopweave::ast

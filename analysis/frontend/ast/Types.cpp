@@ -87,4 +87,39 @@ std::optional<std::int64_t> constantExtent(QualType type) {
   return array ? std::optional(array->getSExtSize()) : std::nullopt;
 }
 
+std::vector<const Expr *> sizesWrittenIn(QualType type) {
+  std::vector<const Expr *> sizes;
+  while (!type.isNull() && type->isVariablyModifiedType()) {
+    const Type *written = type.IgnoreParens().getTypePtr();
+    if (const auto *array = dyn_cast<VariableArrayType>(written); array && array->getSizeExpr())
+      sizes.push_back(array->getSizeExpr());
+    type = isa<ArrayType>(written)     ? cast<ArrayType>(written)->getElementType()
+           : isa<PointerType>(written) ? written->getPointeeType()
+                                       : QualType();
+  }
+  return sizes;
+}
+
+std::vector<const Expr *> hiddenChildrenOf(const Stmt *node) {
+  if (const auto *conversion = dyn_cast<ExplicitCastExpr>(node)) return sizesWrittenIn(conversion->getTypeAsWritten());
+  std::vector<const Expr *> hidden;
+  if (const auto *lambda = dyn_cast<LambdaExpr>(node))
+    for (const ParmVarDecl *parameter : lambda->getCallOperator()->parameters())
+      if (parameter->hasInit()) hidden.push_back(parameter->getInit());
+  if (const auto *declarations = dyn_cast<DeclStmt>(node))
+    for (const Decl *declared : declarations->decls())
+      if (const auto *variable = dyn_cast<VarDecl>(declared); variable && variable->getType()->isPointerType())
+        llvm::append_range(hidden, sizesWrittenIn(variable->getType()));
+  return hidden;
+}
+
+std::vector<const Stmt *> writtenPartsOf(const LambdaExpr &lambda) {
+  std::vector<const Stmt *> parts;
+  for (const auto &[capture, value] : llvm::zip(lambda.captures(), lambda.capture_inits()))
+    if (value && lambda.isInitCapture(&capture)) parts.push_back(value);
+  llvm::append_range(parts, hiddenChildrenOf(&lambda));
+  parts.push_back(lambda.getBody());
+  return parts;
+}
+
 } // namespace loopweave::ast

@@ -1,7 +1,7 @@
 // Arrays, and the classes of the standard library that stand for arrays and pointers.
 #pragma once
 
-#include <clang/AST/Decl.h>
+#include <clang/AST/ExprCXX.h>
 
 namespace loopweave::ast {
 
@@ -35,5 +35,13 @@ bool isArray(clang::QualType type);
 clang::QualType innermostOf(clang::QualType type);
 /// The number of elements of an array, if it is a constant.
 std::optional<std::int64_t> constantExtent(clang::QualType type);
+
+/// The sizes of variable-length arrays that are written in a type, and so are evaluated where it stands.
+std::vector<const clang::Expr *> sizesWrittenIn(clang::QualType type);
+/// The expressions that are written in a node but are not among its children in Clang: sizes in the type of a cast or
+/// of a pointer, and the default arguments of a lambda.
+std::vector<const clang::Expr *> hiddenChildrenOf(const clang::Stmt *node);
+/// What is written of a lambda: the initializers of its captures, its default arguments and its body.
+std::vector<const clang::Stmt *> writtenPartsOf(const clang::LambdaExpr &lambda);
 
 } // namespace loopweave::ast

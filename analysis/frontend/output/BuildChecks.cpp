@@ -23,6 +23,8 @@ using sites::SourceSpan;
 struct ConditionalBlock {
   SourceSpan span;
   std::vector<StringRef> tested = {}; ///< The words of its conditions.
+  std::set<StringRef> compared = {};  ///< Those whose values count.
+  bool holdsCode = false;             ///< Not only definitions of macros.
 };
 
 /// Those of a file that decide more than pragmas, include guards aside.
@@ -39,6 +41,8 @@ std::vector<ConditionalBlock> conditionalsOf(const ASTContext &context, FileID f
   for (const sites::PreprocessorLine &line : scan.lines) {
     if (line.opensConditional()) open.push_back({{line.span}, line.tokensBefore});
     if (open.empty()) continue;
+    for (std::size_t word = 1; (line.word(0) == "if" || line.word(0) == "elif") && word < line.words.size(); word++)
+      if (line.word(word - 1) != "defined") open.back().conditional.compared.insert(line.word(word));
     if (line.opensConditional() || line.continuesConditional())
       llvm::append_range(open.back().conditional.tested, llvm::drop_begin(line.words));
     else if (llvm::is_contained({"define", "undef", "include"}, line.word(0)))
@@ -51,8 +55,8 @@ std::vector<ConditionalBlock> conditionalsOf(const ASTContext &context, FileID f
     Open closed = open.back();
     open.pop_back();
     closed.conditional.span.end = line.span.end;
-    if (!closed.isGuard && (closed.defines || closed.tokensBefore != line.tokensBefore))
-      all.push_back(closed.conditional);
+    closed.conditional.holdsCode = closed.tokensBefore != line.tokensBefore;
+    if (!closed.isGuard && (closed.defines || closed.conditional.holdsCode)) all.push_back(closed.conditional);
   }
   return all;
 }
@@ -64,6 +68,8 @@ public:
       : context(sema.getASTContext()), sources(sema.getSourceManager()), preprocessor(sema.getPreprocessor()),
         region(region), checks(checks) {}
 
+  std::set<std::string> compilerTests;
+
   /// The macros that the text uses, and the conditionals in it and around it.
   void addText(SourceRange range) {
     const std::optional<SourceSpan> text = range.isValid() ? sites::tokenSpan(context, range) : std::nullopt;
@@ -74,10 +80,8 @@ public:
 
   /// Returns whether there are any.
   bool addConditionals(SourceSpan text, const std::vector<SourceSpan> &skipped = {}) {
-    const FileID file = sources.getFileID(text.begin);
-    if (!conditionals.contains(file)) conditionals[file] = conditionalsOf(context, file);
     bool found = false;
-    for (const ConditionalBlock &each : conditionals[file]) {
+    for (const ConditionalBlock &each : conditionalsAround(text.begin)) {
       // The region goes with those around it, and the guard tests those in it.
       if (!(each.span.begin < text.end && text.begin < each.span.end) || each.span.contains(region) ||
           region.contains(each.span) ||
@@ -85,11 +89,55 @@ public:
         continue;
       found = true;
       for (const StringRef name : each.tested) addState(name);
+      // A macro's definition has a check of its own.
+      if (each.holdsCode && sites::textOf(context, text).size() > 1) addCompilerTests(each);
     }
     return found;
   }
 
+  /// The conditionals before the region that may declare an overload of a function.
+  void addOverloads(const FunctionDecl &function) {
+    const auto isInFunction = [&](const SourceSpan &span) {
+      return llvm::any_of(function.getDeclContext()->noload_decls(), [&](const Decl *other) {
+        return other->getAsFunction() && other->getBeginLoc() < span.begin && span.end < other->getEndLoc();
+      });
+    };
+    if (!function.getIdentifier() || !context.getLangOpts().CPlusPlus) return;
+    for (const ConditionalBlock &each : conditionalsAround(sources.getExpansionLoc(function.getLocation())))
+      if (sources.isBeforeInTranslationUnit(each.span.end, region.begin) &&
+          identifiersIn(sites::textOf(context, each.span).str()).contains(function.getNameAsString()) &&
+          !isInFunction(each.span))
+        addConditionals(each.span);
+  }
+
 private:
+  const std::vector<ConditionalBlock> &conditionalsAround(SourceLocation place) {
+    const FileID file = sources.getFileID(place);
+    if (!conditionals.contains(file)) conditionals[file] = conditionalsOf(context, file);
+    return conditionals[file];
+  }
+
+  void addCompilerTests(const ConditionalBlock &block) {
+    for (const StringRef name : block.tested) {
+      const MacroInfo *macro = macroAt(name, region.begin);
+      // The language and what the compiler has built in are taken to stay.
+      if (name == "defined" || name == "__cplusplus" || name.starts_with("__has_") || name.starts_with("__STDC") ||
+          (macro ? isUsers(*macro) : !name.starts_with("_")))
+        continue;
+      std::string test = (macro ? "#if !defined " : "#if defined ") + name.str();
+      if (macro && block.compared.contains(name) && isNumber(macro))
+        test += " || " + name.str() + " != (" + textOf(*macro) + ")";
+      compilerTests.insert(test + "\n@\n#endif\n");
+    }
+  }
+
+  std::string textOf(const MacroInfo &macro) const {
+    std::string text;
+    for (const Token &token : macro.tokens())
+      text += (token.hasLeadingSpace() && !text.empty() ? " " : "") + preprocessor.getSpelling(token);
+    return text;
+  }
+
   const MacroInfo *macroAt(StringRef name, SourceLocation place) const {
     return preprocessor.getMacroDefinitionAtLoc(preprocessor.getIdentifierInfo(name), place).getMacroInfo();
   }
@@ -110,24 +158,23 @@ private:
     const bool isConditional =
         !sources.isWrittenInCommandLineFile(defined) && addConditionals({defined, defined.getLocWithOffset(1)});
     if ((isConditional || !sources.isWrittenInSameFile(defined, region.begin)) && macro == macroAt(name, region.begin))
-      addValue(name, *macro);
+      addValue(name, *macro, !isConditional);
   }
 
-  /// The output has to suit each compiler, with OpenMP and without, so their own macros are trusted.
+  /// For the user's own macros.
   void addState(StringRef name) {
     const MacroInfo *macro = macroAt(name, region.begin);
-    if (name.starts_with("_") || name == "defined" || (macro && !isUsers(*macro))) return;
+    if (name == "defined" || (macro ? !isUsers(*macro) : name.starts_with("_"))) return;
     checks.insert((macro ? "#ifndef " : "#ifdef ") + name.str() + "\n#error " +
                   stringLiteral("these loops were rewritten " + std::string(macro ? "with " : "without ") + name.str() +
                                 "; run loopweave again") +
                   "\n#endif");
     if (!macro) return;
-    addValue(name, *macro);
+    addValue(name, *macro, false);
     addUse(name, region.begin);
   }
 
   bool isNumber(const MacroInfo *macro, int depth = 0) const {
-    constexpr int Deepest = 16;
     return macro && macro->isObjectLike() && depth < Deepest && !macro->tokens_empty() &&
            !macro->tokens().back().isOneOf(tok::plus, tok::minus, tok::star, tok::slash, tok::l_paren) &&
            !macro->tokens().front().isOneOf(tok::star, tok::slash, tok::r_paren) &&
@@ -155,14 +202,35 @@ private:
            });
   }
 
-  void addValue(StringRef name, const MacroInfo &macro) {
-    const std::string text =
-        join(macro.tokens(), " ", [&](const Token &token) { return preprocessor.getSpelling(token); });
+  /// Whether a use of it can be an argument of another macro, and gives the same as its own text would.
+  bool isQuotable(const MacroInfo &macro, int depth = 0) const {
+    int open = 0;
+    const auto isPlain = [&](const Token &token) {
+      open += int(token.is(tok::l_paren)) - int(token.is(tok::r_paren));
+      const MacroInfo *inner =
+          token.is(tok::identifier) ? macroAt(token.getIdentifierInfo()->getName(), region.begin) : nullptr;
+      return open >= 0 && !token.isOneOf(tok::hash, tok::hashhash) && (!inner || isQuotable(*inner, depth + 1));
+    };
+    const auto isMacro = [&](const IdentifierInfo *parameter) { return macroAt(parameter->getName(), region.begin); };
+    return depth < Deepest && !macro.isBuiltinMacro() && !macro.isVariadic() && !macro.tokens_empty() &&
+           llvm::none_of(macro.params(), isMacro) && llvm::all_of(macro.tokens(), isPlain) && open == 0;
+  }
+
+  /// With `byText`, one that is neither a number nor a type has to be spelled the same.
+  void addValue(StringRef name, const MacroInfo &macro, bool byText) {
+    const std::string text = textOf(macro);
+    const std::string parameters =
+        join(macro.params(), ",", [](const IdentifierInfo *parameter) { return parameter->getName().str(); });
     if (isNumber(&macro))
       checks.insert("LOOPWEAVE_EXPECT((" + name.str() + ") == (" + text + "));");
     else if (isType(macro))
       checks.insert("LOOPWEAVE_EXPECT_TYPE(" + name.str() + ", " + text + ");");
+    else if (byText && isQuotable(macro) && (context.getLangOpts().CPlusPlus11 || !context.getLangOpts().CPlusPlus))
+      checks.insert("LOOPWEAVE_EXPECT_TEXT((" + name.str() + (macro.isFunctionLike() ? "(" + parameters + ")" : "") +
+                    "), (" + text + "));");
   }
+
+  static constexpr int Deepest = 16; ///< Macros inside each other.
 
   const ASTContext &context;
   const SourceManager &sources;
@@ -178,10 +246,11 @@ class Dependencies : public ConstDynamicRecursiveASTVisitor {
 public:
   Dependencies(Sema &sema, const RegionSyntax &syntax, const std::set<const FunctionDecl *> &followed,
                SourceSpan region)
-      : context(sema.getASTContext()), sources(sema.getSourceManager()), syntax(syntax), followed(followed),
-        region(region), macros(sema, region, checks) {}
+      : macros(sema, region, checks), context(sema.getASTContext()), sources(sema.getSourceManager()), syntax(syntax),
+        followed(followed), region(region) {}
 
   std::set<std::string> checks;
+  MacroChecks macros;
 
   void run(const std::vector<QualType> &elements) {
     macros.addText({region.begin, region.end.getLocWithOffset(-1)});
@@ -220,10 +289,11 @@ private:
     return true;
   }
 
-  /// Its name at the region, if a header declares it. What the region's own file declares cannot change unseen.
+  /// Its name at the region, if a header declares it. What the region's own file declares cannot change unseen,
+  /// but for the size of an enumeration.
   std::optional<std::string> nameInHeader(const NamedDecl &declared) const {
     const SourceLocation place = sources.getExpansionLoc(declared.getLocation());
-    if (!declared.getIdentifier() || sources.isWrittenInSameFile(place, region.begin) ||
+    if (!declared.getIdentifier() || (sources.isWrittenInSameFile(place, region.begin) && !isa<EnumDecl>(declared)) ||
         !sources.isBeforeInTranslationUnit(place, region.begin) ||
         isa<VarTemplateSpecializationDecl, ClassTemplateSpecializationDecl>(declared))
       return std::nullopt;
@@ -287,6 +357,7 @@ private:
           !(followed.contains(definition) || definition->isConstexpr()))
         return;
       macros.addText(definition->getSourceRange());
+      macros.addOverloads(*definition);
       TraverseDecl(definition);
       return;
     }
@@ -312,21 +383,19 @@ private:
   const RegionSyntax &syntax;
   const std::set<const FunctionDecl *> &followed;
   const SourceSpan region;
-  MacroChecks macros;
   llvm::SetVector<const NamedDecl *> needed;
 };
 
 } // namespace
 
-std::vector<std::string> buildChecksFor(Sema &sema, const RegionSyntax &syntax,
-                                        const std::set<const FunctionDecl *> &followed,
-                                        const std::vector<QualType> &elements) {
+BuildChecks buildChecksFor(Sema &sema, const RegionSyntax &syntax, const std::set<const FunctionDecl *> &followed,
+                           const std::vector<QualType> &elements) {
   const ASTContext &context = sema.getASTContext();
   const SourceSpan region = {sites::statementSpan(context, syntax.statements.front()).value().begin,
                              sites::statementSpan(context, syntax.statements.back()).value().end};
   Dependencies dependencies(sema, syntax, followed, region);
   dependencies.run(elements);
-  return {dependencies.checks.begin(), dependencies.checks.end()};
+  return {dependencies.checks, dependencies.macros.compilerTests};
 }
 
 } // namespace loopweave::output

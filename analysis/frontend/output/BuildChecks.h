@@ -14,9 +14,15 @@
 
 namespace loopweave::output {
 
+struct BuildChecks {
+  std::set<std::string> assertions;
+  /// The output has to suit each compiler and processor, so where their own macros differ the guard fails instead.
+  std::set<std::string> compilerTests;
+};
+
 /// `followed` are the functions whose bodies the model has read, and `elements` the types whose sizes it has used.
-std::vector<std::string> buildChecksFor(clang::Sema &sema, const RegionSyntax &syntax,
-                                        const std::set<const clang::FunctionDecl *> &followed,
-                                        const std::vector<clang::QualType> &elements);
+BuildChecks buildChecksFor(clang::Sema &sema, const RegionSyntax &syntax,
+                           const std::set<const clang::FunctionDecl *> &followed,
+                           const std::vector<clang::QualType> &elements);
 
 } // namespace loopweave::output

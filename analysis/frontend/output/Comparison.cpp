@@ -83,6 +83,8 @@ public:
 
   void compareBody(const Stmt *body) { visit(body, -1, nullptr); }
 
+  bool isGenerated(SourceLocation place) const { return rangeAround(sources.getExpansionLoc(place)) >= 0; }
+
   std::map<int, ChangedMeaning> bySite;
 
 private:
@@ -101,8 +103,7 @@ private:
   }
 
   Meaning meaningOf(const Stmt *node) const {
-    return meaningInOutput(context, node,
-                           [&](SourceLocation place) { return rangeAround(sources.getExpansionLoc(place)) >= 0; });
+    return meaningInOutput(context, node, [&](SourceLocation place) { return isGenerated(place); });
   }
 
   /// `facts` are those of the copy that the node's parent lies in, which is the range `outer`.
@@ -216,6 +217,9 @@ public:
   }
 
   bool VisitLambdaExpr(LambdaExpr *lambda) override {
+    // It has been compared as it is written, along with the code around it.
+    const auto file = files.find(fileOf(lambda->getBeginLoc()));
+    if (file != files.end() && file->second.isGenerated(lambda->getBeginLoc())) return true;
     if (const FunctionTemplateDecl *generic = lambda->getDependentCallOperator())
       for (FunctionDecl *instantiation : generic->specializations()) {
         VisitFunctionDecl(instantiation);

@@ -62,7 +62,7 @@ std::optional<Fusion> formOf(const ASTContext &context, const BinaryOperator &su
   const QualType type = sum.getType();
   if ((!updates && !sum.isAdditiveOp()) || !sum.getOperatorLoc().isFileID() || type.isVolatileQualified() ||
       !(type->isSpecificBuiltinType(BuiltinType::Float) || type->isSpecificBuiltinType(BuiltinType::Double)) ||
-      !isShortSum(&sum))
+      !isShortSum(&sum) || !sum.getFPFeaturesInEffect(context.getLangOpts()).allowFPContractWithinStatement())
     return std::nullopt;
   // The macro names the target of an update twice, and takes the operands in an order of its own.
   const Expr *left = sum.getLHS(), *right = sum.getRHS();

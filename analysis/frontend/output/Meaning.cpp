@@ -91,11 +91,22 @@ const ValueDecl *localNamedBy(const Stmt *node) {
 }
 
 std::string describeOperator(const ASTContext &context, const BinaryOperator &operation) {
+  const std::string text = "the built-in '" + operation.getOpcodeStr().str() + "'";
+  if (!operation.getType()->hasFloatingRepresentation() || operation.getOpcode() == BO_Assign || operation.isCommaOp())
+    return text;
+  const FPOptions options = operation.getFPFeaturesInEffect(context.getLangOpts());
+  if (const FPOptions usual(context.getLangOpts()); options != usual)
+    return text + " under a floating-point pragma (" + llvm::utohexstr(options.getAsOpaqueInt()) + ")";
   // Clang rounds a product of constants, where it would fuse that of variables with the sum around it.
-  const bool isFolded = operation.getOpcode() == BO_Mul && !operation.isValueDependent() &&
-                        operation.getType()->isRealFloatingType() && operation.isEvaluatable(context);
-  const bool mayFuse = context.getLangOpts().getDefaultFPContractMode() == LangOptions::FPM_On;
-  return "the built-in '" + operation.getOpcodeStr().str() + (isFolded && mayFuse ? "' of constants" : "'");
+  const auto isFolded = [&](const Stmt *term) {
+    const auto *product = dyn_cast<BinaryOperator>(cast<Expr>(term)->IgnoreParenCasts());
+    return product && product->getOpcode() == BO_Mul && !product->isValueDependent() &&
+           product->getType()->isRealFloatingType() && product->isEvaluatable(context);
+  };
+  const bool adds = operation.isAdditiveOp() || llvm::is_contained({BO_AddAssign, BO_SubAssign}, operation.getOpcode());
+  return adds && options.allowFPContractWithinStatement() && llvm::any_of(operation.children(), isFolded)
+             ? text + " of a constant product"
+             : text;
 }
 
 /// All but the names of local variables.
@@ -115,7 +126,8 @@ std::string describe(const ASTContext &context, const Stmt *node) {
     literal->getValue().toString(digits);
     return "the " + typeName(context, literal->getType()) + " " + digits.str().str();
   }
-  if (isa<StringLiteral, PredefinedExpr>(node)) return "a string";
+  if (const auto *literal = dyn_cast<StringLiteral>(node)) return "the string '" + literal->getBytes().str() + "'";
+  if (isa<PredefinedExpr>(node)) return "the name of its function";
   if (isa<ExplicitCastExpr, CXXScalarValueInitExpr, CompoundLiteralExpr, CXXNewExpr, CXXThisExpr>(node))
     return "a value of type '" + typeName(context, cast<Expr>(node)->getType()) + "'";
   std::string text = node->getStmtClassName();
@@ -203,8 +215,10 @@ SmallVector<const Stmt *> writtenChildrenOf(const Stmt *node) {
   if (const Expr *under = underImplicit(node)) return {under};
   // The arguments of a failed assertion tell where it stands.
   if (isSpelledConstant(node) || isa<PredefinedExpr>(node) || ast::roleOf(node) == ast::Role::Assertion) return {};
-  if (const auto *lambda = dyn_cast<LambdaExpr>(node)) return {lambda->getBody()};
-  if (const auto *loop = dyn_cast<CXXForRangeStmt>(node)) return {loop->getRangeInit(), loop->getBody()};
+  if (const auto *lambda = dyn_cast<LambdaExpr>(node)) return llvm::to_vector(ast::writtenPartsOf(*lambda));
+  if (const auto *loop = dyn_cast<CXXForRangeStmt>(node))
+    return loop->getInit() ? SmallVector<const Stmt *>{loop->getInit(), loop->getRangeInit(), loop->getBody()}
+                           : SmallVector<const Stmt *>{loop->getRangeInit(), loop->getBody()};
   if (const auto *directive = dyn_cast<OMPExecutableDirective>(node))
     return directive->hasAssociatedStmt() ? SmallVector<const Stmt *>{directive->getRawStmt()}
                                           : SmallVector<const Stmt *>{};
@@ -213,6 +227,7 @@ SmallVector<const Stmt *> writtenChildrenOf(const Stmt *node) {
   // The member says which object it is of, if that has no text.
   if (const auto *member = dyn_cast<MemberExpr>(node); member && member->isImplicitAccess()) return {};
   SmallVector<const Stmt *> children;
+  llvm::append_range(children, ast::hiddenChildrenOf(node));
   llvm::copy_if(llvm::drop_begin(node->children(), isa<CXXOperatorCallExpr>(node) ? 1 : 0),
                 std::back_inserter(children), [](const Stmt *child) { return child != nullptr; });
   return children;

@@ -1,5 +1,6 @@
 #include "analysis/frontend/site/Target.h"
 
+#include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
 
 #include <array>
@@ -35,12 +36,25 @@ int yearOf(const LangOptions &language) {
   return language.C23 ? 2023 : language.C17 ? 2017 : language.C11 ? 2011 : language.C99 ? 1999 : 1989;
 }
 
+/// Clang drops most of GCC's attributes and pragmas, so only the text shows them.
+bool usersFilesHave(const ASTContext &context, std::initializer_list<StringRef> texts) {
+  const SourceManager &sources = context.getSourceManager();
+  for (unsigned index = 0; index < sources.local_sloc_entry_size(); index++) {
+    const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index);
+    if (!entry.isFile() || SrcMgr::isSystem(entry.getFile().getFileCharacteristic())) continue;
+    const StringRef file = entry.getFile().getContentCache().getBufferDataIfLoaded().value_or("");
+    if (llvm::any_of(texts, [&](StringRef text) { return file.contains(text); })) return true;
+  }
+  return false;
+}
+
 } // namespace
 
 bool gainsFromFusing(const ASTContext &context) {
   const TargetInfo &machine = context.getTargetInfo();
   return context.getLangOpts().getDefaultFPContractMode() == LangOptions::FPM_On &&
-         yearOf(context.getLangOpts()) != 1998 && (machine.getTriple().isAArch64() || machine.hasFeature("fma"));
+         yearOf(context.getLangOpts()) != 1998 && (machine.getTriple().isAArch64() || machine.hasFeature("fma")) &&
+         !usersFilesHave(context, {"\"fp-contract", "\"-ffp-contract"});
 }
 
 Target targetOf(const ASTContext &context) {
@@ -55,6 +69,7 @@ Target targetOf(const ASTContext &context) {
   target.architecture = llvm::Triple::getArchTypeName(triple.getArch()).str();
   target.hasOpenMP = context.getLangOpts().OpenMP && !context.getLangOpts().OpenMPSimd;
   target.mayFuse = context.getLangOpts().getDefaultFPContractMode() > LangOptions::FPM_On;
+  target.picksProcessor = usersFilesHave(context, {"target(\"", "target__(\"", "target_clones", "GCC target"});
   target.longBytes = static_cast<int>(machine.getLongWidth() / machine.getCharWidth());
   target.pointerBytes = static_cast<int>(machine.getPointerWidth(LangAS::Default) / machine.getCharWidth());
   if (triple.isX86()) target.vectorBytes = machine.hasFeature("avx512f") ? 64 : machine.hasFeature("avx") ? 32 : 16;

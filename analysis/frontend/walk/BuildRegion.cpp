@@ -131,7 +131,10 @@ private:
     region.fusions = memory.syntax.fusions->editsIn(bodies, file);
     region.spellsFusing =
         !region.fusions.empty() || !memory.syntax.fusions->editsIn(memory.syntax.statements, file).empty();
-    region.buildChecks = output::buildChecksFor(memory.sema, memory.syntax, followed, memory.elementTypes);
+    const output::BuildChecks checks =
+        output::buildChecksFor(memory.sema, memory.syntax, followed, memory.elementTypes);
+    region.buildChecks.assign(checks.assertions.begin(), checks.assertions.end());
+    region.compilerTests = join(checks.compilerTests, "");
     region.noThreads = obstacleToThreads(memory.source, memory.syntax);
     region.usesFloatingPoint = walker.evaluator.usesFloatingPoint && !runsOnDevice(memory.syntax);
   }
@@ -170,6 +173,8 @@ private:
     noteSet(region.assumptions);
     if (region.throwing) noteSet(*region.throwing);
     std::ranges::for_each(region.conditions, noteText);
+    for (SourceLoop &loop : region.loops)
+      if (loop.isSharedByTeam()) noteSet(loop.openmp->reached.value()), noteSet(loop.openmp->iterations.value());
     for (FinalValue &value : region.finalValues) {
       noteValue(value.value);
       noteText(value.text);
@@ -256,7 +261,11 @@ private:
           !memory.context.getSourceManager().isBeforeInTranslationUnit(named.getCanonicalDecl()->getLocation(), start))
         return;
       const std::string name = named.getNameAsString();
-      if (memory.visible(name) == &named) region.mentions[name] = "(void)" + name + ";";
+      if (memory.visible(name) == &named) {
+        // To name one that has no value yet would count as a use of that.
+        const bool isUnset = named.getKind() == Decl::Var && !cast<VarDecl>(named).hasInit();
+        region.mentions[name] = (isUnset ? "(void)sizeof " : "(void)") + name + ";";
+      }
       if (!named.getDeclContext()->isFileContext() || named.isExternallyVisible() ||
           (!memory.target.isCxx && memory.visible(name)))
         return;

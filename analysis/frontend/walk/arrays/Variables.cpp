@@ -234,7 +234,7 @@ void Variables::add(const Lvalue &start, std::vector<ShapedTouch> uses) {
                                                     : spelling.text + ".data()";
     variable.address = isWhole ? object.address : spelling.guarded(first);
     // A pointer to a member of a packed struct would claim an alignment that it lacks.
-    const bool isPacked = !start.path.empty() && memory.isUnderAligned(start);
+    const bool isPacked = variable.isPacked = !start.path.empty() && memory.isUnderAligned(start);
     variable.base =
         spelling.guard.empty() || layout.axes.empty() || object.tables || isPacked ? spelling.text : variable.address;
     for (const ShapedTouch &use : isPacked ? uses : std::vector<ShapedTouch>())
@@ -404,14 +404,17 @@ void Variables::checkUnknownCalls(const std::set<int> &holders) {
   }
   for (const auto &[variable, start] : llvm::zip(region.variables, starts)) {
     const VarDecl *declaration = memory[start.object].declaration;
+    const bool isOpen =
+        (declaration && declaration->hasGlobalStorage()) || evaluator.hasEscaped(start.object) || !variable.exclusive;
     const auto writes = [&](const Draft &draft) {
       return std::ranges::any_of(draft.touches,
                                  [&](const Touch &touch) { return touch.isWrite && start.contains(touch.place); });
     };
-    if (evaluator.readsGlobals && declaration && declaration->hasGlobalStorage() &&
-        std::ranges::any_of(walker.drafts, writes))
+    if (evaluator.readsGlobals && isOpen && std::ranges::any_of(walker.drafts, writes))
       throw Refusal(evaluator.readsGlobals->location,
-                    evaluator.readsGlobals->description + " may read '" + variable.name + "', which the region writes");
+                    evaluator.readsGlobals->description + " may read '" + variable.name + "', which the region writes",
+                    {{variable.location, "make the function's body visible, or reach '" + variable.name +
+                                             "' through a restrict pointer"}});
   }
 }
 

@@ -24,6 +24,13 @@ bool mayWriteThrough(const Expr *argument) {
   return !(argument->isGLValue() || !type->isPointerType() ? type : type->getPointeeType()).isConstQualified();
 }
 
+/// It may be the argument of a `%n`.
+bool mayTakeCount(const Expr *argument) {
+  const QualType target = argument->getType()->getPointeeType();
+  return !target.isNull() && target->isSignedIntegerType() && !target.isConstQualified() &&
+         !target->isSpecificBuiltinType(BuiltinType::Char_S) && !target->isWideCharType();
+}
+
 } // namespace
 
 Evaluator::Call Evaluator::describe(const CallExpr *call) {
@@ -208,7 +215,8 @@ Value Evaluator::callUnknown(const Expr *call, const FunctionDecl *callee, const
                                              : "'" + memory.source.spell(call) + "'";
   addEffect(call, description, callee && callee->isNoReturn());
   addHostOnly(call, description);
-  const bool isQuiet = callee && (callee->isNoReturn() || roleOf(callee) == Role::Quiet);
+  const bool isQuiet =
+      callee && (callee->isNoReturn() || (roleOf(callee) == Role::Quiet && llvm::none_of(arguments, mayTakeCount)));
   if (!isQuiet && !unknownCall) unknownCall = trace.effects.back();
   for (const auto &[argument, value] : llvm::zip(arguments, values)) {
     touchRun(value, std::nullopt, false, argument);

@@ -225,7 +225,10 @@ void Evaluator::execute(const Stmt *statement) {
     execute({block->body_begin(), block->body_end()});
   } else if (const auto *declarations = dyn_cast<DeclStmt>(statement)) {
     for (const Decl *declaration : declarations->decls())
-      if (const auto *variable = dyn_cast<VarDecl>(declaration)) executeDeclaration(*variable, declarations);
+      if (const auto *variable = dyn_cast<VarDecl>(declaration))
+        executeDeclaration(*variable, declarations);
+      else if (const auto *alias = dyn_cast<TypedefNameDecl>(declaration))
+        for (const Expr *size : sizesWrittenIn(alias->getUnderlyingType())) evaluate(size);
   } else if (const auto *choice = dyn_cast<IfStmt>(statement)) {
     execute({choice->getInit(), choice->getConditionVariableDeclStmt()});
     if (choice->isConsteval())
@@ -302,8 +305,7 @@ void Evaluator::executeDeclaration(const VarDecl &variable, const Stmt *at) {
     fixpoint.escaped.insert(declare(variable, {}));
     return;
   }
-  for (QualType type = variable.getType(); type->isArrayType(); type = elementOf(type))
-    if (const auto *array = context.getAsVariableArrayType(type)) evaluate(array->getSizeExpr());
+  for (const Expr *size : sizesWrittenIn(variable.getType())) evaluate(size);
   checkDestructor(variable.getType(), at);
   if (variable.hasAttr<CleanupAttr>()) addEffect(at, "the cleanup of '" + variable.getNameAsString() + "'");
   declare(variable, initialValue(variable, variable.getInit()));

@@ -64,6 +64,7 @@ public:
     Value self = {};
     bool isLibrary = false; ///< It, or a caller, is in a system header.
     std::vector<std::pair<FlowState, Value>> returns = {};
+    std::optional<int> initialized = {}; ///< The aggregate whose default member initializer is running.
   };
   struct Call {
     const clang::FunctionDecl *callee = nullptr;
@@ -199,6 +200,7 @@ private:
   std::optional<Polynomial> sizeAsDeclared(const clang::VarDecl &vector);
   Value evaluateMember(const clang::MemberExpr *member);
   Value evaluateCast(const clang::CastExpr *cast);
+  Value convertClass(const clang::CastExpr *cast, const Value &value);
   Value evaluateUnary(const clang::UnaryOperator *operation);
   Value evaluateBinary(const clang::BinaryOperator *operation);
   Value evaluateFusion(const Fusion &fusion, QualType type);

@@ -7,6 +7,7 @@
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenMP.h>
+#include <clang/AST/RecordLayout.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -27,6 +28,15 @@ void keepRounding(Value &term, const Expr *written) {
   if (term.kind == Value::Kind::Invariant && term.text.find(" * ") != std::string::npos &&
       isa<DeclRefExpr, MemberExpr, CallExpr>(written->IgnoreParenCasts()))
     term.text = "__extension__({ " + term.text + "; })";
+}
+
+/// Whether a class holds two copies of the members of some base class.
+bool repeatsBase(const CXXRecordDecl *record, std::set<const CXXRecordDecl *> &seen) {
+  if (!record || !record->hasDefinition()) return false;
+  if (!record->field_empty() && !seen.insert(record->getCanonicalDecl()).second) return true;
+  return llvm::any_of(record->bases(), [&](const CXXBaseSpecifier &base) {
+    return !base.isVirtual() && repeatsBase(base.getType()->getAsCXXRecordDecl(), seen);
+  });
 }
 
 /// The expression that another one merely wraps.
@@ -140,6 +150,7 @@ Value Evaluator::dispatch(const Expr *expression) {
   if (const auto *rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expression))
     return type->isBooleanType() ? indicator(test(rewritten)) : evaluate(rewritten->getSemanticForm());
   if (isa<CXXThisExpr>(expression)) {
+    if (frames.back().initialized) return Value::of(Lvalue{*frames.back().initialized});
     for (const Frame &frame : llvm::reverse(frames))
       if (const auto *method = dyn_cast<CXXMethodDecl>(frame.function);
           frame.call && method && !method->getParent()->isLambda())
@@ -194,6 +205,9 @@ Value Evaluator::dispatch(const Expr *expression) {
     return allocate(created, created->getAllocatedType(),
                     created->getArraySize() ? countOf(*created->getArraySize()) : Value());
   }
+  if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(expression);
+      size && size->getTypeOfArgument()->isVariableArrayType())
+    for (const Stmt *operand : size->children()) execute(operand);
   if (isa<UnaryExprOrTypeTraitExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr, NoInitExpr, ImaginaryLiteral,
           IntegerLiteral, SourceLocExpr>(expression))
     return {};
@@ -346,6 +360,10 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
   if (!initializer || type.isRestrictQualified() || innermostOf(type)->isRealFloatingType()) return std::nullopt;
   // A static variable keeps what it got in the first call.
   if (!variable.hasLocalStorage() && !memory.isFixedStatic(variable)) return std::nullopt;
+  // Another build may assign it.
+  if (variable.hasLocalStorage() && type->isIntegralOrEnumerationType() && !type.isConstQualified() &&
+      memory.source.isNamedUnderConditional(variable))
+    return std::nullopt;
   const auto value = evaluateAtRegion(initializer, false);
   const auto isPlain = [&](const Polynomial &number) {
     return std::ranges::all_of(number.atoms(), [&](int atom) { return symbols[atom].kind == Atom::Kind::Parameter; });
@@ -364,6 +382,12 @@ std::optional<Value> Evaluator::initializerOf(const VarDecl &variable) {
 std::optional<Polynomial> Evaluator::sizeAsDeclared(const VarDecl &vector) {
   const auto *made = vector.getInit() ? dyn_cast<CXXConstructExpr>(sites::skipCopies(vector.getInit())) : nullptr;
   if (!made || made->getNumArgs() == 0 || !made->getArg(0)->getType()->isIntegerType()) return std::nullopt;
+  const auto resizes = [&](const Stmt *node) {
+    const auto *call = dyn_cast<CXXMemberCallExpr>(node);
+    return call && llvm::is_contained({Role::Resize, Role::Change}, roleOf(call)) &&
+           variableOf(call->getImplicitObjectArgument()) == &vector;
+  };
+  if (findNode(memory.syntax.function->getBody(), resizes)) return std::nullopt;
   // A negative size has thrown by now.
   const auto size = evaluateAtRegion(made->getArg(0), true);
   if (!size || !size->isInteger() || !symbols.isInvariant(size->number) || !size->needs.empty() ||
@@ -395,6 +419,7 @@ Value Evaluator::evaluateCast(const CastExpr *cast) {
           [&] { return read(choice->getFalseExpr()); });
     return read(operand);
   }
+  for (const Expr *size : hiddenChildrenOf(cast)) evaluate(size);
   const Value value = evaluate(operand);
   switch (kind) {
   case CK_NoOp:
@@ -402,10 +427,10 @@ Value Evaluator::evaluateCast(const CastExpr *cast) {
   case CK_BuiltinFnToFnPtr:
   case CK_UserDefinedConversion:
   case CK_ConstructorConversion:
+  case CK_AddressSpaceConversion: return value;
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
-  case CK_BaseToDerived:
-  case CK_AddressSpaceConversion: return value;
+  case CK_BaseToDerived: return convertClass(cast, value);
   case CK_ArrayToPointerDecay: return firstElement(value, from);
   case CK_NullToPointer: return {.kind = Value::Kind::Pointer};
   case CK_BitCast: return to->isPointerType() ? reinterpret(value, to->getPointeeType()) : Value();
@@ -421,11 +446,35 @@ Value Evaluator::evaluateCast(const CastExpr *cast) {
   }
 }
 
+/// A place keeps the class that it is known as, and finds the members of its bases by itself.
+Value Evaluator::convertClass(const CastExpr *cast, const Value &value) {
+  const bool isDown = cast->getCastKind() == CK_BaseToDerived;
+  const QualType type = isDown ? cast->getType() : cast->getSubExpr()->getType();
+  const QualType derived = type->isPointerType() ? type->getPointeeType() : type;
+  const CXXRecordDecl *record = derived->getAsCXXRecordDecl();
+  if (std::set<const CXXRecordDecl *> seen; repeatsBase(record, seen)) return {};
+  const auto stepsAsBase = [&](const Lvalue &place) {
+    const CXXRecordDecl *known = memory.typeOf(place)->getAsCXXRecordDecl();
+    return !place.path.empty() && !place.path.back().field && known && record->isDerivedFrom(known) &&
+           memory.sizeOf(derived) != memory.sizeOf(memory.typeOf(place));
+  };
+  if (!isDown || llvm::none_of(value.places, stepsAsBase)) return value;
+  for (const CXXBaseSpecifier *step : cast->path()) {
+    const CXXRecordDecl *base = step->getType()->getAsCXXRecordDecl();
+    if (!context.getASTRecordLayout(record).getBaseClassOffset(base).isZero()) return {};
+    record = base;
+  }
+  return reinterpret(value, derived);
+}
+
 Value Evaluator::update(const Expr *lvalue, const Value &pointer, bool yieldsOld,
                         const std::function<Value(Value)> &change) {
   const Value before = load(pointer, lvalue->getType(), lvalue), after = change(before);
   store(pointer, after, lvalue->getType(), lvalue);
-  Value result = yieldsOld ? before : context.getLangOpts().CPlusPlus ? pointer : after;
+  Value result = yieldsOld                         ? before
+                 : context.getLangOpts().CPlusPlus ? pointer
+                 : lvalue->refersToBitField()      ? unknown(lvalue->getType())
+                                                   : after;
   result.loadedBy = -1;
   return result;
 }
@@ -488,7 +537,7 @@ Value Evaluator::evaluateBinary(const BinaryOperator *operation) {
     const auto *compound = dyn_cast<CompoundAssignOperator>(operation);
     if (!compound) {
       store(pointer, value, left->getType(), left);
-      return operation->isGLValue() ? pointer : value;
+      return operation->isGLValue() ? pointer : left->refersToBitField() ? unknown(type) : value;
     }
     kind = BinaryOperator::getOpForCompoundAssignment(kind);
     return update(left, pointer, false, [&](const Value &old) {
@@ -536,11 +585,17 @@ Value Evaluator::evaluateList(const Expr *list, llvm::ArrayRef<Expr *> values) {
     for (int i = 0; i < count(values); i++) keys.push_back(i);
     aggregate.number = count(values);
   }
+  if (braces && braces->hasArrayFiller()) noteEscape(evaluate(braces->getArrayFiller()), std::nullopt);
+  Value value;
   for (std::size_t i = 0; i < values.size(); i++) {
-    // A default member initializer has a `this` of its own.
-    const bool usesThis = isa<CXXDefaultInitExpr>(values[i]) &&
-                          findNode(wrapped(values[i]), [](const Stmt *node) { return isa<CXXThisExpr>(node); });
-    const Value value = usesThis ? Value() : evaluate(values[i]);
+    if (isa<CXXDefaultInitExpr>(values[i]) && findNode(wrapped(values[i]), llvm::IsaPred<CXXThisExpr>)) {
+      const int self = temporary(list, aggregate).places[0].object;
+      const llvm::SaveAndRestore outerObject(frames.back().initialized, std::optional(self));
+      value = evaluate(values[i]);
+      aggregate = valueOf(self);
+    } else if (i == 0 || values[i] != values[i - 1]) { // `[0 ... 2] = e` evaluates it once.
+      value = evaluate(values[i]);
+    }
     if (i >= keys.size())
       noteEscape(value, std::nullopt);
     else if (keys[i] < 0)

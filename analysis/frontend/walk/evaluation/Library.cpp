@@ -338,7 +338,9 @@ Value Evaluator::callOnRuns(Role role, const Call &parts) {
   if (copies) cover(first, arguments[0], false);
   if (role == Role::CopyBytes) cover(second, arguments[1], false);
   cover(copies ? third : first, arguments[copies ? 2 : 0], true);
-  return countsBytes ? first : advance(copies ? third : first, length);
+  if (countsBytes) return first;
+  return advance(copies ? third : first,
+                 isCounted && length.isInteger() ? extremum(true, length, Value::of(0), context.LongLongTy) : length);
 }
 
 std::optional<Value> Evaluator::constructKnown(const CXXConstructExpr *construction) {

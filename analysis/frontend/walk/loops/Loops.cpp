@@ -402,8 +402,11 @@ Walker::Obstacle Walker::loop(const Stmt *statement, const OMPExecutableDirectiv
        header.startsAtZero && header.width == 1 ? header.extent : std::nullopt});
   loops.back().bounds = header.extent.value_or(header.trips).atoms();
   if (directive) {
-    loops.back().loop.openmp = inherit(*directive, loops.back());
-    evaluator.inUsersThreads |= loops.back().loop.openmp->parallel;
+    InheritedOpenMP &inherited = loops.back().loop.openmp.emplace(inherit(*directive, loops.back()));
+    evaluator.inUsersThreads |= inherited.parallel;
+    if (inherited.orphaned) inherited.iterations = evaluator.domain, inherited.reached = header.outer.params();
+    if (inherited.orphaned && evaluator.isPredicated)
+      return because(directive, "whether a thread gets to this 'omp for' depends on data");
   }
   scope.loops.push_back(index);
   scope.stable.insert(header.counter);

@@ -42,6 +42,26 @@ std::set<const VarDecl *> countersOf(const OMPExecutableDirective &directive) {
   return counters;
 }
 
+/// A lock, or a loop that spins on what another thread writes.
+const Stmt *findWait(const Stmt *code) {
+  const auto nameOfCallee = [](const Stmt *node) {
+    const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+    return callee ? callee->getNameAsString() : "";
+  };
+  const auto synchronizes = [&](const Stmt *node) {
+    const auto *value = dyn_cast<Expr>(node);
+    const QualType type = value ? value->getType() : QualType();
+    return isa<AtomicExpr, OMPAtomicDirective, OMPFlushDirective>(node) ||
+           (!type.isNull() && (type.isVolatileQualified() || type->isAtomicType() || isStandard(type, "atomic")));
+  };
+  return findNode(code, [&](const Stmt *node) {
+    const auto *loop = dyn_cast<ForStmt>(node);
+    const bool mayWait = isa<WhileStmt, DoStmt>(node) || (loop && !loop->getCond());
+    return nameOfCallee(node).ends_with("_lock") ||
+           (mayWait && findNode(node, synchronizes) && !findNode(node, llvm::IsaPred<OMPForDirective>));
+  });
+}
+
 ReductionClause clauseFor(const OMPReductionClause &clause, const Expr *combination) {
   const DeclarationName name = clause.getNameInfo().getName();
   if (const auto *call = dyn_cast_or_null<CallExpr>(combination);
@@ -102,6 +122,8 @@ std::map<int, Value> Walker::privatize(const OMPExecutableDirective &directive, 
   // In the order of the text, so that the copies' names do not depend on addresses.
   findNode(loop, [&](const Stmt *node) {
     const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
+    if (first.contains(variable) && last.contains(variable) && changed.contains(variable) && variable)
+      refuseClause(directive, *variable, "its last value may be one that an earlier iteration of that thread has left");
     if (!variable || !kept.contains(variable) || last.contains(variable) || linear.contains(variable) ||
         !changed.contains(variable) || !done.insert(variable).second ||
         !files.isBeforeInTranslationUnit(variable->getLocation(), directive.getBeginLoc()))
@@ -177,10 +199,40 @@ void Walker::checkScalars(const OMPExecutableDirective &directive, const Stmt *l
   for (const ReductionClause &clause : draft.reductions)
     if (evaluator.isSubstituted(clause.place.object) && clause.operation != Reduction::Add)
       evaluator.moveToMemory(clause.place.object);
+  // Each thread steps its own copy, through its own iterations.
+  const std::set<const VarDecl *> linear = listedIn<OMPLinearClause>(directive);
+  for (const auto &[key, recurrence] : fixpoint.recurrences) {
+    const auto &[node, object] = key;
+    const auto isReduced = [&](const ReductionClause &clause) { return clause.place.object == object; };
+    if (node == evaluator.nodeOf(loop) && draft.loop.openmp->parallel && evaluator.isSubstituted(object) &&
+        ((recurrence.step && !recurrence.step->isZero()) || recurrence.from >= 0 || recurrence.mirror) &&
+        !linear.contains(memory[object].declaration) && !countersOf(directive).contains(memory[object].declaration) &&
+        llvm::none_of(draft.reductions, isReduced))
+      evaluator.moveToMemory(object);
+  }
   // Each thread of a team around the region would set a scalar to the same last value.
   if (draft.loop.openmp->orphaned)
     for (const auto &[object, last] : lastValues)
       if (!countersOf(directive).contains(memory[object].declaration)) evaluator.moveToMemory(object);
+}
+
+/// Whether the expressions of a clause give the same wherever in the region they stand, and however often they run.
+bool Walker::isSteady(const OMPClause &clause) {
+  return llvm::all_of(clause.children(), [&](const Stmt *child) {
+    const auto *value = cast_or_null<Expr>(child);
+    if (const auto *captured = dyn_cast_or_null<OMPCapturedExprDecl>(variableOf(value))) value = captured->getInit();
+    if (!value) return true;
+    const auto changes = [&](const VarDecl *variable) {
+      return variable->getType()->isScalarType() && memory.isModifiedInRegion(*variable);
+    };
+    const auto asksOpenMP = [](const Stmt *node) {
+      const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+      return callee && callee->getNameAsString().starts_with("omp_get_");
+    };
+    if (llvm::any_of(variablesIn(value), changes)) return false;
+    if (findNode(value, asksOpenMP)) return !value->HasSideEffects(memory.context, false);
+    return evaluator.run([&] { evaluator.evaluate(value); }).isRepeatable();
+  });
 }
 
 InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDraft &loop) {
@@ -203,6 +255,9 @@ InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDra
           .Visit(const_cast<OMPClause *>(clause));
     const auto keep = [&](std::string &clauses) {
       clauses += (clauses.empty() ? "" : " ") + text;
+      if (!isSteady(*clause))
+        evaluator.refuse(&directive, "the clause '" + text + "' has effects, or reads what the region changes",
+                         {{inherited.location, "work out its value before the region"}});
       for (const std::string &name : identifiersIn(text))
         if (declaredNames.contains(name) && !memory.visible(name))
           evaluator.refuse(&directive,
@@ -213,8 +268,7 @@ InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDra
       keep(inherited.parallelClauses);
     } else if (const auto *schedule = dyn_cast<OMPScheduleClause>(clause)) {
       keep(inherited.forClauses);
-      if (inherited.orphaned && !inherited.simd && schedule->getScheduleKind() == OMPC_SCHEDULE_static)
-        inherited.staticIterations = evaluator.domain;
+      inherited.isStatic = inherited.orphaned && schedule->getScheduleKind() == OMPC_SCHEDULE_static;
     } else if (isa<OMPSimdlenClause, OMPSafelenClause>(clause)) {
       keep(inherited.simdClauses);
     } else if (const auto *reduction = dyn_cast<OMPReductionClause>(clause)) {
@@ -226,13 +280,16 @@ InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDra
         for (const Lvalue &place : pointer.places)
           loop.reductions.emplace_back(clauseFor(*reduction, combination)).place = place;
       }
+    } else if (isa<OMPNowaitClause>(clause)) {
+      if (const Stmt *wait = findWait(memory.syntax.function->getBody()))
+        evaluator.refuse(&directive, "the new loops end in a barrier, which this 'nowait' may be there to avoid",
+                         {{memory.source.locate(wait), "a thread may be waiting for another one here"}});
     } else if (isa<OMPLastprivateClause>(clause)) {
       for (const Stmt *item : clause->children())
         if (const auto object = variableOf(item) ? evaluator.objectOf(*variableOf(item)) : std::nullopt)
           loop.lastPrivates.push_back(*object);
     } else if (!isa<OMPPrivateClause, OMPFirstprivateClause, OMPSharedClause, OMPDefaultClause, OMPCollapseClause,
-                    OMPNowaitClause, OMPLinearClause, OMPAlignedClause, OMPOrderClause, OMPNontemporalClause,
-                    OMPIfClause>(clause)) {
+                    OMPLinearClause, OMPAlignedClause, OMPOrderClause, OMPNontemporalClause, OMPIfClause>(clause)) {
       // Those that are left out only say what the analysis works out by itself.
       evaluator.refuse(&directive, "the OpenMP clause '" + text + "' cannot be kept in a region");
     }

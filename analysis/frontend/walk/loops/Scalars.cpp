@@ -54,7 +54,16 @@ void Walker::bind(const std::string &name, Text declaration) {
 
 Walker::Obstacle Walker::declarations(const DeclStmt *statement) {
   const bool keepsText = statement->isSingleDecl() && memory.source.spanOf({statement});
+  // Each statement that uses such a type gets a copy of its text.
+  const auto mayVary = [&](const Stmt *node) {
+    if (const VarDecl *variable = variableOf(node))
+      return !variable->getType()->isIntegerType() || !memory.isNeverModified(*variable);
+    return isa<CallExpr, CXXThisExpr, StmtExpr>(node);
+  };
   for (const Decl *declaration : statement->decls()) {
+    const auto *alias = dyn_cast<TypedefNameDecl>(declaration);
+    for (const Expr *size : alias ? sizesWrittenIn(alias->getUnderlyingType()) : hiddenChildrenOf(statement))
+      if (findNode(size, mayVary)) return because(size, "this size of a type may change");
     if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
       const Declarator declarator = {variable, variable->getInit(), variable->getNameAsString(),
                                      keepsText ? statement : nullptr};

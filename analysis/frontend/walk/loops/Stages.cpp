@@ -71,12 +71,12 @@ bool Walker::needsNoDeclaration(const Declarator &declarator, const Initial &ini
   const QualType type = parameter.getType();
   const bool isSameVariable =
       passed && passed->getName() == parameter.getName() && passed->hasLocalStorage() && !initial.namesVariables &&
-      initial.trace.isRepeatable() &&
+      initial.trace.isRepeatable() && !bindsConstant(parameter, declarator.initializer) &&
       memory.context.hasSameUnqualifiedType(passed->getType().getNonReferenceType(), type.getNonReferenceType()) &&
       (type->isReferenceType()
            ? passed->getType().getNonReferenceType().isConstQualified() == type->getPointeeType().isConstQualified()
            : (type->isScalarType() && memory.isNeverModified(parameter) &&
-              !passed->isUsableInConstantExpressions(memory.context) && memory.isNeverModified(*passed) &&
+              !declarator.initializer->isEvaluatable(memory.context) && memory.isNeverModified(*passed) &&
               !passed->getType()->isReferenceType()));
   return isSameVariable || (parameter.getName().empty() && initial.trace.isRepeatable());
 }
@@ -174,8 +174,13 @@ Walker::Obstacle Walker::stage(const CallExpr *call, const FunctionDecl &callee)
   if (const VarDecl *closure = isLambdaCallOperator(&callee) ? variableOf(parts.object) : nullptr)
     scope.functions.push_back(closure->getNameAsString());
   copiedCode.push_back(callee.getBody());
+  const std::size_t firstDraft = drafts.size();
   body(callee.getBody());
   scope = outerScope;
+  for (const Draft &draft : llvm::drop_begin(drafts, firstDraft))
+    if (!draft.statement.effects.empty() && stopsExceptions(callee, memory.sema))
+      return Diagnostic{draft.statement.effects[0].location,
+                        title + " is noexcept, and a copy of it would let an exception from here out"};
   return misnamed;
 }
 

@@ -124,6 +124,7 @@ private:
   bool keepsEarlierValue(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable);
   void refuseClause(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable,
                     const std::string &why);
+  bool isSteady(const clang::OMPClause &clause);
   void checkScalars(const clang::OMPExecutableDirective &directive, const Stmt *loop, const LoopDraft &draft);
 
   // Stages.cpp

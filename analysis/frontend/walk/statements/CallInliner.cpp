@@ -93,8 +93,9 @@ bool CallInliner::canExpand(const Draft &draft, int frame) {
   const CallExpr *call = callOf(calls.at(frame));
   return call->getDirectCallee() &&
          call->getDirectCallee()->getCanonicalDecl() == fixpoint.callees.at(frame)->getCanonicalDecl() &&
-         isSimple(*fixpoint.callees.at(frame)) && canExpand(draft, calls.at(frame).second) &&
-         !(draft.declarator && draft.declarator->range);
+         isSimple(*fixpoint.callees.at(frame)) &&
+         (draft.statement.effects.empty() || !stopsExceptions(*fixpoint.callees.at(frame), memory.sema)) &&
+         canExpand(draft, calls.at(frame).second) && !(draft.declarator && draft.declarator->range);
 }
 
 /// Whether the statement gets there through the user's own functions alone. Those declared `const` or `pure` stay
@@ -184,9 +185,9 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
     const bool isSameScalar = passed && passed->hasLocalStorage() && passed->getType()->isScalarType() &&
                               !passed->getType().isVolatileQualified() && memory.isNeverModified(*parameter) &&
                               memory.context.hasSameUnqualifiedType(passed->getType(), type) &&
-                              !isBoundIn(function.getBody(), *parameter) &&
-                              !passed->isUsableInConstantExpressions(memory.context);
-    if ((type->isLValueReferenceType() || isSameScalar) && isPlainName(argument, outer, written)) {
+                              !isBoundIn(function.getBody(), *parameter) && !argument->isEvaluatable(memory.context);
+    const bool isAlias = type->isLValueReferenceType() && (!replaced.empty() || !bindsConstant(*parameter, argument));
+    if ((isAlias || isSameScalar) && isPlainName(argument, outer, written)) {
       names[parameter] = asPassed(source, argument, source.render(argument, outer), function);
     } else if (type->isPointerType() && memory.isNeverModified(*parameter) && isPlainName(argument, outer, written) &&
                !isBoundIn(function.getBody(), *parameter)) {
@@ -227,6 +228,8 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
       marks[node].replacement = names.contains(variable) ? names[variable] : Text{{nameOf(variable)}};
     return true;
   });
+  // The copy stands on other lines, and has other names.
+  for (const Expr *literal : source.literalsMadeByMacros(function.getBody())) marks[literal].expandsMacros = true;
   expandCalls(draft, frame, self, needed);
 
   const QualType type = function.getReturnType();
@@ -240,6 +243,9 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
   const auto valueOf = [&](const ReturnStmt *exit) {
     const bool isList = isa<InitListExpr>(exit->getRetValue()->IgnoreImplicit());
     if (isList) return around(source.spell(kept), source.render(exit->getRetValue(), marks), "");
+    if (!isReference && isConvertedByClass(exit->getRetValue()))
+      return around("__extension__({ " + source.declare(kept, holder + "_") + " = (",
+                    source.render(exit->getRetValue(), marks), "); " + holder + "_; })");
     return around(isReference            ? "&("
                   : kept->isRecordType() ? "("
                                          : "(" + source.spell(kept) + ")(",
@@ -247,27 +253,27 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
   };
   const auto *body = cast<CompoundStmt>(function.getBody());
   const auto *only = body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
+  std::vector<const Stmt *> nodes;
+  forEachNode(body, [&](const Stmt *node) { return nodes.push_back(node), true; });
+  // Inner ones first, since a statement expression may hold declarations.
+  for (const Stmt *node : llvm::reverse(nodes)) {
+    Text text;
+    if (const auto *declared = dyn_cast<DeclStmt>(node))
+      for (const Decl *one : declared->decls()) {
+        const auto *variable = cast<VarDecl>(one);
+        append(text, around("__attribute__((unused)) ",
+                            textOf(source, Declarator{variable, variable->getInit(), nameOf(variable)}, marks), " "));
+      }
+    // One expression, because the `;` after a `return` is not part of it.
+    if (const auto *exit = dyn_cast<ReturnStmt>(node); exit && !(exit == only && only->getRetValue()))
+      text = !exit->getRetValue() ? Text{{"break"}}
+                                  : around("__extension__({ " + (type->isVoidType() ? "" : result + " = "),
+                                           valueOf(exit), "; break; })");
+    if (!text.empty()) marks[node].replacement = text;
+  }
   if (only && only->getRetValue()) {
     append(start, valueOf(only));
   } else {
-    forEachNode(body, [&](const Stmt *node) {
-      Text text;
-      if (const auto *declared = dyn_cast<DeclStmt>(node))
-        for (const Decl *one : declared->decls())
-          append(text, around("__attribute__((unused)) ",
-                              textOf(source,
-                                     Declarator{cast<VarDecl>(one), cast<VarDecl>(one)->getInit(),
-                                                nameOf(cast<VarDecl>(one))},
-                                     marks),
-                              " "));
-      // One expression, because the `;` after a `return` is not part of it.
-      if (const auto *exit = dyn_cast<ReturnStmt>(node))
-        text = !exit->getRetValue() ? Text{{"break"}}
-                                    : around("__extension__({ " + (type->isVoidType() ? "" : result + " = "),
-                                             valueOf(exit), "; break; })");
-      if (!text.empty()) marks[node].replacement = text;
-      return text.empty();
-    });
     if (isInUnion)
       start.push_back({"union { char none; " + source.declare(kept, "value") + "; } " + holder + " = {0}; "});
     else if (!type->isVoidType())

@@ -38,7 +38,12 @@ Text valueText(const Source &source, const Declarator &declarator, const Marks &
   if (list && type->isScalarType()) return list->getNumInits() ? source.render(list->getInit(0), marks) : Text{{"0"}};
   // A condition or a returned value may hold a comma, and a condition converts as a cast does.
   if (declarator.variable->isImplicit())
-    return around("(" + source.spell(type) + ")(", source.render(declarator.initializer, marks), ")");
+    return around(isConvertedByClass(declarator.initializer) ? "(" : "(" + source.spell(type) + ")(",
+                  source.render(declarator.initializer, marks), ")");
+  // The casts hide that it is a constant, for the reason that `typeOfCopy` gives.
+  if (bindsConstant(*declarator.variable, declarator.initializer))
+    return around("*(const " + source.spell(type) + " *)(const void *)__builtin_addressof(",
+                  source.render(declarator.initializer, marks), ")");
   if (list && !type->isArrayType()) {
     Text text = {{isCxx && !type->isVectorType() ? source.spell(type) : "(" + source.spell(type) + ")"}};
     append(text, source.render(list, marks));
@@ -80,6 +85,18 @@ QualType typeOfCopy(const Declarator &declarator) {
 }
 
 } // namespace
+
+bool bindsConstant(const VarDecl &variable, const Expr *argument) {
+  const VarDecl *passed = variableOf(argument);
+  const ASTContext &context = variable.getASTContext();
+  const QualType type = variable.getType().getNonReferenceType();
+  const auto holdsReal = [](const FieldDecl *field) { return !innermostOf(field->getType())->isIntegerType(); };
+  return isa<ParmVarDecl>(variable) && variable.getType()->isLValueReferenceType() && passed && passed->hasInit() &&
+         passed->getType().isConstQualified() && context.hasSameUnqualifiedType(passed->getType(), type) &&
+         (type->isRealFloatingType() ||
+          (type->isRecordType() && llvm::any_of(type->getAsRecordDecl()->fields(), holdsReal))) &&
+         !passed->getInit()->isValueDependent() && passed->getInit()->isEvaluatable(context);
+}
 
 Text textOf(const Source &source, const Declarator &declarator, const Marks &marks, int site) {
   const QualType type = typeOfCopy(declarator);

@@ -54,6 +54,9 @@ struct Draft {
   Marks &marksIn(int call) { return call == frame ? marks : calleeMarks[call]; }
 };
 
+/// The variable is a parameter that refers to a constant with floating-point numbers in it.
+bool bindsConstant(const clang::VarDecl &variable, const clang::Expr *argument);
+
 /// The declaration. With a `site`, its `parts` assign to that access instead.
 Text textOf(const Source &source, const Declarator &declarator, const Marks &marks, int site = -1);
 Text textOf(const Source &source, const Draft &draft);

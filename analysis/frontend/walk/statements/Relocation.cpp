@@ -37,6 +37,15 @@ bool isFoundAt(const CXXOperatorCallExpr &operation, const RegionSyntax &region)
          (home->Encloses(region.function) || llvm::any_of(operation.arguments(), leadsThere));
 }
 
+/// Each compiler spells `__PRETTY_FUNCTION__` in its own way, so no literal can stand for it.
+bool tellsItsPlace(const Stmt *node, const SourceManager &files) {
+  if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(node))
+    return findNode(argument->getExpr(), [&](const Stmt *inner) { return tellsItsPlace(inner, files); });
+  const auto *name = dyn_cast<PredefinedExpr>(node);
+  return isa<SourceLocExpr>(node) || (name && name->getIdentKind() == PredefinedIdentKind::PrettyFunction &&
+                                      !files.isInSystemMacro(name->getLocation()));
+}
+
 /// The argument for the parameter of that name, in the function's template or in one around it.
 const TemplateArgument *argumentNamed(const FunctionDecl &function, const std::string &name) {
   for (const DeclContext *scope = &function; scope; scope = scope->getParent()) {
@@ -212,7 +221,11 @@ Marks Relocation::qualify(const Stmt *code) {
   const auto failOn = [&](const Stmt *at, const NamedDecl &named, const std::string &why) {
     fail(at, "'" + named.getNameAsString() + "' " + why);
   };
+  if (const FieldDecl *object = captureOf(callee, nullptr); object && !object->getType()->isPointerType())
+    if (const Stmt *use = findNode(code, llvm::IsaPred<CXXThisExpr>))
+      fail(use, "'*this' is a copy, and the object may have changed since");
   forEachNode(code, [&](const Stmt *node) {
+    if (tellsItsPlace(node, files)) fail(node, "this tells where it stands, and its copy would tell another place");
     if (const auto *choice = dyn_cast<IfStmt>(node);
         choice && choice->isConstexpr() && callee.isTemplateInstantiation())
       fail(node, "this 'if constexpr' cannot be copied out of its template");

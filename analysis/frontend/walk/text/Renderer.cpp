@@ -34,7 +34,7 @@ Piece wrappedIfChanged(const std::string &before, const Piece &piece, const std:
 
 /// The children that are written in the file.
 std::vector<const Stmt *> childrenOf(const Stmt *root) {
-  if (const auto *lambda = dyn_cast<LambdaExpr>(root)) return {lambda->getBody()};
+  if (const auto *lambda = dyn_cast<LambdaExpr>(root)) return writtenPartsOf(*lambda);
   if (const auto *loop = dyn_cast<CXXForRangeStmt>(root))
     return {loop->getInit(), loop->getRangeInit(), loop->getBody()};
   std::vector<const Stmt *> children;
@@ -54,6 +54,14 @@ Renderer::Renderer(const Source &source, const Marks &marks, const std::vector<c
       findUses(below);
       return true;
     });
+  for (const Stmt *root : copied)
+    for (const Expr *literal : source.literalsMadeByMacros(root)) {
+      const SourceLocation use = source.files.getExpansionLoc(literal->getBeginLoc());
+      const auto isInUse = [&](const auto &mark) {
+        return source.files.getExpansionLoc(mark.first->getBeginLoc()) == use;
+      };
+      if (isa<StringLiteral>(literal) && llvm::any_of(marks, isInUse)) stringified.insert(literal);
+    }
 }
 
 void Renderer::findUses(const Stmt *node) {
@@ -91,7 +99,8 @@ bool Renderer::hasMarks(const Stmt *root, bool replacing) const {
   bool found = false;
   forEachNode(root, [&](const Stmt *below) {
     const Mark *mark = markOf(below);
-    found |= fusions.contains(below) || (mark && (!replacing || !mark->replacement.empty() || mark->expandsMacros));
+    found |= fusions.contains(below) || (!replacing && stringified.contains(below)) ||
+             (mark && (!replacing || !mark->replacement.empty() || mark->expandsMacros));
     return !found;
   });
   return found;
@@ -203,6 +212,7 @@ bool Renderer::collectAll(const Roots &roots, std::vector<Item> &items) {
 
 bool Renderer::collect(const Stmt *root, std::vector<Item> &items) {
   if (!hasMarks(root, false)) return true;
+  if (stringified.contains(root)) return false;
   const Roots children = childrenOf(root);
   if (!isMarked(root) && collectAll(children, items)) return true;
   const auto span = source.spanOf(root->getSourceRange());
@@ -251,7 +261,7 @@ Text Renderer::expansion(const Stmt *root, bool keepsSemicolon) {
   std::string printed;
   llvm::raw_string_ostream out(printed);
   const Stmt *outer = std::exchange(printing, root);
-  root->printPretty(out, this, source.policy, 0, " ", &source.context);
+  print(root, out);
   printing = outer;
   StringRef trimmed = StringRef(printed).trim();
   if (!keepsSemicolon) trimmed.consume_back(";");
@@ -263,11 +273,59 @@ Text Renderer::expansion(const Stmt *root, bool keepsSemicolon) {
       const Stmt *hole = holes.emplace_back(pending[piece.dimension]);
       piece = marked(hole, [&] { return expansion(hole); });
     }
+  checkPrinted(root, holes);
   return quote({root}, holes, Form::Expanded, text);
 }
 
+/// Clang prints some parts of a statement without asking, so a mark in one would be lost.
+void Renderer::checkPrinted(const Stmt *root, const Roots &holes) const {
+  for (const Stmt *child : childrenOf(root)) {
+    if (!child || contains(holes, child)) continue;
+    if (markOf(child))
+      throw Refusal(source.locate(child), "this part of a macro cannot be rewritten; write the macro out here");
+    checkPrinted(child, holes);
+  }
+}
+
+bool Renderer::printDeclarations(const Stmt *node, llvm::raw_ostream &out) {
+  const auto *declarations = dyn_cast_or_null<DeclStmt>(node);
+  if (!declarations || !hasMarks(node, false)) return false;
+  const auto *first = dyn_cast<VarDecl>(*declarations->decl_begin());
+  const auto isPlain = [&](const Decl *declared) {
+    const auto *variable = dyn_cast<VarDecl>(declared);
+    return declared->getKind() == Decl::Var && variable->hasLocalStorage() && !variable->hasAttrs() &&
+           variable->getInitStyle() == VarDecl::CInit && !variable->getType()->isVariablyModifiedType() &&
+           source.context.hasSameType(variable->getType(), first->getType());
+  };
+  if (!llvm::all_of(declarations->decls(), isPlain)) return false;
+  out << "__typeof__(" << source.spell(first->getType()) << ") ";
+  for (const Decl *declared : declarations->decls()) {
+    const auto *variable = cast<VarDecl>(declared);
+    out << (variable == first ? "" : ", ") << variable->getName();
+    if (variable->hasInit()) print(variable->getInit(), out << " = ");
+  }
+  out << "; ";
+  return true;
+}
+
+bool Renderer::printLoop(const Stmt *node, llvm::raw_ostream &out) {
+  const auto *loop = dyn_cast<ForStmt>(node);
+  const auto *start = loop ? dyn_cast_or_null<DeclStmt>(loop->getInit()) : nullptr;
+  if (!start || loop->getConditionVariable() || !hasMarks(start, false)) return false;
+  print(start, out << "for (");
+  print(loop->getCond(), out);
+  print(loop->getInc(), out << "; ");
+  print(loop->getBody(), out << ") ");
+  if (isa<Expr>(loop->getBody())) out << "; ";
+  return true;
+}
+
+void Renderer::print(const Stmt *node, llvm::raw_ostream &out) {
+  if (node) node->printPretty(out, this, source.policy, 0, " ", &source.context);
+}
+
 bool Renderer::handledStmt(Stmt *node, llvm::raw_ostream &out) {
-  if (node == printing || !isMarked(node)) return false;
+  if (node == printing || !isMarked(node)) return printDeclarations(node, out) || printLoop(node, out);
   out << dimensionMark(count(pending));
   pending.push_back(node);
   return true;

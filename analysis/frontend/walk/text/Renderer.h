@@ -43,6 +43,11 @@ private:
   bool collect(const Stmt *root, std::vector<Item> &items);
   Text cut(const Roots &roots, const Roots &children, ByteRange rest, const std::vector<Item> &items) const;
   Text expansion(const Stmt *root, bool keepsSemicolon = true);
+  void checkPrinted(const Stmt *root, const Roots &holes) const;
+  /// These print what Clang would print without regard to the marks in it, and return whether the node is such.
+  bool printDeclarations(const Stmt *node, llvm::raw_ostream &out);
+  bool printLoop(const Stmt *node, llvm::raw_ostream &out);
+  void print(const Stmt *node, llvm::raw_ostream &out);
   bool handledStmt(Stmt *node, llvm::raw_ostream &out) override;
 
   const Source &source;
@@ -51,6 +56,7 @@ private:
   std::map<const Stmt *, Fusion> fusions;
   std::set<const Stmt *> loaded;       ///< Lvalues whose constness decides nothing.
   std::set<const Stmt *> materialized; ///< Values that a reference is bound to.
+  std::set<const Stmt *> stringified;  ///< Strings that a macro may have made of marked text.
   const Stmt *printing = nullptr;
   std::deque<const Stmt *> pending;
 };

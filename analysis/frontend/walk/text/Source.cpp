@@ -164,6 +164,41 @@ bool Source::canName(QualType type) const {
   return isInScope && (tag->hasNameForLinkage() || type->getAs<SubstTemplateTypeParmType>());
 }
 
+std::vector<const Expr *> Source::literalsMadeByMacros(const Stmt *code) const {
+  std::vector<const Expr *> literals;
+  const auto isMade = [&](SourceLocation token) {
+    return token.isMacroID() && files.isWrittenInScratchSpace(files.getSpellingLoc(token));
+  };
+  forEachNode(code, [&](const Stmt *node) {
+    const auto *string = dyn_cast<StringLiteral>(node);
+    if (string ? std::any_of(string->tokloc_begin(), string->tokloc_end(), isMade)
+               : isa<IntegerLiteral>(node) && isMade(node->getBeginLoc()))
+      literals.push_back(cast<Expr>(node));
+    return roleOf(node) != Role::Assertion;
+  });
+  return literals;
+}
+
+bool Source::isNamedUnderConditional(const VarDecl &local) const {
+  const auto rest = sites::tokenSpan(context, {local.getEndLoc(), function.getEndLoc()});
+  const auto region =
+      sites::tokenSpan(context, {syntax.statements.front()->getBeginLoc(), syntax.statements.back()->getEndLoc()});
+  if (!rest || !region || !sites::textOf(context, *rest).contains("endif")) return false;
+  const sites::RawScan scan(context, *rest);
+  std::vector<SourceLocation> open;
+  for (const sites::PreprocessorLine &line : scan.lines) {
+    if (line.opensConditional()) open.push_back(line.span.end);
+    if (!line.closesConditional() || open.empty()) continue;
+    const sites::SourceSpan inside = {open.back(), line.span.begin};
+    open.pop_back();
+    const auto names = [&](const sites::RawWord &word) {
+      return word.text == local.getName() && inside.contains(word.location);
+    };
+    if (!inside.contains(*region) && !region->contains(inside) && llvm::any_of(scan.words, names)) return true;
+  }
+  return false;
+}
+
 std::optional<Fusion> Source::fusionAt(const Stmt *node) const {
   return syntax.fusions->at(node, files.getFileID(destination->start));
 }

@@ -62,6 +62,10 @@ public:
 
   /// Whether `declare` gives text that names the type in the region.
   bool canName(clang::QualType type) const;
+  /// Those from `__LINE__`, `__FILE__` and `#`, other than in an `assert`.
+  std::vector<const clang::Expr *> literalsMadeByMacros(const clang::Stmt *code) const;
+  /// Code under an `#if` of its function, outside the region, names it.
+  bool isNamedUnderConditional(const clang::VarDecl &local) const;
   std::optional<Fusion> fusionAt(const clang::Stmt *node) const;
 
   /// A copy for the output, as a quotation.

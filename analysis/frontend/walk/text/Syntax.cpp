@@ -4,6 +4,7 @@
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/StmtOpenMP.h>
+#include <clang/Sema/Sema.h>
 
 using namespace clang;
 
@@ -25,20 +26,26 @@ const DeclRefExpr *holderOf(const Expr *lvalue) {
   }
 }
 
+/// The type that a node casts `const` away from, or null.
+QualType unprotectedBy(const Stmt *node) {
+  const auto objectOf = [](const Expr *value) {
+    const QualType type = value->getType();
+    return value->isPRValue() && type->isPointerType() ? type->getPointeeType() : type;
+  };
+  const auto *cast = dyn_cast<ExplicitCastExpr>(node);
+  if (!cast || !(cast->isGLValue() || cast->getType()->isPointerType()) || objectOf(cast).isConstQualified()) return {};
+  const QualType from = objectOf(cast->getSubExprAsWritten());
+  return from.isConstQualified() ? from.getCanonicalType() : QualType();
+}
+
 /// Whether the user's function, or one that it calls, casts `const` away.
 bool castsConstAway(const FunctionDecl *function, std::set<const FunctionDecl *> &seen) {
   if (!function || !seen.insert(function).second ||
       function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation()))
     return false;
-  const auto isConst = [](const Expr *value) {
-    const QualType type = value->getType();
-    return (value->isPRValue() && type->isPointerType() ? type->getPointeeType() : type).isConstQualified();
-  };
   return findNode(function->getBody(), [&](const Stmt *node) {
-    if (const auto *call = dyn_cast<CallExpr>(node)) return castsConstAway(call->getDirectCallee(), seen);
-    const auto *cast = dyn_cast<ExplicitCastExpr>(node);
-    return cast && (cast->isGLValue() || cast->getType()->isPointerType()) && isConst(cast->getSubExprAsWritten()) &&
-           !isConst(cast);
+    const auto *call = dyn_cast<CallExpr>(node);
+    return call ? castsConstAway(call->getDirectCallee(), seen) : !unprotectedBy(node).isNull();
   });
 }
 
@@ -56,6 +63,7 @@ void forEachNode(const Stmt *statement, const std::function<bool(const Stmt *)> 
     if (directive->hasAssociatedStmt()) forEachNode(directive->getRawStmt(), visit);
     return;
   }
+  for (const Stmt *child : hiddenChildrenOf(statement)) forEachNode(child, visit);
   for (const Stmt *child : statement->children()) forEachNode(child, visit);
 }
 
@@ -149,6 +157,20 @@ bool isConvertedFor(const Expr *argument, const FunctionDecl &callee) {
   return wanted.getUnqualifiedType() != given.getUnqualifiedType() || findNode(callee.getBody(), mayPickByConst);
 }
 
+bool isConvertedByClass(const Expr *value) {
+  const auto *method = dyn_cast<CXXMemberCallExpr>(value->IgnoreImplicit());
+  const auto *conversion = method ? dyn_cast_or_null<CXXConversionDecl>(method->getMethodDecl()) : nullptr;
+  const auto *made = dyn_cast<CXXConstructExpr>(value->IgnoreImplicit());
+  return (conversion && !conversion->isExplicit()) ||
+         (made && made->getParenOrBraceRange().isInvalid() && !made->getConstructor()->isCopyOrMoveConstructor());
+}
+
+bool stopsExceptions(const FunctionDecl &function, Sema &sema) {
+  const auto *type = function.getType()->getAs<FunctionProtoType>();
+  return sema.getLangOpts().CXXExceptions && type && !isUnresolvedExceptionSpec(type->getExceptionSpecType()) &&
+         type->isNothrow() && sema.canThrow(function.getBody()) != CT_Cannot;
+}
+
 std::set<const VarDecl *> variablesIn(const Stmt *statement) {
   std::set<const VarDecl *> variables;
   forEachNode(statement, [&](const Stmt *node) {
@@ -170,6 +192,11 @@ std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
     }
     reads.insert(holderOf(lvalue));
   };
+  std::vector<QualType> exposed; // The statement itself may change what has one of these types.
+  forEachNode(statement, [&](const Stmt *node) {
+    if (const QualType type = unprotectedBy(node); !type.isNull()) exposed.push_back(type);
+    return true;
+  });
   forEachNode(statement, [&](const Stmt *node) {
     reached |= node == until;
     if (reached) return false;
@@ -183,6 +210,7 @@ std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
       const CastKind kind = cast->getCastKind();
       const CXXRecordDecl *record = cast->getType()->getAsCXXRecordDecl();
       const bool isProtected = cast->getType().isConstQualified() && !unprotected.contains(cast) &&
+                               !llvm::is_contained(exposed, cast->getType().getCanonicalType()) &&
                                !(record && record->hasDefinition() && record->hasMutableFields());
       if (kind == CK_LValueToRValue || kind == CK_ToVoid || (kind == CK_NoOp && isProtected))
         markRead(cast->getSubExpr());

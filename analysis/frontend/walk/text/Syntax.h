@@ -43,6 +43,10 @@ const clang::VarDecl *variableOf(const clang::Stmt *node);
 /// Whether the call converts an object or a pointer in a way that the callee's text could notice: to a base class, or
 /// to const where that may pick another overload.
 bool isConvertedFor(const clang::Expr *argument, const clang::FunctionDecl &callee);
+/// The value is the result of an implicit conversion that a class defines. A cast might pick another one.
+bool isConvertedByClass(const clang::Expr *value);
+/// The function is `noexcept`, and something in its body is not.
+bool stopsExceptions(const clang::FunctionDecl &function, clang::Sema &sema);
 /// The variables that the code names.
 std::set<const clang::VarDecl *> variablesIn(const clang::Stmt *statement);
 /// The variables that the code may change, or lets something else change, before it gets to `until`.
