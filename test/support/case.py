@@ -32,7 +32,8 @@ Result = subprocess.CompletedProcess[str]
 
 HELPERS = Path(__file__).resolve().parents[1] / "cases"
 KEY = re.compile(
-    r"^// (refused|may-refuse|fallback|args|std|clang-only|optimized|trace|count|occurs|max-rss-mb)(?::(?!:)(.*)|\s*)$", re.M
+    r"^// (refused|may-refuse|fallback|args|std|clang-only|optimized|trace|count|occurs|max-rss-mb)(?::(?!:)(.*)|\s*)$",
+    re.M,
 )
 WARNINGS = ["-Wall", "-Wextra", "-Wno-unknown-pragmas"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize=vla-bound", "-fno-sanitize-recover=all"]

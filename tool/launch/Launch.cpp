@@ -44,9 +44,9 @@ int runIn(const OverlayTree &mirror, const Words &start, const Words &arguments,
 }
 
 /// The compilation of files that may have pragmas. No mirror exists during the analysis, so a signal ends that at once.
-class Compilation {
+class LaunchedCommand {
 public:
-  Compilation(const CompilerCommand &command, const Words &words)
+  LaunchedCommand(const CompilerCommand &command, const Words &words)
       : command(command), key(fs::current_path().string() + "\n" + join(words, "\n")) {}
 
   /// Throws `Refusal` if an input that cannot be rewritten has one of our pragmas.
@@ -199,7 +199,7 @@ private:
 int launch(const Words &words, const Options &options) {
   const CompilerCommand command(words);
   const auto scan = [&](const Words &files) { return Scanner().scan(fs::current_path(), command.arguments, files); };
-  Compilation launch(command, words);
+  LaunchedCommand launch(command, words);
   Words inputs;
   for (const auto *list : {&command.sources, &command.foreign})
     for (const CompilerCommand::Source &input : *list) inputs.push_back(input.name);
