@@ -13,8 +13,6 @@ endforeach()
 
 add_executable(library_rows library/Inputs/rows.cpp)
 target_link_libraries(library_rows PRIVATE loopweave_frontend clang-cpp LLVM)
-target_precompile_headers(library_rows REUSE_FROM loopweave_frontend)
-set_target_properties(library_rows PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_executable(unit_algebra unit/Inputs/algebra.cpp ${PROJECT_SOURCE_DIR}/analysis/frontend/walk/algebra/Polynomial.cpp)
 target_link_libraries(unit_algebra PRIVATE loopweave_core)

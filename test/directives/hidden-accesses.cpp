@@ -128,3 +128,10 @@ void packed_sum(int n, const int *in) {
   // CHECK: :[[@LINE+1]]:{{.*}} error: the packed member 'sum' cannot be updated in another order
   for (int i = 0; i < n; i++) record.sum += in[i];
 }
+
+void range_that_changes(const float *in, float (&rows)[9][8]) {
+  int k = 0;
+#pragma weave vectorize(v)
+  // CHECK: :[[@LINE+1]]:{{.*}} error: cannot schedule the loop over 'v': its body changes 'k', which its range uses
+  for (float &v : rows[k]) v = in[k++];
+}

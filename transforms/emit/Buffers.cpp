@@ -99,7 +99,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const PrintContext &p
         if (size.literal != 1) declaration += "[" + size.text + "]";
       const bool isArray = declaration.ends_with(']');
       if (isArray && constantBytes(region, plan, buffer) >= CacheLine / 2)
-        declaration += " __attribute__((aligned(64)))";
+        declaration += " __attribute__((__aligned__(64)))";
       // Compilers cannot always see that it is set before it is read.
       if (!isArray && (variable.isInteger || variable.isFloating)) declaration += region.target.isCxx ? "{}" : " = 0";
       if (isArray && !place.teamParts.empty() && !device->plan.registers.contains(index) &&

@@ -304,7 +304,7 @@ Code Printer::marked(const ActiveLeaves &active, int depth, const Head &head, co
     team = Code()
                .declare("const unsigned " + own + " = loopweave_set_mode(" + callers + ");")
                .append(team)
-               .add("loopweave_set_mode(" + own + ");");
+               .add("(void)loopweave_set_mode(" + own + ");");
   }
   return start.addOpenMP(withClauses("parallel", {clauses.parallelClauses})).append(team.under(""));
 }

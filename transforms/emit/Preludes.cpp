@@ -48,7 +48,12 @@ std::string fusingPrelude(const Target &target, bool spelled) {
 #pragma GCC reset_options
 __attribute__((const, noclone)) static __inline__ int loopweave_same(int x) { return x; }
 __attribute__((const, noclone, optimize("fp-contract=off"))) static __inline__ int loopweave_if_off(int x) { return x; }
+#if defined __cplusplus && __cplusplus >= 201703
+__attribute__((const)) static constexpr int loopweave_fuses() {
+  if (__builtin_is_constant_evaluated()) return 0;
+#else
 __attribute__((const)) static __inline__ int loopweave_fuses(void) {
+#endif
   const int same = loopweave_same(1), off = loopweave_if_off(1);
   return __builtin_constant_p(same) && !__builtin_constant_p(off);
 }
@@ -74,34 +79,29 @@ __attribute__((const)) static __inline__ int loopweave_fuses(void) {
 )c" + fusingPrelude(target, false);
 }
 
-const char *const ModePrelude = R"c(#ifndef LOOPWEAVE_MODE
-#define LOOPWEAVE_MODE extern __inline__ __attribute__((gnu_inline, always_inline)) unsigned
+// These are macros, because a function could not be inlined into one that is compiled for another processor.
+const char *const ModePrelude = R"c(#ifndef loopweave_mode
 #if defined __SSE__
-LOOPWEAVE_MODE loopweave_mode(void) {
-  unsigned sse; unsigned short x87;
-  __asm__ __volatile__("stmxcsr %0\n\tfnstcw %1" : "=m"(sse), "=m"(x87));
-  return (sse & 0xffc0) | (unsigned)x87 << 16;
-}
-#define LOOPWEAVE_LOAD_MODE(mode) { const unsigned sse = mode & 0xffff; const unsigned short x87 = (unsigned short)(mode >> 16); \
-  __asm__ __volatile__("ldmxcsr %0\n\tfldcw %1" : : "m"(sse), "m"(x87) : "memory"); }
+#define loopweave_mode() __extension__({ unsigned loopweave_sse; unsigned short loopweave_x87; \
+  __asm__ __volatile__("stmxcsr %0\n\tfnstcw %1" : "=m"(loopweave_sse), "=m"(loopweave_x87)); \
+  (loopweave_sse & 0xffc0) | (unsigned)loopweave_x87 << 16; })
+#define LOOPWEAVE_LOAD_MODE(mode) { const unsigned loopweave_sse = mode & 0xffff; const unsigned short loopweave_x87 = (unsigned short)(mode >> 16); \
+  __asm__ __volatile__("ldmxcsr %0\n\tfldcw %1" : : "m"(loopweave_sse), "m"(loopweave_x87) : "memory"); }
 #elif defined __i386__
-LOOPWEAVE_MODE loopweave_mode(void) { unsigned short x87; __asm__ __volatile__("fnstcw %0" : "=m"(x87)); return x87; }
+#define loopweave_mode() __extension__({ unsigned short loopweave_x87; __asm__ __volatile__("fnstcw %0" : "=m"(loopweave_x87)); (unsigned)loopweave_x87; })
 #define LOOPWEAVE_LOAD_MODE(mode) __asm__ __volatile__("fldcw %0" : : "m"(mode) : "memory");
 #elif defined __aarch64__
-LOOPWEAVE_MODE loopweave_mode(void) { unsigned long long mode; __asm__ __volatile__("mrs %0, fpcr" : "=r"(mode)); return (unsigned)mode; }
+#define loopweave_mode() __extension__({ unsigned long long loopweave_fpcr; __asm__ __volatile__("mrs %0, fpcr" : "=r"(loopweave_fpcr)); (unsigned)loopweave_fpcr; })
 #define LOOPWEAVE_LOAD_MODE(mode) __asm__ __volatile__("msr fpcr, %0" : : "r"((unsigned long long)mode) : "memory");
 #elif defined __arm__ && defined __ARM_FP
-LOOPWEAVE_MODE loopweave_mode(void) { unsigned mode; __asm__ __volatile__("vmrs %0, fpscr" : "=r"(mode)); return mode & 0x07ff9f00; }
+#define loopweave_mode() __extension__({ unsigned loopweave_fpscr; __asm__ __volatile__("vmrs %0, fpscr" : "=r"(loopweave_fpscr)); loopweave_fpscr & 0x07ff9f00; })
 #define LOOPWEAVE_LOAD_MODE(mode) __asm__ __volatile__("vmsr fpscr, %0" : : "r"(mode) : "memory");
 #else
-LOOPWEAVE_MODE loopweave_mode(void) { return 0; }
+#define loopweave_mode() 0u
 #define LOOPWEAVE_LOAD_MODE(mode) (void)mode;
 #endif
-LOOPWEAVE_MODE loopweave_set_mode(unsigned mode) {
-  const unsigned old = loopweave_mode();
-  if (old != mode) LOOPWEAVE_LOAD_MODE(mode)
-  return old;
-}
+#define loopweave_set_mode(mode) __extension__({ const unsigned loopweave_old = loopweave_mode(); \
+  if (loopweave_old != mode) { LOOPWEAVE_LOAD_MODE(mode) } loopweave_old; })
 #endif
 )c";
 

@@ -81,7 +81,8 @@ Code originalLoops(const Site &site, const std::vector<Allocation> &moved) {
 }
 
 /// Keeps the compiler from calling unused what only the original loops used.
-Code mentionUnused(const PrintedRegion &printed, const Code &code, const std::vector<Allocation> &moved) {
+Code mentionUnused(const PrintedRegion &printed, const Code &code, const std::vector<Allocation> &moved,
+                   bool keepsOriginal) {
   std::set<std::string> names;
   for (const Parameter &each : printed.region->parameters)
     if (each.text.empty()) names.insert(each.name);
@@ -98,7 +99,10 @@ Code mentionUnused(const PrintedRegion &printed, const Code &code, const std::ve
     const auto declares = [&](const Allocation &allocation) {
       return allocation.name == name || allocation.views.contains(name);
     };
-    if (!code.uses(name) && !names.contains(name) && std::ranges::none_of(moved, declares)) mentions.add(statement);
+    const bool isOnlySet =
+        !keepsOriginal && std::ranges::count(printed.region->finalValues, name, &FinalValue::lvalue) > 0;
+    if ((isOnlySet || !code.uses(name)) && !names.contains(name) && std::ranges::none_of(moved, declares))
+      mentions.add(statement);
   }
   for (const std::string &name : names)
     if (!code.uses(name)) mentions.add("(void)" + name + ";");
@@ -249,7 +253,7 @@ SiteText assemble(const Site &site, std::vector<PrintedRegion> regions, const Op
     code.append(originalLoops(site, moved).scoped()).append(finishVerifying());
   } else if (regions.size() == 1 && regions[0].region->selector.empty()) {
     code = guarded(site, regions[0], regions[0].loops, fallback, originalLoops(site, moved), options, taken);
-    code = mentionUnused(regions[0], code, moved).append(code);
+    code = mentionUnused(regions[0], code, moved, !aborts && !regions[0].guard.tests.empty()).append(code);
   } else { // Each instantiation has loops of its own, and one that was never seen keeps the original ones.
     const std::string done = claimName(taken, "scheduled");
     code.declare("bool " + done + " = false;");

@@ -210,7 +210,7 @@ std::optional<Code> Printer::inLines(const ActiveLeaves &active, const Head &hea
   for (const Lines::Row &store : lines.stores) {
     const std::string next = names.claim(store.variable->name + "_next");
     start.declare("char *" + next + " = (char *)&" + store.element + ";");
-    whole.declare(store.variable->type + " " + store.line + "[" + width + "] __attribute__((aligned(64)));");
+    whole.declare(store.variable->type + " " + store.line + "[" + width + "] __attribute__((__aligned__(64)));");
     // The loop is lined up with the first array only, and only if its elements are aligned to their size. Their type
     // does not tell, since it may lie in a packed struct.
     const std::string test = "(" + region.target.sizeType + ")" + next + " % " + std::to_string(VectorBytes) + " == 0";

@@ -247,7 +247,8 @@ private:
     const VarDecl *view = timeline.viewAround(use.reference);
     Footprint footprint;
     footprint.add(statement);
-    return view && canFollow(footprint) &&
+    const bool isCopy = use.kind != VariableUse::Kind::Escape && !tree.isInLambda(use.reference);
+    return view && !isCopy && canFollow(footprint) &&
            meansTheSameAcross(tree, statement, Timeline(tree, timeline.region, *view).leadingCode());
   }
 

@@ -21,31 +21,49 @@ bool mayAlias(const ASTContext &context, QualType one, QualType other) {
   return one->isIntegerType() == other->isIntegerType() && context.getTypeSize(one) == context.getTypeSize(other);
 }
 
+/// Whether a Footprint knows the variable behind this use. It does not for `*t`, `v.back()` or a range-for.
+bool isAttributed(const Tree &tree, const VariableUse &use) {
+  const Expr *whole = use.reference;
+  while (isa<Expr>(tree.parent(whole)) && variableHolding(cast<Expr>(tree.parent(whole))) == use.reference->getDecl())
+    whole = cast<Expr>(tree.parent(whole));
+  if (whole->isPRValue()) return !whole->IgnoreParenImpCasts()->getType()->isArrayType();
+  const auto *binary = dyn_cast<BinaryOperator>(tree.parent(whole));
+  const auto *unary = dyn_cast<UnaryOperator>(tree.parent(whole));
+  return (binary && binary->isAssignmentOp()) || (unary && unary->isIncrementDecrementOp());
+}
+
 class Conflicts {
 public:
   Conflicts(const Tree &tree, const Footprint &crossed) : tree(tree), crossed(crossed) {}
 
   bool mayChange(const MemoryUse &read) {
     if (read.variable && read.variable->getType().isConstant(tree.context)) return false;
-    if (crossed.opaque && isShared(read)) return true;
+    if (crossed.opaque && isShared(read, true)) return true;
     return llvm::any_of(crossed.writes, [&](const MemoryUse &write) {
       if (read.variable && write.variable) return read.variable == write.variable;
-      return mayAlias(tree.context, read.type, write.type) && isShared(read) && isShared(write);
+      return (read.isInUnion || write.isInUnion || mayAlias(tree.context, read.type, write.type)) &&
+             isShared(read, true) && isShared(write, false);
     });
   }
 
 private:
   const Tree &tree;
   const Footprint &crossed;
-  std::map<const VarDecl *, bool> escaped;
+  std::map<std::pair<const VarDecl *, bool>, bool> shared;
 
-  /// Whether a pointer or a reference may reach it.
-  bool isShared(const MemoryUse &touch) {
+  /// Whether a write, or else a read, that is attributed to no variable may reach it.
+  bool isShared(const MemoryUse &touch, bool byWrite) {
     const VarDecl *variable = touch.variable;
     if (!variable) return true;
     if (!tree.owns(*variable)) return !variable->hasLocalStorage() || !crossed.declared.contains(variable);
-    const auto [known, isNew] = escaped.try_emplace(variable);
-    if (isNew) known->second = escapes(tree, *variable);
+    const auto isAnonymous = [&](const VariableUse &use) {
+      using enum VariableUse::Kind;
+      return (use.kind == Update || use.kind == (byWrite ? Write : Read)) && !isAttributed(tree, use);
+    };
+    const auto [known, isNew] = shared.try_emplace({variable, byWrite});
+    if (isNew)
+      known->second = escapes(tree, *variable) ||
+                      llvm::any_of(usesOf(tree, *variable, isStandard(variable->getType(), "vector")), isAnonymous);
     return known->second;
   }
 };

@@ -64,6 +64,12 @@ const VarDecl *Timeline::viewAround(const Stmt *node) const {
       tree.isInLambda(node) != isa<LambdaExpr>(view->getInit()->IgnoreUnlessSpelledInSource()) ||
       !meansTheSameAcross(tree, statement, {}))
     return nullptr;
+  const auto isCopied = [&](const LambdaCapture &capture) {
+    return capture.capturesVariable() && capture.getCapturedVar() == &variable &&
+           capture.getCaptureKind() == LCK_ByCopy && !variable.getType()->isPointerType();
+  };
+  const auto *lambda = dyn_cast<LambdaExpr>(view->getInit()->IgnoreUnlessSpelledInSource());
+  if (lambda && llvm::any_of(lambda->captures(), isCopied)) return nullptr;
   const auto isUseOutside = [&](const Stmt *other) {
     return isa<DeclRefExpr>(other) && cast<DeclRefExpr>(other)->getDecl() == view && !isInRegion(other);
   };
@@ -132,6 +138,11 @@ bool Timeline::hasUnseenMention() const {
       for (const Decl *declared : statement->decls()) see(declared->getLocation());
     if (const auto *lambda = dyn_cast<LambdaExpr>(node))
       for (const ParmVarDecl *parameter : lambda->getCallOperator()->parameters()) see(parameter->getLocation());
+    // This clause neither reads nor writes it. An array stays, since the clause has to find it.
+    if (const auto *directive = dyn_cast<OMPExecutableDirective>(node);
+        directive && variable.getType()->isArithmeticType())
+      for (const OMPPrivateClause *clause : directive->getClausesOfKind<OMPPrivateClause>())
+        for (const Expr *item : clause->varlist()) see(item->getExprLoc());
   }
   const SourceLocation declared = sources.getFileLoc(variable.getLocation());
   return llvm::any_of(RawScan(context, *text).words, [&](const RawWord &word) {

@@ -1,9 +1,13 @@
 #include "analysis/frontend/output/Fusion.h"
 
+#include "analysis/frontend/ast/Library.h"
+#include "analysis/frontend/ast/Types.h"
 #include "analysis/frontend/syntax/SourceText.h"
 #include "analysis/frontend/syntax/Tree.h"
+#include "analysis/model/Limits.h"
 
 #include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
@@ -94,19 +98,24 @@ std::optional<Fusion> formOf(const ASTContext &context, const BinaryOperator &su
   return fusion;
 }
 
-/// A target whose name runs the user's code would run it twice.
-bool callsUsersCode(const SourceManager &sources, const Stmt *node) {
-  const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
-  if (isa<CallExpr>(node) && (!callee || !sources.isInSystemHeader(callee->getLocation()))) {
-    const Stmt *body = callee ? callee->getBody() : nullptr;
-    const auto isActive = [&](const Stmt *inner) {
-      const auto *result = dyn_cast<ReturnStmt>(inner);
-      const Expr *value = result ? result->getRetValue() : dyn_cast<Expr>(inner);
-      return !value || value->HasSideEffects(callee->getASTContext(), false);
-    };
-    if (!body || llvm::any_of(body->children(), isActive)) return true;
-  }
-  return llvm::any_of(sites::childrenOf(node), [&](const Stmt *child) { return callsUsersCode(sources, child); });
+/// Whether the calls in an expression may change anything, so that their number and their order count.
+bool hasActiveCall(const Stmt *node, int depth = 0) {
+  const auto isActive = [&](const Stmt *inner) { return hasActiveCall(inner, depth); };
+  if (llvm::any_of(sites::childrenOf(node), isActive)) return true;
+  if (!isa<CallExpr>(node)) return false;
+  const FunctionDecl *callee = cast<CallExpr>(node)->getDirectCallee();
+  if (!callee || depth == limits::CallDepth) return true;
+  const auto *method = dyn_cast<CXXMethodDecl>(callee);
+  const bool isAccessor = method && (method->isConst() || llvm::is_contained({OO_Star, OO_Arrow, OO_Subscript},
+                                                                             method->getOverloadedOperator()));
+  if (ast::onlyReads(*callee) || callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>() ||
+      (isAccessor && ast::knownAs(method->getFunctionObjectParameterType()) != ast::Known::None))
+    return false;
+  return !callee->getBody() || llvm::any_of(callee->getBody()->children(), [&](const Stmt *inner) {
+    const auto *result = dyn_cast<ReturnStmt>(inner);
+    const Expr *value = result ? result->getRetValue() : dyn_cast<Expr>(inner);
+    return !value || value->HasSideEffects(callee->getASTContext(), false) || hasActiveCall(value, depth + 1);
+  });
 }
 
 class Surveyor : public DynamicRecursiveASTVisitor {
@@ -150,7 +159,10 @@ private:
     const auto *operation = dyn_cast<BinaryOperator>(node);
     if (operation || isa<CXXOperatorCallExpr>(node)) {
       std::optional<Fusion> form = operation && isPlain ? formOf(context, *operation) : std::nullopt;
-      if (form && operation->isAssignmentOp() && callsUsersCode(sources, operation->getLHS())) form.reset();
+      const auto isActive = [](const Expr *operand) { return hasActiveCall(operand); };
+      if (form && ((operation->isAssignmentOp() && isActive(operation->getLHS())) ||
+                   llvm::count_if(form->operands, isActive) > 1))
+        form.reset();
       const auto [known, isNew] = forms.try_emplace(cast<Expr>(node)->getExprLoc(), form);
       if (!isNew && (!form || !known->second || form->texts != known->second->texts)) known->second.reset();
     }

@@ -36,6 +36,23 @@ bool hidesEarlierName(const Tree &tree, const DeclStmt &statement, SourceSpan be
   });
 }
 
+/// An `assert` between the stages may be what keeps a later division or load from failing.
+bool isGuardedByAssertion(const Tree &tree, const Stmt *declaration, llvm::ArrayRef<const Stmt *> earlier) {
+  const auto mayFail = [](const Stmt *node) {
+    const auto *binary = dyn_cast<BinaryOperator>(node);
+    const auto *unary = dyn_cast<UnaryOperator>(node);
+    const auto *member = dyn_cast<MemberExpr>(node);
+    return isa<ArraySubscriptExpr, CallExpr>(node) || (member && member->isArrow()) ||
+           (unary && unary->getOpcode() == UO_Deref) ||
+           (binary && llvm::is_contained({BO_Div, BO_Rem}, binary->getOpcode()));
+  };
+  const auto asserts = [&](const Stmt *statement) {
+    return isa<Expr>(statement) &&
+           llvm::any_of(tree.within(statement), [](const Stmt *node) { return roleOf(node) == Role::Assertion; });
+  };
+  return llvm::any_of(earlier, asserts) && llvm::any_of(tree.within(declaration), mayFail);
+}
+
 bool isUnderConditional(const ASTContext &context, SourceSpan before) {
   int depth = 0;
   for (const PreprocessorLine &line : RawScan(context, before).lines)
@@ -78,7 +95,8 @@ std::vector<SourceSpan> hoistDeclarations(const Tree &tree, SourceSpan region, s
     if (const auto *declaration = dyn_cast<DeclStmt>(statement)) {
       const std::optional<SourceSpan> span = statementSpan(tree.context, statement);
       const auto isNeeded = [&](const NamedDecl *declared) { return hasWord(tree.context, *span, *declared); };
-      if (span && !earlier.leaves && meansTheSameAcross(tree, statement, earlier) &&
+      if (span && !earlier.leaves && !isGuardedByAssertion(tree, statement, kept) &&
+          meansTheSameAcross(tree, statement, earlier) &&
           !hidesEarlierName(tree, *declaration, {region.begin, span->begin}, earlier) &&
           !isUnderConditional(tree.context, {region.begin, span->begin}) && llvm::none_of(keptNames, isNeeded)) {
         hoisted.push_back(*span);

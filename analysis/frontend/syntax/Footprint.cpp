@@ -67,24 +67,13 @@ bool isAccessor(const FunctionDecl *function) {
           llvm::is_contained({OO_Subscript, OO_Star, OO_Arrow}, function->getOverloadedOperator()));
 }
 
-const VarDecl *variableHolding(const Expr *lvalue) {
+/// C lets one member of a union be read after another has been written.
+bool isInUnion(const Expr *lvalue) {
   lvalue = lvalue->IgnoreParenImpCasts();
-  if (const auto *reference = dyn_cast<DeclRefExpr>(lvalue)) {
-    const auto *variable = dyn_cast<VarDecl>(reference->getDecl());
-    return variable && !variable->getType()->isReferenceType() ? variable : nullptr;
-  }
-  if (const auto *member = dyn_cast<MemberExpr>(lvalue)) {
-    const ValueDecl *field = member->getMemberDecl();
-    const bool inside = isa<FieldDecl>(field) && !member->isArrow() && !field->getType()->isReferenceType();
-    return inside ? variableHolding(member->getBase()) : nullptr;
-  }
-  const Expr *base = nullptr;
-  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue)) base = subscript->getBase();
-  if (libraryName(lvalue) == "operator[]") base = CallOperands(lvalue).object;
-  if (!base) return nullptr;
-  const QualType type = base->IgnoreParenImpCasts()->getType();
-  return type->isArrayType() || isStandard(type, "vector") || isStandard(type, "array") ? variableHolding(base)
-                                                                                        : nullptr;
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(lvalue)) return isInUnion(element->getBase());
+  const auto *member = dyn_cast<MemberExpr>(lvalue);
+  const auto *field = member ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+  return field && (field->getParent()->isUnion() || (!member->isArrow() && isInUnion(member->getBase())));
 }
 
 /// Visits one function's worth of code.
@@ -159,7 +148,7 @@ private:
     if (lvalue->IgnoreImplicit()->isPRValue()) return;
     const QualType type = lvalue->getType();
     if (type.isNull() || type.isVolatileQualified() || type->isAtomicType()) footprint.opaque = true;
-    if (!type.isNull()) touches.push_back({pathsOf(lvalue), type, variableHolding(lvalue)});
+    if (!type.isNull()) touches.push_back({pathsOf(lvalue), type, variableHolding(lvalue), isInUnion(lvalue)});
   }
 
   void update(const Expr *lvalue) {
@@ -326,6 +315,26 @@ std::set<Path> outerPaths(const Footprint &footprint, const std::vector<MemoryUs
 }
 
 } // namespace
+
+const VarDecl *variableHolding(const Expr *lvalue) {
+  lvalue = lvalue->IgnoreParenImpCasts();
+  if (const auto *reference = dyn_cast<DeclRefExpr>(lvalue)) {
+    const auto *variable = dyn_cast<VarDecl>(reference->getDecl());
+    return variable && !variable->getType()->isReferenceType() ? variable : nullptr;
+  }
+  if (const auto *member = dyn_cast<MemberExpr>(lvalue)) {
+    const ValueDecl *field = member->getMemberDecl();
+    const bool inside = isa<FieldDecl>(field) && !member->isArrow() && !field->getType()->isReferenceType();
+    return inside ? variableHolding(member->getBase()) : nullptr;
+  }
+  const Expr *base = nullptr;
+  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue)) base = subscript->getBase();
+  if (libraryName(lvalue) == "operator[]") base = CallOperands(lvalue).object;
+  if (!base) return nullptr;
+  const QualType type = base->IgnoreParenImpCasts()->getType();
+  return type->isArrayType() || isStandard(type, "vector") || isStandard(type, "array") ? variableHolding(base)
+                                                                                        : nullptr;
+}
 
 void Footprint::add(const Stmt *statement) {
   int steps = Steps;

@@ -21,7 +21,11 @@ struct MemoryUse {
   clang::QualType type;
   /// Set if the memory is this very variable, or a member or element that it holds.
   const clang::VarDecl *variable = nullptr;
+  bool isInUnion = false;
 };
+
+/// The variable that an lvalue is, or is a member or element of, if it is spelled plainly. Otherwise null.
+const clang::VarDecl *variableHolding(const clang::Expr *lvalue);
 
 struct Footprint {
   /// Adds a statement or an expression.

@@ -337,6 +337,16 @@ Walker::Obstacle Walker::rangeBody(const CXXForRangeStmt &range, const std::stri
       (isHandle(type) &&
        !type->getAsCXXRecordDecl()->lookup(memory.context.DeclarationNames.getCXXOperatorName(OO_Subscript)).empty());
   const VarDecl *variable = range.getLoopVariable();
+  // The text of the range is evaluated again for each element.
+  for (const VarDecl *named : variablesIn(range.getRangeInit())) {
+    const std::optional<int> object = evaluator.objectOf(*named);
+    const Value start = evaluator.valueOf(evaluator.objectOf(*iterator).value());
+    if (named->getName() == variable->getName())
+      return because(range.getRangeInit(), "its range has the name of its variable");
+    if (object && fixpoint.storedIn[evaluator.nodeOf(&range)].contains(*object) &&
+        !llvm::is_contained(llvm::map_range(start.places, std::mem_fn(&Lvalue::object)), *object))
+      return because(range.getRangeInit(), "its body changes '" + named->getNameAsString() + "', which its range uses");
+  }
   const Declarator element = {variable, variable->getInit(),  variable->getNameAsString(),
                               nullptr,  range.getRangeInit(), (isIndexable ? "[" : ".begin()[") + index + "]"};
   Initial initial = evaluateInitial(element);

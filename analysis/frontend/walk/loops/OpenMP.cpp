@@ -211,9 +211,16 @@ void Walker::checkScalars(const OMPExecutableDirective &directive, const Stmt *l
       evaluator.moveToMemory(object);
   }
   // Each thread of a team around the region would set a scalar to the same last value.
+  const auto isSpentCounter = [&](const Object &object) {
+    const auto steps = [&](const Stmt *node) {
+      return isa<ForStmt>(node) && cast<ForStmt>(node)->getInit() && counterOf(node) == object.declaration;
+    };
+    return object.kind == Object::Kind::Outer && !object.lifetime.liveOut && findNode(loop, steps);
+  };
   if (draft.loop.openmp->orphaned)
     for (const auto &[object, last] : lastValues)
-      if (!countersOf(directive).contains(memory[object].declaration)) evaluator.moveToMemory(object);
+      if (!countersOf(directive).contains(memory[object].declaration) && !isSpentCounter(memory[object]))
+        evaluator.moveToMemory(object);
 }
 
 /// Whether the expressions of a clause give the same wherever in the region they stand, and however often they run.
@@ -264,7 +271,8 @@ InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDra
                            "the clause '" + text + "' uses '" + name + "', which is not known before the region");
     };
     if (isa<OMPNumThreadsClause, OMPProcBindClause>(clause) ||
-        (isa<OMPIfClause>(clause) && inherited.parallel && !inherited.orphaned)) {
+        (isa<OMPIfClause>(clause) && inherited.parallel && !inherited.orphaned &&
+         cast<OMPIfClause>(clause)->getNameModifier() != llvm::omp::OMPD_simd)) {
       keep(inherited.parallelClauses);
     } else if (const auto *schedule = dyn_cast<OMPScheduleClause>(clause)) {
       keep(inherited.forClauses);

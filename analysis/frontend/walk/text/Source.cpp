@@ -114,7 +114,8 @@ std::string Source::declare(QualType type, const std::string &name) const {
     bool isOurs = owner == function.getPrimaryTemplate();
     for (const DeclContext *scope = &function; scope; scope = scope->getParent())
       isOurs |= owner == dyn_cast<Decl>(scope);
-    if (isOurs && parameter->getReplacedParameter()->getIdentifier() && !parameter->getPackIndex())
+    if (isOurs && parameter->getReplacedParameter()->getIdentifier() &&
+        !parameter->getReplacedParameter()->isImplicit() && !parameter->getPackIndex())
       return (type.isConstQualified() ? "const " : "") + parameter->getReplacedParameter()->getNameAsString() + " " +
              name;
   }
