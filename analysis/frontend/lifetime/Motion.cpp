@@ -37,8 +37,9 @@ public:
   Conflicts(const Tree &tree, const Footprint &crossed) : tree(tree), crossed(crossed) {}
 
   bool mayChange(const MemoryUse &read) {
-    if (read.variable && read.variable->getType().isConstant(tree.context)) return false;
-    if (crossed.opaque && isShared(read, true)) return true;
+    if (read.variable && isConstant(*read.variable)) return false;
+    if ((crossed.opaque || crossed.destroys) && isShared(read, true)) return true;
+    if (crossed.synchronizes && (isShared(read, true) || isAssigned(*read.variable))) return true;
     return llvm::any_of(crossed.writes, [&](const MemoryUse &write) {
       if (read.variable && write.variable) return read.variable == write.variable;
       return (read.isInUnion || write.isInUnion || mayAlias(tree.context, read.type, write.type)) &&
@@ -50,6 +51,18 @@ private:
   const Tree &tree;
   const Footprint &crossed;
   std::map<std::pair<const VarDecl *, bool>, bool> shared;
+
+  bool isConstant(const VarDecl &variable) const {
+    const CXXRecordDecl *record = innermostOf(variable.getType())->getAsCXXRecordDecl();
+    return variable.getType().isConstant(tree.context) &&
+           !(record && record->hasDefinition() && record->hasMutableFields());
+  }
+
+  bool isAssigned(const VarDecl &variable) const {
+    return tree.owns(variable) && llvm::any_of(usesOf(tree, variable, false), [](const VariableUse &use) {
+             return use.kind == VariableUse::Kind::Write || use.kind == VariableUse::Kind::Update;
+           });
+  }
 
   /// Whether a write, or else a read, that is attributed to no variable may reach it.
   bool isShared(const MemoryUse &touch, bool byWrite) {
@@ -86,7 +99,7 @@ bool meansTheSameAcross(const Tree &tree, const Stmt *moved, const Footprint &cr
   const auto isOwn = [&](const MemoryUse &touch) {
     return touch.variable && touch.variable->hasLocalStorage() && own.declared.contains(touch.variable);
   };
-  if (own.opaque || own.leaves || !llvm::all_of(own.writes, isOwn)) return false;
+  if (own.opaque || own.destroys || own.leaves || !llvm::all_of(own.writes, isOwn)) return false;
   if (llvm::any_of(own.referenced, [&](const NamedDecl *used) { return crossed.declared.contains(used); }))
     return false;
   if (crossed.opaque && own.usesContainer) return false;

@@ -160,9 +160,11 @@ private:
     if (operation || isa<CXXOperatorCallExpr>(node)) {
       std::optional<Fusion> form = operation && isPlain ? formOf(context, *operation) : std::nullopt;
       const auto isActive = [](const Expr *operand) { return hasActiveCall(operand); };
-      if (form && ((operation->isAssignmentOp() && isActive(operation->getLHS())) ||
-                   llvm::count_if(form->operands, isActive) > 1))
-        form.reset();
+      if (form) {
+        // The macro names the target of an update twice, and has an order of its own for the operands.
+        const bool hasSubscript = operation->isAssignmentOp() && !isa<DeclRefExpr>(operation->getLHS());
+        if (llvm::count_if(form->operands, isActive) > (hasSubscript ? 0 : 1)) form.reset();
+      }
       const auto [known, isNew] = forms.try_emplace(cast<Expr>(node)->getExprLoc(), form);
       if (!isNew && (!form || !known->second || form->texts != known->second->texts)) known->second.reset();
     }

@@ -36,21 +36,25 @@ bool hidesEarlierName(const Tree &tree, const DeclStmt &statement, SourceSpan be
   });
 }
 
-/// An `assert` between the stages may be what keeps a later division or load from failing.
+/// An `assert` may be what keeps a later division from failing, and one between the stages a load or a call too.
 bool isGuardedByAssertion(const Tree &tree, const Stmt *declaration, llvm::ArrayRef<const Stmt *> earlier) {
-  const auto mayFail = [](const Stmt *node) {
+  const auto divides = [&](const Stmt *node) {
     const auto *binary = dyn_cast<BinaryOperator>(node);
+    return binary && llvm::is_contained({BO_Div, BO_Rem}, binary->getOpcode()) && binary->getType()->isIntegerType() &&
+           (binary->isValueDependent() || !binary->getRHS()->isEvaluatable(tree.context));
+  };
+  const auto mayFail = [&](const Stmt *node) {
     const auto *unary = dyn_cast<UnaryOperator>(node);
     const auto *member = dyn_cast<MemberExpr>(node);
-    return isa<ArraySubscriptExpr, CallExpr>(node) || (member && member->isArrow()) ||
-           (unary && unary->getOpcode() == UO_Deref) ||
-           (binary && llvm::is_contained({BO_Div, BO_Rem}, binary->getOpcode()));
+    return divides(node) || isa<ArraySubscriptExpr, CallExpr>(node) || (member && member->isArrow()) ||
+           (unary && unary->getOpcode() == UO_Deref);
   };
-  const auto asserts = [&](const Stmt *statement) {
-    return isa<Expr>(statement) &&
-           llvm::any_of(tree.within(statement), [](const Stmt *node) { return roleOf(node) == Role::Assertion; });
-  };
-  return llvm::any_of(earlier, asserts) && llvm::any_of(tree.within(declaration), mayFail);
+  return llvm::any_of(earlier, [&](const Stmt *statement) {
+    Footprint footprint;
+    footprint.add(statement);
+    return footprint.asserts && (footprint.hasLoop ? llvm::any_of(tree.within(declaration), divides)
+                                                   : llvm::any_of(tree.within(declaration), mayFail));
+  });
 }
 
 bool isUnderConditional(const ASTContext &context, SourceSpan before) {
@@ -95,7 +99,7 @@ std::vector<SourceSpan> hoistDeclarations(const Tree &tree, SourceSpan region, s
     if (const auto *declaration = dyn_cast<DeclStmt>(statement)) {
       const std::optional<SourceSpan> span = statementSpan(tree.context, statement);
       const auto isNeeded = [&](const NamedDecl *declared) { return hasWord(tree.context, *span, *declared); };
-      if (span && !earlier.leaves && !isGuardedByAssertion(tree, statement, kept) &&
+      if (span && !earlier.leaves && !(earlier.asserts && isGuardedByAssertion(tree, statement, kept)) &&
           meansTheSameAcross(tree, statement, earlier) &&
           !hidesEarlierName(tree, *declaration, {region.begin, span->begin}, earlier) &&
           !isUnderConditional(tree.context, {region.begin, span->begin}) && llvm::none_of(keptNames, isNeeded)) {

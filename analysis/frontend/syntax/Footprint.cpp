@@ -6,6 +6,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 
 #include <map>
@@ -67,6 +68,11 @@ bool isAccessor(const FunctionDecl *function) {
           llvm::is_contained({OO_Subscript, OO_Star, OO_Arrow}, function->getOverloadedOperator()));
 }
 
+bool hasUsersDestructor(QualType type) {
+  while (!type->isDependentType() && (isArray(type) || ownsPlainly(type))) type = elementOf(type);
+  return type.isDestructedType() && !isStandard(type, "basic_string");
+}
+
 /// C lets one member of a union be read after another has been written.
 bool isInUnion(const Expr *lvalue) {
   lvalue = lvalue->IgnoreParenImpCasts();
@@ -83,8 +89,10 @@ public:
 
   void visit(const Stmt *node) {
     if (--steps < 0) footprint.opaque = true;
-    if (steps < 0 || isa<UnaryExprOrTypeTraitExpr>(node)) return;
+    const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(node);
+    if (steps < 0 || (size && !size->getTypeOfArgument()->isVariableArrayType())) return;
     note(node);
+    for (const Expr *hidden : hiddenChildrenOf(node)) visit(hidden);
     if (const auto *lambda = dyn_cast<LambdaExpr>(node)) {
       for (const Expr *capture : lambda->capture_inits())
         if (capture) visit(capture);
@@ -110,24 +118,36 @@ private:
   int &steps;
   int depth = 0;
   int breakable = 0;
+  bool isInBlock = false; ///< What is declared from here on also ends here.
   std::vector<Path> self = {{}};
   std::map<const ValueDecl *, std::vector<Path>> parameters;
 
   void note(const Stmt *node) {
+    isInBlock |= isa<CompoundStmt>(node);
     if (isa<ForStmt, CXXForRangeStmt>(node)) footprint.hasLoop = true;
-    if (isa<AsmStmt, AtomicExpr, CXXDeleteExpr, VAArgExpr, CoroutineSuspendExpr>(node)) footprint.opaque = true;
+    if (isa<AsmStmt, AtomicExpr, CXXDeleteExpr, VAArgExpr, CoroutineSuspendExpr, CXXInheritedCtorInitExpr>(node))
+      footprint.opaque = true;
+    if (const auto *made = dyn_cast<CXXBindTemporaryExpr>(node))
+      footprint.destroys |= hasUsersDestructor(made->getType());
+    if (const auto *directive = dyn_cast<OMPExecutableDirective>(node))
+      footprint.synchronizes |=
+          !isa<OMPSimdDirective>(directive) && !isOpenMPParallelDirective(directive->getDirectiveKind());
     if (isa<CXXThrowExpr>(node) || (depth == 0 && isa<ReturnStmt, GotoStmt, IndirectGotoStmt>(node)) ||
         (breakable == 0 && isa<BreakStmt, ContinueStmt>(node)))
       footprint.leaves = true;
 
     if (const auto *statement = dyn_cast<DeclStmt>(node)) {
-      for (const Decl *declared : statement->decls())
+      for (const Decl *declared : statement->decls()) {
         if (const auto *named = dyn_cast<NamedDecl>(declared)) footprint.declared.insert(named);
+        if (const auto *variable = dyn_cast<VarDecl>(declared); variable && isInBlock)
+          footprint.destroys |= variable->hasAttr<CleanupAttr>() || hasUsersDestructor(variable->getType());
+      }
     } else if (const auto *reference = dyn_cast<DeclRefExpr>(node); reference && depth == 0) {
       footprint.referenced.insert(reference->getDecl());
     } else if (const auto *member = dyn_cast<MemberExpr>(node); member && depth == 0 && member->isImplicitAccess()) {
       footprint.referenced.insert(member->getMemberDecl());
-    } else if (const auto *cast = dyn_cast<CastExpr>(node); cast && cast->getCastKind() == CK_LValueToRValue) {
+    } else if (const auto *cast = dyn_cast<CastExpr>(node);
+               cast && llvm::is_contained({CK_LValueToRValue, CK_LValueToRValueBitCast}, cast->getCastKind())) {
       touch(footprint.reads, cast->getSubExpr());
     } else if (const auto *binary = dyn_cast<BinaryOperator>(node); binary && binary->isAssignmentOp()) {
       touch(footprint.writes, binary->getLHS());
@@ -223,6 +243,7 @@ private:
 
   void noteUnseenCall(const Expr *expression, const CallOperands &call) {
     if (call.callee && call.callee->isNoReturn() && roleOf(call.callee) != Role::Assertion) footprint.leaves = true;
+    footprint.asserts |= roleOf(call.callee) == Role::Assertion;
     const bool contained = call.callee && isContained(call);
     if (!contained) footprint.opaque = true;
     const auto pass = [&](const Expr *operand) {
@@ -320,7 +341,7 @@ const VarDecl *variableHolding(const Expr *lvalue) {
   lvalue = lvalue->IgnoreParenImpCasts();
   if (const auto *reference = dyn_cast<DeclRefExpr>(lvalue)) {
     const auto *variable = dyn_cast<VarDecl>(reference->getDecl());
-    return variable && !variable->getType()->isReferenceType() ? variable : nullptr;
+    return variable && !variable->getType()->isReferenceType() ? variable->getCanonicalDecl() : nullptr;
   }
   if (const auto *member = dyn_cast<MemberExpr>(lvalue)) {
     const ValueDecl *field = member->getMemberDecl();

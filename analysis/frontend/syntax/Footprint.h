@@ -42,6 +42,9 @@ struct Footprint {
   bool usesContainer = false; ///< Depends on the size or the buffer of a vector, which only opaque code changes.
   bool opaque = false;        ///< May do anything more: an unknown call, `asm`, `volatile`.
   bool leaves = false;        ///< May not reach its end: `return`, `goto`, a throw. A failed `assert` does not count.
+  bool asserts = false;
+  bool destroys = false;     ///< Ends the life of an object whose destructor may do anything.
+  bool synchronizes = false; ///< Meets other threads of its team, whose writes it may see from then on.
 
   /// Whether `reader` may use a value written here. Loop counters do not count.
   bool feeds(const Footprint &reader) const;

@@ -7,7 +7,47 @@
 #define N 24
 union Bits { float real; int whole; };
 
+struct Totals {
+  static float sum;
+  static void add(float term) { sum += term; }
+  mutable float seen = 0;
+};
+float Totals::sum = 0;
+struct Tally {
+  float term;
+  ~Tally() { Totals::sum += term; }
+};
+
 // begin
+static void declaredTwice(const float *__restrict in, float *__restrict out) {
+  float t[N];
+  for (int i = 0; i < N; i++) t[i] = in[i] * 2;
+  for (int i = 0; i < N; i++) Totals::add(in[i]);
+  const float total = Totals::sum;
+#pragma split(i, 8) compute_at(io)
+  for (int i = 0; i < N; i++) out[i] = t[i] + total;
+}
+
+static void mutableMember(const float *__restrict in, float *__restrict out) {
+  static const Totals totals;
+  float t[N];
+  for (int i = 0; i < N; i++) t[i] = in[i] * 2;
+  totals.seen = in[1];
+  const float seen = totals.seen;
+#pragma split(i, 8) compute_at(io)
+  for (int i = 0; i < N; i++) out[i] = t[i] + seen;
+}
+
+static void changedByDestructor(const float *__restrict in, float *__restrict out) {
+  std::vector<float> t(N + 1, Totals::sum);
+  (void)Tally{in[2]};
+#pragma weave fuse split(i, 8)
+  {
+    for (int i = 0; i < N; i++) t[i + 1] = in[i];
+    for (int i = 0; i < N; i++) out[i] = t[i];
+  }
+}
+
 static void lastOfVector(const float *__restrict in, float *__restrict out) {
   float t[N];
   std::vector<float> sums(N + 1);
@@ -74,7 +114,8 @@ static void copiesAreNoViews(const float *__restrict in, float *__restrict out) 
 
 int main() {
   std::vector<float> in = floats(N), out(N);
-  for (auto run : {lastOfVector, writtenByRangeFor, fillThatChanges, sizeThatChanges, copiesAreNoViews}) {
+  for (auto run : {declaredTwice, mutableMember, changedByDestructor, lastOfVector,
+                   writtenByRangeFor, fillThatChanges, sizeThatChanges, copiesAreNoViews}) {
     run(in.data(), out.data());
     show(out);
   }
