@@ -17,7 +17,8 @@ constexpr std::int64_t Arithmetic = 250000000;
 [[gnu::tls_model("initial-exec")]] thread_local std::int64_t arithmeticLeft = INT64_MAX;
 
 void spend(std::int64_t work) {
-  if ((arithmeticLeft -= work) >= 0) return;
+  arithmeticLeft -= work;
+  if (arithmeticLeft >= 0) return;
   arithmeticLeft = INT64_MAX;
   isl_ctx_abort(islContext().get());
 }

@@ -135,3 +135,12 @@ void range_that_changes(const float *in, float (&rows)[9][8]) {
   // CHECK: :[[@LINE+1]]:{{.*}} error: cannot schedule the loop over 'v': its body changes 'k', which its range uses
   for (float &v : rows[k]) v = in[k++];
 }
+
+// CHECK: :[[@LINE+1]]:{{.*}} error: cannot schedule the loops of 'wide': this function may be compiled for another processor
+__attribute__((target("avx2"))) static void wide(int n, float *a) {
+  for (int i = 0; i < n; i++) a[i] *= 2;
+}
+void stage_for_another_processor(int n, float *a) {
+#pragma weave split(wide.i, 4)
+  { wide(n, a); }
+}

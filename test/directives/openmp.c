@@ -124,3 +124,12 @@ void waits_before(int n, int me, int *out, int *flag) {
   for (int i = 0; i < n; i++) out[i] = i;
   __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
 }
+
+void offload_inside_lanes(int n, float *out) {
+#pragma omp simd
+  for (int k = 0; k < 8; k++) {
+    // CHECK: :[[@LINE+1]]:{{.*}} error: gpu(i) would start threads inside an 'omp simd' loop
+#pragma weave gpu(i)
+    for (int i = 0; i < n; i++) out[k * n + i] = k;
+  }
+}

@@ -302,6 +302,25 @@ private:
         notes);
   }
 
+  /// The original uses a row only under a condition that the model does not know, as in `if (bias) bias[y][x]`.
+  bool mayBeMissing(int index) const {
+    return std::ranges::any_of(region.statements, [&](const Statement &statement) {
+      return std::ranges::any_of(statement.accesses,
+                                 [&](const Access &access) { return access.variable == index && !access.certain; });
+    });
+  }
+
+  /// Tests that `table`, which is reached through `level` subscripts, has this row, as far as that can be known.
+  std::string isThere(const Variable &variable, const std::string &table, const std::string &row, int level) const {
+    const std::string &size = region.target.sizeType;
+    if (level > 0)
+      return variable.layout == Variable::Layout::Owned ? "(" + size + ")" + row + " < " + table + ".size()"
+                                                        : "(" + size + ")" + table + " != 0";
+    return "(" + size + ")(" + variable.address + ") != 0" +
+           (variable.knownSize ? " && " + row + " < " + expressions.value(*variable.knownSize, known).at(Expr::Shift)
+                               : "");
+  }
+
   void testRowTables() {
     if (rowTables.empty()) return;
     std::vector<RowRanges> all;
@@ -325,6 +344,7 @@ private:
         rows.loops.push_back("for (" + region.target.wideType + " " + name + " = " +
                              value(extent.low[axis], extent).text + "; " + name +
                              " <= " + value(extent.high[axis], extent).at(Expr::Shift) + "; " + name + "++)");
+        if (mayBeMissing(index)) rows.loops.push_back("if (" + isThere(variable, row, name, axis) + ")");
         row += "[" + name + "]";
         total = expressions.multiply(total, value(extent.high[axis].sub(extent.low[axis]).add(constant(0, 1)), extent));
       }

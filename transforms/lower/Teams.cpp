@@ -16,9 +16,9 @@ public:
   void run() const {
     for (const int index : plan.liveLoops()) {
       const Loop &loop = plan.loops[index];
-      if (region.noThreads && loop.parallel && !loop.hasInheritedThreads())
-        throw Refusal(loop.parallel->location,
-                      loop.parallel->spelling() + " would start threads inside " + region.noThreads->description,
+      if (region.noThreads && (loop.parallel || loop.onDevice()) && !loop.hasInheritedThreads())
+        throw Refusal(loop.concurrency()->location,
+                      loop.concurrency()->spelling() + " would start threads inside " + region.noThreads->description,
                       {{region.noThreads->location, "OpenMP allows none there"}});
       if (sharesWork(loop) && loop.inherited->isStatic && !plan.joinsTeam(index)) checkStatic(index);
       if (sharesWork(loop) && !plan.joinsTeam(index)) checkBarriers(index);

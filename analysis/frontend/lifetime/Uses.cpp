@@ -162,7 +162,8 @@ private:
     if (isa<CXXDeleteExpr>(user) || name == "free") return use(Kind::Release, user);
     const bool keepsNothing =
         isOneOf(name, {"memset", "memcpy", "memmove", "fill", "fill_n", "copy", "copy_n", "iota"});
-    return use(keepsNothing && isDiscarded(user) ? Kind::Update : Kind::Escape, user);
+    const bool isStored = isOneOf(name, {"fill", "fill_n"}) && tree.holds(cast<CallExpr>(user)->getArg(2), node);
+    return use(keepsNothing && !isStored && isDiscarded(user) ? Kind::Update : Kind::Escape, user);
   }
 };
 

@@ -1,10 +1,9 @@
 #include "analysis/frontend/output/Comparison.h"
 
+#include "analysis/frontend/output/BodyVisitor.h"
 #include "analysis/frontend/output/Meaning.h"
 #include "analysis/frontend/syntax/SourceText.h"
 
-#include <clang/AST/DeclTemplate.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -193,13 +192,11 @@ private:
   std::map<int, Facts> wanted; ///< By quotation.
 };
 
-/// Finds the bodies that are compiled: those of plain functions, of instantiations and of lambdas.
-class Bodies : public DynamicRecursiveASTVisitor {
+/// Hands each body to the comparison of its file.
+class Bodies : public BodyVisitor {
 public:
   explicit Bodies(const SourceManager &sources, std::map<FileID, FileComparison> &files)
-      : sources(sources), files(files) {
-    ShouldVisitTemplateInstantiations = true;
-  }
+      : sources(sources), files(files) {}
 
   bool TraverseDecl(Decl *declaration) override {
     if (declaration && !isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl, ExportDecl>(declaration) &&
@@ -208,24 +205,16 @@ public:
     return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
   }
 
-  bool VisitFunctionDecl(FunctionDecl *function) override {
-    if (!function->doesThisDeclarationHaveABody() || function->isDependentContext() || !function->getBody())
-      return true;
-    const auto file = files.find(fileOf(function->getBody()->getBeginLoc()));
-    if (file != files.end()) file->second.compareBody(function->getBody());
-    return true;
+  void visitBody(const FunctionDecl &function) override {
+    const auto file = files.find(fileOf(function.getBody()->getBeginLoc()));
+    if (file != files.end()) file->second.compareBody(function.getBody());
   }
 
   bool VisitLambdaExpr(LambdaExpr *lambda) override {
-    // It has been compared as it is written, along with the code around it.
+    // One in a copy has been compared as it is written, along with the code around it.
     const auto file = files.find(fileOf(lambda->getBeginLoc()));
-    if (file != files.end() && file->second.isGenerated(lambda->getBeginLoc())) return true;
-    if (const FunctionTemplateDecl *generic = lambda->getDependentCallOperator())
-      for (FunctionDecl *instantiation : generic->specializations()) {
-        VisitFunctionDecl(instantiation);
-        TraverseStmt(instantiation->getBody());
-      }
-    return VisitFunctionDecl(lambda->getCallOperator());
+    return (file != files.end() && file->second.isGenerated(lambda->getBeginLoc())) ||
+           BodyVisitor::VisitLambdaExpr(lambda);
   }
 
 private:

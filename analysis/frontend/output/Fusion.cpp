@@ -2,14 +2,13 @@
 
 #include "analysis/frontend/ast/Library.h"
 #include "analysis/frontend/ast/Types.h"
+#include "analysis/frontend/output/BodyVisitor.h"
 #include "analysis/frontend/syntax/SourceText.h"
 #include "analysis/frontend/syntax/Tree.h"
 #include "analysis/model/Limits.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
-#include <clang/AST/DeclTemplate.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
@@ -118,11 +117,10 @@ bool hasActiveCall(const Stmt *node, int depth = 0) {
   });
 }
 
-class Surveyor : public DynamicRecursiveASTVisitor {
+class Surveyor : public BodyVisitor {
 public:
-  Surveyor(const ASTContext &context, FileID file) : context(context), sources(context.getSourceManager()), file(file) {
-    ShouldVisitTemplateInstantiations = true;
-  }
+  Surveyor(const ASTContext &context, FileID file)
+      : context(context), sources(context.getSourceManager()), file(file) {}
 
   std::map<SourceLocation, std::optional<Fusion>> forms;
 
@@ -133,24 +131,11 @@ public:
     return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
   }
 
-  bool VisitFunctionDecl(FunctionDecl *function) override {
-    if (!function->doesThisDeclarationHaveABody() || function->isDependentContext() || !function->getBody() ||
-        sources.getFileID(sources.getExpansionLoc(function->getBody()->getBeginLoc())) != file)
-      return true;
+  void visitBody(const FunctionDecl &function) override {
+    if (sources.getFileID(sources.getExpansionLoc(function.getBody()->getBeginLoc())) != file) return;
     // Another translation unit may instantiate a header's template for a class.
-    const bool isPlain = (!function->isConstexpr() || isLambdaCallOperator(function)) &&
-                         (file == sources.getMainFileID() || !function->getTemplateInstantiationPattern());
-    add(function->getBody(), isPlain);
-    return true;
-  }
-
-  bool VisitLambdaExpr(LambdaExpr *lambda) override {
-    if (const FunctionTemplateDecl *generic = lambda->getDependentCallOperator())
-      for (FunctionDecl *instantiation : generic->specializations()) {
-        VisitFunctionDecl(instantiation);
-        TraverseStmt(instantiation->getBody());
-      }
-    return VisitFunctionDecl(lambda->getCallOperator());
+    add(function.getBody(), (!function.isConstexpr() || isLambdaCallOperator(&function)) &&
+                                (file == sources.getMainFileID() || !function.getTemplateInstantiationPattern()));
   }
 
 private:

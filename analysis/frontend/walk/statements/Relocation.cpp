@@ -2,6 +2,9 @@
 
 #include "analysis/model/Names.h"
 
+#include <clang/AST/Attr.h>
+#include <clang/Basic/Builtins.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 
@@ -100,6 +103,26 @@ void Relocation::expandChangedMacros(const Stmt *code, Marks &marks) {
   });
 }
 
+bool Relocation::hasOtherProcessor() const {
+  const auto featuresOf = [](const FunctionDecl &function) {
+    const auto *attribute = function.getAttr<TargetAttr>();
+    return attribute ? attribute->getFeaturesStr() : "";
+  };
+  if (callee.hasAttr<TargetClonesAttr>()) return true;
+  if (callee.hasAttr<TargetAttr>()) return featuresOf(callee) != featuresOf(*memory.syntax.function);
+  // Clang does not see `#pragma GCC target`, but an intrinsic that the flags do not allow gives it away.
+  return memory.target.picksProcessor && findNode(callee.getBody(), [&](const Stmt *node) {
+           const FunctionDecl *called = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+           const StringRef builtin = called && called->getBuiltinID()
+                                         ? memory.context.BuiltinInfo.getRequiredFeatures(called->getBuiltinID())
+                                         : "";
+           const StringRef needed = called && builtin.empty() ? featuresOf(*called) : builtin;
+           return llvm::any_of(llvm::split(needed, ','), [&](StringRef feature) {
+             return !feature.empty() && !memory.context.getTargetInfo().hasFeature(feature);
+           });
+         });
+}
+
 std::vector<Binding> Relocation::imports() {
   std::vector<Binding> bindings;
   const auto bind = [&](const std::string &name, const Text &declaration) { bindings.push_back({name, declaration}); };
@@ -142,6 +165,9 @@ std::vector<Binding> Relocation::imports() {
   if (words.contains("__COUNTER__"))
     problem = Diagnostic{source.locate(callee.getLocation()),
                          "__COUNTER__ would have another value in a copy of this function"};
+  if (hasOtherProcessor())
+    problem = Diagnostic{source.locate(callee.getLocation()),
+                         "this function may be compiled for another processor than its caller"};
   Marks expansions;
   expandChangedMacros(callee.getBody(), expansions);
   for (const std::string &word : identifiersIn(plainText(source.render(callee.getBody(), expansions))))

@@ -22,6 +22,7 @@ public:
 private:
   void fail(const clang::Stmt *at, const std::string &message) { problem = {memory.source.locate(at), message}; }
 
+  bool hasOtherProcessor() const;
   bool isChangedMacro(const std::string &word);
   void expandChangedMacros(const clang::Stmt *code, Marks &marks);
   std::optional<std::string> qualified(const clang::DeclRefExpr &reference);

@@ -132,6 +132,10 @@ std::string Source::declare(QualType type, const std::string &name) const {
   std::string text;
   llvm::raw_string_ostream out(text);
   type.print(out, policy, name);
+  // The extent of a `std::span` fits no signed type.
+  const std::string endless = std::to_string(UINT64_MAX);
+  for (std::size_t at = 0; (at = text.find(endless + ">", at)) != std::string::npos;)
+    text.insert(at + endless.size(), "U");
   // GCC takes no `sizeof` in this attribute inside an expression.
   if (const auto *vector = type->getPointeeOrArrayElementType()->getAs<VectorType>()) {
     const std::string size =

@@ -164,7 +164,9 @@ bool Memory::isOnlyNamed(const VarDecl &variable) {
   if (!function || !variable.hasLocalStorage() || variable.getType()->isReferenceType()) return false;
   std::set<const Stmt *> plain;
   bool isOnly = true;
-  forEachNode(cast<Decl>(function)->getNonClosureContext()->getBody(), [&](const Stmt *node) {
+  // A lambda outside any function has no such context.
+  const Decl *owner = cast<Decl>(function)->getNonClosureContext();
+  forEachNode((owner ? owner : cast<Decl>(function))->getBody(), [&](const Stmt *node) {
     const auto *load = dyn_cast<CastExpr>(node);
     const auto *unary = dyn_cast<UnaryOperator>(node);
     const auto *binary = dyn_cast<BinaryOperator>(node);
