@@ -144,3 +144,23 @@ void stage_for_another_processor(int n, float *a) {
 #pragma weave split(wide.i, 4)
   { wide(n, a); }
 }
+
+void step_that_changes(int n, const int *lengths, float *out) {
+  int length = 1;
+#pragma weave vectorize(x)
+  // CHECK: :[[@LINE+1]]:{{.*}} error: cannot schedule the loop over 'i': 'i += length' does not step 'i' by a fixed amount
+  for (int i = 0; i < n; i += length) {
+    length = lengths[i];
+    for (int x = 0; x < 5; x++) out[i * 5 + x] = x;
+  }
+}
+
+void condition_that_changes(int n, float *out) {
+  int goes = 1;
+#pragma weave vectorize(x)
+  // CHECK: :[[@LINE+1]]:{{.*}} error: cannot schedule the loop over 't': 't < n && goes' depends on data
+  for (int t = 0; t < n && goes; t++) {
+    for (int x = 0; x < 5; x++) out[t * 5 + x] = x;
+    if (t >= 7) goes = 0;
+  }
+}

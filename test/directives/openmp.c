@@ -133,3 +133,13 @@ void offload_inside_lanes(int n, float *out) {
     for (int i = 0; i < n; i++) out[k * n + i] = k;
   }
 }
+
+static void clear(int rows, float *out) {
+  // CHECK: :[[@LINE+1]]:{{.*}} error: the clause 'if (rows > 4)' uses 'rows', which is not known before the region
+#pragma omp parallel for if (rows > 4)
+  for (int i = 0; i < rows; i++) out[i] = 0;
+}
+void clause_finds_a_namesake(int n, float *rows) {
+#pragma weave split(clear.i, 4)
+  { clear(n, rows); }
+}

@@ -117,9 +117,9 @@ bool Printer::isInnermost(const ActiveLeaves &active, int depth) const {
 /// iterations that never run. The original loops still draw whatever warning is due.
 static Code withoutFalseAlarms(const Code &loops) {
   return loops.withoutWarnings({"unused", "tautological-compare"},
-                               {"pragmas", "address", "unused-variable", "unused-but-set-variable",
-                                "maybe-uninitialized", "array-bounds", "stringop-overread", "stringop-overflow",
-                                "aggressive-loop-optimizations"});
+                               {"pragmas", "address", "address-of-packed-member", "unused-variable",
+                                "unused-but-set-variable", "maybe-uninitialized", "array-bounds", "stringop-overread",
+                                "stringop-overflow", "aggressive-loop-optimizations"});
 }
 
 Code Printer::print(const isl::set &known) {

@@ -229,7 +229,8 @@ SiteText assemble(const Site &site, std::vector<PrintedRegion> regions, const Op
   // GCC works out what the original loops would do at the absurd sizes for which the guard sends it there.
   if (!aborts && std::ranges::any_of(regions, [](const PrintedRegion &printed) { return printed.guard.testsSizes; }))
     fallback =
-        fallback.withoutWarnings({}, {"array-bounds", "aggressive-loop-optimizations", "alloc-size-larger-than="});
+        fallback.withoutWarnings({}, {"pragmas", "array-bounds", "aggressive-loop-optimizations",
+                                      "alloc-size-larger-than=", "stringop-overflow", "stringop-overread", "restrict"});
   // The loops for one class need not compile for another, so they are discarded even where that is an extension.
   const bool takesClass = std::ranges::any_of(
       regions, [](const PrintedRegion &printed) { return printed.region->selector.find("::") != std::string::npos; });

@@ -116,11 +116,11 @@ void arrangeLanes(const Dataflow &flow, Schedule &schedule) {
       break;
     }
   }
-  for (const int index : schedule.liveLoops()) {
-    if (!schedule.loops[index].vector) continue;
-    separateCopies(flow, schedule, index);
-    separateLaneLoops(flow, schedule, index);
-  }
+  // Either step may replace a loop, and those inside it.
+  for (const auto separate : {separateCopies, separateLaneLoops})
+    for (const int index : schedule.liveLoops())
+      if (const Span span = schedule.leavesOf(index); schedule.loops[index].vector && span.first < span.last)
+        separate(flow, schedule, index);
 }
 
 } // namespace loopweave

@@ -70,7 +70,7 @@ bool isAccessor(const FunctionDecl *function) {
 
 bool hasUsersDestructor(QualType type) {
   while (!type->isDependentType() && (isArray(type) || ownsPlainly(type))) type = elementOf(type);
-  return type.isDestructedType() && !isStandard(type, "basic_string");
+  return type.isDestructedType() && !isStandard(type, "basic_string") && !isStandard(type, "allocator");
 }
 
 /// C lets one member of a union be read after another has been written.

@@ -318,6 +318,7 @@ private:
 bool learn(FixpointState &fixpoint) {
   const auto unknownRecurrences = std::exchange(fixpoint.unknownRecurrences, {}),
              widenings = std::exchange(fixpoint.widenings, {});
+  if (std::exchange(fixpoint.foundStore, false)) fixpoint.recurrences.clear();
   if (std::exchange(fixpoint.foundFact, false)) return true;
   for (const auto &lesson : unknownRecurrences.empty() ? widenings : unknownRecurrences) lesson(fixpoint);
   return !unknownRecurrences.empty() || !widenings.empty();

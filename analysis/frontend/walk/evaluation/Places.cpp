@@ -424,7 +424,8 @@ void Evaluator::assign(const Lvalue &place, const Value &value, bool surely) {
 
   for (const auto &[loop, older] : loops)
     if (!isFloating && (object.kind == Object::Kind::Outer || older.contains(index)))
-      fixpoint.foundFact |= fixpoint.storedIn[loop].insert(index).second;
+      fixpoint.foundStore |= fixpoint.storedIn[loop].insert(index).second;
+  fixpoint.foundFact |= fixpoint.foundStore;
   if (!inText() || !namedOnce.contains(index) || !isSubstituted(index)) changedObjects.push_back(index);
   if (!isSubstituted(index)) return;
   trace.assigned.insert(index);

@@ -82,6 +82,9 @@ Walker::Obstacle Walker::readHeader(const Stmt *statement, Header &header) {
   const llvm::SaveAndRestore outerFlow(evaluator.flow);
   const llvm::SaveAndRestore structural(evaluator.structuralNeeds, std::optional(std::vector<Need>()));
   const std::size_t widenings = fixpoint.widenings.size();
+  for (const int stored : fixpoint.storedIn[evaluator.nodeOf(statement)])
+    if (memory[stored].kind == Object::Kind::Outer || evaluator.flow.values.contains(stored))
+      evaluator.flow.values[stored] = evaluator.probe(evaluator.valueOf(stored));
   const Polynomial taken = symbols.data();
   Value probe = first.isPointer() ? evaluator.advance(first, Value::of(taken)) : Value::of(taken);
   whole.core() = probe;

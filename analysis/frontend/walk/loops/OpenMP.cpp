@@ -230,7 +230,10 @@ bool Walker::isSteady(const OMPClause &clause) {
     if (const auto *captured = dyn_cast_or_null<OMPCapturedExprDecl>(variableOf(value))) value = captured->getInit();
     if (!value) return true;
     const auto changes = [&](const VarDecl *variable) {
-      return variable->getType()->isScalarType() && memory.isModifiedInRegion(*variable);
+      const VarDecl *namesake = memory.visible(variable->getNameAsString());
+      const bool isPassed = isa<ParmVarDecl>(variable) && evaluator.frames.size() > 1;
+      return (namesake && namesake != variable && !isPassed) ||
+             (variable->getType()->isScalarType() && memory.isModifiedInRegion(*variable));
     };
     const auto asksOpenMP = [](const Stmt *node) {
       const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
@@ -266,7 +269,7 @@ InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDra
         evaluator.refuse(&directive, "the clause '" + text + "' has effects, or reads what the region changes",
                          {{inherited.location, "work out its value before the region"}});
       for (const std::string &name : identifiersIn(text))
-        if (declaredNames.contains(name) && !memory.visible(name))
+        if (declaredNames.contains(name) && (!memory.visible(name) || evaluator.frames.size() > 1))
           evaluator.refuse(&directive,
                            "the clause '" + text + "' uses '" + name + "', which is not known before the region");
     };

@@ -49,6 +49,7 @@ struct FixpointState {
   /// By text, the parameters with which the original is sure to read an element, so that it can be read early.
   std::map<std::string, isl::set> reached;
   bool foundFact = false;
+  bool foundStore = false; ///< A value that this pass took as fixed in a loop is not, so no recurrence is sure.
   /// Recurrences that this pass could not find. They count only if it found no fact.
   std::vector<std::function<void(FixpointState &)>> unknownRecurrences;
 
