@@ -132,7 +132,9 @@ class Bench:
 
     def editor(self) -> Iterator[Row]:
         text = HEADERS + BLUR
-        with subprocess.Popen([self.tool, "lsp", "--"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        with subprocess.Popen(
+            [self.tool, "lsp", "--", "-fopenmp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as server:
             editor = Editor(server, Path(write("edited.cpp", text)))
             yield "Diagnostics on opening a file", f"{editor.diagnose('textDocument/didOpen', text, False):.3f} s"
             for what, edit, refused in (("an accepted", "split(y, {})", False), ("a refused", "split(z, {})", True)):

@@ -164,3 +164,24 @@ void condition_that_changes(int n, float *out) {
     if (t >= 7) goes = 0;
   }
 }
+
+struct Pair {
+  float real, imaginary;
+};
+void member_of_a_view(int n, float *__restrict flat) {
+  // CHECK: :[[@LINE+1]]:{{.*}} error: reverse(i) would
+#pragma weave reverse(i)
+  for (int i = 0; i < n; i++) ((Pair *)flat)[i + 1].imaginary = flat[2 * i + 1] + 1;
+}
+
+void copy_in_lambda(int n, const float *in, float *out) {
+  float value = 0;
+#pragma weave distribute(i)
+  for (int i = 0; i < n; i++) {
+    value = in[i];
+    // CHECK: :[[@LINE+1]]:{{.*}} error: this lambda copies 'value', which the region changes
+    const auto before = [=] { return value; };
+    value += 1;
+    out[i] = before() * value;
+  }
+}

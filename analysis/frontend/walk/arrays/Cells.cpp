@@ -110,7 +110,10 @@ private:
       part.anywhere |= !part.length;
       part.size = elementBytes;
     }
-    const bool isPunned = std::ranges::any_of(part.inside, &PathStep::isCast);
+    // A member of another type than the element's, as in `((Point *)floats)[i].y`, may lie in another element.
+    const bool isPunned = std::ranges::any_of(part.inside, &PathStep::isCast) ||
+                          (!part.inside.empty() && !part.run.empty() &&
+                           !memory.context.hasSameUnqualifiedType(part.run.back().type, layout.element));
     if (isPunned && !levels.empty() && !(reach && *reach <= elementBytes)) part.anywhere = true;
     if (part.anywhere || !symbols.isLinear(part.inner) || !part.size.constant() ||
         (!part.inside.empty() && part.inside.back().field && part.inside.back().field->isBitField())) {

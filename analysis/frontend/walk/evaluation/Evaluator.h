@@ -192,6 +192,7 @@ private:
   // Expressions.cpp
   Value dispatch(const Expr *expression);
   void mention(Value &value, const Expr *expression, std::size_t firstInteger, std::size_t firstTouch, bool isChecked);
+  void keepCopyApart(const clang::VarDecl &variable, const Expr *lambda);
   Value evaluateName(const clang::DeclRefExpr *reference);
   Value evaluateOuter(const clang::VarDecl &variable, const Expr *at);
   std::optional<Value> initializerOf(const clang::VarDecl &variable);

@@ -187,6 +187,9 @@ Value Evaluator::dispatch(const Expr *expression) {
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(expression)) return {.kind = Value::Kind::Pointer};
   if (const auto *lambda = dyn_cast<LambdaExpr>(expression)) {
     Value closure;
+    for (const LambdaCapture &capture : lambda->captures())
+      if (capture.getCaptureKind() == LCK_ByCopy && !lambda->isInitCapture(&capture) && inText())
+        if (const auto *variable = dyn_cast<VarDecl>(capture.getCapturedVar())) keepCopyApart(*variable, lambda);
     // The text of a capture is never changed, so it cannot follow a swap.
     const llvm::SaveAndRestore noSites(makesSites, makesSites && fixpoint.exchanged.empty());
     for (const auto &[field, value] : llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
@@ -232,6 +235,18 @@ Value Evaluator::dispatch(const Expr *expression) {
   addEffect(expression, "the 'throw'", true);
   addHostOnly(expression, "a 'throw'");
   return {};
+}
+
+/// In a lambda's body the name means the copy, so the variable's storage must not move.
+void Evaluator::keepCopyApart(const VarDecl &variable, const Expr *lambda) {
+  const std::optional<int> object = objectOf(variable);
+  if (!object || isSubstituted(*object) || variable.getType()->isPointerType()) return;
+  if (memory[*object].kind == Object::Kind::Local && !memory.isNeverModified(variable))
+    noteEscape(Value::of(Lvalue{*object}), object);
+  const std::string name = variable.getNameAsString();
+  if (memory[*object].kind == Object::Kind::Outer && memory.isModifiedInRegion(variable))
+    refuse(lambda, "this lambda copies '" + name + "', which the region changes",
+           {{memory.source.locate(lambda), "capture it as [copy = " + name + "]"}});
 }
 
 std::optional<int> Evaluator::objectOf(const VarDecl &variable) {

@@ -61,6 +61,8 @@ bool CallInliner::isSimple(const FunctionDecl &function) {
   if (simple.contains(&function)) return simple[&function];
   const QualType result = function.getReturnType();
   bool can = result->isVoidType() || result->isReferenceType() || result.isTriviallyCopyableType(memory.context);
+  // Clang cannot offload a member of a statement expression.
+  can &= !result->isRecordType() || !memory.syntax.offloads();
   std::set<const Stmt *> replaceable;
   forEachNode(function.getBody(), [&](const Stmt *node) {
     if (isa<CompoundStmt>(node)) replaceable.insert(node->child_begin(), node->child_end());
