@@ -130,6 +130,8 @@ std::string describe(const ASTContext &context, const Stmt *node) {
   if (isa<PredefinedExpr>(node)) return "the name of its function";
   if (isa<ExplicitCastExpr, CXXScalarValueInitExpr, CompoundLiteralExpr, CXXNewExpr, CXXThisExpr>(node))
     return "a value of type '" + typeName(context, cast<Expr>(node)->getType()) + "'";
+  // Clang fills its table of these names on first use, which two threads must not do at once.
+  [[maybe_unused]] static const char *const first = node->getStmtClassName();
   std::string text = node->getStmtClassName();
   if (const auto *declarations = dyn_cast<DeclStmt>(node)) {
     text = "a declaration of";
