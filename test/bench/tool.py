@@ -153,7 +153,7 @@ class Bench:
 
         yield "One parse: `clang++ -fsyntax-only`", f"{self.seconds(CLANG, '-fsyntax-only', woven):.2f} s"
         yield (
-            "One parse and the analysis: `loopweave`",
+            "Two parses and the analysis: `loopweave`",
             f"{self.seconds(self.tool, woven, '-o', 'out.cpp', '--'):.2f} s",
         )
         for name, compiler, command in (
