@@ -91,9 +91,9 @@ Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffe
 
 } // namespace
 
-Explanation explain(const Solution &solution, const Plan &plan, const PrintedRegion &printed,
-                    const Expressions &expressions) {
+Explanation explain(const Solution &solution, const PrintedRegion &printed, const Expressions &expressions) {
   const Region &region = *solution.region;
+  const Plan &plan = solution.plan;
   Explanation explanation;
   explanation.location = printed.location;
   explanation.instantiation = region.selector;

@@ -7,8 +7,7 @@
 
 namespace loopweave {
 
-Explanation explain(const Solution &solution, const Plan &plan, const PrintedRegion &printed,
-                    const Expressions &expressions);
+Explanation explain(const Solution &solution, const PrintedRegion &printed, const Expressions &expressions);
 
 /// For a region whose loops stay as they are.
 Explanation explainUnchanged(const Region &region, const Location &location);

@@ -9,7 +9,6 @@
 #include "transforms/emit/Preludes.h"
 #include "transforms/emit/Printer.h"
 #include "transforms/emit/Verify.h"
-#include "transforms/lower/Lower.h"
 #include "transforms/prepare/Prepare.h"
 
 namespace loopweave {
@@ -39,22 +38,11 @@ static std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const P
 
 static PrintedRegion rewriteRegion(const Region &source, const Options &options, std::set<std::string> &taken,
                                    std::vector<Explanation> *explanations) {
-  const Solution solution = solve(source);
+  const Solution solution = solve(source, options);
   const Region &region = *solution.region;
-  Schedule schedule = solution.history.back().schedule;
-  addRegisterTiles(*solution.flow, solution.plan, schedule);
+  const Schedule &schedule = solution.history.back().schedule;
+  const Plan &plan = solution.plan;
   taken.insert(region.takenNames.begin(), region.takenNames.end());
-
-  // The guard is made from the Plan that was judged; caches only add that their arrays overlap nothing.
-  Separations separations(*solution.flow, solution.plan);
-  for (const Caching &caching : schedule.cachings)
-    for (const int variable : caching.variables) separations.displace(variable);
-  Plan plan = solution.plan;
-  addCaches(*solution.flow, schedule, plan);
-  checkTeams(region, plan, solution.history.front().directive);
-  const std::optional<DevicePlan> offload = planDevice(*solution.flow, schedule, plan, options, separations);
-  markStreams(region, schedule, plan, separations);
-  if (!offload) padLanes(region, plan);
 
   Expressions expressions(region.target);
   const Directive &first = solution.history.front().directive;
@@ -68,9 +56,9 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
   printed.warnings = warnOfMissingOpenMP(region, plan, options);
   if (region.throwing) printed.throwing = expressions.test(*region.throwing, region.facts);
   if (hasTeamOutside(region)) printed.team.emplace(region, expressions);
-  printed.guard = makeGuard(region, separations, first, expressions, taken);
+  printed.guard = makeGuard(region, *solution.separations, first, expressions, taken);
   std::optional<DeviceData> device;
-  if (offload) device = spanArrays(region, *offload, options, expressions, printed.guard, taken);
+  if (solution.device) device = spanArrays(region, *solution.device, options, expressions, printed.guard, taken);
   Printer printer(region, plan, options, taken, expressions);
   if (device) printer.offload(*device);
   printed.loops = printer.print(printed.guard.known);
@@ -88,9 +76,9 @@ static PrintedRegion rewriteRegion(const Region &source, const Options &options,
                                  first.location, expressions, printed.guard.known, taken);
   for (int variable = 0; variable < count(region.variables); variable++)
     if (!printer.usesVariable(variable)) printed.unusedVariables.push_back(variable);
-  if (explanations) explanations->push_back(explain(solution, plan, printed, expressions));
+  if (explanations) explanations->push_back(explain(solution, printed, expressions));
   if (explanations && device) std::ranges::copy(device->remarks, std::back_inserter(explanations->back().remarks));
-  if (explanations && options.picture) explanations->back().picture = drawPicture(region, solution.plan);
+  if (explanations && options.picture) explanations->back().picture = drawPicture(region, *solution.lowered);
   return printed;
 }
 

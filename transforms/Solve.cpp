@@ -20,7 +20,7 @@ Solution attempt(const Region &region) {
       if (!region.variables[variable].axes.empty()) uniteBranches(*solution.region, variable);
   solution.flow = std::make_unique<Dataflow>(*solution.region);
   solution.history = applyDirectives(*solution.flow);
-  solution.plan = lower(*solution.flow, solution.history.back().schedule);
+  solution.lowered = std::make_unique<Plan>(lower(*solution.flow, solution.history.back().schedule));
   return solution;
 }
 
@@ -52,7 +52,7 @@ std::optional<Directive> rescuingSkew(Region region, const Directive &culprit) {
     pragma.directives.insert(place, skew);
     try {
       const Solution solution = attempt(region);
-      return judge(*solution.flow, solution.plan) ? std::nullopt : std::optional(skew);
+      return judge(*solution.flow, *solution.lowered) ? std::nullopt : std::optional(skew);
     } catch (const Refusal &) {
       return std::nullopt;
     }
@@ -62,7 +62,7 @@ std::optional<Directive> rescuingSkew(Region region, const Directive &culprit) {
 
 Solution judged(const Region &region) {
   Solution solution = attempt(region);
-  const std::optional<Violation> violation = judge(*solution.flow, solution.plan);
+  const std::optional<Violation> violation = judge(*solution.flow, *solution.lowered);
   if (!violation) return solution;
   const Directive culprit = violation->culprit ? *violation->culprit : blame(solution);
   Diagnostic diagnostic{culprit.location, culprit.spelling() + " " + violation->problem, violation->notes};
@@ -81,9 +81,7 @@ Solution judged(const Region &region) {
   throw Refusal(diagnostic);
 }
 
-} // namespace
-
-Solution solve(const Region &region) {
+Solution prepareAndJudge(const Region &region) {
   Region separate = region;
   applyDeclarations(separate);
   applyAssumptions(separate);
@@ -101,6 +99,32 @@ Solution solve(const Region &region) {
       std::rethrow_exception(first);
     }
   }
+}
+
+/// The steps that build on a legal order.
+void finish(Solution &solution, const Options &options) {
+  const Dataflow &flow = *solution.flow;
+  Schedule schedule = solution.history.back().schedule;
+  addRegisterTiles(flow, *solution.lowered, schedule);
+
+  // Caches only add to the guard that their arrays overlap nothing.
+  solution.separations = std::make_unique<Separations>(flow, *solution.lowered);
+  for (const Caching &caching : schedule.cachings)
+    for (const int variable : caching.variables) solution.separations->displace(variable);
+  Plan &plan = solution.plan = *solution.lowered;
+  addCaches(flow, schedule, plan);
+  checkTeams(flow.region, plan, solution.history.front().directive);
+  solution.device = planDevice(flow, schedule, plan, options, *solution.separations);
+  markStreams(flow.region, schedule, plan, *solution.separations);
+  if (!solution.device) padLanes(flow.region, plan);
+}
+
+} // namespace
+
+Solution solve(const Region &region, const Options &options) {
+  Solution solution = prepareAndJudge(region);
+  finish(solution, options);
+  return solution;
 }
 
 } // namespace loopweave

@@ -3,6 +3,7 @@
 
 #include "analysis/dependence/Judge.h"
 #include "transforms/directives/Directives.h"
+#include "transforms/lower/Device.h"
 
 #include <memory>
 
@@ -12,10 +13,13 @@ struct Solution {
   std::unique_ptr<Region> region; ///< After `inline`, and with statements merged.
   std::unique_ptr<Dataflow> flow;
   std::vector<Applied> history;
-  Plan plan; ///< Without its caches.
+  std::unique_ptr<Plan> lowered; ///< Before caches, kernel shapes, streams and padding.
+  Plan plan = {};                ///< The one to print.
+  std::optional<DevicePlan> device = {};
+  std::unique_ptr<Separations> separations = {}; ///< What the guard has to test.
 };
 
 /// Prepares a copy of the region, applies its directives, lowers the result and judges it. Throws `Refusal`.
-Solution solve(const Region &region);
+Solution solve(const Region &region, const Options &options);
 
 } // namespace loopweave
