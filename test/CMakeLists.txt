@@ -6,7 +6,7 @@ if(LIT_PROGRAM)
 endif()
 
 # The judge's own tests reach below the command line.
-foreach(name conditions brute_force)
+foreach(name audit conditions brute_force)
   add_executable(judge_${name} judge/Inputs/${name}.cpp)
   target_link_libraries(judge_${name} PRIVATE loopweave_core)
 endforeach()

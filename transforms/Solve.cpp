@@ -1,5 +1,6 @@
 #include "transforms/Solve.h"
 
+#include "transforms/audit/Audit.h"
 #include "transforms/lower/Lower.h"
 #include "transforms/prepare/Prepare.h"
 
@@ -124,6 +125,9 @@ void finish(Solution &solution, const Options &options) {
 Solution solve(const Region &region, const Options &options) {
   Solution solution = prepareAndJudge(region);
   finish(solution, options);
+  if (const Fault fault = audit(*solution.flow, *solution.lowered, solution.plan,
+                                solution.device ? solution.device->registers : std::set<int>()))
+    throw std::logic_error(*fault);
   return solution;
 }
 

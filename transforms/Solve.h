@@ -19,7 +19,8 @@ struct Solution {
   std::unique_ptr<Separations> separations = {}; ///< What the guard has to test.
 };
 
-/// Prepares a copy of the region, applies its directives, lowers the result and judges it. Throws `Refusal`.
+/// Prepares a copy of the region, applies its directives, lowers the result, judges it, finishes it and audits that.
+/// Throws `Refusal`.
 Solution solve(const Region &region, const Options &options);
 
 } // namespace loopweave

@@ -1,6 +1,6 @@
 #include "analysis/dependence/Judge.h"
 
-#include "analysis/dependence/Uses.h"
+#include "analysis/dependence/Capacity.h"
 
 namespace loopweave {
 namespace {
@@ -205,67 +205,12 @@ private:
 
   Verdict buffersHoldLiveCells() const {
     for (int index = 0; index < count(plan.buffers); index++)
-      if (plan.buffers[index].kind == Buffer::Kind::Private && !holdsLiveCells(index))
+      if (plan.buffers[index].kind == Buffer::Kind::Private &&
+          !holdsLiveCells(plan, plan.buffers[index], usesOfBuffer(uses, index)))
         return Violation{"needs more of " + region.variables[plan.buffers[index].variable].name +
                              " at once than its buffer holds",
                          {}};
     return std::nullopt;
-  }
-
-  bool holdsLiveCells(int index) const {
-    const Buffer &buffer = plan.buffers[index];
-    const int axes = count(buffer.axes);
-    // For each leaf, { [counters] -> [index..., lifetime...] } of all its uses and of its writes.
-    std::map<int, std::optional<isl::map>> used, written;
-    for (const Use &use : uses) {
-      if (use.buffer != index) continue;
-      const Leaf &leaf = plan.leaves[use.leaf];
-      const isl::map indices = indicesIn(plan, buffer, leaf, use.cells);
-      if (!use.cells.domain().is_subset(indices.domain()) || !indices.range().is_subset(validIndices(buffer)))
-        return false;
-      const isl::map tagged =
-          concat(keepIn(indices, rankIn(leaf.counters), rankOut(leaf.counters)), lifetimeOf(plan, buffer, leaf));
-      include(used[use.leaf], tagged);
-      if (use.isWrite) include(written[use.leaf], tagged);
-    }
-    if (std::ranges::none_of(buffer.axes, &BufferAxis::ring)) return true;
-
-    // { [c] -> [d] }: c is written before, or as, d is used. The two clash if that holds both ways.
-    std::optional<isl::map> overlaps;
-    for (const auto &[a, write] : written)
-      for (const auto &[b, use] : used) {
-        LeafPairs pairs{a, b, allPairs(write.value().domain().coalesce(), use.value().domain().coalesce())};
-        pairs.counters = inOneLifetime(index, pairs);
-        const isl::map ordered = notAfter(plan, pairs, plan.scopeDepth(buffer), INT32_MAX);
-        include(overlaps, ordered.apply_domain(write.value()).apply_range(use.value()).coalesce());
-      }
-    if (!overlaps) return true;
-    if (ringsTellApart(buffer, mutualDistances(*overlaps, axes))) return true;
-    overlaps = overlaps->coalesce();
-    return ringsTellApart(buffer, keepDims(overlaps->intersect(overlaps->reverse()).deltas(), 0, axes));
-  }
-
-  bool ringsTellApart(const Buffer &buffer, isl::set gaps) const {
-    const int axes = count(buffer.axes);
-    for (const Loop &loop : plan.loops)
-      if (loop.rowSpan) gaps = gaps.intersect_params(nonNegative(*loop.rowSpan).params());
-    for (int axis = 0; axis < axes; axis++) {
-      const isl::pw_aff gap = dimension(axes, axis);
-      if (buffer.axes[axis].ring && !gaps.is_subset(gap.lt_set(extend(buffer.axes[axis].size, axes)))) return false;
-      gaps = gaps.intersect(gap.eq_set(constant(axes, 0)));
-    }
-    return true;
-  }
-
-  static isl::set validIndices(const Buffer &buffer) {
-    const int axes = count(buffer.axes);
-    isl::set valid = universe(axes);
-    for (int axis = 0; axis < axes; axis++) {
-      const isl::pw_aff value = dimension(axes, axis);
-      valid = valid.intersect(nonNegative(value));
-      if (!buffer.axes[axis].ring) valid = valid.intersect(value.lt_set(extend(buffer.axes[axis].size, axes)));
-    }
-    return valid;
   }
 
   const Dataflow &flow;

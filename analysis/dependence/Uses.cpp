@@ -38,16 +38,16 @@ bool sameButForCells(const Use &a, const Use &b) {
   return key(a) == key(b) && !a.access->originInstance && !b.access->originInstance;
 }
 
-} // namespace
-
-std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
+std::vector<Use> collectUses(const Dataflow &flow, const Plan &plan, bool merged, std::optional<int> onlyVariable) {
   std::vector<Use> uses;
   for (int index = 0; index < count(plan.leaves); index++) {
     const Leaf &leaf = plan.leaves[index];
-    const Statement &statement = flow.region.statements[leaf.statement];
+    const Statement &statement = plan.statementOf(flow.region, leaf);
+    if (onlyVariable && !touches(statement, *onlyVariable)) continue;
     const isl::map instance = instanceOf(leaf);
     for (int number = 0; number < count(statement.accesses); number++) {
       const Access &access = statement.accesses[number];
+      if (onlyVariable && access.variable != *onlyVariable) continue;
       const Route &route = leaf.routes[number];
       const isl::map real = instance.apply_range(access.cells);
       const auto add = [&](int buffer, bool isWrite, bool isCopy, const isl::map &cells) {
@@ -79,7 +79,23 @@ std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
       if (route.owner) add(-1, true, true, real.intersect_domain(*route.owner));
     }
   }
+  return uses;
+}
+
+} // namespace
+
+std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
+  std::vector<Use> uses = collectUses(flow, plan, merged, std::nullopt);
   for (Use &use : uses) use.cells = tidy(use.cells);
+  return uses;
+}
+
+std::vector<Use> usesOfVariable(const Dataflow &flow, const Plan &plan, int variable) {
+  return collectUses(flow, plan, false, variable);
+}
+
+std::vector<Use> usesOfBuffer(std::vector<Use> uses, int buffer) {
+  std::erase_if(uses, [&](const Use &use) { return use.buffer != buffer; });
   return uses;
 }
 

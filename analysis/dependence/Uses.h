@@ -20,6 +20,9 @@ struct Use {
 
 /// Accesses of one leaf that differ only in their cells come as one Use if `merged`.
 std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged);
+/// One for each access to a variable and each storage that it goes to.
+std::vector<Use> usesOfVariable(const Dataflow &flow, const Plan &plan, int variable);
+std::vector<Use> usesOfBuffer(std::vector<Use> uses, int buffer);
 
 /// The pairs of `{ [point of a] -> [point of b] }` of which a came first in the source.
 isl::map sourcePairs(const Region &region, const Use &a, const Use &b, const isl::map &points);

@@ -18,7 +18,8 @@ public:
          std::map<int, isl::map> &layouts)
       : flow(flow), region(flow.region), plan(plan), variable(variable), self(region.variables[variable]), loop(loop),
         directive(directive), layouts(layouts), span(plan.leavesOf(loop)), depth(plan.depthOf(loop) + 1),
-        outer(plan.counterCount(plan.leaves[span.first], depth)), elementRank(count(self.axes)) {}
+        outer(plan.counterCount(plan.leaves[span.first], depth)), elementRank(count(self.axes)),
+        existing(existingElements(self)) {}
 
   /// Makes a copy for accesses that have none yet. Those of leaves and buffers made since `before` are its own. Returns
   /// whether there were any.
@@ -82,7 +83,7 @@ private:
         CachedAccess touch{leaf, index,
                            instanceOf(plan.leaves[leaf]).apply_range(keepOut(access.cells, 0, elementRank))};
         check(access, routeOf(touch));
-        if (!access.certain && isSized()) touch.cells = touch.cells.intersect_range(knownCells());
+        if (!access.certain && existing) touch.cells = touch.cells.intersect_range(*existing);
         if (!touch.cells.is_empty()) touches.push_back(touch);
       }
     }
@@ -108,13 +109,11 @@ private:
     return concat(slice(rankIn(touch.cells), rankIn(plan.leaves[touch.leaf].counters), outer), touch.cells).range();
   }
 
-  bool isSized() const { return self.knownSize && (elementRank == 1 || self.layout == Variable::Layout::Nested); }
-
   /// An access that depends on data can use the copy if its elements are known to exist. A store must not be the only
   /// kind, or the array may be one that cannot be written.
   void checkCertain(const CachedAccess &touch) const {
     const Access &access = accessOf(touch);
-    if (access.certain || (!access.isWrite && isSized())) return;
+    if (access.certain || (!access.isWrite && existing)) return;
     isl::set unsure = placesOf(touch);
     bool stores = false;
     for (const CachedAccess &other : touches) {
@@ -147,17 +146,6 @@ private:
                    .is_empty())
             refuse("would copy back members of " + self.name + " that another thread uses", access.location, "here");
     }
-  }
-
-  isl::set knownCells() const {
-    isl::set cells = universe(elementRank);
-    for (int axis = 0; axis < elementRank; axis++) {
-      const isl::pw_aff value = dimension(elementRank, axis);
-      cells = cells.intersect(nonNegative(value))
-                  .intersect(
-                      value.lt_set(extend((axis == 0 ? self.knownSize : self.axes[axis].extent).value(), elementRank)));
-    }
-    return cells;
   }
 
   void check(const Access &access, const Route &route) const {
@@ -348,6 +336,7 @@ private:
   std::map<int, isl::map> &layouts; ///< Of the caches made so far, by buffer.
   const Span span;
   const int depth, outer, elementRank;
+  const std::optional<isl::set> existing;
   std::vector<CachedAccess> touches;
   std::vector<int> byLoops; ///< The loops whose counters are the cells of the copy; none if the element's axes are.
   isl::map layout;          ///< `{ [scope, element] -> [cell] }`

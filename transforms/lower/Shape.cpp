@@ -63,6 +63,18 @@ isl::map withinKnownSize(const Region &region, const Access &access) {
       nonNegative(first).intersect(first.lt_set(extend(*variable.knownSize, variable.rank()))));
 }
 
+std::optional<isl::set> existingElements(const Variable &variable) {
+  const int axes = count(variable.axes);
+  if (!variable.knownSize || (axes != 1 && variable.layout != Variable::Layout::Nested)) return std::nullopt;
+  isl::set elements = universe(axes);
+  for (int axis = 0; axis < axes; axis++) {
+    const isl::pw_aff value = dimension(axes, axis);
+    const isl::pw_aff size = (axis == 0 ? variable.knownSize : variable.axes[axis].extent).value();
+    elements = elements.intersect(nonNegative(value)).intersect(value.lt_set(extend(size, axes)));
+  }
+  return elements;
+}
+
 void addCells(const Plan &plan, int leaf, const isl::map &cells, LeafCells &all) {
   const isl::map &counters = plan.leaves[leaf].counters;
   include(all[leaf], keepIn(cells, rankIn(counters), rankOut(counters)));

@@ -9,6 +9,9 @@ namespace loopweave {
 /// The cells of an access, cut to the size of its array where data picks them.
 isl::map withinKnownSize(const Region &region, const Access &access);
 
+/// All the elements that an array has, if its type or its `size()` tells.
+std::optional<isl::set> existingElements(const Variable &variable);
+
 /// `{ [counters] -> [cell] }` for each leaf.
 using LeafCells = std::map<int, std::optional<isl::map>>;
 

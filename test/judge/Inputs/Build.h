@@ -86,6 +86,13 @@ private:
   }
 };
 
+/// Takes the last instance from a leaf.
+inline void dropLast(Leaf &leaf) {
+  leaf.counters = call(isl_map_subtract_domain, leaf.counters, leaf.counters.domain().lexmax());
+  for (Route &route : leaf.routes)
+    if (route.cells) route.cells = route.cells->intersect_domain(leaf.points());
+}
+
 inline Plan planOf(const Dataflow &flow) { return lower(flow, applyDirectives(flow).back().schedule); }
 
 } // namespace loopweave::test

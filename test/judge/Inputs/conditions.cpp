@@ -19,12 +19,6 @@ static void show(int condition, const Region &region, const std::function<void(P
               violation ? violation->problem.c_str() : "legal", judge(flow, plan, others) ? "illegal" : "legal");
 }
 
-static void dropLast(Leaf &leaf) {
-  leaf.counters = call(isl_map_subtract_domain, leaf.counters, leaf.counters.domain().lexmax());
-  for (Route &route : leaf.routes)
-    if (route.cells) route.cells = route.cells->intersect_domain(leaf.points());
-}
-
 static void turnRound(Plan &plan) { setCounter(plan.leaves[0], 0, dimension(1, 0).neg()); }
 
 static Region stencil(const std::string &producer, const std::string &pragma) {
