@@ -13,16 +13,33 @@ static isl::set validIndices(const Buffer &buffer) {
   return valid;
 }
 
-static bool ringsTellApart(const Plan &plan, const Buffer &buffer, isl::set gaps) {
-  const int axes = count(buffer.axes);
-  for (const Loop &loop : plan.loops)
-    if (loop.rowSpan) gaps = gaps.intersect_params(nonNegative(*loop.rowSpan).params());
-  for (int axis = 0; axis < axes; axis++) {
-    const isl::pw_aff gap = dimension(axes, axis);
-    if (buffer.axes[axis].ring && !gaps.is_subset(gap.lt_set(extend(buffer.axes[axis].size, axes)))) return false;
-    gaps = gaps.intersect(gap.eq_set(constant(axes, 0)));
+/// Each dimension of `gaps`, where those before it are zero.
+static std::vector<isl::set> leadingGaps(isl::set gaps) {
+  std::vector<isl::set> leading;
+  for (int axis = 0; axis < rank(gaps); axis++) {
+    leading.push_back(keepDims(gaps, axis, 1));
+    gaps = call(isl_set_fix_si, gaps, isl_dim_set, axis, 0);
   }
-  return true;
+  return leading;
+}
+
+std::vector<isl::set> mutualDistances(const isl::map &overlaps, int axes) {
+  std::vector<isl::set> distances = leadingGaps(call(isl_set_remove_divs, keepDims(overlaps.deltas(), 0, axes)));
+  for (isl::set &gaps : distances) {
+    const isl::set oneWay = call(isl_set_remove_divs, gaps).coalesce();
+    gaps = oneWay.intersect(call(isl_set_neg, oneWay));
+  }
+  return distances;
+}
+
+static bool ringsTellApart(const Plan &plan, const Buffer &buffer, const std::vector<isl::set> &gaps) {
+  isl::set spans = anyParameters();
+  for (const Loop &loop : plan.loops)
+    if (loop.rowSpan) spans = spans.intersect(nonNegative(*loop.rowSpan).params());
+  return std::ranges::all_of(interval(0, count(gaps)), [&](int axis) {
+    return !buffer.axes[axis].ring ||
+           gaps[axis].intersect_params(spans).is_subset(dimension(1, 0).lt_set(extend(buffer.axes[axis].size, 1)));
+  });
 }
 
 bool holdsLiveCells(const Plan &plan, const Buffer &buffer, const std::vector<Use> &uses) {
@@ -48,12 +65,13 @@ bool holdsLiveCells(const Plan &plan, const Buffer &buffer, const std::vector<Us
       const isl::map all = allPairs(write.value().domain().coalesce(), use.value().domain().coalesce());
       const LeafPairs pairs{a, b, mayShare(plan, plan.leaves[a], depth, all, buffer.pointsOf)};
       const isl::map ordered = notAfter(plan, pairs, depth, INT32_MAX);
-      include(overlaps, ordered.apply_domain(write.value()).apply_range(use.value()).coalesce());
+      include(overlaps, ordered.apply_domain(write.value()).apply_range(use.value()));
     }
   if (!overlaps) return true;
   if (ringsTellApart(plan, buffer, mutualDistances(*overlaps, axes))) return true;
   overlaps = overlaps->coalesce();
-  return ringsTellApart(plan, buffer, keepDims(overlaps->intersect(overlaps->reverse()).deltas(), 0, axes));
+  return ringsTellApart(plan, buffer,
+                        leadingGaps(keepDims(overlaps->intersect(overlaps->reverse()).deltas(), 0, axes)));
 }
 
 } // namespace loopweave

@@ -78,11 +78,6 @@ isl::set distances(const isl::map &map, int position) {
   return flatten(map).apply(tupleOf(all, {dimension(all, in + position).sub(dimension(all, position))}));
 }
 
-isl::set mutualDistances(const isl::map &map, int count) {
-  const isl::set oneWay = call(isl_set_remove_divs, keepDims(map.deltas(), 0, count)).coalesce();
-  return oneWay.intersect(call(isl_set_neg, oneWay)).coalesce();
-}
-
 std::optional<isl::pw_aff> leastOf(const isl::map &values) {
   const isl::map upward = values.apply_range(call(isl_map_lex_le, universe(1).space()));
   for (const isl::basic_set &part : disjunctsOf(flatten(call(isl_map_remove_divs, upward))))

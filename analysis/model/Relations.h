@@ -40,10 +40,6 @@ isl::map descendingAt(const isl::map &map, int first, int count);
 /// `{ [out(position) - in(position)] }` over the pairs of `map`.
 isl::set distances(const isl::map &map, int position);
 
-/// Holds `{ [out - in] }` on the first `count` dimensions of each pair that `map` has both ways round, and maybe more.
-/// The exact set takes time that is quadratic in the pieces of `map`.
-isl::set mutualDistances(const isl::map &map, int count);
-
 /// The least and greatest output of a map with one output dimension; nothing if there is no bound.
 std::optional<isl::pw_aff> leastOf(const isl::map &values);
 std::optional<isl::pw_aff> greatestOf(const isl::map &values);

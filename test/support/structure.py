@@ -18,7 +18,7 @@ FRONT = (
 )
 MIDDLE = (
     "analysis/dependence",
-    *(f"transforms/{name}" for name in ("schedule", "prepare", "directives", "lower", "emit", "autoschedule")),
+    *(f"transforms/{name}" for name in ("schedule", "prepare", "directives", "lower", "audit", "emit", "autoschedule")),
     "transforms",
 )
 TOOL = ("tool", *(f"tool/{name}" for name in ("explain", "launch", "lsp", "tune", "cli", "plugin", "start")))

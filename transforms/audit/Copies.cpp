@@ -32,12 +32,12 @@ public:
   }
 
 private:
-  /// A copy moves values between its cache and storage that was made earlier.
-  bool isOwnCopy(const Use &use) const {
+  /// The cache that a leaf fills or empties, or -1. The storage on the other side was made earlier.
+  int copiedBy(const Use &use) const {
     const Leaf &leaf = plan.leaves[use.leaf];
-    return leaf.statement >= count(region.statements) &&
-           std::max(leaf.routes[0].buffer, leaf.routes[1].buffer) == index;
+    return leaf.statement < count(region.statements) ? -1 : std::max(leaf.routes[0].buffer, leaf.routes[1].buffer);
   }
+  bool isOwnCopy(const Use &use) const { return copiedBy(use) == index; }
   bool isInside(const Use &use) const { return use.leaf >= span.first && use.leaf < span.last; }
 
   /// `{ [scope] -> [element] }` over some uses of the cache.
@@ -91,6 +91,7 @@ private:
     for (int number = 0; number < count(uses); number++) {
       const Use &use = uses[number];
       if (!isInside(use) || use.buffer >= index || isOwnCopy(use)) continue;
+      if (use.buffer >= 0 && copiedBy(use) == use.buffer) continue; // Filling another copy changes no element.
       const isl::map pairs =
           keepIn(elements[number], 0, outer).apply_range((use.isWrite ? touched : written).reverse());
       if (!mayShare(plan, plan.leaves[use.leaf], depth, pairs).is_empty()) return true;

@@ -1,5 +1,6 @@
 #include "transforms/lower/Shape.h"
 
+#include "analysis/dependence/Capacity.h"
 #include "analysis/model/Limits.h"
 
 #include <bit>
@@ -120,19 +121,17 @@ void foldRings(const Plan &plan, const LeafCells &used, const LeafCells &written
   const isl::map together =
       mayShare(plan, plan.leaves[leaf], depth, universe(rankIn(uses), rankIn(uses)), buffer.pointsOf);
   const isl::map overlaps =
-      notAfter(plan, {leaf, leaf, together}, depth, shared).apply_domain(writes).apply_range(uses).coalesce();
-  isl::set gaps = mutualDistances(overlaps, axes);
+      notAfter(plan, {leaf, leaf, together}, depth, shared).apply_domain(writes).apply_range(uses);
+  const std::vector<isl::set> gaps = mutualDistances(overlaps, axes);
 
   for (int index = 0; index < axes; index++) {
     BufferAxis &axis = buffer.axes[index];
-    std::optional<isl::pw_aff> modulus =
-        constantOf(axis.size) == 1 ? std::nullopt : modulusFor(plan, keepDims(gaps, index, 1));
+    std::optional<isl::pw_aff> modulus = constantOf(axis.size) == 1 ? std::nullopt : modulusFor(plan, gaps[index]);
     // A position along a row is worked out for each element, so it has to be a mask.
     if (const std::optional<std::int64_t> fixed = modulus ? constantOf(*modulus) : std::nullopt;
         fixed && index + 1 == axes)
       modulus = constant(0, static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(*fixed))));
     if (modulus && !modulus->lt_set(axis.size).is_empty()) axis = {axis.origin, *modulus, true};
-    gaps = gaps.intersect(dimension(axes, index).eq_set(constant(axes, 0)));
   }
 }
 
