@@ -131,9 +131,9 @@ void acceptInPart(Unit &unit, const std::string &compiler, const std::vector<Com
 }
 
 /// Prints diagnostics into a report, and files them there too.
-class Recorder : public clang::DiagnosticConsumer {
+class DiagnosticRecorder : public clang::DiagnosticConsumer {
 public:
-  Recorder(Report &report, clang::DiagnosticOptions &options)
+  DiagnosticRecorder(Report &report, clang::DiagnosticOptions &options)
       : report(report), stream(report.printed), printer(stream, options) {
     stream.enable_colors(options.ShowColors);
   }
@@ -213,7 +213,7 @@ Report parse(const Unit &unit, const clang::CompilerInvocation &invocation, cons
       compiler.getPreprocessorOpts().addRemappedFile(path, llvm::MemoryBuffer::getMemBuffer(text, path).release());
     compiler.setVerboseOutputStream(llvm::nulls());
     compiler.createVirtualFileSystem(unit.fileSystem);
-    compiler.createDiagnostics(new Recorder(report, compiler.getDiagnosticOpts()));
+    compiler.createDiagnostics(new DiagnosticRecorder(report, compiler.getDiagnosticOpts()));
     AnalysisAction analysis(request, report);
     compiler.ExecuteAction(analysis);
   }

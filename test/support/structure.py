@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-WALK = ("algebra", "text", "values", "evaluation", "statements", "loops", "arrays")
+WALK = ("algebra", "text", "values", "state", "operations", "evaluation", "statements", "drafting", "loops", "arrays")
 COMMON = ("analysis/model", "analysis/pragma")
 FRONT = (
     *(f"analysis/frontend/{name}" for name in ("ast", "syntax", "lifetime", "site", "output")),

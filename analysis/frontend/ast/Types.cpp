@@ -57,7 +57,7 @@ QualType reversedBy(QualType type) {
 }
 
 bool ownsPlainly(QualType type) {
-  if (knownAs(type) != Known::Vector && !isStandard(type, "unique_ptr")) return false;
+  if (knownAs(type) != Known::Vector && !isUniquePointer(type)) return false;
   const QualType helper = specializationOf(type)->getTemplateArgs().asArray().back().getAsType();
   return isStandard(type, "valarray") || isStandard(helper, "allocator") || isStandard(helper, "default_delete");
 }
@@ -80,6 +80,11 @@ QualType elementOf(QualType type) {
 }
 
 QualType innermostOf(QualType type) { return isArray(type) ? innermostOf(elementOf(type)) : type; }
+
+bool hasMutableMembers(QualType type) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  return record && record->hasDefinition() && record->hasMutableFields();
+}
 
 std::optional<std::int64_t> constantExtent(QualType type) {
   if (knownAs(type) == Known::Array) return specializationOf(type)->getTemplateArgs()[1].getAsIntegral().getExtValue();

@@ -22,6 +22,11 @@ enum class Known : std::uint8_t {
 };
 
 Known knownAs(clang::QualType type);
+/// The classes among those whose storage the analysis of lifetimes follows.
+inline bool isStdVector(clang::QualType type) { return isStandard(type, "vector"); }
+inline bool isStdArray(clang::QualType type) { return isStandard(type, "array"); }
+inline bool isStdSpan(clang::QualType type) { return isStandard(type, "span"); }
+inline bool isUniquePointer(clang::QualType type) { return isStandard(type, "unique_ptr"); }
 /// For a reverse iterator, the type of the one that it turns round. Otherwise null.
 clang::QualType reversedBy(clang::QualType type);
 /// A vector or a `unique_ptr` with the standard allocator or deleter.
@@ -33,6 +38,8 @@ clang::QualType elementOf(clang::QualType type);
 bool isArray(clang::QualType type);
 /// The type under all levels of arrays.
 clang::QualType innermostOf(clang::QualType type);
+/// It is a class of which a part may change although the whole is `const`.
+bool hasMutableMembers(clang::QualType type);
 /// The number of elements of an array, if it is a constant.
 std::optional<std::int64_t> constantExtent(clang::QualType type);
 

@@ -1,5 +1,6 @@
 #include "analysis/frontend/lifetime/Allocation.h"
 
+#include "analysis/frontend/ast/Calls.h"
 #include "analysis/frontend/lifetime/Motion.h"
 #include "analysis/model/Names.h"
 
@@ -192,15 +193,15 @@ private:
     if (!span) return false;
     const Edit edit = editOf(context, *span, withPlainLineEnds(textOf(context, *span)));
     if (tree.first(statement) < tree.first(timeline.region.statements.front())) {
-      if (!isNullCheck(statement, use) && !isMovableView(statement, use) && !isFill(statement)) return false;
+      const bool checksNull = isNullCheck(statement, use);
+      if (!checksNull && !isMovableView(statement, use) && !isFill(statement)) return false;
       if (!taken.insert(statement).second) return true;
       moved.companions.push_back(edit);
       if (const VarDecl *view = timeline.viewAround(use.reference)) moved.views.insert(view->getNameAsString());
       const std::size_t sizes = moved.sizes.size();
       if (!addSizes(statement, moved)) return false;
-      isTested |= isNullCheck(statement, use);
-      if (moved.sizes.size() > sizes || isNullCheck(statement, use))
-        attempted = static_cast<int>(moved.companions.size());
+      isTested |= checksNull;
+      if (moved.sizes.size() > sizes || checksNull) attempted = static_cast<int>(moved.companions.size());
       return true;
     }
     const auto *expression = dyn_cast<Expr>(statement);
@@ -257,9 +258,8 @@ private:
     const auto *call = isa<Expr>(statement) ? dyn_cast<CallExpr>(cast<Expr>(statement)->IgnoreImplicit()) : nullptr;
     if (!call || !llvm::is_contained({"resize", "assign", "reserve", "memset", "fill_n"}, libraryName(call)))
       return false;
-    const auto *method = dyn_cast<CXXMemberCallExpr>(call);
-    const auto *target =
-        dyn_cast<DeclRefExpr>((method ? method->getImplicitObjectArgument() : call->getArg(0))->IgnoreParenCasts());
+    const CallOperands fill = splitCall(call);
+    const auto *target = dyn_cast<DeclRefExpr>((fill.object ? fill.object : fill.arguments[0])->IgnoreParenCasts());
     Footprint footprint;
     footprint.add(statement);
     const Footprint crossed = timeline.leadingCode();
@@ -267,7 +267,7 @@ private:
       return argument->getType()->isArithmeticType() && meansTheSameAcross(tree, argument, crossed);
     };
     return target && target->getDecl() == &timeline.variable && canFollow(footprint) &&
-           llvm::all_of(llvm::drop_begin(call->arguments(), method ? 0 : 1), isFixedNumber);
+           llvm::all_of(llvm::drop_begin(fill.arguments, fill.object ? 0 : 1), isFixedNumber);
   }
 
   /// `if (!t) return -1;` or `assert(t);`, which does nothing once the allocation has succeeded.

@@ -1,9 +1,9 @@
 #include "analysis/frontend/syntax/RegionSyntax.h"
 
+#include "analysis/frontend/ast/Allocations.h"
 #include "analysis/frontend/lifetime/Allocation.h"
 #include "analysis/frontend/lifetime/Lifetime.h"
 #include "analysis/frontend/lifetime/Motion.h"
-#include "analysis/frontend/lifetime/Storage.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
@@ -38,7 +38,7 @@ std::optional<FreshMemory> assignedStorage(const Timeline &timeline, const std::
     const Expr *value = cast<BinaryOperator>(use.operation)->getRHS();
     if (timeline.isInRegion(use.reference)) return {};
     if (isNull(value)) continue;
-    storage = heapStorageOf(value, variable.getType());
+    storage = heapStorageOf(variable.getASTContext(), value, variable.getType());
     if (!storage) return {};
     storage->start = Start::Unknown;
   }

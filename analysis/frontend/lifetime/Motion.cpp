@@ -21,17 +21,6 @@ bool mayAlias(const ASTContext &context, QualType one, QualType other) {
   return one->isIntegerType() == other->isIntegerType() && context.getTypeSize(one) == context.getTypeSize(other);
 }
 
-/// Whether a Footprint knows the variable behind this use. It does not for `*t`, `v.back()` or a range-for.
-bool isAttributed(const Tree &tree, const VariableUse &use) {
-  const Expr *whole = use.reference;
-  while (isa<Expr>(tree.parent(whole)) && variableHolding(cast<Expr>(tree.parent(whole))) == use.reference->getDecl())
-    whole = cast<Expr>(tree.parent(whole));
-  if (whole->isPRValue()) return !whole->IgnoreParenImpCasts()->getType()->isArrayType();
-  const auto *binary = dyn_cast<BinaryOperator>(tree.parent(whole));
-  const auto *unary = dyn_cast<UnaryOperator>(tree.parent(whole));
-  return (binary && binary->isAssignmentOp()) || (unary && unary->isIncrementDecrementOp());
-}
-
 class Conflicts {
 public:
   Conflicts(const Tree &tree, const Footprint &crossed) : tree(tree), crossed(crossed) {}
@@ -53,9 +42,7 @@ private:
   std::map<std::pair<const VarDecl *, bool>, bool> shared;
 
   bool isConstant(const VarDecl &variable) const {
-    const CXXRecordDecl *record = innermostOf(variable.getType())->getAsCXXRecordDecl();
-    return variable.getType().isConstant(tree.context) &&
-           !(record && record->hasDefinition() && record->hasMutableFields());
+    return variable.getType().isConstant(tree.context) && !hasMutableMembers(innermostOf(variable.getType()));
   }
 
   bool isAssigned(const VarDecl &variable) const {
@@ -71,12 +58,12 @@ private:
     if (!tree.owns(*variable)) return !variable->hasLocalStorage() || !crossed.declared.contains(variable);
     const auto isAnonymous = [&](const VariableUse &use) {
       using enum VariableUse::Kind;
-      return (use.kind == Update || use.kind == (byWrite ? Write : Read)) && !isAttributed(tree, use);
+      return (use.kind == Update || use.kind == (byWrite ? Write : Read)) && !isAttributed(tree, use.reference);
     };
     const auto [known, isNew] = shared.try_emplace({variable, byWrite});
     if (isNew)
       known->second = escapes(tree, *variable) ||
-                      llvm::any_of(usesOf(tree, *variable, isStandard(variable->getType(), "vector")), isAnonymous);
+                      llvm::any_of(usesOf(tree, *variable, isStdVector(variable->getType())), isAnonymous);
     return known->second;
   }
 };
@@ -84,7 +71,7 @@ private:
 } // namespace
 
 bool escapes(const Tree &tree, const VarDecl &variable) {
-  return llvm::any_of(usesOf(tree, variable, isStandard(variable.getType(), "vector")), [&](const VariableUse &use) {
+  return llvm::any_of(usesOf(tree, variable, isStdVector(variable.getType())), [&](const VariableUse &use) {
     const bool changes = use.kind == VariableUse::Kind::Write || use.kind == VariableUse::Kind::Update;
     return use.kind == VariableUse::Kind::Escape || (changes && tree.isInLambda(use.operation));
   });

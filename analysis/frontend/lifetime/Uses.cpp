@@ -48,7 +48,7 @@ public:
                                       : use(Kind::Escape, user);
     if (isa<ConditionalOperator>(user) || isOneOf(libraryName(user), {"min", "max", "clamp"})) return memory(user);
     if (const auto *copy = dyn_cast<CXXConstructExpr>(user)) {
-      const bool onlyReads = copy->getConstructor()->isTrivial() || isStandard(copy->getType(), "vector");
+      const bool onlyReads = copy->getConstructor()->isTrivial() || isStdVector(copy->getType());
       return use(onlyReads ? Kind::Read : Kind::Escape, user);
     }
     return method(node, user);
@@ -128,9 +128,8 @@ private:
       return type.isConstQualified() ? use(Kind::Read, call) : change(Kind::Update, call);
     const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(user);
     const bool isObject = isa<MemberExpr>(user) || (overloaded && overloaded->getArg(0) == node);
-    if (isObject && isStandard(type, "span") && type.isConstQualified()) return use(Kind::Read, call);
-    if (!isObject || !(isStandard(type, "vector") || isStandard(type, "array") || isStandard(type, "unique_ptr")))
-      return use(Kind::Escape, user);
+    if (isObject && isStdSpan(type) && type.isConstQualified()) return use(Kind::Read, call);
+    if (!isObject || !(isStdVector(type) || isStdArray(type) || isUniquePointer(type))) return use(Kind::Escape, user);
     if (isOneOf(name, {"operator[]", "at", "front", "back"})) return memory(call);
     if (isOneOf(name, {"data", "get", "begin", "end", "cbegin", "cend"})) return pointer(call);
     if (isOneOf(name, {"size", "empty", "capacity"})) return use(Kind::Mention, call);
@@ -171,8 +170,7 @@ private:
 
 std::vector<VariableUse> usesOf(const Tree &tree, const VarDecl &variable, bool contents) {
   const QualType type = variable.getType();
-  const bool isOwner =
-      contents && (type->isPointerType() || isStandard(type, "vector") || isStandard(type, "unique_ptr"));
+  const bool isOwner = contents && (type->isPointerType() || isStdVector(type) || isUniquePointer(type));
   std::vector<VariableUse> uses;
   for (const Stmt *node : tree.nodes) {
     const auto *reference = dyn_cast<DeclRefExpr>(node);

@@ -78,21 +78,12 @@ public:
     addConditionals(*text);
   }
 
-  /// Returns whether there are any.
-  bool addConditionals(SourceSpan text, const std::vector<SourceSpan> &skipped = {}) {
-    bool found = false;
-    for (const ConditionalBlock &each : conditionalsAround(text.begin)) {
-      // The region goes with those around it, and the guard tests those in it.
-      if (!(each.span.begin < text.end && text.begin < each.span.end) || each.span.contains(region) ||
-          region.contains(each.span) ||
-          llvm::any_of(skipped, [&](const SourceSpan &one) { return one.contains(each.span); }))
-        continue;
-      found = true;
-      for (const StringRef name : each.tested) addState(name);
-      // A macro's definition has a check of its own.
-      if (each.holdsCode && sites::textOf(context, text).size() > 1) addCompilerTests(each);
+  void addConditionals(SourceSpan text, const std::vector<SourceSpan> &skipped = {}) {
+    for (const ConditionalBlock &each : conditionalsMeeting(text)) {
+      if (llvm::any_of(skipped, [&](const SourceSpan &one) { return one.contains(each.span); })) continue;
+      addTested(each);
+      if (each.holdsCode) addCompilerTests(each);
     }
-    return found;
   }
 
   /// The conditionals before the region that may declare an overload of a function.
@@ -115,6 +106,20 @@ private:
     const FileID file = sources.getFileID(place);
     if (!conditionals.contains(file)) conditionals[file] = conditionalsOf(context, file);
     return conditionals[file];
+  }
+
+  std::vector<ConditionalBlock> conditionalsMeeting(SourceSpan text) {
+    std::vector<ConditionalBlock> found;
+    // The region goes with those around it, and the guard tests those in it.
+    for (const ConditionalBlock &each : conditionalsAround(text.begin))
+      if (each.span.begin < text.end && text.begin < each.span.end && !each.span.contains(region) &&
+          !region.contains(each.span))
+        found.push_back(each);
+    return found;
+  }
+
+  void addTested(const ConditionalBlock &block) {
+    for (const StringRef name : block.tested) addState(name);
   }
 
   void addCompilerTests(const ConditionalBlock &block) {
@@ -155,8 +160,11 @@ private:
     for (const Token &token : macro->tokens())
       if (token.is(tok::identifier)) addUse(token.getIdentifierInfo()->getName(), place);
     const SourceLocation defined = macro->getDefinitionLoc();
-    const bool isConditional =
-        !sources.isWrittenInCommandLineFile(defined) && addConditionals({defined, defined.getLocWithOffset(1)});
+    const std::vector<ConditionalBlock> around = sources.isWrittenInCommandLineFile(defined)
+                                                     ? std::vector<ConditionalBlock>()
+                                                     : conditionalsMeeting({defined, defined.getLocWithOffset(1)});
+    for (const ConditionalBlock &each : around) addTested(each);
+    const bool isConditional = !around.empty();
     if ((isConditional || !sources.isWrittenInSameFile(defined, region.begin)) && macro == macroAt(name, region.begin))
       addValue(name, *macro, !isConditional);
   }

@@ -1,14 +1,11 @@
 #include "analysis/frontend/output/Fusion.h"
 
-#include "analysis/frontend/ast/Library.h"
-#include "analysis/frontend/ast/Types.h"
 #include "analysis/frontend/output/BodyVisitor.h"
+#include "analysis/frontend/syntax/Footprint.h"
 #include "analysis/frontend/syntax/SourceText.h"
 #include "analysis/frontend/syntax/Tree.h"
-#include "analysis/model/Limits.h"
 
 #include <clang/AST/ASTLambda.h>
-#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
@@ -97,26 +94,6 @@ std::optional<Fusion> formOf(const ASTContext &context, const BinaryOperator &su
   return fusion;
 }
 
-/// Whether the calls in an expression may change anything, so that their number and their order count.
-bool hasActiveCall(const Stmt *node, int depth = 0) {
-  const auto isActive = [&](const Stmt *inner) { return hasActiveCall(inner, depth); };
-  if (llvm::any_of(sites::childrenOf(node), isActive)) return true;
-  if (!isa<CallExpr>(node)) return false;
-  const FunctionDecl *callee = cast<CallExpr>(node)->getDirectCallee();
-  if (!callee || depth == limits::CallDepth) return true;
-  const auto *method = dyn_cast<CXXMethodDecl>(callee);
-  const bool isAccessor = method && (method->isConst() || llvm::is_contained({OO_Star, OO_Arrow, OO_Subscript},
-                                                                             method->getOverloadedOperator()));
-  if (ast::onlyReads(*callee) || callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>() ||
-      (isAccessor && ast::knownAs(method->getFunctionObjectParameterType()) != ast::Known::None))
-    return false;
-  return !callee->getBody() || llvm::any_of(callee->getBody()->children(), [&](const Stmt *inner) {
-    const auto *result = dyn_cast<ReturnStmt>(inner);
-    const Expr *value = result ? result->getRetValue() : dyn_cast<Expr>(inner);
-    return !value || value->HasSideEffects(callee->getASTContext(), false) || hasActiveCall(value, depth + 1);
-  });
-}
-
 class Surveyor : public BodyVisitor {
 public:
   Surveyor(const ASTContext &context, FileID file)
@@ -144,11 +121,10 @@ private:
     const auto *operation = dyn_cast<BinaryOperator>(node);
     if (operation || isa<CXXOperatorCallExpr>(node)) {
       std::optional<Fusion> form = operation && isPlain ? formOf(context, *operation) : std::nullopt;
-      const auto isActive = [](const Expr *operand) { return hasActiveCall(operand); };
       if (form) {
         // The macro names the target of an update twice, and has an order of its own for the operands.
         const bool hasSubscript = operation->isAssignmentOp() && !isa<DeclRefExpr>(operation->getLHS());
-        if (llvm::count_if(form->operands, isActive) > (hasSubscript ? 0 : 1)) form.reset();
+        if (llvm::count_if(form->operands, sites::mayStore) > (hasSubscript ? 0 : 1)) form.reset();
       }
       const auto [known, isNew] = forms.try_emplace(cast<Expr>(node)->getExprLoc(), form);
       if (!isNew && (!form || !known->second || form->texts != known->second->texts)) known->second.reset();

@@ -1,5 +1,6 @@
 #include "analysis/frontend/site/Hoist.h"
 
+#include "analysis/frontend/ast/Allocations.h"
 #include "analysis/frontend/lifetime/Motion.h"
 
 #include <clang/AST/Attr.h>
@@ -121,12 +122,7 @@ std::vector<SourceSpan> deferReleases(const Tree &tree, SourceSpan region, std::
   Footprint later;
   for (std::size_t index = statements.size(); index-- > 1;) {
     const Stmt *statement = statements[index];
-    const auto *ending = dyn_cast<CXXDeleteExpr>(statement);
-    const Expr *operand = libraryName(statement) == "free" ? cast<CallExpr>(statement)->getArg(0)
-                          : ending && !ending->getDestroyedType().isDestructedType() ? ending->getArgument()
-                                                                                     : nullptr;
-    const auto *name = operand ? dyn_cast<DeclRefExpr>(operand->IgnoreParenCasts()) : nullptr;
-    const auto *pointer = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    const VarDecl *pointer = pointerReleasedBy(tree.context, statement);
     const std::optional<SourceSpan> span = statementSpan(tree.context, statement);
     if (pointer && span && tree.owns(*pointer) && !llvm::is_contained(statements, tree.declarationOf(pointer)) &&
         !later.leaves && !later.opaque && !later.referenced.contains(pointer) && !escapes(tree, *pointer) &&

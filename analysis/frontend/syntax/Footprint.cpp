@@ -1,6 +1,6 @@
 #include "analysis/frontend/syntax/Footprint.h"
 
-#include "analysis/frontend/syntax/Tree.h"
+#include "analysis/frontend/ast/Calls.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -23,36 +23,6 @@ bool isLibrary(const FunctionDecl &function) {
   return function.getBuiltinID() != 0 ||
          function.getASTContext().getSourceManager().isInSystemHeader(function.getLocation());
 }
-
-/// The operands of a call or a construction.
-struct CallOperands {
-  const FunctionDecl *callee = nullptr;
-  const Expr *object = nullptr;
-  ArrayRef<const Expr *> arguments;
-
-  explicit CallOperands(const Expr *expression) {
-    if (const auto *construction = dyn_cast<CXXConstructExpr>(expression)) {
-      callee = construction->getConstructor();
-      arguments = {construction->getArgs(), construction->getNumArgs()};
-      return;
-    }
-    const auto *call = cast<CallExpr>(expression);
-    callee = call->getDirectCallee();
-    arguments = {call->getArgs(), call->getNumArgs()};
-    if (const auto *member = dyn_cast<CXXMemberCallExpr>(call)) object = member->getImplicitObjectArgument();
-    const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
-    if (isa<CXXOperatorCallExpr>(call) && method && !method->isExplicitObjectMemberFunction())
-      object = arguments.consume_front();
-  }
-
-  /// The user's own definition, if that is what surely runs.
-  const FunctionDecl *definition() const {
-    const FunctionDecl *defined = nullptr;
-    if (!callee || callee->isTrivial() || isLibrary(*callee) || !callee->hasBody(defined)) return nullptr;
-    const auto *method = dyn_cast<CXXMethodDecl>(callee);
-    return method && method->isVirtual() ? nullptr : defined;
-  }
-};
 
 /// Whether a value of this type leads to memory that it does not own.
 bool isView(QualType type, const ASTContext &context) {
@@ -85,7 +55,8 @@ bool isInUnion(const Expr *lvalue) {
 /// Visits one function's worth of code.
 class Visitor {
 public:
-  Visitor(Footprint &footprint, int &steps) : footprint(footprint), steps(steps) {}
+  Visitor(Footprint &footprint, int &steps, bool entersLibrary = false)
+      : footprint(footprint), steps(steps), entersLibrary(entersLibrary) {}
 
   void visit(const Stmt *node) {
     if (--steps < 0) footprint.opaque = true;
@@ -116,6 +87,7 @@ public:
 private:
   Footprint &footprint;
   int &steps;
+  const bool entersLibrary; ///< Those of its functions that are not in the table.
   int depth = 0;
   int breakable = 0;
   bool isInBlock = false; ///< What is declared from here on also ends here.
@@ -126,7 +98,7 @@ private:
     isInBlock |= isa<CompoundStmt>(node);
     if (isa<ForStmt, CXXForRangeStmt>(node)) footprint.hasLoop = true;
     if (isa<AsmStmt, AtomicExpr, CXXDeleteExpr, VAArgExpr, CoroutineSuspendExpr, CXXInheritedCtorInitExpr>(node))
-      footprint.opaque = true;
+      footprint.opaque = footprint.stores = true;
     if (const auto *made = dyn_cast<CXXBindTemporaryExpr>(node))
       footprint.destroys |= hasUsersDestructor(made->getType());
     if (const auto *directive = dyn_cast<OMPExecutableDirective>(node))
@@ -167,8 +139,11 @@ private:
     if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(lvalue)) lvalue = argument->getExpr();
     if (lvalue->IgnoreImplicit()->isPRValue()) return;
     const QualType type = lvalue->getType();
-    if (type.isNull() || type.isVolatileQualified() || type->isAtomicType()) footprint.opaque = true;
-    if (!type.isNull()) touches.push_back({pathsOf(lvalue), type, variableHolding(lvalue), isInUnion(lvalue)});
+    if (type.isNull() || type.isVolatileQualified() || type->isAtomicType()) footprint.opaque = footprint.stores = true;
+    const VarDecl *variable = variableHolding(lvalue);
+    if (!type.isNull()) touches.push_back({pathsOf(lvalue), type, variable, isInUnion(lvalue)});
+    const bool isOwn = variable && variable->hasLocalStorage() && footprint.declared.contains(variable);
+    footprint.stores |= &touches == &footprint.writes && !isOwn;
   }
 
   void update(const Expr *lvalue) {
@@ -176,9 +151,19 @@ private:
     touch(footprint.writes, lvalue);
   }
 
+  /// The definition to follow, if that is what surely runs.
+  const FunctionDecl *definitionOf(const CallOperands &call) const {
+    const FunctionDecl *callee = call.callee, *defined = nullptr;
+    if (!callee || callee->isTrivial() || !callee->hasBody(defined) ||
+        (isLibrary(*callee) && (!entersLibrary || libraryFunction(callee))))
+      return nullptr;
+    const auto *method = dyn_cast<CXXMethodDecl>(callee);
+    return method && method->isVirtual() ? nullptr : defined;
+  }
+
   /// A visitor for the body of a callee.
   Visitor entering(const CallOperands &call, const FunctionDecl &definition) {
-    Visitor inner(footprint, steps);
+    Visitor inner(footprint, steps, entersLibrary);
     inner.depth = depth + 1;
     if (isLambdaCall(definition)) {
       inner.parameters = parameters;
@@ -200,9 +185,19 @@ private:
   }
 
   void noteCall(const Expr *expression) {
-    const CallOperands call(expression);
-    const FunctionDecl *definition = call.definition();
-    if (!definition || depth == CallDepth) return noteUnseenCall(expression, call);
+    const CallOperands call = splitCall(expression);
+    const FunctionDecl *definition = definitionOf(call);
+    const bool hadStored = footprint.stores;
+    if (definition && depth < CallDepth)
+      followCall(call, definition);
+    else
+      noteUnseenCall(expression, call);
+    if (call.callee &&
+        (call.callee->hasAttr<ConstAttr>() || call.callee->hasAttr<PureAttr>() || onlyReads(*call.callee)))
+      footprint.stores = hadStored;
+  }
+
+  void followCall(const CallOperands &call, const FunctionDecl *definition) {
     Visitor inner = entering(call, *definition);
     const bool hadLoop = std::exchange(footprint.hasLoop, false);
     if (const auto *constructor = dyn_cast<CXXConstructorDecl>(definition))
@@ -227,14 +222,14 @@ private:
     if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&callee)) {
       const QualType built = constructor->getFunctionObjectParameterType();
       if (built.isTriviallyCopyableType(context) || role == Role::MakeFromOwned ||
-          (isStandard(built, "unique_ptr") && constructor->isMoveConstructor()))
+          (isUniquePointer(built) && constructor->isMoveConstructor()))
         return true;
-      if (!isStandard(built, "vector") && !isStandard(built, "allocator")) return false;
+      if (!isStdVector(built) && !isStandard(built, "allocator")) return false;
     }
     const auto isPlain = [&](const Expr *operand) {
       const QualType type = operand->getType();
       return type->isArithmeticType() || isStandard(type, "complex") || isStandard(type, "allocator") ||
-             isStandard(type, "initializer_list") || (isStandard(type, "vector") && type.isConstQualified());
+             isStandard(type, "initializer_list") || (isStdVector(type) && type.isConstQualified());
     };
     return llvm::all_of(call.arguments, isPlain) &&
            (call.object ? isPlain(call.object) || isAccessor(call.callee)
@@ -245,7 +240,7 @@ private:
     if (call.callee && call.callee->isNoReturn() && roleOf(call.callee) != Role::Assertion) footprint.leaves = true;
     footprint.asserts |= roleOf(call.callee) == Role::Assertion;
     const bool contained = call.callee && isContained(call);
-    if (!contained) footprint.opaque = true;
+    if (!contained) footprint.opaque = footprint.stores = true;
     const auto pass = [&](const Expr *operand) {
       const QualType type = operand->getType();
       if (operand->isGLValue())
@@ -257,14 +252,14 @@ private:
     if (call.object && contained && isAccessor(call.callee)) {
       // It touches no element, though a view or an iterator has to be read.
       const QualType type = call.object->getType();
-      if (isStandard(type, "vector"))
+      if (isStdVector(type))
         footprint.usesContainer = true;
-      else if (!isStandard(type, "array"))
+      else if (!isStdArray(type))
         footprint.reads.push_back({{}, call.callee->getASTContext().VoidPtrTy, variableHolding(call.object)});
     } else if (call.object) {
       pass(call.object);
-    } else if (isa<CXXConstructExpr>(expression) && isStandard(expression->getType(), "span") &&
-               call.arguments.size() == 1 && isStandard(call.arguments[0]->getType(), "vector")) {
+    } else if (isa<CXXConstructExpr>(expression) && isStdSpan(expression->getType()) && call.arguments.size() == 1 &&
+               isStdVector(call.arguments[0]->getType())) {
       footprint.usesContainer = true;
       return;
     }
@@ -298,8 +293,8 @@ private:
     }
     std::vector<Path> paths;
     if (isa<CallExpr>(expression)) {
-      const CallOperands call(expression);
-      if (const FunctionDecl *definition = call.definition(); definition && depth < CallDepth) {
+      const CallOperands call = splitCall(expression);
+      if (const FunctionDecl *definition = definitionOf(call); definition && depth < CallDepth) {
         Visitor inner = entering(call, *definition);
         for (const Stmt *statement : childrenOf(definition->getBody()))
           if (const auto *exit = dyn_cast<ReturnStmt>(statement); exit && exit->getRetValue())
@@ -350,11 +345,27 @@ const VarDecl *variableHolding(const Expr *lvalue) {
   }
   const Expr *base = nullptr;
   if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue)) base = subscript->getBase();
-  if (libraryName(lvalue) == "operator[]") base = CallOperands(lvalue).object;
+  if (libraryName(lvalue) == "operator[]") base = splitCall(lvalue).object;
   if (!base) return nullptr;
   const QualType type = base->IgnoreParenImpCasts()->getType();
-  return type->isArrayType() || isStandard(type, "vector") || isStandard(type, "array") ? variableHolding(base)
-                                                                                        : nullptr;
+  return type->isArrayType() || isStdVector(type) || isStdArray(type) ? variableHolding(base) : nullptr;
+}
+
+bool isAttributed(const Tree &tree, const DeclRefExpr *reference) {
+  const Expr *whole = reference;
+  while (isa<Expr>(tree.parent(whole)) && variableHolding(cast<Expr>(tree.parent(whole))) == reference->getDecl())
+    whole = cast<Expr>(tree.parent(whole));
+  if (whole->isPRValue()) return !whole->IgnoreParenImpCasts()->getType()->isArrayType();
+  const auto *binary = dyn_cast<BinaryOperator>(tree.parent(whole));
+  const auto *unary = dyn_cast<UnaryOperator>(tree.parent(whole));
+  return (binary && binary->isAssignmentOp()) || (unary && unary->isIncrementDecrementOp());
+}
+
+bool mayStore(const Stmt *code) {
+  Footprint footprint;
+  int steps = Steps;
+  Visitor(footprint, steps, true).visit(code);
+  return footprint.stores || steps < 0;
 }
 
 void Footprint::add(const Stmt *statement) {

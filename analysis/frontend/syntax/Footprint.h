@@ -3,6 +3,7 @@
 
 #include "analysis/frontend/ast/Library.h"
 #include "analysis/frontend/ast/Types.h"
+#include "analysis/frontend/syntax/Tree.h"
 
 #include <clang/AST/Decl.h>
 #include <clang/AST/Expr.h>
@@ -10,8 +11,6 @@
 #include <set>
 
 namespace loopweave::sites {
-
-using namespace ast;
 
 /// A variable and the members under it, as `s.out` is spelled; `this->out` is just `out`.
 using Path = std::vector<const clang::ValueDecl *>;
@@ -26,6 +25,8 @@ struct MemoryUse {
 
 /// The variable that an lvalue is, or is a member or element of, if it is spelled plainly. Otherwise null.
 const clang::VarDecl *variableHolding(const clang::Expr *lvalue);
+/// Whether a Footprint knows the variable behind this mention. It does not for `*t`, `v.back()` or a range-for.
+bool isAttributed(const Tree &tree, const clang::DeclRefExpr *reference);
 
 struct Footprint {
   /// Adds a statement or an expression.
@@ -42,6 +43,7 @@ struct Footprint {
   bool usesContainer = false; ///< Depends on the size or the buffer of a vector, which only opaque code changes.
   bool opaque = false;        ///< May do anything more: an unknown call, `asm`, `volatile`.
   bool leaves = false;        ///< May not reach its end: `return`, `goto`, a throw. A failed `assert` does not count.
+  bool stores = false;        ///< May change something but its own locals.
   bool asserts = false;
   bool destroys = false;     ///< Ends the life of an object whose destructor may do anything.
   bool synchronizes = false; ///< Meets other threads of its team, whose writes it may see from then on.
@@ -51,6 +53,9 @@ struct Footprint {
   /// Whether it has a loop and writes what a pragma would call `name`, or calls a function of that name.
   bool answersTo(llvm::StringRef name) const;
 };
+
+/// Whether the code may change something but its own locals, so that it counts when and how often it runs.
+bool mayStore(const clang::Stmt *code);
 
 /// The plain name of the function that is called, if the table of the library has it; `operator[]` for an operator.
 std::string libraryName(const clang::Stmt *call);

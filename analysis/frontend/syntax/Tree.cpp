@@ -24,8 +24,6 @@ bool isWrapper(const Stmt *statement) {
   return isa<AttributedStmt, CapturedStmt>(statement);
 }
 
-bool isLoop(const Stmt *statement) { return isa<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt>(statement); }
-
 Tree::Tree(const FunctionDecl &function) : function(function), context(function.getASTContext()) {
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     for (const CXXCtorInitializer *initializer : constructor->inits()) add(initializer->getInit(), nullptr);

@@ -1,19 +1,21 @@
 // The body of one function, with each node's parent and its place in source order.
 #pragma once
 
+#include "analysis/frontend/ast/LoopHeaders.h"
+
 #include <clang/AST/Decl.h>
 #include <clang/AST/Stmt.h>
 #include <llvm/ADT/DenseMap.h>
 
 namespace loopweave::sites {
 
+using namespace ast;
+
 /// As `Stmt::children`, with no nulls, and with the code that OpenMP outlines.
 llvm::SmallVector<const clang::Stmt *> childrenOf(const clang::Stmt *statement);
 
 /// Attributes or an OpenMP directive around one statement, which is its last child.
 bool isWrapper(const clang::Stmt *statement);
-
-bool isLoop(const clang::Stmt *statement);
 
 class Tree {
 public:

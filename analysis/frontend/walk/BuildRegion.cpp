@@ -36,22 +36,22 @@ void collectNames(const Text &text, std::set<std::string> &names, bool moved = f
 class Assembler {
 public:
   Assembler(Walker &walker, Memory &memory, FixpointState &fixpoint)
-      : walker(walker), memory(memory), fixpoint(fixpoint), helpers(memory, fixpoint, walker.declaredNames),
+      : walker(walker), memory(memory), fixpoint(fixpoint), helpers(memory, fixpoint, walker.outline.declaredNames),
         variables(walker, memory, helpers, region) {}
 
   void addVariables() { variables.addTouched(); }
 
   Region finish() {
-    findStatementTraits(memory, walker.drafts, offloads());
-    for (Draft &draft : walker.drafts) addText(draft);
+    findStatementTraits(memory, walker.outline.drafts, offloads());
+    for (Draft &draft : walker.outline.drafts) addText(draft);
     addLoops();
-    region.pragmas = walker.pragmas;
-    region.finalValues = walker.finalValues;
-    region.conditions = walker.evaluator.conditions;
-    region.assumptions =
-        walker.evaluator.assumptions.gist(memory.symbols.possible(walker.evaluator.assumptions.space().universe_set()));
+    region.pragmas = walker.outline.pragmas;
+    region.finalValues = walker.outline.finalValues;
+    region.conditions = walker.evaluator.assumptions.conditions();
+    region.assumptions = walker.evaluator.assumptions.parameters().gist(
+        memory.symbols.possible(walker.evaluator.assumptions.parameters().space().universe_set()));
     region.facts = anyParameters();
-    for (const Draft &draft : walker.drafts)
+    for (const Draft &draft : walker.outline.drafts)
       if (draft.throwing && !draft.throwing->is_empty()) include(region.throwing, *draft.throwing);
     if (region.throwing)
       region.throwing = region.throwing->gist(memory.symbols.possible(region.throwing->space().universe_set()));
@@ -59,7 +59,7 @@ public:
     variables.addHolders(addParameters());
     // The addresses of those may use further parameters.
     addParameters();
-    for (Draft &draft : walker.drafts) region.statements.push_back(std::move(draft.statement));
+    for (Draft &draft : walker.outline.drafts) region.statements.push_back(std::move(draft.statement));
     keepNamedAllocations();
     addTakenNames();
     addMentions();
@@ -69,7 +69,7 @@ public:
 
 private:
   bool anyDirective(bool (*test)(const Directive &)) const {
-    return std::ranges::any_of(walker.pragmas,
+    return std::ranges::any_of(walker.outline.pragmas,
                                [&](const Pragma &pragma) { return std::ranges::any_of(pragma.directives, test); });
   }
 
@@ -104,7 +104,7 @@ private:
       throw Refusal(loop.openmp->location, "the reduction of '" + reduced.name + "' cannot be kept: " + why,
                     {{at, "here"}});
     };
-    for (const Draft &draft : walker.drafts)
+    for (const Draft &draft : walker.outline.drafts)
       for (const Access &access : draft.statement.accesses) {
         if (access.variable != variable || !contains(draft.statement.loops, count(region.loops)) ||
             access.cells.is_empty())
@@ -136,22 +136,22 @@ private:
     region.buildChecks.assign(checks.assertions.begin(), checks.assertions.end());
     region.compilerTests = join(checks.compilerTests, "");
     region.noThreads = obstacleToThreads(memory.source, memory.syntax);
-    region.usesFloatingPoint = walker.evaluator.usesFloatingPoint && !runsOnDevice(memory.syntax);
+    region.usesFloatingPoint = walker.evaluator.expressions.usesFloatingPoint() && !runsOnDevice(memory.syntax);
   }
 
   void addLoops() {
-    for (LoopDraft &draft : walker.loops) {
+    for (LoopDraft &draft : walker.outline.loops) {
       for (const ReductionClause &clause : draft.reductions)
         for (const int variable : variables.at(clause.place)) addReduction(clause, variable, draft.loop);
       for (const int object : draft.lastPrivates)
         llvm::append_range(draft.loop.openmp->lastPrivates, variables.at({object}));
       region.loops.push_back(draft.loop);
     }
-    for (const Draft &draft : walker.drafts)
+    for (const Draft &draft : walker.outline.drafts)
       for (const int loop : draft.statement.loops)
         for (const Access &access : draft.statement.accesses) {
           const Variable &variable = region.variables[access.variable];
-          if (!access.isWrite || variable.localDepth > walker.loops[loop].position) continue;
+          if (!access.isWrite || variable.localDepth > walker.outline.loops[loop].position) continue;
           for (const std::string &name : variable.names)
             if (!contains(region.loops[loop].stageNames, name)) region.loops[loop].stageNames.push_back(name);
         }
@@ -187,7 +187,7 @@ private:
         if (axis.extent) noteValue(*axis.extent);
       }
     }
-    for (Draft &draft : walker.drafts) {
+    for (Draft &draft : walker.outline.drafts) {
       Statement &statement = draft.statement;
       noteSet(statement.domain);
       for (Counter &counter : statement.code.counters) noteValue(counter.value);
@@ -241,7 +241,7 @@ private:
           }))
         variable.allocation.reset();
     }
-    for (const int object : walker.buffers)
+    for (const int object : walker.outline.buffers)
       if (kept.contains(memory[object].names[0]) || !variables.canProvide(object))
         fixpoint.widenings.emplace_back([object](FixpointState &all) { all.keptWhole.insert(object); });
   }
@@ -249,7 +249,7 @@ private:
   /// Lists what perhaps only the original loops use: a counter, an index variable, a helper that has been written out.
   void addMentions() {
     const SourceLocation start = memory.syntax.statements.front()->getBeginLoc();
-    std::vector<const Stmt *> texts = walker.copiedCode;
+    std::vector<const Stmt *> texts = walker.outline.copiedCode;
     for (int index = 0; index < count(region.variables); index++) {
       if (!region.variables[index].allocation) continue;
       const Object &owner = variables.ownerOf(index);
@@ -261,13 +261,13 @@ private:
           !memory.context.getSourceManager().isBeforeInTranslationUnit(named.getCanonicalDecl()->getLocation(), start))
         return;
       const std::string name = named.getNameAsString();
-      if (memory.visible(name) == &named) {
+      if (memory.visibility.visible(name) == &named) {
         // To name one that has no value yet would count as a use of that.
         const bool isUnset = named.getKind() == Decl::Var && !cast<VarDecl>(named).hasInit();
         region.mentions[name] = (isUnset ? "(void)sizeof " : "(void)") + name + ";";
       }
       if (!named.getDeclContext()->isFileContext() || named.isExternallyVisible() ||
-          (!memory.target.isCxx && memory.visible(name)))
+          (!memory.target.isCxx && memory.visibility.visible(name)))
         return;
       // Its type picks it from among its overloads.
       const bool isOverloaded =
@@ -288,8 +288,8 @@ private:
 
   void addTakenNames() {
     std::set<std::string> &names = region.takenNames;
-    names = memory.freshNames;
-    for (const Stmt *code : walker.copiedCode)
+    names = memory.names.all();
+    for (const Stmt *code : walker.outline.copiedCode)
       forEachNode(code, [&](const Stmt *node) {
         if (const auto *reference = dyn_cast<DeclRefExpr>(node)) names.insert(reference->getDecl()->getNameAsString());
         if (const auto *member = dyn_cast<MemberExpr>(node)) names.insert(member->getMemberDecl()->getNameAsString());
@@ -302,7 +302,7 @@ private:
     for (const Parameter &parameter : region.parameters) collectNames({{parameter.name + " " + parameter.text}}, names);
     for (const Variable &variable : region.variables)
       collectNames({{variable.base + " " + variable.address + " " + variable.type + " " + variable.startValue}}, names);
-    names.insert(walker.declaredNames.begin(), walker.declaredNames.end());
+    names.insert(walker.outline.declaredNames.begin(), walker.outline.declaredNames.end());
     for (const auto &macro : memory.sema.getPreprocessor().macros()) names.insert(macro.first->getName().str());
   }
 
@@ -324,7 +324,7 @@ bool learn(FixpointState &fixpoint) {
   return !unknownRecurrences.empty() || !widenings.empty();
 }
 
-FixpointState startingLessons(bool followsExchanges) {
+FixpointState startingState(bool followsExchanges) {
   FixpointState fixpoint;
   fixpoint.followsExchanges = followsExchanges;
   return fixpoint;
@@ -337,15 +337,16 @@ Region build(Sema &sema, const RegionSyntax &syntax, const Target &target, Fixpo
     Walker walker(*memory, fixpoint);
     walker.walkRegion();
     const std::size_t known = hidden.size();
-    std::ranges::set_intersection(walker.declaredNames, memory->namesReliedOn, std::inserter(hidden, hidden.end()));
+    std::ranges::set_intersection(walker.outline.declaredNames, memory->namesReliedOn,
+                                  std::inserter(hidden, hidden.end()));
     if (hidden.size() > known) {
       // Those names need copies, which changes the text of parameters and so all that was learned.
-      fixpoint = startingLessons(fixpoint.followsExchanges);
+      fixpoint = startingState(fixpoint.followsExchanges);
       memory.emplace(sema, syntax, target, hidden);
       continue;
     }
     if (learn(fixpoint)) continue;
-    if (walker.evaluator.refusal) throw Refusal(*walker.evaluator.refusal);
+    if (walker.evaluator.recorder.refusal()) throw Refusal(*walker.evaluator.recorder.refusal());
     Assembler assembler(walker, *memory, fixpoint);
     assembler.addVariables();
     if (learn(fixpoint)) continue;
@@ -369,7 +370,7 @@ Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target)
   } catch (const Refusal &) {
     if (!fixpoint.sawExchange) throw;
   }
-  fixpoint = walk::startingLessons(true);
+  fixpoint = walk::startingState(true);
   return walk::build(sema, syntax, target, fixpoint);
 }
 

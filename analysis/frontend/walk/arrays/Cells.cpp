@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/arrays/Cells.h"
 
 #include "analysis/frontend/walk/arrays/Shapes.h"
+#include "analysis/frontend/walk/values/PlaceText.h"
 #include "analysis/model/Strings.h"
 
 #include <numeric>
@@ -131,8 +132,7 @@ private:
       const auto pitch = std::ranges::find_if(monomial, [&](int atom) { return symbols[atom].invariant; });
       if (pitch == monomial.end()) continue;
       const isl::pw_aff value = *symbols.affine(Polynomial::ofAtom(*pitch), 0);
-      isl::set &assumptions = walker.evaluator.assumptions;
-      assumptions = assumptions.intersect(value.mod(elementBytes).eq_set(constant(0, 0)).params());
+      walker.evaluator.assumptions.exclude(value.mod(elementBytes).ne_set(constant(0, 0)).params());
       scaled[*pitch] =
           symbols.wideParameter(symbols.spell(Polynomial::ofAtom(*pitch)) + " / " + std::to_string(elementBytes)) *
           elementBytes;
@@ -285,7 +285,7 @@ private:
     for (int k = 0; k < count(offsets); k++) {
       const std::map<Monomial, Polynomial> terms = symbols.coefficients(offsets[k].value);
       for (const int index : uses[owners[k]].draft->statement.loops) {
-        const LoopDraft &loop = walker.loops[index];
+        const LoopDraft &loop = walker.outline.loops[index];
         const auto term = terms.find({*symbols.dimension(loop.position).asAtom()});
         if (term == terms.end() || !loop.extent) continue;
         std::vector<Polynomial> lengths;
@@ -296,14 +296,14 @@ private:
         // A bound that no other loop has is likely the size of the whole array.
         const auto sharesBound = [&](const ShapedTouch &use) {
           return std::ranges::any_of(use.draft->statement.loops, [&](int other) {
-            const std::set<int> &bounds = walker.loops[other].bounds;
+            const std::set<int> &bounds = walker.outline.loops[other].bounds;
             const bool isInNest = !runTimeStrides(symbols, offsetOf(*use.touch, start.path.size())).empty();
             return isInNest && std::ranges::any_of(loop.bounds, [&](int atom) { return bounds.contains(atom); });
           });
         };
         const bool isWhole = loop.extent == object.size ||
                              (loop.extent->asAtom() && terms.size() == 1 && std::ranges::none_of(uses, sharesBound));
-        divided |= walker.divideIntoRows(loop, lengths, isWhole);
+        divided |= divideIntoRows(walker.evaluator.fixpoint, loop, lengths, isWhole);
       }
     }
     return divided;
@@ -313,7 +313,7 @@ private:
   std::set<int> boundsOf(int offset, const Polynomial &coordinate) const {
     std::set<int> atoms;
     for (const int index : uses[owners[offset]].draft->statement.loops)
-      if (const LoopDraft &loop = walker.loops[index];
+      if (const LoopDraft &loop = walker.outline.loops[index];
           coordinate.atoms().contains(*symbols.dimension(loop.position).asAtom()))
         atoms.insert(loop.bounds.begin(), loop.bounds.end());
     return atoms;
@@ -354,7 +354,7 @@ private:
       const auto at = [&](const std::set<int> &users) {
         return memory.source.locate(uses[owners[*users.begin()]].touch->anchor);
       };
-      throw Refusal(at(inner), "'" + memory.namesOf(start).front() + "' is written with rows of two different lengths",
+      throw Refusal(at(inner), "'" + namesOf(memory, start).front() + "' is written with rows of two different lengths",
                     {{at(outer), "this use has the other length; a second array for one of them would do"}});
     }
     return false;

@@ -1,6 +1,8 @@
 #include "analysis/frontend/walk/arrays/Variables.h"
 
 #include "analysis/frontend/walk/arrays/Shapes.h"
+#include "analysis/frontend/walk/values/Handles.h"
+#include "analysis/frontend/walk/values/PlaceText.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
@@ -38,7 +40,7 @@ bool readsHolder(const Touch &touch, const Evaluator &evaluator) {
     return step.field || (step.index.isZero() && step.type->isRecordType());
   };
   return touch.holder >= 0 &&
-         (std::ranges::all_of(touch.place.path, isMember) || evaluator.exchangedAround(touch.place));
+         (std::ranges::all_of(touch.place.path, isMember) || evaluator.swaps.exchangedAround(touch.place));
 }
 
 Lvalue startOf(const Lvalue &place, std::size_t length) {
@@ -64,7 +66,7 @@ std::size_t Variables::prefixOf(const Touch &touch, bool isArrayed) const {
 void Variables::addTouched() {
   std::vector<ShapedTouch> all;
   std::set<int> arrayed;
-  for (Draft &draft : walker.drafts)
+  for (Draft &draft : walker.outline.drafts)
     for (const Touch &touch : draft.touches) {
       if (!readsHolder(touch, walker.evaluator)) all.push_back({&draft, &touch});
       const std::vector<PathStep> &path = touch.place.path;
@@ -109,9 +111,9 @@ void Variables::addTouched() {
 bool Variables::changesName(int index) const {
   const std::optional<Lvalue> &handle = memory[index].handle;
   if (!handle) return false;
-  if (walker.evaluator.exchangedAround(*handle) || changesName(handle->object)) return true;
-  return walker.evaluator.isTracked(handle->object) &&
-         std::ranges::any_of(walker.evaluator.valueOf(handle->object).places,
+  if (walker.evaluator.swaps.exchangedAround(*handle) || changesName(handle->object)) return true;
+  return walker.evaluator.environment.isTracked(handle->object) &&
+         std::ranges::any_of(walker.evaluator.environment.valueOf(handle->object).places,
                              [&](const Lvalue &place) { return place.object != index; });
 }
 
@@ -119,15 +121,15 @@ Variable Variables::describe(const Lvalue &start, QualType element) {
   const Object &object = memory[start.object];
   const ASTContext &context = memory.context;
   Variable variable = object.lifetime;
-  if (!start.path.empty() || walker.evaluator.hasEscaped(start.object)) {
+  if (!start.path.empty() || walker.evaluator.environment.hasEscaped(start.object)) {
     variable.allocation.reset();
     variable.start = Variable::Start::Unknown;
   }
-  if (walker.evaluator.hasEscaped(start.object) && !object.isConstant) {
+  if (walker.evaluator.environment.hasEscaped(start.object) && !object.isConstant) {
     variable.exclusive = variable.isLocal = false;
     variable.liveOut = true;
   }
-  variable.names = memory.namesOf(start);
+  variable.names = namesOf(memory, start);
   variable.changesName = changesName(start.object);
   variable.name = variable.names.back() == "this" ? "self" : variable.names.back();
   variable.location = start.path.empty() || !start.path.back().field
@@ -182,11 +184,11 @@ void Variables::addRestrict(int index, Variable &variable) {
         knownAs(other.handleType.isNull() ? other.type : other.handleType) == Known::Vector)
       return false;
     if (!other.isIndexed()) return handle && handle->getType()->isReferenceType() && !isa<ParmVarDecl>(handle);
-    return !handle ||
-           !(handle->getType().isRestrictQualified() || (isa<ParmVarDecl>(handle) && memory.isNeverModified(*handle)));
+    return !handle || !(handle->getType().isRestrictQualified() ||
+                        (isa<ParmVarDecl>(handle) && memory.constancy.isNeverModified(*handle)));
   };
-  variable.exclusive = !walker.evaluator.hasEscaped(index) &&
-                       (elsewhere == 0 || std::ranges::none_of(walker.drafts, [&](const Draft &draft) {
+  variable.exclusive = !walker.evaluator.environment.hasEscaped(index) &&
+                       (elsewhere == 0 || std::ranges::none_of(walker.outline.drafts, [&](const Draft &draft) {
                           return std::ranges::any_of(draft.touches, mayDerive);
                         }));
 }
@@ -197,7 +199,7 @@ void Variables::addPointer(const Lvalue &start, Variable &variable) {
   const bool isOwnName =
       object.declaration && object.declaration->hasLocalStorage() && object.declaration->getType()->isPointerType();
   if (object.kind == Object::Kind::Target && start.path.empty() && !isOwnName && variable.isPlain)
-    variable.pointer = memory.pointerTo(start.object);
+    variable.pointer = pointerTo(memory, start.object);
 }
 
 void Variables::add(const Lvalue &start, std::vector<ShapedTouch> uses) {
@@ -226,7 +228,7 @@ void Variables::add(const Lvalue &start, std::vector<ShapedTouch> uses) {
     variable.liveOut = false;
     variable.start = object.isMadeInside ? object.lifetime.start : Variable::Start::Indeterminate;
   } else {
-    const LvalueText spelling = memory.spell(start);
+    const LvalueText spelling = spellPlace(memory, start);
     const bool isWhole = object.isIndexed() && start.path.empty();
     const QualType type = memory.typeOf(start);
     const std::string first = !isArray(type)        ? "&" + spelling.text
@@ -247,7 +249,7 @@ void Variables::add(const Lvalue &start, std::vector<ShapedTouch> uses) {
                [](int) { return "[0]"; }) +
           ")";
     if (layout.isReinterpreted) variable.base = "((" + variable.type + " *)(const void *)" + variable.address + ")";
-    walker.usedHolders.insert(spelling.holders.begin(), spelling.holders.end());
+    walker.outline.usedHolders.insert(spelling.holders.begin(), spelling.holders.end());
     if (layout.kind == Variable::Layout::Flat && !layout.axes.empty() && !layout.isReinterpreted)
       addPointer(start, variable);
     // Several shapes of one array are the same memory.
@@ -366,7 +368,7 @@ void Variables::addAccess(const ShapedTouch &use, int variable) {
 /// Makes a site of every name of a scalar, also where nothing is read or written through it.
 void Variables::markNames(const Lvalue &start, int variable) {
   const bool isLocal = memory[start.object].kind == Object::Kind::Local;
-  for (Draft &draft : walker.drafts) {
+  for (Draft &draft : walker.outline.drafts) {
     std::vector<Access> &accesses = draft.statement.accesses;
     const auto anySite = [&] {
       for (int i = 0; i < count(accesses); i++)
@@ -393,36 +395,37 @@ void Variables::checkUnknownCalls(const std::set<int> &holders) {
   for (const int index : holders) {
     const Lvalue &place = memory.holders[index].place;
     const Object &object = memory[place.object];
-    if (!evaluator.unknownCall || object.isConstant ||
-        (object.lifetime.exclusive && !evaluator.hasEscaped(place.object)))
+    if (!evaluator.recorder.unknownCall() || object.isConstant ||
+        (object.lifetime.exclusive && !evaluator.environment.hasEscaped(place.object)))
       continue;
-    const std::string name = "'" + memory.namesOf(place).front() + "'";
-    throw Refusal(evaluator.unknownCall->location,
-                  evaluator.unknownCall->description + ", may change " + name +
+    const std::string name = "'" + namesOf(memory, place).front() + "'";
+    throw Refusal(evaluator.recorder.unknownCall()->location,
+                  evaluator.recorder.unknownCall()->description + ", may change " + name +
                       ", on which the loops or their subscripts depend",
                   {{object.location, "copy " + name + " to a local variable before the region"}});
   }
   for (const auto &[variable, start] : llvm::zip(region.variables, starts)) {
     const VarDecl *declaration = memory[start.object].declaration;
-    const bool isOpen =
-        (declaration && declaration->hasGlobalStorage()) || evaluator.hasEscaped(start.object) || !variable.exclusive;
+    const bool isOpen = (declaration && declaration->hasGlobalStorage()) ||
+                        evaluator.environment.hasEscaped(start.object) || !variable.exclusive;
     const auto writes = [&](const Draft &draft) {
       return std::ranges::any_of(draft.touches,
                                  [&](const Touch &touch) { return touch.isWrite && start.contains(touch.place); });
     };
-    if (evaluator.readsGlobals && isOpen && std::ranges::any_of(walker.drafts, writes))
-      throw Refusal(evaluator.readsGlobals->location,
-                    evaluator.readsGlobals->description + " may read '" + variable.name + "', which the region writes",
-                    {{variable.location, "make the function's body visible, or reach '" + variable.name +
-                                             "' through a restrict pointer"}});
+    if (evaluator.recorder.globalRead() && isOpen && std::ranges::any_of(walker.outline.drafts, writes))
+      throw Refusal(
+          evaluator.recorder.globalRead()->location,
+          evaluator.recorder.globalRead()->description + " may read '" + variable.name + "', which the region writes",
+          {{variable.location,
+            "make the function's body visible, or reach '" + variable.name + "' through a restrict pointer"}});
   }
 }
 
 void Variables::addHolders(std::set<int> holders) {
-  holders.insert(walker.usedHolders.begin(), walker.usedHolders.end());
-  for (const int counter : walker.evaluator.outerCounters) {
+  holders.insert(walker.outline.usedHolders.begin(), walker.outline.usedHolders.end());
+  for (const int counter : walker.evaluator.environment.trackedCounters()) {
     const Object &object = memory[counter];
-    if (!walker.evaluator.isSubstituted(counter)) continue;
+    if (!walker.evaluator.environment.isSubstituted(counter)) continue;
     holders.insert(memory.holderOf({counter}, object.type, object.spelling));
     for (const Variable &variable : region.variables)
       if (!variable.exclusive && !variable.owner &&
@@ -437,12 +440,12 @@ void Variables::addHolders(std::set<int> holders) {
     // What is swapped is one variable with all its members.
     for (const int whole : holders)
       if (const Lvalue &place = memory.holders[whole].place;
-          walker.evaluator.exchangedAround(place) && place.contains(memory.holders[index].place))
+          walker.evaluator.swaps.exchangedAround(place) && place.contains(memory.holders[index].place))
         index = whole;
     const Holder &holder = memory.holders[index];
     const Object &object = memory[holder.place.object];
     if (object.isConstant || (object.lifetime.exclusive && !object.isIndexed() &&
-                              (object.views.empty() || !walker.evaluator.hasEscaped(holder.place.object))))
+                              (object.views.empty() || !walker.evaluator.environment.hasEscaped(holder.place.object))))
       return -1;
     if (!variables.try_emplace(index, count(region.variables)).second) return variables[index];
     const bool isReference = holder.type->isReferenceType();
@@ -451,12 +454,12 @@ void Variables::addHolders(std::set<int> holders) {
     if (isReference) place.path.pop_back();
     const QualType type = isReference ? memory.typeOf(place) : holder.type;
     const LvalueText spelling =
-        isReference ? LvalueText{memory.spell(place).text, holder.spelling.guard} : holder.spelling;
+        isReference ? LvalueText{spellPlace(memory, place).text, holder.spelling.guard} : holder.spelling;
     Variable variable = describe(place, type);
     variable.base = spelling.text;
     variable.address = spelling.guarded("&" + spelling.text);
     variable.invariant = holders.contains(index);
-    variable.swapped = walker.evaluator.exchangedAround(holder.place).has_value();
+    variable.swapped = walker.evaluator.swaps.exchangedAround(holder.place).has_value();
     variable.allocation.reset();
     if (isReference || knownAs(type) == Known::Vector) variable.aliasClass = "pointer";
     addRestrict(holder.place.object, variable);
@@ -464,13 +467,13 @@ void Variables::addHolders(std::set<int> holders) {
     // Its names are those of the array that it points to.
     if (!type->isArithmeticType()) variable.names.clear();
     std::erase_if(variable.names,
-                  [&](const std::string &name) { return name != variable.base && memory.visible(name); });
+                  [&](const std::string &name) { return name != variable.base && memory.visibility.visible(name); });
     region.variables.push_back(variable);
     starts.push_back(holder.place);
     return variables[index];
   };
   for (const int holder : holders) variableFor(holder);
-  for (Draft &draft : walker.drafts) {
+  for (Draft &draft : walker.outline.drafts) {
     std::set<int> listed;
     for (const Touch &touch : draft.touches) {
       const int variable = readsHolder(touch, walker.evaluator) ? variableFor(touch.holder) : -1;
@@ -492,7 +495,7 @@ const Object &Variables::ownerOf(int variable) const {
 }
 
 bool Variables::canProvide(int object) const {
-  if (walker.evaluator.hasEscaped(object)) return false;
+  if (walker.evaluator.environment.hasEscaped(object)) return false;
   for (const int index : at({object}))
     for (const Statement &statement : region.statements)
       for (const Access &access : statement.accesses) {

@@ -2,7 +2,6 @@
 
 #include "analysis/frontend/walk/loops/Walker.h"
 #include "analysis/model/Names.h"
-#include "analysis/model/Strings.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenMP.h>
@@ -89,163 +88,14 @@ ReductionClause clauseFor(const OMPReductionClause &clause, const Expr *combinat
 
 } // namespace
 
-bool ReductionClause::admits(Reduction update) const {
-  return !declared.empty() || update == operation ||
-         (isExtreme(update) && isExtreme(operation) && isMinimum(update) == isMinimum(operation));
-}
+OpenMPLoops::OpenMPLoops(Walker &walker)
+    : memory(walker.evaluator.memory), fixpoint(walker.evaluator.fixpoint), point(walker.evaluator.point),
+      stack(walker.evaluator.stack), recorder(walker.evaluator.recorder), environment(walker.evaluator.environment),
+      invariants(walker.evaluator.invariants), accesses(walker.evaluator.accesses),
+      expressions(walker.evaluator.expressions), evaluator(walker.evaluator), outline(walker.outline),
+      scope(walker.scope), finalValues(walker.finalValues) {}
 
-std::optional<Effect> obstacleToThreads(const Source &source, const RegionSyntax &syntax) {
-  if (const OMPExecutableDirective *lanes = directiveAround(syntax, isOpenMPSimdDirective))
-    return Effect{source.locate(lanes), "an 'omp simd' loop"};
-  if (const auto *lanes = syntax.function->getAttr<OMPDeclareSimdDeclAttr>())
-    return Effect{source.locate(lanes->getLocation()), "a function that is declared 'omp declare simd'"};
-  return std::nullopt;
-}
-
-bool runsOnDevice(const RegionSyntax &syntax) {
-  return directiveAround(syntax, isOpenMPTargetExecutionDirective) ||
-         syntax.function->hasAttr<OMPDeclareTargetDeclAttr>();
-}
-
-/// Gives the loop a copy of each variable that it changes and that the directive keeps from it. Returns the region's
-/// own scalars that need none, and only get their values back.
-std::map<int, Value> Walker::privatize(const OMPExecutableDirective &directive, const Stmt *loop) {
-  const std::set<const VarDecl *> first = listedIn<OMPFirstprivateClause>(directive),
-                                  last = listedIn<OMPLastprivateClause>(directive);
-  std::set<const VarDecl *> kept = listedIn<OMPPrivateClause>(directive);
-  kept.insert(first.begin(), first.end());
-  if (!isOpenMPSimdDirective(directive.getDirectiveKind())) kept.merge(countersOf(directive));
-  const std::set<const VarDecl *> linear = listedIn<OMPLinearClause>(directive), changed = modifiedIn(loop);
-  const SourceManager &files = memory.context.getSourceManager();
-  std::map<int, Value> restored;
-  std::set<const VarDecl *> done;
-  // In the order of the text, so that the copies' names do not depend on addresses.
-  findNode(loop, [&](const Stmt *node) {
-    const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
-    if (first.contains(variable) && last.contains(variable) && changed.contains(variable) && variable)
-      refuseClause(directive, *variable, "its last value may be one that an earlier iteration of that thread has left");
-    if (!variable || !kept.contains(variable) || last.contains(variable) || linear.contains(variable) ||
-        !changed.contains(variable) || !done.insert(variable).second ||
-        !files.isBeforeInTranslationUnit(variable->getLocation(), directive.getBeginLoc()))
-      return false;
-    const std::optional<int> object = evaluator.objectOf(*variable);
-    if (object && memory[*object].kind == Object::Kind::Outer)
-      copyOuter(directive, *variable, *object, first.contains(variable));
-    else if (object && evaluator.isSubstituted(*object))
-      restored[*object] = evaluator.valueOf(*object);
-    else if (keepsEarlierValue(directive, *variable))
-      refuseClause(directive, *variable, "is used again after the loop");
-    return false;
-  });
-  return restored;
-}
-
-void Walker::refuseClause(const OMPExecutableDirective &directive, const VarDecl &variable, const std::string &why) {
-  const std::string name = "'" + variable.getNameAsString() + "'";
-  evaluator.refuse(&directive, name + " is private to this loop's threads, and " + why,
-                   {{memory.source.locate(variable.getLocation()), "declare the loop's own " + name + " inside it"}});
-}
-
-void Walker::copyOuter(const OMPExecutableDirective &directive, const VarDecl &variable, int original,
-                       bool startsEqual) {
-  const QualType type = memory[original].type;
-  if (!type.isTriviallyCopyableType(memory.context) && !(ownsPlainly(type) && knownAs(type) == Known::Vector))
-    return refuseClause(directive, variable, "copying it runs code of its own");
-  const int copy = memory.privateCopy(original, &directive, evaluator.frames.back().id, startsEqual);
-  if (startsEqual && evaluator.isTracked(copy)) {
-    Value start;
-    const Trace trace = evaluator.run([&] { start = evaluator.load(Value::of(Lvalue{original}), type, nullptr); });
-    for (const Touch &touch : trace.touches)
-      if (touch.holder >= 0) usedHolders.insert(touch.holder);
-    evaluator.flow.values[copy] = start;
-  }
-  // The copy is made before the region.
-  const auto changesOriginal = [&](const Part &part) { return part.object == original; };
-  if (startsEqual && !evaluator.isSubstituted(copy) &&
-      (llvm::any_of(fixpoint.written, changesOriginal) || evaluator.flow.values.contains(original)))
-    refuseClause(directive, variable, "starts from a value that the region changes");
-  if (startsEqual && !evaluator.isTracked(original)) evaluator.assumedUnwritten.push_back(Part::of({original}));
-  evaluator.privateCopies[evaluator.nodeOf(variable.getCanonicalDecl())] = copy;
-}
-
-/// Whether a variable of the region may hold a value before the loop, which code after it reads.
-bool Walker::keepsEarlierValue(const OMPExecutableDirective &directive, const VarDecl &variable) {
-  bool isSet = variable.hasInit() || isa<ParmVarDecl>(variable), isUsed = false, isPast = false;
-  forEachNode(evaluator.frames.back().function->getBody(), [&](const Stmt *node) {
-    const auto *other = dyn_cast<OMPExecutableDirective>(node);
-    isPast |= node == &directive;
-    if (node == &directive || (other && listedIn<OMPPrivateClause>(*other).contains(&variable))) return false;
-    if (isa<DeclRefExpr>(node) && variableOf(node) == &variable) (isPast ? isUsed : isSet) = true;
-    return true;
-  });
-  // A loop around the directive brings its first value back in.
-  return isSet && (isUsed || (!scope.loops.empty() && listedIn<OMPFirstprivateClause>(directive).contains(&variable)));
-}
-
-/// After the body: what the directive says of the scalars that the model has replaced by formulas.
-void Walker::checkScalars(const OMPExecutableDirective &directive, const Stmt *loop, const LoopDraft &draft) {
-  for (const OMPLinearClause *clause : directive.getClausesOfKind<OMPLinearClause>())
-    for (const Expr *item : clause->varlist()) {
-      const auto object = variableOf(item) ? evaluator.objectOf(*variableOf(item)) : std::nullopt;
-      if (countersOf(directive).contains(variableOf(item))) continue;
-      Value step = Value::of(1);
-      if (clause->getStep()) evaluator.run([&] { step = evaluator.evaluate(clause->getStep()); });
-      const auto found =
-          object ? fixpoint.recurrences.find({evaluator.nodeOf(loop), *object}) : fixpoint.recurrences.end();
-      if (found == fixpoint.recurrences.end() || !step.isInteger() || found->second.step != step.number)
-        evaluator.refuse(item, "the clause 'linear' steps '" + memory.source.spell(item) +
-                                   "' in a way that the loop's own statements do not");
-    }
-  for (const ReductionClause &clause : draft.reductions)
-    if (evaluator.isSubstituted(clause.place.object) && clause.operation != Reduction::Add)
-      evaluator.moveToMemory(clause.place.object);
-  // Each thread steps its own copy, through its own iterations.
-  const std::set<const VarDecl *> linear = listedIn<OMPLinearClause>(directive);
-  for (const auto &[key, recurrence] : fixpoint.recurrences) {
-    const auto &[node, object] = key;
-    const auto isReduced = [&](const ReductionClause &clause) { return clause.place.object == object; };
-    if (node == evaluator.nodeOf(loop) && draft.loop.openmp->parallel && evaluator.isSubstituted(object) &&
-        ((recurrence.step && !recurrence.step->isZero()) || recurrence.from >= 0 || recurrence.mirror) &&
-        !linear.contains(memory[object].declaration) && !countersOf(directive).contains(memory[object].declaration) &&
-        llvm::none_of(draft.reductions, isReduced))
-      evaluator.moveToMemory(object);
-  }
-  // Each thread of a team around the region would set a scalar to the same last value.
-  const auto isSpentCounter = [&](const Object &object) {
-    const auto steps = [&](const Stmt *node) {
-      return isa<ForStmt>(node) && cast<ForStmt>(node)->getInit() && counterOf(node) == object.declaration;
-    };
-    return object.kind == Object::Kind::Outer && !object.lifetime.liveOut && findNode(loop, steps);
-  };
-  if (draft.loop.openmp->orphaned)
-    for (const auto &[object, last] : lastValues)
-      if (!countersOf(directive).contains(memory[object].declaration) && !isSpentCounter(memory[object]))
-        evaluator.moveToMemory(object);
-}
-
-/// Whether the expressions of a clause give the same wherever in the region they stand, and however often they run.
-bool Walker::isSteady(const OMPClause &clause) {
-  return llvm::all_of(clause.children(), [&](const Stmt *child) {
-    const auto *value = cast_or_null<Expr>(child);
-    if (const auto *captured = dyn_cast_or_null<OMPCapturedExprDecl>(variableOf(value))) value = captured->getInit();
-    if (!value) return true;
-    const auto changes = [&](const VarDecl *variable) {
-      const VarDecl *namesake = memory.visible(variable->getNameAsString());
-      const bool isPassed = isa<ParmVarDecl>(variable) && evaluator.frames.size() > 1;
-      return (namesake && namesake != variable && !isPassed) ||
-             (variable->getType()->isScalarType() && memory.isModifiedInRegion(*variable));
-    };
-    const auto asksOpenMP = [](const Stmt *node) {
-      const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
-      return callee && callee->getNameAsString().starts_with("omp_get_");
-    };
-    if (llvm::any_of(variablesIn(value), changes)) return false;
-    if (findNode(value, asksOpenMP)) return !value->HasSideEffects(memory.context, false);
-    return evaluator.run([&] { evaluator.evaluate(value); }).isRepeatable();
-  });
-}
-
-InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDraft &loop) {
+InheritedOpenMP OpenMPLoops::inherit(const OMPExecutableDirective &directive, LoopDraft &loop) {
   const OpenMPDirectiveKind kind = directive.getDirectiveKind();
   InheritedOpenMP inherited;
   inherited.parallel = isOpenMPWorksharingDirective(kind);
@@ -266,12 +116,12 @@ InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDra
     const auto keep = [&](std::string &clauses) {
       clauses += (clauses.empty() ? "" : " ") + text;
       if (!isSteady(*clause))
-        evaluator.refuse(&directive, "the clause '" + text + "' has effects, or reads what the region changes",
-                         {{inherited.location, "work out its value before the region"}});
+        recorder.refuse(&directive, "the clause '" + text + "' has effects, or reads what the region changes",
+                        {{inherited.location, "work out its value before the region"}});
       for (const std::string &name : identifiersIn(text))
-        if (declaredNames.contains(name) && (!memory.visible(name) || evaluator.frames.size() > 1))
-          evaluator.refuse(&directive,
-                           "the clause '" + text + "' uses '" + name + "', which is not known before the region");
+        if (outline.declaredNames.contains(name) && (!memory.visibility.visible(name) || stack.inCall()))
+          recorder.refuse(&directive,
+                          "the clause '" + text + "' uses '" + name + "', which is not known before the region");
     };
     if (isa<OMPNumThreadsClause, OMPProcBindClause>(clause) ||
         (isa<OMPIfClause>(clause) && inherited.parallel && !inherited.orphaned &&
@@ -287,25 +137,176 @@ InheritedOpenMP Walker::inherit(const OMPExecutableDirective &directive, LoopDra
         const Expr *item = listed;
         while (const auto *section = dyn_cast<ArraySectionExpr>(item->IgnoreParenImpCasts())) item = section->getBase();
         Value pointer;
-        evaluator.run([&] { pointer = evaluator.evaluate(item); });
+        evaluator.run([&] { pointer = expressions.evaluate(item); });
         for (const Lvalue &place : pointer.places)
           loop.reductions.emplace_back(clauseFor(*reduction, combination)).place = place;
       }
     } else if (isa<OMPNowaitClause>(clause)) {
       if (const Stmt *wait = findWait(memory.syntax.function->getBody()))
-        evaluator.refuse(&directive, "the new loops end in a barrier, which this 'nowait' may be there to avoid",
-                         {{memory.source.locate(wait), "a thread may be waiting for another one here"}});
+        recorder.refuse(&directive, "the new loops end in a barrier, which this 'nowait' may be there to avoid",
+                        {{memory.source.locate(wait), "a thread may be waiting for another one here"}});
     } else if (isa<OMPLastprivateClause>(clause)) {
       for (const Stmt *item : clause->children())
-        if (const auto object = variableOf(item) ? evaluator.objectOf(*variableOf(item)) : std::nullopt)
+        if (const auto object = variableOf(item) ? environment.objectOf(*variableOf(item)) : std::nullopt)
           loop.lastPrivates.push_back(*object);
     } else if (!isa<OMPPrivateClause, OMPFirstprivateClause, OMPSharedClause, OMPDefaultClause, OMPCollapseClause,
                     OMPLinearClause, OMPAlignedClause, OMPOrderClause, OMPNontemporalClause, OMPIfClause>(clause)) {
       // Those that are left out only say what the analysis works out by itself.
-      evaluator.refuse(&directive, "the OpenMP clause '" + text + "' cannot be kept in a region");
+      recorder.refuse(&directive, "the OpenMP clause '" + text + "' cannot be kept in a region");
     }
   }
   return inherited;
+}
+
+/// Gives the loop a copy of each variable that it changes and that the directive keeps from it. Returns the region's
+/// own scalars that need none, and only get their values back.
+std::map<int, Value> OpenMPLoops::privatize(const OMPExecutableDirective &directive, const Stmt *loop) {
+  const std::set<const VarDecl *> first = listedIn<OMPFirstprivateClause>(directive),
+                                  last = listedIn<OMPLastprivateClause>(directive);
+  std::set<const VarDecl *> kept = listedIn<OMPPrivateClause>(directive);
+  kept.insert(first.begin(), first.end());
+  if (!isOpenMPSimdDirective(directive.getDirectiveKind())) kept.merge(countersOf(directive));
+  const std::set<const VarDecl *> linear = listedIn<OMPLinearClause>(directive), changed = modifiedIn(loop);
+  const SourceManager &files = memory.context.getSourceManager();
+  std::map<int, Value> restored;
+  std::set<const VarDecl *> done;
+  // In the order of the text, so that the copies' names do not depend on addresses.
+  findNode(loop, [&](const Stmt *node) {
+    const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
+    if (first.contains(variable) && last.contains(variable) && changed.contains(variable) && variable)
+      refuseClause(directive, *variable, "its last value may be one that an earlier iteration of that thread has left");
+    if (!variable || !kept.contains(variable) || last.contains(variable) || linear.contains(variable) ||
+        !changed.contains(variable) || !done.insert(variable).second ||
+        !files.isBeforeInTranslationUnit(variable->getLocation(), directive.getBeginLoc()))
+      return false;
+    const std::optional<int> object = environment.objectOf(*variable);
+    if (object && memory[*object].kind == Object::Kind::Outer)
+      copyOuter(directive, *variable, *object, first.contains(variable));
+    else if (object && environment.isSubstituted(*object))
+      restored[*object] = environment.valueOf(*object);
+    else if (keepsEarlierValue(directive, *variable))
+      refuseClause(directive, *variable, "is used again after the loop");
+    return false;
+  });
+  return restored;
+}
+
+/// After the body: what the directive says of the scalars that the model has replaced by formulas.
+void OpenMPLoops::checkScalars(const OMPExecutableDirective &directive, const Stmt *loop, const LoopDraft &draft) {
+  for (const OMPLinearClause *clause : directive.getClausesOfKind<OMPLinearClause>())
+    for (const Expr *item : clause->varlist()) {
+      const auto object = variableOf(item) ? environment.objectOf(*variableOf(item)) : std::nullopt;
+      if (countersOf(directive).contains(variableOf(item))) continue;
+      Value step = Value::of(1);
+      if (clause->getStep()) evaluator.run([&] { step = expressions.evaluate(clause->getStep()); });
+      const auto found = object ? fixpoint.recurrences.find({stack.nodeOf(loop), *object}) : fixpoint.recurrences.end();
+      if (found == fixpoint.recurrences.end() || !step.isInteger() || found->second.step != step.number)
+        recorder.refuse(item, "the clause 'linear' steps '" + memory.source.spell(item) +
+                                  "' in a way that the loop's own statements do not");
+    }
+  for (const ReductionClause &clause : draft.reductions)
+    if (environment.isSubstituted(clause.place.object) && clause.operation != Reduction::Add)
+      environment.moveToMemory(clause.place.object);
+  // Each thread steps its own copy, through its own iterations.
+  const std::set<const VarDecl *> linear = listedIn<OMPLinearClause>(directive);
+  for (const auto &[key, recurrence] : fixpoint.recurrences) {
+    const auto &[node, object] = key;
+    const auto isReduced = [&](const ReductionClause &clause) { return clause.place.object == object; };
+    if (node == stack.nodeOf(loop) && draft.loop.openmp->parallel && environment.isSubstituted(object) &&
+        ((recurrence.step && !recurrence.step->isZero()) || recurrence.from >= 0 || recurrence.mirror) &&
+        !linear.contains(memory[object].declaration) && !countersOf(directive).contains(memory[object].declaration) &&
+        llvm::none_of(draft.reductions, isReduced))
+      environment.moveToMemory(object);
+  }
+  // Each thread of a team around the region would set a scalar to the same last value.
+  const auto isSpentCounter = [&](const Object &object) {
+    const auto steps = [&](const Stmt *node) {
+      return isa<ForStmt>(node) && cast<ForStmt>(node)->getInit() && counterOf(node) == object.declaration;
+    };
+    return object.kind == Object::Kind::Outer && !object.lifetime.liveOut && findNode(loop, steps);
+  };
+  if (draft.loop.openmp->orphaned)
+    for (const auto &[object, last] : finalValues.assigned())
+      if (!countersOf(directive).contains(memory[object].declaration) && !isSpentCounter(memory[object]))
+        environment.moveToMemory(object);
+}
+
+void OpenMPLoops::copyOuter(const OMPExecutableDirective &directive, const VarDecl &variable, int original,
+                            bool startsEqual) {
+  const QualType type = memory[original].type;
+  if (!type.isTriviallyCopyableType(memory.context) && !(ownsPlainly(type) && knownAs(type) == Known::Vector))
+    return refuseClause(directive, variable, "copying it runs code of its own");
+  const int copy = memory.privateCopy(original, &directive, stack.top().id, startsEqual);
+  if (startsEqual && environment.isTracked(copy)) {
+    Value start;
+    const Trace trace = evaluator.run([&] { start = accesses.load(Value::of(Lvalue{original}), type, nullptr); });
+    for (const Touch &touch : trace.touches)
+      if (touch.holder >= 0) outline.usedHolders.insert(touch.holder);
+    point.flow.values[copy] = start;
+  }
+  // The copy is made before the region.
+  const auto changesOriginal = [&](const Part &part) { return part.object == original; };
+  if (startsEqual && !environment.isSubstituted(copy) &&
+      (llvm::any_of(fixpoint.written, changesOriginal) || point.flow.values.contains(original)))
+    refuseClause(directive, variable, "starts from a value that the region changes");
+  if (startsEqual && !environment.isTracked(original)) invariants.assumeUnwritten(Part::of({original}));
+  environment.useCopy(variable, copy);
+}
+
+/// Whether a variable of the region may hold a value before the loop, which code after it reads.
+bool OpenMPLoops::keepsEarlierValue(const OMPExecutableDirective &directive, const VarDecl &variable) {
+  bool isSet = variable.hasInit() || isa<ParmVarDecl>(variable), isUsed = false, isPast = false;
+  forEachNode(stack.top().function->getBody(), [&](const Stmt *node) {
+    const auto *other = dyn_cast<OMPExecutableDirective>(node);
+    isPast |= node == &directive;
+    if (node == &directive || (other && listedIn<OMPPrivateClause>(*other).contains(&variable))) return false;
+    if (isa<DeclRefExpr>(node) && variableOf(node) == &variable) (isPast ? isUsed : isSet) = true;
+    return true;
+  });
+  // A loop around the directive brings its first value back in.
+  return isSet && (isUsed || (!scope.loops.empty() && listedIn<OMPFirstprivateClause>(directive).contains(&variable)));
+}
+
+void OpenMPLoops::refuseClause(const OMPExecutableDirective &directive, const VarDecl &variable,
+                               const std::string &why) {
+  const std::string name = "'" + variable.getNameAsString() + "'";
+  recorder.refuse(&directive, name + " is private to this loop's threads, and " + why,
+                  {{memory.source.locate(variable.getLocation()), "declare the loop's own " + name + " inside it"}});
+}
+
+/// Whether the expressions of a clause give the same wherever in the region they stand, and however often they run.
+bool OpenMPLoops::isSteady(const OMPClause &clause) {
+  return llvm::all_of(clause.children(), [&](const Stmt *child) {
+    const auto *value = cast_or_null<Expr>(child);
+    if (const auto *captured = dyn_cast_or_null<OMPCapturedExprDecl>(variableOf(value))) value = captured->getInit();
+    if (!value) return true;
+    const auto changes = [&](const VarDecl *variable) {
+      const VarDecl *namesake = memory.visibility.visible(variable->getNameAsString());
+      const bool isPassed = isa<ParmVarDecl>(variable) && stack.inCall();
+      return (namesake && namesake != variable && !isPassed) ||
+             (variable->getType()->isScalarType() && memory.constancy.isModifiedInRegion(*variable));
+    };
+    const auto asksOpenMP = [](const Stmt *node) {
+      const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+      return callee && callee->getNameAsString().starts_with("omp_get_");
+    };
+    if (llvm::any_of(variablesIn(value), changes)) return false;
+    if (findNode(value, asksOpenMP)) return !value->HasSideEffects(memory.context, false);
+    return evaluator.run([&] { expressions.evaluate(value); }).isRepeatable();
+  });
+}
+
+std::optional<Effect> obstacleToThreads(const Source &source, const RegionSyntax &syntax) {
+  if (const OMPExecutableDirective *lanes = directiveAround(syntax, isOpenMPSimdDirective))
+    return Effect{source.locate(lanes), "an 'omp simd' loop"};
+  if (const auto *lanes = syntax.function->getAttr<OMPDeclareSimdDeclAttr>())
+    return Effect{source.locate(lanes->getLocation()), "a function that is declared 'omp declare simd'"};
+  return std::nullopt;
+}
+
+bool runsOnDevice(const RegionSyntax &syntax) {
+  return directiveAround(syntax, isOpenMPTargetExecutionDirective) ||
+         syntax.function->hasAttr<OMPDeclareTargetDeclAttr>();
 }
 
 } // namespace loopweave::walk

@@ -1,24 +1,48 @@
 // The user's own OpenMP, on a region's loops and around it.
 #pragma once
 
-#include "analysis/frontend/walk/text/Source.h"
-#include "analysis/frontend/walk/values/Value.h"
+#include "analysis/frontend/walk/drafting/FinalValues.h"
+#include "analysis/frontend/walk/drafting/Outline.h"
+#include "analysis/frontend/walk/evaluation/Evaluator.h"
 
 namespace loopweave::walk {
 
-/// One item of a `reduction` clause.
-struct ReductionClause {
-  Lvalue place;
-  Reduction operation = Reduction::None;
-  std::string declared = {}; ///< In place of an operation, the name from a `declare reduction`.
-
-  /// Whether partial results of such updates are what the clause combines.
-  bool admits(Reduction update) const;
-};
+class Walker;
 
 /// The construct around the region inside which OpenMP allows no `parallel`.
 std::optional<Effect> obstacleToThreads(const Source &source, const RegionSyntax &syntax);
 /// The user has offloaded the code around the region.
 bool runsOnDevice(const RegionSyntax &syntax);
+
+class OpenMPLoops {
+public:
+  explicit OpenMPLoops(Walker &walker);
+
+  InheritedOpenMP inherit(const clang::OMPExecutableDirective &directive, LoopDraft &loop);
+  std::map<int, Value> privatize(const clang::OMPExecutableDirective &directive, const clang::Stmt *loop);
+  void checkScalars(const clang::OMPExecutableDirective &directive, const clang::Stmt *loop, const LoopDraft &draft);
+
+private:
+  void copyOuter(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable, int original,
+                 bool startsEqual);
+  bool keepsEarlierValue(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable);
+  void refuseClause(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable,
+                    const std::string &why);
+  bool isSteady(const clang::OMPClause &clause);
+
+  Memory &memory;
+  FixpointState &fixpoint;
+  ProgramPoint &point;
+  CallStack &stack;
+  Recorder &recorder;
+  Environment &environment;
+  FixedMemory &invariants;
+  Accesses &accesses;
+  Dispatcher &expressions;
+  Evaluator &evaluator;
+  Outline &outline;
+  Scope &scope;
+  FinalValues &finalValues;
+};
 
 } // namespace loopweave::walk

@@ -1,8 +1,6 @@
 #include "analysis/frontend/walk/statements/ByValue.h"
 
-#include "analysis/model/Limits.h"
-
-#include <clang/AST/Attr.h>
+#include "analysis/frontend/syntax/Footprint.h"
 
 using namespace clang;
 
@@ -16,29 +14,12 @@ static const CallExpr *asExtremum(const Expr *expression) {
              : nullptr;
 }
 
-/// Whether the code may store to anything but the locals of a function that it calls.
-static bool mayStore(const Stmt *code, const FunctionDecl *within, int depth = 0) {
-  return findNode(code, [&](const Stmt *node) {
-    const auto *binary = dyn_cast<BinaryOperator>(node);
-    const auto *unary = dyn_cast<UnaryOperator>(node);
-    if ((binary && binary->isAssignmentOp()) || (unary && unary->isIncrementDecrementOp())) {
-      const VarDecl *target = variableOf(*node->child_begin());
-      return !target || target->getDeclContext() != within || target->getType()->isReferenceType();
-    }
-    if (!isa<CallExpr>(node)) return false;
-    const FunctionDecl *callee = cast<CallExpr>(node)->getDirectCallee();
-    if (callee && (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>() || onlyReads(*callee))) return false;
-    const FunctionDecl *definition = callee ? callee->getDefinition() : nullptr;
-    return !definition || depth == limits::CallDepth || mayStore(definition->getBody(), definition, depth + 1);
-  });
-}
-
 static void wrap(Memory &memory, Draft &draft, const Expr *value) {
   const CallExpr *call = asExtremum(value);
   // By value, an operand would be read before another one changes it.
-  if (!call || mayStore(call, nullptr)) return;
+  if (!call || sites::mayStore(call)) return;
   const FunctionDecl *callee = call->getDirectCallee();
-  const std::string function = callee->getNameAsString(), name = memory.nameFor(callee, 0, function + " of");
+  const std::string function = callee->getNameAsString(), name = memory.names.freshFor(callee, 0, function + " of");
   const std::string type = memory.source.spell(call->getType().getCanonicalType().getUnqualifiedType());
   std::string parameters, arguments;
   for (const auto &[position, argument] : llvm::enumerate(call->arguments())) {

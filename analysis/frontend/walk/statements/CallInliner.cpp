@@ -49,7 +49,7 @@ bool CallInliner::isPlainName(const Expr *argument, const Marks &marks, const Ca
     // The model relies on a pointer in memory staying as it is.
     if (const auto *load = dyn_cast<CastExpr>(node); load && load->getCastKind() == CK_LValueToRValue) {
       const VarDecl *variable = variableOf(load);
-      return variable ? !memory.isOnlyNamed(*variable) || modifiedIn(call).contains(variable)
+      return variable ? !memory.constancy.isOnlyNamed(*variable) || modifiedIn(call).contains(variable)
                       : !load->getType()->isPointerType();
     }
     return !isa<DeclRefExpr, MemberExpr, CXXThisExpr, CastExpr, ParenExpr, IntegerLiteral, ArraySubscriptExpr>(node);
@@ -159,11 +159,11 @@ void CallInliner::expandCalls(Draft &draft, int frame, const std::string &self, 
 Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSelf, const std::set<int> &needed) {
   const Source &source = memory.source;
   const FunctionDecl &function = *fixpoint.callees.at(frame);
-  const Evaluator::Call call = Evaluator::describe(callOf(calls.at(frame)));
+  const CallOperands call = splitCall(callOf(calls.at(frame)));
   const Marks &outer = draft.marksIn(calls.at(frame).second);
   Marks &marks = draft.marksIn(frame);
   const auto nameOf = [&](const VarDecl *variable) {
-    return memory.nameFor(variable, frame, variable->getNameAsString());
+    return memory.names.freshFor(variable, frame, variable->getNameAsString());
   };
   Text start;
 
@@ -175,7 +175,7 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
         asPassed(source, call.object,
                  isOnThis ? Text{{self.empty() ? "this" : self}} : source.render(call.object, outer), function);
     const bool isPlain = isPlainName(call.object, outer, written);
-    self = isPlain ? plainText(object) : memory.nameFor(&function, frame, "self");
+    self = isPlain ? plainText(object) : memory.names.freshFor(&function, frame, "self");
     if (!isPlain) append(start, around("auto &&" + self + " = ", object, "; (void)" + self + "; "));
     self = (call.object->getType()->isPointerType() ? "(" : "(&") + self + ")";
   }
@@ -185,14 +185,15 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
     const QualType type = parameter->getType();
     const VarDecl *passed = variableOf(argument);
     const bool isSameScalar = passed && passed->hasLocalStorage() && passed->getType()->isScalarType() &&
-                              !passed->getType().isVolatileQualified() && memory.isNeverModified(*parameter) &&
+                              !passed->getType().isVolatileQualified() &&
+                              memory.constancy.isNeverModified(*parameter) &&
                               memory.context.hasSameUnqualifiedType(passed->getType(), type) &&
                               !isBoundIn(function.getBody(), *parameter) && !argument->isEvaluatable(memory.context);
     const bool isAlias = type->isLValueReferenceType() && (!replaced.empty() || !bindsConstant(*parameter, argument));
     if ((isAlias || isSameScalar) && isPlainName(argument, outer, written)) {
       names[parameter] = asPassed(source, argument, source.render(argument, outer), function);
-    } else if (type->isPointerType() && memory.isNeverModified(*parameter) && isPlainName(argument, outer, written) &&
-               !isBoundIn(function.getBody(), *parameter)) {
+    } else if (type->isPointerType() && memory.constancy.isNeverModified(*parameter) &&
+               isPlainName(argument, outer, written) && !isBoundIn(function.getBody(), *parameter)) {
       const bool isVariable = type->isVariablyModifiedType();
       names[parameter] = around(isVariable ? "(" : "((" + source.spell(type.getUnqualifiedType()) + ")(",
                                 source.render(argument, outer), isVariable ? ")" : "))");
@@ -236,7 +237,7 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
 
   const QualType type = function.getReturnType();
   const bool isReference = type->isReferenceType();
-  const std::string holder = memory.nameFor(function.getBody(), frame, "result");
+  const std::string holder = memory.names.freshFor(function.getBody(), frame, "result");
   // A union lets a class start without a constructor.
   const bool isInUnion = memory.target.isCxx && type->isRecordType();
   const std::string result = isInUnion ? holder + ".value" : holder;

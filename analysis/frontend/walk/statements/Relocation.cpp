@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/statements/Relocation.h"
 
+#include "analysis/frontend/walk/values/PlaceText.h"
 #include "analysis/model/Names.h"
 
 #include <clang/AST/Attr.h>
@@ -182,7 +183,7 @@ std::vector<Binding> Relocation::imports() {
         if (isa<TypeDecl, ClassTemplateDecl, TypeAliasTemplateDecl>(candidate)) found = candidate;
       if (!found) continue;
       const bool isVisible =
-          homeOf(home)->Encloses(memory.syntax.function) && !memory.isLocalName(word) &&
+          homeOf(home)->Encloses(memory.syntax.function) && !memory.visibility.isLocalName(word) &&
           (home->isRecord() || files.isBeforeInTranslationUnit(found->getCanonicalDecl()->getLocation(), region));
       if (const auto *type = dyn_cast<TypeDecl>(found); type && !isVisible)
         bind(word, {{"typedef " + source.declare(memory.context.getCanonicalTypeDeclType(type), word) + ";"}});
@@ -213,8 +214,8 @@ std::optional<std::string> Relocation::qualified(const DeclRefExpr &reference) {
     isSeen &= !scope->isFileContext() || (llvm::none_of(scope->using_directives(), isInBetween) &&
                                           llvm::none_of(scope->lookup(named.getDeclName()), isNewOverload));
   const bool isOwnMember = named.isCXXClassMember() && here == homeOf(&callee);
-  const bool isTaken =
-      (isOwnMember ? memory.isLocalName(name) : memory.mayCapture(name)) || declaredNames.contains(name);
+  const bool isTaken = (isOwnMember ? memory.visibility.isLocalName(name) : memory.visibility.mayCapture(name)) ||
+                       declaredNames.contains(name);
   const bool hasOwnUsing = findNode(callee.getBody(), [](const Stmt *node) {
     return isa<DeclStmt>(node) && llvm::any_of(cast<DeclStmt>(node)->decls(), llvm::IsaPred<UsingDirectiveDecl>);
   });
@@ -268,12 +269,12 @@ Marks Relocation::qualify(const Stmt *code) {
       const ValueDecl &named = *member->getMemberDecl();
       const auto *field = dyn_cast<FieldDecl>(&named);
       const Expr *base = member->getBase()->IgnoreParenImpCasts();
-      const bool onThis = isa<CXXThisExpr>(base), isOpen = memory.isAccessible(named);
+      const bool onThis = isa<CXXThisExpr>(base), isOpen = memory.visibility.isAccessible(named);
       if (!isOpen && field && !field->isBitField() && (onThis || variableOf(base))) {
         const std::string owner = !onThis ? memory.source.spell(base) : self.empty() ? "this" : self;
         const QualType type = member->isArrow() ? base->getType()->getPointeeType() : base->getType();
         marks[node].replacement = {
-            {memory.spellMember(member->isArrow() ? "(*" + owner + ")" : owner, type, memory.stepTo(*field, type))}};
+            {spellMember(memory, member->isArrow() ? "(*" + owner + ")" : owner, type, memory.stepTo(*field, type))}};
         return false;
       }
       if (!isOpen) failOn(node, named, "is private");
@@ -283,7 +284,8 @@ Marks Relocation::qualify(const Stmt *code) {
       else if (onThis && member->isImplicitAccess() && !self.empty())
         marks[node].replacement = {{self + "->" + memory.source.spell(member)}};
       else if (onThis && member->isImplicitAccess() &&
-               (memory.isLocalName(named.getNameAsString()) || declaredNames.contains(named.getNameAsString())))
+               (memory.visibility.isLocalName(named.getNameAsString()) ||
+                declaredNames.contains(named.getNameAsString())))
         marks[node].replacement = {{"this->" + memory.source.spell(member)}};
     }
     if (const auto *operation = dyn_cast<CXXOperatorCallExpr>(node); operation && !isFoundAt(*operation, memory.syntax))
@@ -295,15 +297,16 @@ Marks Relocation::qualify(const Stmt *code) {
     if (named->getParentFunctionOrMethod()) {
       // A lambda's text sees the variables of the region's function by their names.
       const bool isOuter = !callee.Encloses(named->getDeclContext()) && !memory.findInner(named, 0);
-      if (isOuter && isa<VarDecl>(named) && (memory.visible(name) != named || memory.isHidden(name)))
+      if (isOuter && isa<VarDecl>(named) &&
+          (memory.visibility.visible(name) != named || memory.visibility.isHidden(name)))
         failOn(node, *named, "means something else at the call");
       if (isOuter) memory.namesReliedOn.insert(name);
       if (const FieldDecl *field = variableOf(node) ? captureOf(callee, variableOf(node)) : nullptr;
-          field && !memory.isSameAsCaptured(*variableOf(node), *field))
+          field && !memory.constancy.isSameAsCaptured(*variableOf(node), *field))
         failOn(node, *named, "is a copy, and the variable may have changed since");
       return true;
     }
-    if (!memory.isAccessible(*named)) failOn(node, *named, "is private");
+    if (!memory.visibility.isAccessible(*named)) failOn(node, *named, "is private");
     if (!named->isCXXClassMember() && !files.isBeforeInTranslationUnit(named->getCanonicalDecl()->getLocation(),
                                                                        memory.syntax.statements[0]->getBeginLoc()))
       failOn(node, *named, "is declared after the region");

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "analysis/frontend/ast/Library.h"
+#include "analysis/frontend/ast/LoopHeaders.h"
+#include "analysis/frontend/ast/Mutations.h"
+#include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/ast/Types.h"
 #include "analysis/model/Region.h"
 
@@ -18,14 +21,8 @@ using namespace ast;
 /// Set for integers and enumerations of at most 64 bits.
 std::optional<IntegerType> integerType(const clang::ASTContext &context, clang::QualType type);
 
-/// Visits the statement and all below it, parents first. Does not descend where `visit` returns false.
-void forEachNode(const clang::Stmt *statement, const std::function<bool(const clang::Stmt *)> &visit);
-/// The first node that passes, outside lambdas.
-const clang::Stmt *findNode(const clang::Stmt *statement, const std::function<bool(const clang::Stmt *)> &test);
-
 /// The statement without pragmas and attributes around it.
 const clang::Stmt *unwrap(const clang::Stmt *statement);
-bool isForLoop(const clang::Stmt *statement);
 /// The first `break`, or `continue`, that leaves the statement.
 const clang::Stmt *findJump(const clang::Stmt *statement, clang::Stmt::StmtClass kind);
 
@@ -38,8 +35,6 @@ const clang::Stmt *findWildGoto(const clang::Stmt *statement);
 bool mayNotRun(const clang::Stmt *node);
 /// The call that the statement consists of, if any.
 const clang::CallExpr *discardedCall(const clang::Stmt *statement);
-/// The variable that an expression names, parentheses and implicit conversions aside.
-const clang::VarDecl *variableOf(const clang::Stmt *node);
 /// Whether the call converts an object or a pointer in a way that the callee's text could notice: to a base class, or
 /// to const where that may pick another overload.
 bool isConvertedFor(const clang::Expr *argument, const clang::FunctionDecl &callee);
@@ -47,15 +42,7 @@ bool isConvertedFor(const clang::Expr *argument, const clang::FunctionDecl &call
 bool isConvertedByClass(const clang::Expr *value);
 /// The function is `noexcept`, and something in its body is not.
 bool stopsExceptions(const clang::FunctionDecl &function, clang::Sema &sema);
-/// The variables that the code names.
-std::set<const clang::VarDecl *> variablesIn(const clang::Stmt *statement);
-/// The variables that the code may change, or lets something else change, before it gets to `until`.
-std::set<const clang::VarDecl *> modifiedIn(const clang::Stmt *statement, const clang::Stmt *until = nullptr);
 /// Where a lambda keeps a variable, or `this` for no variable. Null if the function is no lambda that captures it.
 const clang::FieldDecl *captureOf(const clang::FunctionDecl &function, const clang::VarDecl *variable);
-/// The variable that a loop steps and tests. For a range-for, the one that it declares.
-const clang::VarDecl *counterOf(const clang::Stmt *loop);
-/// The name of the counter, or the first of a structured binding.
-std::string nameOfLoop(const clang::VarDecl &counter);
 
 } // namespace loopweave::walk

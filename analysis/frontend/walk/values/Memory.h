@@ -1,9 +1,11 @@
-// The objects that a region reaches, and how to name them and what they hold from just before the region.
+// The objects that a region reaches.
 #pragma once
 
-#include "analysis/frontend/syntax/RegionSyntax.h"
 #include "analysis/frontend/walk/text/Source.h"
+#include "analysis/frontend/walk/values/Constancy.h"
+#include "analysis/frontend/walk/values/FreshNames.h"
 #include "analysis/frontend/walk/values/Value.h"
+#include "analysis/frontend/walk/values/Visibility.h"
 
 namespace loopweave::walk {
 
@@ -72,35 +74,19 @@ public:
   /// Nothing if no name leads to it from the region.
   std::optional<int> outer(const clang::VarDecl &variable);
   int outer(const clang::BindingDecl &binding);
-  /// It is declared before the region, in the same function or one around it.
-  bool isOuter(const clang::BindingDecl &binding) const;
   int self();
   /// What stands for an outer variable in a loop whose OpenMP `directive` makes it private.
   int privateCopy(int original, const void *directive, int frame, bool startsEqual);
-  /// What the handle at an invariant place points to.
-  int targetOf(const Lvalue &handle, clang::QualType type, const LvalueText &spelling);
-  /// A name of the preamble that points to the start of a target. Empty if it cannot have one.
-  std::string pointerTo(int index);
-  /// What the handles point to in the table that `handle` is an element of.
-  std::optional<int> rowsOf(const Lvalue &handle, clang::QualType type);
-
-  /// The least or the greatest length among the rows, if they are all the vectors of one container.
-  std::optional<Polynomial> rowLength(int rows, bool isGreatest);
+  /// The object with this key, unless it was made under another guard and has to be made again.
+  std::optional<int> findByText(const std::string &key, const LvalueText &spelling) const;
+  int addByText(const std::string &key, Object object);
+  int holderOf(const Lvalue &place, clang::QualType type, const LvalueText &spelling);
   /// A variable of the function that holds the value of one of its expressions: a result or a condition.
   const clang::VarDecl &variableFor(const clang::FunctionDecl &function, const clang::Expr &value,
                                     clang::QualType type);
+  /// Returns the name of the copy.
+  std::string copyInPreamble(const std::string &name, const std::string &type, const std::string &value);
 
-  /// The condition under which the element with this text may be read early, if there is one.
-  using Reached = std::function<std::optional<std::string>(const std::string &)>;
-  /// Nothing unless all its subscripts are invariant.
-  std::optional<LvalueText> spell(const Lvalue &place, const Reached &reached);
-  /// For a place that needs no such condition.
-  LvalueText spell(const Lvalue &place);
-  /// As the user would write it.
-  std::vector<std::string> namesOf(const Lvalue &place);
-  int holderOf(const Lvalue &place, clang::QualType type, const LvalueText &spelling);
-  /// The value of an integer, a handle or a struct of those, at a place that does not change.
-  Value valueAt(const Lvalue &place, clang::QualType type, const LvalueText &spelling);
   /// The step to a member; `type` is the class of the place, which may be derived from the member's.
   PathStep stepTo(const clang::FieldDecl &field, clang::QualType type) const;
   clang::QualType typeOf(const Lvalue &place) const;
@@ -108,47 +94,22 @@ public:
   bool isUnderAligned(const Lvalue &place) const;
   /// In bytes, and 1 for what has no size.
   Polynomial sizeOf(clang::QualType type);
-
-  /// Nothing in its function changes it after its declaration.
-  bool isNeverModified(const clang::VarDecl &variable);
-  bool isSameAsCaptured(const clang::VarDecl &variable, const clang::FieldDecl &capture) {
-    return capture.getType()->isReferenceType() ||
-           (!variable.getType()->isReferenceType() && isNeverModified(variable));
-  }
-  /// A static variable whose value is the same in every call.
-  bool isFixedStatic(const clang::VarDecl &variable);
-  /// It still has its first value whenever the region starts.
-  bool isUntouched(const Object &variable) const;
-  /// A local vector that keeps the buffer that it starts with.
-  bool keepsBuffer(const clang::VarDecl &variable) const;
-  bool isModifiedInRegion(const clang::VarDecl &variable) const { return modifiedInRegion.contains(&variable); }
-  /// The local variable or parameter that the name means at the start of the region.
-  const clang::VarDecl *visible(const std::string &name) const;
-  /// In the region, the name may find something of its function or class before what a namespace declares.
-  bool mayCapture(const std::string &name) const;
-  /// Something in the region's function, or in one around it, declares the name.
-  bool isLocalName(const std::string &name) const { return visibleByName.contains(name); }
-  /// Nothing can change it but code that names it: it is a local whose address is never taken.
-  bool isOnlyNamed(const clang::VarDecl &variable);
-  bool isAccessible(const clang::NamedDecl &member) const;
-  bool isHidden(const std::string &name) const { return hidden.contains(name); }
-  /// `owner` is an object of `type`.
-  std::string spellMember(const std::string &owner, clang::QualType type, const PathStep &step) const;
-  std::string freshName(const std::string &hint);
-  /// A fresh name that goes with a declaration, and is the same in every pass.
-  std::string nameFor(const void *node, int frame, const std::string &hint);
+  /// Any value of the type.
+  Value unknown(clang::QualType type);
 
   clang::Sema &sema;
   clang::ASTContext &context;
   const RegionSyntax &syntax;
   const Target &target;
   Source source;
+  Visibility visibility;
+  Constancy constancy;
+  FreshNames names;
   Symbols symbols;
   std::vector<Holder> holders;
   std::vector<Binding> preamble;
   std::vector<clang::QualType> elementTypes; ///< Those whose sizes the model has taken over.
-  std::set<std::string> freshNames;
-  std::set<std::string> namesReliedOn; ///< Spelled as they are, because they are not `hidden`.
+  std::set<std::string> namesReliedOn;       ///< Spelled as they are, because they are not `hidden`.
   /// The variables through which the region reaches memory without knowing whose it is.
   std::set<const clang::VarDecl *> opaqueHandles;
   /// Evaluates the size of a variable-length array, if it still has the value that it had.
@@ -156,27 +117,12 @@ public:
 
 private:
   int add(Object object);
-  /// The object with this key, unless it was made under another guard and has to be made again.
-  std::optional<int> findByText(const std::string &key, const LvalueText &spelling) const;
-  int addByText(const std::string &key, Object object);
-  void findVisible();
-  std::string asBase(const std::string &owner, clang::QualType type, clang::QualType base) const;
-  bool isFollowedBeforeRegion(const Object &target);
 
-  std::string copyInPreamble(const std::string &name, const std::string &type, const std::string &value);
-  Value handleAt(const Lvalue &place, clang::QualType type, const LvalueText &spelling);
-
-  std::set<std::string> hidden;
   std::deque<Object> objects;
   std::map<std::pair<const void *, int>, int> byNode;
-  std::map<std::pair<const void *, int>, std::string> namesByNode;
   std::map<std::tuple<int, const void *, int>, int> privateCopies;
   std::map<std::string, int> byText, holderByText;
-  std::map<std::string, const clang::NamedDecl *> visibleByName;
-  bool hasUsingDirective = false;
   std::map<const clang::Expr *, clang::VarDecl *> madeVariables;
-  std::set<const clang::VarDecl *> modifiedInRegion;
-  std::map<const clang::DeclContext *, std::set<const clang::VarDecl *>> modifiedByFunction;
 };
 
 } // namespace loopweave::walk

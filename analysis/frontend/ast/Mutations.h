@@ -1,0 +1,13 @@
+// Which variables some code may change, directly or by giving their addresses away.
+#pragma once
+
+#include <clang/AST/Expr.h>
+
+#include <set>
+
+namespace loopweave::ast {
+
+/// The variables that the code may change, or lets something else change, before it gets to `until`.
+std::set<const clang::VarDecl *> modifiedIn(const clang::Stmt *statement, const clang::Stmt *until = nullptr);
+
+} // namespace loopweave::ast

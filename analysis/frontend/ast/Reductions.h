@@ -1,0 +1,18 @@
+// Recognizes the statements that fold a value into an accumulator.
+#pragma once
+
+#include "analysis/model/Region.h"
+
+#include <clang/AST/Expr.h>
+
+namespace loopweave::ast {
+
+struct Update {
+  Reduction reduction = Reduction::None;
+  std::vector<const clang::Expr *> lvalues = {}; ///< Each mention of the accumulator, without parentheses.
+};
+
+/// `s += e`, `s = e * s`, `s++`, `s = std::max(s, e)`, `s = e < s ? e : s`, `if (e < s) s = e` and their like.
+Update updateIn(const clang::ASTContext &context, const clang::Stmt *statement);
+
+} // namespace loopweave::ast

@@ -1,0 +1,45 @@
+#include "analysis/frontend/ast/Traversal.h"
+
+#include "analysis/frontend/ast/Types.h"
+
+#include <clang/AST/StmtOpenMP.h>
+
+using namespace clang;
+
+namespace loopweave::ast {
+
+void forEachNode(const Stmt *statement, const std::function<bool(const Stmt *)> &visit) {
+  if (!statement || !visit(statement)) return;
+  if (const auto *directive = dyn_cast<OMPExecutableDirective>(statement)) {
+    if (directive->hasAssociatedStmt()) forEachNode(directive->getRawStmt(), visit);
+    return;
+  }
+  for (const Stmt *child : hiddenChildrenOf(statement)) forEachNode(child, visit);
+  for (const Stmt *child : statement->children()) forEachNode(child, visit);
+}
+
+const Stmt *findNode(const Stmt *statement, const std::function<bool(const Stmt *)> &test) {
+  const Stmt *found = nullptr;
+  forEachNode(statement, [&](const Stmt *node) {
+    if (!found && test(node)) found = node;
+    return !found && !isa<LambdaExpr>(node);
+  });
+  return found;
+}
+
+const VarDecl *variableOf(const Stmt *node) {
+  const auto *expression = dyn_cast_or_null<Expr>(node);
+  const auto *reference = expression ? dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts()) : nullptr;
+  return reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+}
+
+std::set<const VarDecl *> variablesIn(const Stmt *statement) {
+  std::set<const VarDecl *> variables;
+  forEachNode(statement, [&](const Stmt *node) {
+    if (isa<DeclRefExpr>(node) && variableOf(node)) variables.insert(variableOf(node));
+    return true;
+  });
+  return variables;
+}
+
+} // namespace loopweave::ast

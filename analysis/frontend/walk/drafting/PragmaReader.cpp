@@ -1,0 +1,85 @@
+#include "analysis/frontend/walk/drafting/PragmaReader.h"
+
+#include "analysis/model/Strings.h"
+
+#include <clang/AST/StmtOpenMP.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+
+PragmaReader::PragmaReader(Evaluator &evaluator, Outline &outline, Scope &scope, LoopFinder &finder)
+    : memory(evaluator.memory), fixpoint(evaluator.fixpoint), point(evaluator.point), stack(evaluator.stack),
+      assumptions(evaluator.assumptions), recorder(evaluator.recorder), environment(evaluator.environment),
+      operators(evaluator.operators), evaluator(evaluator), outline(outline), scope(scope), finder(finder) {}
+
+void PragmaReader::addPragmas(const Stmt *statement, int loop, int first) {
+  const auto lines = memory.syntax.pragmas.find(statement);
+  if (lines == memory.syntax.pragmas.end()) return;
+  for (const PragmaSyntax &line : lines->second) {
+    outline.pragmas.push_back({line.directives, loop, count(scope.loops), first, count(outline.drafts), 0, -1});
+    for (const Expr *condition : line.assumed) assume(condition);
+  }
+}
+
+/// Refuses the loops inside one statement of the model if the user wants something done with them.
+void PragmaReader::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
+  // The evaluator refuses it by name.
+  if (isa<OMPExecutableDirective>(root) && !asLoopDirective(root)) return;
+  const auto isNamed = [&](const std::string &name) {
+    for (const auto &[statement, lines] : memory.syntax.pragmas)
+      for (const PragmaSyntax &line : lines)
+        for (const Directive &directive : line.directives)
+          for (const Argument &argument : directive.arguments)
+            if (argument.isName && !argument.value && (argument.text == name || argument.text.ends_with("." + name)))
+              return true;
+    return false;
+  };
+  const bool isStage =
+      scope.loops.empty() && (stack.inCall() || !contains(memory.syntax.statements, root)) &&
+      std::ranges::none_of(memory.syntax.statements, [&](const Stmt *top) { return unwrap(top) == root; });
+  forEachNode(root, [&](const Stmt *node) {
+    const VarDecl *counter = isForLoop(node) ? counterOf(node) : nullptr;
+    const FunctionDecl *callee = node == root ? finder.stageBehind(node) : nullptr;
+    const std::string name = counter ? nameOfLoop(*counter) : callee ? callee->getNameAsString() : "";
+    const bool wanted = memory.syntax.pragmas.contains(node) || (!name.empty() && isNamed(name)) ||
+                        (why && isStage && node == root && (callee || isForLoop(node))) ||
+                        (asLoopDirective(node) && !isa<OMPSimdDirective>(node));
+    if (wanted && !fixpoint.speculates)
+      fixpoint.widenings.emplace_back([](FixpointState &all) { all.speculates = true; });
+    if (!wanted || recorder.refusal()) return true;
+    const std::string what = callee                    ? "the loops of '" + name + "'"
+                             : counter                 ? "the loop over '" + name + "'"
+                             : isa<CompoundStmt>(node) ? "this block"
+                                                       : "this loop";
+    const Diagnostic reason = why.value_or(
+        because(memory, root, "it is inside this statement, which is not a 'for' loop, a block or an 'if'"));
+    Diagnostic refusal = {reason.location, "cannot schedule " + what + ": " + reason.message, reason.notes};
+    if (memory.source.locate(node).line != reason.location.line)
+      refusal.notes.push_back({memory.source.locate(node), callee ? "called here" : "it starts here"});
+    recorder.refuse(refusal);
+    return true;
+  });
+}
+
+void PragmaReader::assume(const Expr *condition) {
+  const auto collecting = assumptions.startCollecting();
+  Truth truth;
+  const Trace trace = evaluator.run([&] { truth = operators.test(condition); });
+  if (truth.exact && !trace.changesMemory()) {
+    assumptions.commit(assumptions.collected(), point.domain);
+    const isl::set failing = involvesDimensions(truth.no) ? truth.no.intersect(point.domain) : truth.no;
+    assumptions.exclude(failing.params());
+    return;
+  }
+  const auto isInside = [&](const VarDecl *variable) {
+    const auto object = environment.objectOf(*variable);
+    return !object || memory[*object].kind != Object::Kind::Outer || environment.isTracked(*object);
+  };
+  if (trace.changesMemory() || std::ranges::any_of(variablesIn(condition), isInside))
+    recorder.refuse(condition,
+                    "assume(" + memory.source.spell(condition) + ") cannot be tested before the region starts");
+  assumptions.require("(" + memory.source.spell(condition) + ")");
+}
+
+} // namespace loopweave::walk

@@ -1,0 +1,34 @@
+// Ties the pragmas to what has been modelled under them, and refuses the loops that they need and cannot have.
+#pragma once
+
+#include "analysis/frontend/walk/drafting/LoopFinder.h"
+#include "analysis/frontend/walk/drafting/Outline.h"
+#include "analysis/frontend/walk/evaluation/Evaluator.h"
+
+namespace loopweave::walk {
+
+class PragmaReader {
+public:
+  PragmaReader(Evaluator &evaluator, Outline &outline, Scope &scope, LoopFinder &finder);
+
+  void addPragmas(const clang::Stmt *statement, int loop, int first);
+  void checkHiddenLoops(const clang::Stmt *statement, const Obstacle &why);
+
+private:
+  void assume(const clang::Expr *condition);
+
+  Memory &memory;
+  FixpointState &fixpoint;
+  ProgramPoint &point;
+  CallStack &stack;
+  Assumptions &assumptions;
+  Recorder &recorder;
+  Environment &environment;
+  Operators &operators;
+  Evaluator &evaluator;
+  Outline &outline;
+  Scope &scope;
+  LoopFinder &finder;
+};
+
+} // namespace loopweave::walk

@@ -1,0 +1,185 @@
+#include "analysis/frontend/walk/evaluation/Executor.h"
+
+#include "analysis/frontend/ast/Reductions.h"
+#include "analysis/frontend/walk/evaluation/Evaluator.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/StmtOpenMP.h>
+
+using namespace clang;
+
+namespace loopweave::walk {
+
+Executor::Executor(Evaluator &evaluator)
+    : memory(evaluator.memory), fixpoint(evaluator.fixpoint), context(evaluator.memory.context), point(evaluator.point),
+      stack(evaluator.stack), recorder(evaluator.recorder), environment(evaluator.environment),
+      branches(evaluator.branches), comparisons(evaluator.comparisons), expressions(evaluator.expressions),
+      operators(evaluator.operators), innerLoops(evaluator.innerLoops), calls(evaluator.calls) {}
+
+void Executor::execute(const std::vector<const Stmt *> &statements) {
+  for (const Stmt *statement : statements) execute(statement);
+}
+
+void Executor::execute(const Stmt *statement) {
+  if (const auto *label = dyn_cast_or_null<LabelStmt>(statement)) {
+    branches.arriveAt(label->getDecl());
+    return execute(label->getSubStmt());
+  }
+  if (!statement || point.flow.dead) return;
+  statement = unwrap(statement);
+  const std::size_t firstTouch = recorder.trace().touches.size();
+  if (const auto *expression = dyn_cast<Expr>(statement)) {
+    const auto *pair = dyn_cast<BinaryOperator>(expression->IgnoreImplicit()->IgnoreParens());
+    if (pair && pair->isCommaOp()) return execute({pair->getLHS(), pair->getRHS()});
+    expressions.evaluate(expression);
+  } else if (const auto *block = dyn_cast<CompoundStmt>(statement)) {
+    execute({block->body_begin(), block->body_end()});
+  } else if (const auto *declarations = dyn_cast<DeclStmt>(statement)) {
+    for (const Decl *declaration : declarations->decls())
+      if (const auto *variable = dyn_cast<VarDecl>(declaration))
+        executeDeclaration(*variable, declarations);
+      else if (const auto *alias = dyn_cast<TypedefNameDecl>(declaration))
+        for (const Expr *size : sizesWrittenIn(alias->getUnderlyingType())) expressions.evaluate(size);
+  } else if (const auto *choice = dyn_cast<IfStmt>(statement)) {
+    execute({choice->getInit(), choice->getConditionVariableDeclStmt()});
+    if (choice->isConsteval())
+      execute(choice->isNegatedConsteval() ? choice->getThen() : choice->getElse());
+    else
+      branches.branch(
+          operators.test(choice->getCond()), [&] { execute(choice->getThen()); }, [&] { execute(choice->getElse()); });
+  } else if (isLoop(statement)) {
+    innerLoops.executeLoop(statement);
+  } else if (const auto *cases = dyn_cast<SwitchStmt>(statement)) {
+    executeSwitch(cases);
+  } else if (const auto *result = dyn_cast<ReturnStmt>(statement)) {
+    const Value value = result->getRetValue() ? expressions.evaluate(result->getRetValue()) : Value();
+    if (stack.inText()) {
+      // The model goes on as if it had not returned: nothing that follows may run any earlier.
+      recorder.addEffect(result, "the 'return' out of the loop", true);
+      environment.noteEscape(value, std::nullopt);
+      return;
+    }
+    if (!point.flow.dead) stack.top().returns.emplace_back(point.flow, value);
+    branches.takeReturn();
+  } else if (isa<BreakStmt, ContinueStmt>(statement)) {
+    isa<BreakStmt>(statement) ? branches.takeBreak() : branches.takeContinue();
+  } else if (const auto *jump = dyn_cast<GotoStmt>(statement)) {
+    branches.takeGoto(jump->getLabel());
+  } else if (const auto *attempt = dyn_cast<CXXTryStmt>(statement)) {
+    executeTry(attempt);
+  } else if (const auto *directive = dyn_cast<OMPExecutableDirective>(statement)) {
+    if (!isa<OMPSimdDirective>(directive))
+      recorder.refuse(
+          directive,
+          "'omp " + llvm::omp::getOpenMPDirectiveName(directive->getDirectiveKind()).str() +
+              "' cannot be part of a region; only 'omp parallel for', 'omp for' and 'omp simd' on its loops can");
+    if (directive->hasAssociatedStmt()) execute(directive->getRawStmt());
+  } else if (!isa<NullStmt>(statement)) {
+    recorder.refuse(statement, isa<AsmStmt>(statement) ? "an 'asm' statement cannot be part of a region"
+                                                       : "this kind of statement cannot be part of a region");
+  }
+  markReduction(statement, firstTouch);
+}
+
+void Executor::executeDeclaration(const VarDecl &variable, const Stmt *at) {
+  if (variable.hasExternalStorage()) return;
+  if (variable.isStaticLocal() && !memory.constancy.isFixedStatic(variable)) {
+    const std::string description = "the static variable '" + variable.getNameAsString() + "'";
+    if (stack.inText())
+      recorder.refuse(at, description + " would exist once for each copy of the loop; declare it before the region");
+    recorder.addEffect(at, description);
+    fixpoint.escaped.insert(environment.declare(variable, {}));
+    return;
+  }
+  for (const Expr *size : sizesWrittenIn(variable.getType())) expressions.evaluate(size);
+  calls.checkDestructor(variable.getType(), at);
+  if (variable.hasAttr<CleanupAttr>()) recorder.addEffect(at, "the cleanup of '" + variable.getNameAsString() + "'");
+  environment.declare(variable, initialValue(variable, variable.getInit()));
+  if (const auto *group = dyn_cast<DecompositionDecl>(&variable)) declareParts(*group);
+}
+
+void Executor::declareParts(const DecompositionDecl &group) {
+  for (const BindingDecl *binding : group.bindings())
+    if (const VarDecl *holder = binding->getHoldingVar())
+      environment.declare(*holder, initialValue(*holder, holder->getInit()));
+}
+
+Value Executor::initialValue(const VarDecl &variable, const Expr *initializer) {
+  return initializer ? expressions.evaluate(initializer) : memory.unknown(variable.getType());
+}
+
+void Executor::executeSwitch(const SwitchStmt *choice) {
+  execute({choice->getInit(), choice->getConditionVariableDeclStmt()});
+  const Value chosen = expressions.evaluate(choice->getCond());
+  const auto *body = dyn_cast<CompoundStmt>(choice->getBody());
+  std::vector<FlowState> broken;
+  const auto breaking = branches.catchBreaks(broken);
+  const int doubtfulBefore = branches.doubtfulJumps();
+  const FlowState before = point.flow;
+  const auto entering = [&](const Truth &truth) {
+    FlowState entry = before;
+    entry.may = before.may.intersect(truth.yes);
+    entry.certain &= truth.exact;
+    entry.dead = entry.may.is_empty();
+    return entry;
+  };
+  std::map<const SwitchCase *, Truth> labels;
+  Truth otherwise = {universe(point.rank()), universe(point.rank()), true};
+  for (const SwitchCase *label = choice->getSwitchCaseList(); label; label = label->getNextSwitchCase()) {
+    const auto *value = dyn_cast<CaseStmt>(label);
+    if (!value) continue;
+    labels[label] = value->getRHS() ? point.doubt()
+                                    : comparisons.compare(BO_EQ, chosen, expressions.evaluate(value->getLHS()),
+                                                          choice->getCond()->getType());
+    otherwise.yes = otherwise.yes.intersect(labels[label].no);
+    otherwise.exact &= labels[label].exact;
+  }
+  bool hasDefault = false;
+  point.flow.dead = true;
+  for (const Stmt *statement :
+       body ? std::vector<const Stmt *>(body->body_begin(), body->body_end()) : std::vector{choice->getBody()}) {
+    while (const auto *label = dyn_cast<SwitchCase>(statement)) {
+      hasDefault |= isa<DefaultStmt>(label);
+      point.flow = branches.join(point.flow, entering(isa<DefaultStmt>(label) ? otherwise : labels.at(label)));
+      labels.erase(label);
+      statement = label->getSubStmt();
+    }
+    execute(statement);
+  }
+  if (!labels.empty())
+    recorder.refuse(labels.begin()->first, "a 'case' inside another statement cannot be part of a region");
+  if (!hasDefault) point.flow = branches.join(point.flow, entering(otherwise));
+  branches.rejoin(broken);
+  point.flow.certain = before.certain && branches.doubtfulJumps() == doubtfulBefore;
+}
+
+void Executor::executeTry(const CXXTryStmt *attempt) {
+  recorder.addEffect(attempt, "the 'try' block");
+  recorder.addHostOnly(attempt, "a 'try' block");
+  recorder.noteUnknownCall();
+  for (const Stmt *part : attempt->children()) {
+    const auto *handler = dyn_cast<CXXCatchStmt>(part);
+    if (handler && handler->getExceptionDecl()) environment.declare(*handler->getExceptionDecl(), {});
+    // Any statement may be the last to run.
+    const auto *body = cast<CompoundStmt>(handler ? handler->getHandlerBlock() : part);
+    for (const Stmt *inner : body->body()) branches.branch(point.doubt(), [&] { execute(inner); }, [] {});
+  }
+}
+
+/// If the statement folds a value into an accumulator, says so on its touches of that.
+void Executor::markReduction(const Stmt *statement, std::size_t firstTouch) {
+  const Update update = updateIn(context, statement);
+  if (update.reduction == Reduction::None) return;
+  std::vector<Touch *> halves;
+  for (Touch &touch : llvm::drop_begin(recorder.trace().touches, firstTouch))
+    if (touch.lvalue && contains(update.lvalues, touch.lvalue->IgnoreParenImpCasts())) halves.push_back(&touch);
+  const auto write = std::ranges::find_if(halves, &Touch::isWrite);
+  if (write == halves.end()) return;
+  for (Touch *half : halves)
+    if (half->place.isParallelTo((*write)->place, (*write)->place.path.size()) &&
+        (half->place == (*write)->place || !isa<ConditionalOperator>(half->lvalue->IgnoreParenImpCasts())))
+      half->reduction = update.reduction;
+}
+
+} // namespace loopweave::walk

@@ -1,0 +1,26 @@
+// What is known of a loop while it is being modelled.
+#pragma once
+
+#include "analysis/frontend/walk/drafting/Outline.h"
+
+namespace loopweave::walk {
+
+struct LoopHeader {
+  const clang::Stmt *loop = nullptr;
+  const clang::Expr *condition = nullptr, *next = nullptr;
+  const clang::Stmt *body = nullptr;
+  int counter = -1;
+  clang::QualType type;
+  Polynomial step;
+  Polynomial early; ///< The part of the step that the condition makes, as in `i-- > 0`.
+
+  isl::set outer;             ///< The domain around the loop.
+  std::map<int, Value> entry; ///< The values before it.
+  int width = 1;
+  Polynomial iteration;             ///< How many have run before this one.
+  Polynomial trips;                 ///< How many run in all.
+  std::optional<Polynomial> extent; ///< The same, or negative, if that is an invariant.
+  bool startsAtZero = true;         ///< Its dimension does.
+};
+
+} // namespace loopweave::walk

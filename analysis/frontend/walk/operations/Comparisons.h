@@ -1,0 +1,37 @@
+// From comparisons of values to the instances at which they hold, and back.
+#pragma once
+
+#include "analysis/frontend/walk/operations/Arithmetic.h"
+#include "analysis/frontend/walk/operations/Pointers.h"
+#include "analysis/frontend/walk/state/Assumptions.h"
+#include "analysis/frontend/walk/state/Branches.h"
+#include "analysis/frontend/walk/state/ProgramPoint.h"
+#include "analysis/frontend/walk/values/Memory.h"
+
+namespace loopweave::walk {
+
+class Comparisons {
+public:
+  Comparisons(Memory &memory, ProgramPoint &point, Assumptions &assumptions, Branches &branches, Arithmetic &arithmetic,
+              Pointers &pointers);
+
+  Truth compare(clang::BinaryOperatorKind kind, const Value &left, const Value &right, clang::QualType type);
+  Truth compareIntegers(clang::BinaryOperatorKind kind, const Value &left, const Value &right);
+  Truth isNonZero(const Value &value, clang::QualType type);
+  Value indicator(const Truth &truth);
+  Value extremum(bool isMax, const Value &left, const Value &right, clang::QualType type);
+
+private:
+  std::optional<Truth> compareWrapped(clang::BinaryOperatorKind kind, Value varying, Value fixed);
+
+  Memory &memory;
+  Symbols &symbols;
+  clang::ASTContext &context;
+  ProgramPoint &point;
+  Assumptions &assumptions;
+  Branches &branches;
+  Arithmetic &arithmetic;
+  Pointers &pointers;
+};
+
+} // namespace loopweave::walk

@@ -1,0 +1,31 @@
+// Pointer arithmetic. Nothing here touches memory.
+#pragma once
+
+#include "analysis/frontend/walk/operations/Arithmetic.h"
+#include "analysis/frontend/walk/state/Mentions.h"
+#include "analysis/frontend/walk/state/ProgramPoint.h"
+#include "analysis/frontend/walk/values/Memory.h"
+
+namespace loopweave::walk {
+
+class Pointers {
+public:
+  Pointers(Memory &memory, ProgramPoint &point, Mentions &mentions, Arithmetic &arithmetic);
+
+  Value advance(Value pointer, const Value &count);
+  /// `left - right`, for pointers.
+  Value distance(const Value &left, const Value &right);
+  Value firstElement(Value array, clang::QualType type);
+  Value subscript(const Value &pointer, Value index, const clang::Expr *written);
+  Value reinterpret(Value pointer, clang::QualType element);
+
+private:
+  Memory &memory;
+  Symbols &symbols;
+  clang::ASTContext &context;
+  ProgramPoint &point;
+  Mentions &mentions;
+  Arithmetic &arithmetic;
+};
+
+} // namespace loopweave::walk

@@ -1,0 +1,48 @@
+// Finds the expression that stands for each element, which becomes the site of its access.
+#pragma once
+
+#include "analysis/frontend/walk/state/CallStack.h"
+#include "analysis/frontend/walk/state/Environment.h"
+#include "analysis/frontend/walk/state/Recorder.h"
+#include "analysis/frontend/walk/values/Memory.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace loopweave::walk {
+
+class Mentions {
+public:
+  /// How much had happened when the evaluation of an expression began.
+  struct Start {
+    std::size_t integers, touches, stores;
+    int changes, checks;
+  };
+
+  Mentions(Memory &memory, CallStack &stack, Recorder &recorder, Environment &environment);
+
+  /// Notes that the expression stands for its value, if it has changed nothing since `before`.
+  void note(Value &value, const clang::Expr *expression, const Start &before);
+  Start start() const {
+    return {dataIntegers.size(), recorder.trace().touches.size(), environment.storeCount(), recorder.changeCount(),
+            checks};
+  }
+  void noteSubscript(const Polynomial &index, const clang::Expr *written);
+  /// An assertion, or a call that is declared pure.
+  void noteCheck() { checks++; }
+  /// For expressions that are not in the text of the statement or its callees.
+  llvm::SaveAndRestore<bool> suspend(bool when = true) { return {makesSites, makesSites && !when}; }
+  void startStatement() { dataIntegers.clear(); }
+
+private:
+  Memory &memory;
+  Symbols &symbols;
+  clang::ASTContext &context;
+  CallStack &stack;
+  Recorder &recorder;
+  Environment &environment;
+  std::vector<DataInteger> dataIntegers;
+  int checks = 0;
+  bool makesSites = true;
+};
+
+} // namespace loopweave::walk

@@ -1,0 +1,48 @@
+#include "analysis/frontend/walk/state/Recorder.h"
+
+using namespace clang;
+
+namespace loopweave::walk {
+
+Recorder::Recorder(Memory &memory, CallStack &stack) : memory(memory), stack(stack) {}
+
+void Recorder::refuse(const Stmt *at, const std::string &message, std::vector<Note> notes) {
+  if (!stack.inText()) notes.push_back({memory.source.locate(stack.anchor(at)), "reached through this call"});
+  refuse({memory.source.locate(at), message, std::move(notes)});
+}
+
+void Recorder::addEffect(const Stmt *at, const std::string &description, bool leaves) {
+  const std::string callee = stack.inText() ? "" : " in '" + stack.calledFromText()->getNameAsString() + "'";
+  current.effects.push_back({memory.source.locate(stack.anchor(at)), description + callee, leaves});
+  changes++;
+}
+
+void Recorder::addHostOnly(const Stmt *at, const std::string &description) {
+  current.hostOnly.push_back({memory.source.locate(stack.anchor(at)), description});
+}
+
+void Recorder::noteGlobalRead(const Stmt *at, const std::string &description) {
+  if (!firstGlobalRead) firstGlobalRead = {memory.source.locate(stack.anchor(at)), description};
+}
+
+void Recorder::dropEffectsSince(const Effects &before) {
+  current.effects.resize(before.count);
+  dropUnknownCallSince(before);
+}
+
+Undo Recorder::checkpoint() {
+  return [this, saved = std::tuple(current, changes, refused, firstUnknownCall)] {
+    std::tie(current, changes, refused, firstUnknownCall) = saved;
+  };
+}
+
+Undo Recorder::checkpointRefusal() {
+  return [this, saved = refused] { refused = saved; };
+}
+
+bool Trace::isRepeatable() const {
+  return effects.empty() && assigned.empty() && !costly && hostOnly.empty() && redirections.empty() &&
+         std::ranges::all_of(touches, [](const Touch &touch) { return touch.holder >= 0; });
+}
+
+} // namespace loopweave::walk

@@ -1,0 +1,102 @@
+#include "analysis/frontend/walk/values/Constancy.h"
+
+#include "analysis/frontend/ast/Calls.h"
+
+using namespace clang;
+
+namespace loopweave::walk {
+
+Constancy::Constancy(const RegionSyntax &syntax) : syntax(syntax), context(syntax.function->getASTContext()) {
+  for (const Stmt *statement : syntax.statements) modifiedInRegion.merge(modifiedIn(statement));
+}
+
+bool Constancy::isNeverModified(const VarDecl &variable) {
+  if (variable.getType().isVolatileQualified()) return false;
+  if (variable.getType().isConstant(context)) return !hasMutableMembers(innermostOf(variable.getType()));
+  const DeclContext *function = variable.getParentFunctionOrMethod();
+  while (function && isa<CapturedDecl>(function)) function = function->getParent();
+  if (!function || variable.hasExternalStorage()) return false;
+  if (!modifiedByFunction.contains(function))
+    modifiedByFunction[function] = modifiedIn(cast<Decl>(function)->getBody());
+  return !modifiedByFunction[function].contains(&variable);
+}
+
+bool Constancy::isOnlyNamed(const VarDecl &variable) {
+  if (isNeverModified(variable)) return true;
+  const DeclContext *function = variable.getParentFunctionOrMethod();
+  if (!function || !variable.hasLocalStorage() || variable.getType()->isReferenceType()) return false;
+  std::set<const Stmt *> plain;
+  bool isOnly = true;
+  // A lambda outside any function has no such context.
+  const Decl *owner = cast<Decl>(function)->getNonClosureContext();
+  forEachNode((owner ? owner : cast<Decl>(function))->getBody(), [&](const Stmt *node) {
+    const auto *load = dyn_cast<CastExpr>(node);
+    const auto *unary = dyn_cast<UnaryOperator>(node);
+    const auto *binary = dyn_cast<BinaryOperator>(node);
+    if ((load && load->getCastKind() == CK_LValueToRValue) || (unary && unary->isIncrementDecrementOp()) ||
+        (binary && binary->isAssignmentOp()))
+      plain.insert(cast<Expr>(*node->child_begin())->IgnoreParens());
+    if (const auto *lambda = dyn_cast<LambdaExpr>(node); lambda && !lambda->getLambdaClass()->Encloses(function)) {
+      isOnly &= !modifiedIn(lambda).contains(&variable);
+      return false;
+    }
+    // What reads it through a constant reference changes nothing.
+    if (load && load->getCastKind() == CK_NoOp && load->getType().isConstQualified()) plain.insert(load->getSubExpr());
+    isOnly &= !isa<DeclRefExpr>(node) || variableOf(node) != &variable || plain.contains(node);
+    return isOnly;
+  });
+  return isOnly;
+}
+
+bool Constancy::isFixedStatic(const VarDecl &variable) {
+  const auto mayVary = [&](const Stmt *node) {
+    const VarDecl *named = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
+    const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+    if (named) return named == &variable || named->hasLocalStorage() || !isFixedStatic(*named);
+    const bool isMath = callee && (isPureMath(*callee) || (callee->isInStdNamespace() && callee->isConstexpr()));
+    return isa<CallExpr, CXXConstructExpr, CXXThisExpr, CXXNewExpr, LambdaExpr>(node) && !isMath;
+  };
+  const VarDecl *defined = nullptr;
+  const Expr *value = variable.getAnyInitializer(defined);
+  return isNeverModified(variable) && (!value ||
+                                       (!value->isValueDependent() &&
+                                        value->isConstantInitializer(context, variable.getType()->isReferenceType())) ||
+                                       defined->hasConstantInitialization() || !findNode(value, mayVary));
+}
+
+bool Constancy::isUntouched(const VarDecl &variable, const Variable &lifetime) const {
+  return lifetime.isLocal && !lifetime.repeated &&
+         !modifiedIn(syntax.function->getBody(), unwrap(syntax.statements.front())).contains(&variable);
+}
+
+bool Constancy::keepsBuffer(const VarDecl &variable) const {
+  static const std::set<std::string> harmless = {"operator[]", "at",  "data",  "get", "size",
+                                                 "begin",      "end", "front", "back"};
+  const Known known = knownAs(variable.getType());
+  if ((known != Known::Vector && known != Known::Smart) || !variable.hasLocalStorage() ||
+      variable.getDeclContext() != syntax.function)
+    return false;
+  std::set<const Stmt *> allowed;
+  const auto allow = [&](const Expr *use) { allowed.insert(use ? use->IgnoreParenImpCasts() : nullptr); };
+  bool keeps = true;
+  forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
+    const auto *call = dyn_cast<CallExpr>(node);
+    const auto *method = call ? dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee()) : nullptr;
+    if (method && harmless.contains(method->getNameAsString())) allow(splitCall(call).object);
+    if (const auto *view = dyn_cast<CXXConstructExpr>(node);
+        view && knownAs(view->getType()) == Known::Span && view->getNumArgs() == 1)
+      allow(view->getArg(0));
+    if (const auto *cast = dyn_cast<ImplicitCastExpr>(node);
+        cast && known == Known::Vector && cast->getType().isConstQualified())
+      allow(cast);
+    // Its body shows what it does with its captures.
+    if (const auto *lambda = dyn_cast<LambdaExpr>(node))
+      for (const auto &[capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits()))
+        if (!lambda->isInitCapture(&capture)) allow(value);
+    keeps &= !isa<DeclRefExpr>(node) || variableOf(node) != &variable || allowed.contains(node);
+    return keeps;
+  });
+  return keeps;
+}
+
+} // namespace loopweave::walk

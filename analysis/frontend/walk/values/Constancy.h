@@ -1,0 +1,36 @@
+// Which variables keep their values, as far as the syntax shows.
+#pragma once
+
+#include "analysis/frontend/syntax/RegionSyntax.h"
+#include "analysis/frontend/walk/text/Syntax.h"
+
+namespace loopweave::walk {
+
+class Constancy {
+public:
+  explicit Constancy(const RegionSyntax &syntax);
+
+  /// Nothing in its function changes it after its declaration.
+  bool isNeverModified(const clang::VarDecl &variable);
+  bool isSameAsCaptured(const clang::VarDecl &variable, const clang::FieldDecl &capture) {
+    return capture.getType()->isReferenceType() ||
+           (!variable.getType()->isReferenceType() && isNeverModified(variable));
+  }
+  /// A static variable whose value is the same in every call.
+  bool isFixedStatic(const clang::VarDecl &variable);
+  /// It still has its first value whenever the region starts.
+  bool isUntouched(const clang::VarDecl &variable, const Variable &lifetime) const;
+  /// A local vector that keeps the buffer that it starts with.
+  bool keepsBuffer(const clang::VarDecl &variable) const;
+  bool isModifiedInRegion(const clang::VarDecl &variable) const { return modifiedInRegion.contains(&variable); }
+  /// Nothing can change it but code that names it: it is a local whose address is never taken.
+  bool isOnlyNamed(const clang::VarDecl &variable);
+
+private:
+  const RegionSyntax &syntax;
+  clang::ASTContext &context;
+  std::set<const clang::VarDecl *> modifiedInRegion;
+  std::map<const clang::DeclContext *, std::set<const clang::VarDecl *>> modifiedByFunction;
+};
+
+} // namespace loopweave::walk
