@@ -6,6 +6,7 @@
 #include "transforms/Explain.h"
 #include "transforms/Picture.h"
 #include "transforms/autoschedule/Autoschedule.h"
+#include "transforms/emit/Macros.h"
 #include "transforms/emit/Preludes.h"
 #include "transforms/emit/Printer.h"
 #include "transforms/emit/Verify.h"
@@ -159,10 +160,8 @@ static std::set<std::string> preludesFor(const Site &site, const std::vector<Pri
     if (std::ranges::any_of(moved, [](const Allocation &one) { return one.attempted.has_value(); }))
       preludes.insert(absurdityPrelude(target));
     if (options.verify) preludes.emplace(VerifyRuntime);
-    if (options.fallback != Options::Fallback::Original) preludes.emplace(ReportingPrelude);
-    if (needsDevicesPrelude(each.loops)) preludes.emplace(DevicesPrelude);
-    if (each.loops.uses("loopweave_mode")) preludes.emplace(ModePrelude);
-    if (each.loops.uses("simd") || each.loops.uses("vectorize_width") || each.loops.uses("unroll"))
+    if (each.loops.uses("LOOPWEAVE_PRAGMA") || each.loops.uses("LOOPWEAVE_LANES") ||
+        each.loops.uses("LOOPWEAVE_ACC_PRAGMA"))
       preludes.emplace(LanesPrelude);
   }
   return preludes;
@@ -222,6 +221,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   rewrite.replacement.text = withoutQuotes(text.text);
   rewrite.moved = text.moved;
   rewrite.preludes = preludesFor(site, printed, text.moved, options);
+  for (const std::string &name : text.names) addDefinitionOf(name, rewrite.preludes);
   rewrite.pragma = site.regions.empty() ? site.range.begin : site.regions[0].pragmas[0].directives[0].location;
   rewrite.isInTemplate = std::ranges::any_of(site.regions, &Region::isInTemplate);
   for (const Region &region : site.regions)

@@ -12,9 +12,11 @@ std::string Printer::commitUpdate(const ActiveLeaf &live, int access) const {
   const Reduction reduction = statementOf(live).accesses[access].reduction;
   const std::string update =
       isExtreme(reduction)
-          ? device->macros.at(Macro::AtomicCompare) + " if (*" + target + (isMinimum(reduction) ? " > " : " < ") +
-                value + ") { *" + target + " = " + value + "; }"
-          : device->macros.at(Macro::Atomic) + " *" + target + " " + operatorOf(reduction) + "= " + value + ";";
+          ? "LOOPWEAVE_PRAGMA(omp atomic compare) if (*" + target + (isMinimum(reduction) ? " > " : " < ") + value +
+                ") { *" + target + " = " + value + "; }"
+          : (options.offload == Options::Offload::OpenMP ? "LOOPWEAVE_PRAGMA(omp atomic) *"
+                                                         : "LOOPWEAVE_ACC_PRAGMA(acc atomic) *") +
+                target + " " + operatorOf(reduction) + "= " + value + ";";
   return "if (" + target + ") { " + update + " }";
 }
 

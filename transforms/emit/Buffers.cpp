@@ -15,9 +15,7 @@ static bool fitsStack(const Region &region, const Plan &plan, const Buffer &buff
   return single || constantBytes(region, plan, buffer).value_or(INT64_MAX) <= limits::StackBytes;
 }
 
-static std::string derivedName(const View &view, const std::string &suffix) {
-  return view.name + (view.name.ends_with('_') ? "" : "_") + suffix;
-}
+static std::string derivedName(const View &view, const std::string &suffix) { return view.stem + "_" + suffix; }
 
 std::string Printer::typeOf(const Buffer &buffer) const {
   const Variable &variable = region.variables[buffer.variable];
@@ -63,17 +61,20 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const PrintContext &p
   if (buffers.empty()) return inside(place);
   Names names(*this);
   PrintContext within = place;
-  std::vector<Definition> definitions;
+  std::vector<Definition> definitions, heap;
   std::vector<std::pair<std::string, std::string>> allocations;
   std::map<int, Expr> totals;
   for (const int index : buffers) {
     const Buffer &buffer = plan.buffers[index];
     const Variable &variable = region.variables[buffer.variable];
     const std::string type = typeOf(buffer);
-    const char *suffix = buffer.kind == Buffer::Kind::Cache         ? "_cache"
-                         : buffer.kind == Buffer::Kind::Accumulator ? "_part"
-                                                                    : "_";
+    const char *suffix = buffer.kind == Buffer::Kind::Cache                    ? "_cache"
+                         : buffer.kind == Buffer::Kind::Accumulator            ? "_part"
+                         : std::ranges::any_of(buffer.axes, &BufferAxis::ring) ? "_ring"
+                         : buffer.isScalar() && buffer.pointsOf < 0            ? "_local"
+                                                                               : "_tile";
     View view{names.claim(variable.name + suffix), {}, {}, fitsStack(region, plan, buffer)};
+    view.stem = buffer.kind == Buffer::Kind::Private ? variable.name : variable.name + suffix;
     const isl::set used = whenUsed(index);
     if (buffer.pointsOf >= 0) view.sizes.push_back(Expressions::number(plan.loops[buffer.pointsOf].cutPoints));
     for (const BufferAxis &axis : buffer.axes)
@@ -101,15 +102,15 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const PrintContext &p
       if (isArray && constantBytes(region, plan, buffer) >= CacheLine / 2)
         declaration += " __attribute__((__aligned__(64)))";
       // Compilers cannot always see that it is set before it is read.
-      if (!isArray && (variable.isInteger || variable.isFloating)) declaration += region.target.isCxx ? "{}" : " = 0";
+      if (!isArray && (variable.isInteger || variable.isFloating)) declaration += region.target.isCxx ? "{}" : " = {0}";
       if (isArray && !place.teamParts.empty() && !device->plan.registers.contains(index) &&
           (variable.isInteger || variable.isFloating))
         declaration += region.target.isCxx ? " = {}" : " = {0}";
       if (indirect)
-        declaration += ";\n__typeof__(" + object + " + 0) " + view.name + " = " + object + "; " +
-                       device->macros.at(Macro::SharedArray) + "(" + view.name + ", " + object + ")";
+        declaration += ";\n__typeof__(" + object + " + 0) " + view.name + " = " + object + "; LOOPWEAVE_SHARED_ARRAY(" +
+                       view.name + ", " + object + ")";
       else if (shared)
-        declaration += "; " + device->macros.at(Macro::Shared) + "(" + object + ")";
+        declaration += "; LOOPWEAVE_SHARED(" + object + ")";
       definitions.push_back({view.name, declaration + ";"});
     } else {
       if (!variable.isPlain && variable.localDepth < 0)
@@ -141,11 +142,11 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const PrintContext &p
                                        ? ""
                                        : total.at(Expr::Shift) + " > (" + expressions.wideType +
                                              ")((__PTRDIFF_MAX__ - 64) / sizeof(" + type + ")) ? (char *)0 : ";
-      definitions.push_back({memory, "char *const " + memory + " = " + tooLarge + "(char *)__builtin_malloc(sizeof(" +
-                                         type + ") * (" + size + ")" + total.at(Expr::Unary) + " + 64);\nif (!" +
-                                         memory + ") __builtin_abort();"});
-      definitions.push_back({view.name, type + " *const __restrict " + view.name + " = (" + type + " *)(void *)(" +
-                                            memory + " + (-(" + size + ")" + memory + " & 63));"});
+      heap.push_back({memory, "char *const " + memory + " = " + tooLarge + "(char *)__builtin_malloc(sizeof(" + type +
+                                  ") * (" + size + ")" + total.at(Expr::Unary) + " + 64);\nif (!" + memory +
+                                  ") __builtin_abort();"});
+      heap.push_back({view.name, type + " *const __restrict " + view.name + " = (" + type + " *)(void *)(" + memory +
+                                     " + (-(" + size + ")" + memory + " & 63));"});
       allocations.emplace_back(view.name, memory);
       totals[index] = total;
       if (device && device->plan.buffers.contains(index)) view.deviceSize = names.claim(derivedName(view, "size"));
@@ -157,7 +158,7 @@ Code Printer::withBuffers(const std::vector<int> &buffers, const PrintContext &p
   for (const auto &[index, total] : totals) code = deviceBuffer(index, within.views.at(index), total, code);
   for (const auto &[name, memory] : allocations)
     if (code.uses(name)) code = code.scoped().add("__builtin_free(" + memory + ");");
-  return code.after(definitions);
+  return code.after(heap).after(definitions);
 }
 
 std::string Printer::subscripted(const View &view, const std::vector<Expr> &indices, const PrintContext &place) {

@@ -42,7 +42,7 @@ Code &Code::addSource(const std::string &text, const Location &location, unsigne
       number = static_cast<unsigned>(std::strtoul(plain.c_str() + 6, nullptr, 10)) - 1;
       if (known) continue;
     }
-    lines.push_back({0, line, fixed || isDirective});
+    lines.push_back({0, line, fixed || isDirective, true});
   }
   return *this;
 }
@@ -54,9 +54,7 @@ Code &Code::append(const Code &more) {
   return *this;
 }
 
-Code &Code::addOpenMP(const std::string &directive) {
-  return add("#ifdef _OPENMP").add("#pragma omp " + directive).add("#endif");
-}
+Code &Code::addOpenMP(const std::string &directive) { return add("LOOPWEAVE_PRAGMA(omp " + directive + ")"); }
 
 Code Code::under(const std::string &head) const {
   Code block(head.empty() ? "{" : head + " {");
@@ -67,22 +65,20 @@ Code Code::under(const std::string &head) const {
 
 Code Code::when(const std::string &test, const Code &otherwise) const {
   if (test.empty() || (empty() && otherwise.empty())) return *this;
+  if (otherwise.empty() && lines.size() == 1 && !declares && !lines[0].isSource && lines[0].text.ends_with(';') &&
+      !lines[0].text.starts_with("if (")) {
+    Code line("if (" + test + ") " + lines[0].text);
+    line.use(names);
+    return line;
+  }
   Code both = under("if (" + test + ")");
   if (otherwise.empty()) return both;
   both.lines.pop_back();
   return both.append(otherwise.under("} else"));
 }
 
-Code Code::withoutWarnings(const std::vector<std::string> &common, const std::vector<std::string> &gcc) const {
-  if (empty()) return *this;
-  Code code("#pragma GCC diagnostic push");
-  const auto ignore = [&](const std::vector<std::string> &warnings) {
-    for (const std::string &warning : warnings) code.add("#pragma GCC diagnostic ignored \"-W" + warning + "\"");
-  };
-  ignore(common);
-  code.add("#ifndef __clang__");
-  ignore(gcc);
-  return code.add("#endif").append(*this).add("#pragma GCC diagnostic pop");
+Code Code::quietly(const std::string &macro) const {
+  return empty() ? *this : Code(macro).append(*this).add("LOOPWEAVE_END_QUIET");
 }
 
 Code Code::after(const std::vector<Definition> &definitions) const {
@@ -113,20 +109,16 @@ Code Code::after(const std::vector<Definition> &definitions) const {
 
 Code Code::withCountersOutside() const {
   static const std::regex declaring(R"(for \(([\w ]+) (\w+)( = .*))"),
-      collapsing(R"(#pragma omp .*collapse\((\d+)\).*)");
+      collapsing(R"(LOOPWEAVE_PRAGMA.omp .*collapse\((\d+)\).*)");
   Code all = *this;
   std::smatch parts;
   for (int head = 0; head < count(all.lines); head++) {
     if (!std::regex_match(all.lines[head].text, parts, declaring)) continue;
     int first = head, loops = 1;
-    // The block takes in the loop's pragmas, with the conditionals around them.
-    for (int line = head - 1, open = 0; line >= 0 && all.lines[line].text.starts_with('#'); line--) {
-      const std::string &text = all.lines[line].text;
-      open += int(text == "#endif") - int(text.starts_with("#if"));
-      if (open < 0) break;
-      if (open == 0) first = line;
-      if (std::regex_match(text, parts, collapsing)) loops = std::stoi(parts[1]);
-    }
+    // The block takes in the loop's pragma.
+    for (const char *start : {"#pragma", "LOOPWEAVE_PRAGMA(", "LOOPWEAVE_ACC_PRAGMA(", "LOOPWEAVE_LANES("})
+      if (head > 0 && all.lines[head - 1].text.starts_with(start)) first = head - 1;
+    if (std::regex_match(all.lines[first].text, parts, collapsing)) loops = std::stoi(parts[1]);
     std::string block = "{";
     for (int line = head; line < head + loops && std::regex_match(all.lines[line].text, parts, declaring); line++) {
       block += " " + parts.str(1) + " " + parts.str(2) + ";";

@@ -40,8 +40,8 @@ public:
   /// `if (test) { this } else { otherwise }`; just this if there is no test.
   Code when(const std::string &test, const Code &otherwise) const;
   Code when(const std::string &test) const { return when(test, Code()); }
-  /// With these warnings off under every compiler, and those off under GCC.
-  Code withoutWarnings(const std::vector<std::string> &common, const std::vector<std::string> &gcc) const;
+  /// With the warnings off that a macro names.
+  Code quietly(const std::string &macro) const;
   /// After those of the definitions that it needs.
   Code after(const std::vector<Definition> &definitions) const;
 
@@ -49,6 +49,7 @@ public:
   Code withCountersOutside() const;
 
   bool empty() const { return lines.empty(); }
+  const std::set<std::string> &usedNames() const { return names; }
   bool uses(const std::string &name) const { return names.contains(name); }
   /// The number of `for` heads that open it directly inside each other, with nothing else between or after them.
   int perfectLoops() const;
@@ -61,7 +62,7 @@ private:
   struct Line {
     int depth = 0;
     std::string text;
-    bool verbatim = false;
+    bool verbatim = false, isSource = false;
   };
   std::vector<Line> lines;
   std::set<std::string> names;

@@ -57,11 +57,7 @@ static bool isOnlySubscripted(std::string code, const std::string &name) {
 Code Printer::withDeviceData(const std::function<Code()> &inside) {
   if (!device) return inside();
   for (const auto &[variable, span] : device->spans) usedVariables.insert(variable);
-  Names names(*this);
-  device->macros = nameMacros([&](const std::string &wanted) { return names.claim(wanted); });
-  return Code(device->enter)
-      .append(withMacros(options.offload, device->macros, inside().scoped()))
-      .append(device->leave);
+  return Code(device->enter).append(inside().scoped()).append(device->leave);
 }
 
 Code Printer::deviceBuffer(int buffer, const View &view, const Expr &size, const Code &code) {
@@ -284,7 +280,7 @@ Code Printer::launch(const ActiveLeaves &active, const Code &code, Launch launch
           .append(Code(name + " = " + variable.base + ";").when(test));
     if (changed.contains(index)) after.append(Code(variable.base + " = " + name + ";").when(test));
   }
-  return before.append(launchPragma(options.offload, device->macros, launch)).append(code).append(after).scoped();
+  return before.append(launchPragma(options.offload, launch)).append(code).append(after).scoped();
 }
 
 Code Printer::onOneThread(const ActiveLeaves &active, const PrintContext &place,

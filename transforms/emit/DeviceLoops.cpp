@@ -24,8 +24,6 @@ std::int64_t Printer::threadsOfBlock(const ActiveLeaves &active, int depth) cons
   return std::clamp((most + Warp - 1) / Warp * Warp, Warp, MostThreads);
 }
 
-/// Only Clang on a GPU gives a block exactly the threads that it asks for. Elsewhere a thread stands in for several, so
-/// it has room for the registers of all, and the static schedule gives it the same ones in each loop.
 Code Printer::inBlock(const ActiveLeaves &active, int depth, const PrintContext &place) {
   const int index = active.front().leaf->loops[depth];
   std::vector<int> shared;
@@ -36,15 +34,7 @@ Code Printer::inBlock(const ActiveLeaves &active, int depth, const PrintContext 
     if (!device->plan.teams.contains(index)) return body(active, depth, within);
     Names names(*this);
     within.teamParts = names.claim("parts");
-    const std::string threads = std::to_string(device->plan.teams.at(index)), own = names.claim("own"),
-                      thread = names.claim("thread");
-    Code start("#if defined __clang__ && (defined __NVPTX__ || defined __AMDGCN__)");
-    start.add("enum { " + within.teamParts + " = 1 };")
-        .add("int " + own + " = 0;")
-        .add("#pragma omp for schedule(static, 1) nowait");
-    start.add("for (int " + thread + " = 0; " + thread + " < " + threads + "; " + thread + "++) " + own + "++;");
-    start.add("if (" + own + " > 1) __builtin_trap();");
-    start.add("#else").add("enum { " + within.teamParts + " = " + threads + " };").add("#endif");
+    Code start("LOOPWEAVE_JOIN_TEAM(" + within.teamParts + ", " + std::to_string(device->plan.teams.at(index)) + ");");
     return teamPragma(place.kernel->hasLanes).append(start.append(body(active, depth, within)).under(""));
   });
 }
@@ -71,8 +61,7 @@ Code Printer::deviceLoop(const ActiveLeaves &active, int depth, const PrintConte
   how.kernelHasLanes = within.kernel->hasLanes;
   Spread spread;
   watchingStack(place, how.needsStack, [&] { return spread = print(within), Code(); });
-  if (!how.startsKernel)
-    return launchPragma(options.offload, device->macros, how).append(spread.body.under(spread.head.text));
+  if (!how.startsKernel) return launchPragma(options.offload, how).append(spread.body.under(spread.head.text));
 
   if (!how.threads || spread.fillsBlocks) how.threadCount = kernel.threads;
   if (const std::optional<Range> &range = spread.head.range; range && how.threadCount > 0) {

@@ -36,10 +36,7 @@ Code printScouts(Region region, const DevicePlan &device, const std::map<int, Sc
   static_cast<LoopTree &>(plan) = sourceSchedule(region);
   std::erase_if(plan.leaves, [&](const Leaf &leaf) { return !device.scouts.contains(leaf.statement); });
   for (Leaf &leaf : plan.leaves) leaf.routes.resize(region.statements[leaf.statement].accesses.size());
-  return Printer(region, plan, options, taken, expressions)
-      .print(known)
-      .scoped()
-      .withoutWarnings({"unused", "implicit-fallthrough"}, {"unused-variable", "unused-but-set-variable"});
+  return Printer(region, plan, options, taken, expressions).print(known).scoped().quietly("LOOPWEAVE_QUIET");
 }
 
 } // namespace loopweave

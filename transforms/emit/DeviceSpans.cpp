@@ -33,7 +33,7 @@ public:
     };
     const Test any = [](const DeviceArray &) { return true; };
     if (data.plan.takesTurns)
-      for (Code *code : {&data.enter, &data.resume}) code->append(awaitTurn(options.offload));
+      for (Code *code : {&data.enter, &data.resume}) code->append("loopweave_await_turn();");
     // Copies in come first and copies out last, so that they happen where several arrays share one section.
     transfer(data.enter, Transfer::CopyIn, [](const DeviceArray &array) { return array.copiedIn; });
     transfer(data.enter, Transfer::Allocate, [](const DeviceArray &array) { return !array.copiedIn; });
@@ -44,7 +44,7 @@ public:
     transfer(data.resume, Transfer::Allocate, any);
     transfer(data.resume, Transfer::ToDevice, any);
     if (data.plan.takesTurns)
-      for (Code *code : {&data.leave, &data.pause}) code->append(endTurn(options.offload));
+      for (Code *code : {&data.leave, &data.pause}) code->append("loopweave_end_turn();");
     return data;
   }
 
@@ -138,7 +138,7 @@ private:
     }
     const std::string first = claimName(taken, variable.name + "_first"),
                       last = claimName(taken, variable.name + "_last");
-    data.enter.declare(wide + " " + first + " = 0, " + last + " = -1;");
+    data.enter.declare(wide + " " + first + " = 0;").declare(wide + " " + last + " = -1;");
     for (const EndOffsets &reach : parts) {
       const std::string none = claimName(taken, "none");
       Code widen;
@@ -171,7 +171,7 @@ private:
     data.enter.declare("const " + wide + " " + end + " = " + span.start + " ? " + size + " : 0;");
     data.enter.add("if (" + span.first + " < 0) " + span.first + " = 0;");
     data.enter.add("if (" + span.last + " >= " + end + ") " + span.last + " = " + end + " - 1;");
-    data.enter.add("if (" + span.last + " < " + span.first + ") " + span.first + " = 0, " + span.last + " = -1;");
+    data.enter.append(Code(span.first + " = 0;").add(span.last + " = -1;").when(span.last + " < " + span.first));
   }
 
   void declare(int index, const DeviceArray &array, const Expr &size) {
@@ -212,24 +212,15 @@ private:
         members.push_back(a);
     if (members.empty()) return;
     const std::string &size = region.target.sizeType, number = std::to_string(members.size());
-    const std::string ends = claimName(taken, "sections"), pass = claimName(taken, "pass"),
-                      pair = claimName(taken, "pair");
-    const std::string a = claimName(taken, "one"), b = claimName(taken, "other");
+    const std::string ends = claimName(taken, "sections");
     data.enter.declare(size + " " + ends + "[" + number + "][2];");
     for (int at = 0; at < count(members); at++) {
       const DeviceSpan &span = data.spans.at(members[at]);
       const std::string own = ends + "[" + std::to_string(at) + "]";
-      data.enter.add(own + "[0] = (" + size + ")" + span.pointer + ", " + own + "[1] = " + own + "[0] + sizeof *" +
+      data.enter.add(own + "[0] = (" + size + ")" + span.pointer + ";\n" + own + "[1] = " + own + "[0] + sizeof *" +
                      span.pointer + " * (" + size + ")" + span.size + ";");
     }
-    Code grow(a + "[0] = " + b + "[0] = " + a + "[0] < " + b + "[0] ? " + a + "[0] : " + b + "[0];");
-    grow.add(a + "[1] = " + b + "[1] = " + a + "[1] > " + b + "[1] ? " + a + "[1] : " + b + "[1];");
-    Code step(size + " *const " + a + " = " + ends + "[" + pair + " / " + number + "], *const " + b + " = " + ends +
-              "[" + pair + " % " + number + "];");
-    step.append(grow.when(a + "[0] < " + b + "[1] && " + b + "[0] < " + a + "[1]"));
-    data.enter.append(
-        step.under("for (int " + pair + " = 0; " + pair + " < " + number + " * " + number + "; " + pair + "++)")
-            .under("for (int " + pass + " = 1; " + pass + " < " + number + "; " + pass + "++)"));
+    data.enter.add("loopweave_join_sections(" + ends + ", " + number + ");");
     for (int at = 0; at < count(members); at++) {
       DeviceSpan &span = data.spans.at(members[at]);
       const std::string own = ends + "[" + std::to_string(at) + "]", &name = region.variables[members[at]].name;

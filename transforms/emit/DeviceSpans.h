@@ -21,7 +21,6 @@ struct DeviceData {
   Code enter = {}, leave = {};
   Code pause = {}, resume = {}; ///< Around a statement that `interruptsOffload`.
   std::vector<std::string> remarks = {};
-  Macros macros = {};
 };
 
 /// Names: the address of cell zero, and the offsets of the first and the last element that have been found.

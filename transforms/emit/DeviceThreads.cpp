@@ -97,7 +97,7 @@ Printer::Preloads Printer::preload(const ActiveLeaves &active, int depth, const 
     const std::string element = storedElement(*live, index, there, nullptr),
                       runs = expressions.test(live->points.params(), place.known);
     found.arrays.push_back({name, variable.type + " " + name + "[" + std::to_string(part.high + 1) + "]" +
-                                      (region.target.isCxx ? "{};" : " = {0};")});
+                                      (region.target.isCxx ? " = {};" : " = {0};")});
     found.loads.append(Code(value + " = " + element + ";").when(runs));
     if (isUpdate) found.store = Code(element + " = " + value + ";").when(runs);
     place.redirected[{live->leaf, access.site}] = value;
@@ -127,7 +127,7 @@ Code Printer::overShare(const Points &points, const Expr &index, const Share &sh
   common.append(loop(ahead.store.empty() ? work : work.scoped().append(ahead.store), test, parts));
   std::string isCommon = share.allExist;
   if (!ahead.loads.empty() && options.offload == Options::Offload::OpenMP)
-    isCommon = device->macros.at(Macro::LoadsAhead) + (isCommon.empty() ? "" : " && " + isCommon);
+    isCommon = "LOOPWEAVE_LOADS_AHEAD" + (isCommon.empty() ? "" : " && " + isCommon);
   return common.after(ahead.arrays)
       .when(isCommon, isCommon.empty() ? Code() : loop(body(active, points.depth, plain), share.exists, 1));
 }

@@ -341,9 +341,9 @@ private:
       if (!used.empty()) rows.loops.push_back("if (" + used + ")");
       for (int axis = 0; axis < variable.tables; axis++) {
         const std::string name = claimName(taken, "row");
-        rows.loops.push_back("for (" + region.target.wideType + " " + name + " = " +
-                             value(extent.low[axis], extent).text + "; " + name +
-                             " <= " + value(extent.high[axis], extent).at(Expr::Shift) + "; " + name + "++)");
+        rows.loops.push_back(
+            "for (" + region.target.wideType + " " + name + " = " + value(extent.low[axis], extent).text + "; " + name +
+            " < " + value(extent.high[axis].add(constant(0, 1)), extent).at(Expr::Shift) + "; " + name + "++)");
         if (mayBeMissing(index)) rows.loops.push_back("if (" + isThere(variable, row, name, axis) + ")");
         row += "[" + name + "]";
         total = expressions.multiply(total, value(extent.high[axis].sub(extent.low[axis]).add(constant(0, 1)), extent));

@@ -56,13 +56,8 @@ static std::string withClauses(std::string directive, const std::vector<std::str
   return directive;
 }
 
-/// Clang unrolls a short `omp simd` loop before it vectorizes. It then no longer knows that the lanes are independent,
-/// and orders the pieces of a register tile so that they spill.
 Code asOneVector(std::int64_t lanes, const std::string &others) {
-  Code code("#if defined __clang__ && defined _OPENMP");
-  code.add("#pragma clang loop vectorize(assume_safety) vectorize_width(" + std::to_string(lanes) +
-           ") interleave_count(1) unroll(disable)");
-  return code.add("#elif defined _OPENMP").add("#pragma " + others).add("#endif");
+  return "LOOPWEAVE_LANES(" + std::to_string(lanes) + ", " + others + ")";
 }
 
 /// The lanes of a loop that a few registers can hold whole, or else 0.
@@ -288,10 +283,10 @@ Code Printer::marked(const ActiveLeaves &active, int depth, const Head &head, co
                                {simd(), collapsed > 1 ? "collapse(" + std::to_string(collapsed) + ")" : "",
                                 together ? clauses.parallelClauses : "", clauses.forClauses,
                                 clauses.orphaned ? "" : reductions, together || clauses.orphaned ? "" : "nowait"}));
-    code.append(loop).append(merge);
-    if (streams) code.append(storeFence());
-    return clauses.orphaned && (streams || !partials.empty()) ? code.addOpenMP("barrier") : code;
+    return code.append(loop).append(merge);
   });
+  if (streams) team.append(storeFence());
+  if (clauses.orphaned && (streams || !partials.empty())) team.addOpenMP("barrier");
   // The threads may read what this one has streamed alone.
   const bool fenced = std::ranges::any_of(plan.leaves, [&](const Leaf &leaf) {
     return hasStreams(leaf) &&

@@ -79,35 +79,6 @@ __attribute__((const)) static __inline__ int loopweave_fuses(void) {
 )c" + fusingPrelude(target, false);
 }
 
-// These are macros, because a function could not be inlined into one that is compiled for another processor.
-const char *const ModePrelude = R"c(#ifndef loopweave_mode
-#if defined __SSE__
-#define loopweave_mode() __extension__({ unsigned loopweave_sse; unsigned short loopweave_x87; \
-  __asm__ __volatile__("stmxcsr %0\n\tfnstcw %1" : "=m"(loopweave_sse), "=m"(loopweave_x87)); \
-  (loopweave_sse & 0xffc0) | (unsigned)loopweave_x87 << 16; })
-#define LOOPWEAVE_LOAD_MODE(mode) { const unsigned loopweave_sse = mode & 0xffff; const unsigned short loopweave_x87 = (unsigned short)(mode >> 16); \
-  __asm__ __volatile__("ldmxcsr %0\n\tfldcw %1" : : "m"(loopweave_sse), "m"(loopweave_x87) : "memory"); }
-#elif defined __i386__
-#define loopweave_mode() __extension__({ unsigned short loopweave_x87; __asm__ __volatile__("fnstcw %0" : "=m"(loopweave_x87)); (unsigned)loopweave_x87; })
-#define LOOPWEAVE_LOAD_MODE(mode) __asm__ __volatile__("fldcw %0" : : "m"(mode) : "memory");
-#elif defined __aarch64__
-#define loopweave_mode() __extension__({ unsigned long long loopweave_fpcr; __asm__ __volatile__("mrs %0, fpcr" : "=r"(loopweave_fpcr)); (unsigned)loopweave_fpcr; })
-#define LOOPWEAVE_LOAD_MODE(mode) __asm__ __volatile__("msr fpcr, %0" : : "r"((unsigned long long)mode) : "memory");
-#elif defined __arm__ && defined __ARM_FP
-#define loopweave_mode() __extension__({ unsigned loopweave_fpscr; __asm__ __volatile__("vmrs %0, fpscr" : "=r"(loopweave_fpscr)); loopweave_fpscr & 0x07ff9f00; })
-#define LOOPWEAVE_LOAD_MODE(mode) __asm__ __volatile__("vmsr fpscr, %0" : : "r"(mode) : "memory");
-#else
-#define loopweave_mode() 0u
-#define LOOPWEAVE_LOAD_MODE(mode) (void)mode;
-#endif
-#define loopweave_set_mode(mode) __extension__({ const unsigned loopweave_old = loopweave_mode(); \
-  if (loopweave_old != mode) { LOOPWEAVE_LOAD_MODE(mode) } loopweave_old; })
-#endif
-)c";
-
-const char *const ReportingPrelude =
-    "extern __PTRDIFF_TYPE__ loopweave_write(int, const void *, __SIZE_TYPE__) __asm__(\"write\");\n";
-
 const char *const LanesPrelude = "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wpass-failed\"\n#endif\n";
 
 } // namespace loopweave

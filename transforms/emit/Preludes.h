@@ -20,12 +20,6 @@ std::string absurdityPrelude(const Target &target);
 /// them where Clang does.
 std::string fusingPrelude(const Target &target, bool spelled);
 
-/// `loopweave_mode()` is this thread's floating-point mode. `loopweave_set_mode` changes it, and returns the old one.
-extern const char *const ModePrelude;
-
-/// Lets a failed guard write to standard error without a header. GCC ignores the label inside a template.
-extern const char *const ReportingPrelude;
-
 /// Clang warns of a vector loop that it leaves scalar, and does so at the start of the function.
 extern const char *const LanesPrelude;
 

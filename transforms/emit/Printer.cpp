@@ -113,15 +113,6 @@ bool Printer::isInnermost(const ActiveLeaves &active, int depth) const {
   return true;
 }
 
-/// Once an access is replaced, the user's text may set a local that it no longer reads, and GCC may find fault with
-/// iterations that never run. The original loops still draw whatever warning is due.
-static Code withoutFalseAlarms(const Code &loops) {
-  return loops.withoutWarnings({"unused", "tautological-compare"},
-                               {"pragmas", "address", "address-of-packed-member", "unused-variable",
-                                "unused-but-set-variable", "maybe-uninitialized", "array-bounds", "stringop-overread",
-                                "stringop-overflow", "aggressive-loop-optimizations"});
-}
-
 Code Printer::print(const isl::set &known) {
   Names names(*this);
   PrintContext place{known};
@@ -165,7 +156,7 @@ Code Printer::print(const isl::set &known) {
         .after(definitions);
   });
   const bool inlines = std::ranges::any_of(region.variables, &Variable::inlined);
-  return replacesText || inlines ? withoutFalseAlarms(loops) : loops;
+  return replacesText || inlines ? loops.quietly("LOOPWEAVE_QUIET") : loops;
 }
 
 } // namespace loopweave

@@ -44,6 +44,7 @@ struct View {
   bool onStack = false;
   bool hasFlatRows = false;    ///< On the stack: the axes after the first are one, by `pitches`.
   std::string deviceSize = {}; ///< Names its number of elements, if kernels share it.
+  std::string stem = {};       ///< What the names of its pitches and rows start with.
 };
 
 /// What the body of a loop over the elements of one cache line stores and reads along rows.
@@ -56,7 +57,7 @@ struct Lines {
   std::string lane;
   std::function<std::string(const std::string &)> claim; ///< A name that lasts as long as the loop.
   std::vector<Row> stores = {};
-  std::map<std::string, Row> inputs = {}; ///< By `Printer::rowOf`.
+  std::vector<std::pair<std::string, Row>> inputs = {}; ///< By `Printer::rowOf`.
 };
 
 /// The kernel being printed, and what it takes from the host.
@@ -212,9 +213,6 @@ private:
   std::set<int> indexedOnStack;
 
   // Streams.cpp
-  struct StreamUnit {
-    std::string type, macro;
-  };
   /// Prints the whole region between the definitions that its streamed stores need and a fence.
   Code withStreams(const std::function<Code()> &inside);
   /// A vector loop that streams whole cache lines, if it has a store that can.
@@ -223,11 +221,9 @@ private:
   /// Prints a statement with its streamed stores going to a line or a scalar first.
   Code withStreamedStores(const ActiveLeaf &live, const PrintContext &place,
                           const std::function<Code(const PrintContext &)> &inside);
-  Code streamed(const StreamUnit &unit, std::int64_t units, const std::string &to, const std::string &from);
   std::optional<std::string> rowOf(const ActiveLeaf &live, int access, const PrintContext &place) const;
   /// Tells at run time whether the region stores at least `bytes` to a variable.
   std::string storesAtLeast(int variable, std::int64_t bytes) const;
-  StreamUnit streamVector, streamWord;
   std::map<int, std::string> streamTests; ///< By variable; empty for one that is streamed at any size.
 
   // Buffers.cpp

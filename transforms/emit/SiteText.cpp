@@ -131,12 +131,17 @@ Code guarded(const Site &site, const PrintedRegion &printed, const Code &loops, 
         options.fallback == Options::Fallback::Abort ? "the guard failed: " : "running the original loops: ";
     for (auto test = tests.rbegin(); test != tests.rend(); ++test) {
       const std::string text = placeOf(printed) + outcome + test->failure + "\n";
-      const Code message("loopweave_write(2, " + stringLiteral(text) + ", " + std::to_string(text.size()) + ");");
+      const Code message("loopweave_report(" + stringLiteral(text) + ");");
       failed = test == tests.rbegin() ? message : message.when("!(" + test->code + ")", failed);
     }
   }
   const std::string all = join(tests, " &&\n    ", [&](const Guard::Test &test) {
-    return tests.size() > 1 && test.code.find("||") != std::string::npos ? "(" + test.code + ")" : test.code;
+    int depth = 0;
+    const bool hasOr = std::ranges::any_of(test.code, [&](char c) {
+      depth += int(c == '(') - int(c == ')');
+      return depth == 0 && c == '|';
+    });
+    return tests.size() > 1 && hasOr ? "(" + test.code + ")" : test.code;
   });
   failed.append(otherwise);
   // A call that is going to throw has not lost its schedule.
@@ -228,9 +233,7 @@ SiteText assemble(const Site &site, std::vector<PrintedRegion> regions, const Op
   Code fallback = aborts ? Code("__builtin_abort();") : originalLoops(site, moved);
   // GCC works out what the original loops would do at the absurd sizes for which the guard sends it there.
   if (!aborts && std::ranges::any_of(regions, [](const PrintedRegion &printed) { return printed.guard.testsSizes; }))
-    fallback =
-        fallback.withoutWarnings({}, {"pragmas", "array-bounds", "aggressive-loop-optimizations",
-                                      "alloc-size-larger-than=", "stringop-overflow", "stringop-overread", "restrict"});
+    fallback = fallback.quietly("LOOPWEAVE_QUIET_BOUNDS");
   // The loops for one class need not compile for another, so they are discarded even where that is an extension.
   const bool takesClass = std::ranges::any_of(
       regions, [](const PrintedRegion &printed) { return printed.region->selector.find("::") != std::string::npos; });
@@ -240,10 +243,7 @@ SiteText assemble(const Site &site, std::vector<PrintedRegion> regions, const Op
     if (selector.empty()) return code.under("");
     if (printed.region->target.standard >= 2017) return code.under("if constexpr (" + selector + ")");
     if (regions.size() == 1 || !takesClass) return code.under("if (" + selector + ")");
-    return Code("#pragma GCC diagnostic push")
-        .add("#pragma GCC diagnostic ignored \"-Wc++17-extensions\"")
-        .append(code.under("if constexpr (" + selector + ")"))
-        .add("#pragma GCC diagnostic pop");
+    return code.under("if constexpr (" + selector + ")").quietly("LOOPWEAVE_QUIET_EXTENSIONS");
   };
   Code code;
   if (regions.empty()) {
@@ -275,7 +275,7 @@ SiteText assemble(const Site &site, std::vector<PrintedRegion> regions, const Op
           return allocation.release && allocation.release->begin.offset == release.begin.offset;
         }))
       text += "\n" + site.indent + release.text;
-  return {text + "\n" + lineDirective(site.endLine) + "\n", moved};
+  return {text + "\n" + lineDirective(site.endLine) + "\n", moved, code.usedNames()};
 }
 
 } // namespace loopweave

@@ -24,6 +24,7 @@ struct PrintedRegion {
 struct SiteText {
   std::string text;
   std::vector<Allocation> moved;
+  std::set<std::string> names;
 };
 
 SiteText assemble(const Site &site, std::vector<PrintedRegion> regions, const Options &options,

@@ -4,6 +4,7 @@
 #include "analysis/dependence/Dataflow.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Quotes.h"
+#include "transforms/prepare/Pieces.h"
 
 namespace loopweave {
 
@@ -247,7 +248,7 @@ Code Printer::fragment(const ActiveLeaf &live, const Fragment &fragment, const P
   Code code;
   code.addSource(source, fragment.location, fragment.indent);
   code.use(hiddenNames);
-  code.mayDeclare(fragment.location.line > 0 && std::ranges::count(source, ';') > 1);
+  code.mayDeclare(fragment.location.line > 0 && std::ranges::count(writtenText(fragment.text), ';') > 1);
 
   // A name that only `assert` or a branch of `#if` uses may end up unused.
   const std::set<std::string> visible = identifiersIn(source);

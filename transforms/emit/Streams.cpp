@@ -11,14 +11,14 @@
 
 namespace loopweave {
 
-constexpr std::int64_t VectorBytes = 16, WordBytes = 4;
+constexpr std::int64_t WordBytes = 4;
 constexpr std::int64_t PrefetchBytes = 2048; // About what arrives from memory while one line is on its way.
 
 bool hasStreams(const Leaf &leaf) {
   return std::ranges::any_of(leaf.routes, [](const Route &route) { return route.streaming != Route::Streaming::No; });
 }
 
-Code storeFence() { return Code("#ifdef __SSE2__").add("__builtin_ia32_sfence();").add("#endif"); }
+Code storeFence() { return "loopweave_fence();"; }
 
 std::string Printer::storesAtLeast(int variable, std::int64_t bytes) const {
   const Variable &self = region.variables[variable];
@@ -40,8 +40,6 @@ std::string Printer::storesAtLeast(int variable, std::int64_t bytes) const {
 Code Printer::withStreams(const std::function<Code()> &inside) {
   if (std::ranges::none_of(plan.leaves, hasStreams)) return inside();
   Names names(*this);
-  streamVector = {names.claim("stream_vector"), names.claim("STREAM_VECTOR")};
-  streamWord = {names.claim("stream_word"), names.claim("STREAM_WORD")};
   std::vector<Definition> tests;
   for (const Leaf &leaf : plan.leaves)
     for (int index = 0; index < count(leaf.routes); index++) {
@@ -53,34 +51,7 @@ Code Printer::withStreams(const std::function<Code()> &inside) {
       const Expr test{storesAtLeast(variable, leaf.routes[index].streamsFrom), Expr::Comparison, false};
       streamTests[variable] = names.define(self.name + "_is_large", test, tests).text;
     }
-  Code code = inside().scoped().append(storeFence()).after(tests);
-  const auto define = [&](const StreamUnit &unit, const std::string &type, const std::string &size,
-                          const char *builtin) {
-    if (!code.uses(unit.macro)) return;
-    const std::string head = "#define " + unit.macro + "(to, from) ";
-    Code all;
-    all.declare("typedef " + type + " " + unit.type + " __attribute__((" + size + ", __may_alias__));");
-    all.add("#if defined __clang__").add(head + "__builtin_nontemporal_store(from, to)");
-    all.add("#elif defined __SSE2__").add(head + builtin + "(to, from)");
-    all.add("#else").add(head + "(*(to) = (from))").add("#endif");
-    code = all.append(code).add("#undef " + unit.macro);
-  };
-  define(streamVector, "long long", "__vector_size__(" + std::to_string(VectorBytes) + ")", "__builtin_ia32_movntdq");
-  define(streamWord, "int", "__aligned__(1)", "__builtin_ia32_movnti");
-  return code;
-}
-
-Code Printer::streamed(const StreamUnit &unit, std::int64_t units, const std::string &to, const std::string &from) {
-  Names names(*this);
-  const std::string cast = "(" + unit.type + " *)(void *)&";
-  const std::string part = units == 1 ? "0" : names.claim("part"), bits = names.claim("bits");
-  const Code store =
-      Code()
-          .declare(unit.type + " " + bits + ";")
-          .add("__builtin_memcpy(&" + bits + ", " + cast + from + " + " + part + ", sizeof " + bits + ");")
-          .add(unit.macro + "(" + cast + to + " + " + part + ", " + bits + ");");
-  if (units == 1) return store.scoped();
-  return store.under("for (int " + part + " = 0; " + part + " < " + std::to_string(units) + "; " + part + "++)");
+  return inside().scoped().append(storeFence()).after(tests);
 }
 
 /// If the access moves to the next element in each iteration of the innermost loop: its row, as text.
@@ -115,7 +86,8 @@ Code Printer::withStreamedStores(const ActiveLeaf &live, const PrintContext &pla
     const Route &route = live.leaf->routes[index];
     if (everyLane && !access.isWrite && route.buffer < 0 && route.accumulators.empty())
       if (const std::optional<std::string> row = rowOf(live, index, place))
-        place.lines->inputs.emplace(*row, Lines::Row{&variable, "", realElement(live, index, place)});
+        if (std::ranges::none_of(place.lines->inputs, [&](const auto &input) { return input.first == *row; }))
+          place.lines->inputs.emplace_back(*row, Lines::Row{&variable, "", realElement(live, index, place)});
     if (route.streaming == Route::Streaming::No) continue;
 
     // The stores in the branches of an `if` share one value.
@@ -139,7 +111,7 @@ Code Printer::withStreamedStores(const ActiveLeaf &live, const PrintContext &pla
     } else if (variable.bytes % WordBytes == 0 && !place.besideLines) {
       value = names.claim(variable.name + "_value");
       before.declare(variable.type + " " + value + ";");
-      after.append(streamed(streamWord, variable.bytes / WordBytes, element, value)
+      after.append(Code("loopweave_stream_words((&" + element + "), " + value + ");")
                        .when(streamTests.at(access.variable), element + " = " + value + ";"));
     } else {
       within.redirected.erase({live.leaf, index});
@@ -211,11 +183,7 @@ std::optional<Code> Printer::inLines(const ActiveLeaves &active, const Head &hea
     const std::string next = names.claim(store.variable->name + "_next");
     start.declare("char *" + next + " = (char *)&" + store.element + ";");
     whole.declare(store.variable->type + " " + store.line + "[" + width + "] __attribute__((__aligned__(64)));");
-    // The loop is lined up with the first array only, and only if its elements are aligned to their size. Their type
-    // does not tell, since it may lie in a packed struct.
-    const std::string test = "(" + region.target.sizeType + ")" + next + " % " + std::to_string(VectorBytes) + " == 0";
-    stores.append(streamed(streamVector, CacheLine / VectorBytes, "*" + next, store.line)
-                      .when(test, streamed(streamWord, CacheLine / WordBytes, "*" + next, store.line)));
+    stores.add("loopweave_stream_line(" + next + ", " + store.line + ");");
     stores.add(next + " += " + std::to_string(CacheLine) + ";");
   }
   whole.append(asOneVector(CacheLine / bytes, "omp " + directive));
@@ -228,7 +196,7 @@ std::optional<Code> Printer::inLines(const ActiveLeaves &active, const Head &hea
       "(" + wide + ")(-" + address(lines.stores.front().element) + " % 64 / " + std::to_string(bytes) + ")";
   Code code;
   code.declare(wide + " " + first + " = " + from + ";");
-  code.append(at(from, Code(first + " += " + gap + ";")).under("if (" + first + " < " + to + ")"));
+  code.append(at(from, Code(first + " += " + gap + ";")).when(first + " < " + to));
   code.add("if (" + first + " > " + to + ") " + first + " = " + to + ";");
   code.declare("const " + range.type + " " + last + " = " + cast + "(" + first + " + (" + to + " - " + first + ") / " +
                width + " * " + width + ");");

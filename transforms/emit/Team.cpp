@@ -42,9 +42,10 @@ Code Team::vote(const std::string &test, const Code &loops, const Code &otherwis
     values.push_back(size);
   }
   return Code()
-      .declare(wideType + " " + own + "[] = {" + join(values, ", ") + "}, *" + vote + " = " + own + ";")
+      .declare(wideType + " " + own + "[" + std::to_string(values.size()) + "] = {" + join(values, ", ") + "};")
+      .declare(wideType + " *" + vote + " = " + own + ";")
       .addOpenMP("single copyprivate(" + vote + ")")
-      .add("{}")
+      .append(Code().under(""))
       .append(Code().addOpenMP("atomic write").add("*" + vote + " = 0;").when(join(objections, " || ")))
       .addOpenMP("barrier")
       .append(loops.when("*" + vote, otherwise))

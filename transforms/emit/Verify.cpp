@@ -89,8 +89,8 @@ Code watchArray(const Variable &variable, const isl::set &elements, char kind, c
     const std::string name = at + "[" + std::to_string(axis) + "]";
     const isl::pw_aff low = leastOf(elements, axis).value(), high = greatestOf(elements, axis).value();
     const isl::set used = known.intersect(elements.params());
-    heads.push_back("for (" + name + " = " + expressions.value(low, used).text + "; " + name +
-                    " <= " + expressions.value(high, used).at(Expr::Shift) + "; " + name + "++)");
+    heads.push_back("for (" + name + " = " + expressions.value(low, used).text + "; " + name + " < " +
+                    expressions.value(high.add(constant(0, 1)), used).at(Expr::Shift) + "; " + name + "++)");
     cell.push_back(expressions.symbols[name] = {name});
     inside = inside.intersect(dimension(axes, axis).eq_set(parameter(axes, name)));
     box = box.intersect(parameter(0, name).ge_set(low).params()).intersect(parameter(0, name).le_set(high).params());

@@ -28,6 +28,10 @@ void forEachPiece(Statement &statement, const std::function<void(Piece &)> &visi
   forEachText(statement, [&](Text &text) { walk(text, visit); });
 }
 
+std::string writtenText(const Text &text) {
+  return join(text, "", [](const Piece &piece) { return piece.text.empty() ? writtenText(piece.parts) : piece.text; });
+}
+
 /// With macros expanded as far as they are known, and the names that the others hide written as calls.
 static std::string outsideSites(const Text &text, const std::function<bool(int site)> &skips) {
   return join(text, "", [&](const Piece &piece) {

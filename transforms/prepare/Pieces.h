@@ -10,6 +10,9 @@ namespace loopweave {
 /// Calls `visit` on each piece of a statement, the pieces inside a piece first.
 void forEachPiece(Statement &statement, const std::function<void(Piece &)> &visit);
 
+/// As the user wrote it, but for the sites that `inline` has replaced.
+std::string writtenText(const Text &text);
+
 /// Its text outside the sites has no loop and no call, but to what is one vector instruction.
 bool isPlainArithmetic(const Statement &statement);
 
