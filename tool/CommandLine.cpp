@@ -27,6 +27,7 @@ const std::vector<Flag> Flags{
     {"build-dir", 'p', true, {}},
     {"jobs", 'j', true, {Job::Rewrite, Job::Check, Job::Explain}},
     {"format", 0, true, {Job::Check, Job::Explain}},
+    {"dump", 0, true, {Job::Explain}},
     {"offload", 0, true, {}},
     {"fallback", 0, true, {}},
     {"verify", 0, false, {}},
@@ -60,6 +61,8 @@ void set(CommandLine &line, const std::string &name, const std::string &value) {
     line.jobs = positiveNumber(name, value);
   else if (name == "format")
     line.format = value;
+  else if (name == "dump")
+    line.options.dumpsIR = choose("--dump", value, {"ir"}) == 0;
   else if (name == "run")
     line.run = value;
   else if (name == "compile")
@@ -88,6 +91,7 @@ void validate(const CommandLine &line, const std::vector<const Flag *> &used) {
   if (line.job == Job::Check && line.format == "text" && !line.output.empty())
     throw UsageError("check writes a file only with --format=sarif");
   if (line.job == Job::Explain) choose("--format", line.format, {"text", "json", "html"});
+  if (line.options.dumpsIR && line.format != "text") throw UsageError("--dump goes only with --format=text");
   if (line.job == Job::Launch && line.operands.empty()) throw UsageError("launch needs a compiler and its arguments");
   if (line.job == Job::Lsp && !line.operands.empty()) throw UsageError("lsp takes no files");
   if (line.job == Job::Tune && (line.operands.size() != 1 || line.run.empty()))
@@ -160,6 +164,7 @@ output:
   -i, --in-place         change the input files and their headers
   --out-dir DIR          write the files and their headers under DIR
   --format FORMAT        check: text, sarif; explain: text, json, html
+  --dump ir              explain: also show the loop IR after each pass
 
 generated code:
   --offload DIALECT      openmp (default) or openacc

@@ -2,7 +2,7 @@
 #include "analysis/model/Strings.h"
 #include "analysis/pragma/Spelling.h"
 #include "transforms/Rewrite.h"
-#include "transforms/emit/SiteText.h"
+#include "transforms/assemble/Fallback.h"
 
 #include <map>
 

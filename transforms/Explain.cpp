@@ -1,5 +1,8 @@
 #include "transforms/Explain.h"
 
+#include "transforms/print/Expressions.h"
+#include "transforms/scan/context/Translator.h"
+
 namespace loopweave {
 namespace {
 
@@ -52,50 +55,48 @@ Explanation::Tree treeOf(const Region &region, const LoopTree &tree, const Plan 
   return nodes;
 }
 
-std::string product(const std::vector<Expr> &sizes) {
-  std::vector<std::string> factors;
-  for (const Expr &size : sizes)
-    if (size.literal != 1) factors.push_back(size.at(Expr::Unary));
-  return factors.empty() ? "1" : join(factors, " * ");
+std::string product(std::vector<ir::Expr> sizes, const Target &target) {
+  std::erase(sizes, 1);
+  if (sizes.empty()) return "1";
+  return join(sizes, " * ", [&](const ir::Expr &size) { return print::spell(size, target, ir::Precedence::Unary); });
 }
 
-Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffer &buffer,
-                             const Expressions &expressions) {
+Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffer &buffer) {
   const Variable &variable = region.variables[buffer.variable];
   std::optional<isl::set> cells;
   for (const Statement &statement : region.statements)
     for (const Access &access : statement.accesses)
       if (access.variable == buffer.variable) include(cells, access.cells.range());
-  Expressions plain = expressions;
+  scan::Translator plain;
   for (const Parameter &each : region.parameters)
-    plain.symbols[each.name] = {each.text.empty() ? each.name : each.text};
+    plain.bind(each.name, ir::userText(each.text.empty() ? each.name : each.text));
   for (const Loop &loop : plan.loops)
-    if (!loop.rowSpanName.empty()) plain.symbols[loop.rowSpanName] = {"rows_in_" + loop.name};
+    if (!loop.rowSpanName.empty()) plain.bind(loop.rowSpanName, ir::name("rows_in_" + loop.name));
   const isl::set used = cells.value().params();
-  std::vector<Expr> before, after;
+  std::vector<ir::Expr> before, after;
   for (int axis = 0; axis < count(variable.axes); axis++) {
     const int position = std::max(variable.localDepth, 0) + axis;
     const std::optional<isl::pw_aff> low = leastOf(*cells, position), high = greatestOf(*cells, position);
-    before.push_back(low && high ? plain.value(high->sub(*low).add(constant(0, 1)), used) : Expr{"?"});
+    before.push_back(low && high ? plain.value(high->sub(*low).add(constant(0, 1)), used) : ir::name("?"));
   }
-  if (buffer.pointsOf >= 0) after.push_back(Expressions::number(plan.loops[buffer.pointsOf].cutPoints));
+  if (buffer.pointsOf >= 0) after.emplace_back(plan.loops[buffer.pointsOf].cutPoints);
   for (const BufferAxis &axis : buffer.axes) after.push_back(plain.value(axis.size, used));
   const char *kind = buffer.kind == Buffer::Kind::Cache                    ? "cache"
                      : buffer.kind == Buffer::Kind::Accumulator            ? "partial results"
-                     : product(after) == "1"                               ? "scalar"
+                     : product(after, region.target) == "1"                               ? "scalar"
                      : std::ranges::any_of(buffer.axes, &BufferAxis::ring) ? "ring"
                                                                            : "tile";
-  return {variable.name, product(before),  product(after), buffer.scope < 0 ? "region" : plan.loops[buffer.scope].name,
+  return {variable.name, product(before, region.target),  product(after, region.target), buffer.scope < 0 ? "region" : plan.loops[buffer.scope].name,
           kind,          buffer.recomputed};
 }
 
 } // namespace
 
-Explanation explain(const Solution &solution, const PrintedRegion &printed, const Expressions &expressions) {
+Explanation explain(const Solution &solution, const RegionCode &code) {
   const Region &region = *solution.region;
   const Plan &plan = solution.plan;
   Explanation explanation;
-  explanation.location = printed.location;
+  explanation.location = code.location;
   explanation.instantiation = region.selector;
   Region source = region;
   for (Statement &statement : source.statements) statement.absorbed = false;
@@ -106,15 +107,17 @@ Explanation explain(const Solution &solution, const PrintedRegion &printed, cons
         {applied.directive.spelling(), applied.directive.location, treeOf(region, applied.schedule)});
   for (const Buffer &buffer : plan.buffers) {
     if (buffer.kind == Buffer::Kind::Accumulator && buffer.scope < 0) continue;
-    explanation.buffers.push_back(describe(region, plan, buffer, expressions));
+    explanation.buffers.push_back(describe(region, plan, buffer));
     if (buffer.recomputed)
       explanation.remarks.push_back("values of " + region.variables[buffer.variable].name +
                                     " that several iterations need are computed by each of them");
   }
   if (region.coarse)
     explanation.remarks.emplace_back("what each stage needs is rounded up, so a few values at the edges may go unused");
-  for (const Guard::Test &test : printed.guard.tests)
-    explanation.guard.push_back(test.code + "  // fails if " + test.failure);
+  for (const guard::Guard::Test &test : code.guard.tests)
+    explanation.guard.push_back(print::spell(test.holds, region.target) + "  // fails if " + test.failure);
+  explanation.remarks.insert(explanation.remarks.end(), code.remarks.begin(), code.remarks.end());
+  explanation.dumps = code.dumps;
   return explanation;
 }
 

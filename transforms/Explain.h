@@ -2,12 +2,11 @@
 #pragma once
 
 #include "analysis/model/Explanation.h"
-#include "transforms/Solve.h"
-#include "transforms/emit/SiteText.h"
+#include "transforms/Generate.h"
 
 namespace loopweave {
 
-Explanation explain(const Solution &solution, const PrintedRegion &printed, const Expressions &expressions);
+Explanation explain(const Solution &solution, const RegionCode &code);
 
 /// For a region whose loops stay as they are.
 Explanation explainUnchanged(const Region &region, const Location &location);

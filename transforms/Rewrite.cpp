@@ -6,11 +6,8 @@
 #include "transforms/Explain.h"
 #include "transforms/Picture.h"
 #include "transforms/autoschedule/Autoschedule.h"
-#include "transforms/emit/Macros.h"
-#include "transforms/emit/Preludes.h"
-#include "transforms/emit/Printer.h"
-#include "transforms/emit/Verify.h"
 #include "transforms/prepare/Prepare.h"
+#include "transforms/assemble/SiteText.h"
 
 namespace loopweave {
 
@@ -25,66 +22,18 @@ static void checkSize(const Region &region, const Location &location) {
     throw Refusal(location, "this region has more than the limit of " + std::to_string(limits::Stages) + " stages");
 }
 
-/// The directive that needs OpenMP, in a build without it.
-static std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const Plan &plan, const Options &options) {
-  for (const int index : plan.liveLoops()) {
-    const std::optional<Directive> &asked = plan.loops[index].concurrency();
-    if (region.target.hasOpenMP || !asked || asked->name.starts_with("omp") || asked->name == "cache" ||
-        (plan.loops[index].onDevice() && options.offload == Options::Offload::OpenACC))
-      continue;
-    return {{asked->location, asked->spelling() + " takes effect only with -fopenmp, which these flags lack"}};
-  }
-  return {};
-}
-
-static PrintedRegion rewriteRegion(const Region &source, const Options &options, std::set<std::string> &taken,
-                                   std::vector<Explanation> *explanations) {
+static RegionCode rewriteRegion(const Region &source, const Options &options, std::set<std::string> &taken,
+                                std::vector<Explanation> *explanations) {
   const Solution solution = solve(source, options);
-  const Region &region = *solution.region;
-  const Schedule &schedule = solution.history.back().schedule;
-  const Plan &plan = solution.plan;
-  taken.insert(region.takenNames.begin(), region.takenNames.end());
-
-  Expressions expressions(region.target);
-  const Directive &first = solution.history.front().directive;
-  PrintedRegion printed{&source,
-                        join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }),
-                        first.location,
-                        declareParameters(region, expressions),
-                        {},
-                        {},
-                        {}};
-  printed.warnings = warnOfMissingOpenMP(region, plan, options);
-  if (region.throwing) printed.throwing = expressions.test(*region.throwing, region.facts);
-  if (hasTeamOutside(region)) printed.team.emplace(region, expressions);
-  printed.guard = makeGuard(region, *solution.separations, first, expressions, taken);
-  std::optional<DeviceData> device;
-  if (solution.device) device = spanArrays(region, *solution.device, options, expressions, printed.guard, taken);
-  Printer printer(region, plan, options, taken, expressions);
-  if (device) printer.offload(*device);
-  printed.loops = printer.print(printed.guard.known);
-  for (const auto &[variable, leastBytes, directive] : schedule.streams)
-    if (!printer.streams(variable))
-      throw Refusal(
-          directive.location,
-          directive.spelling() +
-              " can store elements of this size only from a vectorized innermost loop that walks along their row");
-  if (const Code finals = assignFinalValues(region, expressions, printed.guard.known, !options.verify); !finals.empty())
-    printed.loops = printed.loops.scoped().append(finals);
-  if (options.verify)
-    printed.loops = wrapInVerify(*solution.flow, printed.loops,
-                                 !schedule.offloads.empty() || std::ranges::any_of(plan.loops, &Loop::onDevice),
-                                 first.location, expressions, printed.guard.known, taken);
-  for (int variable = 0; variable < count(region.variables); variable++)
-    if (!printer.usesVariable(variable)) printed.unusedVariables.push_back(variable);
-  if (explanations) explanations->push_back(explain(solution, printed, expressions));
-  if (explanations && device) std::ranges::copy(device->remarks, std::back_inserter(explanations->back().remarks));
-  if (explanations && options.picture) explanations->back().picture = drawPicture(region, *solution.lowered);
-  return printed;
+  RegionCode code = generateCode(solution, options, taken);
+  code.region = &source;
+  if (explanations) explanations->push_back(explain(solution, code));
+  if (explanations && options.picture) explanations->back().picture = drawPicture(*solution.region, *solution.lowered);
+  return code;
 }
 
 /// Does exactly the work that is needed, for every size, if that can be worked out quickly.
-static PrintedRegion rewriteInBudget(const Region &region, const Options &options, std::set<std::string> &taken,
+static RegionCode rewriteInBudget(const Region &region, const Options &options, std::set<std::string> &taken,
                                      std::vector<Explanation> *explanations, unsigned long operations) {
   constexpr unsigned long QuickAttempt = 2500000;
   // With more temporaries than this, or more arrays of any kind, the attempt is not worth its time.
@@ -111,17 +60,17 @@ static PrintedRegion rewriteInBudget(const Region &region, const Options &option
   }
   allowIslOperations(operations);
   taken = before;
-  PrintedRegion printed = rewriteRegion(*coarse, options, taken, explanations);
+  RegionCode printed = rewriteRegion(*coarse, options, taken, explanations);
   printed.region = &region;
   return printed;
 }
 
 /// Each schedule that `auto` tries goes all the way to text. Returns nothing if the loops are best left alone.
-static std::optional<PrintedRegion> rewriteAutomatically(const Region &source, const Options &options,
+static std::optional<RegionCode> rewriteAutomatically(const Region &source, const Options &options,
                                                          std::set<std::string> &taken,
                                                          std::vector<Explanation> *explanations,
                                                          std::vector<Diagnostic> &faults) {
-  std::optional<PrintedRegion> printed;
+  std::optional<RegionCode> printed;
   const std::set<std::string> takenBefore = taken;
   std::vector<Explanation> explained;
   const auto attempt = [&](const Region &candidate, const Options &with, unsigned long operations) {
@@ -147,26 +96,6 @@ static std::optional<PrintedRegion> rewriteAutomatically(const Region &source, c
   return printed;
 }
 
-static std::set<std::string> preludesFor(const Site &site, const std::vector<PrintedRegion> &printed,
-                                         const std::vector<Allocation> &moved, const Options &options) {
-  std::set<std::string> preludes;
-  for (const Region &region : site.regions)
-    if (region.spellsFusing || (region.usesFloatingPoint && !region.target.mayFuse))
-      preludes.insert(fusingPrelude(region.target, region.spellsFusing));
-  for (const PrintedRegion &each : printed) {
-    const Target &target = each.region->target;
-    preludes.insert(targetPrelude(target));
-    if (!each.region->buildChecks.empty()) preludes.insert(checkingPrelude(target));
-    if (std::ranges::any_of(moved, [](const Allocation &one) { return one.attempted.has_value(); }))
-      preludes.insert(absurdityPrelude(target));
-    if (options.verify) preludes.emplace(VerifyRuntime);
-    if (each.loops.uses("LOOPWEAVE_PRAGMA") || each.loops.uses("LOOPWEAVE_LANES") ||
-        each.loops.uses("LOOPWEAVE_ACC_PRAGMA"))
-      preludes.emplace(LanesPrelude);
-  }
-  return preludes;
-}
-
 /// The original loops would do, since `resident` does not put their data out of reach.
 static bool asksOnlyForAuto(const Region &region) {
   for (const Pragma &pragma : region.pragmas)
@@ -178,7 +107,7 @@ static bool asksOnlyForAuto(const Region &region) {
 Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   Rewrite rewrite{site.range, {}, site.presumed.file, {}};
   std::set<std::string> taken;
-  std::vector<PrintedRegion> printed;
+  std::vector<RegionCode> printed;
   std::map<std::string, std::pair<std::set<std::string>, std::string>> outcomes; // The names before, and the text.
   for (const Region &region : site.regions) {
     const Location &location = region.pragmas.at(0).directives.at(0).location;
@@ -189,7 +118,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
       // Instantiations that nothing tells apart share their loops, which have to be right for each.
       const auto [first, isFirst] = outcomes.try_emplace(region.selector, taken, "");
       std::set<std::string> names = first->second.first;
-      const std::optional<PrintedRegion> chosen =
+      const std::optional<RegionCode> chosen =
           asksForAuto(region) ? rewriteAutomatically(region, options, names, explanations, rewrite.warnings)
                               : rewriteInBudget(region, options, names, explanations, limits::IslOperations);
       std::set<std::string> spare = names;
@@ -220,8 +149,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   rewrite.quoted = text.text;
   rewrite.replacement.text = withoutQuotes(text.text);
   rewrite.moved = text.moved;
-  rewrite.preludes = preludesFor(site, printed, text.moved, options);
-  for (const std::string &name : text.names) addDefinitionOf(name, rewrite.preludes);
+  rewrite.preludes = text.preludes;
   rewrite.pragma = site.regions.empty() ? site.range.begin : site.regions[0].pragmas[0].directives[0].location;
   rewrite.isInTemplate = std::ranges::any_of(site.regions, &Region::isInTemplate);
   for (const Region &region : site.regions)

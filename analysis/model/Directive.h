@@ -25,4 +25,11 @@ struct Directive {
   std::string spelling() const;
 };
 
+/// A directive that changes no loop and no storage. It stays on its loop, and a pass over the loop IR carries it out.
+struct LoopHint {
+  Directive directive;
+  std::vector<int> variables;
+  std::int64_t number = 0;
+};
+
 } // namespace loopweave

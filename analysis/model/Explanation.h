@@ -42,6 +42,10 @@ struct Explanation {
     /// The loops along the two axes. Empty if those are the last two subscripts of the stage's array.
     std::string rowLoop = {}, columnLoop = {};
   };
+  /// The loop IR after the scan or a pass.
+  struct Dump {
+    std::string step, text;
+  };
 
   Location location;
   std::string instantiation;
@@ -53,6 +57,7 @@ struct Explanation {
   std::vector<Location> pragmaLocations;
   std::vector<std::string> remarks; ///< Recomputation, kernels and bytes moved, advice.
   std::optional<Picture> picture;
+  std::vector<Dump> dumps;
 };
 
 } // namespace loopweave

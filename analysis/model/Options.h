@@ -14,6 +14,7 @@ struct Options {
   } fallback = Fallback::Original;
   bool verify = false;
   bool picture = false; ///< Explanations get one, which takes time.
+  bool dumpsIR = false; ///< Explanations get the loop IR after each pass.
 };
 
 } // namespace loopweave

@@ -5,8 +5,6 @@
 
 namespace loopweave {
 
-constexpr std::int64_t CacheLine = 64;
-
 /// One coordinate of a buffer's cells. A cell's index is `cell - origin`, modulo `size` in a ring.
 struct BufferAxis {
   isl::pw_aff origin; ///< `{ [counters of the scope] -> value }`

@@ -8,7 +8,8 @@
 
 #include "analysis/model/Directive.h"
 #include "analysis/model/Isl.h"
-#include "analysis/model/Text.h"
+#include "analysis/model/Operation.h"
+#include "analysis/model/Target.h"
 
 #include <map>
 #include <set>
@@ -220,6 +221,8 @@ struct Fragment {
   // For code that `inline` brought here:
   std::optional<isl::set> when = {};     ///< It runs for these instances only.
   std::optional<isl::map> instance = {}; ///< `{ [instance] -> [the one that its counters and dimensions speak of] }`
+
+  std::vector<Operation> operations = {}; ///< What `text` computes: one for each of its statements.
 };
 
 /// One C statement that is not a modelled loop; several where a `#if`, `continue` or `goto` ties them together. Affine
@@ -299,22 +302,6 @@ struct FinalValue {
   std::string type = {};
   isl::pw_aff value;     ///< Undefined where the original leaves it alone.
   std::string text = {}; ///< If set, assigned in place of `value`: a pointer, or a product of parameters.
-};
-
-/// The language and machine that the output is for.
-struct Target {
-  bool isCxx = true;
-  int standard = 2020;                    ///< The year.
-  std::string wideType = "long";          ///< A signed type of 64 bits.
-  std::string sizeType = "unsigned long"; ///< An unsigned type as wide as a pointer.
-  std::string architecture;               ///< `x86_64`, `aarch64`
-  bool hasOpenMP = false;                 ///< The flags turn it on.
-  bool mayFuse = false;                   ///< They let the compiler fuse multiplications and additions as it pleases.
-  bool picksProcessor = false;            ///< A function may be compiled for another processor than the flags name.
-  int longBytes = 8, pointerBytes = 8;
-  int vectorBytes = 16;
-  int vectorRegisters = 16;
-  std::int64_t level1Bytes = 32768, level2Bytes = 524288; ///< Data caches of one core.
 };
 
 struct Region {

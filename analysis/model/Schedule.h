@@ -10,11 +10,6 @@
 
 namespace loopweave {
 
-/// A loop up to this long gains from a constant trip count, and as a vector loop can be held in registers.
-constexpr std::int64_t ShortLoop = 64;
-/// Where `vectorize` names no number and one is needed.
-constexpr std::int64_t DefaultLanes = 16;
-
 /// A fused loop keeps its nest's counters, so `width` is above 1 and `y * w + x` never reaches isl. Splitting it adds a
 /// *cut* loop with the same counters: they name a point, and the leaf runs in whichever tile holds that point. All that
 /// the judge knows of the tiles is that they are runs of consecutive points.
@@ -40,6 +35,7 @@ struct Loop {
   bool jammed = false;
   bool padded = false; ///< A partial tile of this vector loop runs all its lanes. The spare ones repeat the last.
   std::optional<InheritedOpenMP> inherited = {};
+  std::vector<LoopHint> hints = {};
 
   bool isCut() const { return cutPoints > 0; }
   bool hasInheritedThreads() const { return parallel && parallel->name.starts_with("omp"); }

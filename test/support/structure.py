@@ -18,10 +18,17 @@ FRONT = (
 )
 MIDDLE = (
     "analysis/dependence",
-    *(f"transforms/{name}" for name in ("schedule", "prepare", "directives", "lower", "audit", "emit", "autoschedule")),
+    *(f"transforms/{name}" for name in ("schedule", "prepare", "directives", "lower", "audit")),
+    *(f"transforms/{name}" for name in ("ir", "passes", "print")),
+    *(f"transforms/scan/{name}" for name in ("context", "statements", "device")),
+    *(f"transforms/{name}" for name in ("scan", "guard", "assemble", "autoschedule")),
     "transforms",
 )
 TOOL = ("tool", *(f"tool/{name}" for name in ("explain", "launch", "lsp", "tune", "cli", "plugin", "start")))
+PLAIN = ("Diagnostic", "Directive", "Names", "Options", "Quotes", "Strings", "Target", "Types")
+IR = (*(f"analysis/model/{name}.h" for name in PLAIN), "transforms/ir/")
+# All that the back end may include. The passes read the Region's variables; nothing here sees the Plan.
+BACK_END = {"transforms/ir": IR, "transforms/print": IR, "transforms/passes": (*IR, "analysis/model/Region.h")}
 ORDER = (*COMMON, *FRONT, *MIDDLE, *TOOL)
 
 
@@ -29,6 +36,8 @@ def may_include(folder: str, header: str) -> bool:
     if header.startswith(("clang/", "llvm/")):
         return folder != "analysis/model" and folder not in MIDDLE
     other = header.rpartition("/")[0]
+    if folder in BACK_END and other != folder and not header.startswith(BACK_END[folder]) and "/" in header:
+        return False
     if other not in ORDER:
         return True
     return ORDER.index(other) <= ORDER.index(folder) and not (folder in MIDDLE and other in FRONT)

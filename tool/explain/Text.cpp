@@ -2,6 +2,8 @@
 #include "tool/Words.h"
 #include "tool/explain/Formats.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace loopweave {
 namespace {
 
@@ -16,6 +18,17 @@ template <class Range, class Spell = std::identity>
 std::string section(const std::string &title, const Range &items, Spell spellItem = {}) {
   if (items.empty()) return "";
   return "  " + title + ":\n    " + join(items, "\n    ", spellItem) + "\n";
+}
+
+std::string dumps(const std::vector<Explanation::Dump> &all) {
+  std::string text, last;
+  for (const auto &[step, lines] : all)
+    text +=
+        std::exchange(last, lines) == lines
+            ? "  after " + step + ": the same\n"
+            : section("after " + step,
+                      llvm::to_vector(llvm::map_range(llvm::split(lines, '\n'), std::mem_fn(&llvm::StringRef::str))));
+  return text;
 }
 
 } // namespace
@@ -39,7 +52,7 @@ std::string asText(const Explanation &explanation) {
          section("chosen by auto", pragmas) + "  loops before:\n" + asText(explanation.before, "    ") +
          "  loops after:\n" + asText(explanation.after, "    ") + section("buffers", explanation.buffers, describe) +
          (explanation.guard.empty() ? "  guard: none\n" : section("guard", explanation.guard)) +
-         section("remarks", explanation.remarks);
+         section("remarks", explanation.remarks) + dumps(explanation.dumps);
 }
 
 std::string asText(const Project &project) {

@@ -1,7 +1,8 @@
 #include "transforms/autoschedule/Recipe.h"
 
 #include "analysis/model/Names.h"
-#include "transforms/emit/SiteText.h"
+#include "transforms/print/Expressions.h"
+#include "transforms/scan/context/Translator.h"
 #include "transforms/schedule/Stages.h"
 
 #include <ranges>
@@ -113,15 +114,14 @@ void Writer::threads(const std::string &name, const Names &loops, const Nest &ne
   if (survey.work(nest).value_or(leastWork) < leastWork) return;
   const std::string spelling = add(name, loops).spelling();
 
-  Expressions expressions(survey.target);
-  declareParameters(survey.region, expressions);
+  const scan::Translator translator(survey.region);
   double least = leastWork / survey.weight(nest);
   Names factors;
   for (const isl::pw_aff &extent : survey.extents(nest)) {
     if (const std::optional<std::int64_t> known = constantOf(extent))
       least /= static_cast<double>(*known);
     else
-      factors.push_back("(double)" + expressions.value(extent, extent.domain().params()).at(Expr::Unary));
+      factors.push_back(print::spell(cast("double", translator.value(extent, extent.domain().params())), survey.target));
   }
   InheritedOpenMP clauses;
   if (!factors.empty())

@@ -1,4 +1,4 @@
-// stream(out, 8000000): stores to out bypass the cache, if they span that many bytes. See emit/Streams.cpp.
+// stream(out, 8000000): stores to out bypass the cache, if they span that many bytes. See passes/Streams.h.
 #include "transforms/directives/Step.h"
 
 #include <span>

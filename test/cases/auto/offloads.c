@@ -1,8 +1,8 @@
 // Each function is one kernel: a product with shared and register tiles, a pipeline in blocks, and fused stages.
 // occurs: 3 omp\s+target\s+teams
 // occurs: 1 float\s+a_cache\[
-// occurs: 1 float\s+sum_\[parts\]\[16\]\[4\]
-// occurs: 1 float\s+rows_\[34\]\[33\]
+// occurs: 1 float\s+sum_(ring|tile)\[parts\]\[16\]\[4\]
+// occurs: 1 float\s+rows_(ring|tile)\[34\]\[33\]
 // occurs: 0 malloc
 #include "case.h"
 

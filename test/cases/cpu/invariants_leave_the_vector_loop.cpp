@@ -1,5 +1,5 @@
 // Row pointers and copied arguments are declared before the vector loop, and not at all if it is empty.
-// occurs: 1 const float \*from = [^#]*#ifdef _OPENMP\s*#pragma omp simd
+// occurs: 1 const float \*from = [^#]*omp simd
 #include "case.h"
 
 struct Size {

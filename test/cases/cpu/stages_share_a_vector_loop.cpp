@@ -1,7 +1,7 @@
 // A placed stage joins its host's vector loop where their lanes line up, and a value that stays in its lane is a scalar.
-// occurs: 1 omp simd[^}]*rows_\[[^\]]*\] = [^}]*\}[^}]*blurred\[y \* w \+ x\] =
-// occurs: 1 float square_\{\};
-// occurs: 1+ float pair_\[64\]
+// occurs: 1 omp simd[^}]*rows_(ring|tile)\[[^\]]*\] = [^}]*\}[^}]*blurred\[y \* w \+ x\] =
+// occurs: 1 float square_local\{\};
+// occurs: 1+ float pair_(ring|tile)\[64\]
 #include "case.h"
 
 // begin

@@ -1,5 +1,5 @@
 // The producer's last row is a third of the tile's, by formulas that differ by less than one from piece to piece.
-// occurs: 1+ tmp_\[
+// occurs: 1+ tmp_(ring|tile)\[
 #include "case.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // With short rows the producer never runs, and its buffer's extent is negative. The second buffer belongs to a team, so
 // its pitch is unknown outside the parallel loop.
-// occurs: 1+ kept_\[
-// occurs: 1+ tmp_\[
+// occurs: 1+ kept_(ring|tile)\[
+// occurs: 1+ tmp_(ring|tile)\[
 #include "case.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // An update that follows a conditional store reads the old value: in a row's scalar, in a temporary and on a device.
-// occurs: 1+ tmp_\[
+// occurs: 1+ tmp_(ring|tile)\[
 #include "case.h"
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // On a GPU, GCC's lanes share local arrays and lose temporaries, so a kernel that has either asks for one lane.
 // occurs: 4 omp\s+target\s+teams
-// occurs: 3 #pragma\s+omp.*ONE_LANE
+// occurs: 3 omp.*ONE_LANE
 #include "case.h"
 
 #include <algorithm>

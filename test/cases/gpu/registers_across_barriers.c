@@ -1,7 +1,7 @@
 // A block's tile of c is 64 KiB, too much for shared memory, but each thread has its own part. So has a sum in a scalar.
 // occurs: 2 omp\s+target\s+teams
 // occurs: 1+ float\s+c_cache\[parts\]\[8\]\[8\]
-// occurs: 1+ float\s+sum_\[parts\]\s
+// occurs: 1+ float\s+sum_(ring|tile)\[parts\]\s
 // occurs: 0 OVER_THREADS
 #include "case.h"
 

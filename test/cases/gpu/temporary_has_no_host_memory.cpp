@@ -1,7 +1,7 @@
 // A temporary between two kernels is neither built nor filled on the host. It may be empty.
 // args: --offload=openacc
-// occurs: 1 create\(tmp_\[0:tmp_size_?\]\)
-// occurs: 2 present\(.*tmp_\[0:tmp_size_?\]
+// occurs: 1 create\(tmp_(ring|tile)\[0:tmp_size_?\]\)
+// occurs: 2 present\(.*tmp_(ring|tile)\[0:tmp_size_?\]
 // occurs: 0 tmp\.data\(\)
 #include "case.h"
 

@@ -1,5 +1,5 @@
 // The elements are not aligned to their size, so no number of them leads to a 16-byte boundary.
-// occurs: 1+ STREAM_VECTOR\(\(
+// occurs: 1+ loopweave_stream_line
 #include "case.h"
 
 struct __attribute__((packed)) File { char magic[2]; int pixels[1000]; };

@@ -1,20 +1,14 @@
 // Checks polynomials, loop bounds and printed expressions, and prints each check that fails.
 #include "analysis/frontend/walk/algebra/Polynomial.h"
-#include "transforms/emit/Bounds.h"
-#include "transforms/emit/Expression.h"
-
-#include <cstdio>
+#include "test/unit/Inputs/check.h"
+#include "transforms/print/Expressions.h"
+#include "transforms/scan/context/Bounds.h"
+#include "transforms/scan/context/Translator.h"
 
 using namespace loopweave;
+using namespace ir;
+using namespace scan;
 using walk::Polynomial;
-
-static int checks, failures;
-
-static void check(bool holds, const char *text) {
-  checks++;
-  if (!holds) failures++, std::printf("fails: %s\n", text);
-}
-#define CHECK(holds) check(holds, #holds)
 
 static isl::set set(const char *text) { return isl::set(islContext(), text); }
 
@@ -33,11 +27,11 @@ static void polynomials() {
 }
 
 static void bounds() {
-  const Expressions expressions{Target()};
+  const Translator translator;
   const isl::set anything = set("[n] -> { : }");
   const Bounds stepped = boundsOf({set("[n] -> { [i] : 0 <= i < n and i mod 4 = 0 }")}, anything);
   CHECK(stepped.step == 4);
-  CHECK(stepped.lower.size() == 1 && expressions.value(stepped.lower[0], anything).literal == 0);
+  CHECK(stepped.lower.size() == 1 && translator.value(stepped.lower[0], anything).literal() == 0);
 
   const isl::set first = set("[n] -> { [i] : 0 <= i < n }"), second = set("[n] -> { [i] : 2 <= i <= n + 1 }");
   const Bounds both = boundsOf({first, second}, anything);
@@ -47,23 +41,32 @@ static void bounds() {
   CHECK(boundsOf({set("[n] -> { [i] : 0 <= i < 8 and n > 3 }")}, anything).entry.is_equal(set("[n] -> { : n > 3 }")));
 }
 
+static std::string text(const Expr &value) { return print::spell(value, Target()); }
+
 static void expressions() {
-  Expressions expressions{Target()};
-  const Expr wide{"w"}, anyInt{"n", Expr::Primary, false}, lane{"lane", Expr::Primary, false, 0, 7};
-  CHECK(expressions.add(Expressions::number(2), Expressions::number(3)).literal == 5);
-  CHECK(expressions.multiply(wide, Expressions::number(1)).text == "w");
-  CHECK(expressions.multiply(expressions.add(wide, lane), wide).text == "(w + lane) * w");
-  CHECK(expressions.subtract(wide, expressions.add(wide, lane)).text == "w - (w + lane)");
-  CHECK(expressions.add(anyInt, Expressions::number(1)).wide);
-  CHECK(!expressions.add(lane, Expressions::number(1)).wide);
-  CHECK(expressions.test(set("[w] -> { : w > 0 }"), set("[w] -> { : w > 5 }")).empty());
-  CHECK(expressions.value(isl::pw_aff(islContext(), "[w] -> { [(min(w, 8))] }"), set("[w] -> { : w > 9 }")).literal == 8);
+  const Expr wide = name("w"), anyInt = intName("n"), lane = intName("lane", 0, 7);
+  CHECK((Expr(2) + 3).literal() == 5);
+  CHECK(wide * 1 == wide && wide + 0 == wide && (wide * 0).literal() == 0);
+  CHECK(text((wide + lane) * wide) == "(w + lane) * w");
+  CHECK(text(wide - (wide + lane)) == "w - (w + lane)");
+  CHECK(text(wide + -3) == "w - 3");
+  CHECK(text(0 - (0 - wide)) == "-(-w)");
+  CHECK(text(anyInt + 1) == "n + 1L" && text(narrow(anyInt + 1)) == "n + 1");
+  CHECK(text(anyInt * anyInt) == "(long)n * n");
+  CHECK(text(narrow(wide + 1)) == "(int)(w + 1)");
+  CHECK(!(lane * 4 + 1).isWide() && (lane * 4 + 1)->high == 29);
+  CHECK(text((wide + 1) % 8) == "(w + 1) & 7" && text(wide % 3) == "w % 3");
+  CHECK(text(floorDivide(wide, 4)) == "w >> 2" && text(floorDivide(wide, 3)) == "(w < 0 ? w - 2 : w) / 3");
+  CHECK(text(either(both(less(wide, 1), wide), lane)) == "(w < 1 && w) || lane");
+
+  const Translator translator;
+  CHECK(!translator.test(set("[w] -> { : w > 0 }"), set("[w] -> { : w > 5 }")));
+  CHECK(translator.value(isl::pw_aff(islContext(), "[w] -> { [(min(w, 8))] }"), set("[w] -> { : w > 9 }")).literal() == 8);
 }
 
 int main() {
   polynomials();
   bounds();
   expressions();
-  std::printf("%d of %d checks fail\n", failures, checks);
-  return failures > 0;
+  return summary();
 }

@@ -1,0 +1,124 @@
+#include "transforms/Generate.h"
+
+#include "transforms/guard/DeviceSpans.h"
+#include "transforms/guard/Verify.h"
+#include "transforms/ir/Visit.h"
+#include "transforms/passes/Passes.h"
+#include "transforms/print/Print.h"
+#include "transforms/scan/Scan.h"
+
+namespace loopweave {
+namespace {
+
+using namespace ir;
+
+/// The declarations of the preamble and the parameters.
+std::vector<Definition> defineParameters(const Region &region) {
+  // A pointer that is loaded only for some sizes comes after those.
+  std::vector<Definition> definitions, late;
+  for (const Binding &binding : region.preamble) {
+    std::vector<Expr> pieces;
+    for (const Piece &piece : binding.declaration)
+      pieces.push_back(userText(piece.text, Precedence::Primary, {piece.hiddenNames.begin(), piece.hiddenNames.end()}));
+    const Definition definition{binding.name, Definition::Form::Written, {}, splice(pieces)};
+    const std::set<std::string> used = freeNames(definition);
+    const auto isUsed = [&](const Parameter &each) { return !each.text.empty() && used.contains(each.name); };
+    (std::ranges::any_of(region.parameters, isUsed) ? late : definitions).push_back(definition);
+  }
+  for (const Parameter &each : region.parameters)
+    if (!each.text.empty())
+      definitions.push_back(
+          defineConstant(each.name, wideType(), cast(wideType(), parenthesized(userText(each.text)))));
+  definitions.insert(definitions.end(), late.begin(), late.end());
+  return definitions;
+}
+
+/// Gives the counters that were declared outside their loops the values that the original leaves in them.
+/// With `swaps`, also makes the swaps that the new loops have put off.
+Code assignFinalValues(const Region &region, const isl::set &known, bool swaps) {
+  const scan::Translator translator(region);
+  Code code;
+  for (const FinalValue &each : region.finalValues) {
+    const isl::set assigned = each.value.domain().params();
+    if (assigned.is_disjoint(known) || (each.lvalue.empty() && !swaps)) continue;
+    Code own = codeOf(UserCode{.text = userText(each.text), .mayDeclare = true});
+    if (!each.lvalue.empty()) {
+      const Expr value = each.text.empty() ? translator.value(each.value, known) : userText(each.text);
+      const bool converts = each.text.empty() && (value.isWide() || each.type != "int");
+      own = assign(userText(each.lvalue), converts ? cast(each.type, value) : value);
+    }
+    code += own.when(translator.test(assigned, known));
+  }
+  return code;
+}
+
+/// The directive that needs OpenMP, in a build without it.
+std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const Plan &plan, const Options &options) {
+  for (const int index : plan.liveLoops()) {
+    const std::optional<Directive> &asked = plan.loops[index].concurrency();
+    if (region.target.hasOpenMP || !asked || asked->name.starts_with("omp") || asked->name == "cache" ||
+        (plan.loops[index].onDevice() && options.offload == Options::Offload::OpenACC))
+      continue;
+    return {{asked->location, asked->spelling() + " takes effect only with -fopenmp, which these flags lack"}};
+  }
+  return {};
+}
+
+void checkStreamed(const Schedule &schedule, const Code &loops) {
+  for (const Streamed &asked : schedule.streams)
+    if (!anyOfKind<StreamStore>(loops, [&](const StreamStore &store) { return store.variable == asked.variable; }))
+      throw Refusal(
+          asked.directive.location,
+          asked.directive.spelling() +
+              " can store elements of this size only from a vectorized innermost loop that walks along their row");
+}
+
+void checkHints(const Schedule &schedule, const std::vector<Directive> &served) {
+  for (const Loop &loop : schedule.loops)
+    for (const auto &[asked, variables, number] : loop.hints)
+      if (std::ranges::none_of(served,
+                               [&](const Directive &each) { return each.location.offset == asked.location.offset; }))
+        throw Refusal(
+            asked.location, asked.spelling() + " comes to nothing in the loops that this schedule leaves",
+            {{asked.location, "it needs a loop of the CPU that stays a loop, around an array that stays where it is"}});
+}
+
+} // namespace
+
+RegionCode generateCode(const Solution &solution, const Options &options, std::set<std::string> &taken) {
+  const Region &region = *solution.region;
+  const Schedule &schedule = solution.history.back().schedule;
+  const Directive &first = solution.history.front().directive;
+  taken.insert(region.takenNames.begin(), region.takenNames.end());
+  RegionCode result{&region, join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }),
+                    first.location, defineParameters(region),
+                    guard::makeGuard(region, *solution.separations, first, taken)};
+  result.warnings = warnOfMissingOpenMP(region, solution.plan, options);
+  if (region.throwing) result.throwing = scan::Translator(region).test(*region.throwing, region.facts);
+  if (hasTeamOutside(region)) result.vote.emplace(region);
+  std::optional<scan::DeviceData> device;
+  if (solution.device) device = guard::spanArrays(region, *solution.device, options, result.guard, taken);
+
+  const isl::set &known = result.guard.known;
+  const auto dump = [&](const std::string &step, const Code &code) {
+    if (options.dumpsIR) result.dumps.push_back({step, print::dumpCode(code, region.target, options.offload)});
+  };
+  scan::ScannedLoops scanned =
+      scan::scanPlan(region, solution.plan, options, known, taken, device ? &*device : nullptr);
+  dump("scan", scanned.code);
+  std::vector<Directive> served;
+  result.loops = passes::runPasses(std::move(scanned.code), {region, options, taken, served}, dump);
+  result.usedVariables = scanned.usedVariables;
+  if (device) result.remarks = device->remarks;
+  checkStreamed(schedule, result.loops);
+  checkHints(schedule, served);
+
+  if (const Code finals = assignFinalValues(region, known, !options.verify); !finals.empty())
+    result.loops = result.loops.scoped() + finals;
+  const bool onDevice = !schedule.offloads.empty() || std::ranges::any_of(solution.plan.loops, &Loop::onDevice);
+  if (options.verify)
+    result.loops = guard::wrapInVerify(*solution.flow, result.loops, onDevice, first.location, known, taken);
+  return result;
+}
+
+} // namespace loopweave

@@ -1,0 +1,27 @@
+// The run-time test of all that the proof assumed.
+#pragma once
+
+#include "analysis/dependence/Separation.h"
+#include "transforms/ir/Code.h"
+
+namespace loopweave::guard {
+
+struct Guard {
+  struct Test {
+    ir::Expr holds;
+    std::string failure; ///< What it means if it fails: `in and out overlap`.
+  };
+  std::vector<ir::Definition> definitions; ///< Those that no test needs are dropped.
+  ir::Code work;                           ///< Comes between them and the tests.
+  std::vector<Test> tests;
+  bool testsSizes = false;
+  isl::set known; ///< The parameters once it has passed.
+
+  /// Does nothing if there is no test, or the guard has it already.
+  void require(const ir::Expr &holds, const std::string &failure);
+};
+
+/// Refuses, blaming `directive`, where an overlap cannot be tested or no large size could pass.
+Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive, std::set<std::string> &taken);
+
+} // namespace loopweave::guard

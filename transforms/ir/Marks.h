@@ -1,0 +1,87 @@
+// What statements of the loop IR say beside their code: how a loop is spread, and what an access does.
+#pragma once
+
+#include "transforms/ir/Expr.h"
+
+namespace loopweave::ir {
+
+/// A loop whose iterations the threads of a team share.
+struct Worksharing {
+  int collapse = 1;  ///< The scan gives the most that may be; the pass `collapse` finds how many can.
+  Expr clauses = {}; ///< The user's.
+  bool waits = false;
+  bool startsTeam = false;
+  Expr teamClauses = {};
+};
+
+struct Lanes {
+  std::int64_t count = 0; ///< 0 leaves it to the compiler.
+  bool areUsers = false;  ///< The user's own `omp simd` has asked for them, with these clauses.
+  Expr clauses = {};
+  bool hasSafeLength = false;   ///< Among those clauses.
+  bool copiesRegisters = false; ///< The loop fills or empties a register tile.
+  std::int64_t longestRow = 0;  ///< Its most iterations, where the region streams and they have a bound.
+  std::int64_t safeLength = 0;  ///< If set, the only clause.
+  std::int64_t wholeVector = 0; ///< If set, the loop has this many iterations, and is to be one vector.
+};
+
+struct LoopReduction {
+  std::string operation;
+  Expr variable;
+};
+
+/// `pointer[0:size]`
+struct Section {
+  Expr pointer, size;
+};
+
+struct Launch {
+  bool startsKernel = true;
+  bool blocks = false, threads = false, lanes = false; ///< What the loop is spread over. With none, one thread runs it.
+  bool kernelHasLanes = false;                         ///< So they cannot stand for its threads.
+  bool needsStack = false;                             ///< Each thread needs memory of its own.
+  bool inTeam = false;                                 ///< The block's threads have been started, and share this loop.
+  std::int64_t threadCount = 0;                        ///< In a block. 0 leaves both to the compiler.
+  Expr blockCount = {};
+  std::vector<Section> arrays = {}; ///< These are on the device already.
+  std::vector<Expr> results = {};   ///< Scalars that the kernel changes.
+  std::vector<LoopReduction> reductions = {};
+};
+
+/// A read of an array of the user's that happens whenever its statement runs.
+struct Load {
+  int variable = -1;
+  AccessId site;
+  Expr element = {}; ///< Unless data chooses it.
+  Expr row = {};     ///< Set if each iteration of the innermost loop reads the next element. Tells rows apart.
+};
+
+/// Stores to one element that should bypass the cache.
+struct StreamedStore {
+  int variable = -1;
+  std::vector<AccessId> sites;
+  Expr element;
+  Expr isLarge = {};        ///< They should only if this holds.
+  bool mayFillLine = false; ///< They walk along a row, and may wait until the end of their vector loop.
+  bool isUpdate = false;
+};
+
+/// One half of an update that several threads of a GPU may make to one element.
+struct AtomicAccess {
+  int variable = -1;
+  AccessId site;
+  bool isWrite = false;
+  Operator op = Operator::Add; ///< As an AtomicUpdate has it.
+  std::string type;
+  Expr identity;
+};
+
+/// A read that no store of its thread comes before.
+struct EarlyLoad {
+  int variable = -1;
+  AccessId site;
+  Expr element, runs;
+  bool isUpdate = false; ///< Its site also stores, and is the last to touch the device's memory.
+};
+
+} // namespace loopweave::ir

@@ -1,0 +1,256 @@
+// The macros that rewritten loops use. They hold all that compilers spell differently, and whatever would otherwise be
+// repeated. Each text stands once at the top of a file, and may appear more than once in a translation unit.
+#include "transforms/print/Printing.h"
+
+#include "analysis/model/Strings.h"
+
+namespace loopweave::print {
+namespace {
+
+// A bare pragma would draw a warning from a compiler that has its dialect off.
+constexpr std::string_view OpenMP = R"c(#ifdef _OPENMP
+#define LOOPWEAVE_PRAGMA(text) _Pragma(#text)
+#else
+#define LOOPWEAVE_PRAGMA(text)
+#endif
+)c";
+
+constexpr std::string_view OpenACC = R"c(#ifdef _OPENACC
+#define LOOPWEAVE_ACC_PRAGMA(text) _Pragma(#text)
+#else
+#define LOOPWEAVE_ACC_PRAGMA(text)
+#endif
+)c";
+
+// Clang warns of a vector loop that it leaves scalar, and does so at the start of the function.
+constexpr std::string_view LeftScalar =
+    "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wpass-failed\"\n#endif\n";
+
+// Clang unrolls a short `omp simd` loop before it vectorizes. It then no longer knows that the lanes are independent,
+// and orders the pieces of a register tile so that they spill.
+constexpr std::string_view Lanes = R"c(#if defined __clang__ || !defined _OPENMP
+#define LOOPWEAVE_LANES(count, others) \
+  LOOPWEAVE_PRAGMA(clang loop vectorize(assume_safety) vectorize_width(count) interleave_count(1) unroll(disable))
+#else
+#define LOOPWEAVE_LANES(count, others) _Pragma(#others)
+#endif
+)c";
+
+// Once an access is replaced, the user's text may set a local that it no longer reads, and GCC may find fault with
+// iterations that never run. It also works out what the original loops would do at the absurd sizes for which the guard
+// sends it there.
+constexpr std::string_view Warnings = R"c(#ifndef LOOPWEAVE_QUIET
+#define LOOPWEAVE_ALLOW(warning) LOOPWEAVE_DIAGNOSTIC(GCC diagnostic ignored warning)
+#define LOOPWEAVE_DIAGNOSTIC(text) _Pragma(#text)
+#ifdef __clang__
+#define LOOPWEAVE_ALLOW_IN_GCC(warning)
+#else
+#define LOOPWEAVE_ALLOW_IN_GCC LOOPWEAVE_ALLOW
+#endif
+#define LOOPWEAVE_QUIET_BOUNDS _Pragma("GCC diagnostic push") LOOPWEAVE_ALLOW_IN_GCC("-Wpragmas") LOOPWEAVE_ALLOW_IN_GCC("-Warray-bounds") \
+  LOOPWEAVE_ALLOW_IN_GCC("-Wstringop-overread") LOOPWEAVE_ALLOW_IN_GCC("-Wstringop-overflow") LOOPWEAVE_ALLOW_IN_GCC("-Wrestrict") \
+  LOOPWEAVE_ALLOW_IN_GCC("-Waggressive-loop-optimizations") LOOPWEAVE_ALLOW_IN_GCC("-Walloc-size-larger-than=")
+#define LOOPWEAVE_QUIET LOOPWEAVE_QUIET_BOUNDS LOOPWEAVE_ALLOW("-Wunused") LOOPWEAVE_ALLOW("-Wunused-variable") \
+  LOOPWEAVE_ALLOW("-Wtautological-compare") LOOPWEAVE_ALLOW("-Wimplicit-fallthrough") LOOPWEAVE_ALLOW_IN_GCC("-Wunused-but-set-variable") \
+  LOOPWEAVE_ALLOW_IN_GCC("-Waddress") LOOPWEAVE_ALLOW_IN_GCC("-Waddress-of-packed-member") LOOPWEAVE_ALLOW_IN_GCC("-Wmaybe-uninitialized")
+#define LOOPWEAVE_QUIET_EXTENSIONS _Pragma("GCC diagnostic push") LOOPWEAVE_ALLOW("-Wc++17-extensions")
+#define LOOPWEAVE_END_QUIET _Pragma("GCC diagnostic pop")
+#endif
+)c";
+
+// These are macros, because a function could not be inlined into one that is compiled for another processor.
+constexpr std::string_view Mode = R"c(#ifndef loopweave_mode
+#if defined __SSE__
+#define loopweave_mode() __extension__({ unsigned loopweave_sse; unsigned short loopweave_x87; \
+  __asm__ __volatile__("stmxcsr %0\n\tfnstcw %1" : "=m"(loopweave_sse), "=m"(loopweave_x87)); \
+  (loopweave_sse & 0xffc0) | (unsigned)loopweave_x87 << 16; })
+#define LOOPWEAVE_LOAD_MODE(mode) { const unsigned loopweave_sse = mode & 0xffff; const unsigned short loopweave_x87 = (unsigned short)(mode >> 16); \
+  __asm__ __volatile__("ldmxcsr %0\n\tfldcw %1" : : "m"(loopweave_sse), "m"(loopweave_x87) : "memory"); }
+#elif defined __i386__
+#define loopweave_mode() __extension__({ unsigned short loopweave_x87; __asm__ __volatile__("fnstcw %0" : "=m"(loopweave_x87)); (unsigned)loopweave_x87; })
+#define LOOPWEAVE_LOAD_MODE(mode) __asm__ __volatile__("fldcw %0" : : "m"(mode) : "memory");
+#elif defined __aarch64__
+#define loopweave_mode() __extension__({ unsigned long long loopweave_fpcr; __asm__ __volatile__("mrs %0, fpcr" : "=r"(loopweave_fpcr)); (unsigned)loopweave_fpcr; })
+#define LOOPWEAVE_LOAD_MODE(mode) __asm__ __volatile__("msr fpcr, %0" : : "r"((unsigned long long)mode) : "memory");
+#elif defined __arm__ && defined __ARM_FP
+#define loopweave_mode() __extension__({ unsigned loopweave_fpscr; __asm__ __volatile__("vmrs %0, fpscr" : "=r"(loopweave_fpscr)); loopweave_fpscr & 0x07ff9f00; })
+#define LOOPWEAVE_LOAD_MODE(mode) __asm__ __volatile__("vmsr fpscr, %0" : : "r"(mode) : "memory");
+#else
+#define loopweave_mode() 0u
+#define LOOPWEAVE_LOAD_MODE(mode) (void)mode;
+#endif
+#define loopweave_set_mode(mode) __extension__({ const unsigned loopweave_old = loopweave_mode(); \
+  if (loopweave_old != mode) { LOOPWEAVE_LOAD_MODE(mode) } loopweave_old; })
+#endif
+)c";
+
+// The type of an element does not tell its alignment, since it may lie in a packed struct.
+constexpr std::string_view Streams = R"c(#ifndef loopweave_fence
+#if defined __clang__
+#define LOOPWEAVE_BYPASS(instruction, to, from) __builtin_nontemporal_store(from, to)
+#elif defined __SSE2__
+#define LOOPWEAVE_BYPASS(instruction, to, from) instruction(to, from)
+#else
+#define LOOPWEAVE_BYPASS(instruction, to, from) (*(to) = (from))
+#endif
+#define LOOPWEAVE_STREAM(type, shape, instruction, to, from) do { \
+  typedef type loopweave_unit __attribute__((shape, __may_alias__)); loopweave_unit loopweave_bits; int loopweave_part; \
+  for (loopweave_part = 0; loopweave_part < (int)(sizeof(from) / (sizeof(loopweave_unit))); loopweave_part++) { \
+    __builtin_memcpy(&loopweave_bits, (loopweave_unit *)(void *)&from + loopweave_part, sizeof loopweave_bits); \
+    LOOPWEAVE_BYPASS(instruction, (loopweave_unit *)(void *)to + loopweave_part, loopweave_bits); } } while (0)
+#define loopweave_stream_words(to, from) LOOPWEAVE_STREAM(int, __aligned__(1), __builtin_ia32_movnti, to, from)
+#define loopweave_stream_line(to, from) do { if ((__SIZE_TYPE__)to % 16) loopweave_stream_words(to, from); \
+  else LOOPWEAVE_STREAM(long long, __vector_size__(16), __builtin_ia32_movntdq, to, from); } while (0)
+#ifdef __SSE2__
+#define loopweave_fence() __builtin_ia32_sfence()
+#else
+#define loopweave_fence() (void)0
+#endif
+#endif
+)c";
+
+// Each range is its first byte, the byte after its last, and whether it is written. This sorts them and looks for an
+// overlap with one that is written.
+constexpr std::string_view Rows = R"c(#define loopweave_rows_apart(ranges, count) __extension__({ \
+  __typeof__(count) loopweave_gap, loopweave_next, loopweave_at; int loopweave_part, loopweave_apart = 1; \
+  __typeof__(ranges[0][0]) loopweave_held, loopweave_end[2] = {0, 0}; \
+  for (loopweave_gap = count / 2; loopweave_gap > 0; loopweave_gap = loopweave_gap == 2 ? 1 : loopweave_gap * 5 / 11) \
+    for (loopweave_next = loopweave_gap; loopweave_next < count; loopweave_next++) \
+      for (loopweave_at = loopweave_next - loopweave_gap; \
+           loopweave_at >= 0 && ranges[loopweave_at][0] > ranges[loopweave_at + loopweave_gap][0]; loopweave_at -= loopweave_gap) \
+        for (loopweave_part = 0; loopweave_part < 3; loopweave_part++) { \
+          loopweave_held = ranges[loopweave_at][loopweave_part]; \
+          ranges[loopweave_at][loopweave_part] = ranges[loopweave_at + loopweave_gap][loopweave_part]; \
+          ranges[loopweave_at + loopweave_gap][loopweave_part] = loopweave_held; } \
+  for (loopweave_at = 0; loopweave_at < count; loopweave_at++) { \
+    if (ranges[loopweave_at][1] <= ranges[loopweave_at][0]) continue; \
+    if (ranges[loopweave_at][0] < loopweave_end[!ranges[loopweave_at][2]]) loopweave_apart = 0; \
+    for (loopweave_part = 0; loopweave_part <= (int)ranges[loopweave_at][2]; loopweave_part++) \
+      if (ranges[loopweave_at][1] > loopweave_end[loopweave_part]) loopweave_end[loopweave_part] = ranges[loopweave_at][1]; } \
+  loopweave_apart; })
+)c";
+
+// This needs no header. GCC ignores the label inside a template. A program may have a `write` of its own.
+constexpr std::string_view Report =
+    R"c(extern __PTRDIFF_TYPE__ loopweave_writev(int, const void *, int) __asm__("writev");
+#define loopweave_report(text) do { const struct { const char *start; __SIZE_TYPE__ size; } loopweave_text = {text, sizeof text - 1}; \
+  loopweave_writev(2, &loopweave_text, 1); } while (0)
+)c";
+
+// GCC runs each OpenMP thread on a whole warp, only `simd` uses more than one lane of it, and `parallel` inside a block
+// allocates memory. So there a block is one such thread, which loads nothing ahead. Clang has a thread for each lane,
+// and on the host it would start a thread for each block.
+//
+// Only Clang on a GPU gives a block exactly the threads that it asks for. Elsewhere a thread stands in for several, so
+// it has room for the registers of all, and the static schedule gives it the same ones in each loop.
+constexpr std::string_view Kernels = R"c(#ifndef LOOPWEAVE_BLOCKS
+#if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER
+#define LOOPWEAVE_OVER_GRID simd
+#define LOOPWEAVE_OVER_BLOCKS parallel for
+#define LOOPWEAVE_OVER_THREADS simd
+#define LOOPWEAVE_OVER_TEAM simd
+#define LOOPWEAVE_ONE_LANE safelen(1)
+#define LOOPWEAVE_LOADS_AHEAD 0
+#define LOOPWEAVE_BLOCKS(n, most, threads)
+#define LOOPWEAVE_START_TEAM
+#else
+extern int loopweave_devices(void) __asm__("omp_get_num_devices");
+#define LOOPWEAVE_OVER_GRID
+#define LOOPWEAVE_OVER_BLOCKS
+#define LOOPWEAVE_OVER_THREADS parallel for schedule(static, 1)
+#define LOOPWEAVE_OVER_TEAM for schedule(static, 1)
+#define LOOPWEAVE_ONE_LANE
+#define LOOPWEAVE_LOADS_AHEAD 1
+#define LOOPWEAVE_BLOCKS(n, most, threads) \
+  num_teams(loopweave_devices() < 1 || (n) < 1 ? 1 : (n) < most ? (int)(n) : most) thread_limit(threads)
+#define LOOPWEAVE_START_TEAM LOOPWEAVE_PRAGMA(omp parallel)
+#endif
+#if defined __clang__ && (defined __NVPTX__ || defined __AMDGCN__)
+#define LOOPWEAVE_JOIN_TEAM(parts, threads) enum { parts = 1 }; do { int loopweave_own = 0, loopweave_thread; \
+  _Pragma("omp for schedule(static, 1) nowait") for (loopweave_thread = 0; loopweave_thread < threads; loopweave_thread++) loopweave_own++; \
+  if (loopweave_own > 1) __builtin_trap(); } while (0)
+#else
+#define LOOPWEAVE_JOIN_TEAM(parts, threads) enum { parts = threads }
+#endif
+#endif
+)c";
+
+// GCC keeps what has no address in registers, which the other lanes do not see.
+constexpr std::string_view Shared =
+    R"c(#if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER && (defined _OPENMP || defined _OPENACC)
+#define LOOPWEAVE_SHARED(object) __asm__ volatile("" : : "r"(&object) : "memory")
+#else
+#define LOOPWEAVE_SHARED(object) (void)0
+#endif
+)c";
+
+// Under OpenACC, GCC copies a block's own arrays to each thread at each loop. Device 5 is NVIDIA's.
+constexpr std::string_view SharedArray =
+    R"c(#if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER && defined _OPENACC && defined __OPTIMIZE__
+#define LOOPWEAVE_SHARED_ARRAY(pointer, array) if (__builtin_acc_on_device(5)) \
+  __asm__ volatile("{ .shared .align 16 .b8 tile[%1]; cvta.shared.u64 %0, tile; }" : "=r"(pointer) : "n"(sizeof array))
+#else
+#define LOOPWEAVE_SHARED_ARRAY(pointer, array) (void)0
+#endif
+)c";
+
+// Two sections that are mapped at one time must be the same or apart. So those that overlap grow into one, and the
+// host's threads take turns. The flag is weak, so that a program has one however many files were rewritten.
+constexpr std::string_view Sections = R"c(#define loopweave_join_sections(ends, count) do { int loopweave_pair; \
+  for (loopweave_pair = 0; loopweave_pair < count * count * (count - 1); loopweave_pair++) { \
+    __SIZE_TYPE__ *const loopweave_a = ends[loopweave_pair / count % count], *const loopweave_b = ends[loopweave_pair % count]; \
+    if (loopweave_a[0] >= loopweave_b[1] || loopweave_b[0] >= loopweave_a[1]) continue; \
+    loopweave_a[0] = loopweave_b[0] = loopweave_a[0] < loopweave_b[0] ? loopweave_a[0] : loopweave_b[0]; \
+    loopweave_a[1] = loopweave_b[1] = loopweave_a[1] > loopweave_b[1] ? loopweave_a[1] : loopweave_b[1]; } } while (0)
+)c";
+
+constexpr std::string_view Turns = R"c(#ifndef loopweave_await_turn
+#if defined _OPENMP || defined _OPENACC
+extern int loopweave_sleep(unsigned) __asm__("usleep");
+extern int loopweave_device_busy;
+__attribute__((weak, visibility("default"))) int loopweave_device_busy = 0;
+#define loopweave_await_turn() while (__atomic_exchange_n(&loopweave_device_busy, 1, __ATOMIC_ACQUIRE)) loopweave_sleep(20)
+#define loopweave_end_turn() __atomic_store_n(&loopweave_device_busy, 0, __ATOMIC_RELEASE)
+#else
+#define loopweave_await_turn() (void)0
+#define loopweave_end_turn() (void)0
+#endif
+#endif
+)c";
+
+struct MacroGroup {
+  std::vector<std::string_view> names, texts;
+};
+
+} // namespace
+
+std::string Printing::use(const std::string &name) {
+  static const std::vector<MacroGroup> groups{
+      {{"LOOPWEAVE_PRAGMA"}, {OpenMP, LeftScalar}},
+      {{"LOOPWEAVE_ACC_PRAGMA"}, {OpenACC, LeftScalar}},
+      {{"LOOPWEAVE_LANES"}, {OpenMP, LeftScalar, Lanes}},
+      {{"LOOPWEAVE_END_QUIET"}, {Warnings}},
+      {{"loopweave_mode"}, {Mode}},
+      {{"loopweave_fence"}, {Streams}},
+      {{"loopweave_rows_apart"}, {Rows}},
+      {{"loopweave_report"}, {Report}},
+      {{"LOOPWEAVE_OVER_GRID", "LOOPWEAVE_OVER_BLOCKS", "LOOPWEAVE_OVER_THREADS", "LOOPWEAVE_OVER_TEAM",
+        "LOOPWEAVE_LOADS_AHEAD", "LOOPWEAVE_BLOCKS", "LOOPWEAVE_JOIN_TEAM"},
+       {OpenMP, Kernels}},
+      {{"LOOPWEAVE_SHARED"}, {Shared}},
+      {{"LOOPWEAVE_SHARED_ARRAY"}, {SharedArray}},
+      {{"loopweave_join_sections"}, {Sections}},
+      {{"loopweave_await_turn"}, {Turns}},
+  };
+  for (const MacroGroup &group : groups)
+    if (contains(group.names, name))
+      for (const std::string_view text : group.texts) preludes.emplace(text);
+  return name;
+}
+
+std::string Printing::pragma(const std::string &text) {
+  if (isDump) return text;
+  return use(text.starts_with("acc") ? "LOOPWEAVE_ACC_PRAGMA" : "LOOPWEAVE_PRAGMA") + "(" + text + ")";
+}
+
+} // namespace loopweave::print

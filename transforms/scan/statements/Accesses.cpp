@@ -1,0 +1,110 @@
+#include "transforms/scan/statements/Accesses.h"
+
+#include "transforms/prepare/Pieces.h"
+#include "transforms/scan/statements/Buffers.h"
+#include "transforms/scan/statements/Elements.h"
+#include "transforms/scan/statements/Reductions.h"
+
+namespace loopweave::scan {
+namespace {
+
+using namespace ir;
+
+bool isStreamed(const Route &route) { return route.streaming != Route::Streaming::No; }
+
+/// Tells at run time whether the region stores at least `bytes` to a variable.
+Expr storesAtLeast(int variable, std::int64_t bytes, const Context &at) {
+  const Variable &self = at.region.variables[variable];
+  std::optional<isl::set> cells;
+  for (const Leaf &leaf : at.plan.leaves)
+    for (int index = 0; index < count(leaf.routes); index++)
+      if (const Access &access = at.plan.statementOf(at.region, leaf).accesses[index];
+          access.variable == variable && isStreamed(leaf.routes[index]))
+        include(cells, call(isl_set_remove_divs, access.cells.range()).coalesce());
+  Expr size = userText(std::to_string(self.bytes) + ".0"); // A product of extents may fit no integer.
+  for (int axis = 0; axis < count(self.axes); axis++) {
+    const isl::pw_aff extent =
+        greatestOf(cells.value(), axis).value().sub(leastOf(*cells, axis).value()).add(constant(0, 1));
+    size = size * cast("double", at.translator.value(extent, at.globals.known));
+  }
+  return binary(size, Operator::GreaterEqual, bytes);
+}
+
+/// The row of a cell that moves to the next element in each iteration of the innermost loop. Otherwise no expression.
+Expr rowOf(const Variable &variable, std::vector<isl::pw_aff> cell, const Context &at) {
+  if ((!at.flat && at.counter.empty()) || cell.empty() ||
+      (variable.layout == Variable::Layout::Flat && variable.axes.back().stride != "1") ||
+      (at.flat && !contiguousOffset(variable, cell, at)))
+    return {};
+  const std::string &counter = at.flat ? at.flat->counters.back() : at.counter;
+  if (involves(simplify(cell.back().sub(parameter(0, counter)), at.known), counter)) return {};
+  cell.pop_back();
+  Expr row = userText(variable.base);
+  for (const isl::pw_aff &value : cell) {
+    if (involves(value, counter)) return {};
+    row = subscript(row, at.value(value));
+  }
+  return row;
+}
+
+void addLoad(const ActiveAccess &access, const Context &at, Instance &instance) {
+  const Access &self = access.in(at);
+  const Variable &variable = at.variableOf(self);
+  if (self.isWrite || !self.certain || variable.axes.empty() || access.route().buffer >= 0 ||
+      !access.route().accumulators.empty())
+    return;
+  Load &load = instance.loads.emplace_back(Load{self.variable, at.idOf(access.live, self.site)});
+  if (const auto cell = cellOf(access, at)) {
+    load.element = realElement(access, at);
+    load.row = rowOf(variable, *cell, at);
+  }
+}
+
+void addStreamedStore(const ActiveAccess &access, const Context &at, Instance &instance) {
+  const std::vector<Access> &all = at.statementOf(access.live).accesses;
+  const Access &self = access.in(at);
+  const AccessId site = at.idOf(access.live, access.index);
+  // The stores in the branches of an `if` share one value.
+  for (StreamedStore &earlier : instance.streamed)
+    if (storeAlike(self, all[earlier.sites.front().access])) return earlier.sites.push_back(site);
+  const std::int64_t leastBytes = access.route().streamsFrom;
+  const auto [isLarge, isNew] = at.globals.isLarge.try_emplace(self.variable);
+  if (isNew && leastBytes > 0) isLarge->second = storesAtLeast(self.variable, leastBytes, at);
+  instance.streamed.push_back({.variable = self.variable,
+                               .sites = {site},
+                               .element = realElement(access, at),
+                               .isLarge = isLarge->second,
+                               .mayFillLine = access.route().streaming == Route::Streaming::Lines &&
+                                              rowOf(at.variableOf(self), cellOf(access, at).value(), at),
+                               .isUpdate = std::ranges::any_of(all, [&](const Access &other) {
+                                 return !other.isWrite && other.site == self.site;
+                               })});
+}
+
+void addAtomic(const ActiveAccess &access, const Context &at, Instance &instance) {
+  const Access &self = access.in(at);
+  const Buffer &partial = at.plan.buffers[access.route().accumulators.back()];
+  instance.atomics.push_back({self.variable, at.idOf(access.live, access.index), self.isWrite,
+                              operatorOf(self.reduction), typeOf(partial, at), identityOf(partial, at)});
+}
+
+} // namespace
+
+bool hasStreams(const Plan &plan) {
+  return std::ranges::any_of(plan.leaves,
+                             [](const Leaf &leaf) { return std::ranges::any_of(leaf.routes, isStreamed); });
+}
+
+void describeAccesses(const ActiveLeaf &live, const Context &at, Instance &instance) {
+  const auto hasHints = [&](int loop) { return !at.plan.loops[loop].hints.empty(); };
+  const bool needsLoads =
+      !at.onDevice && ((at.inLanes && hasStreams(at.plan)) || std::ranges::any_of(live.leaf->loops, hasHints));
+  for (int index = 0; index < count(live.leaf->routes); index++) {
+    const ActiveAccess access{live, index};
+    if (needsLoads) addLoad(access, at, instance);
+    if (isStreamed(access.route())) addStreamedStore(access, at, instance);
+    if (at.kernel && reducesIntoArray(at.plan, access.route())) addAtomic(access, at, instance);
+  }
+}
+
+} // namespace loopweave::scan

@@ -1,0 +1,159 @@
+#include "transforms/scan/statements/Elements.h"
+
+#include "analysis/model/Names.h"
+#include "transforms/scan/statements/Buffers.h"
+#include "transforms/scan/statements/UserText.h"
+
+namespace loopweave::scan {
+
+using namespace ir;
+
+static std::vector<std::optional<isl::pw_aff>> coordinatesOf(const ActiveAccess &access, const Context &at) {
+  const Access &self = access.in(at);
+  const isl::map cells = keepOut(self.cells, 0, count(at.variableOf(self).axes));
+  return valuesAt(access.live, access.live.instance().apply_range(cells), at.known);
+}
+
+/// A coordinate that the data picks, as the user's text works it out. No expression if there is no such text.
+static Expr writtenCoordinate(const ActiveAccess &access, int axis, const Context &at) {
+  const std::vector<Text> &subscripts = access.in(at).subscripts;
+  if (axis < 0 || axis >= count(subscripts) || subscripts[axis].empty()) return {};
+  return cast(wideType(), parenthesized(withSites(subscripts[axis], access.live, access.fragment, at)));
+}
+
+std::optional<std::vector<isl::pw_aff>> cellOf(const ActiveAccess &access, const Context &at) {
+  std::vector<isl::pw_aff> cell;
+  for (const std::optional<isl::pw_aff> &value : coordinatesOf(access, at)) {
+    if (!value) return std::nullopt;
+    cell.push_back(*value);
+  }
+  return cell;
+}
+
+std::optional<Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell,
+                                     const Context &at) {
+  if (!at.flat || variable.layout != Variable::Layout::Flat) return std::nullopt;
+  const std::vector<std::string> &counters = at.flat->counters;
+  const PointRun &run = at.runs.at(at.flat->group);
+  const auto moves = [&](const isl::pw_aff &value) {
+    return std::ranges::any_of(counters, [&](const std::string &each) { return involves(value, each); });
+  };
+  const int first = static_cast<int>(std::ranges::find_if(cell, moves) - cell.begin()), width = count(counters);
+  if (first + width > count(cell)) return std::nullopt;
+  std::vector<Expr> coordinates;
+  for (int axis = 0; axis < count(cell); axis++) {
+    const int part = axis - first;
+    isl::pw_aff rest = cell[axis];
+    if (part >= 0 && part < width)
+      rest = simplify(rest.sub(parameter(0, counters[part])).add(run.lows[part]), at.known);
+    const std::optional<isl::pw_aff> &extent = variable.axes[axis].extent;
+    if (moves(rest) ||
+        (part > 0 && part < width && (!extent || !extent->ne_set(run.extents[part]).params().is_disjoint(at.known))))
+      return std::nullopt;
+    coordinates.push_back(part == width - 1 ? at.flat->index + at.value(rest) : at.value(rest));
+  }
+  return at.translator.offset(variable, coordinates);
+}
+
+Expr realElement(int variable, const std::vector<isl::pw_aff> &cell, const Context &at) {
+  at.globals.usedVariables.insert(variable);
+  const Variable &self = at.region.variables[variable];
+  if (const std::optional<Expr> offset = contiguousOffset(self, cell, at))
+    return subscript(userText(self.quickBase()), *offset);
+  std::vector<Expr> coordinates;
+  for (const isl::pw_aff &value : cell) coordinates.push_back(at.value(value));
+  return at.translator.element(self, coordinates);
+}
+
+static Expr deviceElement(const ActiveAccess &access, const Context &at) {
+  const Access &self = access.in(at);
+  const Variable &variable = at.variableOf(self);
+  at.globals.usedVariables.insert(self.variable);
+  if (variable.axes.empty()) {
+    if (!at.kernel || (variable.isLocal && isIdentifier(variable.base))) return userText(variable.base);
+    std::string &copy = at.kernel->scalars[self.variable];
+    if (copy.empty()) copy = claimName(at.globals.taken, variable.name + "_value");
+    return name(copy);
+  }
+  std::vector<isl::pw_aff> exact;
+  std::vector<Expr> coordinates;
+  for (const std::optional<isl::pw_aff> &value : coordinatesOf(access, at)) {
+    if (value) exact.push_back(*value);
+    coordinates.push_back(value ? at.value(*value) : writtenCoordinate(access, count(coordinates), at));
+    if (!coordinates.back())
+      refuseOffload(at.device().plan.directive, "cannot tell where " + self.spelling + " lies on the device",
+                    {{self.location, "write the subscript out in the loop"}});
+  }
+  Expr offset = at.translator.offset(variable, coordinates);
+  if (exact.size() == variable.axes.size()) offset = contiguousOffset(variable, exact, at).value_or(offset);
+  const DeviceSpan &span = at.device().spans.at(self.variable);
+  return subscript(span.elements.pointer, offset - span.first);
+}
+
+Expr realElement(const ActiveAccess &access, const Context &at) {
+  return at.onDevice ? deviceElement(access, at) : realElement(access.in(at).variable, cellOf(access, at).value(), at);
+}
+
+/// Which point of the tile of a cut loop this is.
+static Expr pointInTile(const ActiveLeaf &live, int loop, const Context &at) {
+  const Loop &cut = at.plan.loops[loop];
+  const bool isFlat = at.flat && at.flat->group == cut.group;
+  if (!at.tileStarts.contains(loop)) return 0;
+  const PointRun &run = at.runs.at(cut.group);
+  const Expr &start = at.tileStarts.at(loop);
+  if (isFlat) return run.start == start ? at.flat->offset : at.flat->index - start;
+  const int position = rankIn(live.leaf->counters) + at.plan.positionOf(*live.leaf, loop);
+  std::vector<Expr> point;
+  for (const auto &value : valuesAt(live, slice(rank(live.points), position, cut.width), at.known))
+    point.push_back(at.value(value.value()));
+  return run.box.indexOf(point) - start;
+}
+
+/// How far from its origin the element lies along one axis of a buffer.
+static Expr positionAlong(const ActiveAccess &access, const Buffer &buffer, int axis, const Context &at) {
+  const ActiveLeaf &live = access.live;
+  const Access &self = access.in(at);
+  const isl::map cells =
+      buffer.kind == Buffer::Kind::Accumulator ? live.instance().apply_range(self.cells) : access.route().cells.value();
+  const isl::map back = slice(rank(live.points), rankIn(live.leaf->counters),
+                              at.plan.counterCount(*live.leaf, at.plan.scopeDepth(buffer)))
+                            .apply_range(call(isl_map_from_pw_aff, buffer.axes[axis].origin.neg()));
+  if (const std::optional<isl::pw_aff> exact = valuesAt(live, addOutputs(keepOut(cells, axis, 1), back), at.known)[0])
+    return at.value(*exact);
+  const int source =
+      buffer.sourceAxes.empty() ? axis - (count(buffer.axes) - count(self.subscripts)) : buffer.sourceAxes[axis];
+  const Expr written = writtenCoordinate(access, source, at);
+  if (!written)
+    throw Refusal(self.location, "cannot tell where " + self.spelling + " lies in the buffer that this schedule needs");
+  return written + at.value(at.valueAt(live, back));
+}
+
+Expr bufferElement(const ActiveAccess &access, int index, const Context &at) {
+  const Buffer &buffer = at.plan.buffers[index];
+  const View &view = at.views.at(index);
+  if (std::ranges::all_of(view.sizes, [](const Expr &size) { return size.literal() == 1; })) return view.array;
+  std::vector<Expr> indices;
+  if (buffer.pointsOf >= 0) indices.push_back(pointInTile(access.live, buffer.pointsOf, at));
+  for (int axis = 0; axis < count(buffer.axes); axis++) {
+    const Expr &size = view.sizes[indices.size()];
+    const Expr position = size.literal() == 1 ? 0 : positionAlong(access, buffer, axis, at);
+    indices.push_back(buffer.axes[axis].ring ? position % size : position);
+  }
+  return subscripted(view, indices, at);
+}
+
+Expr storedElement(const ActiveAccess &access, const Context &at) {
+  return access.route().buffer < 0 ? realElement(access, at) : bufferElement(access, access.route().buffer, at);
+}
+
+Expr outsideValue(const ActiveAccess &access, const Context &at) {
+  if (!access.route().fromStart) return realElement({access.live, access.index}, at);
+  return cast(at.variableOf(access.in(at)).type, at.globals.startValues.at(access.in(at).variable));
+}
+
+bool inDeviceMemory(const ActiveAccess &access, const Context &at) {
+  const int buffer = access.route().buffer;
+  return buffer < 0 ? at.device().spans.contains(access.in(at).variable) : at.device().plan.buffers.contains(buffer);
+}
+
+} // namespace loopweave::scan
