@@ -125,6 +125,13 @@ private:
       refuse("cannot replace " + use.spelling, use.location,
              use.cells.is_single_valued() ? "this is no plain read of one element"
                                           : "which element this reads depends on data");
+    // A read that was itself inlined wants the value that it saw where it stood.
+    if (use.originInstance) {
+      const isl::map pairs = flow.seen.reverse().apply_range(*use.originInstance);
+      if (!pairs.is_subset(inSourceOrder(region, producer, use.origin, pairs)))
+        refuse("cannot replace " + use.spelling, use.location,
+               "the value that this reads is overwritten before the stage that would compute it");
+    }
     for (int index = 0; index < count(results); index++) {
       if (results[index].variable != use.variable) continue;
       const isl::map seen = flow.seen.intersect(use.cells.apply_range(results[index].cells.reverse())).coalesce();
