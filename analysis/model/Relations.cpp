@@ -194,6 +194,11 @@ bool involves(const isl::pw_aff &value, const std::string &parameter) {
   return call(isl_pw_aff_involves_param_id, value.get(), id.get());
 }
 
+bool involves(const isl::map &map, const std::string &parameter) {
+  const int position = isl_map_find_dim_by_name(map.get(), isl_dim_param, parameter.c_str());
+  return position >= 0 && call(isl_map_involves_dims, map.get(), isl_dim_param, position, 1);
+}
+
 Sample smallSample(const isl::set &set) {
   const int parameters = call(isl_set_dim, set.get(), isl_dim_param);
   isl::set points = call(isl_set_move_dims, set, isl_dim_set, 0, isl_dim_param, 0, parameters);

@@ -69,6 +69,7 @@ std::vector<isl::pw_aff> affineBounds(const isl::pw_aff &value, bool upper);
 
 isl::set withoutParameter(const isl::set &set, const std::string &parameter);
 bool involves(const isl::pw_aff &value, const std::string &parameter);
+bool involves(const isl::map &map, const std::string &parameter);
 /// The coordinates of a point of a set that is not empty, with parameters and coordinates near zero.
 struct Sample {
   std::vector<std::pair<std::string, std::int64_t>> parameters;

@@ -3,6 +3,7 @@
 // Level by level, from the last stage back: a loop joins the loops after it, shifted so that the nearest dependence has
 // distance zero.
 #include "transforms/directives/Step.h"
+#include "transforms/schedule/Peeling.h"
 
 namespace loopweave {
 namespace {
@@ -22,11 +23,13 @@ public:
   /// Merges what can be merged among the leaves of `span`, inside `depth` loops.
   void mergeLevel(Span span, int depth, bool required) {
     std::set<int> visited, joined;
+    const int after = count(schedule.leaves) - span.last; // Peeling adds leaves to the span.
     int target = -1;
     for (;;) {
-      std::vector<Span> nodes = schedule.children(span, depth);
+      std::vector<Span> nodes = schedule.children({span.first, count(schedule.leaves) - after}, depth);
       std::erase_if(nodes, [&](Span node) {
-        return loopAt(node, depth) < 0 || visited.contains(loopAt(node, depth)) || stagesIn(node).empty();
+        return loopAt(node, depth) < 0 || visited.contains(loopAt(node, depth)) ||
+               peeled.contains(loopAt(node, depth)) || stagesIn(node).empty();
       });
       if (nodes.empty()) break;
       const Span node = nodes.back();
@@ -73,7 +76,7 @@ private:
                     {{locationOf(blocker), "this must run after one and before the other"}});
       return false;
     }
-    if (!lineUp(schedule.leavesOf(loop), target, depth)) {
+    if (!(required && lineUpWithoutEdges(loop, target, depth)) && !lineUp(schedule.leavesOf(loop), target, depth)) {
       const Span from = schedule.leavesOf(loop), to = schedule.leavesOf(target);
       if (required)
         step.refuse("comes to nothing: the stages cannot overlap" + sharedNames(from, to),
@@ -81,6 +84,17 @@ private:
       schedule = before;
       return false;
     }
+    return true;
+  }
+
+  bool lineUpWithoutEdges(int loop, int target, int depth) {
+    const Schedule before = schedule;
+    const std::optional<int> edges = peelWaitingIterations(flow, schedule, schedule.leavesOf(loop), target);
+    if (!edges || !lineUp(schedule.leavesOf(loop), target, depth)) {
+      schedule = before;
+      return false;
+    }
+    peeled.insert(*edges);
     return true;
   }
 
@@ -226,6 +240,7 @@ private:
   const Dataflow &flow;
   Schedule &schedule;
   std::map<int, int> stageOf; ///< By statement; stages are numbered in source order.
+  std::set<int> peeled;       ///< Loops that hold the edges of a merged one.
   std::vector<int> lastLoops; ///< If any, merging goes down to just these.
 };
 
@@ -310,7 +325,9 @@ void fuseStages(Step &step) {
     const std::vector<int> chain = perfectNest(schedule, nest[0]);
     if (commonDepth(chain, nest) == count(nest)) collapseLoops(schedule, nest);
   }
-  const std::vector<int> &path = schedule.leaves[extent().last - 1].loops;
+  // Its first leaf is the one in the merged loops; another holds peeled iterations.
+  const int lastStatement = schedule.leaves[extent().last - 1].statement;
+  const std::vector<int> &path = std::ranges::find(schedule.leaves, lastStatement, &Leaf::statement)->loops;
   if (count(step.directive.as) > count(path) - depth) step.refuse("has more names in as(...) than loops");
   for (int level = 0; level < count(step.directive.as); level++)
     schedule.loops[path[depth + level]].name = step.directive.as[level].text;

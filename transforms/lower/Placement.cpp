@@ -2,6 +2,8 @@
 #include "transforms/lower/Lower.h"
 #include "transforms/lower/Times.h"
 
+#include <ranges>
+
 namespace loopweave {
 namespace {
 
@@ -22,8 +24,7 @@ public:
                "comes to nothing: no part of " + std::string(placement.pulled ? "an earlier" : "this") +
                    " stage has a reason, or the freedom, to run inside '" + placement.host.argument.text + "'");
     settleOrigins(schedule, interval(0, count(flow.region.statements)));
-    for (auto stage = schedule.fusedStages.rbegin(); stage != schedule.fusedStages.rend(); ++stage)
-      recomputeIfShared(*stage);
+    for (std::vector<FusedStage> fused = schedule.fusedStages; !fused.empty();) recomputeLastIfShared(fused);
   }
 
 private:
@@ -80,11 +81,25 @@ private:
     const std::vector<int> &path = schedule.leaves[move.host.first].loops;
     move.path.assign(path.begin(), path.begin() + indexOf(path, loop) + 1);
     move.common = commonDepth(schedule.leaves[stage.first].loops, move.path);
-    // Whatever has been fused with the stage goes along.
-    for (const Span node : schedule.children({0, count(schedule.leaves)}, move.common))
-      if (node.first < stage.last && stage.first < node.last)
-        move.stage = {std::min(move.stage.first, node.first), std::max(move.stage.last, node.last)};
+    // Whatever shares a loop with the stage goes along.
+    const auto goesAlong = [&](int leaf, int neighbour) {
+      return commonDepth(schedule.leaves[leaf].loops, schedule.leaves[neighbour].loops) > move.common &&
+             !movesByItself(schedule.leaves[leaf], schedule.leaves[neighbour]);
+    };
+    while (move.stage.first > 0 && goesAlong(move.stage.first - 1, move.stage.first)) move.stage.first--;
+    while (move.stage.last < count(schedule.leaves) && goesAlong(move.stage.last, move.stage.last - 1))
+      move.stage.last++;
     return move;
+  }
+
+  /// The leaf starts or ends a stage with a place of its own, which has not been fused with its neighbour.
+  bool movesByItself(const Leaf &leaf, const Leaf &neighbour) const {
+    const auto sourceLoops = [&](const Leaf &each) { return flow.region.statements[each.statement].loops; };
+    return commonDepth(leaf.loops, neighbour.loops) <= commonDepth(sourceLoops(leaf), sourceLoops(neighbour)) &&
+           std::ranges::any_of(schedule.placements, [&](const Placement &placement) {
+             return !placement.pulled && contains(placement.statements, leaf.statement) &&
+                    !contains(placement.statements, neighbour.statement);
+           });
   }
 
   bool place(const Placement &placement) {
@@ -208,35 +223,74 @@ private:
     return -1;
   }
 
-  /// A fused stage whose values two threads need, or two iterations of its `store_at` loop, is placed as a producer.
-  void recomputeIfShared(const FusedStage &stage) {
-    const Span span = leavesOf(stage.statements);
-    if (span.last - span.first != count(stage.statements)) return;
-    const std::vector<int> &source = flow.region.statements[stage.statements.front()].loops;
-    const std::vector<int> path = schedule.leaves[span.first].loops;
-    if (commonDepth(path, source) < stage.depth) return;
-    const int host = crossingHost(stage, span);
-    if (host < 0) return;
+  /// The leaves of a stage in the loops that `fuse` made, one for each statement. Its peeled iterations come later.
+  std::optional<Span> fusedLeaves(const FusedStage &stage) const {
+    const Span all = leavesOf(stage.statements);
+    Span span{all.first, all.first};
+    while (span.last < all.last && contains(stage.statements, schedule.leaves[span.last].statement)) span.last++;
+    const bool isPlaced = std::ranges::any_of(schedule.placements, [&](const Placement &placement) {
+      return contains(placement.statements, stage.statements.front());
+    });
+    if (span.last - span.first != count(stage.statements) || (isPlaced && span.last < all.last) ||
+        commonDepth(schedule.leaves[span.first].loops, flow.region.statements[stage.statements.front()].loops) <
+            stage.depth)
+      return std::nullopt;
+    return span;
+  }
 
+  /// Takes a stage out of the loop `fused`, and puts it before that with the loops that it had in the source.
+  void unfuse(const FusedStage &stage, int fused) {
     std::map<int, int> copyOf;
     std::vector<Leaf> taken;
-    for (int index = span.first; index < span.last; index++) {
-      const Leaf &leaf = schedule.leaves[index];
+    for (const int statement : stage.statements) {
+      std::optional<isl::set> instances;
+      for (const Leaf &leaf : schedule.leaves)
+        if (leaf.statement == statement) include(instances, leaf.counters.domain());
+      const int innermost = std::ranges::find(schedule.leaves, statement, &Leaf::statement)->loops.back();
       Leaf &plain = taken.emplace_back(
-          Leaf{leaf.statement, flow.region.statements[leaf.statement].loops, leaf.counters.domain().identity()});
+          Leaf{statement, flow.region.statements[statement].loops, instances.value().coalesce().identity()});
       for (int level = stage.depth; level < count(plain.loops); level++) {
         const SourceLoop &original = flow.region.loops[plain.loops[level]];
         Loop copy{.name = original.name, .width = original.width};
-        if (level + 1 == count(plain.loops)) copy.vector = schedule.loops[leaf.loops.back()].vector;
+        if (level + 1 == count(plain.loops)) copy.vector = schedule.loops[innermost].vector;
         plain.loops[level] = copyOf.try_emplace(plain.loops[level], schedule.addLoop(copy)).first->second;
       }
     }
-    const int start = schedule.leavesOf(path[stage.depth]).first;
-    schedule.leaves.erase(schedule.leaves.begin() + span.first, schedule.leaves.begin() + span.last);
-    schedule.leaves.insert(schedule.leaves.begin() + start, taken.begin(), taken.end());
-    Move move = moveInto(host, {start, start + count(taken)});
-    move.scope = scopeIn(move.path, stage.statements);
-    attach(move, producerTimes(flow, schedule, move, false));
+    std::erase_if(schedule.leaves, [&](const Leaf &leaf) { return contains(stage.statements, leaf.statement); });
+    schedule.leaves.insert(schedule.leaves.begin() + schedule.leavesOf(fused).first, taken.begin(), taken.end());
+  }
+
+  bool feeds(const FusedStage &stage, const std::vector<FusedStage> &readers) const {
+    return std::ranges::any_of(flow.flows, [&](const Flow &each) {
+      return contains(stage.statements, each.writer) && std::ranges::any_of(readers, [&](const FusedStage &reader) {
+               return stage.statements.back() < reader.statements.front() && contains(reader.statements, each.reader);
+             });
+    });
+  }
+
+  /// A fused stage whose values two threads need, or two iterations of its `store_at` loop, is placed as a producer. So
+  /// are those in the same loop that feed it. Removes from `fused` the stages that it has dealt with.
+  void recomputeLastIfShared(std::vector<FusedStage> &fused) {
+    std::vector<FusedStage> moving{fused.back()}; // The last in the source comes first.
+    fused.pop_back();
+    const std::optional<Span> span = fusedLeaves(moving[0]);
+    const int host = span ? crossingHost(moving[0], *span) : -1;
+    if (host < 0) return;
+    const int outermost = schedule.leaves[span.value().first].loops[moving[0].depth];
+    for (int index = count(fused) - 1; index >= 0; index--) {
+      const std::optional<Span> own = fusedLeaves(fused[index]);
+      if (!own || fused[index].depth != moving[0].depth || !contains(schedule.leaves[own->first].loops, outermost) ||
+          fused[index].statements.back() >= moving.back().statements.front() || !feeds(fused[index], moving))
+        continue;
+      moving.push_back(fused[index]);
+      fused.erase(fused.begin() + index);
+    }
+    for (const FusedStage &stage : moving | std::views::reverse) unfuse(stage, outermost);
+    for (const FusedStage &stage : moving) {
+      Move move = moveInto(host, leavesOf(stage.statements));
+      move.scope = scopeIn(move.path, stage.statements);
+      attach(move, producerTimes(flow, schedule, move, false));
+    }
   }
 
   const Dataflow &flow;

@@ -126,10 +126,15 @@ Times producerTimes(const Dataflow &flow, const LoopTree &tree, const Move &move
           !around.edges(false)(a, b).intersect_domain(inside.domain()).intersect_range(outside.domain()).is_empty();
   // What runs before the loop takes along all that it needs.
   const Labels early = around.tiedTo({move.stage.last, move.host.first}, true, times.stayingRunsLast ? Labels{} : rest);
+  // Unless each scope computes its own values anyway, what has run before the loop does not run again.
+  const bool repeats = recomputes && std::ranges::any_of(times.placed, [](const auto &entry) {
+                         return !entry.second.is_single_valued();
+                       });
   for (auto &[statement, iterations] : times.placed) {
     const isl::set before = early.at(statement).domain();
     times.staying.emplace(statement, rest.at(statement).domain().unite(before).coalesce());
-    if (!recomputes) iterations = call(isl_map_subtract_domain, iterations, before).coalesce();
+    if (!recomputes || (!repeats && !before.is_disjoint(iterations.domain())))
+      iterations = call(isl_map_subtract_domain, iterations, before).coalesce();
     if (warmUp) iterations = startEarly(iterations);
   }
   return times;

@@ -59,7 +59,9 @@ SplitLoops splitLoop(Schedule &schedule, int loop, std::int64_t size) {
       leaf.counters = leaf.counters.apply_range(
           concat(slice(counters, 0, position + outer.width), slice(counters, position, counters - position)));
     } else {
-      origin.counter.emplace(leaf.statement, keepOut(leaf.counters, position, 1));
+      const isl::map counter = keepOut(leaf.counters, position, 1);
+      if (const auto [known, isNew] = origin.counter.emplace(leaf.statement, counter); !isNew)
+        known->second = known->second.unite(counter);
       leaf.counters = leaf.counters.apply_range(tiling(counters, position, size, origin.parameter));
     }
     const auto place = std::ranges::find(leaf.loops, loop);
@@ -159,8 +161,10 @@ void settleOrigins(const std::vector<TileOrigin> &origins, const std::vector<Lea
   for (int index = 0; index < count(leaves); index++) {
     Leaf &leaf = *leaves[index];
     counters.push_back(rankOut(leaf.counters));
+    // A statement may have other leaves, outside the loop that was split.
     for (const TileOrigin &origin : origins)
-      if (const auto found = origin.counter.find(leaf.statement); found != origin.counter.end()) {
+      if (const auto found = origin.counter.find(leaf.statement);
+          found != origin.counter.end() && involves(leaf.counters, origin.parameter)) {
         extra[index][&origin] = rankOut(leaf.counters);
         leaf.counters = concat(leaf.counters, found->second);
       }
