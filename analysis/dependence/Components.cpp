@@ -29,24 +29,61 @@ void closeCycle(const Region &region, const Graph &graph, const std::vector<int>
     }
 }
 
-/// One convex piece around the labels, unless that would lose their bounds.
+/// How many of the dimensions `[first, last)` of one kind a constraint involves.
+int involved(const isl::aff &constraint, isl_dim_type type, int first, int last) {
+  return static_cast<int>(std::ranges::count_if(interval(first, last), [&](int position) {
+    return call(isl_aff_involves_dims, constraint.get(), type, position, 1) != 0;
+  }));
+}
+
+/// One convex piece around some labels.
+struct Hull {
+  isl::map labels;
+  /// The dimensions of the instance that the label bounds, each with whether it does so from above.
+  std::set<std::pair<int, bool>> bounds;
+};
+
+Hull hullOf(const isl::map &labels) {
+  const int dims = rankIn(labels), all = dims + rankOut(labels);
+  isl::set box = universe(all);
+  std::set<std::pair<int, bool>> bounds;
+  std::vector<std::pair<isl::aff, int>> constraints; // With the number of their parameters.
+  for (const isl::aff &each : inequalitiesOf(call(isl_set_simple_hull, flatten(labels))))
+    constraints.emplace_back(each, involved(each, isl_dim_param, 0, call(isl_aff_dim, each.get(), isl_dim_param)));
+  // Slanted edges would multiply from stage to stage. One with several parameters is kept only for want of another.
+  for (const bool simple : {true, false})
+    for (const auto &[constraint, parameters] : constraints) {
+      if (simple != (parameters < 2) || involved(constraint, isl_dim_in, 0, dims) > 1) continue;
+      bool isNew = false;
+      for (int position = 0; position < dims && involved(constraint, isl_dim_in, dims, all) > 0; position++)
+        if (const isl::val factor = call(isl_aff_get_coefficient_val, constraint.get(), isl_dim_in, position);
+            !factor.is_zero())
+          isNew = bounds.emplace(position, factor.is_neg()).second;
+      if (simple || isNew) box = box.intersect(nonNegative(constraint));
+    }
+  return {call(isl_map_simple_hull, unflatten(box, dims)), bounds};
+}
+
+/// Few convex pieces around the labels, unless that would lose their bounds.
 isl::map roundedUp(const isl::map &labels, const isl::set &domain) {
   if (labels.is_empty()) return labels;
-  // Slanted edges would multiply from stage to stage, so the instances are boxed.
+  const Hull hull = hullOf(labels);
+  // A clamp gives the last row to all labels past the end, so in one piece with that row each label would take all
+  // rows before its own. Likewise for the first row.
   const int dims = rankIn(labels);
-  isl::set box = universe(dims + rankOut(labels));
-  for (const isl::aff &constraint : inequalitiesOf(call(isl_set_simple_hull, flatten(labels)))) {
-    const auto involved = [&](isl_dim_type type, int all) {
-      return std::ranges::count_if(interval(0, all), [&](int position) {
-        return call(isl_aff_involves_dims, constraint.get(), type, position, 1) != 0;
-      });
-    };
-    if (involved(isl_dim_in, dims) < 2 &&
-        involved(isl_dim_param, call(isl_aff_dim, constraint.get(), isl_dim_param)) < 2)
-      box = box.intersect(nonNegative(constraint));
+  for (const auto &[position, fromAbove] : hull.bounds) {
+    if (hull.bounds.contains({position, !fromAbove})) continue;
+    const std::optional<isl::pw_aff> end = fromAbove ? greatestOf(domain, position) : leastOf(domain, position);
+    if (!end) continue;
+    const isl::set edge = dimension(dims, position).eq_set(extend(asOnePiece(*end), dims));
+    const isl::map inner = call(isl_map_subtract_domain, labels, edge).coalesce();
+    if (inner.is_empty() || !hullOf(inner).bounds.contains({position, !fromAbove})) continue;
+    return roundedUp(inner, domain.subtract(edge))
+        .unite(roundedUp(labels.intersect_domain(edge).coalesce(), domain.intersect(edge)));
   }
-  const isl::basic_map hull = call(isl_map_simple_hull, unflatten(box, dims));
-  return call(isl_basic_map_image_is_bounded, hull.get()) ? isl::map(hull).intersect_domain(domain).coalesce() : labels;
+  return call(isl_basic_map_image_is_bounded, call(isl_map_simple_hull, hull.labels).get())
+             ? hull.labels.intersect_domain(domain).coalesce()
+             : labels;
 }
 
 } // namespace

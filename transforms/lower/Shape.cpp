@@ -19,6 +19,16 @@ std::optional<isl::pw_aff> sizeFor(const isl::set &values) {
   return (bounds.size() == 1 ? bounds[0] : *greatest).add(constant(0, 1));
 }
 
+/// The lesser of `size` and some bound on `other`, if `size` can grow without limit while that bound stays the same, as
+/// the height of an image does beside the radius of a filter.
+std::optional<isl::pw_aff> farSmaller(const isl::pw_aff &other, const isl::pw_aff &size) {
+  for (const isl::pw_aff &bound : affineBounds(other, true)) {
+    const isl::set pairs = tupleOf(0, {bound, size}).intersect_domain(other.domain()).range();
+    if (!pairs.is_empty() && !greatestOf(unflatten(pairs.project_out_all_params(), 1))) return size.min(bound);
+  }
+  return std::nullopt;
+}
+
 /// `{ [lifetime] -> [coordinate] }`
 std::optional<BufferAxis> fitAxis(const isl::map &values) {
   const std::optional<isl::pw_aff> least = leastOf(values);
@@ -35,6 +45,8 @@ std::optional<BufferAxis> fitAxis(const isl::map &values) {
     const std::optional<std::int64_t> fixed = constantOf(*size);
     if (!best || (fixed && *fixed * slack < constantOf(best->size).value_or(INT64_MAX)))
       best = BufferAxis{origin, *size};
+    else if (!fixed && &origin == &origins.back())
+      if (const std::optional<isl::pw_aff> smaller = farSmaller(*size, best->size)) best = BufferAxis{origin, *smaller};
   }
   return best;
 }
@@ -124,6 +136,8 @@ void foldRings(const Plan &plan, const LeafCells &used, const LeafCells &written
       notAfter(plan, {leaf, leaf, together}, depth, shared).apply_domain(writes).apply_range(uses);
   const std::vector<isl::set> gaps = mutualDistances(overlaps, axes);
 
+  const bool isShared = std::any_of(path.begin() + depth, path.begin() + std::max(depth, shared),
+                                    [&](int loop) { return plan.loops[loop].parallel.has_value(); });
   for (int index = 0; index < axes; index++) {
     BufferAxis &axis = buffer.axes[index];
     std::optional<isl::pw_aff> modulus = constantOf(axis.size) == 1 ? std::nullopt : modulusFor(plan, gaps[index]);
@@ -131,6 +145,10 @@ void foldRings(const Plan &plan, const LeafCells &used, const LeafCells &written
     if (const std::optional<std::int64_t> fixed = modulus ? constantOf(*modulus) : std::nullopt;
         fixed && index + 1 == axes)
       modulus = constant(0, static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(*fixed))));
+    // Threads that share a long ring would only pass its rows from cache to cache.
+    if (!modulus && index + 1 < axes && !constantOf(axis.size) && !isShared)
+      if (const std::optional<isl::pw_aff> widest = greatestOf(gaps[index].coalesce(), 0))
+        modulus = farSmaller(widest->add(constant(0, 1)), axis.size);
     if (modulus && !modulus->lt_set(axis.size).is_empty()) axis = {axis.origin, *modulus, true};
   }
 }
