@@ -1,5 +1,6 @@
 #include "transforms/Solve.h"
 
+#include "transforms/Remedies.h"
 #include "transforms/audit/Audit.h"
 #include "transforms/lower/Lower.h"
 #include "transforms/prepare/Prepare.h"
@@ -7,16 +8,10 @@
 namespace loopweave {
 namespace {
 
-bool uses(const Region &region, const std::string &name) {
-  return std::ranges::any_of(region.pragmas, [&](const Pragma &pragma) {
-    return std::ranges::any_of(pragma.directives, [&](const Directive &directive) { return directive.name == name; });
-  });
-}
-
 Solution attempt(const Region &region) {
   Solution solution{std::make_unique<Region>(region), nullptr, {}, {}};
   inlineStages(*solution.region);
-  if (uses(region, "stream") || uses(region, "cache"))
+  if (hasDirective(region, "stream") || hasDirective(region, "cache"))
     for (int variable = 0; variable < count(region.variables); variable++)
       if (!region.variables[variable].axes.empty()) uniteBranches(*solution.region, variable);
   solution.flow = std::make_unique<Dataflow>(*solution.region);
@@ -39,45 +34,45 @@ Directive blame(const Solution &solution) {
   return solution.history[first].directive;
 }
 
-/// The `skew` that would make a `tile` or `reorder` legal, if there is one.
-std::optional<Directive> rescuingSkew(Region region, const Directive &culprit) {
-  if ((culprit.name != "tile" && culprit.name != "reorder") || uses(region, "skew")) return std::nullopt;
-  for (Pragma &pragma : region.pragmas) {
-    const auto place = std::ranges::find(pragma.directives, culprit.location.offset,
-                                         [](const Directive &each) { return each.location.offset; });
-    if (place == pragma.directives.end() || pragma.first == pragma.last) continue;
-    Directive skew{.name = "skew", .location = culprit.location};
-    for (const int loop : region.statements[pragma.last - 1].loops)
-      for (const Argument &argument : culprit.arguments)
-        if (argument.text == region.loops[loop].name) skew.arguments.push_back(argument);
-    pragma.directives.insert(place, skew);
-    try {
-      const Solution solution = attempt(region);
-      return judge(*solution.flow, *solution.lowered) ? std::nullopt : std::optional(skew);
-    } catch (const Refusal &) {
-      return std::nullopt;
-    }
+/// A temporary that is read where the region has not written it may be unable to get a buffer. Often it is so read only
+/// with sizes that no sensible call has, and those can be left to the original loops.
+std::optional<Region> withoutUnwrittenReads(const Region &region, const Dataflow &flow, int variable) {
+  if (variable < 0 || !flow.isTemporary(variable) || region.variables[variable].axes.empty()) return std::nullopt;
+  constexpr int SeveralIterations = 8;
+  return narrowed(region, flow.readsUnwritten(variable).complement().coalesce(), SeveralIterations);
+}
+
+/// A solution, and what the judge has against it.
+std::pair<Solution, std::optional<Violation>> tried(const Region &region) {
+  Solution solution = attempt(region);
+  std::vector<Use> uses = usesOf(*solution.flow, *solution.lowered, true);
+  std::optional<Violation> violation = judge(*solution.flow, *solution.lowered, uses);
+  if (!violation)
+    solution.separations = std::make_unique<Separations>(*solution.flow, *solution.lowered, std::move(uses));
+  else if (const std::optional<Region> narrow = withoutUnwrittenReads(region, *solution.flow, violation->variable))
+      return tried(*narrow);
+  return {std::move(solution), std::move(violation)};
+}
+
+std::optional<Plan> planIfLegal(const Region &region) {
+  try {
+    const auto [solution, violation] = tried(region);
+    return violation ? std::nullopt : std::optional(*solution.lowered);
+  } catch (const Refusal &) {
+    return std::nullopt;
   }
-  return std::nullopt;
 }
 
 Solution judged(const Region &region) {
-  Solution solution = attempt(region);
-  const std::optional<Violation> violation = judge(*solution.flow, *solution.lowered);
-  if (!violation) return solution;
+  auto [solution, violation] = tried(region);
+  if (!violation) return std::move(solution);
   const Directive culprit = violation->culprit ? *violation->culprit : blame(solution);
   Diagnostic diagnostic{culprit.location, culprit.spelling() + " " + violation->problem, violation->notes};
-  const auto suggest = [&](const std::string &directive, const std::string &effect) {
-    const bool ours = !culprit.name.starts_with("omp");
-    diagnostic.notes.push_back({culprit.location, directive + effect,
-                                ours ? std::optional(Edit{culprit.location, 0, directive + " "}) : std::nullopt});
-  };
-  if (violation->variable >= 0) {
-    const Variable &variable = region.variables[violation->variable];
-    suggest("reassociate(" + (variable.names.empty() ? variable.name : variable.names.front()) + ")",
-            " permits that, and the rounding may then change");
-  } else if (const std::optional<Directive> skew = rescuingSkew(region, culprit)) {
-    suggest(skew->spelling(), " before it makes this legal");
+  try {
+    if (const std::optional<Note> remedy = findRemedy(region, *violation, culprit, planIfLegal))
+      diagnostic.notes.push_back(*remedy);
+  } catch (const isl::exception &) { // The refusal stands without one.
+    if (!islBudgetSpent()) throw;
   }
   throw Refusal(diagnostic);
 }
@@ -87,12 +82,13 @@ Solution prepareAndJudge(const Region &region) {
   applyDeclarations(separate);
   applyAssumptions(separate);
   Region merged = separate;
-  if (uses(region, "distribute") || !mergeStatements(merged)) return judged(separate);
+  if (hasDirective(region, "distribute") || !mergeStatements(merged)) return judged(separate);
   try {
     return judged(merged);
   } catch (const Refusal &) {
     // Statements that can part may fit where one block cannot, as on vector lanes.
-    if (!uses(region, "vectorize") && !uses(region, "skew") && !uses(region, "compute_at")) throw;
+    if (!hasDirective(region, "vectorize") && !hasDirective(region, "skew") && !hasDirective(region, "compute_at"))
+      throw;
     const std::exception_ptr first = std::current_exception();
     try {
       return judged(separate);
@@ -109,7 +105,6 @@ void finish(Solution &solution, const Options &options) {
   addRegisterTiles(flow, *solution.lowered, schedule);
 
   // Caches only add to the guard that their arrays overlap nothing.
-  solution.separations = std::make_unique<Separations>(flow, *solution.lowered);
   for (const Caching &caching : schedule.cachings)
     for (const int variable : caching.variables) solution.separations->displace(variable);
   Plan &plan = solution.plan = *solution.lowered;

@@ -1,40 +1,13 @@
 #include "analysis/dependence/Dataflow.h"
 
+#include "analysis/dependence/LastWrites.h"
+#include "analysis/model/Blocks.h"
 #include "analysis/model/Limits.h"
 
 #include <numeric>
 
 namespace loopweave {
 namespace {
-
-isl::map named(const isl::map &map, const std::string &name) {
-  return call(isl_map_set_tuple_name, map, isl_dim_in, name.c_str());
-}
-
-/// `{ [instance] -> [time] }` among statements that are at most `depth` dimensions deep. Reads come before writes.
-isl::map sourceTime(const Region &region, int index, int depth, bool isWrite) {
-  const Statement &statement = region.statements[index];
-  const int dims = rank(statement.domain);
-  std::vector<isl::pw_aff> time;
-  for (const int loop : statement.loops) {
-    int start = index;
-    while (start > 0 && contains(region.statements[start - 1].loops, loop)) start--;
-    for (int part = 0; part < region.loops[loop].width; part++) {
-      const int position = count(time) / 2;
-      time.push_back(constant(dims, start));
-      time.push_back(dimension(dims, position));
-    }
-  }
-  time.push_back(constant(dims, index));
-  time.resize(2 * depth + 1, constant(dims, 0));
-  time.push_back(constant(dims, isWrite));
-  return tupleOf(dims, time);
-}
-
-/// The cells whose earlier value an access needs.
-isl::map exposed(const Access &access) {
-  return access.isWrite ? access.cells.subtract(access.crossing) : access.crossing;
-}
 
 bool isSmall(const Region &region, int index) {
   std::optional<isl::set> cells;
@@ -91,60 +64,28 @@ Dataflow::Dataflow(const Region &region) : region(region), temporary(region.vari
 
 void Dataflow::analyze(int variable) {
   const Variable &self = region.variables[variable];
-  int depth = 0;
-  for (const Statement &statement : region.statements)
-    if (touches(statement, variable)) depth = std::max(depth, rank(statement.domain));
-
-  isl::union_map sources = isl::union_map::empty(islContext()), times = sources;
-  for (int index = 0; index < count(region.statements); index++) {
-    const std::string name = "S" + std::to_string(index);
-    for (const Access &access : region.statements[index].accesses)
-      if (access.variable == variable && access.isWrite) sources = sources.unite(named(access.cells, name));
-    if (writes(region.statements[index], variable))
-      times = times.unite(named(sourceTime(region, index, depth, true), name));
-  }
-  sources = sources.coalesce();
-  // Calls `found(writer, { [writer] -> [sink] })`, and returns the sinks that have no source.
-  const auto trace = [&](const isl::map &cells, const isl::map &time, const auto &found) {
-    const isl::union_flow flow = isl::union_access_info(named(cells, "sink"))
-                                     .set_must_source(sources)
-                                     .set_schedule_map(times.unite(named(time, "sink")))
-                                     .compute_flow();
-    std::map<int, isl::map> byWriter;
-    flow.must_dependence().foreach_map([&](const isl::map &map) {
-      const isl::map plain = call(isl_map_reset_tuple_id, call(isl_map_reset_tuple_id, map, isl_dim_in), isl_dim_out);
-      byWriter.emplace(std::stoi(map.domain_tuple_id().name().substr(1)), plain.coalesce());
-    });
-    for (const auto &[writer, map] : byWriter)
-      if (!map.is_empty()) found(writer, map);
-    isl::set initial = isl::set::empty(cells.domain().space());
-    flow.must_no_source().foreach_map(
-        [&](const isl::map &map) { initial = initial.unite(call(isl_set_reset_tuple_id, map.domain())); });
-    return initial.coalesce();
-  };
-
+  const LastWrites lastWrites(region, variable);
   bool readsInitial = false;
   for (int reader = 0; reader < count(region.statements); reader++) {
-    const std::vector<Access> &accesses = region.statements[reader].accesses;
-    for (int index = 0; index < count(accesses); index++) {
-      if (accesses[index].variable != variable) continue;
-      const isl::map cells = exposed(accesses[index]);
-      if (cells.is_empty()) continue;
-      const isl::set initial =
-          trace(cells, sourceTime(region, reader, depth, false),
-                [&](int writer, const isl::map &map) { flows.push_back({writer, reader, index, map.reverse()}); });
-      if (initial.is_empty() || (self.localDepth >= 0 && self.start != Variable::Start::Value)) continue;
+    std::map<int, LastWrites::Sources> distinct;
+    for (const auto &[index, sources] : lastWrites.ofStatement(reader)) {
+      const auto same =
+          std::ranges::find_if(distinct, [&](const auto &each) { return each.second.isPlainly(sources); });
+      alike[{reader, index}] = (same != distinct.end() ? same : distinct.emplace(index, sources).first)->first;
+      for (const auto &[writer, seen] : sources.seen) flows.push_back({writer, reader, index, seen});
+      if (sources.none.is_empty()) continue;
+      unwrittenReads.emplace(variable, sources.none);
+      if (self.localDepth >= 0 && self.start != Variable::Start::Value) continue;
       readsInitial = true;
       if (self.start != Variable::Start::Indeterminate || self.repeated)
-        initialReads.emplace(Key{reader, index}, initial);
+        initialReads.emplace(Key{reader, index}, sources.none);
     }
   }
 
   temporary[variable] = self.localDepth >= 0 || (!self.liveOut && !(self.repeated && readsInitial));
   if (temporary[variable]) return;
-  const std::vector<isl::pw_aff> end(2 * depth + 2, constant(self.rank(), count(region.statements)));
-  trace(universe(self.rank()).identity(), tupleOf(self.rank(), end),
-        [&](int writer, const isl::map &map) { finalWrites.emplace(Key{writer, variable}, map.domain().coalesce()); });
+  for (const auto &[writer, seen] : lastWrites.atEnd().seen)
+    finalWrites.emplace(Key{writer, variable}, seen.range().coalesce());
 }
 
 bool Dataflow::isDivisible(int variable, const std::vector<int> &users) const {
@@ -191,7 +132,7 @@ void Dataflow::findWebs(int variable) {
       web.depth =
           dimensionCount(region, front, commonDepth(front.loops, region.statements[web.statements.back()].loops));
       for (const Flow &flow : flows)
-        if (variableOf(flow) == variable && leader[flow.reader] == first)
+        if (variableOf(flow) == variable && leader[flow.reader] == first && !isRepeat(flow))
           while (!flow.seen.is_subset(equalAt(flow.seen, 0, web.depth))) web.depth--;
     }
     for (const int user : web.statements) webIndex[{user, variable}] = count(webs);
@@ -202,6 +143,18 @@ void Dataflow::findWebs(int variable) {
 isl::set Dataflow::liveIn(int statement, int access) const {
   const auto found = initialReads.find({statement, access});
   return found != initialReads.end() ? found->second : isl::set::empty(region.statements[statement].domain.space());
+}
+
+int Dataflow::firstAlike(int statement, int access) const {
+  const auto found = alike.find({statement, access});
+  return found == alike.end() ? -1 : found->second;
+}
+
+isl::set Dataflow::readsUnwritten(int variable) const {
+  isl::set sizes = isl::set::empty(anyParameters().space());
+  for (const auto &[each, instances] : unwrittenReads)
+    if (each == variable) sizes = sizes.unite(instances.params());
+  return sizes.coalesce();
 }
 
 isl::set Dataflow::liveOut(int statement, int variable) const {
@@ -230,8 +183,24 @@ isl::map Dataflow::valueFlow(int a, int b) const {
   if (const auto known = knownFlows.find({a, b}); known != knownFlows.end()) return known->second;
   isl::map all = noPairs(rank(region.statements[a].domain), rank(region.statements[b].domain));
   for (const Flow &flow : flows)
-    if (flow.writer == a && flow.reader == b) all = all.unite(flow.seen.reverse());
+    if (flow.writer == a && flow.reader == b && !isRepeat(flow)) all = all.unite(flow.seen.reverse());
   return knownFlows[{a, b}] = tidy(all);
+}
+
+const std::vector<AccessBlock> &Dataflow::blocksIn(int statement) const {
+  const auto [known, isNew] = knownBlocks.try_emplace(statement);
+  if (!isNew) return known->second;
+  std::map<std::tuple<int, bool, Reduction, bool>, std::vector<const Access *>> kinds;
+  for (const Access &access : region.statements[statement].accesses)
+    kinds[{access.variable, access.isWrite, access.reduction, access.site < 0}].push_back(&access);
+  for (const auto &[kind, accesses] : kinds) {
+    std::vector<isl::map> cells;
+    for (const Access *access : accesses) cells.push_back(access->cells);
+    for (const MapBlock &block : blocksOf(cells))
+      known->second.push_back({accesses[block.members.begin()->first], block.all});
+  }
+  std::ranges::sort(known->second, {}, &AccessBlock::first);
+  return known->second;
 }
 
 isl::map Dataflow::dependences(int a, int b) const {
@@ -239,12 +208,11 @@ isl::map Dataflow::dependences(int a, int b) const {
   const Statement &first = region.statements[a], &second = region.statements[b];
   isl::map all = first.effects.empty() && second.effects.empty() ? noPairs(rank(first.domain), rank(second.domain))
                                                                  : allPairs(first.domain, second.domain);
-  for (const Access &x : first.accesses)
-    for (const Access &y : second.accesses) {
-      if (x.variable != y.variable || !(x.isWrite || y.isWrite) || commute(region, x, y)) continue;
-      const int web = webOf(a, x.variable);
-      if (web == webOf(b, x.variable))
-        all = all.unite(equalAt(x.cells.apply_range(y.cells.reverse()), 0, webs[web].depth));
+  for (const auto &[x, from] : blocksIn(a))
+    for (const auto &[y, to] : blocksIn(b)) {
+      if (x->variable != y->variable || !(x->isWrite || y->isWrite) || commute(region, *x, *y)) continue;
+      const int web = webOf(a, x->variable);
+      if (web == webOf(b, x->variable)) all = all.unite(equalAt(from.apply_range(to.reverse()), 0, webs[web].depth));
     }
   return knownDependences[{a, b}] = inSourceOrder(region, a, b, tidy(all)).coalesce();
 }

@@ -23,6 +23,12 @@ struct Web {
   bool movable = false; ///< Its storage can change.
 };
 
+/// Accesses of one statement that are alike but for constant subscripts.
+struct AccessBlock {
+  const Access *first = nullptr;
+  isl::map cells; ///< Of them all.
+};
+
 class Dataflow {
 public:
   explicit Dataflow(const Region &region);
@@ -33,6 +39,12 @@ public:
 
   /// The instances at which an access reads a defined value from before the region.
   isl::set liveIn(int statement, int access) const;
+  /// The first access of the statement that gets its values from the same instances, or -1 if this one needs none.
+  /// What holds for the flows into that one holds for this one's.
+  int firstAlike(int statement, int access) const;
+  bool isRepeat(const Flow &flow) const { return firstAlike(flow.reader, flow.access) != flow.access; }
+  /// The parameters with which some read of a variable finds no write of the region, defined value or not.
+  isl::set readsUnwritten(int variable) const;
   /// The instances whose writes to a variable may be read after the region.
   isl::set liveOut(int statement, int variable) const;
   /// The instances that must run whatever the rest of the region needs.
@@ -43,6 +55,7 @@ public:
   int webOf(int statement, int variable) const;
   int variableOf(const Flow &flow) const { return region.statements[flow.reader].accesses[flow.access].variable; }
 
+  const std::vector<AccessBlock> &blocksIn(int statement) const;
   /// `{ [a] -> [b] }`: b reads a value that a wrote.
   isl::map valueFlow(int a, int b) const;
   /// `{ [a] -> [b] }`: a runs first in the source, and must, even with every web in storage of its own.
@@ -55,9 +68,11 @@ private:
 
   using Key = std::pair<int, int>;
   std::map<Key, isl::set> initialReads, finalWrites;
-  std::map<Key, int> webIndex;
+  std::multimap<int, isl::set> unwrittenReads; ///< Instances, by variable.
+  std::map<Key, int> webIndex, alike;
   std::vector<bool> temporary;
   mutable std::map<Key, isl::map> knownFlows, knownDependences;
+  mutable std::map<int, std::vector<AccessBlock>> knownBlocks;
 };
 
 /// The pairs of `{ [a] -> [b] }` whose first runs first in the source.

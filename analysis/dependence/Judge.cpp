@@ -9,15 +9,15 @@ using Verdict = std::optional<Violation>;
 
 class Judge {
 public:
-  Judge(const Dataflow &flow, const Plan &plan, const Conditions &conditions)
-      : flow(flow), region(flow.region), plan(plan), conditions(conditions), uses(usesOf(flow, plan, true)) {}
+  Judge(const Dataflow &flow, const Plan &plan, const std::vector<Use> &uses, const Conditions &conditions)
+      : flow(flow), region(flow.region), plan(plan), conditions(conditions), uses(uses) {}
 
   /// The order is that of how much a message tells the user.
   Verdict run() const {
     Verdict verdict;
     if (conditions.contains(7)) verdict = effectsKeepOrder();
     // Merged uses answer sooner; only single accesses can be shown.
-    if (!verdict && conflictsKeepOrder(uses)) verdict = conflictsKeepOrder(usesOf(flow, plan, false));
+    if (!verdict && conflictsKeepOrder(uses)) verdict = clearestConflict();
     if (!verdict && conditions.contains(1)) verdict = observablesRun();
     if (!verdict && conditions.contains(2)) verdict = readsFindTheirWrites();
     if (!verdict && conditions.contains(4)) verdict = resultsHaveOneOwner();
@@ -66,6 +66,17 @@ private:
     return std::nullopt;
   }
 
+  /// One that surely occurs, if there is any that `reassociate` would not remove.
+  Verdict clearestConflict() const {
+    const std::vector<Use> all = usesOf(flow, plan, false);
+    Verdict verdict = conflictsKeepOrder(all);
+    if (!verdict || verdict->isCertain) return verdict;
+    std::vector<Use> certain = all;
+    std::erase_if(certain, [](const Use &use) { return !use.access->certain; });
+    const Verdict surer = conflictsKeepOrder(certain);
+    return surer && !surer->reordersRounding ? surer : verdict;
+  }
+
   bool shareAccumulator(const Use &a, const Use &b, int loop) const {
     if (std::ranges::any_of(a.route->accumulators, [&](int buffer) {
           return plan.buffers[buffer].scope == loop && contains(b.route->accumulators, buffer);
@@ -86,6 +97,9 @@ private:
       return !conditions.contains(3) || free;
     };
     const int depth = a.buffer < 0 ? 0 : plan.scopeDepth(plan.buffers[a.buffer]);
+    if (!findInversion(plan, pairs, depth, ignore)) return std::nullopt;
+    // Only a conflict that the guard admits counts. Most pairs have none, and so are spared these constraints.
+    pairs.counters = pairs.counters.intersect_params(region.assumptions.intersect(region.facts));
     const std::optional<Inversion> inversion = findInversion(plan, pairs, depth, ignore);
     if (!inversion) return std::nullopt;
     const bool concurrent = inversion->concurrentLoop >= 0;
@@ -94,11 +108,14 @@ private:
     const isl::map witness = points.intersect(countersOf(plan.leaves[a.leaf])
                                                   .apply_range(inversion->counters)
                                                   .apply_range(countersOf(plan.leaves[b.leaf]).reverse()));
-    Violation violation{describe(a, b, concurrent), showPair(region, plan, a, b, witness, concurrent),
-                        culpritOf(*inversion)};
-    if (!free && isReduction(a, b) && region.variables[a.access->variable].isFloating)
-      violation.variable = a.access->variable;
-    return violation;
+    const int variable = a.access->variable;
+    return Violation{describe(a, b, concurrent),
+                     showPair(region, plan, a, b, witness, concurrent),
+                     culpritOf(*inversion),
+                     variable,
+                     flatten(witness).params(),
+                     a.access->certain && b.access->certain,
+                     !free && isReduction(a, b) && region.variables[variable].isFloating};
   }
 
   static bool isReduction(const Use &a, const Use &b) {
@@ -107,13 +124,15 @@ private:
   }
 
   std::string describe(const Use &a, const Use &b, bool concurrent) const {
+    const bool certain = a.access->certain && b.access->certain;
+    const std::string would = certain ? "would " : "might ", could = certain && concurrent ? "could " : would;
     if (isReduction(a, b) && commute(region, *a.access, *b.access))
-      return "would update " + b.access->spelling + " from several iterations at once, and " + nameOf(*a.access) +
+      return would + "update " + b.access->spelling + " from several iterations at once, and " + nameOf(*a.access) +
              " cannot be given partial results here";
-    if (isReduction(a, b)) return "would change the order of the reduction into " + nameOf(*a.access);
-    if (a.isWrite && b.isWrite) return "would change the order of the writes to " + b.access->spelling;
-    if (a.isWrite) return (concurrent ? "could read " : "would read ") + b.access->spelling + " before it is written";
-    return (concurrent ? "could overwrite " : "would overwrite ") + a.access->spelling + " before it is read";
+    if (isReduction(a, b)) return would + "change the order of the reduction into " + nameOf(*a.access);
+    if (a.isWrite && b.isWrite) return would + "change the order of the writes to " + b.access->spelling;
+    if (a.isWrite) return could + "read " + b.access->spelling + " before it is written";
+    return could + "overwrite " + a.access->spelling + " before it is read";
   }
 
   /// `{ [instance] -> [counters] }` of the writes that a statement makes into one storage, cut to `counters` of them.
@@ -163,11 +182,14 @@ private:
     return lost;
   }
 
+  static bool readsAlike(const Route &a, const Route &b) { return a.buffer == b.buffer && !a.outside && !b.outside; }
+
   Verdict readsFindTheirWrites() const {
     for (const Leaf &leaf : plan.leaves)
       for (int index = 0; index < count(leaf.routes); index++) {
         const Access &access = region.statements[leaf.statement].accesses[index];
-        if (flow.webOf(leaf.statement, access.variable) < 0) continue;
+        const int first = flow.firstAlike(leaf.statement, index);
+        if (first < 0 || (first < index && readsAlike(leaf.routes[first], leaf.routes[index]))) continue;
         if (const isl::set lost = lostReads(leaf, index); !lost.is_empty())
           return Violation{"would read " + access.spelling + " from storage that its value never reaches",
                            {showInstance(region, leaf.statement, access, lost)}};
@@ -217,13 +239,17 @@ private:
   const Region &region;
   const Plan &plan;
   const Conditions &conditions;
-  const std::vector<Use> uses;
+  const std::vector<Use> &uses;
 };
 
 } // namespace
 
 std::optional<Violation> judge(const Dataflow &flow, const Plan &plan, const Conditions &conditions) {
-  return Judge(flow, plan, conditions).run();
+  return Judge(flow, plan, usesOf(flow, plan, true), conditions).run();
+}
+
+std::optional<Violation> judge(const Dataflow &flow, const Plan &plan, const std::vector<Use> &uses) {
+  return Judge(flow, plan, uses, allConditions()).run();
 }
 
 } // namespace loopweave

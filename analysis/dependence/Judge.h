@@ -12,9 +12,7 @@
 // value.
 #pragma once
 
-#include "analysis/dependence/Dataflow.h"
-#include "analysis/dependence/Order.h"
-#include "analysis/model/Plan.h"
+#include "analysis/dependence/Uses.h"
 
 namespace loopweave {
 
@@ -22,13 +20,19 @@ struct Violation {
   std::string problem; ///< Follows the directive to blame: `would read g[y - 1][x + 1] before it is written`.
   std::vector<Note> notes;
   std::optional<Directive> culprit = {}; ///< If the Plan itself says which.
-  int variable = -1;                     ///< Set if `reassociate` would permit it.
+  int variable = -1;                     ///< The one that two accesses conflict in.
+  std::optional<isl::set> sizes = {};    ///< The parameters with which they do.
+  bool isCertain = true;                 ///< Otherwise the conflict could only not be ruled out.
+  bool reordersRounding = false;         ///< `reassociate` would permit it.
 };
 
 /// The conditions to test, by number. Only the check's own tests leave any out.
 using Conditions = std::set<int>;
+inline Conditions allConditions() { return {1, 2, 3, 4, 5, 6, 7}; }
 
 std::optional<Violation> judge(const Dataflow &flow, const Plan &plan,
-                               const Conditions &conditions = {1, 2, 3, 4, 5, 6, 7});
+                               const Conditions &conditions = allConditions());
+/// The same with the Plan's merged uses at hand.
+std::optional<Violation> judge(const Dataflow &flow, const Plan &plan, const std::vector<Use> &uses);
 
 } // namespace loopweave

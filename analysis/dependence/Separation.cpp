@@ -2,8 +2,8 @@
 
 namespace loopweave {
 
-Separations::Separations(const Dataflow &flow, const Plan &plan)
-    : flow(flow), plan(plan), uses(usesOf(flow, plan, true)), displaced(flow.region.variables.size()) {
+Separations::Separations(const Dataflow &flow, const Plan &plan, std::vector<Use> uses)
+    : flow(flow), plan(plan), uses(std::move(uses)), displaced(flow.region.variables.size()) {
   for (const Buffer &buffer : plan.buffers) displace(buffer.variable);
   for (int index = 0; index < count(flow.region.statements); index++) {
     const Statement &statement = flow.region.statements[index];

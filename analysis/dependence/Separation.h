@@ -16,8 +16,8 @@ bool sameShape(const Variable &a, const Variable &b);
 
 class Separations {
 public:
-  /// For a Plan that the judge has passed, before its caches are filled in.
-  Separations(const Dataflow &flow, const Plan &plan);
+  /// For a Plan that the judge has passed, before its caches are filled in, and its merged uses.
+  Separations(const Dataflow &flow, const Plan &plan, std::vector<Use> uses);
 
   /// Says that a variable will be worked on in a copy.
   void displace(int variable) { displaced[variable] = true; }

@@ -1,5 +1,7 @@
 #include "analysis/dependence/Uses.h"
 
+#include "analysis/model/Blocks.h"
+
 namespace loopweave {
 namespace {
 
@@ -30,6 +32,13 @@ std::string showCell(const Variable &variable, const isl::set &cells) {
   return text;
 }
 
+/// What is not known of an access that is not certain.
+Note showDoubt(const Access &access) {
+  return {access.location, access.cells.is_single_valued()
+                               ? "cannot tell in which iterations this touches " + access.spelling
+                               : "cannot tell which elements " + access.spelling + " touches"};
+}
+
 bool sameButForCells(const Use &a, const Use &b) {
   const auto key = [](const Use &use) {
     return std::tuple(use.leaf, use.access->variable, use.buffer, use.isWrite, use.isCopy, use.access->reduction,
@@ -38,45 +47,43 @@ bool sameButForCells(const Use &a, const Use &b) {
   return key(a) == key(b) && !a.access->originInstance && !b.access->originInstance;
 }
 
-std::vector<Use> collectUses(const Dataflow &flow, const Plan &plan, bool merged, std::optional<int> onlyVariable) {
+std::vector<Use> collectUses(const Dataflow &flow, const Plan &plan, std::optional<int> onlyVariable) {
   std::vector<Use> uses;
   for (int index = 0; index < count(plan.leaves); index++) {
     const Leaf &leaf = plan.leaves[index];
     const Statement &statement = plan.statementOf(flow.region, leaf);
     if (onlyVariable && !touches(statement, *onlyVariable)) continue;
     const isl::map instance = instanceOf(leaf);
+    MapCache atPoints([&](const isl::map &cells) { return instance.apply_range(cells); });
     for (int number = 0; number < count(statement.accesses); number++) {
       const Access &access = statement.accesses[number];
       if (onlyVariable && access.variable != *onlyVariable) continue;
       const Route &route = leaf.routes[number];
-      const isl::map real = instance.apply_range(access.cells);
+      const auto real = [&] { return atPoints(access.cells); };
       const auto add = [&](int buffer, bool isWrite, bool isCopy, const isl::map &cells) {
         if (cells.is_empty()) return;
-        Use use{index, &access, buffer, isWrite, isCopy, leaf.statement, cells, instance, &route};
-        const auto twin =
-            std::ranges::find_if(uses, [&](const Use &other) { return merged && sameButForCells(use, other); });
-        if (twin == uses.end())
-          uses.push_back(use);
-        else
-          twin->cells = twin->cells.unite(cells);
+        const Use &use =
+            uses.emplace_back(Use{index, &access, buffer, isWrite, isCopy, leaf.statement, cells, instance, &route});
         if (!access.originInstance) return;
-        use.statement = access.origin;
-        use.instance = instance.apply_range(*access.originInstance);
-        uses.push_back(use);
+        Use original = use;
+        original.statement = access.origin;
+        original.instance = instance.apply_range(*access.originInstance);
+        uses.push_back(original);
       };
       if (!route.cells) {
-        add(-1, access.isWrite, false, real);
+        add(-1, access.isWrite, false, real());
         continue;
       }
       // Different members of one element of a buffer are different memory too.
       const int fields = flow.region.variables[access.variable].fieldRank;
-      const isl::map own = fields ? concat(*route.cells, keepOut(real, rankOut(real) - fields, fields)) : *route.cells;
+      const isl::map own =
+          fields ? concat(*route.cells, keepOut(real(), rankOut(access.cells) - fields, fields)) : *route.cells;
       const bool diverted = route.outside && !access.isWrite;
       add(route.buffer, access.isWrite, false, diverted ? call(isl_map_subtract_domain, own, *route.outside) : own);
-      if (route.outside) add(-1, false, true, real.intersect_domain(*route.outside));
+      if (route.outside) add(-1, false, true, real().intersect_domain(*route.outside));
       if (route.outside && access.isWrite) add(route.buffer, true, true, own.intersect_domain(*route.outside));
       if (route.owner) add(route.buffer, false, true, own.intersect_domain(*route.owner));
-      if (route.owner) add(-1, true, true, real.intersect_domain(*route.owner));
+      if (route.owner) add(-1, true, true, real().intersect_domain(*route.owner));
     }
   }
   return uses;
@@ -85,13 +92,21 @@ std::vector<Use> collectUses(const Dataflow &flow, const Plan &plan, bool merged
 } // namespace
 
 std::vector<Use> usesOf(const Dataflow &flow, const Plan &plan, bool merged) {
-  std::vector<Use> uses = collectUses(flow, plan, merged, std::nullopt);
-  for (Use &use : uses) use.cells = tidy(use.cells);
+  std::vector<Use> uses;
+  std::vector<std::vector<isl::map>> cells;
+  for (const Use &use : collectUses(flow, plan, std::nullopt)) {
+    const auto twin =
+        std::ranges::find_if(uses, [&](const Use &other) { return merged && sameButForCells(use, other); }) -
+        uses.begin();
+    if (twin == count(uses)) uses.push_back(use), cells.emplace_back();
+    cells[twin].push_back(use.cells);
+  }
+  for (int index = 0; index < count(uses); index++) uses[index].cells = tidy(uniteAll(cells[index]));
   return uses;
 }
 
 std::vector<Use> usesOfVariable(const Dataflow &flow, const Plan &plan, int variable) {
-  return collectUses(flow, plan, false, variable);
+  return collectUses(flow, plan, variable);
 }
 
 std::vector<Use> usesOfBuffer(std::vector<Use> uses, int buffer) {
@@ -130,10 +145,16 @@ std::vector<Note> showPair(const Region &region, const Plan &plan, const Use &a,
     return point.apply(instanceOf(plan.leaves[use.leaf])).apply(use.access->cells);
   };
   const isl::set cell = cellsAt(a, pair.domain()).intersect(cellsAt(b, pair.range()));
-  return {{a.access->location, showCell(region.variables[a.access->variable], cell) + " is " + at(a, pair.domain())},
-          {b.access->location,
-           "and " + at(b, pair.range()) +
-               (concurrent ? ", which could now run at the same time" : ", which would now run first")}};
+  std::vector<Note> notes;
+  for (const Use *use : {&a, &b})
+    if (!use->access->certain && (notes.empty() || notes[0].message != showDoubt(*use->access).message))
+      notes.push_back(showDoubt(*use->access));
+  const std::string element = showCell(region.variables[a.access->variable], cell);
+  notes.push_back({a.access->location, element + (notes.empty() ? " is " : " may be ") + at(a, pair.domain())});
+  notes.push_back({b.access->location,
+                   "and " + at(b, pair.range()) +
+                       (concurrent ? ", which could now run at the same time" : ", which would now run first")});
+  return notes;
 }
 
 Note showInstance(const Region &region, int statement, const Access &access, const isl::set &instances) {

@@ -1,7 +1,9 @@
 // The memory that a Plan really touches, for the judge.
 #pragma once
 
-#include "analysis/dependence/Judge.h"
+#include "analysis/dependence/Dataflow.h"
+#include "analysis/dependence/Order.h"
+#include "analysis/model/Plan.h"
 
 namespace loopweave {
 
@@ -30,7 +32,7 @@ isl::map sourcePairs(const Region &region, const Use &a, const Use &b, const isl
 /// Pairs of points as pairs of iterations.
 LeafPairs iterationPairs(const Plan &plan, int a, int b, const isl::map &points);
 
-/// Two notes that show one of the pairs of points.
+/// Notes that show one of the pairs of points, after saying what is not known of the accesses.
 std::vector<Note> showPair(const Region &region, const Plan &plan, const Use &a, const Use &b, const isl::map &points,
                            bool concurrent);
 

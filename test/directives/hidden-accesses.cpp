@@ -169,7 +169,7 @@ struct Pair {
   float real, imaginary;
 };
 void member_of_a_view(int n, float *__restrict flat) {
-  // CHECK: :[[@LINE+1]]:{{.*}} error: reverse(i) would
+  // CHECK: :[[@LINE+1]]:{{.*}} error: reverse(i) might
 #pragma weave reverse(i)
   for (int i = 0; i < n; i++) ((Pair *)flat)[i + 1].imaginary = flat[2 * i + 1] + 1;
 }

@@ -1,6 +1,7 @@
 // Each group of leaves that passes values through a variable gets a buffer, scoped to the deepest loop that no value
 // crosses. Values that come from outside the group, or are wanted outside it, go through the variable itself.
 #include "analysis/dependence/Components.h"
+#include "analysis/model/Blocks.h"
 #include "transforms/lower/Device.h"
 #include "transforms/lower/Lower.h"
 #include "transforms/lower/Shape.h"
@@ -48,7 +49,7 @@ private:
     isl::map all = noPairs(rankIn(plan.leaves[writer].counters), rankIn(plan.leaves[reader].counters));
     for (const Flow &each : flow.flows)
       if (each.writer == plan.leaves[writer].statement && each.reader == plan.leaves[reader].statement &&
-          flow.variableOf(each) == variable)
+          flow.variableOf(each) == variable && !flow.isRepeat(each))
         all = all.unite(each.seen.reverse());
     return pairsOf(plan, writer, reader, tidy(all));
   }
@@ -84,10 +85,10 @@ private:
     std::map<int, std::optional<isl::map>> used, written;
     for (const LeafGroup &group : groups)
       for (const int leaf : group.leaves)
-        forEachAccess(leaf, [&](const Access &access, int) {
-          include(used[leaf], access.cells);
-          if (access.isWrite) include(written[leaf], access.cells);
-        });
+        for (const auto &[access, cells] : flow.blocksIn(plan.leaves[leaf].statement)) {
+          if (access->variable == variable) include(used[leaf], cells);
+          if (access->variable == variable && access->isWrite) include(written[leaf], cells);
+        }
     const auto inverts = [&](int a, int b, const isl::map &pairs) {
       return findInversion(
           plan, pairsOf(plan, a, b, inSourceOrder(region, plan.leaves[a].statement, plan.leaves[b].statement, pairs)));
@@ -177,36 +178,62 @@ private:
            });
   }
 
-  void allocate(LeafGroup &group, int expansion, bool required) {
-    Buffer buffer{.variable = variable, .axes = {}, .recomputed = group.recomputedIn >= 0};
-    findScope(group, buffer);
-    std::map<std::pair<int, int>, Route> routes;
-    LeafCells used, written;
+  /// An update that takes its first value from outside the buffer cannot go to a partial result.
+  bool hindersAccumulator(const Buffer &buffer, int index, int number, const Route &route) const {
+    const Leaf &leaf = plan.leaves[index];
+    const Access &access = region.statements[leaf.statement].accesses[number];
+    if (!route.outside || !commute(region, access, access)) return false;
+    const LeafPairs updates = pairsOf(plan, index, index, access.cells.apply_range(access.cells.reverse()));
+    return std::ranges::any_of(interval(plan.scopeDepth(buffer), count(leaf.loops)), [&](int level) {
+      return plan.loops[leaf.loops[level]].concurrency() && !carriedAt(plan, updates, level).is_empty();
+    });
+  }
+
+  /// By leaf and access.
+  using Routes = std::map<std::pair<int, int>, Route>;
+
+  const Access &accessAt(const Routes::key_type &key) const {
+    return region.statements[plan.leaves[key.first].statement].accesses[key.second];
+  }
+
+  /// Sends a leaf's accesses to the next buffer. False if one could not get at a value that it needs from outside.
+  bool addRoutes(const LeafGroup &group, int index, int expansion, Routes &routes) const {
+    const Leaf &leaf = plan.leaves[index];
+    const int dims = rankIn(leaf.counters);
+    const isl::map instance = instanceOf(leaf), outer = slice(dims, 0, expansion);
+    MapCache inBuffer([&](const isl::map &cells) {
+      return instance.apply_range(concat(outer, keepOut(cells, 0, self.rank() - self.fieldRank)));
+    });
     bool possible = true;
-    for (const int index : group.leaves)
-      forEachAccess(index, [&](const Access &access, int number) {
-        const Leaf &leaf = plan.leaves[index];
-        const isl::map cells = concat(slice(rankIn(access.cells), 0, expansion),
-                                      keepOut(withinKnownSize(region, access), 0, self.rank() - self.fieldRank));
-        Route &route = routes[{index, number}] = {count(plan.buffers), instanceOf(leaf).apply_range(cells)};
-        const isl::set outside = outsidePoints(group, leaf, number);
-        if (!outside.is_empty()) route.outside = outside;
-        route.fromStart = self.start == Variable::Start::Value &&
-                          keepDims(outside, 0, rankIn(cells)).is_subset(flow.liveIn(leaf.statement, number));
-        possible = possible && (!route.outside || (self.localDepth >= 0 && route.fromStart) ||
-                                (copiesWholeElements(access) && (access.certain || route.fromStart || self.isLocal)));
-      });
-    for (auto &[key, route] : routes) { // The write of an update fetches the old value for its read.
-      const std::vector<Access> &accesses = region.statements[plan.leaves[key.first].statement].accesses;
-      const Access &access = accesses[key.second];
+    forEachAccess(index, [&](const Access &access, int number) {
+      Route &route = routes[{index, number}] = {count(plan.buffers), inBuffer(withinKnownSize(region, access))};
+      route.fromStart = self.start == Variable::Start::Value;
+      const int first = flow.firstAlike(leaf.statement, number);
+      if (first >= 0 && first < number) {
+        route.outside = routes.at({index, first}).outside;
+      } else if (first >= 0) {
+        if (const isl::set outside = outsidePoints(group, leaf, number); !outside.is_empty()) route.outside = outside;
+      }
+      if (!route.outside) return;
+      route.fromStart =
+          route.fromStart && keepDims(*route.outside, 0, dims).is_subset(flow.liveIn(leaf.statement, number));
+      possible = possible && ((self.localDepth >= 0 && route.fromStart) ||
+                              (copiesWholeElements(access) && (access.certain || route.fromStart || self.isLocal)));
+    });
+    return possible;
+  }
+
+  /// The write of an update fetches the old value for its read. False if it cannot.
+  bool fetchForUpdates(Routes &routes) const {
+    bool possible = true;
+    for (auto &[key, route] : routes) {
+      const Access &access = accessAt(key);
       if (access.isWrite || !route.outside) continue;
       const bool ownWrite = !access.cells.is_subset(access.crossing);
+      const isl::map needed = access.cells.intersect_domain(keepDims(*route.outside, 0, rankIn(access.cells)));
       for (auto &[otherKey, other] : routes) {
-        const Access &write = accesses[otherKey.first == key.first ? otherKey.second : key.second];
-        if (!write.isWrite || write.cells.intersect(access.cells)
-                                  .intersect_domain(keepDims(*route.outside, 0, rankIn(access.cells)))
-                                  .is_empty())
-          continue;
+        const Access &write = accessAt(otherKey);
+        if (otherKey.first != key.first || !write.isWrite || write.cells.is_disjoint(needed)) continue;
         possible = possible && !ownWrite && write.cells.is_equal(access.cells);
         include(other.outside, *route.outside);
         other.outside = other.outside->coalesce();
@@ -214,14 +241,30 @@ private:
         route.fetched = true;
       }
     }
-    for (const auto &[key, route] : routes) {
-      const bool isWrite = region.statements[plan.leaves[key.first].statement].accesses[key.second].isWrite;
-      const isl::map cells = route.outside && !isWrite
-                                 ? call(isl_map_subtract_domain, route.cells.value(), *route.outside)
-                                 : route.cells.value();
-      addCells(plan, key.first, cells, used);
-      if (isWrite) addCells(plan, key.first, cells, written);
-    }
+    return possible;
+  }
+
+  LeafCells cellsInBuffer(const Routes &routes, bool onlyWrites) const {
+    std::map<int, std::vector<isl::map>> byLeaf;
+    for (const auto &[key, route] : routes)
+      if (const bool isWrite = accessAt(key).isWrite; isWrite || !onlyWrites)
+        byLeaf[key.first].push_back(route.outside && !isWrite
+                                        ? call(isl_map_subtract_domain, route.cells.value(), *route.outside)
+                                        : route.cells.value());
+    LeafCells all;
+    for (const auto &[leaf, cells] : byLeaf)
+      for (const MapBlock &block : blocksOf(cells)) addCells(plan, leaf, block.all, all);
+    return all;
+  }
+
+  void allocate(LeafGroup &group, int expansion, bool required) {
+    Buffer buffer{.variable = variable, .axes = {}, .recomputed = group.recomputedIn >= 0};
+    findScope(group, buffer);
+    Routes routes;
+    bool possible = true;
+    for (const int index : group.leaves) possible = addRoutes(group, index, expansion, routes) && possible;
+    possible = possible && fetchForUpdates(routes);
+    const LeafCells used = cellsInBuffer(routes, false), written = cellsInBuffer(routes, true);
     if (!possible || !fitBox(plan, used, buffer)) {
       if (self.localDepth < 0) return;
       throw Refusal(self.location,
@@ -231,6 +274,8 @@ private:
     const bool shrinks = buffer.scope >= 0 || std::ranges::any_of(buffer.axes, &BufferAxis::ring) || isOnDeviceOnly();
     // Each thread of a team around the region would have a buffer of its own.
     if (!required && (!shrinks || (buffer.scope < 0 && hasTeamOutside(region)))) return;
+    for (const auto &[key, route] : routes)
+      if (!required && hindersAccumulator(buffer, key.first, key.second, route)) return;
     checkLanes(region, plan, buffer);
     for (const auto &[key, route] : routes) plan.leaves[key.first].routes[key.second] = route;
     group.buffer = count(plan.buffers);

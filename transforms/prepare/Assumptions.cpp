@@ -3,6 +3,16 @@
 
 namespace loopweave {
 
+static void restrictStatements(Region &region, const isl::set &assumed) {
+  for (Statement &statement : region.statements) {
+    statement.domain = statement.domain.intersect_params(assumed).coalesce();
+    for (Access &access : statement.accesses) {
+      access.cells = access.cells.intersect_params(assumed).coalesce();
+      access.crossing = access.crossing.intersect_params(assumed).coalesce();
+    }
+  }
+}
+
 void applyAssumptions(Region &region) {
   constexpr std::int64_t TypeLimit =
       1 << 20; // A larger constant is the end of a type, and would only make sizes look bounded.
@@ -13,13 +23,32 @@ void applyAssumptions(Region &region) {
     if (constraint.constant_val().abs().lt(islValue(TypeLimit)))
       assumed = assumed.intersect(nonNegative(constraint).params());
   if (anyParameters().is_subset(assumed)) return;
-  for (Statement &statement : region.statements) {
-    statement.domain = statement.domain.intersect_params(assumed).coalesce();
-    for (Access &access : statement.accesses) {
-      access.cells = access.cells.intersect_params(assumed).coalesce();
-      access.crossing = access.crossing.intersect_params(assumed).coalesce();
+  restrictStatements(region, assumed);
+}
+
+/// Whether two instances can lie so far apart in all these dimensions at once.
+static bool hasRoom(const isl::set &domain, const std::vector<int> &positions, int room) {
+  isl::set gaps = allPairs(domain, domain).deltas();
+  for (const int position : positions) gaps = call(isl_set_lower_bound_si, gaps, isl_dim_set, position, room);
+  return !gaps.is_empty();
+}
+
+std::optional<Region> narrowed(const Region &region, const isl::set &sizes, int room) {
+  if (region.assumptions.is_subset(sizes)) return std::nullopt;
+  const isl::set admitted = region.assumptions.intersect(sizes);
+  for (const Statement &statement : region.statements) {
+    const isl::set before = statement.domain.intersect_params(region.assumptions);
+    std::vector<int> roomy;
+    for (int position = 0; position < rank(before); position++) {
+      roomy.push_back(position);
+      if (!hasRoom(before, roomy, room)) roomy.pop_back();
     }
+    if (!before.is_empty() && !hasRoom(before.intersect_params(sizes), roomy, room)) return std::nullopt;
   }
+  Region narrow = region;
+  narrow.assumptions = admitted.coalesce();
+  restrictStatements(narrow, sizes);
+  return narrow;
 }
 
 /// The extent of a loop that runs over `[0, parameter)`.

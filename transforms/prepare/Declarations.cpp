@@ -49,6 +49,12 @@ static void declare(Region &region, const Pragma &pragma, Directive &directive) 
   }
 }
 
+bool hasDirective(const Region &region, const std::string &name) {
+  return std::ranges::any_of(region.pragmas, [&](const Pragma &pragma) {
+    return std::ranges::any_of(pragma.directives, [&](const Directive &directive) { return directive.name == name; });
+  });
+}
+
 void applyDeclarations(Region &region) {
   for (Pragma &pragma : region.pragmas)
     for (Directive &directive : pragma.directives) declare(region, pragma, directive);

@@ -1,4 +1,5 @@
 #include "analysis/dependence/Dataflow.h"
+#include "analysis/model/Blocks.h"
 #include "analysis/model/Names.h"
 #include "transforms/prepare/Pieces.h"
 #include "transforms/prepare/Prepare.h"
@@ -10,6 +11,12 @@ std::string spelled(const Text &text) {
   return join(text, "", [](const Piece &piece) {
     return piece.dimension >= 0 ? " #" + std::to_string(piece.dimension) + " " : piece.text;
   });
+}
+
+bool endsLine(const Text &text) {
+  for (auto piece = text.rbegin(); piece != text.rend(); ++piece)
+    if (piece->dimension >= 0 || !piece->text.empty()) return piece->dimension < 0 && piece->text.ends_with('\n');
+  return false;
 }
 
 void collectNames(const Text &text, std::set<std::string> &names) {
@@ -36,30 +43,52 @@ std::map<std::string, std::string> meanings(const Region &region, const Statemen
   return found;
 }
 
-bool canMerge(const Region &region, const Statement &first, const Statement &second) {
+/// What a merged statement has so far, kept so that a long run of statements takes linear time.
+struct MergedSoFar {
+  std::map<std::string, std::string> names; ///< As in `meanings`.
+  std::vector<FixedCoordinates> fixed;      ///< For each access.
+  MapPool pool;
+
+  void add(const Region &region, Statement &statement) {
+    names.merge(meanings(region, statement));
+    for (Access &access : statement.accesses) {
+      access.cells = pool.intern(access.cells);
+      access.crossing = pool.intern(access.crossing);
+      fixed.push_back(fixedCoordinates(access.cells));
+    }
+  }
+};
+
+bool canMerge(const Region &region, const Statement &first, const MergedSoFar &known, const Statement &second) {
   if (first.loops != second.loops || first.loops.empty() || first.code.location.file != second.code.location.file ||
       first.effects.empty() != second.effects.empty() || !first.domain.is_equal(second.domain) ||
       !std::ranges::equal(first.code.counters, second.code.counters, {}, &Counter::name, &Counter::name))
     return false;
-  const std::map<std::string, std::string> known = meanings(region, first);
   return std::ranges::all_of(meanings(region, second), [&](const auto &entry) {
-    return !known.contains(entry.first) || known.at(entry.first) == entry.second;
+    return !known.names.contains(entry.first) || known.names.at(entry.first) == entry.second;
   });
 }
 
-void append(const Region &region, Statement &first, Statement second) {
-  renumberAccesses(second, count(first.accesses));
+/// `known` covers both statements already.
+void append(const Region &region, Statement &first, const MergedSoFar &known, Statement second) {
+  const int before = count(first.accesses);
+  renumberAccesses(second, before);
   // The reads come first: they may see the old value even where the second statement then surely writes.
   for (const bool writes : {false, true})
-    for (Access &later : second.accesses)
-      for (Access &earlier : first.accesses) {
-        if (later.isWrite != writes || earlier.variable != later.variable || !earlier.isWrite) continue;
-        if (writes) {
+    for (int b = 0; b < count(second.accesses); b++)
+      for (int a = 0; a < before && second.accesses[b].isWrite == writes; a++) {
+        Access &earlier = first.accesses[a], &later = second.accesses[b];
+        if (earlier.variable != later.variable || !earlier.isWrite ||
+            plainlyDiffer(known.fixed[a], known.fixed[before + b]))
+          continue;
+        if (!writes) {
+          later.crossing = later.crossing.get() == earlier.crossing.get()
+                               ? isl::map::empty(later.crossing.space())
+                               : later.crossing.subtract(earlier.crossing).coalesce();
+        } else if (earlier.cells.get() != earlier.crossing.get() || later.cells.get() != later.crossing.get()) {
           const isl::map sure = earlier.crossing.unite(later.crossing);
           earlier.crossing = earlier.cells.intersect(sure).coalesce();
           later.crossing = later.cells.intersect(sure).coalesce();
-        } else {
-          later.crossing = later.crossing.subtract(earlier.crossing).coalesce();
         }
       }
   if (std::ranges::any_of(first.accesses, [&](const Access &access) {
@@ -76,7 +105,7 @@ void append(const Region &region, Statement &first, Statement second) {
       first.code.bindings.push_back(binding);
 
   // The printer drops a #line that says what is already so.
-  std::string gap = spelled(first.code.text).ends_with('\n') ? "" : "\n";
+  std::string gap = endsLine(first.code.text) ? "" : "\n";
   gap += "#line " + std::to_string(second.code.location.line) + "\n" + std::string(first.code.indent, ' ');
   first.code.text.push_back({gap});
   first.code.text.insert(first.code.text.end(), second.code.text.begin(), second.code.text.end());
@@ -115,14 +144,18 @@ bool mergeStatements(Region &region) {
     borders.insert({pragma.first, pragma.last, pragma.blockFirst, pragma.blockLast});
   std::vector<Statement> merged;
   std::vector<int> position;
+  MergedSoFar known;
   for (int index = 0; index < count(region.statements); index++) {
-    const Statement &statement = region.statements[index];
+    Statement statement = region.statements[index];
     position.push_back(count(merged));
-    if (merged.empty() || borders.contains(index) || !canMerge(region, merged.back(), statement)) {
+    const bool joins = !merged.empty() && !borders.contains(index) && canMerge(region, merged.back(), known, statement);
+    if (!joins) known = {};
+    known.add(region, statement);
+    if (!joins) {
       merged.push_back(statement);
       continue;
     }
-    append(region, merged.back(), statement);
+    append(region, merged.back(), known, statement);
     merged.back().declares.insert(merged.back().declares.end(), statement.declares.begin(), statement.declares.end());
   }
   if (merged.size() == region.statements.size()) return false;

@@ -5,11 +5,17 @@
 
 namespace loopweave {
 
+bool hasDirective(const Region &region, const std::string &name);
+
 /// Takes in what `stage`, `scratch`, `reassociate`, `resident` and the user's `reduction` clauses declare.
 void applyDeclarations(Region &region);
 
 /// Narrows the statements to the sizes that the guard admits, so that an `assume` can make a schedule legal.
 void applyAssumptions(Region &region);
+
+/// The region for just these parameters, which the guard then tests. None if that is no change, or if a nest could no
+/// longer run, with `room` iterations in each loop that could have them.
+std::optional<Region> narrowed(const Region &region, const isl::set &sizes, int room);
 
 /// An easier region, for a chain of stages whose exact needs are too intricate; none if there is no chain. Needs are
 /// rounded up, and clamped loops that walk one array together are assumed to have one extent, since image classes give
