@@ -2,6 +2,7 @@
 
 #include "transforms/print/Expressions.h"
 #include "transforms/scan/context/Translator.h"
+#include "transforms/prepare/Pieces.h"
 
 namespace loopweave {
 namespace {
@@ -90,6 +91,28 @@ Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffe
           kind,          buffer.recomputed};
 }
 
+/// `(+:float a[i] (convert:float n))`
+std::string spell(const Operation &operation) {
+  using Kind = Operation::Kind;
+  static const std::map<Kind, std::string> words{{Kind::Assign, "="}, {Kind::Select, "?"}, {Kind::Convert, "convert"},
+                                                 {Kind::Declare, "let "}, {Kind::If, "if"}, {Kind::Block, "do"}};
+  const std::string text = writtenText(operation.text);
+  if (operation.kind == Kind::Opaque || operation.kind == Kind::Call) return "`" + text + "`";
+  if (operation.kind == Kind::Constant || operation.kind == Kind::Element) return text;
+  if (operation.kind == Kind::Variable) return operation.name;
+  return "(" + (symbolOf(operation.op) + (words.contains(operation.kind) ? words.at(operation.kind) : "")) + operation.name +
+         (operation.type.spelling.empty() ? "" : ":" + operation.type.spelling) +
+         join(operation.operands, "", [](const Operation &each) { return " " + spell(each); }) + ")";
+}
+
+Explanation::Dump modelOf(const Region &region) {
+  std::vector<std::string> lines;
+  for (const Statement &statement : region.statements)
+    for (const Operation &operation : statement.code.operations)
+      lines.push_back(join(statement.loops, "", [&](int loop) { return "for " + region.loops[loop].name + ": "; }) + spell(operation));
+  return {"the front end", join(lines, "\n")};
+}
+
 } // namespace
 
 Explanation explain(const Solution &solution, const RegionCode &code) {
@@ -118,6 +141,7 @@ Explanation explain(const Solution &solution, const RegionCode &code) {
     explanation.guard.push_back(print::spell(test.holds, region.target) + "  // fails if " + test.failure);
   explanation.remarks.insert(explanation.remarks.end(), code.remarks.begin(), code.remarks.end());
   explanation.dumps = code.dumps;
+  if (!code.dumps.empty()) explanation.dumps.insert(explanation.dumps.begin(), modelOf(region));
   return explanation;
 }
 

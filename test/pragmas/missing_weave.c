@@ -4,7 +4,7 @@
 
 void clear(int n, float *a) {
 // WARNING: :[[@LINE+2]]:9: warning: write 'weave' before 'parallel'
-// CHECK: {{^ *}}#pragma omp parallel
+// CHECK: {{^ *}}LOOPWEAVE_PRAGMA(omp parallel
 #pragma parallel(i)
   for (int i = 0; i < n; i++) a[i] = 0;
 }

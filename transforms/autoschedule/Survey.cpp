@@ -1,6 +1,5 @@
 #include "transforms/autoschedule/Survey.h"
 
-#include "analysis/model/Names.h"
 
 namespace loopweave::autoschedule {
 
@@ -127,8 +126,9 @@ bool Survey::callsLibrary(int leaf) const {
   static const std::set<std::string> functions{"acos", "asin", "atan",  "atan2", "cbrt", "cos",   "cosh",  "erf",
                                                "exp",  "exp2", "expm1", "fmod",  "log",  "log10", "log1p", "log2",
                                                "pow",  "sin",  "sinh",  "hypot", "tan",  "tanh"};
-  const std::string text = join(statementOf(leaf).code.text, "", [](const Piece &piece) { return piece.text; });
-  return std::ranges::any_of(identifiersIn(text), [&](const std::string &name) {
+  return anyOperation(statementOf(leaf).code.operations, [&](const Operation &each) {
+    if (each.kind != Operation::Kind::Library) return false;
+    const std::string &name = each.name;
     return functions.contains(name) || (name.ends_with('f') && functions.contains(name.substr(0, name.size() - 1)));
   });
 }

@@ -133,6 +133,7 @@ private:
         keep(tokens);
     }
     fragment.text = block(tokensOf(fragment.text));
+    fragment.operations.clear();
     fragment.location = {};
   }
 

@@ -109,6 +109,7 @@ void append(const Region &region, Statement &first, const MergedSoFar &known, St
   gap += "#line " + std::to_string(second.code.location.line) + "\n" + std::string(first.code.indent, ' ');
   first.code.text.push_back({gap});
   first.code.text.insert(first.code.text.end(), second.code.text.begin(), second.code.text.end());
+  std::ranges::move(second.code.operations, std::back_inserter(first.code.operations));
 }
 
 void forgetConfinedLocals(Region &region) {

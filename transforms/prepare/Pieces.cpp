@@ -6,9 +6,17 @@
 
 namespace loopweave {
 
+static void forEachText(std::vector<Operation> &operations, const std::function<void(Text &)> &visit) {
+  for (Operation &operation : operations) {
+    visit(operation.text);
+    forEachText(operation.operands, visit);
+  }
+}
+
 static void forEachText(Statement &statement, const std::function<void(Text &)> &visit) {
   const auto visitFragment = [&](Fragment &fragment) {
     visit(fragment.text);
+    forEachText(fragment.operations, visit);
     for (Binding &binding : fragment.bindings) visit(binding.declaration);
   };
   visitFragment(statement.code);
@@ -41,18 +49,30 @@ static std::string outsideSites(const Text &text, const std::function<bool(int s
   });
 }
 
-static bool hasCall(const Fragment &fragment) {
-  static const std::set<std::string> plain{"abs",  "clamp", "double", "fabs", "fabsf", "float", "fma",
-                                           "fmaf", "if",    "int",    "max",  "min",   "sqrt",  "sqrtf"};
-  const std::string text = outsideSites(fragment.text, [](int) { return true; });
-  return std::ranges::any_of(identifiersIn(text), [&](const std::string &name) {
-    return !plain.contains(name) &&
-           (text.find(name + "(") != std::string::npos || text.find(name + " (") != std::string::npos);
-  });
+static bool isPlain(const Operation &operation) {
+  static const std::set<std::string> instructions{"abs", "clamp", "fabs", "fabsf", "fma", "fmaf", "max", "min", "sqrt", "sqrtf"};
+  if (operation.kind == Operation::Kind::Element) return true;
+  return operation.kind != Operation::Kind::Call &&
+         (operation.kind != Operation::Kind::Library || instructions.contains(operation.name)) &&
+         std::ranges::all_of(operation.operands, isPlain);
 }
 
 bool isPlainArithmetic(const Statement &statement) {
-  return statement.effects.empty() && !hasCall(statement.code) && std::ranges::none_of(statement.inlined, hasCall);
+  const auto isAllPlain = [](const Fragment &fragment) { return std::ranges::all_of(fragment.operations, isPlain); };
+  return statement.effects.empty() && !statement.hasOwnLoop && isAllPlain(statement.code) &&
+         std::ranges::all_of(statement.inlined, isAllPlain);
+}
+
+static bool isSite(const Text &text, int site) {
+  return std::ranges::any_of(text, [&](const Piece &piece) {
+    return piece.access >= 0 ? piece.access == site : isSite(piece.parts, site);
+  });
+}
+
+bool anyInSite(const Fragment &fragment, int site, const std::function<bool(const Operation &)> &test) {
+  return anyOperation(fragment.operations, [&](const Operation &each) {
+    return each.kind == Operation::Kind::Element && isSite(each.text, site) && anyOperation(each.operands, test);
+  });
 }
 
 std::set<std::string> namesUsed(const Fragment &fragment, const std::function<bool(int site)> &skips) {

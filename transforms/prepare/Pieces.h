@@ -16,6 +16,9 @@ std::string writtenText(const Text &text);
 /// Its text outside the sites has no loop and no call, but to what is one vector instruction.
 bool isPlainArithmetic(const Statement &statement);
 
+/// Whether `test` holds for an operation in the subscripts of a site.
+bool anyInSite(const Fragment &fragment, int site, const std::function<bool(const Operation &)> &test);
+
 /// The names that a fragment uses, those in the bindings that it needs included, outside the sites that `skips`.
 std::set<std::string> namesUsed(const Fragment &fragment, const std::function<bool(int site)> &skips);
 

@@ -10,6 +10,7 @@
 #include "analysis/model/Names.h"
 #include "analysis/model/Relations.h"
 #include "analysis/model/Strings.h"
+#include "analysis/frontend/walk/statements/Operations.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Preprocessor.h>
@@ -84,6 +85,7 @@ private:
     if (mayVectorize() && !offloads()) callByValue(memory, draft);
     helpers.expand(draft, offloads());
     draft.statement.code.text = textOf(memory.source, draft);
+    draft.statement.code.operations = operationsOf(memory.source, draft, memory.context);
     for (const auto &[access, subscripts] : draft.subscripts)
       for (const auto &[expression, formula, frame] : subscripts) {
         Text text = textOfFormula(formula);

@@ -2,6 +2,7 @@
 
 #include "transforms/scan/statements/Counters.h"
 #include "transforms/scan/statements/Elements.h"
+#include "transforms/prepare/Pieces.h"
 
 namespace loopweave::scan {
 namespace {
@@ -27,9 +28,8 @@ std::optional<std::vector<isl::pw_aff>> simplerCell(const ActiveAccess &access, 
   const Access &self = access.in(at);
   const Variable &variable = at.variableOf(self);
   // Under a mask, Clang 22 works out a remainder that all lanes share only if the first lane is on.
-  const bool divides = at.inLanes && anyNode(written, [](const Expr &node) {
-                         return node.is(Operator::Remainder) || node->text.find('%') != std::string::npos;
-                       });
+  const auto isRemainder = [](const Operation &each) { return each.op == Operator::Remainder; };
+  const bool divides = at.inLanes && ((self.cells.wrap().involves_locals() && !statement.domain.involves_locals()) || (access.fragment && anyInSite(*access.fragment, access.index, isRemainder)));
   const bool costly = divides || self.cells.n_basic_map() > statement.domain.n_basic_set() || stepsBadly(access, written, at);
   if (variable.axes.empty() || (!self.certain && !divides) || !statement.effects.empty() || (!costly && !at.flat))
     return std::nullopt;

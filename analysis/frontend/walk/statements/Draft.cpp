@@ -136,12 +136,16 @@ Text textOf(const Source &source, const Declarator &declarator, const Marks &mar
   return text;
 }
 
-Text textOf(const Source &source, const Draft &draft) {
+Text conditionOf(const Draft &draft) {
   Text test;
   for (const Predicate &predicate : draft.predicates)
-    append(test, {{std::string(test.empty() ? "if (" : " && ") + (predicate.holds ? "" : "!")},
+    append(test, {{std::string(test.empty() ? "" : " && ") + (predicate.holds ? "" : "!")},
                   {.text = predicate.name, .access = draft.marks.at(predicate.condition).access}});
-  if (!test.empty()) test.push_back({") "});
+  return test;
+}
+
+Text textOf(const Source &source, const Draft &draft) {
+  const Text test = draft.predicates.empty() ? Text() : around("if (", conditionOf(draft), ") ");
   if (draft.declarator && !test.empty() && draft.declarator->initializer) {
     const Piece variable = {.text = draft.declarator->name, .access = draft.declaringAccess};
     const QualType type = draft.declarator->variable->getType().getUnqualifiedType();

@@ -60,5 +60,7 @@ bool bindsConstant(const clang::VarDecl &variable, const clang::Expr *argument);
 /// The declaration. With a `site`, its `parts` assign to that access instead.
 Text textOf(const Source &source, const Declarator &declarator, const Marks &marks, int site = -1);
 Text textOf(const Source &source, const Draft &draft);
+/// Of its predicates.
+Text conditionOf(const Draft &draft);
 
 } // namespace loopweave::walk
