@@ -110,6 +110,10 @@ Expr either(const Expr &left, const Expr &right) {
   return !left ? right : !right ? left : binary(left, Operator::Or, right);
 }
 
+Expr worthHoisting(const std::string &wantedName, const Expr &value) {
+  return Expr({Kind::Invariant, {value}, Operator::None, value->type, value->low, value->high, wantedName, {}, value.precedence()});
+}
+
 Expr userText(const std::string &text, Precedence tightness, const std::set<std::string> &hiddenNames) {
   Expr::Node node{.kind = Kind::Text, .text = text, .names = identifiersIn(text), .tightness = tightness};
   node.names.insert(hiddenNames.begin(), hiddenNames.end());

@@ -49,6 +49,7 @@ public:
     AllOf,        ///< A conjunction, with a line for each operand.
     Block,        ///< Evaluates each operand as a statement, and has the value of the last.
     AtomicUpdate, ///< Of `*pointer` by `value`, unless the pointer is null. `Less` and `Greater` keep an extreme.
+    Invariant, ///< Its operand is worth a name before the innermost loop, if that does not change it.
     Text,         ///< The user's.
     Splice,       ///< Stretches of the user's text with expressions between them.
     Element,      ///< The site of an access in the user's text. Its operand is what stands there now.
@@ -116,6 +117,8 @@ inline Expr negated(const Expr &test) { return unary(Operator::Not, test); }
 /// These two skip an operand that is no expression.
 Expr both(const Expr &left, const Expr &right);
 Expr either(const Expr &left, const Expr &right);
+/// The same value, marked for the pass `hoist`.
+Expr worthHoisting(const std::string &wantedName, const Expr &value);
 
 Expr userText(const std::string &text, Precedence tightness = Precedence::Primary,
               const std::set<std::string> &hiddenNames = {});

@@ -126,9 +126,13 @@ bool anyExpression(const Code &code, const std::function<bool(const Expr &)> &te
   });
 }
 
+void mapOwnExpressions(Stmt &statement, const std::function<Expr(const Expr &)> &change) {
+  for (Expr *expression : expressionsOf(statement)) *expression = mapNodes(*expression, change);
+}
+
 Code mapExpressions(Code code, const std::function<Expr(const Expr &)> &change) {
   return mapStatements(std::move(code), [&](Stmt statement) {
-    for (Expr *expression : expressionsOf(statement)) *expression = mapNodes(*expression, change);
+    mapOwnExpressions(statement, change);
     return Code(std::move(statement));
   });
 }

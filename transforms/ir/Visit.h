@@ -32,7 +32,8 @@ template <class Node, class Change> Code mapKind(Code code, const Change &change
 
 /// Whether `test` holds for a node of an expression at any depth.
 bool anyExpression(const Code &code, const std::function<bool(const Expr &)> &test);
-/// Applies `mapNodes` to each expression.
+/// These apply `mapNodes` to each expression of one statement, and to each at any depth.
+void mapOwnExpressions(Stmt &statement, const std::function<Expr(const Expr &)> &change);
 Code mapExpressions(Code code, const std::function<Expr(const Expr &)> &change);
 /// Puts something else into the site of an access. `replacement` is given what stands there now.
 Code replaceSite(Code code, const AccessId &site, const std::function<Expr(const Expr &)> &replacement);

@@ -8,6 +8,7 @@
 #include "transforms/passes/Simplify.h"
 #include "transforms/passes/Streams.h"
 #include "transforms/passes/Teams.h"
+#include "transforms/passes/Hoist.h"
 
 namespace loopweave::passes {
 namespace {
@@ -19,6 +20,7 @@ struct Pass {
 
 /// Those that ask what a statement accesses come before `simplify`, and those that look at the nesting after it.
 constexpr Pass InOrder[] = {
+    {"hoist", hoistInvariants},
     {"atomics", makeAtomic},
     {"lanes", shapeLanes},
     {"streams", streamStores},

@@ -165,20 +165,25 @@ private:
     const std::int64_t bytes = variableAt(leader.variable).bytes, width = CacheLine / bytes;
     const auto derived = [&](const char *suffix) { return name(rows.names.claim(loop.head.counter->text + suffix)); };
     const Expr line = derived("_line"), first = derived("_aligned"), last = derived("_rest");
-    const Expr gap = binary(unary(Operator::Negate, address(leader.element)), Operator::Remainder, CacheLine);
+    const Expr gap = cast(wideType(), unary(Operator::Negate, address(leader.element)) % CacheLine / bytes);
     const Code plain = mapKind<Instance>(loop.body, [](Instance instance) {
       instance.streamed.clear();
       return codeOf(std::move(instance));
     });
-    Code code = declare(defineVariable(first->text, wideType(), from));
-    code += at(loop, from, assign(first, cast(wideType(), binary(gap, Operator::Divide, bytes)), Operator::Add))
-                .when(less(first, to));
-    code += assign(first, to).when(binary(first, Operator::Greater, to));
-    code += declare(defineConstant(last->text, *type, cast(*type, first + binary(to, Operator::Subtract, first) / width * width)));
-    code += over(loop, from, cast(*type, first), plain);
+    // A loop of constant length would lose that as an edge, so small work keeps a copy of it.
+    const Expr &streams = isLarge.at(leader.variable);
+    const bool keepsCopy = streams && to.literal();
+    Code code = declare(defineVariable(first->text, wideType(), to));
+    code += (at(loop, from, assign(first, from + gap)) + assign(first, to).when(less(to, first)))
+                .when(both(keepsCopy ? Expr() : streams, less(from, to)));
+    code += declare(defineConstant(last->text, *type, cast(*type, first + (to - first) / width * width)));
     code += wholeLines(loop, body, rows, {line, type, cast(*type, first), last, width}).when(less(first, last));
-    code += over(loop, last, to, plain);
-    return code.when(isLarge.at(leader.variable), over(loop, from, to, plain));
+    const Expr side = intName(rows.names.claim("side")), begin = derived("_from"), end = derived("_to");
+    code += over(loop, begin, end, plain)
+                .after({defineConstant(begin->text, *type, choose(side, last, from)),
+                        defineConstant(end->text, *type, choose(side, to, cast(*type, first)))})
+                .under({side, intType(), 0, 2});
+    return keepsCopy ? code.when(streams, over(loop, from, to, plain)) : code;
   }
 
   const PassInput &input;

@@ -82,6 +82,7 @@ std::string bareText(const Expr &node, Printing &output) {
     return "__extension__({ " + join(node->operands, " ", [&](const Expr &each) { return asStatement(each, output); }) +
            " })";
   case Kind::AtomicUpdate: return atomicText(node, output);
+  case Kind::Invariant:
   case Kind::Splice: return list(node->operands, "", output);
   case Kind::Moved: return quoted(NoQuotation, spell(node[0], output));
   case Kind::Element:

@@ -109,9 +109,7 @@ std::pair<Code, Code> threadAccumulator(int buffer, const ActiveLeaf &live, cons
     if (!indices.back().literal()) heads.push_back({counter, wideType(), 0, view.sizes[axis]});
     cell.push_back(at.value(at.valueAt(live, scope.apply_range(call(isl_map_from_pw_aff, self.axes[axis].origin)))) + indices.back());
   }
-  Context bare = at;
-  bare.beforeLoop = nullptr;
-  const Expr partial = subscripted(view, indices, bare);
+  const Expr partial = subscripted(view, indices);
   at.globals.usedVariables.insert(self.variable);
   Code clear = assign(partial, startOf(self, at));
   Code hand = handIn(self, partial, at.translator.element(at.region.variables[self.variable], cell), at);

@@ -108,7 +108,6 @@ struct RunLoops {
 
     // The first and last point of the tile are parameters to isl, which never sees how they are worked out.
     Context inside = at;
-    inside.beforeLoop = nullptr;
     const auto endAt = [&](const std::string &prefix, const Expr &index) {
       const std::vector<std::string> point = claimCounters(prefix, self.width, names);
       for (const Definition &each : defineCounters(point, run.box.pointAt(index))) definitions.push_back(each);
@@ -152,7 +151,6 @@ struct RunLoops {
     const isl::set point = pointNamed(counters);
     Context inside = at.knowingOnly(at.known.intersect(point.intersect(run.points).params()));
     inside.counter.clear();
-    inside.beforeLoop = nullptr;
     const ActiveLeaves left = restricted(active, at.positionOf(active, depth), point, inside.known);
     if (self.gpuThreads) return overThreads({active, left, depth, run, index->text, counters, at.known, body}, inside);
 

@@ -35,18 +35,13 @@ public:
     const isl::set value = dimension(1, 0).eq_set(parameter(1, counter->text));
     Context within = insideAt(value);
     const ActiveLeaves left = restricted(active, position, value.apply(shiftBy(offset).reverse()), within.known);
-    BeforeLoop before{names, definitions};
-    within.beforeLoop = &before;
-    Invariants invariants{within.known};
     const bool isLast = count(active[0].leaf->loops) == depth + 1;
-    const bool alone = left.size() == 1 && count(left[0].leaf->loops) == depth + 1 && part + 1 == self.width;
-    within.invariants = alone && !(isMarked && self.parallel) && !outside.onDevice ? &invariants : nullptr;
     within.justThreaded &= isMarked;
     Code code = isMarked ? marked(left, depth, head, within, inside) : inside(left, within).under(head);
     const Code rest = partialRow && !pads && self.vector && isLast ? restOfRows(left, head, within) : Code();
-    code = (code + rest).after(invariants.definitions);
+    code += rest;
     // The original evaluates nothing for a loop that has no iteration.
-    if (pads || !rest.empty() || !invariants.definitions.empty()) code = code.when(outside.test(bounds.visited.params()));
+    if (pads || !rest.empty()) code = code.when(outside.test(bounds.visited.params()));
     return code.after(definitions);
   }
 

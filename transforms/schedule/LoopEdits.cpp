@@ -39,6 +39,7 @@ SplitLoops splitLoop(Schedule &schedule, int loop, std::int64_t size) {
   outer.family = inner.family = -1;
   outer.vector = outer.unrolled = inner.parallel = inner.gpuBlocks = inner.gpuThreads = std::nullopt;
   outer.jammed = false;
+  outer.hints.clear();
   outer.lanes = 0;
   outer.tileSize = (outer.tileSize + size - 1) / size;
   if (outer.width > 1) outer.cutPoints = std::max<std::int64_t>(outer.cutPoints, 1) * size;

@@ -42,16 +42,6 @@ struct Kernel {
   std::int64_t threads = 0;                      ///< In a block. 0 leaves it to the compiler.
 };
 
-struct BeforeLoop {
-  ir::NameScope &names;
-  std::vector<ir::Definition> &definitions;
-};
-
-struct Invariants {
-  isl::set known;
-  std::vector<ir::Definition> definitions = {};
-};
-
 struct Context {
   const Region &region;
   const Plan &plan;
@@ -65,8 +55,6 @@ struct Context {
   std::optional<FlatPoint> flat = {};
   std::string counter = {};                 ///< Of the innermost open loop.
   std::set<std::string> usersCounters = {}; ///< The user's names that open loops have taken over.
-  BeforeLoop *beforeLoop = nullptr;
-  Invariants *invariants = nullptr;
 
   bool versioned = false;    ///< Full tiles have been told from partial ones.
   bool partialRows = false;  ///< Only unrolled loops are left to tell apart.

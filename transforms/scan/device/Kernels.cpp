@@ -108,7 +108,6 @@ Code onOneThread(const ActiveLeaves &active, const Context &at, const Inside &in
   Kernel kernel;
   Context within = at;
   within.kernel = &kernel;
-  within.beforeLoop = nullptr;
   const Code code = inside(within);
   if (code.empty()) return {};
   at.device().remarks.emplace_back("a kernel of one thread runs what lies outside the device loops");

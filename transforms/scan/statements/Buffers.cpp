@@ -3,7 +3,6 @@
 #include "analysis/model/Limits.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/lower/Shape.h"
-#include "transforms/scan/statements/Counters.h"
 
 namespace loopweave::scan {
 namespace {
@@ -24,6 +23,26 @@ const char *suffixOf(const Buffer &buffer) {
   if (buffer.kind != Buffer::Kind::Private) return buffer.kind == Buffer::Kind::Cache ? "_cache" : "_part";
   if (std::ranges::any_of(buffer.axes, &BufferAxis::ring)) return "_ring";
   return buffer.isScalar() && buffer.pointsOf < 0 ? "_local" : "_tile";
+}
+
+/// `y_plus_2` for `(y + 2) % 3 * pitch`.
+std::string inWords(const Expr &position) {
+  if (position->operands.empty()) return position->text;
+  const std::string first = inWords(position[0]);
+  if (position->operands.size() != 2) return first;
+  const bool isShifted = (position.is(Operator::Add) || position.is(Operator::Subtract)) && position[1].literal();
+  if (isShifted) return first + (position.is(Operator::Add) ? "_plus_" : "_minus_") + std::to_string(*position[1].literal());
+  return first.empty() ? inWords(position[1]) : first;
+}
+
+/// A position in a ring, or a row's place, is worked out before the innermost loop.
+Expr asRow(const View &view, const Expr &position) {
+  const auto isCostly = [](const Expr &node) {
+    return node.is(Expr::Kind::Select) || node.is(Operator::Remainder) || node.is(Operator::BitAnd) || node.is(Operator::Divide);
+  };
+  const auto isUsers = [](const Expr &node) { return node.is(Expr::Kind::Splice); };
+  if (!anyNode(position, isCostly) || anyNode(position, isUsers)) return position;
+  return worthHoisting(view.stem + "_row_" + inWords(position), position);
 }
 
 /// The declarations of the buffers that start at one place.
@@ -48,8 +67,6 @@ public:
       onHeap(index, used, view);
     return view;
   }
-
-  bool usesHeap() const { return !heap.empty(); }
 
   Code around(Code code, const std::map<int, View> &views) const {
     for (const auto &[index, total] : deviceSizes) code = withDeviceMemory(index, views.at(index), total, code);
@@ -193,27 +210,17 @@ Code withBuffers(const std::vector<int> &buffers, const Context &at, const Insid
   BufferDeclarations declarations(at);
   Context within = at;
   for (const int index : buffers) within.views[index] = declarations.add(index);
-  if (declarations.usesHeap()) within.beforeLoop = nullptr;
   return declarations.around(inside(within), within.views);
 }
 
-Expr subscripted(const View &view, const std::vector<Expr> &indices, const Context &at) {
-  // A position in a ring, or a row's place, is worked out before the innermost loop.
-  const auto hoisted = [&](const Expr &value) {
-    const auto isCostly = [](const Expr &node) {
-      return node.is(Expr::Kind::Select) || node.is(Operator::Remainder) || node.is(Operator::BitAnd) ||
-             node.is(Operator::Divide);
-    };
-    const auto isUsers = [](const Expr &node) { return node.is(Expr::Kind::Splice); };
-    return anyNode(value, isCostly) && !anyNode(value, isUsers) ? beforeLoop(view.stem + "_row", value, at) : value;
-  };
+Expr subscripted(const View &view, const std::vector<Expr> &indices) {
   Expr array = view.array, offset = 0;
   for (int axis = 0; axis < count(view.sizes); axis++) {
     if (isOne(view.sizes[axis])) continue;
     if (axis < view.nestedAxes)
-      array = subscript(array, hoisted(indices[axis]));
+      array = subscript(array, asRow(view, indices[axis]));
     else
-      offset = offset + hoisted(indices[axis] * view.pitches[axis]);
+      offset = offset + asRow(view, indices[axis] * view.pitches[axis]);
   }
   return view.nestedAxes == count(view.sizes) ? array : subscript(array, offset);
 }

@@ -14,6 +14,6 @@ isl::set whenUsed(int buffer, const Context &at);
 /// Of its elements.
 std::string typeOf(const Buffer &buffer, const Context &at);
 
-ir::Expr subscripted(const View &view, const std::vector<ir::Expr> &indices, const Context &at);
+ir::Expr subscripted(const View &view, const std::vector<ir::Expr> &indices);
 
 } // namespace loopweave::scan

@@ -122,15 +122,8 @@ isl::pw_aff counterOffset(const ActiveLeaves &active, int depth, int position, c
   return constant(0, 0);
 }
 
-Expr beforeLoop(const std::string &name, const Expr &value, const Context &at) {
-  if (!at.beforeLoop || namesIn(value).contains(at.counter)) return value;
-  for (const Definition &known : at.beforeLoop->definitions)
-    if (known.value == value) return nameOf(known.name, value);
-  return at.beforeLoop->names.define(name, value, at.beforeLoop->definitions);
-}
-
 /// An `int` counter is a loop's own plus what that loop does not change, so that compilers see it step evenly.
-static Expr steppingEvenly(const isl::pw_aff &value, const Expr &whole, const Context &at) {
+static Expr steppingEvenly(const std::string &counterName, const isl::pw_aff &value, const Expr &whole, const Context &at) {
   std::vector<std::string> loops{at.counter};
   for (const std::string &each : namesIn(whole))
     if (!at.globals.outsideNames.contains(each)) loops.push_back(each);
@@ -144,7 +137,7 @@ static Expr steppingEvenly(const isl::pw_aff &value, const Expr &whole, const Co
       Expr start = narrow(wide);
       // GCC would move the whole sum into unsigned arithmetic, and then gather the elements one by one.
       if (at.inLanes && loop == at.counter && wide.isWide() && wide.precedence() == Precedence::Sum)
-        start = beforeLoop(loop + "_base", start, at);
+        start = worthHoisting(counterName + "_base", start);
       return binary(start, sign > 0 ? Operator::Add : Operator::Subtract, counter);
     }
   }
@@ -156,7 +149,7 @@ Definition defineCounter(const Counter &counter, const isl::pw_aff &value, const
   const Expr whole = at.value(value);
   const Expr own = type.bits != 32 || !type.isSigned ? (whole.literal().value_or(-1) >= 0 ? whole : cast(type.spelling, whole))
                    : hasIntForm(whole)               ? narrow(whole)
-                                                     : steppingEvenly(value, whole, at);
+                                                     : steppingEvenly(counter.name, value, whole, at);
   // Clang would round the products of a constant, where it has fused those of the counter.
   const auto define = at.region.usesFloatingPoint && whole.literal() ? defineVariable : defineConstant;
   return define(counter.name, namedType(type.spelling), own);

@@ -24,6 +24,4 @@ isl::map instanceOf(const ActiveLeaf &live, const Fragment *fragment);
 /// Declares a counter of the user's before a statement.
 ir::Definition defineCounter(const Counter &counter, const isl::pw_aff &value, const Context &at);
 
-ir::Expr beforeLoop(const std::string &name, const ir::Expr &value, const Context &at);
-
 } // namespace loopweave::scan

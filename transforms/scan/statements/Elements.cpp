@@ -139,7 +139,7 @@ Expr bufferElement(const ActiveAccess &access, int index, const Context &at) {
     const Expr position = size.literal() == 1 ? 0 : positionAlong(access, buffer, axis, at);
     indices.push_back(buffer.axes[axis].ring ? position % size : position);
   }
-  return subscripted(view, indices, at);
+  return subscripted(view, indices);
 }
 
 Expr storedElement(const ActiveAccess &access, const Context &at) {

@@ -21,24 +21,6 @@ bool doesNothing(const Expr &text) {
   });
 }
 
-std::vector<Definition> takeInvariants(std::vector<Definition> &definitions, std::set<std::string> varying,
-                                       const Fragment &fragment) {
-  std::vector<Definition> taken, kept;
-  std::set<std::string> passed; // A definition that moves must not capture these.
-  for (const Definition &definition : definitions) {
-    std::set<std::string> names = freeNames(definition);
-    names.insert(definition.name);
-    const bool stays = definition.isChanged || passed.contains(definition.name) ||
-                       std::ranges::find_first_of(names, varying) != names.end();
-    (stays ? kept : taken).push_back(definition);
-    if (stays) varying.insert(definition.name), passed.merge(names);
-  }
-  if (std::ranges::find_first_of(taken, fragment.bindings, {}, &Definition::name, &Binding::name) == taken.end())
-    return {};
-  definitions = kept;
-  return taken;
-}
-
 Definition defineBinding(const Binding &binding, const ActiveLeaf &live, const Fragment &fragment, const Context &at) {
   // It may be dropped, and whoever needs it has an access of its own.
   const std::set<int> used = at.globals.usedVariables;
@@ -71,13 +53,7 @@ Code fragmentCode(const ActiveLeaf &live, const Fragment &fragment, bool declare
   const Expr text = withHostValues(withSites(fragment.text, live, &fragment, at), fragment, at);
   if (doesNothing(text)) return {};
   const bool isSeveral = fragment.location.line > 0 && std::ranges::count(writtenText(fragment.text), ';') > 1;
-  std::vector<Definition> definitions = definitionsFor(live, fragment, namesIn(text), at);
-  if (at.invariants && !fragment.bindings.empty() && at.statementOf(live).inlined.empty() &&
-      at.invariants->known.is_subset(at.known)) {
-    std::set<std::string> varying{at.counter};
-    for (const auto &[buffer, view] : at.views) addNames(view.array, varying);
-    at.invariants->definitions = takeInvariants(definitions, varying, fragment);
-  }
+  const std::vector<Definition> definitions = definitionsFor(live, fragment, namesIn(text), at);
   return codeOf(UserCode{text, fragment.location, fragment.indent, declaresLocal || isSeveral}).after(definitions);
 }
 
