@@ -63,6 +63,8 @@ inline constexpr auto Vocabulary = std::to_array<DirectiveInfo>({
      .needs = Needs::OpenMP},
     {.name = "stream", .usage = "stream(array, least_bytes)", .summary = "Lets stores bypass the cache",
      .takes = Takes::NamesAndSize},
+    {.name = "prefetch", .usage = "prefetch(array, loop, distance)", .summary = "Asks for what a later iteration reads",
+     .least = 2, .most = 3, .takes = Takes::NamesAndSize},
     {.name = "gpu", .usage = "gpu(loop, ...)", .summary = "Offloads, spreading loops over blocks and threads",
      .needs = Needs::Device},
     {.name = "gpu_blocks", .usage = "gpu_blocks(loop, ...)", .summary = "Spreads loops over GPU blocks",

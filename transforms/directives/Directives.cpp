@@ -17,6 +17,7 @@ static const std::map<std::string, void (*)(Step &)> &handlers() {
       {"gpu_blocks", applyGpu},
       {"gpu_threads", applyGpu},
       {"parallel", applyParallel},
+      {"prefetch", applyPrefetch},
       {"reorder", applyReorder},
       {"reverse", applyReverse},
       {"skew", applySkew},

@@ -53,6 +53,7 @@ void applyDistribute(Step &step);
 void applyFuse(Step &step);
 void applyGpu(Step &step);
 void applyParallel(Step &step);
+void applyPrefetch(Step &step);
 void applyReorder(Step &step);
 void applyReverse(Step &step);
 void applySkew(Step &step);

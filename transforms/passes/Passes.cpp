@@ -9,6 +9,7 @@
 #include "transforms/passes/Streams.h"
 #include "transforms/passes/Teams.h"
 #include "transforms/passes/Hoist.h"
+#include "transforms/passes/Prefetch.h"
 
 namespace loopweave::passes {
 namespace {
@@ -20,6 +21,7 @@ struct Pass {
 
 /// Those that ask what a statement accesses come before `simplify`, and those that look at the nesting after it.
 constexpr Pass InOrder[] = {
+    {"prefetch", addPrefetches},
     {"hoist", hoistInvariants},
     {"atomics", makeAtomic},
     {"lanes", shapeLanes},
