@@ -16,3 +16,6 @@ target_link_libraries(library_rows PRIVATE loopweave_frontend clang-cpp LLVM)
 
 add_executable(unit_algebra unit/Inputs/algebra.cpp ${PROJECT_SOURCE_DIR}/analysis/frontend/walk/algebra/Polynomial.cpp)
 target_link_libraries(unit_algebra PRIVATE loopweave_core)
+
+add_executable(unit_passes unit/Inputs/passes.cpp)
+target_link_libraries(unit_passes PRIVATE loopweave_core)

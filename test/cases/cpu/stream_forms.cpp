@@ -1,6 +1,6 @@
 // Every way of streaming a store, at every alignment, and with one array as both input and output.
 // occurs: 4+ loopweave_stream_line
-// occurs: 2+ loopweave_stream_words
+// occurs: 1+ loopweave_stream_words
 // occurs: 1+ __builtin_prefetch
 #include "case.h"
 

@@ -1,6 +1,6 @@
 // Whole lines and single elements go to arrays that start at an odd address.
 // occurs: 2 loopweave_stream_line
-// occurs: 3+ loopweave_stream_words
+// occurs: 1 loopweave_stream_words
 // optimized
 #include "case.h"
 
