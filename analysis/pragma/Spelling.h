@@ -96,10 +96,12 @@ private:
     return {};
   }
 
-  /// Other compilers have `unroll`, and a `parallel` and an `inline` that stand alone or take words of their own.
+  /// Other compilers have these too, where they stand alone or take words of their own.
+  static bool isCommon(std::string_view name) { return name == "parallel" || name == "inline" || name == "prefetch"; }
+
   bool isBare() const {
     if (!isDirective(word) || word == "unroll") return false;
-    return (word != "parallel" && word != "inline") || rest.starts_with('(') || rest.starts_with(',') ||
+    return !isCommon(word) || rest.starts_with('(') || rest.starts_with(',') ||
            isDirective(firstWord(rest));
   }
 
@@ -133,7 +135,7 @@ private:
     if (!arguments.empty() && firstWord(skipBlanks(arguments, "(")).empty()) return;
     const std::string_view near = directiveNear(name, arguments.empty() ? 7 : 4);
     if (near.empty() || near == "inline" || (near == "unroll" && !contains(arguments, ','))) return;
-    if (arguments.empty() && folded(name) == "parallel") return;
+    if (arguments.empty() && isCommon(folded(name))) return;
     misspell(name, (contains(Keywords, near) ? "" : "weave ") + std::string(near));
   }
 };

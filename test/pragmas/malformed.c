@@ -12,8 +12,8 @@ void malformed(int n, float *a) {
 #pragma weave reorder(i, 3)
 // CHECK: :[[@LINE+1]]:15: error: unknown directive 'vectorise'; did you mean 'vectorize'?
 #pragma weave vectorise
-// CHECK: :[[@LINE+1]]:15: error: unknown directive 'prefetch'; the directives are fuse, split,
-#pragma weave prefetch
+// CHECK: :[[@LINE+1]]:15: error: unknown directive 'memoize'; the directives are fuse, split,
+#pragma weave memoize
 // CHECK: :[[@LINE+1]]:27: error: 'as' names the loops that a directive makes, and parallel makes none
 #pragma weave parallel(i) as(k)
 // CHECK: :[[@LINE+1]]:27: error: 'as' gives the name 'k' to two loops

@@ -36,8 +36,8 @@ static void checkLoads(const Step &step, int loop, const std::vector<int> &varia
     for (const Effect &effect : statement.effects)
       step.refuse("cannot look ahead past " + effect.description, {{effect.location, "here"}});
     for (const Access &access : statement.accesses)
-      if (contains(variables, access.variable) && !access.isWrite && access.certain && !access.cells.is_single_valued() &&
-          !canLookAhead(step.region, statement, access))
+      if (contains(variables, access.variable) && !access.isWrite &&  !access.cells.is_single_valued() &&
+          alwaysEvaluates(statement.code, access.site) && !canLookAhead(step.region, statement, access))
         step.refuse("cannot tell ahead of time which element " + access.spelling + " will be",
                     {{access.location, "its subscript may change before then"}});
   }

@@ -75,6 +75,32 @@ bool anyInSite(const Fragment &fragment, int site, const std::function<bool(cons
   });
 }
 
+static bool evaluates(const Operation &operation, int site) {
+  using Kind = Operation::Kind;
+  if (operation.kind == Kind::Element) return isSite(operation.text, site);
+  if (operation.kind == Kind::Opaque || operation.kind == Kind::Call || operation.kind == Kind::Block) return false;
+  const bool mayStop = operation.kind == Kind::If || operation.kind == Kind::Select || operation.op == Operator::And ||
+                       operation.op == Operator::Or;
+  return std::any_of(operation.operands.begin(), mayStop ? operation.operands.begin() + 1 : operation.operands.end(),
+                     [&](const Operation &operand) { return evaluates(operand, site); });
+}
+
+/// An opaque statement may be a jump.
+static bool mayJump(const Operation &statement) {
+  const bool holdsStatements = statement.kind == Operation::Kind::If || statement.kind == Operation::Kind::Block;
+  return statement.kind == Operation::Kind::Opaque || (holdsStatements && std::ranges::any_of(statement.operands, mayJump));
+}
+
+bool alwaysEvaluates(const Fragment &fragment, int site) {
+  const std::vector<Operation> &all = fragment.operations;
+  const auto first = std::ranges::find_if(all, [&](const Operation &each) { return evaluates(each, site); });
+  if (first != all.end()) return std::none_of(all.begin(), first, mayJump);
+  // A binding has only its text, in which any of these may start a condition.
+  return std::ranges::any_of(fragment.bindings, [&](const Binding &binding) {
+    return writtenText(binding.declaration).find_first_of("?&|") == std::string::npos && isSite(binding.declaration, site);
+  });
+}
+
 std::set<std::string> namesUsed(const Fragment &fragment, const std::function<bool(int site)> &skips) {
   std::set<std::string> names = identifiersIn(outsideSites(fragment.text, skips));
   for (auto binding = fragment.bindings.rbegin(); binding != fragment.bindings.rend(); ++binding)

@@ -19,6 +19,9 @@ bool isPlainArithmetic(const Statement &statement);
 /// Whether `test` holds for an operation in the subscripts of a site.
 bool anyInSite(const Fragment &fragment, int site, const std::function<bool(const Operation &)> &test);
 
+/// Each run of the fragment evaluates the site, whatever the data.
+bool alwaysEvaluates(const Fragment &fragment, int site);
+
 /// The names that a fragment uses, those in the bindings that it needs included, outside the sites that `skips`.
 std::set<std::string> namesUsed(const Fragment &fragment, const std::function<bool(int site)> &skips);
 

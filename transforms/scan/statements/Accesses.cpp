@@ -50,8 +50,8 @@ Expr rowOf(const Variable &variable, std::vector<isl::pw_aff> cell, const Contex
 void addLoad(const ActiveAccess &access, const Context &at, Instance &instance) {
   const Access &self = access.in(at);
   const Variable &variable = at.variableOf(self);
-  if (self.isWrite || !self.certain || variable.axes.empty() || access.route().buffer >= 0 ||
-      !access.route().accumulators.empty())
+  if (self.isWrite || variable.axes.empty() || access.route().buffer >= 0 || !access.route().accumulators.empty() ||
+      !(self.certain || (self.site >= 0 && alwaysEvaluates(at.statementOf(access.live).code, self.site))))
     return;
   Load &load = instance.loads.emplace_back(Load{self.variable, at.idOf(access.live, self.site)});
   if (const auto cell = cellOf(access, at)) {
