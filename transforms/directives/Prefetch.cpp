@@ -39,7 +39,7 @@ static void checkLoads(const Step &step, int loop, const std::vector<int> &varia
       if (contains(variables, access.variable) && !access.isWrite &&  !access.cells.is_single_valued() &&
           alwaysEvaluates(statement.code, access.site) && !canLookAhead(step.region, statement, access))
         step.refuse("cannot tell ahead of time which element " + access.spelling + " will be",
-                    {{access.location, "its subscript may change before then"}});
+                    {{access.location, "its subscript may read only counters, and arrays that these loops leave alone: no local of the body"}});
   }
 }
 

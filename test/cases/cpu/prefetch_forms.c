@@ -15,8 +15,8 @@ void rows(int h, int w, const float *in, float *out) {
 void gather(int n, const int *index, const float *table, float *out) {
 #pragma weave prefetch(table, i, 8)
   for (int i = 0; i < n; i++) {
-    const int at = index[i];
-    out[i] = 2 * table[at];
+    const float value = table[index[i]];
+    out[i] = value * value;
   }
 }
 
