@@ -18,14 +18,15 @@ public:
   CounterLoop(const ActiveLeaves &active, int depth, int position, const Bounds &bounds, const isl::pw_aff &offset,
               const Context &outside)
       : active(active), depth(depth), position(position), bounds(bounds), offset(offset), outside(outside),
-        self(outside.loopOf(active, depth)), part(position - outside.positionOf(active, depth)), names(outside.globals.taken) {
+        self(outside.loopOf(active, depth)), part(position - outside.positionOf(active, depth)),
+        names(outside.globals.taken) {
     for (const isl::pw_aff &last : bounds.upper) ends.push_back(last.add(constant(0, 1)));
     chooseCounter();
   }
 
   Code build(bool isMarked, const Body &inside) {
-    LoopHead head{counter, own ? namedType(own->type.spelling) : counter->type, extreme(bounds.lower, true, stem + "_begin"),
-                  extreme(ends, false, stem + "_end"), bounds.step};
+    LoopHead head{counter, own ? namedType(own->type.spelling) : counter->type,
+                  extreme(bounds.lower, true, stem + "_begin"), extreme(ends, false, stem + "_end"), bounds.step};
     head.from = asBound(head.from, stem + "_begin");
     head.to = asBound(head.to, stem + "_end");
     const bool partialRow = isMarked && head.from.literal() == 0 && head.to.literal() != self.tileSize;
@@ -59,8 +60,10 @@ private:
                        extremeFitsInt(ends, false, bounds.step - 1, outside);
     if (wantsInt && !isInt) own.reset();
     stem = !self.name.empty() ? self.name : self.vector ? "lane" : "copy";
-    const std::string chosen =
-        own ? own->name : names.claim(self.width == 1 ? stem : stem + (part + 1 < self.width ? "_row" : "_column"));
+    const char *suffix = self.width > 1                         ? (part + 1 < self.width ? "_row" : "_column")
+                         : outside.globals.taken.contains(stem) ? "_index"
+                                                                : "";
+    const std::string chosen = own ? own->name : names.claim(stem + suffix);
     counter = isInt ? intCounter(chosen) : name(chosen);
   }
 
@@ -132,7 +135,8 @@ Code copies(const ActiveLeaves &active, int position, const isl::pw_aff &first, 
 std::optional<Code> unrolled(const ActiveLeaves &active, int depth, int position, const Bounds &bounds,
                              const std::function<isl::set()> &values, const Context &at, const Body &inside) {
   if (bounds.lower.size() == 1 && bounds.upper.size() == 1)
-    if (const std::optional<std::int64_t> last = constantOf(bounds.upper[0].sub(bounds.lower[0]).intersect_params(at.known));
+    if (const std::optional<std::int64_t> last =
+            constantOf(bounds.upper[0].sub(bounds.lower[0]).intersect_params(at.known));
         last && *last / bounds.step < limits::UnrolledCopies)
       return copies(active, position, bounds.lower[0], *last, bounds.step, at, inside);
 
@@ -150,7 +154,8 @@ std::optional<Code> unrolled(const ActiveLeaves &active, int depth, int position
 
 } // namespace
 
-Code counterLoop(const ActiveLeaves &active, int depth, int position, const Context &at, bool isMarked, const Body &inside) {
+Code counterLoop(const ActiveLeaves &active, int depth, int position, const Context &at, bool isMarked,
+                 const Body &inside) {
   if (active.empty()) return {};
   const Loop &self = at.loopOf(active, depth);
   std::vector<isl::set> wanted = shadows(active, position);

@@ -27,18 +27,20 @@ const char *suffixOf(const Buffer &buffer) {
 
 /// `y_plus_2` for `(y + 2) % 3 * pitch`.
 std::string inWords(const Expr &position) {
-  if (position->operands.empty()) return position->text;
+  if (position->operands.empty()) return position->text.substr(0, position->text.find_last_not_of('_') + 1);
   const std::string first = inWords(position[0]);
   if (position->operands.size() != 2) return first;
   const bool isShifted = (position.is(Operator::Add) || position.is(Operator::Subtract)) && position[1].literal();
-  if (isShifted) return first + (position.is(Operator::Add) ? "_plus_" : "_minus_") + std::to_string(*position[1].literal());
+  if (isShifted)
+    return first + (position.is(Operator::Add) ? "_plus_" : "_minus_") + std::to_string(*position[1].literal());
   return first.empty() ? inWords(position[1]) : first;
 }
 
 /// A position in a ring, or a row's place, is worked out before the innermost loop.
 Expr asRow(const View &view, const Expr &position) {
   const auto isCostly = [](const Expr &node) {
-    return node.is(Expr::Kind::Select) || node.is(Operator::Remainder) || node.is(Operator::BitAnd) || node.is(Operator::Divide);
+    return node.is(Expr::Kind::Select) || node.is(Operator::Remainder) || node.is(Operator::BitAnd) ||
+           node.is(Operator::Divide);
   };
   const auto isUsers = [](const Expr &node) { return node.is(Expr::Kind::Splice); };
   if (!anyNode(position, isCostly) || anyNode(position, isUsers)) return position;
