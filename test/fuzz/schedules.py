@@ -125,6 +125,9 @@ class Nest:
         first = self.stage.statements[0]
         if isinstance(first.target, Element) and first.target.array.role == "output" and first.operator == "=":
             self.directives += [f"stream({first.target.array.name})"] * dice.chance(0.05)
+        if dice.chance(0.06):
+            array = dice.choice(list(self.stage.elements())).array
+            self.directives.append(f"prefetch({array.name}, {dice.choice(self.loops)}, {dice.randint(1, 3)})")
 
     def offload(self) -> None:
         dice = self.dice

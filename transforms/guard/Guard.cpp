@@ -65,9 +65,10 @@ private:
       if (!each.type.isSigned) known = known.intersect(nonNegative(parameter(0, each.name)).params());
       if (each.type.bits <= 48) continue;
       const Expr value = name(each.name);
-      guard.require(both(each.type.isSigned ? binary(value, Operator::Greater, 0 - limit) : binary(value, Operator::GreaterEqual, 0),
-               less(value, limit)),
-          each.text + " is too large");
+      guard.require(both(each.type.isSigned ? binary(value, Operator::Greater, 0 - limit)
+                                            : binary(value, Operator::GreaterEqual, 0),
+                         less(value, limit)),
+                    each.text + " is too large");
     }
   }
 
@@ -136,7 +137,7 @@ private:
 
   void keepRowsApart(int index) {
     const Variable &variable = region.variables[index];
-    if (variable.layout == Variable::Layout::Rows) rowTables.insert(index);
+    if (variable.layout == Variable::Layout::Rows) rowTables[index].insert(index);
     const auto [condition, test] = rowsHold(variable, extentOf(index));
     const std::string failure = "a subscript of " + variable.name + " runs into the next row";
     assume(condition, failure);
@@ -144,13 +145,15 @@ private:
   }
 
   Expr define(const std::string &wanted, const Expr &address) {
-    guard.definitions.push_back(defineConstant(claimName(taken, wanted), namedType(region.target.addressType()), address));
+    guard.definitions.push_back(
+        defineConstant(claimName(taken, wanted), namedType(region.target.addressType()), address));
     return name(guard.definitions.back().name);
   }
 
   Expr startOf(const Variable &variable) {
     Expr &start = addresses[variable.address];
-    const Expr pointer = userText(variable.address, isIdentifier(variable.address) ? Precedence::Primary : Precedence::Assignment);
+    const Expr pointer =
+        userText(variable.address, isIdentifier(variable.address) ? Precedence::Primary : Precedence::Assignment);
     if (!start) start = define(variable.name + "_at", cast(region.target.sizeType, pointer));
     return start;
   }
@@ -167,11 +170,14 @@ private:
       const Expr stride = translator.stride(variable.axes[axis]);
       const bool isLast = axis + 1 == count(variable.axes);
       first = first + value(extent.low[axis], extent) * stride;
-      last = last + value(isLast && stride.literal() == 1 ? extent.high[axis].add(constant(0, 1)) : extent.high[axis], extent) * stride;
+      last = last + value(isLast && stride.literal() == 1 ? extent.high[axis].add(constant(0, 1)) : extent.high[axis],
+                          extent) *
+                        stride;
       if (!isLast && variable.axes[axis + 1].extent)
         backwards = backwards.unite(variable.axes[axis + 1].extent->lt_set(constant(0, 0)).params());
       else if (stride.literal().value_or(-1) < 0)
-        guard.require(ifUsed(extent, binary(stride, Operator::GreaterEqual, 0)), "a stride of " + variable.name + " is negative");
+        guard.require(ifUsed(extent, binary(stride, Operator::GreaterEqual, 0)),
+                      "a stride of " + variable.name + " is negative");
     }
     if (variable.axes.empty() || variable.axes.back().stride != "1") last = last + 1;
     assume(known.subtract(backwards.intersect(extent.used)), "a stride of " + variable.name + " is negative");
@@ -211,7 +217,8 @@ private:
     const Extent &extent = extentOf(index);
     const auto [first, last] = tightReachOf(variable, extent);
     const Expr address = startOf(variable);
-    const Expr begin = first.literal() == 0 ? address : define(variable.name + "_begin", bytesFrom(address, variable, first));
+    const Expr begin =
+        first.literal() == 0 ? address : define(variable.name + "_begin", bytesFrom(address, variable, first));
     const Expr used = translator.test(extent.used, known), past = bytesFrom(address, variable, last);
     return ranges[index] = {begin, define(variable.name + "_end", used ? choose(used, past, 0) : past)};
   }
@@ -255,7 +262,10 @@ private:
       if (otherTypes) return;
       refuseUnknownExtent(index, index == a ? b : a);
     }
-    if (x.hasRows() || y.hasRows()) return rowTables.insert({a, b});
+    if (x.hasRows() || y.hasRows()) {
+      rowTables[a].insert(b), rowTables[b].insert(a);
+      return;
+    }
 
     const auto [xBegin, xEnd] = rangeOf(a);
     const auto [yBegin, yEnd] = rangeOf(b);
@@ -301,7 +311,8 @@ private:
   /// Tests that `table`, which is reached through `level` subscripts, has this row, as far as that can be known.
   Expr isThere(const Variable &variable, const Expr &table, const Expr &row, int level) const {
     const std::string &size = region.target.sizeType;
-    if (level > 0 && variable.layout == Variable::Layout::Owned) return less(cast(size, row), splice({table, userText(".size()")}));
+    if (level > 0 && variable.layout == Variable::Layout::Owned)
+      return less(cast(size, row), splice({table, userText(".size()")}));
     if (level > 0) return binary(cast(size, table), Operator::NotEqual, 0);
     return both(binary(cast(size, parenthesized(userText(variable.address))), Operator::NotEqual, 0),
                 variable.knownSize ? less(row, translator.value(*variable.knownSize, known)) : Expr());
@@ -309,7 +320,7 @@ private:
 
   RowRanges rowRangesOf(int index) {
     const Variable &variable = region.variables[index];
-    RowRanges rows{.written = isWritten(region, index)};
+    RowRanges rows;
     if (!variable.hasRows()) {
       std::tie(rows.begin, rows.end) = rangeOf(index);
       return rows;
@@ -320,15 +331,16 @@ private:
     Expr row = userText(variable.base);
     for (int axis = 0; axis < variable.tables; axis++) {
       const isl::pw_aff end = extent.high[axis].add(constant(0, 1));
-      const LoopHead head{name(claimName(taken, "row")), wideType(), value(extent.low[axis], extent), value(end, extent)};
+      const LoopHead head{name(claimName(taken, "row")), wideType(), value(extent.low[axis], extent),
+                          value(end, extent)};
       const Expr exists = mayBeMissing(index) ? isThere(variable, row, head.counter, axis) : Expr();
       rows.forEachRow = [=, outer = rows.forEachRow](const Code &code) { return outer(code.when(exists).under(head)); };
       row = subscript(row, head.counter);
       rows.count = rows.count * value(end.sub(extent.low[axis]), extent);
     }
     if (used) rows.count = choose(used, rows.count, 0);
-    const Expr address =
-        cast(region.target.sizeType, variable.layout == Variable::Layout::Owned ? splice({row, userText(".data()")}) : row);
+    const Expr address = cast(region.target.sizeType,
+                              variable.layout == Variable::Layout::Owned ? splice({row, userText(".data()")}) : row);
     const auto [first, last] = reachOf(variable, extent);
     rows.begin = bytesFrom(address, variable, first);
     rows.end = bytesFrom(address, variable, last);
@@ -338,13 +350,17 @@ private:
   void testRowTables() {
     if (rowTables.empty()) return;
     std::vector<RowRanges> all;
-    for (const int index : rowTables) {
+    std::vector<std::string> names;
+    for (const auto &[index, others] : rowTables) {
       if (!hasRange(index)) refuseUnknownExtent(index, index);
       all.push_back(rowRangesOf(index));
+      for (const int other : others)
+        all.back().avoids.insert(static_cast<int>(std::distance(rowTables.begin(), rowTables.find(other))));
+      if (!contains(names, region.variables[index].name)) names.push_back(region.variables[index].name);
     }
     const Expr apart = name(claimName(taken, "rows_apart"));
     guard.work += rowsApart(apart, all, region.target, taken);
-    guard.require(apart, "rows of " + join(rowTables, " and ", [&](int index) { return region.variables[index].name; }) + " overlap");
+    guard.require(apart, "rows of " + join(names, " and ") + " overlap");
   }
 
   void checkLargeSizesPass() const {
@@ -379,8 +395,8 @@ private:
   Guard guard;
   std::map<int, Extent> extents;
   std::map<int, std::pair<Expr, Expr>> ranges;
-  std::map<std::string, Expr> addresses; ///< The names of their values as integers.
-  std::set<int> rowTables;
+  std::map<std::string, Expr> addresses;  ///< The names of their values as integers.
+  std::map<int, std::set<int>> rowTables; ///< For each variable among rows, those that it must not overlap.
 };
 
 } // namespace
@@ -389,7 +405,8 @@ void Guard::require(const Expr &holds, const std::string &failure) {
   if (holds && std::ranges::count(tests, holds, &Test::holds) == 0) tests.push_back({holds, failure});
 }
 
-Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive, std::set<std::string> &taken) {
+Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive,
+                std::set<std::string> &taken) {
   return GuardMaker(region, separations, directive, taken).run();
 }
 

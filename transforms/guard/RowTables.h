@@ -10,10 +10,11 @@ namespace loopweave::guard {
 struct RowRanges {
   std::function<ir::Code(const ir::Code &)> forEachRow = std::identity();
   ir::Expr count = 1, begin = {}, end = {};
-  bool written = false;
+  std::set<int> avoids = {}; ///< The positions of those that it must not overlap, perhaps its own.
 };
 
-/// Declares `result` as whether no range that is written overlaps another.
-ir::Code rowsApart(const ir::Expr &result, const std::vector<RowRanges> &all, const Target &target, std::set<std::string> &taken);
+/// Declares `result` as whether no range overlaps one that it has to avoid.
+ir::Code rowsApart(const ir::Expr &result, const std::vector<RowRanges> &all, const Target &target,
+                   std::set<std::string> &taken);
 
 } // namespace loopweave::guard

@@ -109,24 +109,24 @@ constexpr std::string_view Streams = R"c(#ifndef loopweave_fence
 #endif
 )c";
 
-// Each range is its first byte, the byte after its last, and whether it is written. This sorts them and looks for an
-// overlap with one that is written.
+// Each range is its first byte, the byte after its last, the number of its array, and a bit for each array that it must
+// not overlap. This sorts them, and sweeps with the furthest end so far of each array.
 constexpr std::string_view Rows = R"c(#define loopweave_rows_apart(ranges, count) __extension__({ \
   __typeof__(count) loopweave_gap, loopweave_next, loopweave_at; int loopweave_part, loopweave_apart = 1; \
-  __typeof__(ranges[0][0]) loopweave_held, loopweave_end[2] = {0, 0}; \
+  __typeof__(ranges[0][0]) loopweave_held, loopweave_end[64] = {0}; \
   for (loopweave_gap = count / 2; loopweave_gap > 0; loopweave_gap = loopweave_gap == 2 ? 1 : loopweave_gap * 5 / 11) \
     for (loopweave_next = loopweave_gap; loopweave_next < count; loopweave_next++) \
       for (loopweave_at = loopweave_next - loopweave_gap; \
            loopweave_at >= 0 && ranges[loopweave_at][0] > ranges[loopweave_at + loopweave_gap][0]; loopweave_at -= loopweave_gap) \
-        for (loopweave_part = 0; loopweave_part < 3; loopweave_part++) { \
+        for (loopweave_part = 0; loopweave_part < 4; loopweave_part++) { \
           loopweave_held = ranges[loopweave_at][loopweave_part]; \
           ranges[loopweave_at][loopweave_part] = ranges[loopweave_at + loopweave_gap][loopweave_part]; \
           ranges[loopweave_at + loopweave_gap][loopweave_part] = loopweave_held; } \
   for (loopweave_at = 0; loopweave_at < count; loopweave_at++) { \
     if (ranges[loopweave_at][1] <= ranges[loopweave_at][0]) continue; \
-    if (ranges[loopweave_at][0] < loopweave_end[!ranges[loopweave_at][2]]) loopweave_apart = 0; \
-    for (loopweave_part = 0; loopweave_part <= (int)ranges[loopweave_at][2]; loopweave_part++) \
-      if (ranges[loopweave_at][1] > loopweave_end[loopweave_part]) loopweave_end[loopweave_part] = ranges[loopweave_at][1]; } \
+    for (loopweave_held = ranges[loopweave_at][3]; loopweave_held; loopweave_held &= loopweave_held - 1) \
+      if (ranges[loopweave_at][0] < loopweave_end[__builtin_ctzll(loopweave_held)]) loopweave_apart = 0; \
+    if (ranges[loopweave_at][1] > loopweave_end[ranges[loopweave_at][2]]) loopweave_end[ranges[loopweave_at][2]] = ranges[loopweave_at][1]; } \
   loopweave_apart; })
 )c";
 
