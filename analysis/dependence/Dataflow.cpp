@@ -41,10 +41,21 @@ bool isWritten(const Region &region, int variable) {
          std::ranges::any_of(region.statements, [&](const Statement &each) { return writes(each, variable); });
 }
 
+const ElementType &updatedType(const Region &region, const Access &access) {
+  return access.member ? *access.member : region.variables[access.variable];
+}
+
 bool commute(const Region &region, const Access &a, const Access &b) {
   if (a.reduction == Reduction::None || a.reduction != b.reduction || a.variable != b.variable) return false;
   const Variable &variable = region.variables[a.variable];
-  return (variable.isInteger || variable.reassociate) && variable.fieldRank == 0 && a.site >= 0 && b.site >= 0;
+  if (a.site < 0 || b.site < 0) return false;
+  if (!a.member || !b.member)
+    return (variable.isInteger || variable.reassociate) && variable.fieldRank == 0 && !a.member && !b.member;
+  // A member is updated in its own type, so that has to be one in which a partial result cannot overflow.
+  const bool mayOverflow = (a.reduction == Reduction::Add || a.reduction == Reduction::Multiply) &&
+                           (!a.member->unsignedType.empty() || a.member->bytes < 4);
+  return a.member->type == b.member->type && variable.isPlain && variable.combiner.empty() &&
+         (a.member->isInteger ? !mayOverflow : variable.reassociate);
 }
 
 isl::map inSourceOrder(const Region &region, int a, int b, const isl::map &pairs) {
@@ -190,9 +201,10 @@ isl::map Dataflow::valueFlow(int a, int b) const {
 const std::vector<AccessBlock> &Dataflow::blocksIn(int statement) const {
   const auto [known, isNew] = knownBlocks.try_emplace(statement);
   if (!isNew) return known->second;
-  std::map<std::tuple<int, bool, Reduction, bool>, std::vector<const Access *>> kinds;
+  std::map<std::tuple<int, bool, Reduction, bool, std::string>, std::vector<const Access *>> kinds;
   for (const Access &access : region.statements[statement].accesses)
-    kinds[{access.variable, access.isWrite, access.reduction, access.site < 0}].push_back(&access);
+    kinds[{access.variable, access.isWrite, access.reduction, access.site < 0, updatedType(region, access).type}]
+        .push_back(&access);
   for (const auto &[kind, accesses] : kinds) {
     std::vector<isl::map> cells;
     for (const Access *access : accesses) cells.push_back(access->cells);

@@ -78,6 +78,8 @@ private:
 /// The pairs of `{ [a] -> [b] }` whose first runs first in the source.
 isl::map inSourceOrder(const Region &region, int a, int b, const isl::map &pairs);
 
+/// That of the element, or of the member that a reduction updates.
+const ElementType &updatedType(const Region &region, const Access &access);
 /// Two updates of one reduction whose order is free.
 bool commute(const Region &region, const Access &a, const Access &b);
 

@@ -115,7 +115,8 @@ private:
                      variable,
                      flatten(witness).params(),
                      a.access->certain && b.access->certain,
-                     !free && isReduction(a, b) && region.variables[variable].isFloating};
+                     !free && isReduction(a, b) && updatedType(region, *a.access).isFloating &&
+                         !region.variables[variable].reassociate};
   }
 
   static bool isReduction(const Use &a, const Use &b) {

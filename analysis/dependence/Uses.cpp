@@ -32,17 +32,11 @@ std::string showCell(const Variable &variable, const isl::set &cells) {
   return text;
 }
 
-/// What is not known of an access that is not certain.
-Note showDoubt(const Access &access) {
-  return {access.location, access.cells.is_single_valued()
-                               ? "cannot tell in which iterations this touches " + access.spelling
-                               : "cannot tell which elements " + access.spelling + " touches"};
-}
-
 bool sameButForCells(const Use &a, const Use &b) {
   const auto key = [](const Use &use) {
     return std::tuple(use.leaf, use.access->variable, use.buffer, use.isWrite, use.isCopy, use.access->reduction,
-                      use.access->site < 0, use.route->accumulators);
+                      use.access->site < 0, use.route->accumulators,
+                      use.access->member ? use.access->member->type : "");
   };
   return key(a) == key(b) && !a.access->originInstance && !b.access->originInstance;
 }
@@ -132,6 +126,12 @@ isl::map sourcePairs(const Region &region, const Use &a, const Use &b, const isl
 LeafPairs iterationPairs(const Plan &plan, int a, int b, const isl::map &points) {
   const isl::map &first = plan.leaves[a].counters, &second = plan.leaves[b].counters;
   return {a, b, keepIn(keepOut(points, rankIn(second), rankOut(second)), rankIn(first), rankOut(first))};
+}
+
+Note showDoubt(const Access &access) {
+  return {access.location, access.cells.is_single_valued()
+                               ? "cannot tell in which iterations this touches " + access.spelling
+                               : "cannot tell which elements " + access.spelling + " touches"};
 }
 
 std::vector<Note> showPair(const Region &region, const Plan &plan, const Use &a, const Use &b, const isl::map &points,

@@ -32,6 +32,9 @@ isl::map sourcePairs(const Region &region, const Use &a, const Use &b, const isl
 /// Pairs of points as pairs of iterations.
 LeafPairs iterationPairs(const Plan &plan, int a, int b, const isl::map &points);
 
+/// What is not known of an access that is not certain.
+Note showDoubt(const Access &access);
+
 /// Notes that show one of the pairs of points, after saying what is not known of the accesses.
 std::vector<Note> showPair(const Region &region, const Plan &plan, const Use &a, const Use &b, const isl::map &points,
                            bool concurrent);

@@ -29,9 +29,12 @@ struct Buffer {
   /// axes come last, in their order.
   std::vector<int> sourceAxes = {};
   bool padded = false; ///< Padded loops use it, so any other loop that stores a partial row repeats its last element.
+  /// For partial results in structs: the type of the members that are updated. The whole struct is cleared and handed
+  /// in as an array of those, where a value that is still the identity changes nothing.
+  std::optional<ElementType> member = {};
 
   bool isScalar() const {
-    return std::ranges::all_of(axes, [](const BufferAxis &axis) { return constantOf(axis.size) == 1; });
+    return !member && std::ranges::all_of(axes, [](const BufferAxis &axis) { return constantOf(axis.size) == 1; });
   }
 };
 

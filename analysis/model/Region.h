@@ -55,10 +55,18 @@ struct Axis {
   std::optional<isl::pw_aff> extent = {};
 };
 
+struct ElementType {
+  std::string type;         ///< Of an element, unqualified, such that `type x;` declares one in the region.
+  std::int64_t bytes = 0;   ///< Size of an element.
+  std::string unsignedType; ///< For a signed integer type, its unsigned twin.
+  bool isInteger = false;
+  bool isFloating = false;
+};
+
 /// A scalar or an array. Its cells have the coordinates `[locals' loops..., axes..., fields...]`.
 /// Different cells are taken to be different memory; the guard checks that where it matters (rows do not spill, arrays
 /// do not overlap). An array that is only read may appear as several variables, one for each shape it is read with.
-struct Variable {
+struct Variable : ElementType {
   enum class Layout : std::uint8_t {
     Flat,   ///< `base[c0 * stride0 + c1]`, or just `base` with no axes.
     Nested, ///< `base[c0][c1]`, in one block of memory.
@@ -88,11 +96,6 @@ struct Variable {
   int fieldRank = 0; ///< Trailing coordinates that lie inside one element: the members of a struct.
   std::optional<isl::pw_aff> knownSize = {}; ///< Extent of the first axis, if the type or a `size()` tells it.
 
-  std::string type;         ///< Of an element, unqualified, such that `type x;` declares one in the region.
-  std::int64_t bytes = 0;   ///< Size of an element.
-  std::string unsignedType; ///< For a signed integer type, its unsigned twin.
-  bool isInteger = false;
-  bool isFloating = false;
   bool isPlain = true; ///< Can be copied by assignment into raw memory, and needs no destructor.
 
   /// No other variable can reach its memory: `restrict`, or a local object that does not escape.
@@ -180,6 +183,10 @@ struct Access {
   /// Set on both halves of an update whose value is not otherwise used: `s += e`, `s = s + e`, `s++`, `s -= e`,
   /// `s = std::max(s, e)`, `if (e < s) s = e`. For an integer `s`, `e` is an integer too. A halves' sites may differ.
   Reduction reduction = Reduction::None;
+  /// Set if the update is of a member of a struct, and that lies at a multiple of its own size.
+  std::optional<ElementType> member = {};
+  /// The update is worked out in a signed type wider than its element, and has no Piece to make that unsigned.
+  bool cannotWrap = false;
   /// `{ [instance] -> [instance of Region::statements[origin]] }`: where `inline` took this read from.
   int origin = -1;
   std::optional<isl::map> originInstance = {};

@@ -2,6 +2,7 @@
 //
 // Level by level, from the last stage back: a loop joins the loops after it, shifted so that the nearest dependence has
 // distance zero.
+#include "analysis/dependence/Uses.h"
 #include "transforms/directives/Step.h"
 #include "transforms/schedule/Peeling.h"
 
@@ -77,10 +78,7 @@ private:
       return false;
     }
     if (!(required && lineUpWithoutEdges(loop, target, depth)) && !lineUp(schedule.leavesOf(loop), target, depth)) {
-      const Span from = schedule.leavesOf(loop), to = schedule.leavesOf(target);
-      if (required)
-        step.refuse("comes to nothing: the stages cannot overlap" + sharedNames(from, to),
-                    {{locationOf(to), "this cannot start"}, {locationOf(from), "until this has all but finished"}});
+      if (required) refuseApart(schedule.leavesOf(loop), schedule.leavesOf(target));
       schedule = before;
       return false;
     }
@@ -98,16 +96,31 @@ private:
     return true;
   }
 
-  std::string sharedNames(Span from, Span to) const {
+  /// The accesses of one node to variables through which it may depend on another, or that on it.
+  std::vector<const Access *> sharedAccesses(Span node, Span other) const {
+    std::vector<const Access *> shared;
+    for (int a = node.first; a < node.last; a++)
+      for (const Access &access : step.region.statements[schedule.leaves[a].statement].accesses)
+        if (std::ranges::any_of(interval(other.first, other.last), [&](int b) {
+              const Statement &statement = step.region.statements[schedule.leaves[b].statement];
+              return access.isWrite ? touches(statement, access.variable) : writes(statement, access.variable);
+            }))
+          shared.push_back(&access);
+    return shared;
+  }
+
+  [[noreturn]] void refuseApart(Span from, Span to) const {
     std::set<std::string> names;
-    for (int a = from.first; a < from.last; a++)
-      for (int b = to.first; b < to.last; b++)
-        for (const Access &access : step.region.statements[schedule.leaves[a].statement].accesses) {
-          const Statement &other = step.region.statements[schedule.leaves[b].statement];
-          if (access.isWrite ? touches(other, access.variable) : writes(other, access.variable))
-            names.insert(step.region.variables[access.variable].name);
-        }
-    return names.empty() ? "" : ", because of " + loopweave::join(names, " and ");
+    std::optional<Note> doubt;
+    for (const auto &[node, other] : {std::pair(from, to), std::pair(to, from)})
+      for (const Access *access : sharedAccesses(node, other)) {
+        names.insert(step.region.variables[access->variable].name);
+        if (!access->certain && !access->cells.is_single_valued()) doubt = showDoubt(*access);
+      }
+    const std::string reason = "comes to nothing: the stages cannot overlap" +
+                               (names.empty() ? "" : ", because of " + loopweave::join(names, " and "));
+    if (doubt) step.refuse(reason, {*doubt, {locationOf(to), "so this has to wait for all that it might need"}});
+    step.refuse(reason, {{locationOf(to), "this cannot start"}, {locationOf(from), "until this has all but finished"}});
   }
 
   /// Moves what stands between two loops before the first or after the second. Returns what can do neither.

@@ -79,7 +79,8 @@ Code runtime(const std::string &job, std::vector<Expr> arguments = {}) {
 /// `kind` is that of the runtime: `f`loating, `i`nteger, `u`nsigned or `b`ytes, `~` for a tolerance, `-` for not
 /// compared.
 Code describe(const std::string &title, const Expr &element, char kind, int axes) {
-  return runtime("variable", {userText(stringLiteral(title)), userText({'\'', kind, '\''}), invoke("sizeof", {element}), axes});
+  return runtime("variable",
+                 {userText(stringLiteral(title)), userText({'\'', kind, '\''}), invoke("sizeof", {element}), axes});
 }
 
 Code watchElement(const Expr &element, const Expr &subscripts, const Target &target) {
@@ -88,8 +89,8 @@ Code watchElement(const Expr &element, const Expr &subscripts, const Target &tar
 }
 
 /// Walks exactly the elements, since other threads of the program may be writing those between them.
-Code watchArray(const Region &region, const Variable &variable, const isl::set &elements, char kind, const isl::set &known,
-                std::set<std::string> &taken) {
+Code watchArray(const Region &region, const Variable &variable, const isl::set &elements, char kind,
+                const isl::set &known, std::set<std::string> &taken) {
   const int axes = count(variable.axes);
   scan::Translator translator(region);
   Definition subscripts = defineVariable(claimName(taken, variable.name + "_at"), wideType());
@@ -102,7 +103,8 @@ Code watchArray(const Region &region, const Variable &variable, const isl::set &
     const std::string own = subscripts.name + "[" + std::to_string(axis) + "]";
     const isl::pw_aff low = leastOf(elements, axis).value(), high = greatestOf(elements, axis).value();
     translator.bind(own, cell.emplace_back(subscript(name(subscripts.name), axis)));
-    heads.push_back({cell.back(), std::nullopt, translator.value(low, used), translator.value(high.add(constant(0, 1)), used)});
+    heads.push_back(
+        {cell.back(), std::nullopt, translator.value(low, used), translator.value(high.add(constant(0, 1)), used)});
     inside = inside.intersect(dimension(axes, axis).eq_set(parameter(axes, own)));
     box = box.intersect(parameter(0, own).ge_set(low).params()).intersect(parameter(0, own).le_set(high).params());
   }
@@ -141,6 +143,9 @@ Code wrapInVerify(const Dataflow &flow, const Code &loops, bool onDevice, const 
                  (variable.isPlain ? ", which has more than " + std::to_string(MostAxes) + " subscripts"
                                    : ", whose elements are not plain bytes"),
              {{variable.location, "declared here"}});
+    if (variable.reassociate && !variable.isFloating && !variable.isInteger && !flow.isTemporary(index))
+      refuse(pragma, "compare the members of " + variable.name + " within a tolerance",
+             {{variable.location, "declared here"}});
     const char kind = flow.isTemporary(index)         ? '-'
                       : variable.fieldRank > 0        ? 'b'
                       : variable.isFloating           ? (onDevice || inexact.contains(index) ? '~' : 'f')
@@ -152,7 +157,8 @@ Code wrapInVerify(const Dataflow &flow, const Code &loops, bool onDevice, const 
   }
   for (const FinalValue &each : region.finalValues)
     if (!each.lvalue.empty())
-      code += describe(each.lvalue, userText(each.lvalue), 'i', 0) + watchElement(userText(each.lvalue), 0, region.target);
+      code +=
+          describe(each.lvalue, userText(each.lvalue), 'i', 0) + watchElement(userText(each.lvalue), 0, region.target);
   return code + runtime("save") + loops.scoped() + runtime("restore");
 }
 

@@ -34,14 +34,16 @@ LeafPairs sameCell(const AccumulatorAccess &a, const AccumulatorAccess &b) {
   return {a.leaf, b.leaf, a.cells.apply_range(b.cells.reverse())};
 }
 
-/// Divides accesses into groups that have no cell in common within one run of a loop.
-std::vector<std::vector<AccumulatorAccess>> byCells(const Plan &plan, int loop,
+/// Divides accesses into groups that have no cell in common within one run of a loop. Like updates of different members
+/// stay together, and so share their partial results.
+std::vector<std::vector<AccumulatorAccess>> byCells(const Region &region, const Plan &plan, int loop,
                                                     const std::vector<AccumulatorAccess> &touches) {
   std::map<int, std::set<int>> linked;
   for (int a = 0; a < count(touches); a++) {
     linked[a];
     for (int b = 0; b < a; b++)
-      if (!mayShare(plan, plan.leaves[touches[a].leaf], plan.depthOf(loop), sameCell(touches[a], touches[b]).counters)
+      if ((touches[a].access->member && commute(region, *touches[a].access, *touches[b].access)) ||
+          !mayShare(plan, plan.leaves[touches[a].leaf], plan.depthOf(loop), sameCell(touches[a], touches[b]).counters)
                .is_empty())
         linked[a].insert(b), linked[b].insert(a);
   }
@@ -51,6 +53,15 @@ std::vector<std::vector<AccumulatorAccess>> byCells(const Plan &plan, int loop,
     for (const int member : members) group.push_back(touches[member]);
   }
   return groups;
+}
+
+/// An update of a member moves with its whole struct, so nothing else may go through the same site.
+bool ownsItsSite(const Region &region, const Plan &plan, const AccumulatorAccess &update,
+                 const std::vector<const AccumulatorAccess *> &updates) {
+  return std::ranges::all_of(region.statements[plan.leaves[update.leaf].statement].accesses, [&](const Access &other) {
+    return other.variable != update.access->variable || (other.site >= 0 && other.site != update.access->site) ||
+           std::ranges::any_of(updates, [&](const AccumulatorAccess *each) { return each->access == &other; });
+  });
 }
 
 void accumulate(const Region &region, Plan &plan, int loop, int storage,
@@ -78,8 +89,16 @@ void accumulate(const Region &region, Plan &plan, int loop, int storage,
         return;
 
   Buffer buffer{Buffer::Kind::Accumulator, updates[0]->access->variable, loop, {}, -1, updates[0]->access->reduction};
+  buffer.member = updates[0]->access->member;
+  if (buffer.member &&
+      (plan.loops[loop].onDevice() || std::ranges::any_of(updates, [&](const AccumulatorAccess *update) {
+         return !ownsItsSite(region, plan, *update, updates);
+       })))
+    return;
+  const int fields = storage < 0 ? region.variables[buffer.variable].fieldRank : 0;
   LeafCells used;
-  for (const AccumulatorAccess *update : updates) include(used[update->leaf], update->cells);
+  for (const AccumulatorAccess *update : updates)
+    include(used[update->leaf], keepOut(update->cells, 0, rankOut(update->cells) - fields));
   if (!fitBox(plan, used, buffer)) return;
   // Threads can each have an array, or on a device update it atomically; lanes have only a scalar.
   const bool nested = !updates[0]->route->accumulators.empty() && !plan.loops[loop].onDevice();
@@ -88,11 +107,13 @@ void accumulate(const Region &region, Plan &plan, int loop, int storage,
   plan.buffers.push_back(buffer);
 }
 
-/// A signed sum or product whose order changes could overflow where the source's did not.
+/// A sum or product whose order changes could overflow where the source's did not, if it is worked out in a signed
+/// type.
 void markWrapping(const Region &region, const Plan &plan, const std::vector<AccumulatorAccess> &touches) {
   const auto overflows = [&](const AccumulatorAccess &touch) {
     const Variable &variable = region.variables[touch.access->variable];
-    return !variable.unsignedType.empty() && variable.bytes >= 4 && commute(region, *touch.access, *touch.access) &&
+    const bool isSigned = variable.isInteger && (variable.bytes < 4 || !variable.unsignedType.empty());
+    return isSigned && commute(region, *touch.access, *touch.access) &&
            (touch.access->reduction == Reduction::Add || touch.access->reduction == Reduction::Multiply);
   };
   bool reordered = false;
@@ -110,9 +131,14 @@ void markWrapping(const Region &region, const Plan &plan, const std::vector<Accu
     }
   for (const AccumulatorAccess &touch : touches) {
     touch.route->wraps = reordered && overflows(touch);
-    if (const Variable &variable = region.variables[touch.access->variable]; touch.route->wraps && variable.isPacked)
+    if (const Variable &variable = region.variables[touch.access->variable];
+        touch.route->wraps && variable.isPacked && variable.bytes >= 4)
       throw Refusal(touch.access->location, "the packed member '" + variable.name +
                                                 "' cannot be updated in another order; sum into a local variable");
+    if (touch.route->wraps && touch.access->cannotWrap && touch.route->accumulators.empty())
+      throw Refusal(touch.access->location,
+                    "in another order, the update of " + touch.access->spelling +
+                        " could overflow 'int'; write it out in the loop, or cast its term to 'unsigned'");
   }
 }
 
@@ -128,7 +154,7 @@ void addAccumulators(const Dataflow &flow, Plan &plan) {
     for (const int loop : plan.liveLoops())
       if (plan.loops[loop].concurrency())
         for (const auto &[storage, touches] : touchesOf(region, plan, plan.leavesOf(loop), variable))
-          for (const std::vector<AccumulatorAccess> &group : byCells(plan, loop, touches))
+          for (const std::vector<AccumulatorAccess> &group : byCells(region, plan, loop, touches))
             accumulate(region, plan, loop, storage, group);
     for (const auto &[storage, touches] : touchesOf(region, plan, {0, count(plan.leaves)}, variable))
       markWrapping(region, plan, touches);

@@ -38,7 +38,7 @@ static void declare(Region &region, const Pragma &pragma, Directive &directive) 
     }
   } else if (directive.name == "reassociate") {
     const auto isSum = [](const Variable &variable, const Access &access) {
-      return variable.isFloating && access.reduction != Reduction::None;
+      return (access.member ? access.member->isFloating : variable.isFloating) && access.reduction != Reduction::None;
     };
     for (const int variable : subjects(region, pragma, directive, isSum)) region.variables[variable].reassociate = true;
   } else if (directive.name == "resident") {

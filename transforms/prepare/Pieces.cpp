@@ -134,6 +134,7 @@ void replaceSite(Statement &statement, int site, const std::string &name) {
 static void renumber(Statement &statement, const std::vector<int> &numbers) {
   forEachPiece(statement, [&](Piece &piece) {
     if (piece.access >= 0) piece.access = numbers[piece.access];
+    if (piece.operandOf >= 0) piece.operandOf = numbers[piece.operandOf];
   });
   for (Access &access : statement.accesses)
     if (access.site >= 0) access.site = numbers[access.site];

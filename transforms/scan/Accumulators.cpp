@@ -15,6 +15,12 @@ using namespace ir;
 
 Code oneAtATime(const Code &code) { return synchronized(Synchronize::Kind::Critical, code); }
 
+/// A struct as an array of members of one type.
+Expr asArrayOf(const ElementType &member, const Expr &element, const Context &at) {
+  const Expr address = at.region.target.isCxx ? invoke("__builtin_addressof", {element}) : addressOf(element);
+  return cast(member.type + " *", cast("void *", address));
+}
+
 /// How a scalar partial result is handed in.
 struct HandIn {
   Code code;
@@ -66,7 +72,8 @@ struct Scalars {
     const bool isUsers = !variable.combiner.empty() && outer < 0;
     const bool isNamed = target && target->operands.empty() && isIdentifier(target->text);
     const bool reducesInPlace =
-        !teamOutside && (isUsers || (isNamed && (outer >= 0 || (variable.isLocal && typeOf(buffer, at) == variable.type))));
+        !teamOutside &&
+        (isUsers || (isNamed && (outer >= 0 || (variable.isLocal && typeOf(buffer, at) == variable.type))));
     const View &view = within.views[index] = {reducesInPlace ? target : partial};
     if (!isUsers) start += declareReduction(buffer, view, at);
     if (reducesInPlace) return;
@@ -107,12 +114,20 @@ std::pair<Code, Code> threadAccumulator(int buffer, const ActiveLeaf &live, cons
     const Expr counter = name(names.claim("cell"));
     indices.push_back(view.sizes[axis].literal() == 1 ? 0 : counter);
     if (!indices.back().literal()) heads.push_back({counter, wideType(), 0, view.sizes[axis]});
-    cell.push_back(at.value(at.valueAt(live, scope.apply_range(call(isl_map_from_pw_aff, self.axes[axis].origin)))) + indices.back());
+    cell.push_back(at.value(at.valueAt(live, scope.apply_range(call(isl_map_from_pw_aff, self.axes[axis].origin)))) +
+                   indices.back());
   }
-  const Expr partial = subscripted(view, indices);
+  const Variable &variable = at.region.variables[self.variable];
+  Expr partial = subscripted(view, indices), target = at.translator.element(variable, cell);
+  if (self.member) {
+    const Expr counter = name(names.claim("member"));
+    heads.push_back({counter, wideType(), 0, variable.bytes / self.member->bytes});
+    partial = subscript(asArrayOf(*self.member, partial, at), counter);
+    target = subscript(asArrayOf(*self.member, target, at), counter);
+  }
   at.globals.usedVariables.insert(self.variable);
   Code clear = assign(partial, startOf(self, at));
-  Code hand = handIn(self, partial, at.translator.element(at.region.variables[self.variable], cell), at);
+  Code hand = handIn(self, partial, target, at);
   for (const LoopHead &head : heads | std::views::reverse) clear = clear.under(head), hand = hand.under(head);
   const Expr used = at.translator.test(whenUsed(buffer, at), at.globals.known);
   return {clear.when(used), oneAtATime(hand).when(used)};

@@ -64,7 +64,7 @@ public:
     if (const auto *operation = dyn_cast<BinaryOperator>(value)) {
       const Reduction reduction = reductionFor(operation->getOpcode());
       const Expr *operand = findOperand(operation, reduction);
-      return operand ? folded(reduction, value->getType(), {operand}) : Update();
+      return operand ? folded(reduction, value->getType(), {operand}, operand) : Update();
     }
     if (const auto *choice = dyn_cast<ConditionalOperator>(value)) {
       const bool keeps = isTarget(choice->getTrueExpr());
@@ -102,7 +102,8 @@ public:
   }
 
   /// The operation is carried out in `type`, and the accumulator is also mentioned at `operands`.
-  Update folded(Reduction reduction, QualType type, std::vector<const Expr *> operands) const {
+  Update folded(Reduction reduction, QualType type, std::vector<const Expr *> operands,
+                const Expr *operand = nullptr) const {
     const QualType own = target->getType();
     const bool isLogical = reduction == Reduction::LogicalAnd || reduction == Reduction::LogicalOr;
     const bool isModular =
@@ -112,7 +113,9 @@ public:
         (own->isBooleanType() && reduction == Reduction::And) || target->refersToBitField())
       return {};
     operands.push_back(target);
-    return {reduction, operands};
+    const bool mayOverflow =
+        isModular && reduction != Reduction::Xor && context.isPromotableIntegerType(own) && type->isSignedIntegerType();
+    return {reduction, operands, mayOverflow ? operand : nullptr};
   }
 
 private:
@@ -185,7 +188,7 @@ Update updateIn(const ASTContext &context, const Stmt *statement) {
     return accumulator.folded(Reduction::Add, step->getType(), {});
   if (const auto *compound = parts->getNodeAs<CompoundAssignOperator>("compound"))
     return accumulator.folded(reductionFor(BinaryOperator::getOpForCompoundAssignment(compound->getOpcode())),
-                              compound->getComputationResultType(), {});
+                              compound->getComputationResultType(), {}, compound->getRHS()->IgnoreImpCasts());
   const auto *value = parts->getNodeAs<Expr>("value"), *condition = parts->getNodeAs<Expr>("condition");
   return condition ? accumulator.extremum(condition, value, true) : accumulator.assignment(value);
 }

@@ -10,6 +10,8 @@ namespace loopweave::ast {
 struct Update {
   Reduction reduction = Reduction::None;
   std::vector<const clang::Expr *> lvalues = {}; ///< Each mention of the accumulator, without parentheses.
+  /// For a sum or product of a type that is promoted: an operand whose type decides whether it can overflow.
+  const clang::Expr *operand = nullptr;
 };
 
 /// `s += e`, `s = e * s`, `s++`, `s = std::max(s, e)`, `s = e < s ? e : s`, `if (e < s) s = e` and their like.

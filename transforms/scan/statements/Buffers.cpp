@@ -59,8 +59,11 @@ public:
               buffer.kind == Buffer::Kind::Private ? stem : stem + suffixOf(buffer)};
     const isl::set used = whenUsed(index, at);
     if (buffer.pointsOf >= 0) view.sizes.emplace_back(at.plan.loops[buffer.pointsOf].cutPoints);
-    for (const BufferAxis &axis : buffer.axes)
-      view.sizes.push_back(at.translator.value(axis.size, at.globals.known.intersect(used)));
+    for (const BufferAxis &axis : buffer.axes) {
+      const Expr size = at.translator.value(axis.size, at.globals.known.intersect(used));
+      const bool namesRows = &axis != &buffer.axes.back() && size.is(Expr::Kind::Select);
+      view.sizes.push_back(namesRows ? names.define(view.stem + "_rows", size, definitions) : size);
+    }
     if (isIn(&DevicePlan::registers, index)) view.sizes[0] = at.teamParts;
     view.pitches.resize(view.sizes.size());
     if (fitsStack(buffer, at))

@@ -24,10 +24,19 @@ static std::string reductionName(Reduction reduction) {
   return !isExtreme(reduction) ? symbolOf(operatorOf(reduction)) : isMinimum(reduction) ? "min" : "max";
 }
 
+/// The type of one partial result.
+static std::string partialType(const Buffer &buffer, const Context &at) {
+  return buffer.member ? buffer.member->type : typeOf(buffer, at);
+}
+
+static const ElementType &targetType(const Buffer &buffer, const Context &at) {
+  return buffer.member ? *buffer.member : at.region.variables[buffer.variable];
+}
+
 Expr identityOf(const Buffer &buffer, const Context &at) {
-  const Variable &variable = at.region.variables[buffer.variable];
+  const ElementType &variable = targetType(buffer, at);
   const Reduction reduction = buffer.reduction;
-  const std::string type = typeOf(buffer, at);
+  const std::string type = partialType(buffer, at);
   const bool isMin = isMinimum(reduction);
   if (reduction == Reduction::Multiply || reduction == Reduction::LogicalAnd) return 1;
   if (reduction == Reduction::And) return cast(type, -1);
@@ -44,7 +53,7 @@ Expr startOf(const Buffer &buffer, const Context &at) {
   const Expr identity = identityOf(buffer, at);
   if (!replacesNaN(buffer.reduction) || at.onDevice) return identity;
   return parenthesized(
-      choose(hasNoNaNs(), identity, cast(typeOf(buffer, at), invoke("__builtin_nan", {userText("\"\"")}))));
+      choose(hasNoNaNs(), identity, cast(partialType(buffer, at), invoke("__builtin_nan", {userText("\"\"")}))));
 }
 
 Expr combined(Reduction reduction, const Expr &target, const Expr &partial) {
@@ -54,7 +63,7 @@ Expr combined(Reduction reduction, const Expr &target, const Expr &partial) {
 }
 
 Code handIn(const Buffer &buffer, const Expr &partial, const Expr &target, const Context &at) {
-  const std::string &own = at.region.variables[buffer.variable].type, type = typeOf(buffer, at);
+  const std::string &own = targetType(buffer, at).type, type = partialType(buffer, at);
   const Expr value = type == own ? combined(buffer.reduction, target, partial)
                                  : cast(own, combined(buffer.reduction, cast(type, target), partial));
   Expr hasTerms = binary(partial, Operator::NotEqual, identityOf(buffer, at));

@@ -1,8 +1,8 @@
 #include "transforms/scan/statements/UserText.h"
 
+#include "transforms/prepare/Pieces.h"
 #include "transforms/scan/statements/Counters.h"
 #include "transforms/scan/statements/Elements.h"
-#include "transforms/prepare/Pieces.h"
 
 namespace loopweave::scan {
 namespace {
@@ -15,7 +15,8 @@ bool stepsBadly(const ActiveAccess &access, const Expr &written, const Context &
   const Variable &variable = at.variableOf(access.in(at));
   const std::vector<Counter> &counters = at.statementOf(access.live).code.counters;
   return at.inLanes && !at.usersCounters.contains(at.counter) && variable.layout == Variable::Layout::Flat &&
-         at.isUnder(access.live, &Loop::unrolled) && std::ranges::all_of(namesIn(written), [&](const std::string &each) {
+         at.isUnder(access.live, &Loop::unrolled) &&
+         std::ranges::all_of(namesIn(written), [&](const std::string &each) {
            return each == variable.base || std::ranges::count(counters, each, &Counter::name) > 0 ||
                   std::ranges::count(at.region.parameters, each, &Parameter::name) > 0;
          });
@@ -23,20 +24,26 @@ bool stepsBadly(const ActiveAccess &access, const Expr &written, const Context &
 
 /// The element that the model names, if it is cheaper here than the user's subscript: a clamp that cannot bind, or a
 /// row and column that a flat loop would have to work out.
-std::optional<std::vector<isl::pw_aff>> simplerCell(const ActiveAccess &access, const Expr &written, const Context &at) {
+std::optional<std::vector<isl::pw_aff>> simplerCell(const ActiveAccess &access, const Expr &written,
+                                                    const Context &at) {
   const Statement &statement = at.statementOf(access.live);
   const Access &self = access.in(at);
   const Variable &variable = at.variableOf(self);
   // Under a mask, Clang 22 works out a remainder that all lanes share only if the first lane is on.
   const auto isRemainder = [](const Operation &each) { return each.op == Operator::Remainder; };
-  const bool divides = at.inLanes && ((self.cells.wrap().involves_locals() && !statement.domain.involves_locals()) || (access.fragment && anyInSite(*access.fragment, access.index, isRemainder)));
-  const bool costly = divides || self.cells.n_basic_map() > statement.domain.n_basic_set() || stepsBadly(access, written, at);
+  const bool divides = at.inLanes && ((self.cells.wrap().involves_locals() && !statement.domain.involves_locals()) ||
+                                      (access.fragment && anyInSite(*access.fragment, access.index, isRemainder)));
+  const bool costly =
+      divides || self.cells.n_basic_map() > statement.domain.n_basic_set() || stepsBadly(access, written, at);
   if (variable.axes.empty() || (!self.certain && !divides) || !statement.effects.empty() || (!costly && !at.flat))
     return std::nullopt;
   const auto cell = cellOf(access, at);
-  const auto isSteady = [&](const isl::pw_aff &value) { return piecesOf(value).size() == 1 || !involves(value, at.counter); };
-  return cell && (contiguousOffset(variable, *cell, at) || (costly && std::ranges::all_of(*cell, isSteady))) ? cell
-                                                                                                          : std::nullopt;
+  const auto isSteady = [&](const isl::pw_aff &value) {
+    return piecesOf(value).size() == 1 || !involves(value, at.counter);
+  };
+  return cell && (contiguousOffset(variable, *cell, at) || (costly && std::ranges::all_of(*cell, isSteady)))
+             ? cell
+             : std::nullopt;
 }
 
 /// The element in its buffer, or at some points the value that the buffer never held.
@@ -47,7 +54,8 @@ Expr bufferedValue(const ActiveAccess &access, bool staysLvalue, const Context &
   if (elsewhere.is_disjoint(at.known)) return storedElement(access, at);
   const isl::set rest = at.known.subtract(elsewhere).coalesce();
   const Expr element = rest.is_empty() ? Expr() : storedElement(access, at.knowingOnly(rest));
-  const Expr outside = staysLvalue && route.fromStart ? at.globals.startValues.at(access.in(at).variable) : outsideValue(access, at);
+  const Expr outside =
+      staysLvalue && route.fromStart ? at.globals.startValues.at(access.in(at).variable) : outsideValue(access, at);
   return element ? parenthesized(choose(at.test(elsewhere), outside, element)) : outside;
 }
 
@@ -67,7 +75,7 @@ Expr replacementOf(const ActiveAccess &access, const Expr &written, bool staysLv
     element = realElement(self.variable, *cell, at);
   else
     at.globals.usedVariables.insert(self.variable);
-  if (!route.wraps) return element;
+  if (!route.wraps || at.variableOf(self).bytes < 4) return element; // A narrow type wraps through its operand.
   const std::string pointer = at.variableOf(self).unsignedType + " *";
   return parenthesized(pointee(cast(pointer, addressOf(element ? element : parenthesized(written)))));
 }
@@ -85,7 +93,8 @@ int breaksIn(const Expr &expression) {
 
 class Converter {
 public:
-  Converter(const ActiveLeaf &live, const Fragment *fragment, const Context &at) : live(live), fragment(fragment), at(at) {}
+  Converter(const ActiveLeaf &live, const Fragment *fragment, const Context &at)
+      : live(live), fragment(fragment), at(at) {}
 
   /// Sets `changed` if the result differs from the text as written.
   Expr convert(const Text &text, bool &changed) const {
@@ -101,18 +110,21 @@ private:
       const Expr value = at.value(at.valueAt(live, keepOut(instanceOf(live, fragment), piece.dimension, 1)));
       return value.precedence() == Precedence::Primary ? value : parenthesized(value);
     }
-    const LineBreaks breaks{static_cast<int>(std::ranges::count(piece.text, '\n')), fragment ? fragment->indent + 4 : 0};
+    const LineBreaks breaks{static_cast<int>(std::ranges::count(piece.text, '\n')),
+                            fragment ? fragment->indent + 4 : 0};
     const Expr own = withoutItsSite(piece, breaks, changed);
     if (piece.access < 0) return own;
     const bool isBlank = piece.printed().empty() && piece.parts.empty();
-    const Expr site({.kind = Expr::Kind::Element, .operands = {own}, .access = at.idOf(live, piece.access), .breaks = breaks});
+    const Expr site(
+        {.kind = Expr::Kind::Element, .operands = {own}, .access = at.idOf(live, piece.access), .breaks = breaks});
     const Expr moved = replacementOf({live, piece.access, fragment}, isBlank ? Expr() : own, piece.isBound, at);
     changed |= bool(moved);
     return moved ? movedTo(site, moved) : site;
   }
 
   Expr withoutItsSite(const Piece &piece, const LineBreaks &breaks, bool &changed) const {
-    bool expands = piece.text.empty() && !piece.parts.empty();
+    bool expands = (piece.text.empty() && !piece.parts.empty()) ||
+                   (piece.operandOf >= 0 && live.leaf->routes[piece.operandOf].wraps);
     const Expr parts = convert(piece.parts, expands);
     changed |= expands;
     Expr shown = parts;
@@ -121,7 +133,8 @@ private:
       addHiddenNames(piece, hidden);
       shown = userText(piece.printed(), Precedence::Primary, hidden);
       // A pass may still move one of the sites.
-      if (anyNode(parts, [](const Expr &node) { return node.is(Expr::Kind::Element) || node.is(Expr::Kind::Expansion); }))
+      if (anyNode(parts,
+                  [](const Expr &node) { return node.is(Expr::Kind::Element) || node.is(Expr::Kind::Expansion); }))
         return Expr({.kind = Expr::Kind::Expansion, .operands = {shown, parts}, .breaks = breaks});
     }
     const int lost = piece.access < 0 ? breaks.count - breaksIn(shown) : 0;

@@ -117,6 +117,24 @@ bool Variables::changesName(int index) const {
                              [&](const Lvalue &place) { return place.object != index; });
 }
 
+static ElementType describeType(Memory &memory, QualType type) {
+  const bool isSigned = type->isSignedIntegerType() && !type->isEnumeralType();
+  return {memory.source.spell(type), memory.sizeOf(type).constant().value_or(1),
+          isSigned ? memory.source.spell(memory.context.getCorrespondingUnsignedType(type.getCanonicalType())) : "",
+          type->isIntegerType(), type->isRealFloatingType()};
+}
+
+/// The type that an update has, if it is of a member that lies at a multiple of its own size in the element.
+static std::optional<ElementType> updatedMember(Memory &memory, const Touch &touch, const Variable &variable) {
+  if (touch.reduction == Reduction::None || variable.isInteger || variable.isFloating) return std::nullopt;
+  const ElementType member = describeType(memory, touch.type.getCanonicalType().getUnqualifiedType());
+  const auto isAligned = [&](const PathStep &step) {
+    return (step.field ? step.index : step.stride).constant().value_or(0) % member.bytes == 0;
+  };
+  return variable.bytes % member.bytes == 0 && std::ranges::all_of(touch.place.path, isAligned) ? std::optional(member)
+                                                                                                : std::nullopt;
+}
+
 Variable Variables::describe(const Lvalue &start, QualType element) {
   const Object &object = memory[start.object];
   const ASTContext &context = memory.context;
@@ -138,14 +156,9 @@ Variable Variables::describe(const Lvalue &start, QualType element) {
   Qualifiers qualifiers;
   element = element->isArrayType() ? memory.context.getUnqualifiedArrayType(element, qualifiers)
                                    : element.getUnqualifiedType();
-  variable.type = memory.source.spell(element);
+  static_cast<ElementType &>(variable) = describeType(memory, element);
   memory.elementTypes.push_back(element);
-  variable.bytes = memory.sizeOf(element).constant().value_or(1);
-  variable.isInteger = element->isIntegerType();
-  variable.isFloating = element->isRealFloatingType();
   variable.isPlain = isPlain(memory.sema, element);
-  if (element->isSignedIntegerType() && !element->isEnumeralType())
-    variable.unsignedType = memory.source.spell(context.getCorrespondingUnsignedType(element.getCanonicalType()));
   variable.aliasClass = aliasClassOf(context, element);
 
   // A variable, and the buffer that a vector variable owns, are objects that nothing else is.
@@ -304,6 +317,9 @@ void Variables::addAccess(const ShapedTouch &use, int variable) {
   access.crossing = (touch.isWrite ? done : use.cells.subtract(done)).coalesce();
   access.certain = touch.certain && use.isExact;
   access.reduction = touch.reduction;
+  access.member = updatedMember(memory, touch, region.variables[variable]);
+  access.cannotWrap = touch.operand && touch.lvalue != touch.anchor;
+  if (touch.operand && !access.cannotWrap) draft.marksIn(draft.frame)[touch.operand].operandOf = count(accesses);
   access.followsStore = std::any_of(std::as_const(draft.touches).data(), &touch, [&](const Touch &earlier) {
     const Object &target = memory[earlier.place.object];
     return earlier.isWrite && (target.kind != Object::Kind::Local || !earlier.place.path.empty());

@@ -180,6 +180,7 @@ void Executor::markReduction(const Stmt *statement, std::size_t firstTouch) {
     if (half->place.isParallelTo((*write)->place, (*write)->place.path.size()) &&
         (half->place == (*write)->place || !isa<ConditionalOperator>(half->lvalue->IgnoreParenImpCasts())))
       half->reduction = update.reduction;
+  (*write)->operand = update.operand;
 }
 
 } // namespace loopweave::walk

@@ -4,6 +4,7 @@
 #include "analysis/model/Strings.h"
 
 #include <clang/Basic/SourceManager.h>
+#include <clang/Basic/TargetInfo.h>
 
 using namespace clang;
 
@@ -145,6 +146,17 @@ Text Renderer::fused(const Stmt *root) {
 }
 
 Piece Renderer::marked(const Stmt *root, const std::function<Text()> &inside) {
+  const Piece piece = withSite(root, inside);
+  const Mark *mark = markOf(root);
+  if (!mark || mark->operandOf < 0) return piece;
+  const bool isWide =
+      source.context.getTypeSize(cast<Expr>(root)->getType()) > source.context.getTargetInfo().getIntWidth();
+  Piece operand = wrappedIfChanged(isWide ? "(unsigned long long)(" : "(unsigned)(", piece, ")");
+  operand.operandOf = mark->operandOf;
+  return operand;
+}
+
+Piece Renderer::withSite(const Stmt *root, const std::function<Text()> &inside) {
   const Mark mark = markOf(root) ? *markOf(root) : Mark();
   const auto standingIn = [&](const Text &text) {
     return mark.changesType ? between(NoQuotation, text) : quote({root}, {}, Form::Replacement, text);

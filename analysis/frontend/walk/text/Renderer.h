@@ -37,6 +37,7 @@ private:
   Text quote(const Roots &roots, const Roots &holes, Form form, Text text) const;
   Text fused(const Stmt *root);
   Piece marked(const Stmt *root, const std::function<Text()> &inside);
+  Piece withSite(const Stmt *root, const std::function<Text()> &inside);
   Piece withTypeKept(const clang::Expr *site, Piece piece) const;
   Piece expanded(const std::string &written, const Text &parts, const Roots &roots) const;
   bool collectAll(const Roots &roots, std::vector<Item> &items);

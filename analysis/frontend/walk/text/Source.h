@@ -19,6 +19,7 @@ struct ByteRange {
 /// What to do at one expression while copying text.
 struct Mark {
   int access = -1;            ///< It is the site of this access.
+  int operandOf = -1;         ///< As in `Piece`.
   bool isPointer = false;     ///< It points to the element, and is not the element itself.
   Text replacement;           ///< If set, stands in place of its text.
   Text expansion;             ///< For a call with sites inside its callee: the same as an expression that shows them.

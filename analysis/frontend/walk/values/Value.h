@@ -115,6 +115,7 @@ struct Touch {
   bool anywhere = false;                ///< It may reach all of the array that the place is in.
   int holder = -1;                      ///< It reads something that does not change: see `Memory::holders`.
   Reduction reduction = Reduction::None;
+  const clang::Expr *operand = nullptr; ///< As in `Update`.
 };
 
 } // namespace loopweave::walk
