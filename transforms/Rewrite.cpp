@@ -5,9 +5,9 @@
 #include "analysis/model/Vocabulary.h"
 #include "transforms/Explain.h"
 #include "transforms/Picture.h"
+#include "transforms/assemble/SiteText.h"
 #include "transforms/autoschedule/Autoschedule.h"
 #include "transforms/prepare/Prepare.h"
-#include "transforms/assemble/SiteText.h"
 
 namespace loopweave {
 
@@ -34,7 +34,7 @@ static RegionCode rewriteRegion(const Region &source, const Options &options, st
 
 /// Does exactly the work that is needed, for every size, if that can be worked out quickly.
 static RegionCode rewriteInBudget(const Region &region, const Options &options, std::set<std::string> &taken,
-                                     std::vector<Explanation> *explanations, unsigned long operations) {
+                                  std::vector<Explanation> *explanations, unsigned long operations) {
   constexpr unsigned long QuickAttempt = 2500000;
   // With more temporaries than this, or more arrays of any kind, the attempt is not worth its time.
   constexpr int LongChain = 5, ManyArrays = 8;
@@ -67,9 +67,9 @@ static RegionCode rewriteInBudget(const Region &region, const Options &options, 
 
 /// Each schedule that `auto` tries goes all the way to text. Returns nothing if the loops are best left alone.
 static std::optional<RegionCode> rewriteAutomatically(const Region &source, const Options &options,
-                                                         std::set<std::string> &taken,
-                                                         std::vector<Explanation> *explanations,
-                                                         std::vector<Diagnostic> &faults) {
+                                                      std::set<std::string> &taken,
+                                                      std::vector<Explanation> *explanations,
+                                                      std::vector<Diagnostic> &faults) {
   std::optional<RegionCode> printed;
   const std::set<std::string> takenBefore = taken;
   std::vector<Explanation> explained;
@@ -106,6 +106,11 @@ static bool asksOnlyForAuto(const Region &region) {
 
 Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   Rewrite rewrite{site.range, {}, site.presumed.file, {}};
+  if (site.isSpentPragma) {
+    rewrite.quoted = rewrite.replacement.text = site.original;
+    rewrite.warnings = site.warnings;
+    return rewrite;
+  }
   std::set<std::string> taken;
   std::vector<RegionCode> printed;
   std::map<std::string, std::pair<std::set<std::string>, std::string>> outcomes; // The names before, and the text.

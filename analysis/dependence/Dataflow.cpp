@@ -175,6 +175,7 @@ isl::set Dataflow::liveOut(int statement, int variable) const {
 
 isl::set Dataflow::observable(int statement) const {
   const Statement &self = region.statements[statement];
+  if (self.callsHarmless) return self.domain;
   // A statement that writes nothing is there for its `assert`.
   bool writesAny = false;
   for (const Access &access : self.accesses) {

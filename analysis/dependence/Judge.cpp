@@ -41,6 +41,10 @@ private:
   }
 
   Verdict effectsKeepOrder() const {
+    for (int leaf = 0; leaf < count(plan.leaves); leaf++)
+      if (statementOf(leaf).callsHarmless && !plan.leaves[leaf].counters.is_single_valued())
+        return Violation{"would repeat a call that is declared harmless",
+                         {{statementOf(leaf).code.location, "in this statement"}}};
     for (int a = 0; a < count(plan.leaves); a++)
       for (int b = 0; b < count(plan.leaves); b++) {
         const Statement &first = statementOf(a), &second = statementOf(b);
@@ -50,8 +54,9 @@ private:
         const isl::map ordered = inSourceOrder(region, plan.leaves[a].statement, plan.leaves[b].statement, every);
         const std::optional<Inversion> inversion = findInversion(plan, pairsOf(plan, a, b, ordered));
         if (!inversion && plan.leaves[a].counters.is_single_valued()) continue;
-        return Violation{"would change the order of execution around " + effect.description,
-                         {{effect.location, "its order against the rest of the region must be kept"}},
+        std::vector<Note> notes = effect.remedies();
+        notes.insert(notes.begin(), {effect.location, "its order against the rest of the region must be kept"});
+        return Violation{"would change the order of execution around " + effect.description, notes,
                          inversion ? culpritOf(*inversion) : std::nullopt};
       }
     return std::nullopt;

@@ -1,5 +1,6 @@
 #include "analysis/frontend/Frontend.h"
 
+#include "analysis/frontend/SiteModeller.h"
 #include "analysis/frontend/output/Fusion.h"
 #include "analysis/frontend/output/Quotations.h"
 #include "analysis/frontend/site/Annotations.h"
@@ -10,14 +11,11 @@
 #include "analysis/frontend/site/SiteText.h"
 #include "analysis/frontend/site/Target.h"
 #include "analysis/frontend/syntax/RegionSyntax.h"
-#include "analysis/frontend/walk/BuildRegion.h"
-#include "analysis/model/Vocabulary.h"
 
 #include <clang/Basic/Module.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/Support/PrettyStackTrace.h>
 
-#include <clang/AST/ASTLambda.h>
 #include <deque>
 
 using namespace clang;
@@ -30,17 +28,6 @@ struct Frontend::State {
   Annotations annotations;
   output::Quotations quotations = {};
 };
-
-static bool offloads(const Directive &directive) {
-  return needsOf(directive.name) == Needs::Device || (directive.name == "auto" && !directive.arguments.empty());
-}
-
-bool RegionSyntax::offloads() const {
-  return llvm::any_of(llvm::make_second_range(pragmas), [](const std::vector<PragmaSyntax> &lines) {
-    return llvm::any_of(lines,
-                        [](const PragmaSyntax &line) { return llvm::any_of(line.directives, loopweave::offloads); });
-  });
-}
 
 namespace {
 
@@ -76,7 +63,14 @@ public:
       const llvm::PrettyStackTraceFormat trace("%s:%u:%u: Loopweave was working on the region that starts here",
                                                where.file.c_str(), where.line, where.column);
       resetIslBudget();
-      attempt(where, [&] { found(model(candidate, target)); });
+      attempt(where, [&] {
+        if (!modelled.emplace(where.file, where.offset).second)
+          throw Refusal(where, "this file is included more than once, and one rewritten text cannot serve each copy");
+        const auto describePart = [&](SourceSpan span) {
+          return describe({withLeadingLines(*candidate.trees.front(), span), candidate.trees});
+        };
+        SiteModeller(sema, annotations, target, describePart, found).run(describe(candidate));
+      });
     }
   }
 
@@ -174,11 +168,8 @@ private:
     return syntax;
   }
 
-  Site model(const CandidateSite &candidate, const Target &target) {
+  SiteSyntax describe(const CandidateSite &candidate) {
     const Location where = locate(sources, candidate.span.begin);
-    if (!modelled.emplace(where.file, where.offset).second)
-      throw Refusal(where, "this file is included more than once, and one rewritten text cannot serve each copy");
-
     std::vector<RegionSyntax> instantiations;
     std::vector<const FunctionDecl *> functions;
     std::vector<SourceSpan> hoisted, releases;
@@ -207,13 +198,7 @@ private:
     for (const RegionSyntax &syntax : instantiations) llvm::append_range(code, syntax.statements);
     Site site = describeText(annotations, context, candidate.span, first, hoisted, releases,
                              fusions.editsIn(code, sources.getFileID(candidate.span.begin)));
-    for (const auto &[syntax, selector] : llvm::zip(instantiations, selectorsOf(functions, candidate.span.begin))) {
-      Region &region = site.regions.emplace_back(buildRegion(sema, syntax, target));
-      region.target = target;
-      region.selector = selector;
-      region.isInTemplate = syntax.function->getTemplateInstantiationPattern() || isLambdaCallOperator(syntax.function);
-    }
-    return site;
+    return {std::move(site), candidate.span, std::move(instantiations), selectorsOf(functions, candidate.span.begin)};
   }
 };
 

@@ -214,6 +214,14 @@ struct Effect {
   Location location;
   std::string description; ///< Names it: `the call to 'qsort', whose body is not visible`.
   bool leaves = false;     ///< It may end the region: a `return`, a `throw`, a call that throws or does not return.
+  std::string callee = {}; ///< For the call of a function that `harmless` could name.
+
+  /// Says so, if there is such a function.
+  std::vector<Note> remedies() const {
+    if (callee.empty()) return {};
+    return {
+        {location, "harmless(" + callee + ") promises that this call touches none of the region's data, and may move"}};
+  }
 };
 
 /// Code that runs for an instance of a statement.
@@ -253,12 +261,14 @@ struct Statement {
   /// It may keep something of its own in memory: an array with a subscript that varies or, if the region is offloaded,
   /// anything whose address is taken. Compilers fail to give each lane its own copy of that.
   bool needsStack = false;
+  bool callsHarmless = false; ///< It may move, but each instance has to run once.
 
   /// Its code now includes that of `other`.
   void takeTraitsOf(const Statement &other) {
     hostOnly.insert(hostOnly.end(), other.hostOnly.begin(), other.hostOnly.end());
     hasOwnLoop |= other.hasOwnLoop;
     needsStack |= other.needsStack;
+    callsHarmless |= other.callsHarmless;
   }
 };
 
@@ -369,6 +379,9 @@ struct Site {
   std::string conditionals;
   /// One region, or one for each instantiation of a template: none if this translation unit has none.
   std::vector<Region> regions;
+  /// It is one pragma line, whose work is left to other sites or to none. `original` takes its place.
+  bool isSpentPragma = false;
+  std::vector<Diagnostic> warnings = {};
 };
 
 } // namespace loopweave

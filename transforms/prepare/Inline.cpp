@@ -42,6 +42,7 @@ private:
   }
 
   void check(const Dataflow &flow) {
+    if (source().callsHarmless) refuse("would repeat a call that is declared harmless", source().code.location, "here");
     if (!source().effects.empty())
       refuse("would move and repeat " + source().effects[0].description, source().effects[0].location, "here");
     for (const Flow &each : flow.flows)

@@ -2,6 +2,7 @@
 
 #include "analysis/frontend/ast/Library.h"
 #include "analysis/frontend/ast/Matching.h"
+#include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/ast/Types.h"
 
 using namespace clang;
@@ -59,6 +60,22 @@ bool isPlainValue(const Stmt *value) {
   const auto *binary = dyn_cast_or_null<BinaryOperator>(value);
   return !value || (!isa<CXXThisExpr, CallExpr, CXXNewExpr>(value) && !(unary && unary->isIncrementDecrementOp()) &&
                     !(binary && binary->isAssignmentOp()) && llvm::all_of(value->children(), isPlainValue));
+}
+
+/// It holds no pointer and has no destructor, and its assignments call nothing and name nothing but locals.
+bool keepsToItself(const CXXRecordDecl &record) {
+  const auto reachesOut = [](const Stmt *node) {
+    const VarDecl *variable = variableOf(node);
+    return isa<CallExpr, CXXNewExpr, CXXThrowExpr, AsmStmt, LambdaExpr>(node) ||
+           (variable && !variable->hasLocalStorage() && !variable->getType().isConstQualified());
+  };
+  const auto isContained = [&](const CXXMethodDecl *method) {
+    const bool assigns = method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator();
+    return !assigns || !method->isUserProvided() || (method->getBody() && !findNode(method->getBody(), reachesOut));
+  };
+  const auto holdsNumbers = [](const FieldDecl *field) { return innermostOf(field->getType())->isArithmeticType(); };
+  return record.hasTrivialDestructor() && !record.isDynamicClass() && llvm::all_of(record.fields(), holdsNumbers) &&
+         llvm::all_of(record.methods(), isContained);
 }
 
 std::optional<FreshMemory> vectorStorage(QualType type, const Expr *initializer) {
@@ -148,7 +165,7 @@ bool isInert(QualType type) {
   const auto hasTemplate = llvm::any_of(record->decls(), [](const Decl *member) {
     return isa<FunctionTemplateDecl>(member) && isa<CXXConstructorDecl>(member->getAsFunction());
   });
-  return record->isTriviallyCopyable() && record->getNumBases() == 0 && !hasTemplate &&
+  return (record->isTriviallyCopyable() || keepsToItself(*record)) && record->getNumBases() == 0 && !hasTemplate &&
          llvm::all_of(record->ctors(), onlyCopies) && llvm::all_of(record->fields(), [](const FieldDecl *field) {
            return isInert(field->getType()) && isPlainValue(field->getInClassInitializer());
          });

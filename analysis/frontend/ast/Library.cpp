@@ -24,11 +24,11 @@ struct Rows {
 /// Each also has a version for `float` and one for `long double`, whose names end in `f` and `l`.
 constexpr std::array MathRows = std::to_array<Rows>({
     {"",
-     "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs floor ilogb j0 j1 llrint "
-     "llround log log10 log1p log2 logb lrint lround nearbyint rint round roundeven sin sinh sqrt tan tanh tgamma "
-     "trunc "
-     "y0 y1",
+     "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 fabs ilogb j0 j1 log log10 log1p "
+     "log2 "
+     "logb sin sinh sqrt tan tanh tgamma y0 y1",
      "real", Role::Math},
+    {"", "ceil floor llrint llround lrint lround nearbyint rint round roundeven trunc", "real", Role::Round},
     {"", "atan2 copysign fdim fmod hypot nextafter pow remainder", "real real", Role::Math},
     {"", "ldexp scalbln scalbn", "real integer", Role::Math},
     {"", "jn yn", "integer real", Role::Math},
@@ -295,13 +295,15 @@ Role roleOf(const Stmt *call) {
 bool onlyReads(const FunctionDecl &function) {
   using enum Role;
   return isPureMath(function) ||
-         llvm::is_contained({Identity, Hint, Assertion, Math, MinNumber, MaxNumber, MultiplyAdd, Absolute, Min, Max,
-                             Clamp, ComplexValue, Subscript, At, Start, End, Back, Size, IsEmpty},
+         llvm::is_contained({Identity,    Hint,     Assertion, Math, Round, MinNumber,    MaxNumber,
+                             MultiplyAdd, Absolute, Min,       Max,  Clamp, ComplexValue, Subscript,
+                             At,          Start,    End,       Back, Size,  IsEmpty},
                             roleOf(&function));
 }
 
 bool isPureMath(const FunctionDecl &function) {
-  if (llvm::is_contained({Role::Math, Role::MinNumber, Role::MaxNumber, Role::MultiplyAdd}, roleOf(&function)))
+  if (llvm::is_contained({Role::Math, Role::Round, Role::MinNumber, Role::MaxNumber, Role::MultiplyAdd},
+                         roleOf(&function)))
     return !function.isInStdNamespace();
   const Builtin::Context &builtins = function.getASTContext().BuiltinInfo;
   const unsigned id = function.getBuiltinID();

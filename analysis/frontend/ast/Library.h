@@ -21,6 +21,7 @@ enum class Role : std::uint8_t {
 
   Math,            ///< A function of its arguments, with no hidden state.
   MathWithResults, ///< The same, which stores through its other arguments.
+  Round,           ///< To a whole number.
   MinNumber,       ///< `fmin`
   MaxNumber,
   MultiplyAdd,

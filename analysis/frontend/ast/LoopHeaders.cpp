@@ -23,6 +23,26 @@ StatementMatcher loopMatcher() {
   return stmt(anyOf(counted, testsFirst, testsLast));
 }
 
+StatementMatcher stepMatcher() {
+  const auto counter = ignoringParens(declRefExpr(to(varDecl().bind("counter"))));
+  // t++
+  const auto counts = unaryOperator(hasAnyOperatorName("++", "--"), hasUnaryOperand(counter));
+  // t += 2
+  const auto adds = binaryOperator(hasAnyOperatorName("+=", "-="), hasLHS(counter));
+  // t = t + 2
+  const auto same = ignoringParenImpCasts(declRefExpr(to(varDecl(equalsBoundNode("counter")))));
+  const auto assigns =
+      binaryOperator(hasOperatorName("="), hasLHS(counter),
+                     hasRHS(ignoringParenImpCasts(binaryOperator(hasAnyOperatorName("+", "-"), hasLHS(same)))));
+  return expr(anyOf(counts, adds, assigns), unless(hasType(realFloatingPointType())));
+}
+
+const Expr *conditionOf(const Stmt *loop) {
+  if (const auto *repeat = dyn_cast<WhileStmt>(loop)) return repeat->getCond();
+  if (const auto *repeat = dyn_cast<DoStmt>(loop)) return repeat->getCond();
+  return isa<ForStmt>(loop) ? cast<ForStmt>(loop)->getCond() : nullptr;
+}
+
 } // namespace
 
 LoopParts partsOfLoop(const ASTContext &context, const Stmt *loop) {
@@ -54,11 +74,25 @@ bool isForLoop(const Stmt *statement) { return isa<ForStmt, CXXForRangeStmt>(sta
 
 const VarDecl *counterOf(const Stmt *loop) {
   if (const auto *range = dyn_cast<CXXForRangeStmt>(loop)) return range->getLoopVariable();
-  const auto *header = dyn_cast<ForStmt>(loop);
-  if (!header) return nullptr;
-  std::set<const VarDecl *> stepped = modifiedIn(header->getInc());
-  if (stepped.empty()) stepped = modifiedIn(header->getCond());
-  return variableOf(findNode(header->getCond(), [&](const Stmt *node) { return stepped.contains(variableOf(node)); }));
+  const Expr *condition = conditionOf(loop);
+  if (!condition) return nullptr;
+  std::set<const VarDecl *> stepped = modifiedIn(isa<ForStmt>(loop) ? cast<ForStmt>(loop)->getInc() : stepInBody(loop));
+  if (stepped.empty()) stepped = modifiedIn(condition);
+  return variableOf(findNode(condition, [&](const Stmt *node) { return stepped.contains(variableOf(node)); }));
+}
+
+const Expr *stepInBody(const Stmt *loop) {
+  static const StatementMatcher matcher = stepMatcher();
+  const std::set<const VarDecl *> tested = variablesIn(conditionOf(loop));
+  if (tested.empty() || isa<ForStmt>(loop)) return nullptr;
+  const ASTContext &context = (*tested.begin())->getASTContext();
+  const auto *body = dyn_cast<CompoundStmt>(partsOfLoop(context, loop).body);
+  if (!body) return nullptr;
+  for (const Stmt *statement : llvm::reverse(body->body()))
+    if (const auto step = bindingsAt(matcher, *statement, context);
+        step && tested.contains(step->getNodeAs<VarDecl>("counter")))
+      return cast<Expr>(statement);
+  return nullptr;
 }
 
 std::string nameOfLoop(const VarDecl &counter) {

@@ -22,6 +22,9 @@ LoopParts partsOfLoop(const clang::ASTContext &context, const clang::Stmt *loop)
 bool runsOverList(const clang::CXXForRangeStmt &range);
 bool isLoop(const clang::Stmt *statement);
 bool isForLoop(const clang::Stmt *statement);
+/// In the body of a `while` or a `do`, and not inside another statement, the last `t++`, `t += e` or `t = t + e` for a
+/// variable that the condition names. Null if there is none.
+const clang::Expr *stepInBody(const clang::Stmt *loop);
 /// The variable that a loop steps and tests. For a range-for, the one that it declares.
 const clang::VarDecl *counterOf(const clang::Stmt *loop);
 /// The name of the counter, or the first of a structured binding.

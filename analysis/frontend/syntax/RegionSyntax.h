@@ -25,17 +25,24 @@ struct PragmaSyntax {
   std::vector<const clang::Expr *> assumed; ///< The condition of each `assume`.
 };
 
+bool offloads(const Directive &directive);
+
 struct RegionSyntax {
   const clang::FunctionDecl *function = nullptr; ///< An instantiation, never a template.
   /// Consecutive statements of one block, less the hoisted declarations, or a lone statement.
   std::vector<const clang::Stmt *> statements;
-  /// The lines on each loop or block, at any depth, top to bottom. The key is what `skipPragmas` returns.
+  /// The lines on each loop or block, at any depth, top to bottom. The key is what `skipPragmas` returns, or
+  /// null for lines that apply to all the statements.
   std::map<const clang::Stmt *, std::vector<PragmaSyntax>> pragmas;
   /// Those of the whole translation unit.
   output::Quotations *quotations = nullptr;
   output::Fusions *fusions = nullptr;
 
+  /// Those of all lines.
+  std::vector<const Directive *> directives() const;
   bool offloads() const;
+  /// It asks for `auto`, and for no other change.
+  bool leavesAllToAuto() const;
 };
 
 /// The user's statement inside whatever our pragmas wrapped around it; any other statement as it is.

@@ -326,9 +326,12 @@ bool learn(FixpointState &fixpoint) {
   return !unknownRecurrences.empty() || !widenings.empty();
 }
 
-FixpointState startingState(bool followsExchanges) {
+/// Forgets all that has been learned of objects and values.
+FixpointState restarted(const FixpointState &old) {
   FixpointState fixpoint;
-  fixpoint.followsExchanges = followsExchanges;
+  fixpoint.followsExchanges = old.followsExchanges;
+  fixpoint.assumesMore = old.assumesMore;
+  fixpoint.hooks = old.hooks;
   return fixpoint;
 }
 
@@ -343,7 +346,7 @@ Region build(Sema &sema, const RegionSyntax &syntax, const Target &target, Fixpo
                                   std::inserter(hidden, hidden.end()));
     if (hidden.size() > known) {
       // Those names need copies, which changes the text of parameters and so all that was learned.
-      fixpoint = startingState(fixpoint.followsExchanges);
+      fixpoint = restarted(fixpoint);
       memory.emplace(sema, syntax, target, hidden);
       continue;
     }
@@ -362,18 +365,38 @@ Region build(Sema &sema, const RegionSyntax &syntax, const Target &target, Fixpo
                     " steps");
 }
 
+Region buildWithOrWithoutSwaps(Sema &sema, const RegionSyntax &syntax, const Target &target, FixpointState &fixpoint) {
+  try {
+    return build(sema, syntax, target, fixpoint);
+  } catch (const Refusal &) {
+    if (!fixpoint.sawExchange) throw;
+  }
+  fixpoint = restarted(fixpoint);
+  fixpoint.followsExchanges = true;
+  return build(sema, syntax, target, fixpoint);
+}
+
 } // namespace
 } // namespace walk
 
 Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target) {
   walk::FixpointState fixpoint;
+  return walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
+}
+
+std::optional<Region> buildRegionAssumingMore(Sema &sema, const RegionSyntax &syntax, const Target &target) {
+  walk::FixpointState fixpoint;
   try {
-    return walk::build(sema, syntax, target, fixpoint);
-  } catch (const Refusal &) {
-    if (!fixpoint.sawExchange) throw;
+    walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
+  } catch (const Refusal &) { // NOLINT(bugprone-empty-catch): the walk has shown what could be assumed.
   }
-  fixpoint = walk::startingState(true);
-  return walk::build(sema, syntax, target, fixpoint);
+  // A device would still have to compile the hooks.
+  if (syntax.offloads()) fixpoint.hooks.clear();
+  if (fixpoint.hooks.empty() && !fixpoint.sawBoundBySize) return std::nullopt;
+  fixpoint = walk::restarted(fixpoint);
+  fixpoint.followsExchanges = false;
+  fixpoint.assumesMore = true;
+  return walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
 }
 
 } // namespace loopweave

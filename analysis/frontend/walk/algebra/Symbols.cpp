@@ -21,6 +21,10 @@ bool isInvariantFunction(const isl::pw_aff &value) {
 isl::val leastOf(const IntegerType &type) { return type.isSigned ? islValue(type.bits - 1).pow2().neg() : islValue(0); }
 isl::val mostOf(const IntegerType &type) { return islValue(type.bits - (type.isSigned ? 1 : 0)).pow2().sub(1); }
 
+isl::val wrappedInto(const IntegerType &type, std::int64_t number) {
+  return islValue(number).sub(leastOf(type)).mod(islValue(type.bits).pow2()).add(leastOf(type));
+}
+
 isl::set lift(const isl::set &set, int rank) {
   return call(isl_set_add_dims, set, isl_dim_set, rank - loopweave::rank(set));
 }
@@ -109,6 +113,86 @@ Polynomial Symbols::choice(const std::vector<Alternative> &alternatives, int ran
   return result;
 }
 
+std::optional<Polynomial> Symbols::half(const Polynomial &value) {
+  if (!isExact(value)) return std::nullopt;
+  if (const auto plain = divideExactly(value, 2)) return plain;
+  // A power is as odd as its base.
+  Polynomial parity;
+  for (const auto &[monomial, coefficient] : value.terms) {
+    const std::set<int> bases(monomial.begin(), monomial.end());
+    parity = parity + Polynomial({bases.begin(), bases.end()}, coefficient);
+  }
+  if (!divideExactly(parity, 2)) return std::nullopt;
+  if (isInvariant(value)) return wideParameter("(" + wideType + ")" + spell(value, "unsigned " + wideType) + " / 2");
+  for (int atom = 0; atom < count(atoms); atom++)
+    if (atoms[atom].kind == Atom::Kind::Half && atoms[atom].doubled == value) return Polynomial::ofAtom(atom);
+  return add({.kind = Atom::Kind::Half, .doubled = value, .exact = true});
+}
+
+Polynomial Symbols::twice(const Polynomial &value) const {
+  Polynomial sum;
+  for (const auto &[monomial, coefficient] : value.terms) {
+    const bool isHalf = monomial.size() == 1 && atoms[monomial[0]].kind == Atom::Kind::Half;
+    sum = sum + (isHalf ? atoms[monomial[0]].doubled : Polynomial(monomial, 2)) * coefficient;
+  }
+  sum.overflowed |= value.overflowed;
+  return sum;
+}
+
+std::optional<Polynomial> Symbols::polynomialOf(const isl::aff &function) {
+  if (function.involves_locals() || !call(isl_aff_get_denominator_val, function.get()).is_one()) return std::nullopt;
+  Polynomial sum = function.constant_val().num_si();
+  for (const isl_dim_type type : {isl_dim_in, isl_dim_param})
+    for (int i = 0; i < isl_aff_dim(function.get(), type); i++) {
+      const Polynomial atom = type == isl_dim_in
+                                  ? dimension(i)
+                                  : Polynomial::ofAtom(byName.at(isl_aff_get_dim_name(function.get(), type, i)));
+      sum = sum + atom * call(isl_aff_get_coefficient_val, function.get(), type, i).num_si();
+    }
+  return sum;
+}
+
+Polynomial Symbols::unfolded(const Polynomial &value, const isl::set &where) {
+  std::map<int, Polynomial> plain;
+  for (const int atom : value.atoms()) {
+    if (!atoms[atom].value || rank(atoms[atom].value->domain()) > rank(where)) continue;
+    const isl::pw_aff function = extend(*atoms[atom].value, rank(where));
+    function.foreach_piece([&](const isl::set &, const isl::multi_aff &piece) {
+      const auto same = where.is_subset(function.eq_set(piece.at(0))) ? polynomialOf(piece.at(0)) : std::nullopt;
+      if (same) plain.emplace(atom, *same);
+    });
+  }
+  return value.substitute(plain);
+}
+
+std::map<Monomial, Polynomial> Symbols::factorsOf(const Polynomial &value) const {
+  std::map<Monomial, Polynomial> factors;
+  for (const auto &[varying, invariant] : coefficients(value))
+    for (const auto &[monomial, coefficient] : invariant.terms)
+      factors[monomial] = factors[monomial] + Polynomial(varying, coefficient);
+  return factors;
+}
+
+std::optional<std::pair<Polynomial, Polynomial>> Symbols::extremes(const Polynomial &value, const isl::set &where) {
+  if (value.overflowed) return std::nullopt;
+  Polynomial least, greatest;
+  for (const auto &[monomial, factor] : factorsOf(value)) {
+    const isl::set values = range(factor, rank(where)).intersect_domain(where).range();
+    if (values.is_empty() || !call(isl_set_is_bounded, values.get())) return std::nullopt;
+    const Polynomial scale(monomial, 1), low = piecewise(extend(values.lexmin_pw_multi_aff().at(0), 0)),
+                                         high = piecewise(extend(values.lexmax_pw_multi_aff().at(0), 0));
+    const bool keepsOrder = low == high || failures({scale, where, islValue(0), {}}, where).is_empty();
+    const auto term = [&](const Polynomial &ifPositive, const Polynomial &ifNegative) {
+      if (keepsOrder) return scale * ifPositive;
+      return scale * wideParameter("(" + spell(linearized(scale)) + " < 0 ? " + spell(ifNegative) + " : " +
+                                   spell(ifPositive) + ")");
+    };
+    least = least + term(low, high);
+    greatest = greatest + term(high, low);
+  }
+  return std::pair(linearized(least), linearized(greatest));
+}
+
 Polynomial Symbols::combine(const Polynomial &left, const Polynomial &right, int rank, const Operation &operation) {
   const auto first = affine(left, rank), second = affine(right, rank);
   if (first && second) return piecewise(operation(*first, *second));
@@ -134,7 +218,8 @@ bool Symbols::isLinear(const Polynomial &polynomial) const {
   return !polynomial.overflowed && std::ranges::all_of(coefficients(polynomial), [&](const auto &term) {
     const Monomial &varying = term.first;
     return varying.empty() ||
-           (varying.size() == 1 && term.second.constant() && atoms[varying[0]].kind != Atom::Kind::Choice);
+           (varying.size() == 1 && term.second.constant() && atoms[varying[0]].kind != Atom::Kind::Choice &&
+            atoms[varying[0]].kind != Atom::Kind::Half);
   });
 }
 
@@ -229,6 +314,7 @@ std::string Symbols::spell(const Polynomial &polynomial, const std::string &type
     if (atom.kind == Atom::Kind::Parameter) return atom.parameter.name;
     if (atom.kind == Atom::Kind::Dimension) return dimensionMark(atom.position);
     if (atom.value) return formulaOf(*atom.value, wideType);
+    if (atom.kind == Atom::Kind::Half) return "(" + spell(atom.doubled) + " / 2)";
     std::string text;
     for (const Alternative &one : atom.alternatives)
       text += &one == &atom.alternatives.back() ? spell(one.value)
@@ -275,12 +361,8 @@ std::optional<std::string> Symbols::sufficientCondition(const Need &need, const 
   for (const Alternative &one : expand({instances.intersect(lift(need.where, dimensions)), need.value})) {
     if (one.where.is_empty()) continue;
     // Each product of parameters has an affine factor, whose extremes bound the term.
-    std::map<Monomial, Polynomial> factors;
-    for (const auto &[varying, invariant] : coefficients(one.value))
-      for (const auto &[monomial, coefficient] : invariant.terms)
-        factors[monomial] = factors[monomial] + Polynomial(varying, coefficient);
     std::vector<std::string> lows, highs;
-    for (const auto &[monomial, factor] : factors) {
+    for (const auto &[monomial, factor] : factorsOf(one.value)) {
       const isl::set values = range(factor, dimensions).intersect_domain(one.where).range();
       if (!call(isl_set_is_bounded, values.get())) return std::nullopt;
       const std::string low = formulaOf(extend(values.lexmin_pw_multi_aff().at(0), 0), wideType);

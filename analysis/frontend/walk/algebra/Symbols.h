@@ -21,6 +21,7 @@ struct Atom {
     Piecewise, ///< `value` gives it exactly.
     Data,      ///< Depends on data, and lies in `range` if that is set.
     Choice,    ///< One of `alternatives`, some of which are not affine.
+    Half,      ///< Of `doubled`, which is even but not affine.
   } kind = Kind::Data;
   int position = -1;
   Parameter parameter = {};
@@ -28,6 +29,7 @@ struct Atom {
   std::optional<isl::pw_aff> value = {};
   std::optional<isl::map> range = {};
   std::vector<Alternative> alternatives = {}; ///< Also kept for a choice that `value` or `range` describes.
+  Polynomial doubled = {};
   bool invariant = false;
   bool exact = false;
 };
@@ -42,6 +44,7 @@ struct Need {
 
 isl::val leastOf(const IntegerType &type);
 isl::val mostOf(const IntegerType &type);
+isl::val wrappedInto(const IntegerType &type, std::int64_t number);
 
 /// The same set or relation on `rank` dimensions; the new ones come last and are free.
 isl::set lift(const isl::set &set, int rank);
@@ -66,6 +69,14 @@ public:
   Polynomial between(const isl::val &least, const isl::val &most);
   /// Exact if no two of the sets meet.
   Polynomial choice(const std::vector<Alternative> &alternatives, int rank);
+  /// For an exact value that is even whatever its atoms are, as `i * (i + 1)` is.
+  std::optional<Polynomial> half(const Polynomial &value);
+  /// Twice the value, with each half in it written out.
+  Polynomial twice(const Polynomial &value) const;
+  /// The value with each piecewise atom written out that is one affine function all over `where`.
+  Polynomial unfolded(const Polynomial &value, const isl::set &where);
+  /// Invariants that the value lies between, if it is linear but for invariant factors, and bounded.
+  std::optional<std::pair<Polynomial, Polynomial>> extremes(const Polynomial &value, const isl::set &where);
 
   using Operation = std::function<isl::pw_aff(const isl::pw_aff &, const isl::pw_aff &)>;
   /// Applies an exact operation to two values, or to everything in their ranges.
@@ -101,6 +112,9 @@ public:
 
 private:
   Polynomial add(Atom atom);
+  std::optional<Polynomial> polynomialOf(const isl::aff &function);
+  /// Maps each product of invariants to the part of the value that it multiplies.
+  std::map<Monomial, Polynomial> factorsOf(const Polynomial &value) const;
   Polynomial linearized(const Polynomial &polynomial);
 
   std::string wideType;

@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/arrays/Cells.h"
 
 #include "analysis/frontend/walk/arrays/Shapes.h"
+#include "analysis/frontend/walk/arrays/Triangles.h"
 #include "analysis/frontend/walk/values/PlaceText.h"
 #include "analysis/model/Strings.h"
 
@@ -49,6 +50,7 @@ public:
       throw Refusal(memory.source.locate(uses[0].touch->anchor),
                     "'" + object.names.front() +
                         "' is a table of pointers to arrays of arrays; only a table of plain rows can be modelled");
+    if (usePackedRows()) return layout;
     if (levels.empty() || isNested())
       useDeclaredAxes();
     else
@@ -180,6 +182,26 @@ private:
     const bool isFirst = !std::exchange(parts[index].hasCells, true);
     use.coordinates = isFirst ? coordinates : std::vector<Polynomial>();
     use.cells = isFirst ? cells : use.cells.unite(cells);
+  }
+
+  /// No use of such an array has a site, so it stays where it is.
+  bool usePackedRows() {
+    const auto isElement = [&](const Parts &part) {
+      return !part.anywhere && !part.length && part.size == elementBytes && !symbols.isLinear(part.offset);
+    };
+    if (levels.size() != 1 || object.tables || object.isInside() || layout.isReinterpreted ||
+        !llvm::all_of(parts, isElement))
+      return false;
+    listOffsets();
+    const auto cells = cellsInTriangle(symbols, offsets);
+    if (!cells) return false;
+    for (int k = 0; k < count(offsets); k++) {
+      isl::map &own = uses[owners[k]].cells;
+      own = std::exchange(parts[owners[k]].hasCells, true) ? own.unite((*cells)[k]) : (*cells)[k];
+    }
+    layout.axes.emplace_back();
+    layout.fieldRank = 2;
+    return true;
   }
 
   void useDeclaredAxes() {

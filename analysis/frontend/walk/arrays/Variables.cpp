@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/arrays/Variables.h"
 
 #include "analysis/frontend/walk/arrays/Shapes.h"
+#include "analysis/frontend/walk/evaluation/Copies.h"
 #include "analysis/frontend/walk/values/Handles.h"
 #include "analysis/frontend/walk/values/PlaceText.h"
 #include "analysis/model/Names.h"
@@ -27,8 +28,9 @@ std::string aliasClassOf(const ASTContext &context, QualType type) {
 }
 
 /// `type x;` declares one, and `x = y` copies it.
-bool isPlain(Sema &sema, QualType type) {
-  if (type->isArrayType() || !type.isTriviallyCopyableType(sema.getASTContext())) return false;
+bool isPlain(Evaluator &evaluator, QualType type) {
+  Sema &sema = evaluator.memory.sema;
+  if (type->isArrayType() || !copiesMemberwise(evaluator, type)) return false;
   CXXRecordDecl *record = type->getAsCXXRecordDecl();
   const CXXConstructorDecl *constructor = record ? sema.LookupDefaultConstructor(record) : nullptr;
   return !record || (constructor && !constructor->isDeleted() && constructor->getAccess() == AS_public);
@@ -158,7 +160,7 @@ Variable Variables::describe(const Lvalue &start, QualType element) {
                                    : element.getUnqualifiedType();
   static_cast<ElementType &>(variable) = describeType(memory, element);
   memory.elementTypes.push_back(element);
-  variable.isPlain = isPlain(memory.sema, element);
+  variable.isPlain = isPlain(walker.evaluator, element);
   variable.aliasClass = aliasClassOf(context, element);
 
   // A variable, and the buffer that a vector variable owns, are objects that nothing else is.
@@ -415,10 +417,11 @@ void Variables::checkUnknownCalls(const std::set<int> &holders) {
         (object.lifetime.exclusive && !evaluator.environment.hasEscaped(place.object)))
       continue;
     const std::string name = "'" + namesOf(memory, place).front() + "'";
-    throw Refusal(evaluator.recorder.unknownCall()->location,
-                  evaluator.recorder.unknownCall()->description + ", may change " + name +
-                      ", on which the loops or their subscripts depend",
-                  {{object.location, "copy " + name + " to a local variable before the region"}});
+    const Effect &call = *evaluator.recorder.unknownCall();
+    std::vector<Note> notes = call.remedies();
+    notes.insert(notes.begin(), {object.location, "copy " + name + " to a local variable before the region"});
+    throw Refusal(call.location,
+                  call.description + ", may change " + name + ", on which the loops or their subscripts depend", notes);
   }
   for (const auto &[variable, start] : llvm::zip(region.variables, starts)) {
     const VarDecl *declaration = memory[start.object].declaration;

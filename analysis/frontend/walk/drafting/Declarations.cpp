@@ -97,7 +97,9 @@ Obstacle Declarations::declare(const Declarator &declarator, Initial initial) {
   const Trace &trace = initial.trace;
   if (const auto tie = fixpoint.tied.find(stack.nodeOf(&variable)); tie != fixpoint.tied.end()) return tie->second;
   const bool isFixed = type->isReferenceType() || memory.constancy.isNeverModified(variable);
-  if (fixpoint.speculates && declareBuffer(declarator, initial)) return {};
+  // In C a `const int` makes an array of variable length.
+  const bool hasFixedLength = type->isVariableArrayType() && memory.sizeOf(type).constant();
+  if ((fixpoint.speculates || hasFixedLength) && declareBuffer(declarator, initial)) return {};
   if (variable.hasExternalStorage() || variable.hasAttr<CleanupAttr>() ||
       (variable.isStaticLocal() && !memory.constancy.isFixedStatic(variable)) || type.isDestructedType() ||
       type->isVariableArrayType())

@@ -136,6 +136,7 @@ void Drafter::emit(Draft draft, Trace trace) {
   }
   draft.touches = std::move(trace.touches);
   draft.throwing = trace.throwing;
+  draft.statement.callsHarmless = trace.callsHarmless;
   draft.statement.effects = std::move(trace.effects);
   draft.statement.hostOnly = std::move(trace.hostOnly);
   outline.drafts.push_back(std::move(draft));

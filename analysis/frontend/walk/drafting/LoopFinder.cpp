@@ -7,7 +7,8 @@ using namespace clang;
 
 namespace loopweave::walk {
 
-LoopFinder::LoopFinder(Evaluator &evaluator) : memory(evaluator.memory), stack(evaluator.stack) {}
+LoopFinder::LoopFinder(Evaluator &evaluator)
+    : memory(evaluator.memory), stack(evaluator.stack), calls(evaluator.calls) {}
 
 bool LoopFinder::hasLoops(const Stmt *statement) {
   if (!statement) return false;
@@ -17,6 +18,7 @@ bool LoopFinder::hasLoops(const Stmt *statement) {
     return std::ranges::any_of(braces->body(), [&](const Stmt *inner) { return hasLoops(inner); });
   if (const auto *choice = dyn_cast<IfStmt>(statement))
     return hasLoops(choice->getThen()) || hasLoops(choice->getElse());
+  if (isLoop(statement)) return hasLoops(partsOfLoop(memory.context, statement).body);
   return stageBehind(statement) != nullptr;
 }
 
@@ -29,7 +31,9 @@ const FunctionDecl *LoopFinder::stageBehind(const Stmt *statement) {
 
 const FunctionDecl *LoopFinder::calleeWithLoops(const CallExpr *call) {
   const FunctionDecl *callee = stack.definitionFor(call, call->getDirectCallee());
-  if (!callee || memory.context.getSourceManager().isInSystemHeader(callee->getLocation())) return nullptr;
+  if (!callee || calls.isDeclaredHarmless(*callee) ||
+      memory.context.getSourceManager().isInSystemHeader(callee->getLocation()))
+    return nullptr;
   // A function that is still being looked at counts as one without loops, which ends a recursion.
   if (functionsWithLoops.try_emplace(callee, false).second) functionsWithLoops[callee] = hasLoops(callee->getBody());
   return functionsWithLoops[callee] ? callee : nullptr;

@@ -21,6 +21,7 @@ public:
 private:
   Memory &memory;
   CallStack &stack;
+  Calls &calls;
   std::map<const clang::FunctionDecl *, bool> functionsWithLoops;
 };
 

@@ -27,19 +27,20 @@ void PragmaReader::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
   // The evaluator refuses it by name.
   if (isa<OMPExecutableDirective>(root) && !asLoopDirective(root)) return;
   const auto isNamed = [&](const std::string &name) {
-    for (const auto &[statement, lines] : memory.syntax.pragmas)
-      for (const PragmaSyntax &line : lines)
-        for (const Directive &directive : line.directives)
-          for (const Argument &argument : directive.arguments)
-            if (argument.isName && !argument.value && (argument.text == name || argument.text.ends_with("." + name)))
-              return true;
+    for (const Directive *directive : memory.syntax.directives())
+      for (const Argument &argument : directive->arguments)
+        if (argument.isName && !argument.value && directive->name != "harmless" &&
+            (argument.text == name || argument.text.ends_with("." + name)))
+          return true;
     return false;
   };
-  const bool isStage =
-      scope.loops.empty() && (stack.inCall() || !contains(memory.syntax.statements, root)) &&
-      std::ranges::none_of(memory.syntax.statements, [&](const Stmt *top) { return unwrap(top) == root; });
+  const auto isRoot = [&](const Stmt *top) { return top == root || unwrap(top) == root; };
+  const bool isStage = scope.loops.empty() &&
+                       (memory.syntax.pragmas.contains(nullptr) || llvm::none_of(memory.syntax.statements, isRoot));
+  // The refusal sends `auto` inside.
+  const bool hidesNests = why && isStage && memory.syntax.leavesAllToAuto() && !stack.inCall() && finder.hasLoops(root);
   forEachNode(root, [&](const Stmt *node) {
-    const VarDecl *counter = isForLoop(node) ? counterOf(node) : nullptr;
+    const VarDecl *counter = isForLoop(node) || (why && node == root) ? counterOf(node) : nullptr;
     const FunctionDecl *callee = node == root ? finder.stageBehind(node) : nullptr;
     const std::string name = counter ? nameOfLoop(*counter) : callee ? callee->getNameAsString() : "";
     const bool wanted = memory.syntax.pragmas.contains(node) || (!name.empty() && isNamed(name)) ||
@@ -47,10 +48,13 @@ void PragmaReader::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
                         (asLoopDirective(node) && !isa<OMPSimdDirective>(node));
     if (wanted && !fixpoint.speculates)
       fixpoint.widenings.emplace_back([](FixpointState &all) { all.speculates = true; });
-    if (!wanted || recorder.refusal()) return true;
+    else if (wanted && !fixpoint.splitsTables)
+      fixpoint.widenings.emplace_back([](FixpointState &all) { all.splitsTables = true; });
+    if (!(wanted || hidesNests) || recorder.refusal()) return true;
     const std::string what = callee                    ? "the loops of '" + name + "'"
                              : counter                 ? "the loop over '" + name + "'"
                              : isa<CompoundStmt>(node) ? "this block"
+                             : isa<IfStmt>(node)       ? "the loops in this 'if'"
                                                        : "this loop";
     const Diagnostic reason = why.value_or(
         because(memory, root, "it is inside this statement, which is not a 'for' loop, a block or an 'if'"));

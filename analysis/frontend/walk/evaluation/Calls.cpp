@@ -37,17 +37,18 @@ Calls::Calls(Evaluator &evaluator)
       recorder(evaluator.recorder), environment(evaluator.environment), mentions(evaluator.mentions),
       branches(evaluator.branches), arithmetic(evaluator.arithmetic), accesses(evaluator.accesses),
       expressions(evaluator.expressions), executor(evaluator.executor), containers(evaluator.containers),
-      library(evaluator.library) {}
+      library(evaluator.library), reals(evaluator.reals) {}
 
 Value Calls::evaluateCall(const CallExpr *call) {
   if (const auto result = resultOf(call)) return accesses.load(Value::of(Lvalue{*result}), call->getType(), call);
   CallOperands parts = splitCall(call);
   if (!parts.callee && !parts.object) parts.callee = expressions.read(call->getCallee()).function;
   const FunctionDecl *callee = parts.callee;
+  if (callee && isDeclaredHarmless(*callee)) return callHarmless(call, parts);
   const Role role = roleOf(callee);
-  const bool isHarmless = role == Role::Assertion || role == Role::Hint;
-  if (callee && (isHarmless || isDeclaredPure(*callee))) mentions.noteCheck();
-  if (isHarmless) {
+  const bool isCheck = role == Role::Assertion || role == Role::Hint;
+  if (callee && (isCheck || isDeclaredPure(*callee))) mentions.noteCheck();
+  if (isCheck) {
     for (const Expr *argument : parts.arguments)
       if (callee->isVariadic() && argument->HasSideEffects(context, false)) expressions.evaluate(argument);
     return {};
@@ -111,6 +112,12 @@ Value Calls::callUnknown(const Expr *call, const FunctionDecl *callee, const std
                                   : indirect ? "the call through '" + memory.source.spell(indirect->getCallee()) + "'"
                                              : "'" + memory.source.spell(call) + "'";
   recorder.addEffect(call, description, callee && callee->isNoReturn());
+  const auto mayChangeData = [](const Expr *argument) {
+    return (argument->isGLValue() || argument->getType()->isPointerType()) && mayWriteThrough(argument) &&
+           !argument->getType()->getPointeeOrArrayElementType()->isAnyCharacterType();
+  };
+  if (callee && callee->getIdentifier() && !callee->isNoReturn() && llvm::none_of(arguments, mayChangeData))
+    recorder.trace().effects.back().callee = callee->getNameAsString();
   recorder.addHostOnly(call, description);
   const bool isQuiet =
       callee && (callee->isNoReturn() || (roleOf(callee) == Role::Quiet && llvm::none_of(arguments, mayTakeCount)));
@@ -147,6 +154,28 @@ void Calls::checkDestructor(QualType type, const Stmt *at, int depth) {
   recorder.addEffect(at, "the destructor of '" + record->getNameAsString() + "'");
   recorder.addHostOnly(at, recorder.trace().effects.back().description);
   recorder.noteUnknownCall();
+}
+
+bool Calls::isDeclaredHarmless(const FunctionDecl &callee) const {
+  const auto namesCallee = [&](const Argument &name) { return name.text == callee.getNameAsString(); };
+  return llvm::any_of(memory.syntax.directives(), [&](const Directive *directive) {
+    return directive->name == "harmless" && llvm::any_of(directive->arguments, namesCallee);
+  });
+}
+
+/// It reads the numbers that it is given, and nothing that a pointer leads to.
+Value Calls::callHarmless(const CallExpr *call, const CallOperands &parts) {
+  if (parts.object) expressions.evaluate(parts.object);
+  for (const Expr *argument : parts.arguments)
+    if (argument->getType()->isScalarType())
+      expressions.read(argument);
+    else
+      expressions.evaluate(argument);
+  recorder.addHostOnly(call, "the call to '" + parts.callee->getNameAsString() + "'");
+  recorder.trace().costly = recorder.trace().callsHarmless = true;
+  // No expression that holds it may stand for an element.
+  recorder.noteWrite();
+  return call->isGLValue() ? expressions.temporary(call, {}) : memory.unknown(call->getType());
 }
 
 Value Calls::callDefined(const CallExpr *call, const CallOperands &parts, const FunctionDecl &definition,
@@ -228,8 +257,8 @@ Value Calls::callPure(const Expr *call, const FunctionDecl *callee, const std::v
   for (const auto &[argument, value] : llvm::zip(arguments, values))
     if (const auto text = value.isPointer() ? std::nullopt : arithmetic.invariantText(value, argument->getType()))
       texts.push_back(*text);
-  if (!isMath || texts.size() < values.size() || !callee->getBuiltinID())
-    return call->isGLValue() ? Value() : memory.unknown(call->getType());
+  if (!isMath) return call->isGLValue() ? Value() : memory.unknown(call->getType());
+  if (texts.size() < values.size() || !callee->getBuiltinID()) return reals.resultOf(*callee, values);
   return arithmetic.invariant((name.starts_with("__builtin_") ? "" : "__builtin_") + name + "(" +
                                   loopweave::join(texts, ", ") + ")",
                               call->getType(), values);

@@ -4,6 +4,7 @@
 #include "analysis/frontend/ast/Calls.h"
 #include "analysis/frontend/walk/operations/Accesses.h"
 #include "analysis/frontend/walk/operations/Arithmetic.h"
+#include "analysis/frontend/walk/operations/Reals.h"
 #include "analysis/frontend/walk/state/Branches.h"
 #include "analysis/frontend/walk/state/CallStack.h"
 #include "analysis/frontend/walk/state/Environment.h"
@@ -26,9 +27,12 @@ public:
 
   Value evaluateCall(const clang::CallExpr *call);
   Value evaluateConstruction(const clang::CXXConstructExpr *construction);
+  Value follow(const clang::FunctionDecl *definition, const clang::Expr *call, const Value &self,
+               const std::vector<Value> &arguments);
   Value callUnknown(const clang::Expr *call, const clang::FunctionDecl *callee,
                     const std::vector<const clang::Expr *> &arguments, const std::vector<Value> &values);
   void checkDestructor(clang::QualType type, const clang::Stmt *at, int depth = 0);
+  bool isDeclaredHarmless(const clang::FunctionDecl &callee) const;
 
   /// The call has run as a stage, and this local holds its value.
   void keepResult(Node call, int object) { results[call] = object; }
@@ -36,10 +40,9 @@ public:
   Undo checkpoint();
 
 private:
+  Value callHarmless(const clang::CallExpr *call, const CallOperands &parts);
   Value callDefined(const clang::CallExpr *call, const CallOperands &parts, const clang::FunctionDecl &definition,
                     const std::vector<const clang::Expr *> &operands, const std::vector<Value> &values);
-  Value follow(const clang::FunctionDecl *definition, const clang::Expr *call, const Value &self,
-               const std::vector<Value> &arguments);
   Value callPure(const clang::Expr *call, const clang::FunctionDecl *callee,
                  const std::vector<const clang::Expr *> &arguments, const std::vector<Value> &values);
 
@@ -57,6 +60,7 @@ private:
   Executor &executor;
   Containers &containers;
   LibraryCalls &library;
+  Reals &reals;
   std::map<Node, int> results;
 };
 

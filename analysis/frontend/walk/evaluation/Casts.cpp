@@ -30,7 +30,7 @@ Casts::Casts(Evaluator &evaluator)
     : memory(evaluator.memory), context(evaluator.memory.context), environment(evaluator.environment),
       branches(evaluator.branches), arithmetic(evaluator.arithmetic), pointers(evaluator.pointers),
       comparisons(evaluator.comparisons), accesses(evaluator.accesses), expressions(evaluator.expressions),
-      operators(evaluator.operators) {}
+      operators(evaluator.operators), reals(evaluator.reals) {}
 
 Value Casts::evaluateCast(const CastExpr *cast) {
   const Expr *operand = cast->getSubExpr();
@@ -79,15 +79,11 @@ Value Casts::convert(Value value, QualType from, QualType to) {
   if (to->isBooleanType()) return comparisons.indicator(comparisons.isNonZero(value, from));
   const auto source = integerType(context, from), target = integerType(context, to);
   if (!source || !target || !value.isInteger()) {
-    const auto text = to->isRealFloatingType() || target ? arithmetic.invariantText(value, from) : std::nullopt;
-    if (!text) return memory.unknown(to);
-    const std::string converted = "(" + memory.source.spell(to.getUnqualifiedType()) + ")" + *text;
-    if (!target || !from->isRealFloatingType()) return arithmetic.invariant(converted, to, {value});
-    // The original may never convert a number that is out of range.
-    const auto limit = [](const isl::val &bound) { return (std::ostringstream() << bound).str() + ".0L"; };
-    return arithmetic.invariant("(long double)" + *text + " > " + limit(leastOf(*target).sub(1)) + " && (long double)" +
-                                    *text + " < " + limit(mostOf(*target).add(1)) + " ? " + converted + " : 0",
-                                to, {value});
+    Value result =
+        convertInvariant(value, from, to).value_or(from->isRealFloatingType() ? Value() : memory.unknown(to));
+    if (target && !result.isInteger()) return reals.truncated(value.range, to);
+    if (to->isRealFloatingType()) result.range = reals.rangeOf(value, from, to);
+    return result;
   }
   if (target->bits > source->bits) value = arithmetic.settle(value);
   if (value.wraps || !fitsIn(*source, *target)) value.wraps = target;
@@ -113,6 +109,19 @@ Value Casts::convertClass(const CastExpr *cast, const Value &value) {
     record = base;
   }
   return pointers.reinterpret(value, derived);
+}
+
+std::optional<Value> Casts::convertInvariant(const Value &value, QualType from, QualType to) {
+  const auto target = integerType(context, to);
+  const auto text = to->isRealFloatingType() || target ? arithmetic.invariantText(value, from) : std::nullopt;
+  if (!text) return std::nullopt;
+  const std::string converted = "(" + memory.source.spell(to.getUnqualifiedType()) + ")" + *text;
+  if (!target || !from->isRealFloatingType()) return arithmetic.invariant(converted, to, {value});
+  // The original may never convert a number that is out of range.
+  const auto limit = [](const isl::val &bound) { return (std::ostringstream() << bound).str() + ".0L"; };
+  return arithmetic.invariant("(long double)" + *text + " > " + limit(leastOf(*target).sub(1)) + " && (long double)" +
+                                  *text + " < " + limit(mostOf(*target).add(1)) + " ? " + converted + " : 0",
+                              to, {value});
 }
 
 } // namespace loopweave::walk

@@ -5,6 +5,7 @@
 #include "analysis/frontend/walk/operations/Arithmetic.h"
 #include "analysis/frontend/walk/operations/Comparisons.h"
 #include "analysis/frontend/walk/operations/Pointers.h"
+#include "analysis/frontend/walk/operations/Reals.h"
 #include "analysis/frontend/walk/state/Branches.h"
 #include "analysis/frontend/walk/state/Environment.h"
 #include "analysis/frontend/walk/values/Memory.h"
@@ -23,6 +24,7 @@ public:
   Value convert(Value value, clang::QualType from, clang::QualType to);
 
 private:
+  std::optional<Value> convertInvariant(const Value &value, clang::QualType from, clang::QualType to);
   Value convertClass(const clang::CastExpr *cast, const Value &value);
 
   Memory &memory;
@@ -35,6 +37,7 @@ private:
   Accesses &accesses;
   Dispatcher &expressions;
   Operators &operators;
+  Reals &reals;
 };
 
 } // namespace loopweave::walk

@@ -32,7 +32,10 @@ Value Containers::callContainer(const CallExpr *call, Role role, const CallOpera
           role == Role::Subscript && redirection.mention.expression == parts.object->IgnoreParenImpCasts();
     const Value index = expressions.evaluate(arguments[0]);
     // `at` does not throw if the guard finds every subscript in range.
-    if (role == Role::At && index.isInteger() && environment.isExact(index) && environment.isExact(size))
+    if (role == Role::At && index.isInteger() &&
+        (symbols.isLinear(index.number) ||
+         symbols.sufficientCondition({index.number, point.flow.may, islValue(0), {}}, point.here())) &&
+        environment.isExact(index) && environment.isExact(size))
       assumptions.commit({{index.number, point.flow.may, islValue(0), {}},
                           {size.number - index.number, point.flow.may, islValue(1), {}}},
                          point.here());

@@ -123,8 +123,12 @@ Value Dispatcher::dispatch(const Expr *expression) {
     return pointers.firstElement(evaluate(list->getSubExpr()), list->getSubExpr()->getType());
   if (const auto *copy = dyn_cast<ArrayInitLoopExpr>(expression))
     return accesses.load(evaluate(copy->getCommonExpr()), type, copy);
-  if (const auto *literal = dyn_cast<FloatingLiteral>(expression))
-    return {.kind = Value::Kind::Invariant, .text = memory.source.spell(literal)};
+  if (const auto *literal = dyn_cast<FloatingLiteral>(expression)) {
+    const double number = literal->getValueAsApproximateDouble();
+    return {.kind = Value::Kind::Invariant,
+            .text = memory.source.spell(literal),
+            .range = RealRange::of(number, number).convertedTo(type)};
+  }
   if (isa<StringLiteral, PredefinedExpr>(expression))
     return expression->isGLValue() ? temporary(expression, {}) : Value();
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(expression)) return {.kind = Value::Kind::Pointer};

@@ -17,6 +17,7 @@
 #include "analysis/frontend/walk/operations/Accesses.h"
 #include "analysis/frontend/walk/operations/Comparisons.h"
 #include "analysis/frontend/walk/operations/Recurrences.h"
+#include "analysis/frontend/walk/state/Hooks.h"
 
 namespace loopweave::walk {
 
@@ -36,6 +37,7 @@ public:
 
   CallStack stack{memory, fixpoint};
   Assumptions assumptions{memory, point};
+  Hooks hooks{memory, fixpoint, point, assumptions};
   Recorder recorder{memory, stack};
   Environment environment{memory, fixpoint, point, initializers, stack, recorder};
   Mentions mentions{memory, stack, recorder, environment};
@@ -43,6 +45,7 @@ public:
 
   Divisions divisions{memory, point, assumptions};
   Arithmetic arithmetic{memory, point, assumptions, divisions};
+  Reals reals{memory, fixpoint, point, assumptions};
   Pointers pointers{memory, point, mentions, arithmetic};
   Comparisons comparisons{memory, point, assumptions, branches, arithmetic, pointers};
   Recurrences recurrences{memory, fixpoint, point, assumptions, environment, pointers};

@@ -15,7 +15,8 @@ Executor::Executor(Evaluator &evaluator)
     : memory(evaluator.memory), fixpoint(evaluator.fixpoint), context(evaluator.memory.context), point(evaluator.point),
       stack(evaluator.stack), recorder(evaluator.recorder), environment(evaluator.environment),
       branches(evaluator.branches), comparisons(evaluator.comparisons), expressions(evaluator.expressions),
-      operators(evaluator.operators), innerLoops(evaluator.innerLoops), calls(evaluator.calls) {}
+      operators(evaluator.operators), innerLoops(evaluator.innerLoops), calls(evaluator.calls),
+      assumptions(evaluator.assumptions), hooks(evaluator.hooks) {}
 
 void Executor::execute(const std::vector<const Stmt *> &statements) {
   for (const Stmt *statement : statements) execute(statement);
@@ -42,12 +43,7 @@ void Executor::execute(const Stmt *statement) {
       else if (const auto *alias = dyn_cast<TypedefNameDecl>(declaration))
         for (const Expr *size : sizesWrittenIn(alias->getUnderlyingType())) expressions.evaluate(size);
   } else if (const auto *choice = dyn_cast<IfStmt>(statement)) {
-    execute({choice->getInit(), choice->getConditionVariableDeclStmt()});
-    if (choice->isConsteval())
-      execute(choice->isNegatedConsteval() ? choice->getThen() : choice->getElse());
-    else
-      branches.branch(
-          operators.test(choice->getCond()), [&] { execute(choice->getThen()); }, [&] { execute(choice->getElse()); });
+    executeIf(choice);
   } else if (isLoop(statement)) {
     innerLoops.executeLoop(statement);
   } else if (const auto *cases = dyn_cast<SwitchStmt>(statement)) {
@@ -107,6 +103,33 @@ void Executor::declareParts(const DecompositionDecl &group) {
 
 Value Executor::initialValue(const VarDecl &variable, const Expr *initializer) {
   return initializer ? expressions.evaluate(initializer) : memory.unknown(variable.getType());
+}
+
+void Executor::executeIf(const IfStmt *choice) {
+  execute({choice->getInit(), choice->getConditionVariableDeclStmt()});
+  if (choice->isConsteval()) return execute(choice->isNegatedConsteval() ? choice->getThen() : choice->getElse());
+  const std::optional<bool> unwanted = hooks.unwanted(choice->getCond());
+  Truth truth;
+  if (unwanted) {
+    const auto collecting = assumptions.startCollecting();
+    truth = operators.test(choice->getCond());
+    assumptions.commit(assumptions.collected(), point.here());
+  } else {
+    truth = operators.test(choice->getCond());
+  }
+  if (unwanted && hooks.ruleOut(truth, *unwanted)) return executeOutcome(choice, !*unwanted);
+  branches.branch(truth, [&] { executeOutcome(choice, true); }, [&] { executeOutcome(choice, false); });
+}
+
+void Executor::executeOutcome(const IfStmt *choice, bool outcome) {
+  const Stmt *code = outcome ? choice->getThen() : choice->getElse();
+  const auto obstacles = [&] { return std::pair(recorder.trace().effects.size(), recorder.refusal().has_value()); };
+  const auto before = obstacles();
+  execute(code);
+  if (obstacles() == before || stack.top().isLibrary) return;
+  // The text stays even if it never runs, and these cannot stand in a loop on threads.
+  if (!stack.inText() || !findNode(code, llvm::IsaPred<ReturnStmt, OMPExecutableDirective>))
+    hooks.note(choice->getCond(), outcome);
 }
 
 void Executor::executeSwitch(const SwitchStmt *choice) {

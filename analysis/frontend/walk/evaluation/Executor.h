@@ -5,6 +5,7 @@
 #include "analysis/frontend/walk/state/Branches.h"
 #include "analysis/frontend/walk/state/CallStack.h"
 #include "analysis/frontend/walk/state/Environment.h"
+#include "analysis/frontend/walk/state/Hooks.h"
 #include "analysis/frontend/walk/state/ProgramPoint.h"
 #include "analysis/frontend/walk/state/Recorder.h"
 #include "analysis/frontend/walk/values/FixpointState.h"
@@ -31,6 +32,8 @@ public:
   Value initialValue(const clang::VarDecl &variable, const clang::Expr *initializer);
 
 private:
+  void executeIf(const clang::IfStmt *choice);
+  void executeOutcome(const clang::IfStmt *choice, bool outcome);
   void executeSwitch(const clang::SwitchStmt *choice);
   void executeTry(const clang::CXXTryStmt *attempt);
   void markReduction(const clang::Stmt *statement, std::size_t firstTouch);
@@ -48,6 +51,8 @@ private:
   Operators &operators;
   InnerLoops &innerLoops;
   Calls &calls;
+  Assumptions &assumptions;
+  Hooks &hooks;
 };
 
 } // namespace loopweave::walk

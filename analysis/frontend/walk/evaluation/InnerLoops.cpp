@@ -8,6 +8,14 @@ using namespace clang;
 
 namespace loopweave::walk {
 
+/// As `pixels[i].channels[1]` is. The site of such an access is outside the loop over the channels.
+static bool isInArrayOfElement(const Lvalue &place) {
+  const auto member =
+      std::ranges::find_if(place.path, [](const PathStep &step) { return step.field && isArray(step.type); });
+  const auto isPicked = [](const PathStep &step) { return !step.field && !step.index.isZero(); };
+  return member != place.path.end() && std::any_of(place.path.begin(), member, isPicked);
+}
+
 InnerLoops::InnerLoops(Evaluator &evaluator)
     : memory(evaluator.memory), symbols(evaluator.memory.symbols), fixpoint(evaluator.fixpoint),
       context(evaluator.memory.context), point(evaluator.point), stack(evaluator.stack),
@@ -117,12 +125,12 @@ Polynomial InnerLoops::anyIteration(const Expr *condition,
   return below(room);
 }
 
-/// Runs a short loop that only works out a number, such as an offset from a list of strides, turn by turn.
+/// Runs a short loop turn by turn, if it only works out a number, such as an offset from a list of strides, or goes
+/// through an array inside one element.
 bool InnerLoops::runToEnd(const Expr *condition, const std::vector<const Stmt *> &body, const Expr *next) {
   constexpr int MostTurns = 8;
   const auto doesMore = [](const Stmt *node) {
-    return isLoop(node) || isa<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt>(node) ||
-           (isa<Expr>(node) && !cast<Expr>(node)->getType().isNull() && cast<Expr>(node)->getType()->isFloatingType());
+    return isLoop(node) || isa<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt>(node);
   };
   if (std::ranges::any_of(body, [&](const Stmt *part) { return findNode(part, doesMore); })) return false;
   const FlowState before = point.flow;
@@ -132,11 +140,15 @@ bool InnerLoops::runToEnd(const Expr *condition, const std::vector<const Stmt *>
   for (int turn = 0; turn <= MostTurns; turn++) {
     const Truth truth = operators.test(condition);
     Trace changing = recorder.trace();
-    std::erase_if(changing.touches, [&](const Touch &touch) { return memory[touch.place.object].isConstant; });
+    std::erase_if(changing.touches, [&](const Touch &touch) {
+      return memory[touch.place.object].isConstant || isInArrayOfElement(touch.place);
+    });
     if (!truth.exact || !changing.isRepeatable() || point.flow.dead) break;
     if (truth.yes.is_empty()) {
-      const std::vector<Touch> reads = std::exchange(recorder.trace(), outer).touches;
-      llvm::append_range(recorder.trace().touches, reads);
+      const Trace inner = std::exchange(recorder.trace(), outer);
+      llvm::append_range(recorder.trace().touches, inner.touches);
+      recorder.trace().calls |= inner.calls;
+      recorder.trace().readsRows |= inner.readsRows;
       return true;
     }
     if (!truth.no.is_empty()) break;

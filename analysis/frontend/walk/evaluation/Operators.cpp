@@ -19,8 +19,8 @@ void keepRounding(Value &term, const Expr *written) {
 Operators::Operators(Evaluator &evaluator)
     : memory(evaluator.memory), context(evaluator.memory.context), point(evaluator.point), branches(evaluator.branches),
       arithmetic(evaluator.arithmetic), pointers(evaluator.pointers), comparisons(evaluator.comparisons),
-      accesses(evaluator.accesses), expressions(evaluator.expressions), casts(evaluator.casts), calls(evaluator.calls) {
-}
+      accesses(evaluator.accesses), expressions(evaluator.expressions), casts(evaluator.casts), calls(evaluator.calls),
+      environment(evaluator.environment) {}
 
 Value Operators::evaluateUnary(const UnaryOperator *operation) {
   const Expr *operand = operation->getSubExpr();
@@ -49,10 +49,13 @@ Value Operators::evaluateUnary(const UnaryOperator *operation) {
     return value;
   case UO_Deref:
   case UO_Plus: return value;
-  case UO_Minus:
-    return value.isInteger()                      ? arithmetic.apply(BO_Sub, Value::of(0), value, type)
-           : value.kind == Value::Kind::Invariant ? arithmetic.invariant("-" + value.text, type, {value})
-                                                  : Value();
+  case UO_Minus: {
+    if (value.isInteger()) return arithmetic.apply(BO_Sub, Value::of(0), value, type);
+    Value result =
+        value.kind == Value::Kind::Invariant ? arithmetic.invariant("-" + value.text, type, {value}) : Value();
+    result.range = value.range.negated();
+    return result;
+  }
   case UO_Not: return arithmetic.apply(BO_Sub, Value::of(-1), value, type);
   case UO_Real:
   case UO_Imag:
@@ -90,7 +93,7 @@ Value Operators::evaluateBinary(const BinaryOperator *operation) {
           arithmetic.apply(kind, casts.convert(old, type, compound->getComputationLHSType()), value, wide), wide, type);
     });
   }
-  if (const std::optional<Fusion> fusion = memory.source.fusionAt(operation)) return evaluateFusion(*fusion, type);
+  if (const std::optional<Fusion> fusion = memory.source.fusionAt(operation)) return evaluateFusion(operation, *fusion);
   Value first = expressions.evaluate(left), second = expressions.evaluate(right);
   if (kind == BO_Comma) return second;
   if (operation->isAdditiveOp()) keepRounding(first, left), keepRounding(second, right);
@@ -125,22 +128,21 @@ Truth Operators::test(const Expr *condition) {
                                expressions.read(call->getArg(1)), call->getArg(0)->getType());
   }
   const auto *operation = dyn_cast<BinaryOperator>(condition);
-  if (operation && (operation->isRelationalOp() || operation->isEqualityOp())) {
-    const Value left = expressions.evaluate(operation->getLHS());
-    return comparisons.compare(operation->getOpcode(), left, expressions.evaluate(operation->getRHS()),
-                               operation->getLHS()->getType());
-  }
+  if (operation && (operation->isRelationalOp() || operation->isEqualityOp())) return testComparison(operation);
   if (!operation || !operation->isLogicalOp())
     return comparisons.isNonZero(expressions.evaluate(condition), condition->getType());
 
   // `a || b` is `!(!a && !b)`.
   const auto oriented = [&](const Truth &truth) { return operation->getOpcode() == BO_LOr ? truth.negated() : truth; };
   const Truth first = oriented(test(operation->getLHS()));
+  const std::size_t stores = environment.storeCount();
   Truth second = {universe(point.rank()), universe(point.rank()).complement(), true};
   branches.branch(first, [&] { second = oriented(test(operation->getRHS())); }, [] {});
   Truth both = {first.yes.intersect(second.yes).coalesce(), first.no.unite(first.yes.intersect(second.no)).coalesce(),
                 first.exact && second.exact, std::nullopt, first.ifYes};
   both.ifYes.insert(both.ifYes.end(), second.ifYes.begin(), second.ifYes.end());
+  if (environment.storeCount() == stores) both.realsIfYes = first.realsIfYes;
+  for (const auto &[object, range] : second.realsIfYes) both.realsIfYes[object] = range;
   return oriented(both);
 }
 
@@ -156,7 +158,8 @@ Value Operators::update(const Expr *lvalue, const Value &pointer, bool yieldsOld
   return result;
 }
 
-Value Operators::evaluateFusion(const Fusion &fusion, QualType type) {
+Value Operators::evaluateFusion(const BinaryOperator *sum, const Fusion &fusion) {
+  const QualType type = sum->getType();
   std::vector<Value> values;
   std::string text = fusion.texts[0];
   bool isInvariant = true;
@@ -166,7 +169,40 @@ Value Operators::evaluateFusion(const Fusion &fusion, QualType type) {
     isInvariant &= values.back().kind == Value::Kind::Invariant;
     text += values.back().text + after;
   }
-  return isInvariant ? arithmetic.invariant(text, type, values) : Value();
+  Value result = isInvariant ? arithmetic.invariant(text, type, values) : Value();
+  const RealRange &a = values[0].range, &b = values[1].range, &c = values[2].range;
+  result.range = fusion.operands[0] == sum->getLHS() ? a.combined(sum->getOpcode(), b.combined(BO_Mul, c, type), type)
+                                                     : a.combined(BO_Mul, b, type).combined(sum->getOpcode(), c, type);
+  return result;
+}
+
+Truth Operators::testComparison(const BinaryOperator *comparison) {
+  const std::size_t stores = environment.storeCount();
+  const Value left = expressions.evaluate(comparison->getLHS()), right = expressions.evaluate(comparison->getRHS());
+  const BinaryOperatorKind kind = comparison->getOpcode();
+  Truth truth = comparisons.compare(kind, left, right, comparison->getLHS()->getType());
+  if (comparison->isRelationalOp() && environment.storeCount() == stores) {
+    narrowReal(truth, comparison->getLHS(), kind == BO_LT || kind == BO_LE, right.range);
+    narrowReal(truth, comparison->getRHS(), kind == BO_GT || kind == BO_GE, left.range);
+  }
+  return truth;
+}
+
+/// If the operand is a floating-point variable, notes what each outcome says of it.
+void Operators::narrowReal(Truth &truth, const Expr *operand, bool isBelowIfYes, const RealRange &other) {
+  const VarDecl *variable = variableOf(operand);
+  if (!variable || !variable->hasLocalStorage() || !operand->IgnoreParenImpCasts()->getType()->isRealFloatingType() ||
+      other == RealRange())
+    return;
+  const Value pointer = expressions.evaluate(operand->IgnoreParenImpCasts());
+  if (pointer.places.size() != 1 || pointer.places[0].where || !pointer.places[0].path.empty()) return;
+  const int object = pointer.places[0].object;
+  const auto known = point.flow.values.find(object);
+  if (known == point.flow.values.end() || known->second.kind != Value::Kind::Unknown || !environment.isTracked(object))
+    return;
+  const RealRange &own = known->second.range;
+  (truth.realsIfYes[object] = isBelowIfYes ? own.notAbove(other) : own.notBelow(other)).mayBeNaN = false;
+  if (!other.mayBeNaN) truth.realsIfNo[object] = isBelowIfYes ? own.notBelow(other) : own.notAbove(other);
 }
 
 } // namespace loopweave::walk

@@ -6,6 +6,7 @@
 #include "analysis/frontend/walk/operations/Comparisons.h"
 #include "analysis/frontend/walk/operations/Pointers.h"
 #include "analysis/frontend/walk/state/Branches.h"
+#include "analysis/frontend/walk/state/Environment.h"
 #include "analysis/frontend/walk/state/ProgramPoint.h"
 #include "analysis/frontend/walk/values/Memory.h"
 
@@ -27,7 +28,9 @@ public:
                const std::function<Value(Value)> &change);
 
 private:
-  Value evaluateFusion(const Fusion &fusion, clang::QualType type);
+  Value evaluateFusion(const clang::BinaryOperator *sum, const Fusion &fusion);
+  Truth testComparison(const clang::BinaryOperator *comparison);
+  void narrowReal(Truth &truth, const clang::Expr *operand, bool isBelowIfYes, const RealRange &other);
 
   Memory &memory;
   clang::ASTContext &context;
@@ -40,6 +43,7 @@ private:
   Dispatcher &expressions;
   Casts &casts;
   Calls &calls;
+  Environment &environment;
 };
 
 } // namespace loopweave::walk

@@ -12,7 +12,8 @@ Conditions::Conditions(Walker &walker)
     : memory(walker.evaluator.memory), fixpoint(walker.evaluator.fixpoint), point(walker.evaluator.point),
       assumptions(walker.evaluator.assumptions), branches(walker.evaluator.branches),
       operators(walker.evaluator.operators), evaluator(walker.evaluator), outline(walker.outline), scope(walker.scope),
-      finalValues(walker.finalValues), attempts(walker.attempts), declarer(walker.declarer) {}
+      finalValues(walker.finalValues), attempts(walker.attempts), declarer(walker.declarer),
+      hooks(walker.evaluator.hooks) {}
 
 Obstacle Conditions::conditional(const Expr *condition, const std::function<void()> &yes,
                                  const std::function<void()> &no, bool holdsLoops) {
@@ -20,7 +21,7 @@ Obstacle Conditions::conditional(const Expr *condition, const std::function<void
   if (Obstacle obstacle = attempts.attempt([&]() -> Obstacle {
         const auto collecting = assumptions.startCollecting();
         const Trace trace = evaluator.run([&] { truth = operators.test(condition); });
-        if (!truth.exact || trace.changesMemory() || !trace.assigned.empty())
+        if (!truth.exact || trace.changesMemory() || trace.callsHarmless || !trace.assigned.empty())
           return because(memory, condition,
                          "the condition '" + memory.source.spell(condition) + "' depends on data, or is not affine");
         assumptions.commit(assumptions.collected(), point.domain);
@@ -31,15 +32,24 @@ Obstacle Conditions::conditional(const Expr *condition, const std::function<void
     return {};
   }
 
+  point.flow.may = universe(point.rank());
+  if (const std::optional<bool> unwanted = hooks.unwanted(condition); unwanted && hooks.ruleOut(truth, *unwanted)) {
+    (*unwanted ? no : yes)();
+    return {};
+  }
   const isl::set outer = point.domain;
   const FlowState before = point.flow;
-  const auto take = [&](const isl::set &where, const std::function<void()> &code) {
+  const auto take = [&](bool outcome, const std::function<void()> &code) {
+    const isl::set &where = outcome ? truth.yes : truth.no;
     point.flow = before;
     point.domain = outer.intersect(where).coalesce();
     const bool dead = point.domain.is_empty();
     const std::size_t draftCount = outline.drafts.size(), loopCount = outline.loops.size(),
                       pragmaCount = outline.pragmas.size();
     code();
+    const auto hasEffects = [](const Draft &draft) { return !draft.statement.effects.empty(); };
+    if (outline.pragmas.size() == pragmaCount && llvm::any_of(llvm::drop_begin(outline.drafts, draftCount), hasEffects))
+      hooks.note(condition, outcome);
     // A branch that never runs is no stage, unless a pragma inside it says so.
     if (dead && outline.pragmas.size() == pragmaCount && !outer.is_empty()) {
       outline.drafts.resize(draftCount);
@@ -47,7 +57,7 @@ Obstacle Conditions::conditional(const Expr *condition, const std::function<void
     }
     return FlowState{.may = where, .dead = dead, .values = point.flow.values};
   };
-  const FlowState first = take(truth.yes, yes), second = take(truth.no, no);
+  const FlowState first = take(true, yes), second = take(false, no);
   point.domain = outer;
   point.flow = branches.join(first, second);
   return {};

@@ -33,6 +33,7 @@ private:
   FinalValues &finalValues;
   Attempts &attempts;
   Declarations &declarer;
+  Hooks &hooks;
 };
 
 } // namespace loopweave::walk

@@ -37,9 +37,10 @@ Obstacle Domains::findDomain(LoopHeader &header) {
   inductions.setIteration(header, probes);
   Truth truth;
   const Trace trace = evaluator.run([&] { truth = operators.test(header.condition); });
-  const Expr *shown = isa<ForStmt>(header.loop) ? header.condition : cast<CXXForRangeStmt>(header.loop)->getRangeInit();
+  const auto *range = dyn_cast<CXXForRangeStmt>(header.loop);
+  const Expr *shown = range ? range->getRangeInit() : header.condition;
   const std::string text = "'" + memory.source.spell(shown) + "'";
-  if (trace.changesMemory() || trace.assigned.size() > (header.early.isZero() ? 0U : 1U))
+  if (trace.changesMemory() || trace.callsHarmless || trace.assigned.size() > (header.early.isZero() ? 0U : 1U))
     return because(memory, shown, text + " has effects");
   std::vector<Need> needs = assumptions.collected();
 
@@ -86,6 +87,14 @@ Obstacle Domains::findDomain(LoopHeader &header) {
   if (!endless.is_empty()) {
     if (header.outer.is_subset(endless)) return because(memory, shown, text + " never fails");
     assumptions.exclude(endless.params());
+  }
+  if (isa<DoStmt>(header.loop)) {
+    // It is a `while` wherever a test before its first iteration would pass.
+    const isl::set first = symbols.affine(header.iteration, position + 1)->eq_set(constant(position + 1, 0));
+    const isl::set skipped = candidates.intersect(truth.no).intersect(first).params();
+    if (header.outer.params().is_subset(skipped))
+      return because(memory, shown, text + " may fail before the first iteration");
+    assumptions.exclude(skipped);
   }
   const isl::pw_aff end = failing.lexmin_pw_multi_aff().at(0).coalesce();
   const isl::set passing = candidates.intersect(truth.yes);

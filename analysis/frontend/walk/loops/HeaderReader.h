@@ -14,9 +14,12 @@ class HeaderReader {
 public:
   explicit HeaderReader(Walker &walker);
 
-  Obstacle readHeader(const clang::Stmt *statement, LoopHeader &header);
+  Obstacle readHeader(const clang::Stmt *loop, LoopHeader &header);
 
 private:
+  Obstacle takeApart(const clang::Stmt *loop, LoopHeader &header);
+  Obstacle findStep(LoopHeader &header, const clang::VarDecl &counter);
+
   Memory &memory;
   Symbols &symbols;
   FixpointState &fixpoint;

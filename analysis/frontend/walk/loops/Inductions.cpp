@@ -13,7 +13,7 @@ Inductions::Inductions(Walker &walker)
       branches(walker.evaluator.branches), recurrences(walker.evaluator.recurrences), finalValues(walker.finalValues) {}
 
 /// Gives each scalar that the loop changes its value at the start of an iteration. One whose recurrence is not yet
-/// known gets an unknown of its own, which `learnRecurrences` looks for.
+/// known gets an unknown of its own, which `Recurrences::learn` looks for.
 void Inductions::setIteration(const LoopHeader &header, std::map<int, Value> &probes) {
   const Node node = stack.nodeOf(header.loop);
   for (const auto &[object, start] : header.entry) {
@@ -63,6 +63,12 @@ std::optional<Value> Inductions::valueAfter(const LoopHeader &header, int object
   const Value &start = header.entry.at(object);
   if (!start.isInteger() && !start.isPointer() && object != header.counter) return std::nullopt;
   if (recurrence.step) return recurrences.stepped(start, *recurrence.step * iterations, memory[object].type);
+  if (recurrence.rising) {
+    const auto &[first, rise] = *recurrence.rising;
+    const auto pairs = symbols.half(iterations * (iterations - 1));
+    return pairs ? std::optional(recurrences.stepped(start, first * iterations + rise * *pairs, memory[object].type))
+                 : std::nullopt;
+  }
   std::vector<Value> cycle = {start};
   if (recurrence.mirror)
     cycle.push_back(recurrences.stepped(start, *recurrence.mirror - start.number * 2, memory[object].type));

@@ -9,6 +9,9 @@ struct LoopHeader {
   const clang::Stmt *loop = nullptr;
   const clang::Expr *condition = nullptr, *next = nullptr;
   const clang::Stmt *body = nullptr;
+  /// For a `while` or a `do`, `next` is a statement of the body. If it is not the last, the others see two values of
+  /// the counter.
+  bool stepsMidway = false;
   int counter = -1;
   clang::QualType type;
   Polynomial step;

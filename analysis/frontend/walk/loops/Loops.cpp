@@ -37,17 +37,7 @@ Obstacle Loops::loop(const Stmt *statement, const OMPExecutableDirective *direct
     if (memory[object].kind == Object::Kind::Outer) point.flow.values[object] = environment.valueOf(object);
   const llvm::scope_exit leaving([&] { environment.leaveLoop(); });
   const auto rows = divisions.scopeOfLoop();
-  point.flow.values[header.counter] = environment.valueOf(header.counter);
-  header.entry = point.flow.values;
-  Value &first = header.entry[header.counter].core();
-  {
-    const auto collecting = assumptions.startCollecting();
-    point.flow.may = universe(point.rank());
-    // An unsigned counter may start just below zero, to count down over nothing.
-    if (!header.type->isUnsignedIntegerType() || header.step.constant().value_or(0) >= 0)
-      first = arithmetic.settle(first);
-    assumptions.commit(std::exchange(first.needs, {}), header.outer);
-  }
+  noteEntry(header);
   if (Obstacle obstacle = domains.findDomain(header)) return obstacle;
 
   std::map<int, Value> probes;
@@ -57,7 +47,6 @@ Obstacle Loops::loop(const Stmt *statement, const OMPExecutableDirective *direct
     assumptions.commit({{counter.core().number, universe(0), leastOf(*type), mostOf(*type)}}, point.domain);
   point.flow.values[header.counter] = counter;
 
-  const auto *range = dyn_cast<CXXForRangeStmt>(statement);
   const VarDecl *named = counterOf(statement);
   const int index = count(outline.loops), firstDraft = count(outline.drafts), position = loopweave::rank(header.outer);
   outline.loops.push_back(
@@ -75,40 +64,12 @@ Obstacle Loops::loop(const Stmt *statement, const OMPExecutableDirective *direct
       return because(memory, directive, "whether a thread gets to this 'omp for' depends on data");
   }
   scope.loops.push_back(index);
-  scope.stable.insert(header.counter);
   const LastValues outerLast = finalValues.enterScope();
   const std::size_t divided = divisions.dimensionsDivided().size();
 
-  const std::string name =
-      range ? memory.names.freshFor(named, node.second, nameOfLoop(*named) + " index") : named->getNameAsString();
-  const IntegerType wide = {memory.target.wideType, 64, true};
-  const auto value = range || counter.isInteger()
-                         ? symbols.affine(range ? header.iteration : counter.number, point.rank())
-                         : std::nullopt;
-  if (memory[header.counter].kind != Object::Kind::Outer) outline.declaredNames.insert(name);
-  if (value && (range || !modifiedIn(header.body).contains(named)))
-    scope.counters.push_back({name, range ? wide : *integerType(memory.context, header.type), *value});
-  else if (range)
-    binder.bind(name,
-                textOfFormula("const " + wide.spelling + " " + name + " = " + symbols.spell(header.iteration) + ";"));
-  else
-    scope.bindings.push_back(binder.copyOf(header.counter, counter));
-  if (!range)
-    blocks.body(header.body);
-  else if (Obstacle obstacle = rangeBody(*range, name))
-    return obstacle;
-
-  if (!(environment.valueOf(header.counter) == counter))
-    return because(memory, statement, "its body changes '" + named->getNameAsString() + "'");
-  const std::size_t widenings = fixpoint.widenings.size();
-  if (header.next && (modifiedIn(header.next).size() > 1 || !fixpoint.exchanged.empty())) {
-    const Trace trace = evaluator.run([&] { expressions.evaluate(header.next); });
-    for (const int object : trace.assigned)
-      if (object != header.counter) finalValues.noteLastValue(object, {});
-    if (fixpoint.widenings.size() > widenings && !fixpoint.foundFact)
-      return because(memory, header.next, "what '" + memory.source.spell(header.next) + "' steps depends on data");
-  }
-  recurrences.learn(header.entry, probes);
+  if (Obstacle obstacle = walkBody(header, counter)) return obstacle;
+  if (Obstacle obstacle = walkStep(header, counter)) return obstacle;
+  recurrences.learn(header.entry, probes, header.width == 1 ? std::optional(header.iteration) : std::nullopt);
   // `i / w % h` shows one length in each pass.
   std::vector<Polynomial> lengths = header.width > 1 ? fixpoint.rowLengths.at(node) : std::vector<Polynomial>();
   for (const auto &[at, length] : llvm::drop_begin(divisions.dimensionsDivided(), divided))
@@ -121,6 +82,76 @@ Obstacle Loops::loop(const Stmt *statement, const OMPExecutableDirective *direct
   for (const auto &[object, value] : restored) point.flow.values[object] = value;
   scope = outerScope;
   pragmaReader.addPragmas(statement, index, firstDraft);
+  return {};
+}
+
+/// Keeps the values that the loop starts with.
+void Loops::noteEntry(LoopHeader &header) {
+  point.flow.values[header.counter] = environment.valueOf(header.counter);
+  header.entry = point.flow.values;
+  Value &first = header.entry[header.counter].core();
+  const auto collecting = assumptions.startCollecting();
+  point.flow.may = universe(point.rank());
+  // An unsigned counter may start just below zero, to count down over nothing.
+  if (!header.type->isUnsignedIntegerType() || header.step.constant().value_or(0) >= 0)
+    first = arithmetic.settle(first);
+  assumptions.commit(std::exchange(first.needs, {}), header.outer);
+  // A `do` is modelled with one more test, before its first iteration, and that must not count.
+  if (isa<DoStmt>(header.loop))
+    header.entry[header.counter] = recurrences.stepped(header.entry[header.counter], header.early * -1, header.type);
+}
+
+Obstacle Loops::walkBody(const LoopHeader &header, const Value &counter) {
+  const auto *range = dyn_cast<CXXForRangeStmt>(header.loop);
+  const VarDecl *named = counterOf(header.loop);
+  const std::string name =
+      range ? memory.names.freshFor(named, stack.top().id, nameOfLoop(*named) + " index") : named->getNameAsString();
+  if (memory[header.counter].kind != Object::Kind::Outer) outline.declaredNames.insert(name);
+  if (header.stepsMidway) { // Each statement gets a copy, as of any other scalar.
+    blocks.body(header.body);
+    return {};
+  }
+  Statements statements = {header.body};
+  if (!isForLoop(header.loop) && header.next)
+    statements.assign(cast<CompoundStmt>(header.body)->body_begin(), cast<CompoundStmt>(header.body)->body_end() - 1);
+  const auto changesCounter = [&](const Stmt *statement) { return modifiedIn(statement).contains(named); };
+  const IntegerType wide = {memory.target.wideType, 64, true};
+  const auto value = range || counter.isInteger()
+                         ? symbols.affine(range ? header.iteration : counter.number, point.rank())
+                         : std::nullopt;
+  scope.stable.insert(header.counter);
+  if (value && (range || llvm::none_of(statements, changesCounter)))
+    scope.counters.push_back({name, range ? wide : *integerType(memory.context, header.type), *value});
+  else if (range)
+    binder.bind(name,
+                textOfFormula("const " + wide.spelling + " " + name + " = " + symbols.spell(header.iteration) + ";"));
+  else
+    scope.bindings.push_back(binder.copyOf(header.counter, counter));
+  if (range) return rangeBody(*range, name);
+  if (statements == Statements{header.body})
+    blocks.body(header.body);
+  else
+    blocks.block(statements, nullptr);
+  return {};
+}
+
+Obstacle Loops::walkStep(const LoopHeader &header, const Value &counter) {
+  const Value now = environment.valueOf(header.counter),
+              stepped = recurrences.stepped(counter, header.step - header.early, header.type);
+  const bool isAsExpected =
+      header.stepsMidway ? now.kind == stepped.kind && now.number == stepped.number && now.places == stepped.places
+                         : now == counter;
+  if (!isAsExpected)
+    return because(memory, header.loop, "its body changes '" + counterOf(header.loop)->getNameAsString() + "'");
+  if (header.stepsMidway) return {};
+  const std::size_t widenings = fixpoint.widenings.size();
+  if (header.next && (modifiedIn(header.next).size() > 1 || !fixpoint.exchanged.empty())) {
+    const Trace trace = evaluator.run([&] { expressions.evaluate(header.next); });
+    for (const int object : trace.assigned)
+      if (object != header.counter) finalValues.noteLastValue(object, {});
+    if (fixpoint.widenings.size() > widenings && !fixpoint.foundFact)
+      return because(memory, header.next, "what '" + memory.source.spell(header.next) + "' steps depends on data");
+  }
   return {};
 }
 

@@ -9,6 +9,7 @@
 #include "analysis/frontend/walk/drafting/Outline.h"
 #include "analysis/frontend/walk/drafting/PragmaReader.h"
 #include "analysis/frontend/walk/evaluation/Evaluator.h"
+#include "analysis/frontend/walk/loops/LoopHeader.h"
 
 namespace loopweave::walk {
 
@@ -26,6 +27,9 @@ public:
   Obstacle loop(const clang::Stmt *statement, const clang::OMPExecutableDirective *directive);
 
 private:
+  void noteEntry(LoopHeader &header);
+  Obstacle walkBody(const LoopHeader &header, const Value &counter);
+  Obstacle walkStep(const LoopHeader &header, const Value &counter);
   Obstacle rangeBody(const clang::CXXForRangeStmt &range, const std::string &index);
 
   Memory &memory;

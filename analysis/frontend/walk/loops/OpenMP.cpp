@@ -213,7 +213,8 @@ void OpenMPLoops::checkScalars(const OMPExecutableDirective &directive, const St
     const auto &[node, object] = key;
     const auto isReduced = [&](const ReductionClause &clause) { return clause.place.object == object; };
     if (node == stack.nodeOf(loop) && draft.loop.openmp->parallel && environment.isSubstituted(object) &&
-        ((recurrence.step && !recurrence.step->isZero()) || recurrence.from >= 0 || recurrence.mirror) &&
+        ((recurrence.step && !recurrence.step->isZero()) || recurrence.rising || recurrence.from >= 0 ||
+         recurrence.mirror) &&
         !linear.contains(memory[object].declaration) && !countersOf(directive).contains(memory[object].declaration) &&
         llvm::none_of(draft.reductions, isReduced))
       environment.moveToMemory(object);

@@ -71,7 +71,7 @@ Obstacle Stages::stage(const CallExpr *call, const FunctionDecl &callee) {
       obstacle = because(memory, node, "this 'return' has a value");
     if (isa<ReturnStmt>(node) && !result && !callee.getReturnType()->isVoidType())
       obstacle = because(memory, node, "this 'return' has no value");
-    if (const Stmt *exit = isForLoop(node) ? findNode(node, llvm::IsaPred<ReturnStmt>) : nullptr)
+    if (const Stmt *exit = isLoop(node) ? findNode(node, llvm::IsaPred<ReturnStmt>) : nullptr)
       obstacle = because(memory, exit, "this 'return' may end a loop early");
     if (const auto *attributed = dyn_cast<AttributedStmt>(node);
         attributed && hasSpecificAttr<AnnotateAttr>(attributed->getAttrs()))

@@ -1,4 +1,5 @@
 #include "analysis/frontend/walk/loops/Walker.h"
+#include "analysis/model/Strings.h"
 
 #include <clang/Basic/SourceManager.h>
 
@@ -30,6 +31,9 @@ void Walker::walkRegion() {
     });
   }
   blocks.block(memory.syntax.statements, nullptr);
+  pragmaReader.addPragmas(nullptr, -1, 0);
+  for (Pragma &pragma : outline.pragmas)
+    if (pragma.blockLast < 0) pragma.blockLast = count(outline.drafts);
   finalValues.addFinalValues();
   redirector.addFinalExchanges();
 }

@@ -68,7 +68,8 @@ Value Accesses::memberOf(Value pointer, const FieldDecl &field, const Expr *at) 
 }
 
 Value Accesses::lookUp(const Value &whole, llvm::ArrayRef<PathStep> path, QualType type) {
-  if (path.empty()) return whole.kind == Value::Kind::Unknown ? memory.unknown(type) : whole;
+  if (path.empty())
+    return whole.kind == Value::Kind::Unknown && !type->isRealFloatingType() ? memory.unknown(type) : whole;
   const PathStep &step = path.front();
   if (step.isCast || whole.kind != Value::Kind::Aggregate ||
       (step.field && (step.field->isBitField() || step.field->getParent()->isUnion())))
@@ -209,12 +210,37 @@ Value Accesses::loadFrom(const Lvalue &place, QualType type, const Expr *lvalue)
       std::ranges::any_of(place.path, [](const PathStep &step) { return !step.field && !step.type->isRecordType(); });
   if (inArray && type->isRealFloatingType()) return {};
   const auto spelling = type.isVolatileQualified() ? std::nullopt : invariants.spellIfInvariant(place);
-  if (!spelling) return memory.unknown(type);
+  if (!spelling) return fixpoint.splitsTables ? loadFromSmallTable(place, type) : memory.unknown(type);
   readsHolder(*spelling);
   Value value = valueAt(memory, place, type, *spelling);
   if (knownAs(type) == Known::Vector && place.path.empty() && object.lifetime.allocation)
     value.number = earlier.sizeAsDeclared(*object.declaration).value_or(value.number);
   return value;
+}
+
+/// An integer whose subscript takes only a few values is one of as many parameters.
+Value Accesses::loadFromSmallTable(const Lvalue &place, QualType type) {
+  constexpr int MostEntries = 9;
+  const auto varies = [&](const PathStep &step) { return !symbols.isInvariant(step.index); };
+  const auto step = std::ranges::find_if(place.path, varies);
+  const bool isCandidate = step != place.path.end() && integerType(memory.context, type) && !type.isVolatileQualified();
+  const auto index = isCandidate ? symbols.affine(step->index, point.rank()) : std::nullopt;
+  if (!index) return memory.unknown(type);
+  const isl::set values = call(isl_map_from_pw_aff, *index).intersect_domain(point.here()).range();
+  const isl::val least = values.dim_min_val(0), greatest = values.dim_max_val(0);
+  if (!least.is_int() || !greatest.is_int() || greatest.sub(least).ge(MostEntries)) return memory.unknown(type);
+  std::vector<Alternative> entries;
+  for (std::int64_t number = least.num_si(); number <= greatest.num_si(); number++) {
+    const isl::set where = index->eq_set(constant(point.rank(), number));
+    if (where.is_disjoint(point.here())) continue;
+    const llvm::SaveAndRestore there(point.flow.may, point.flow.may.intersect(where));
+    Lvalue entry = place;
+    entry.path[step - place.path.begin()].index = number;
+    const auto spelling = invariants.spellIfInvariant(entry);
+    if (!spelling) return memory.unknown(type);
+    entries.push_back({where, valueAt(memory, entry, type, *spelling).number});
+  }
+  return Value::of(symbols.choice(entries, point.rank()));
 }
 
 Value Accesses::loadRow(const Lvalue &place, QualType type) {

@@ -34,6 +34,7 @@ public:
 private:
   Touch *touch(const Lvalue &place, clang::QualType type, bool isWrite, const clang::Expr *lvalue, bool certain);
   Value loadFrom(const Lvalue &place, clang::QualType type, const clang::Expr *lvalue);
+  Value loadFromSmallTable(const Lvalue &place, clang::QualType type);
   Value loadRow(const Lvalue &place, clang::QualType type);
 
   Memory &memory;

@@ -6,17 +6,57 @@ using namespace clang;
 
 namespace loopweave::walk {
 
+static bool hasHalf(const Symbols &symbols, const Polynomial &value) {
+  return std::ranges::any_of(value.atoms(), [&](int atom) { return symbols[atom].kind == Atom::Kind::Half; });
+}
+
 Arithmetic::Arithmetic(Memory &memory, ProgramPoint &point, Assumptions &assumptions, Divisions &divisions)
     : memory(memory), symbols(memory.symbols), context(memory.context), point(point), assumptions(assumptions),
       divisions(divisions) {}
 
+/// Then a shift to the right is a division.
+bool Arithmetic::isNeverNegativeOrEven(const Value &value, std::int64_t shift) {
+  if (shift == 1 && symbols.half(value.number)) return true;
+  const auto isNatural = [&](int atom) { return assumptions.isAtLeast(Polynomial::ofAtom(atom), 0); };
+  return std::ranges::all_of(value.number.terms, [](const auto &term) { return term.second > 0; }) &&
+         std::ranges::all_of(value.number.atoms(), isNatural);
+}
+
+/// `i * (i - 1)` does not wrap if neither factor is large, and the second is negative only where the first is 0.
+Value Arithmetic::settleProduct(Value value) {
+  const auto isCounter = [&](int atom) { return symbols[atom].position >= 0; };
+  const std::set<int> atoms = value.number.atoms();
+  const auto counter = std::ranges::find_if(atoms, isCounter);
+  if (counter == atoms.end() || symbols.isLinear(value.number)) return value;
+  const Polynomial first = Polynomial::ofAtom(*counter);
+  const auto second = divideExactly(value.number, first);
+  if (!second || !second->atoms().contains(*counter) || !symbols.affine(*second, point.rank()) ||
+      !assumptions.isAtLeast(first, 0))
+    return value;
+  const isl::set positive =
+      point.flow.may.intersect(symbols.affine(first, point.rank())->gt_set(constant(point.rank(), 0)));
+  const isl::val most = islValue((value.wraps->bits - 1) / 2).pow2();
+  value.needs.push_back({first, positive, {}, most});
+  value.needs.push_back({*second, positive, islValue(0), most.sub(1)});
+  value.wraps.reset();
+  return value;
+}
+
 Value Arithmetic::apply(BinaryOperatorKind kind, Value left, Value right, QualType type) {
   const auto integer = integerType(context, type);
   if (!integer || !left.isInteger() || !right.isInteger()) {
-    if (left.kind != Value::Kind::Invariant || right.kind != Value::Kind::Invariant) return memory.unknown(type);
-    return invariant(left.text + " " + BinaryOperator::getOpcodeStr(kind).str() + " " + right.text, type,
-                     {left, right});
+    const bool isInvariant = left.kind == Value::Kind::Invariant && right.kind == Value::Kind::Invariant;
+    Value result = isInvariant
+                       ? invariant(left.text + " " + BinaryOperator::getOpcodeStr(kind).str() + " " + right.text, type,
+                                   {left, right})
+                       : memory.unknown(type);
+    result.range = left.range.combined(kind, right.range, type);
+    return result;
   }
+  if (const auto shift = right.number.constant(); kind == BO_Shr && shift > 0 && shift < 31 &&
+                                                  !symbols.isLinear(left.number) && isNeverNegativeOrEven(left, *shift))
+    return apply(BO_Div, left, Value::of(std::int64_t{1} << *shift), type);
+  if (kind == BO_Div && left.wraps) left = settleProduct(left);
   if (kind == BO_Shl) {
     const Polynomial bits = (right = settle(right)).number;
     const auto fixed = bits.constant();
@@ -55,7 +95,7 @@ Value Arithmetic::settle(Value value) {
   const IntegerType type = *std::exchange(value.wraps, std::nullopt);
   const Need need = {value.number, point.flow.may, leastOf(type), mostOf(type)};
   if (const auto fixed = value.number.constant()) {
-    const isl::val wrapped = islValue(*fixed).sub(*need.least).mod(islValue(type.bits).pow2()).add(*need.least);
+    const isl::val wrapped = wrappedInto(type, *fixed);
     value.number = wrapped.le(islValue(INT64_MAX)) ? wrapped.num_si() : symbols.data();
     return value;
   }
@@ -69,6 +109,8 @@ Value Arithmetic::settle(Value value) {
       return anything();
     if (linear) return assumptions.holds(need) ? value : anything();
     if (!symbols.sufficientCondition(need, point.here())) return anything();
+  } else if (!linear && hasHalf(symbols, value.number)) {
+    return anything();
   } else if (type.bits < 32 && !assumptions.isCollecting()) {
     // Small types wrap on purpose more often than not.
     return linear && assumptions.holds(need) ? value : anything();

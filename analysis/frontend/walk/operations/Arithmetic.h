@@ -19,6 +19,8 @@ public:
   std::optional<std::string> invariantText(const Value &value, clang::QualType type);
 
 private:
+  bool isNeverNegativeOrEven(const Value &value, std::int64_t shift);
+  Value settleProduct(Value value);
   std::optional<Polynomial> bitwise(clang::BinaryOperatorKind kind, const Polynomial &left, const Polynomial &right);
 
   Memory &memory;

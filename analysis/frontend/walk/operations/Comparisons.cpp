@@ -7,6 +7,12 @@ namespace {
 
 constexpr int MostHalo = 1024;
 
+std::optional<isl::val> constantOf(const Value &value) {
+  const auto number = value.number.constant();
+  if (!number || !value.needs.empty()) return std::nullopt;
+  return value.wraps ? wrappedInto(*value.wraps, *number) : islValue(*number);
+}
+
 } // namespace
 
 Comparisons::Comparisons(Memory &memory, ProgramPoint &point, Assumptions &assumptions, Branches &branches,
@@ -31,6 +37,9 @@ Truth Comparisons::compare(BinaryOperatorKind kind, const Value &left, const Val
 }
 
 Truth Comparisons::compareIntegers(BinaryOperatorKind kind, const Value &first, const Value &second) {
+  // The largest unsigned numbers, as in `size_t(-1)`, are no coefficients.
+  if (const auto one = constantOf(first), other = constantOf(second); one && other && (first.wraps || second.wraps))
+    return compareIntegers(kind, Value::of(one->sub(*other).sgn()), Value::of(0));
   if (const auto truth = compareWrapped(kind, first, second)) return *truth;
   if (const auto truth = compareWrapped(BinaryOperator::reverseComparisonOp(kind), second, first)) return *truth;
   const Value left = arithmetic.settle(first), right = arithmetic.settle(second);
@@ -96,6 +105,7 @@ Value Comparisons::indicator(const Truth &truth) {
 }
 
 Value Comparisons::extremum(bool isMax, const Value &first, const Value &second, QualType type) {
+  if (type->isRealFloatingType()) return {.range = first.range.extremum(isMax, second.range, false)};
   if (!first.isInteger() || !second.isInteger()) return memory.unknown(type);
   const Value left = arithmetic.settle(first), right = arithmetic.settle(second);
   if (!symbols.isLinear(left.number) || !symbols.isLinear(right.number))

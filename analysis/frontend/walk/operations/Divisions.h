@@ -23,6 +23,15 @@ public:
   llvm::SaveAndRestore<std::vector<std::pair<Polynomial, Polynomial>>> scopeOfLoop() { return {rowDivisions}; }
 
 private:
+  std::optional<Polynomial> byConstant(bool isQuotient, const Polynomial &left, std::int64_t divisor);
+  std::optional<Polynomial> inTurns(bool isQuotient, const Polynomial &left, const Polynomial &right);
+  Polynomial anyRemainder(const Polynomial &left, const Polynomial &right);
+  std::optional<Polynomial> scaledCoordinate(const Polynomial &left, const Polynomial &right);
+  std::optional<Polynomial> betweenExtremes(const Polynomial &left, const Polynomial &right);
+  Polynomial invariantDivision(bool isQuotient, const Polynomial &left, const Polynomial &right);
+  /// Any of the values in `{ [instance, value] }`.
+  Polynomial among(const isl::set &values);
+
   Symbols &symbols;
   ProgramPoint &point;
   Assumptions &assumptions;

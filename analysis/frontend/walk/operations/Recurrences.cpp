@@ -13,13 +13,24 @@ Value Recurrences::probe(const Value &start) {
   return start.isInteger() ? Value::of(symbols.data()) : pointers.advance(start, Value::of(symbols.data()));
 }
 
-void Recurrences::learn(const std::map<int, Value> &entry, const std::map<int, Value> &probes) {
+void Recurrences::learn(const std::map<int, Value> &entry, const std::map<int, Value> &probes,
+                        const std::optional<Polynomial> &iteration) {
   const Node loop = environment.innermostLoop();
   // A step is right only if what the body relied on to make it holds.
   for (const auto &[object, start] : entry)
     if (const auto known = fixpoint.recurrences.find({loop, object});
-        known != fixpoint.recurrences.end() && known->second.step && !point.flow.dead)
+        known != fixpoint.recurrences.end() && (known->second.step || known->second.rising) && !point.flow.dead)
       assumptions.commit(environment.valueOf(object).needs, point.here());
+  // One that rises was found over the domain of an earlier pass, which may have been smaller.
+  for (const auto &[object, start] : entry) {
+    const auto known = fixpoint.recurrences.find({loop, object});
+    if (known == fixpoint.recurrences.end() || !known->second.rising || !iteration || point.flow.dead) continue;
+    const auto &[first, rise] = *known->second.rising;
+    const Value end = environment.valueOf(object), apart = end.isPointer() ? pointers.distance(end, start) : Value::of(end.number - start.number);
+    const Polynomial expected = (first * 2 + rise * *iteration) * (*iteration + 1);
+    if (!apart.isInteger() || symbols.unfolded(symbols.twice(apart.number), point.domain) != symbols.unfolded(expected, point.domain))
+      fixpoint.unknownRecurrences.emplace_back([key = known->first](FixpointState &all) { all.recurrences[key] = {}; });
+  }
   for (const auto &[object, start] : probes) {
     if (!start.isInteger() && !start.isPointer()) continue;
     const Value end = point.flow.dead ? start : environment.valueOf(object);
@@ -37,6 +48,7 @@ void Recurrences::learn(const std::map<int, Value> &entry, const std::map<int, V
                         : end.isInteger() ? Value::of(end.number - start.number)
                                           : Value();
     if (apart.isInteger() && symbols.isInvariant(apart.number)) recurrence.step = apart.number;
+    if (apart.isInteger() && !recurrence.step && iteration) recurrence.rising = asRising(apart.number, *iteration);
     if (end.isInteger() && symbols.isInvariant(end.number + start.number))
       recurrence.mirror = end.number + start.number;
     for (const auto &[other, value] : probes)
@@ -44,7 +56,7 @@ void Recurrences::learn(const std::map<int, Value> &entry, const std::map<int, V
     if (end == start) recurrence.step = 0;
     // An inner loop may not have shown its own recurrences yet. A probe is right for all that stays in its array.
     const std::pair key(loop, object);
-    if ((recurrence.step || recurrence.mirror || recurrence.from >= 0) && !point.flow.dead) {
+    if ((recurrence.step || recurrence.rising || recurrence.mirror || recurrence.from >= 0) && !point.flow.dead) {
       fixpoint.recurrences[key] = recurrence;
       fixpoint.foundFact = true;
     } else if (start.isPointer() && !staysInArray && !point.flow.dead) {
@@ -66,6 +78,16 @@ Value Recurrences::stepped(const Value &start, const Polynomial &distance, QualT
   // Only a signed counter of full width is known not to wrap.
   if (const auto integer = integerType(context, type); !integer->isSigned || integer->bits < 32) value.wraps = integer;
   return value;
+}
+
+/// For the step of an index that runs through a triangle.
+std::optional<std::pair<Polynomial, Polynomial>> Recurrences::asRising(const Polynomial &step,
+                                                                       const Polynomial &iteration) {
+  if (!symbols.isExact(step) || point.domain.is_empty()) return std::nullopt;
+  const Polynomial plain = symbols.unfolded(step, point.domain), counter = symbols.dimension(point.rank() - 1);
+  const Polynomial rise = divide(plain, counter).quotient, first = plain - rise * iteration;
+  if (!rise.constant() || rise.isZero() || !symbols.isInvariant(first)) return std::nullopt;
+  return std::pair(first, rise);
 }
 
 } // namespace loopweave::walk

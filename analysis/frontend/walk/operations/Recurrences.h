@@ -17,11 +17,15 @@ public:
 
   /// An unknown of its own for a scalar at the start of an iteration.
   Value probe(const Value &start);
-  /// At the end of an iteration of the innermost loop, sees what has become of the probes.
-  void learn(const std::map<int, Value> &entry, const std::map<int, Value> &probes);
+  /// At the end of an iteration of the innermost loop, sees what has become of the probes. A loop of the model
+  /// gives the number of its iteration.
+  void learn(const std::map<int, Value> &entry, const std::map<int, Value> &probes,
+             const std::optional<Polynomial> &iteration = {});
   Value stepped(const Value &start, const Polynomial &distance, clang::QualType type);
 
 private:
+  std::optional<std::pair<Polynomial, Polynomial>> asRising(const Polynomial &step, const Polynomial &iteration);
+
   Symbols &symbols;
   FixpointState &fixpoint;
   clang::ASTContext &context;

@@ -13,11 +13,13 @@ void Branches::branch(const Truth &truth, const std::function<void()> &yes, cons
   const FlowState before = point.flow;
   const int exitsBefore = exits, doubtfulBefore = doubtfulExits;
   std::set<int> changed;
-  const auto take = [&](const isl::set &where, const auto &narrowed, const std::function<void()> &code) {
+  const auto take = [&](const isl::set &where, const auto &narrowed, const std::map<int, RealRange> &reals,
+                        const std::function<void()> &code) {
     point.flow = before;
     point.flow.may = before.may.intersect(where);
     point.flow.certain &= truth.exact;
     point.flow.dead |= point.flow.may.is_empty();
+    for (const auto &[object, range] : reals) point.flow.values[object].range = range;
     for (const auto &[atom, narrower] : narrowed)
       for (auto &[object, value] : point.flow.values) value.number = value.number.substitute({{atom, narrower}});
     const std::map<int, Value> start = narrowed.empty() ? std::map<int, Value>() : point.flow.values;
@@ -33,7 +35,8 @@ void Branches::branch(const Truth &truth, const std::function<void()> &yes, cons
     }
     return point.flow;
   };
-  FlowState first = take(truth.yes, truth.ifYes, yes), second = take(truth.no, truth.ifNo, no);
+  FlowState first = take(truth.yes, truth.ifYes, truth.realsIfYes, yes),
+            second = take(truth.no, truth.ifNo, truth.realsIfNo, no);
   // What was only narrowed is again what it was.
   if (!first.dead && !second.dead)
     for (const auto &[object, value] : before.values)
@@ -59,7 +62,8 @@ Value Branches::select(const Truth &truth, const std::function<Value()> &yes, co
 Value Branches::merge(const Value &first, const isl::set &firstWhere, const Value &second,
                       const isl::set &secondWhere) {
   if (first == second) return first;
-  if (first.kind != second.kind) return {};
+  if (first.kind != second.kind || first.kind == Value::Kind::Unknown || first.kind == Value::Kind::Invariant)
+    return {.range = first.range.united(second.range)};
   const auto choose = [&](const Polynomial &one, const Polynomial &other) {
     return symbols.choice({{firstWhere, one}, {secondWhere, other}}, point.rank());
   };

@@ -14,10 +14,12 @@ bool isScalar(QualType type) {
   return type->isIntegralOrEnumerationType() || type->isPointerType() || knownAs(type) == Known::Iterator;
 }
 
-void forgetMentions(Value &value) {
+/// Those of one call, or all.
+void forgetMentions(Value &value, std::optional<int> frame = {}) {
   for (Lvalue &place : value.places)
-    for (std::size_t length = 0; length <= place.path.size(); length++) place.mentionAt(length) = {};
-  for (Value::Member &member : value.members) forgetMentions(member.value);
+    for (std::size_t length = 0; length <= place.path.size(); length++)
+      if (!frame || place.mentionAt(length).frame == *frame) place.mentionAt(length) = {};
+  for (Value::Member &member : value.members) forgetMentions(member.value, frame);
 }
 
 } // namespace
@@ -44,8 +46,12 @@ int Environment::declare(const VarDecl &variable, Value value) {
                     .depth = point.rank()};
   substitutedLocals.erase(object);
   // A callee uses the caller's expression for its argument, but a variable outlives the text of its initializer.
-  if (stack.inText() || !isa<ParmVarDecl>(variable)) forgetMentions(value);
-  if (innermostOf(variable.getType())->isRealFloatingType() && !memory.constancy.isNeverModified(variable)) value = {};
+  if (stack.inText())
+    forgetMentions(value);
+  else if (!isa<ParmVarDecl>(variable))
+    forgetMentions(value, stack.top().id);
+  if (innermostOf(variable.getType())->isRealFloatingType() && !memory.constancy.isNeverModified(variable))
+    value = {.range = value.range};
   point.flow.values[object] = std::move(value);
   return object;
 }
@@ -85,7 +91,10 @@ void Environment::assign(const Lvalue &place, const Value &value, bool surely) {
   forgetMentions(whole);
   if (!exact) noteEscape(value, std::nullopt);
   const bool isFloating = innermostOf(object.type)->isRealFloatingType();
-  if (!isFloating) point.flow.values[index] = whole;
+  if (!isFloating)
+    point.flow.values[index] = whole;
+  else if (object.type->isRealFloatingType())
+    point.flow.values[index] = {.range = exact && place.path.empty() ? value.range : RealRange()};
 
   for (const auto &[loop, older] : loops)
     if (!isFloating && (object.kind == Object::Kind::Outer || older.contains(index)))
@@ -168,7 +177,12 @@ bool Environment::leadsToPrivate(const Value &value) {
 
 const std::set<int> &Environment::enterLoop(const Stmt *loop) {
   loops.push_back({stack.nodeOf(loop), {}});
-  for (const auto &[object, value] : point.flow.values) loops.back().second.insert(object);
+  for (auto &[object, value] : point.flow.values) {
+    loops.back().second.insert(object);
+    // The fixpoint does not say which floating-point variables a loop assigns.
+    const VarDecl *variable = memory[object].declaration;
+    if (value.range != RealRange() && !(variable && memory.constancy.isNeverModified(*variable))) value.range = {};
+  }
   return fixpoint.storedIn[stack.nodeOf(loop)];
 }
 

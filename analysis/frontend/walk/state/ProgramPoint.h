@@ -14,8 +14,10 @@ struct Truth {
   /// On each side, atoms of data and what the condition has narrowed them to.
   std::vector<std::pair<int, Polynomial>> ifYes = {}, ifNo = {};
   bool eitherSign = false;
+  /// On each side, floating-point variables and what the condition has narrowed them to.
+  std::map<int, RealRange> realsIfYes = {}, realsIfNo = {};
 
-  Truth negated() const { return {no, yes, exact, std::nullopt, ifNo, ifYes}; }
+  Truth negated() const { return {no, yes, exact, std::nullopt, ifNo, ifYes, false, realsIfNo, realsIfYes}; }
 };
 
 /// What is known at one point of a statement.

@@ -25,6 +25,7 @@ struct Trace {
   bool readsRows = false;           ///< It loads a row from a table, which is not among the touches.
   bool calls = false;               ///< It calls a math function.
   bool costly = false; ///< It calls a function that is declared `const` or `pure`, and must not do so more often.
+  bool callsHarmless = false;
 
   bool changesMemory() const { return !effects.empty() || std::ranges::any_of(touches, &Touch::isWrite); }
   /// It can run at any time, and any number of times.

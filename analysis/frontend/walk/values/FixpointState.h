@@ -14,6 +14,9 @@ struct Recurrence {
   std::optional<Polynomial> step = {};   ///< It grows by this invariant.
   int from = -1;                         ///< It gets the value that this object had, as in a swap.
   std::optional<Polynomial> mirror = {}; ///< It becomes this invariant less itself.
+  /// It grows by the first of these invariants in the first iteration, and in each other by the second more than
+  /// before.
+  std::optional<std::pair<Polynomial, Polynomial>> rising = {};
 };
 
 /// An object, or the member of it that these fields lead to, in every element.
@@ -37,6 +40,9 @@ struct Exchanged {
 struct FixpointState {
   /// Swaps in memory are followed only if the region is refused without that, and has something that may be one.
   bool followsExchanges = false, sawExchange = false;
+  /// The same for what only a narrower guard can give: see `buildRegionAssumingMore`.
+  bool assumesMore = false, sawBoundBySize = false;
+  std::map<const clang::Expr *, std::set<bool>> hooks = {}; ///< Conditions, and the outcomes that lead to an obstacle.
   std::vector<Exchanged> exchanged = {};
   std::map<std::string, std::string> redirectedNames = {}; ///< By their declarations.
 
@@ -59,7 +65,8 @@ struct FixpointState {
   /// are taken to be equally long, arrays that the region makes are left to the schedule, and a condition on data
   /// around loops is tested by each statement inside them.
   bool speculates = false;
-  std::set<int> keptWhole; ///< Those arrays whose uses the schedule could not redirect after all.
+  bool splitsTables = false; ///< Even that was not enough. Each entry of a small table of integers is a parameter.
+  std::set<int> keptWhole;   ///< Those arrays whose uses the schedule could not redirect after all.
 
   std::map<Node, Diagnostic> tied; ///< Declarations that form one statement with all that follows them.
   std::map<Node, std::vector<Polynomial>> rowLengths; ///< Single loops that run over rows, by the strides of those.

@@ -60,7 +60,8 @@ bool Value::operator==(const Value &other) const {
   };
   return kind == other.kind && number == other.number && wraps.has_value() == other.wraps.has_value() &&
          needs.size() == other.needs.size() && std::ranges::equal(places, other.places, samePlace) &&
-         text == other.text && function == other.function && std::ranges::equal(members, other.members, sameMember);
+         text == other.text && range == other.range && function == other.function &&
+         std::ranges::equal(members, other.members, sameMember);
 }
 
 } // namespace loopweave::walk

@@ -3,6 +3,7 @@
 
 #include "analysis/frontend/walk/algebra/Symbols.h"
 #include "analysis/frontend/walk/text/Syntax.h"
+#include "analysis/frontend/walk/values/RealRange.h"
 
 #include <list>
 
@@ -79,6 +80,7 @@ struct Value {
   const clang::FunctionDecl *function = nullptr;
   int loadedBy = -1; ///< The touch that read exactly this value.
   std::optional<Origin> origin = {};
+  RealRange range = {}; ///< Of a floating-point number, whatever its kind.
 
   static Value of(Polynomial number);
   static Value of(Lvalue place);

@@ -1,0 +1,54 @@
+// Models a site and hands it on. Where that is refused, it tries a model that assumes more, and then the loops inside:
+//
+//   #pragma weave parallel(y)                   while (error > limit) {
+//   while (error > limit) {              ->       #pragma weave parallel(y)
+//     for (int y = 0; ...) ...                    for (int y = 0; ...) ...
+//   }                                           }
+#pragma once
+
+#include "analysis/frontend/site/Annotations.h"
+#include <functional>
+
+namespace loopweave {
+
+struct SiteSyntax {
+  Site site; ///< Without its regions.
+  sites::SourceSpan span;
+  std::vector<RegionSyntax> instantiations;
+  std::vector<std::string> selectors; ///< One for each of those.
+};
+
+class SiteModeller {
+public:
+  /// For a stretch inside the site. Throws `Refusal`.
+  using Describe = std::function<SiteSyntax(sites::SourceSpan)>;
+  /// Throws `Refusal` if the schedule is refused.
+  using Found = std::function<void(const Site &)>;
+
+  SiteModeller(clang::Sema &sema, const sites::Annotations &annotations, const Target &target, Describe describe,
+               const Found &found)
+      : sema(sema), annotations(annotations), target(target), describe(std::move(describe)), found(found) {}
+
+  /// Throws `Refusal`.
+  void run(const SiteSyntax &whole);
+
+private:
+  using Statements = std::vector<const clang::Stmt *>;
+
+  Site withRegions(const SiteSyntax &syntax, std::vector<Region> regions) const;
+  std::optional<Diagnostic> deliver(const SiteSyntax &syntax);
+  bool deliverAssumingMore(const SiteSyntax &syntax);
+  std::optional<Diagnostic> deliverPart(const SiteSyntax &whole, const Statements &part);
+  bool moveInside(const SiteSyntax &whole, const clang::Stmt *statement);
+  bool spreadAuto(const SiteSyntax &whole, Statements part);
+  bool spreadAutoInside(const SiteSyntax &whole, const clang::Stmt *statement);
+  void erasePragmas(const SiteSyntax &whole, std::vector<Diagnostic> warnings);
+
+  clang::Sema &sema;
+  const sites::Annotations &annotations;
+  const Target &target;
+  const Describe describe;
+  const Found &found;
+};
+
+} // namespace loopweave
