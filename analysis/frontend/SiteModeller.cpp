@@ -115,7 +115,8 @@ Site SiteModeller::withRegions(const SiteSyntax &syntax, std::vector<Region> reg
 std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
   std::vector<Region> regions;
   try {
-    for (const RegionSyntax &instantiation : syntax.instantiations) regions.push_back(buildRegion(sema, instantiation, target));
+    for (const RegionSyntax &instantiation : syntax.instantiations)
+      regions.push_back(buildRegion(sema, instantiation, target));
   } catch (const Refusal &refusal) {
     return deliverAssumingMore(syntax) ? std::nullopt : std::optional(refusal.diagnostic);
   } catch (const isl::exception &) {

@@ -5,12 +5,12 @@
 #include "analysis/frontend/walk/arrays/Variables.h"
 #include "analysis/frontend/walk/loops/OpenMP.h"
 #include "analysis/frontend/walk/statements/ByValue.h"
+#include "analysis/frontend/walk/statements/Operations.h"
 #include "analysis/frontend/walk/statements/StatementTraits.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Relations.h"
 #include "analysis/model/Strings.h"
-#include "analysis/frontend/walk/statements/Operations.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Preprocessor.h>

@@ -26,9 +26,11 @@ void Recurrences::learn(const std::map<int, Value> &entry, const std::map<int, V
     const auto known = fixpoint.recurrences.find({loop, object});
     if (known == fixpoint.recurrences.end() || !known->second.rising || !iteration || point.flow.dead) continue;
     const auto &[first, rise] = *known->second.rising;
-    const Value end = environment.valueOf(object), apart = end.isPointer() ? pointers.distance(end, start) : Value::of(end.number - start.number);
+    const Value end = environment.valueOf(object),
+                apart = end.isPointer() ? pointers.distance(end, start) : Value::of(end.number - start.number);
     const Polynomial expected = (first * 2 + rise * *iteration) * (*iteration + 1);
-    if (!apart.isInteger() || symbols.unfolded(symbols.twice(apart.number), point.domain) != symbols.unfolded(expected, point.domain))
+    if (!apart.isInteger() ||
+        symbols.unfolded(symbols.twice(apart.number), point.domain) != symbols.unfolded(expected, point.domain))
       fixpoint.unknownRecurrences.emplace_back([key = known->first](FixpointState &all) { all.recurrences[key] = {}; });
   }
   for (const auto &[object, start] : probes) {
