@@ -54,11 +54,19 @@ void add(SourceFile &file, Rewrite rewrite) {
   file.rewrites.push_back(std::move(rewrite));
 }
 
+/// For loops that have no model to show.
+Explanation explanationOf(const Location &pragma, const Diagnostic &reason) {
+  Explanation explanation;
+  explanation.location = pragma;
+  explanation.remarks = {reason.message};
+  return explanation;
+}
+
 void leaveUnchanged(Rewrite &rewrite, Diagnostic reason) {
   reason.message = "auto leaves these loops as they are, because " + reason.message;
   rewrite.replacement.text = rewrite.unchanged.value();
   rewrite.moved.clear();
-  rewrite.explanations.clear();
+  if (!rewrite.explanations.empty()) rewrite.explanations = {explanationOf(rewrite.pragma, reason)};
   rewrite.warnings.push_back(std::move(reason));
 }
 
@@ -108,7 +116,10 @@ std::vector<SourceFile> Pipeline::rewriteSites(clang::Sema &sema, const Request 
                                              pragma.file.c_str(), pragma.line, pragma.column);
         SourceFile &file = fileOf(files, sources, sources.getFileID(toClang(sources, start)));
         const std::optional<Site> other = request.intercept ? request.intercept(found, file.path) : std::nullopt;
-        add(file, rewriteSite(other ? *other : found, request.options, request.explain));
+        Rewrite rewrite = rewriteSite(other ? *other : found, request.options, request.explain);
+        for (const Diagnostic &reason : found.warnings)
+          if (request.explain) rewrite.explanations.push_back(explanationOf(start, reason));
+        add(file, std::move(rewrite));
       },
       [&](const Diagnostic &diagnostic) { report(sema, diagnostic); });
   return files;

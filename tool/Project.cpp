@@ -228,6 +228,10 @@ Project analyzeProject(const std::vector<Command> &commands, const std::map<std:
     }
     if (isNews && !pace.quiet) llvm::errs() << report.printed;
   }
+  for (const auto &[command, report] : llvm::zip(toParse, reports))
+    for (const std::string &path : report.read)
+      project.untakenIncludes[path].merge(scanner.includesOfUnreadPragmas(
+          command.Directory, expandResponseFiles(command.CommandLine, command.Directory), path, project.read));
   return project;
 }
 

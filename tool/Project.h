@@ -20,6 +20,8 @@ struct Project {
   std::vector<SourceFile> files; ///< The main files and the headers that have a rewrite, each once.
   std::set<std::string> inputs;  ///< The paths of the main files.
   std::set<std::string> read;    ///< Those, and the paths of the user's headers.
+  /// For each of those, the includes that no parse has followed and that lead to pragmas. See `Scanner::Summary`.
+  std::map<std::string, std::set<std::string>> untakenIncludes;
   int parsed = 0;
 };
 

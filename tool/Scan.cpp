@@ -212,4 +212,25 @@ Scanner::Result Scanner::scan(const fs::path &directory, const std::vector<std::
   return result;
 }
 
+std::set<std::string> Scanner::includesOfUnreadPragmas(const fs::path &directory,
+                                                       const std::vector<std::string> &command, const fs::path &file,
+                                                       const std::set<std::string> &read) {
+  const auto isUnread = [&](const fs::path &header) { return !read.contains(fs::canonical(header)); };
+  const auto hasUnreadPragma = [&](const fs::path &header) {
+    return summaryOf(header).value_or(Summary{}).pragma && isUnread(header);
+  };
+  const std::vector<std::string> folders = valuesOf(unwrapped(command), {"-iquote", "-I"});
+  std::set<std::string> found;
+  for (const std::string &include : summaryOf(file).value_or(Summary{}).includes) {
+    std::vector<fs::path> headers;
+    if (include.front() == '"') headers.push_back(file.parent_path() / include.substr(1));
+    for (const std::string &folder : folders) headers.push_back(directory / folder / include.substr(1));
+    std::erase_if(headers, [&](const fs::path &header) { return !summaryOf(header); });
+    if (!headers.empty() && std::ranges::all_of(headers, isUnread) &&
+        std::ranges::any_of(scan(directory, command, {headers.front()}).files, hasUnreadPragma))
+      found.insert(include);
+  }
+  return found;
+}
+
 } // namespace loopweave

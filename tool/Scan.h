@@ -30,6 +30,12 @@ public:
   Result scan(const std::filesystem::path &directory, const std::vector<std::string> &command,
               const std::vector<std::string> &sources);
 
+  /// The `#include` lines of a file, as `Summary` has them, that lead through the user's own folders to a pragma in a
+  /// file outside `read`, which holds real paths.
+  std::set<std::string> includesOfUnreadPragmas(const std::filesystem::path &directory,
+                                                const std::vector<std::string> &command,
+                                                const std::filesystem::path &file, const std::set<std::string> &read);
+
   /// What matters of one file.
   struct Summary {
     std::vector<std::string> includes; ///< Each with its opening `"` or `<`.

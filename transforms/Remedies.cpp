@@ -5,15 +5,13 @@
 namespace loopweave {
 namespace {
 
-const std::string &nameInPragmas(const Variable &variable) {
-  return variable.names.empty() ? variable.name : variable.names.front();
-}
-
 /// Whether `value >= 0` can hold with all parameters positive.
 bool admitsNaturalNumbers(const isl::aff &value) {
-  return std::ranges::any_of(interval(0, call(isl_aff_dim, value.get(), isl_dim_param)), [&](int position) {
-    return call(isl_aff_get_coefficient_val, value.get(), isl_dim_param, position).is_pos();
-  }) || value.constant_val().is_pos();
+  return std::ranges::any_of(interval(0, call(isl_aff_dim, value.get(), isl_dim_param)),
+                             [&](int position) {
+                               return call(isl_aff_get_coefficient_val, value.get(), isl_dim_param, position).is_pos();
+                             }) ||
+         value.constant_val().is_pos();
 }
 
 /// `a >= b + 1` for `a - b - 1`, if the user can name all its parameters.
@@ -43,7 +41,7 @@ public:
   /// Those that ask for no trust come first.
   std::optional<Note> run() const {
     if (violation.reordersRounding)
-      return adding("reassociate(" + nameInPragmas(region.variables[violation.variable]) + ")",
+      return adding("reassociate(" + region.variables[violation.variable].nameInPragmas() + ")",
                     " permits that, and the rounding may then change");
     std::optional<Note> note = skew();
     if (!note) note = assumption();
@@ -108,7 +106,7 @@ private:
           return buffer.variable == violation.variable && buffer.kind == Buffer::Kind::Private;
         }))
       return std::nullopt;
-    return adding("scratch(" + nameInPragmas(array) + ")",
+    return adding("scratch(" + array.nameInPragmas() + ")",
                   " permits that, if nothing reads what these loops leave in " + array.name);
   }
 

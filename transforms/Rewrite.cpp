@@ -109,6 +109,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   if (site.isSpentPragma) {
     rewrite.quoted = rewrite.replacement.text = site.original;
     rewrite.warnings = site.warnings;
+    rewrite.isSpentPragma = true;
     return rewrite;
   }
   std::set<std::string> taken;

@@ -1,6 +1,7 @@
 #include "analysis/dependence/Dataflow.h"
 
 #include "analysis/dependence/LastWrites.h"
+#include "analysis/dependence/Promises.h"
 #include "analysis/model/Blocks.h"
 #include "analysis/model/Limits.h"
 
@@ -121,7 +122,9 @@ void Dataflow::findWebs(int variable) {
     const Statement &statement = region.statements[index];
     if (touches(statement, variable)) users.push_back(index);
     // Whoever gets control after a throw or a return may look at the variable.
-    if (!statement.effects.empty() && self.localDepth < 0) movable = false;
+    const bool isOutOfSight =
+        self.localDepth >= 0 || (self.isLocal && (self.isPrivate || !hasLastingEffect(statement)));
+    if (!statement.effects.empty() && !isOutOfSight) movable = false;
     for (const Access &access : statement.accesses)
       if (access.variable == variable && access.site < 0) movable = false;
   }
@@ -218,9 +221,7 @@ const std::vector<AccessBlock> &Dataflow::blocksIn(int statement) const {
 
 isl::map Dataflow::dependences(int a, int b) const {
   if (const auto known = knownDependences.find({a, b}); known != knownDependences.end()) return known->second;
-  const Statement &first = region.statements[a], &second = region.statements[b];
-  isl::map all = first.effects.empty() && second.effects.empty() ? noPairs(rank(first.domain), rank(second.domain))
-                                                                 : allPairs(first.domain, second.domain);
+  isl::map all = tiedByEffects(region, a, b);
   for (const auto &[x, from] : blocksIn(a))
     for (const auto &[y, to] : blocksIn(b)) {
       if (x->variable != y->variable || !(x->isWrite || y->isWrite) || commute(region, *x, *y)) continue;

@@ -1,6 +1,7 @@
 #include "analysis/dependence/Judge.h"
 
 #include "analysis/dependence/Capacity.h"
+#include "analysis/dependence/Promises.h"
 
 namespace loopweave {
 namespace {
@@ -10,14 +11,14 @@ using Verdict = std::optional<Violation>;
 class Judge {
 public:
   Judge(const Dataflow &flow, const Plan &plan, const std::vector<Use> &uses, const Conditions &conditions)
-      : flow(flow), region(flow.region), plan(plan), conditions(conditions), uses(uses) {}
+      : flow(flow), region(flow.region), plan(plan), conditions(conditions), uses(uses), promises(region, plan) {}
 
   /// The order is that of how much a message tells the user.
   Verdict run() const {
     Verdict verdict;
     if (conditions.contains(7)) verdict = effectsKeepOrder();
     // Merged uses answer sooner; only single accesses can be shown.
-    if (!verdict && conflictsKeepOrder(uses)) verdict = clearestConflict();
+    if (!verdict && conflictsKeepOrder(uses, /*trusts=*/false)) verdict = clearestConflict();
     if (!verdict && conditions.contains(1)) verdict = observablesRun();
     if (!verdict && conditions.contains(2)) verdict = readsFindTheirWrites();
     if (!verdict && conditions.contains(4)) verdict = resultsHaveOneOwner();
@@ -50,8 +51,9 @@ private:
         const Statement &first = statementOf(a), &second = statementOf(b);
         if (first.effects.empty() && second.effects.empty()) continue;
         const Effect &effect = (first.effects.empty() ? second : first).effects.front();
-        const isl::map every = universe(rank(first.domain), rank(second.domain));
-        const isl::map ordered = inSourceOrder(region, plan.leaves[a].statement, plan.leaves[b].statement, every);
+        const int from = plan.leaves[a].statement, to = plan.leaves[b].statement;
+        const isl::map ordered =
+            inSourceOrder(region, from, to, promises.unpromised(from, to, tiedByEffects(region, from, to)));
         const std::optional<Inversion> inversion = findInversion(plan, pairsOf(plan, a, b, ordered));
         if (!inversion && plan.leaves[a].counters.is_single_valued()) continue;
         std::vector<Note> notes = effect.remedies();
@@ -62,11 +64,11 @@ private:
     return std::nullopt;
   }
 
-  Verdict conflictsKeepOrder(const std::vector<Use> &all) const {
+  Verdict conflictsKeepOrder(const std::vector<Use> &all, bool trusts = true) const {
     for (const Use &a : all)
       for (const Use &b : all) {
         if (a.access->variable != b.access->variable || a.buffer != b.buffer || !(a.isWrite || b.isWrite)) continue;
-        if (Verdict verdict = conflictKeepsOrder(a, b)) return verdict;
+        if (Verdict verdict = conflictKeepsOrder(a, b, trusts)) return verdict;
       }
     return std::nullopt;
   }
@@ -92,8 +94,10 @@ private:
            shareAccumulator(a, b, plan.leaves[a.leaf].loops[plan.depthOf(loop) - 1]);
   }
 
-  Verdict conflictKeepsOrder(const Use &a, const Use &b) const {
-    const isl::map points = sourcePairs(region, a, b, a.cells.apply_range(b.cells.reverse()));
+  Verdict conflictKeepsOrder(const Use &a, const Use &b, bool trusts) const {
+    isl::map points = sourcePairs(region, a, b, a.cells.apply_range(b.cells.reverse()));
+    // A race that is certain stands, whatever the author promises.
+    if (trusts && !(a.access->certain && b.access->certain)) points = promises.unpromised(a, b, points);
     LeafPairs pairs = iterationPairs(plan, a.leaf, b.leaf, points);
     pairs.counters = inOneLifetime(a.buffer, pairs);
     const bool free = isReduction(a, b) && commute(region, *a.access, *b.access);
@@ -246,6 +250,7 @@ private:
   const Plan &plan;
   const Conditions &conditions;
   const std::vector<Use> &uses;
+  const Promises promises;
 };
 
 } // namespace

@@ -8,6 +8,8 @@
 //  6. Two cells of a buffer that are live together have different indices, and all indices are inside it.
 //  7. A statement with unknown effects keeps its order against everything.
 //
+// Conditions 3, 5 and 7 leave out what the user's own parallel loops promise; see Promises.h.
+//
 // The writes to a cell are then a subsequence of the source's that holds each one read, so each read sees the same
 // value.
 #pragma once
@@ -30,8 +32,7 @@ struct Violation {
 using Conditions = std::set<int>;
 inline Conditions allConditions() { return {1, 2, 3, 4, 5, 6, 7}; }
 
-std::optional<Violation> judge(const Dataflow &flow, const Plan &plan,
-                               const Conditions &conditions = allConditions());
+std::optional<Violation> judge(const Dataflow &flow, const Plan &plan, const Conditions &conditions = allConditions());
 /// The same with the Plan's merged uses at hand.
 std::optional<Violation> judge(const Dataflow &flow, const Plan &plan, const std::vector<Use> &uses);
 

@@ -3,7 +3,8 @@
 namespace loopweave {
 
 Separations::Separations(const Dataflow &flow, const Plan &plan, std::vector<Use> uses)
-    : flow(flow), plan(plan), uses(std::move(uses)), displaced(flow.region.variables.size()) {
+    : flow(flow), plan(plan), uses(std::move(uses)), promises(flow.region, plan),
+      displaced(flow.region.variables.size()) {
   for (const Buffer &buffer : plan.buffers) displace(buffer.variable);
   for (int index = 0; index < count(flow.region.statements); index++) {
     const Statement &statement = flow.region.statements[index];
@@ -31,12 +32,25 @@ bool Separations::reorders(const Use &a, const Use &b) const {
   return found;
 }
 
+/// The guard tests what it can. Only where data picks the elements is the author's word taken instead.
+bool Separations::isPromised(const Use &a, const Use &b) const {
+  const auto dependsOnData = [&](const Statement &statement) {
+    return std::ranges::any_of(statement.accesses, [&](const Access &access) {
+      return (access.variable == a.access->variable || access.variable == b.access->variable) && !access.certain &&
+             !access.cells.is_single_valued();
+    });
+  };
+  return !promises.empty() && std::ranges::any_of(flow.region.statements, dependsOnData) &&
+         !inverts(a, b, promises.unpromised(a, b, allPairs(a.instance.domain(), b.instance.domain())));
+}
+
 bool sameShape(const Variable &a, const Variable &b) {
   return a.bytes == b.bytes && a.hasRows() == b.hasRows() &&
          std::ranges::equal(a.axes, b.axes, {}, &Axis::stride, &Axis::stride);
 }
 
 Separation Separations::required(int a, int b) const {
+  if (flow.region.variables[a].disjoint.contains(b)) return Separation::Any;
   if (apart.contains(std::minmax(a, b))) return Separation::Apart;
   if (flow.region.variables[a].swapped || flow.region.variables[b].swapped) return Separation::Apart;
   if (!isWritten(flow.region, a) && !isWritten(flow.region, b)) return Separation::Any;
@@ -48,7 +62,8 @@ Separation Separations::required(int a, int b) const {
   for (const Use &x : uses)
     for (const Use &y : uses) {
       const std::pair pair{x.access->variable, y.access->variable};
-      if ((pair != std::pair{a, b} && pair != std::pair{b, a}) || !(x.isWrite || y.isWrite) || !reorders(x, y))
+      if ((pair != std::pair{a, b} && pair != std::pair{b, a}) || !(x.isWrite || y.isWrite) || !reorders(x, y) ||
+          isPromised(x, y))
         continue;
       if (a == b || !sameShape(flow.region.variables[a], flow.region.variables[b]) ||
           inverts(x, y, elements(x).apply_range(elements(y).reverse())))

@@ -1,7 +1,7 @@
 // The judge takes different cells for different memory. This finds where a Plan relies on that.
 #pragma once
 
-#include "analysis/dependence/Uses.h"
+#include "analysis/dependence/Promises.h"
 
 namespace loopweave {
 
@@ -29,11 +29,13 @@ public:
 
 private:
   bool reorders(const Use &a, const Use &b) const;
+  bool isPromised(const Use &a, const Use &b) const;
   bool inverts(const Use &a, const Use &b, const isl::map &points) const;
 
   const Dataflow &flow;
   const Plan &plan;
   std::vector<Use> uses;
+  Promises promises;
   std::vector<bool> displaced; ///< By variable: some of its accesses go elsewhere, or nowhere.
   std::set<std::pair<int, int>> apart;
   mutable std::map<std::pair<int, int>, bool> reorderedLeaves;

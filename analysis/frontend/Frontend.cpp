@@ -3,20 +3,17 @@
 #include "analysis/frontend/SiteModeller.h"
 #include "analysis/frontend/output/Fusion.h"
 #include "analysis/frontend/output/Quotations.h"
-#include "analysis/frontend/site/Annotations.h"
+#include "analysis/frontend/site/Candidates.h"
 #include "analysis/frontend/site/Extent.h"
 #include "analysis/frontend/site/Hoist.h"
-#include "analysis/frontend/site/Search.h"
+#include "analysis/frontend/site/Pragmas.h"
 #include "analysis/frontend/site/Selector.h"
 #include "analysis/frontend/site/SiteText.h"
 #include "analysis/frontend/site/Target.h"
 #include "analysis/frontend/syntax/RegionSyntax.h"
 
-#include <clang/Basic/Module.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/Support/PrettyStackTrace.h>
-
-#include <deque>
 
 using namespace clang;
 
@@ -31,47 +28,39 @@ struct Frontend::State {
 
 namespace {
 
-/// A stretch of one function's text, and each instantiation that has a pragma in it.
-struct CandidateSite {
-  SourceSpan span;
-  std::vector<const Tree *> trees;
-  std::size_t order = 0; ///< In which it was found.
-};
+using Place = std::pair<std::string, unsigned>;
 
-SourceLocation bodyOf(const Tree *tree) { return tree->function.getBody()->getBeginLoc(); }
-
-/// Whether files that import this module can instantiate the function, out of our sight.
-bool isImportableTemplate(const FunctionDecl &function) {
-  const Module *module = function.getOwningModule();
-  return function.isDependentContext() && module && module->isNamedModule() && !module->isModuleImplementation() &&
-         !module->isPrivateModule() && function.isExternallyVisible();
-}
+Place placeOf(const Location &location) { return {location.file, location.offset}; }
 
 class SiteFinder {
 public:
   SiteFinder(const Annotations &annotations, output::Quotations &quotations, Sema &sema,
-             const std::function<void(const Diagnostic &)> &refused)
+             const std::function<void(const Site &)> &found, const std::function<void(const Diagnostic &)> &refused)
       : annotations(annotations), quotations(quotations), sema(sema), context(sema.getASTContext()),
-        sources(sema.getSourceManager()), refused(refused), fusions(context, spellsFusing()) {}
+        sources(sema.getSourceManager()), found(found), refused(refused), fusions(context, spellsFusing()),
+        target(targetOf(context)) {}
 
-  void run(const std::function<void(const Site &)> &found) {
-    collect();
-    merge();
-    const Target target = targetOf(context);
-    for (const CandidateSite &candidate : candidates) {
-      const Location where = locate(sources, candidate.span.begin);
-      const llvm::PrettyStackTraceFormat trace("%s:%u:%u: Loopweave was working on the region that starts here",
-                                               where.file.c_str(), where.line, where.column);
-      resetIslBudget();
-      attempt(where, [&] {
-        if (!modelled.emplace(where.file, where.offset).second)
-          throw Refusal(where, "this file is included more than once, and one rewritten text cannot serve each copy");
-        const auto describePart = [&](SourceSpan span) {
-          return describe({withLeadingLines(*candidate.trees.front(), span), candidate.trees});
-        };
-        SiteModeller(sema, annotations, target, describePart, found).run(describe(candidate));
-      });
+  void run() {
+    std::vector<std::pair<Diagnostic, LineSet>> unplaced;
+    candidates = findCandidates(
+        annotations, context, [&](const Diagnostic &why, const LineSet &lines) { unplaced.emplace_back(why, lines); });
+    for (const auto &[why, lines] : unplaced) giveUp(why, lines);
+
+    // A site that lacks a stage is no fault if a caller's region has that stage, and takes its pragmas.
+    std::vector<std::pair<Diagnostic, LineSet>> leftToCallers;
+    for (const CandidateSite &candidate : candidates.sites)
+      if (const std::optional<Diagnostic> why = candidate.lacksStage ? attempt(candidate) : std::nullopt) {
+        leftToCallers.emplace_back(*why, candidate.lines);
+        outward.insert(candidate.lines.begin(), candidate.lines.end());
+      }
+    for (const CandidateSite &candidate : candidates.sites)
+      if (const std::optional<Diagnostic> why = candidate.lacksStage ? std::nullopt : attempt(candidate))
+        giveUp(*why, candidate.lines);
+    for (const auto &[why, lines] : leftToCallers) {
+      const auto isApplied = [&](const Directive *directive) { return applied.contains(placeOf(directive->location)); };
+      llvm::all_of(directivesOf(lines), isApplied) ? erase(lines) : giveUp(why, lines);
     }
+    erase(candidates.linesOnFunctions);
   }
 
 private:
@@ -80,12 +69,14 @@ private:
   Sema &sema;
   ASTContext &context;
   const SourceManager &sources;
+  const std::function<void(const Site &)> &found;
   const std::function<void(const Diagnostic &)> &refused;
   output::Fusions fusions;
-  std::deque<Tree> trees;
-  std::vector<CandidateSite> candidates;
-  std::set<std::tuple<std::string, unsigned, std::string>> reported;
-  std::set<std::pair<std::string, unsigned>> modelled;
+  const Target target;
+  Candidates candidates;
+  LineSet outward, erased;
+  std::set<std::pair<Place, std::string>> reported;
+  std::set<Place> modelled, applied; ///< Sites, and directives.
 
   /// Device code cannot call what the spelled form does, and shares its helpers with the host's regions.
   bool spellsFusing() const {
@@ -94,109 +85,131 @@ private:
            });
   }
 
+  std::vector<const Directive *> directivesOf(const LineSet &lines) const {
+    std::vector<const Directive *> directives;
+    for (const std::size_t number : lines)
+      for (const Directive &directive : annotations.lines[number].parsed.directives) directives.push_back(&directive);
+    return directives;
+  }
+
   /// Instantiations often earn the same refusal, which is given once.
   void report(const Diagnostic &diagnostic) {
-    if (reported.emplace(diagnostic.location.file, diagnostic.location.offset, diagnostic.message).second)
-      refused(diagnostic);
+    if (reported.emplace(placeOf(diagnostic.location), diagnostic.message).second) refused(diagnostic);
   }
 
-  void attempt(const Location &where, const std::function<void()> &work) {
+  bool canErase(std::size_t number) const {
+    return llvm::none_of(candidates.trees,
+                         [&](const Tree &tree) { return comesWithCode(annotations, tree, annotations.lines[number]); });
+  }
+
+  void erase(const LineSet &lines, std::vector<Diagnostic> warnings = {}) {
+    for (const std::size_t number : lines) {
+      if (!erased.insert(number).second) continue;
+      Site site = spentPragma(annotations, context, annotations.lines[number]);
+      site.warnings = std::exchange(warnings, {});
+      canErase(number) ? found(site) : report({site.range.begin, MacroWithCode});
+    }
+  }
+
+  /// `auto` fails no build, though a directive beside it may.
+  void giveUp(Diagnostic why, const LineSet &lines) {
+    const auto isErasable = [&](std::size_t number) { return canErase(number); };
+    const auto isBlamed = [&](const Directive *directive) {
+      const auto isAt = [&](const auto &part) { return placeOf(part.location) == placeOf(why.location); };
+      return directive->name != "auto" && (isAt(*directive) || llvm::any_of(directive->arguments, isAt));
+    };
+    const std::vector<const Directive *> directives = directivesOf(lines);
+    if (!leavesAllToAuto(directives) || llvm::any_of(directives, isBlamed) || !llvm::all_of(lines, isErasable))
+      return report(why);
+    why.message.insert(0, "auto leaves these loops as they are: ");
+    erase(lines, {why});
+  }
+
+  /// Returns why the site is refused, if it is.
+  std::optional<Diagnostic> attempt(const CandidateSite &candidate) {
+    const Location where = locate(sources, candidate.span.begin);
+    const llvm::PrettyStackTraceFormat trace("%s:%u:%u: Loopweave was working on the region that starts here",
+                                             where.file.c_str(), where.line, where.column);
     try {
-      work();
+      if (!modelled.insert(placeOf(where)).second)
+        report({where, "this file is included more than once, and one rewritten text cannot serve each copy"});
+      else
+        model(candidate);
+      return std::nullopt;
     } catch (const Refusal &refusal) {
-      report(refusal.diagnostic);
+      return refusal.diagnostic;
     } catch (const isl::exception &error) {
-      report({where, islBudgetSpent()
-                         ? "this region is past the limit on isl operations; give it fewer stages or simpler bounds"
-                         : std::string("isl cannot model this region: ") + error.what()});
+      return Diagnostic{where, islBudgetSpent()
+                                   ? "this region is past the limit on isl operations; give it fewer stages or simpler "
+                                     "bounds"
+                                   : std::string("isl cannot model this region: ") + error.what()};
     }
   }
 
-  void collect() {
-    const bool systemHeaders = llvm::any_of(
-        annotations.lines, [&](const PragmaLine &line) { return sources.isInSystemHeader(line.range.getBegin()); });
-    std::set<std::size_t> attached;
-    for (const FunctionDecl *function : annotatedFunctions(context, systemHeaders)) {
-      const Tree &tree = trees.emplace_back(*function);
-      for (const Stmt *node : tree.nodes) {
-        const auto lines = annotationsOn(node);
-        if (lines.empty() || tree.isInLambda(node) || !isa<ForStmt, CXXForRangeStmt, CompoundStmt>(skipPragmas(node)))
-          continue;
-        for (const auto &line : lines) attached.insert(line.first);
-        attempt(locate(sources, node->getBeginLoc()), [&] {
-          candidates.push_back({withLeadingLines(tree, extentOf(annotations, tree, node)), {&tree}, candidates.size()});
-        });
+  /// A callee with a schedule of its own stays a call, unless that schedule or the region's needs it to join.
+  void model(const CandidateSite &candidate) {
+    const SiteSyntax alone = describe(candidate);
+    SiteSyntax joined = alone;
+    bool hasCallees = false, needsCallees = false;
+    for (RegionSyntax &syntax : joined.instantiations)
+      for (const Tree *callee : scheduledCallees(annotations, candidates.trees, syntax)) {
+        addCalleesPragmas(annotations, *callee, outward, syntax);
+        hasCallees = true;
+        for (const auto &[statement, lines] : syntax.pragmas)
+          needsCallees |= llvm::any_of(lines, std::mem_fn(&PragmaSyntax::looksOutward));
       }
+    try {
+      if (!needsCallees) return deliver(candidate, alone);
+    } catch (const Refusal &) {
+      if (!hasCallees || leavesAllToAuto(directivesOf(candidate.lines))) throw;
     }
-    for (const auto &[number, line] : llvm::enumerate(annotations.lines))
-      if (!attached.contains(number))
-        report({locate(sources, line.range.getBegin()),
-                "this pragma must stand before a for loop or a { } block, inside a function"});
+    deliver(candidate, joined);
   }
 
-  void merge() {
-    std::ranges::sort(candidates, [&](const CandidateSite &one, const CandidateSite &other) {
-      if (one.span.begin == other.span.begin) return one.order < other.order;
-      return sources.isBeforeInTranslationUnit(one.span.begin, other.span.begin);
-    });
-    std::vector<CandidateSite> merged;
-    for (const CandidateSite &next : candidates) {
-      if (merged.empty() || !merged.back().span.contains(next.span.begin)) {
-        merged.push_back(next);
-        continue;
-      }
-      CandidateSite &open = merged.back();
-      if (bodyOf(open.trees.front()) != bodyOf(next.trees.front())) {
-        report({locate(sources, next.span.begin),
-                "this pragma is in a lambda or a class that is defined inside another region; define it before that "
-                "region",
-                {{locate(sources, open.span.begin), "that region starts here"}}});
-        continue;
-      }
-      open.span.end = std::max(open.span.end, next.span.end);
-      if (!llvm::is_contained(open.trees, next.trees.front())) open.trees.push_back(next.trees.front());
-    }
-    candidates = std::move(merged);
-  }
-
-  RegionSyntax syntaxOf(const Tree &tree, std::vector<const Stmt *> statements) {
-    RegionSyntax syntax{&tree.function, std::move(statements), {}, &quotations, &fusions};
-    for (const Stmt *statement : syntax.statements)
-      for (const Stmt *node : tree.within(statement))
-        if (!annotationsOn(node).empty())
-          llvm::append_range(syntax.pragmas[skipPragmas(node)], annotations.evaluate(context, node));
-    return syntax;
+  void deliver(const CandidateSite &candidate, const SiteSyntax &syntax) {
+    const auto describePart = [&](SourceSpan span) {
+      return describe({withLeadingLines(*candidate.trees.front(), span), candidate.trees});
+    };
+    const SiteModeller::Found noteApplied = [&](const Site &site) {
+      if (llvm::any_of(site.regions, [](const Region &region) { return region.pragmas.empty(); }))
+        throw Refusal(site.range.begin, "the loops of the functions that are called here cannot join this region");
+      found(site);
+      for (const Region &region : site.regions)
+        for (const Pragma &pragma : region.pragmas)
+          for (const Directive &directive : pragma.directives) applied.insert(placeOf(directive.location));
+    };
+    resetIslBudget();
+    SiteModeller(sema, annotations, target, describePart, noteApplied).run(syntax);
   }
 
   SiteSyntax describe(const CandidateSite &candidate) {
     const Location where = locate(sources, candidate.span.begin);
     std::vector<RegionSyntax> instantiations;
     std::vector<const FunctionDecl *> functions;
-    std::vector<SourceSpan> hoisted, releases;
+    std::vector<const Stmt *> code;
+    MovedStatements moved;
     const Stmt *first = nullptr;
     for (const Tree *tree : candidate.trees) {
       std::vector<const Stmt *> statements = statementsIn(*tree, candidate.span);
       if (statements.empty()) throw Refusal(where, "the stages of this region lie in different files");
       checkReplaceable(annotations, *tree, candidate.span, statements);
       first = statements.front();
-      if (isImportableTemplate(tree->function))
-        throw Refusal(where, "a file that imports this module would instantiate this template without its schedule; "
-                             "move the template to a header, or to an unnamed namespace");
       if (tree->function.isDependentContext()) continue;
       const std::vector<SourceSpan> declarations = hoistDeclarations(*tree, candidate.span, statements);
-      const std::vector<SourceSpan> deferred = deferReleases(*tree, candidate.span, statements);
-      if (!functions.empty() && (declarations != hoisted || deferred != releases))
+      const std::vector<SourceSpan> releases = deferReleases(*tree, candidate.span, statements);
+      if (!functions.empty() && (declarations != moved.declarations || releases != moved.releases))
         throw Refusal(where, "a declaration between these stages can move before them in only some instantiations; "
                              "declare it before the first stage");
-      hoisted = declarations;
-      releases = deferred;
       functions.push_back(&tree->function);
-      instantiations.push_back(syntaxOf(*tree, std::move(statements)));
+      llvm::append_range(code, statements);
+      RegionSyntax &syntax = instantiations.emplace_back(&tree->function, std::move(statements));
+      syntax.quotations = &quotations;
+      syntax.fusions = &fusions;
+      addOwnPragmas(annotations, *tree, candidate.lines, syntax);
+      moved = {declarations, releases};
+      for (const SourceSpan &declaration : declarations) moved.trials.push_back(trialOf(*tree, syntax, declaration));
     }
-
-    std::vector<const Stmt *> code;
-    for (const RegionSyntax &syntax : instantiations) llvm::append_range(code, syntax.statements);
-    Site site = describeText(annotations, context, candidate.span, first, hoisted, releases,
+    Site site = describeText(annotations, *candidate.trees.front(), candidate.span, first, moved,
                              fusions.editsIn(code, sources.getFileID(candidate.span.begin)));
     return {std::move(site), candidate.span, std::move(instantiations), selectorsOf(functions, candidate.span.begin)};
   }
@@ -214,7 +227,7 @@ bool Frontend::sawPragma() const { return state->annotations.sawPragma; }
 
 void Frontend::forEachSite(Sema &sema, const std::function<void(const Site &)> &found,
                            const std::function<void(const Diagnostic &)> &refused) {
-  if (!state->annotations.lines.empty()) SiteFinder(state->annotations, state->quotations, sema, refused).run(found);
+  if (!state->annotations.lines.empty()) SiteFinder(state->annotations, state->quotations, sema, found, refused).run();
 }
 
 } // namespace loopweave

@@ -31,7 +31,7 @@ public:
   /// What the marks in the sites' text stand for.
   const output::Quotations &quotations() const;
 
-  /// After a parse without errors: models each site in source order, with a fresh isl budget, and hands it to `found`.
+  /// After a parse without errors: models each site, with a fresh isl budget, and hands it to `found`.
   /// A `Refusal` from the modelling or from `found` goes to `refused`, and the other sites are still visited.
   void forEachSite(clang::Sema &sema, const std::function<void(const Site &)> &found,
                    const std::function<void(const Diagnostic &)> &refused);

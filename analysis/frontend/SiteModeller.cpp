@@ -1,7 +1,7 @@
 #include "analysis/frontend/SiteModeller.h"
 
 #include "analysis/frontend/site/Extent.h"
-#include "analysis/frontend/syntax/Footprint.h"
+#include "analysis/frontend/site/SiteText.h"
 #include "analysis/frontend/walk/BuildRegion.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Vocabulary.h"
@@ -33,21 +33,9 @@ std::vector<Statements> bodiesOf(const ASTContext &context, const Stmt *statemen
   return bodies;
 }
 
-/// From the first statement that holds a loop to the last.
-Statements trimmed(const Statements &statements) {
-  const auto holdsLoop = [](const Stmt *statement) {
-    Footprint footprint;
-    footprint.add(statement);
-    return footprint.hasLoop && !isa<DeclStmt, ReturnStmt>(statement);
-  };
-  const auto first = llvm::find_if(statements, holdsLoop);
-  if (first == statements.end()) return {};
-  return {first, llvm::find_if(llvm::reverse(statements), holdsLoop).base()};
-}
-
 /// What it declares holds for any part of a region if it holds for the whole.
 bool holdsInside(const Directive &directive) {
-  return llvm::is_contained({"assume", "harmless", "reassociate"}, directive.name);
+  return llvm::is_contained({"assume", "disjoint", "harmless", "reassociate"}, directive.name);
 }
 
 /// It means the same on the body of the statement, since it names what it acts on, and that is not the statement.
@@ -63,11 +51,14 @@ bool canMoveInside(const Directive &directive, const Stmt *statement) {
 
 /// What `auto` takes along to a part whose text has these names.
 PragmaSyntax autoForPart(PragmaSyntax line, const std::set<std::string> &names) {
-  for (Directive &directive : line.directives)
-    if (directive.name == "reassociate")
-      std::erase_if(directive.arguments, [&](const Argument &argument) {
-        return !std::ranges::includes(names, identifiersIn(argument.text));
-      });
+  for (Directive &directive : line.directives) {
+    if (directive.name != "reassociate" && directive.name != "disjoint") continue;
+    const std::size_t dropped = std::erase_if(directive.arguments, [&](const Argument &argument) {
+      return !std::ranges::includes(names, identifiersIn(argument.text));
+    });
+    // With one name it would promise more.
+    if (directive.name == "disjoint" && dropped > 0 && directive.arguments.size() == 1) directive.arguments.clear();
+  }
   std::erase_if(line.directives, [](const Directive &directive) {
     return directive.name != "auto" && (!holdsInside(directive) || directive.arguments.empty());
   });
@@ -90,13 +81,14 @@ void SiteModeller::run(const SiteSyntax &whole) {
   const std::optional<Diagnostic> obstacle = deliver(whole);
   if (!obstacle) return;
   const RegionSyntax &syntax = whole.instantiations.front();
-  if (syntax.statements.size() != 1 || syntax.pragmas.size() != 1) throw Refusal(*obstacle);
-  const Stmt *root = syntax.statements.front();
-  const bool isAuto = syntax.leavesAllToAuto();
-  if (isAuto ? spreadAutoInside(whole, root) : moveInside(whole, root)) return erasePragmas(whole, {});
-  if (!isAuto) throw Refusal(*obstacle);
-  erasePragmas(whole,
-               {{obstacle->location, "auto leaves these loops as they are: " + obstacle->message, obstacle->notes}});
+  const bool isOnAll = syntax.pragmas.size() == 1 && syntax.pragmas.contains(nullptr);
+  const bool isOnOne = syntax.pragmas.size() == 1 && syntax.statements.size() == 1;
+  const bool wentInside = syntax.leavesAllToAuto() ? (isOnOne ? spreadAutoInside(whole, syntax.statements[0])
+                                                              : isOnAll && spreadAuto(whole, syntax.statements))
+                                                   : isOnOne && moveInside(whole, syntax.statements[0]);
+  if (!wentInside) throw Refusal(*obstacle);
+  for (const PragmaLine &line : annotations.lines)
+    if (whole.span.contains(annotations.spanOf(line))) found(spentPragma(annotations, sema.getASTContext(), line));
 }
 
 Site SiteModeller::withRegions(const SiteSyntax &syntax, std::vector<Region> regions) const {
@@ -178,7 +170,7 @@ std::optional<Diagnostic> SiteModeller::deliverPart(const SiteSyntax &whole, con
 bool SiteModeller::moveInside(const SiteSyntax &whole, const Stmt *statement) {
   std::vector<Statements> bodies;
   for (const Statements &body : bodiesOf(sema.getASTContext(), statement))
-    if (Statements loops = trimmed(body); !loops.empty()) bodies.push_back(std::move(loops));
+    if (Statements loops = trimmedToLoops(body); !loops.empty()) bodies.push_back(std::move(loops));
   const auto canMove = [&](const Directive *directive) { return canMoveInside(*directive, statement); };
   if (bodies.size() != 1 || !llvm::all_of(whole.instantiations.front().directives(), canMove)) return false;
   return !deliverPart(whole, bodies[0]) || (bodies[0].size() == 1 && moveInside(whole, bodies[0][0]));
@@ -186,7 +178,7 @@ bool SiteModeller::moveInside(const SiteSyntax &whole, const Stmt *statement) {
 
 /// Makes a site of each longest run of these statements that has a model. Returns whether there is any.
 bool SiteModeller::spreadAuto(const SiteSyntax &whole, Statements part) {
-  part = trimmed(part);
+  part = trimmedToLoops(part);
   if (part.empty()) return false;
   std::optional<Diagnostic> obstacle;
   try {
@@ -216,21 +208,6 @@ bool SiteModeller::spreadAutoInside(const SiteSyntax &whole, const Stmt *stateme
   bool any = false;
   for (const Statements &body : bodiesOf(sema.getASTContext(), statement)) any |= spreadAuto(whole, body);
   return any;
-}
-
-void SiteModeller::erasePragmas(const SiteSyntax &whole, std::vector<Diagnostic> warnings) {
-  const ASTContext &context = sema.getASTContext();
-  for (const PragmaLine &line : annotations.lines) {
-    const SourceSpan written = annotations.spanOf(line);
-    if (!whole.span.contains(written)) continue;
-    Site site;
-    site.range = editOf(context, written);
-    site.presumed = presumed(context.getSourceManager(), written.begin);
-    site.original.assign(textOf(context, written).count('\n'), '\n');
-    site.isSpentPragma = true;
-    site.warnings = std::exchange(warnings, {});
-    found(site);
-  }
 }
 
 } // namespace loopweave

@@ -42,7 +42,6 @@ private:
   bool moveInside(const SiteSyntax &whole, const clang::Stmt *statement);
   bool spreadAuto(const SiteSyntax &whole, Statements part);
   bool spreadAutoInside(const SiteSyntax &whole, const clang::Stmt *statement);
-  void erasePragmas(const SiteSyntax &whole, std::vector<Diagnostic> warnings);
 
   clang::Sema &sema;
   const sites::Annotations &annotations;

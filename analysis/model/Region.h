@@ -121,12 +121,17 @@ struct Variable : ElementType {
   std::string startValue; ///< For `Start::Value`: an expression without effects, valid anywhere in the region.
   std::optional<Allocation> allocation = {}; ///< Set if nothing outside the region mentions it, the release aside.
 
-  std::string combiner = {}; ///< The name of the reduction that the user has declared for it.
-  bool reassociate = false;  ///< Trusted: its floating-point reduction may be reordered.
-  bool resident = false;     ///< Trusted: the program has mapped it to the device.
-  bool inlined = false;      ///< `inline` has taken over some of its writes.
+  std::string combiner = {};   ///< The name of the reduction that the user has declared for it.
+  bool reassociate = false;    ///< Trusted: its floating-point reduction may be reordered.
+  bool resident = false;       ///< Trusted: the program has mapped it to the device.
+  bool inlined = false;        ///< `inline` has taken over some of its writes.
+  std::set<int> disjoint = {}; ///< Trusted: it overlaps none of these variables.
+
+  bool isPrivate = false; ///< It is the copy that an OpenMP clause gives each thread.
+  int unsetIn = -1;       ///< For such a copy: the loop each iteration of which has to set it before it reads it.
 
   const std::string &quickBase() const { return pointer.empty() ? base : pointer; }
+  const std::string &nameInPragmas() const { return names.empty() ? name : names.front(); }
   bool hasRows() const { return layout == Layout::Rows || layout == Layout::Owned; }
   int rank() const { return std::max(localDepth, 0) + static_cast<int>(axes.size()) + fieldRank; }
 };
@@ -215,6 +220,7 @@ struct Effect {
   std::string description; ///< Names it: `the call to 'qsort', whose body is not visible`.
   bool leaves = false;     ///< It may end the region: a `return`, a `throw`, a call that throws or does not return.
   std::string callee = {}; ///< For the call of a function that `harmless` could name.
+  bool isFatal = false;    ///< It occurs on the user's own threads, and only on the way to the end of the program.
 
   /// Says so, if there is such a function.
   std::vector<Note> remedies() const {
@@ -278,13 +284,14 @@ struct InheritedOpenMP {
   bool orphaned = false; ///< `omp for`: the threads come from a `parallel` around the region.
   bool simd = false;
   int collapse = 1;
-  std::string parallelClauses;   ///< Kept as written: `num_threads(4) if (n > 100)`.
-  std::string forClauses;        ///< `schedule(dynamic)`
-  std::string simdClauses;       ///< `simdlen(8)`
-  std::vector<int> reductions;   ///< Variables.
-  std::vector<int> lastPrivates; ///< Variables.
-  bool isStatic = false;         ///< `omp for schedule(static)`, whose threads must keep their iterations.
-  /// Of an `omp for`: the `{ [instance] }` of the loop, and the parameters with which a thread gets to it.
+  std::string parallelClauses;       ///< Kept as written: `num_threads(4) if (n > 100)`.
+  std::string forClauses;            ///< `schedule(dynamic)`
+  std::string simdClauses;           ///< `simdlen(8)`
+  std::vector<int> reductions;       ///< Variables.
+  std::vector<int> lastPrivates;     ///< Variables.
+  bool isStatic = false;             ///< `schedule(static)`: what knows its thread must stay on it.
+  bool promisesIndependence = false; ///< Trusted: no iteration depends on another.
+  /// Of a loop on threads: the `{ [instance] }` of the loop, and the parameters with which a thread gets to it.
   std::optional<isl::set> iterations, reached;
   Location location;
 };
@@ -372,6 +379,7 @@ struct Site {
   std::string original;
   /// Declarations between the stages that must outlive the region and are safe to run before it.
   std::string hoisted;
+  bool triesAllocations = false; ///< That text tests for absurd sizes.
   /// Statements between the stages that release a buffer, which can wait until after the region. With their text.
   std::vector<Edit> releases;
   /// The `#if`, `#elif`, `#else` and `#endif` lines inside the range, with the line `@` in each branch that was not

@@ -107,7 +107,7 @@ int first_and_last(int n, const int *in) {
 
 void clause_that_changes(int n, int *out) {
   int chunk = 0;
-#pragma weave split(i, 8)
+#pragma weave split(t, 2)
   for (int t = 0; t < 4; t++) {
     chunk = t + 1;
     // CHECK: :[[@LINE+1]]:{{.*}} error: the clause 'schedule(dynamic, chunk)' has effects, or reads what the region changes

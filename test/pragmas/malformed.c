@@ -22,12 +22,12 @@ void malformed(int n, float *a) {
 #pragma weave stage
   for (int i = 0; i < n; i++) a[i] = 0;
 
-// CHECK: :[[@LINE+1]]:1: error: this pragma must stand before a for loop or a { } block
+// CHECK: :[[@LINE+1]]:1: error: this pragma must stand before a statement that holds loops
 #pragma fuse
   int left = n;
 // CHECK: :[[@LINE+1]]:1: error: this pragma must stand before
 #pragma fuse
-  while (left--) a[left] = 0;
+  a[left] = 0;
 // CHECK: :[[@LINE+1]]:1: error: this pragma must stand before
 #pragma fuse
 }

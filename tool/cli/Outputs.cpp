@@ -19,12 +19,13 @@ void protectInputs(const Project &project, const std::vector<Output> &outputs) {
 /// The new text of each file that changes, by path.
 std::map<std::string, std::string> changesOf(const Project &project) {
   std::map<std::string, std::string> changes;
+  const Leftovers leftovers(project);
   for (const std::string &path : project.read) {
     const auto file = std::ranges::find(project.files, path, &SourceFile::path);
     const bool isKnown = file != project.files.end();
     if (!isKnown && !fs::is_regular_file(path)) continue;
     const std::string before = isKnown ? file->text : readFile(path);
-    std::string after = withoutLeftovers(path, isKnown ? file->rewritten() : before);
+    std::string after = leftovers.replace(path, isKnown ? file->rewritten() : before);
     if (after != before) changes[path] = std::move(after);
   }
   return changes;
@@ -77,14 +78,10 @@ void writeRewritten(const CommandLine &line, const Project &project) {
     throw Refusal(project.files[1].rewrites.front().replacement.begin,
                   "these pragmas are in a header, which one output file cannot hold; use --out-dir or -i");
   const SourceFile &main = project.files.front();
-  for (const std::string &path : project.read) {
-    if (path == main.path || !fs::is_regular_file(path)) continue;
-    for (const Edit &leftover : leftoversIn(path, readFile(path)))
-      llvm::errs() << spell(leftover.begin)
-                   << ": warning: a build that takes this branch will ignore this pragma, since one output file cannot "
-                      "hold a header; use --out-dir or -i\n";
-  }
-  writeResult(line, project, withoutLeftovers(main.path, main.rewritten()));
+  const Leftovers leftovers(project);
+  for (const std::string &path : project.read)
+    if (path != main.path && fs::is_regular_file(path)) leftovers.warnOfEach(path, readFile(path));
+  writeResult(line, project, leftovers.replace(main.path, main.rewritten()));
 }
 
 } // namespace loopweave

@@ -59,7 +59,7 @@ std::string asText(const Project &project) {
   std::vector<std::string> regions;
   for (const SourceFile &file : project.files)
     for (const Rewrite &rewrite : file.rewrites) {
-      if (rewrite.explanations.empty())
+      if (rewrite.explanations.empty() && !rewrite.isSpentPragma)
         regions.push_back(spell(rewrite.replacement.begin) + ": region in a template that is not instantiated here\n");
       for (const Explanation &explanation : rewrite.explanations) regions.push_back(asText(explanation));
     }

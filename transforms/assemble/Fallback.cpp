@@ -25,7 +25,9 @@ std::vector<Allocation> movableAllocations(const std::vector<RegionCode> &region
       const Variable &variable = each.region->variables[index];
       if (!variable.allocation) continue;
       const std::pair key{variable.allocation->statement.begin.offset, variable.allocation->index};
-      const std::set<std::string> own = identifiersIn(variable.base);
+      std::set<std::string> own = identifiersIn(variable.base);
+      // Other objects of its class have members of the same name.
+      if (own.contains(variable.allocation->name)) own = {variable.allocation->name};
       if (each.usedVariables.contains(index) || std::ranges::find_first_of(own, names) != own.end()) used.insert(key);
       unused[key] = &*variable.allocation;
     }

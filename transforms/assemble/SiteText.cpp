@@ -120,6 +120,7 @@ std::string summaryOf(const Site &site, const std::vector<RegionCode> &regions) 
 
 void addPreludes(const Site &site, const std::vector<RegionCode> &regions, const std::vector<Allocation> &moved,
                  const Options &options, std::set<std::string> &preludes) {
+  if (site.triesAllocations) preludes.insert(absurdityPrelude(site.regions.front().target));
   for (const Region &region : site.regions)
     if (region.spellsFusing || (region.usesFloatingPoint && !region.target.mayFuse))
       preludes.insert(fusingPrelude(region.target, region.spellsFusing));

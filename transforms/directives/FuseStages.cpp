@@ -69,7 +69,9 @@ private:
     for (const Span node : {schedule.leavesOf(loop), schedule.leavesOf(target)})
       for (int leaf = node.first; required && leaf < node.last; leaf++)
         for (const Effect &effect : step.region.statements[schedule.leaves[leaf].statement].effects)
-          step.refuse("would change the order of execution around " + effect.description, {{effect.location, "here"}});
+          if (!effect.isFatal)
+            step.refuse("would change the order of execution around " + effect.description,
+                        {{effect.location, "here"}});
     const Span blocker = clearBetween(loop, target, depth);
     if (blocker.first < blocker.last) {
       if (required)

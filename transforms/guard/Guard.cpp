@@ -290,6 +290,12 @@ private:
       for (const Access &access : statement.accesses)
         if (access.variable == index && notes.empty() && !access.cells.is_single_valued())
           notes.push_back({access.location, "nothing tells how far " + access.spelling + " reaches"});
+    if (index != other && !variable.invariant && !region.variables[other].invariant) {
+      const std::string promise =
+          "disjoint(" + variable.nameInPragmas() + ", " + region.variables[other].nameInPragmas() + ")";
+      notes.push_back(
+          {directive.location, promise + " promises that they do not", Edit{directive.location, 0, promise + " "}});
+    }
     notes.push_back(
         {variable.location, "declare " + variable.name + " restrict if it overlaps nothing", variable.restrictFix});
     throw Refusal(

@@ -176,7 +176,7 @@ LOOPWEAVE_VERIFY void loopweave_verify_compare(const struct loopweave_verify_run
       loopweave_verify_show(span, ours + at * span->size);
       loopweave_verify_print(2, " with the schedule and ");
       loopweave_verify_show(span, span->memory + at * span->size);
-      loopweave_verify_print(2, " in the original\n%s: note: check each restrict, and compile with -ffp-contract=off\n", run->place);
+      loopweave_verify_print(2, " in the original\n%s: note: check each restrict and disjoint, and compile with -ffp-contract=off\n", run->place);
       return;
     }
   }

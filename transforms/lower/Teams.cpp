@@ -1,6 +1,7 @@
 // The judge sees one thread's program. These checks keep what the user's own OpenMP means beyond that: a team that
 // enters the region from outside, the iterations of a static schedule, a declared reduction, and where threads may
 // start.
+#include "analysis/dependence/Promises.h"
 #include "transforms/lower/Lower.h"
 
 namespace loopweave {
@@ -20,9 +21,11 @@ public:
         throw Refusal(loop.concurrency()->location,
                       loop.concurrency()->spelling() + " would start threads inside " + region.noThreads->description,
                       {{region.noThreads->location, "OpenMP allows none there"}});
-      if (sharesWork(loop) && loop.inherited->isStatic && !plan.joinsTeam(index)) checkStatic(index);
+      if (mustKeepThreads(index) && !plan.joinsTeam(index)) checkStatic(index);
       if (sharesWork(loop) && !plan.joinsTeam(index)) checkBarriers(index);
     }
+    for (const Buffer &buffer : plan.buffers)
+      if (buffer.kind == Buffer::Kind::Cache) checkCache(buffer);
     for (const Leaf &leaf : plan.leaves) {
       checkCombiners(leaf);
       if (hasTeamOutside(region)) checkSharing(leaf);
@@ -32,6 +35,30 @@ public:
 private:
   [[noreturn]] void refuse(const std::string &reason, const Location &at, const std::string &note) const {
     throw Refusal(directive.location, directive.spelling() + " " + reason, {{at, note}});
+  }
+
+  /// Whether the statement is under a `schedule(static)` whose iterations can tell their threads.
+  bool isTiedToThread(const Statement &statement) const {
+    return std::ranges::any_of(statement.loops, [&](int loop) {
+      const std::optional<InheritedOpenMP> &clauses = region.loops[loop].openmp;
+      return clauses && clauses->isStatic && mayKnowItsThread(region, loop);
+    });
+  }
+
+  bool mustKeepThreads(int index) const {
+    const Loop &loop = plan.loops[index];
+    const Span span = plan.leavesOf(index);
+    return loop.parallel && loop.inherited && loop.inherited->isStatic &&
+           (sharesWork(loop) ||
+            std::any_of(plan.leaves.begin() + span.first, plan.leaves.begin() + span.last,
+                        [&](const Leaf &leaf) { return isTiedToThread(plan.statementOf(region, leaf)); }));
+  }
+
+  /// A cache copies all that an iteration might touch, which is more than its author has promised to be its own.
+  void checkCache(const Buffer &cache) const {
+    if (const Access *access = promisedAccess(region, cache.variable))
+      refuse("would copy elements of " + region.variables[cache.variable].name + " that other threads may be using",
+             access->location, "it is not known which of them this touches");
   }
 
   void checkStatic(int index) const {
@@ -46,7 +73,8 @@ private:
       const Leaf &inner = plan.leaves[leaf];
       const std::size_t next = plan.depthOf(index) + 1;
       isKept = next == inner.loops.size() || !plan.loops[inner.loops[next]].parallel;
-      if (isSharedByTeam(region, plan.statementOf(region, inner)))
+      if (const Statement &statement = plan.statementOf(region, inner);
+          isSharedByTeam(region, statement) || isTiedToThread(statement))
         isKept = isKept && rankIn(inner.counters) >= dims &&
                  keepOut(inner.counters, 0, dims).is_subset(slice(rankIn(inner.counters), 0, dims));
     }

@@ -1,3 +1,4 @@
+#include "analysis/dependence/Promises.h"
 #include "transforms/prepare/Prepare.h"
 #include "transforms/schedule/Stages.h"
 
@@ -21,6 +22,67 @@ static std::vector<int> subjects(const Region &region, const Pragma &pragma, Dir
   return found;
 }
 
+/// The shapes that one name stands for are the same memory.
+static void declareDisjoint(Region &region, const Directive &directive) {
+  std::vector<std::vector<int>> groups;
+  for (const Argument &argument : directive.arguments) groups.push_back(variablesNamed(region, argument));
+  if (groups.size() == 1) {
+    std::vector<int> others = interval(0, count(region.variables));
+    std::erase_if(others,
+                  [&](int index) { return region.variables[index].axes.empty() || contains(groups[0], index); });
+    groups.push_back(others);
+  }
+  for (const std::vector<int> &one : groups)
+    for (const std::vector<int> &other : groups) {
+      if (&one == &other) continue;
+      if (std::ranges::find_first_of(one, other) != one.end())
+        throw Refusal(directive.location, directive.spelling() + " names one array twice");
+      for (const int index : one) region.variables[index].disjoint.insert(other.begin(), other.end());
+    }
+}
+
+/// A store under a condition need not keep the old value of a scalar that is read only by the statement that sets it.
+static void forgetOldValues(Region &region, int index) {
+  const Variable &variable = region.variables[index];
+  if (!variable.isLocal || variable.liveOut || variable.localDepth >= 0 || variable.rank() > 0) return;
+  std::vector<Access *> writes;
+  for (Statement &statement : region.statements)
+    for (Access &access : statement.accesses) {
+      if (access.variable != index) continue;
+      if (!access.isWrite && !access.crossing.is_empty()) return;
+      if (access.isWrite) writes.push_back(&access);
+    }
+  for (Access *write : writes) write->crossing = write->cells;
+}
+
+/// Lets each iteration have a private variable of its own, so that a store under a condition keeps nothing of an
+/// earlier iteration's.
+static void localize(Region &region, int index) {
+  Variable &variable = region.variables[index];
+  const int loop = std::exchange(variable.unsetIn, -1);
+  // With an unknown call it could tell when a thread starts, and so when the variable has been set.
+  if (loop < 0 || !variable.isLocal || !variable.isPlain || std::ranges::any_of(region.statements, hasLastingEffect))
+    return;
+  std::vector<Access *> accesses;
+  std::set<int> ranks;
+  for (Statement &statement : region.statements)
+    for (Access &access : statement.accesses) {
+      if (access.variable != index) continue;
+      if (access.site < 0 || !contains(statement.loops, loop)) return;
+      accesses.push_back(&access);
+      ranks.insert(iterationRank(region, statement, loop));
+    }
+  const auto mayKeep = [](const Access *access) {
+    return access->isWrite && !access->cells.is_subset(access->crossing);
+  };
+  if (ranks.size() != 1 || std::ranges::none_of(accesses, mayKeep)) return;
+  variable.localDepth = *ranks.begin();
+  variable.start = Variable::Start::Indeterminate;
+  for (Access *access : accesses)
+    for (isl::map *cells : {&access->cells, &access->crossing})
+      *cells = concat(slice(rankIn(*cells), 0, variable.localDepth), *cells);
+}
+
 static void declare(Region &region, const Pragma &pragma, Directive &directive) {
   if (directive.name == "stage") {
     if (directive.arguments.size() != 1) throw Refusal(directive.location, "stage needs one name");
@@ -36,6 +98,8 @@ static void declare(Region &region, const Pragma &pragma, Directive &directive) 
                                               array.name + "' with another");
       array.liveOut = array.repeated = false;
     }
+  } else if (directive.name == "disjoint") {
+    declareDisjoint(region, directive);
   } else if (directive.name == "reassociate") {
     const auto isSum = [](const Variable &variable, const Access &access) {
       return (access.member ? access.member->isFloating : variable.isFloating) && access.reduction != Reduction::None;
@@ -58,6 +122,11 @@ bool hasDirective(const Region &region, const std::string &name) {
 void applyDeclarations(Region &region) {
   for (Pragma &pragma : region.pragmas)
     for (Directive &directive : pragma.directives) declare(region, pragma, directive);
+  for (int variable = 0; variable < count(region.variables); variable++) {
+    forgetOldValues(region, variable);
+    localize(region, variable);
+  }
+
   // A `reduction` clause permits a new order only in its own loop.
   std::set<int> permitted;
   for (Statement &statement : region.statements)

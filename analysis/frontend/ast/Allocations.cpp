@@ -120,13 +120,10 @@ std::optional<FreshMemory> uniqueStorage(const ASTContext &context, QualType typ
   return FreshMemory{made->getNodeAs<Expr>("zeroed") ? Start::Value : Start::Indeterminate, nullptr, element};
 }
 
-std::optional<FreshMemory> contentsOf(const VarDecl &variable) {
-  const QualType type = variable.getType();
-  const Expr *initializer = variable.getInit();
+std::optional<FreshMemory> contentsOf(const ASTContext &context, QualType type, const Expr *initializer) {
   if (isStdVector(type)) return vectorStorage(type, initializer);
-  if (isUniquePointer(type)) return uniqueStorage(variable.getASTContext(), type, initializer);
-  if (type->isPointerType())
-    return initializer ? heapStorageOf(variable.getASTContext(), initializer, type) : std::nullopt;
+  if (isUniquePointer(type)) return uniqueStorage(context, type, initializer);
+  if (type->isPointerType()) return initializer ? heapStorageOf(context, initializer, type) : std::nullopt;
   if (isStdArray(type)) return FreshMemory{startOfArray(initializer), nullptr, templateArgument(type, 0)};
   if (type->isArrayType()) return FreshMemory{startOfArray(initializer), nullptr, type};
   return {};
@@ -216,12 +213,16 @@ bool hasInertElements(QualType owner) {
          (knownAs(element) == Known::Vector ? hasInertElements(element) : isInert(innermostOf(element)));
 }
 
+std::optional<FreshMemory> contentsMadeBy(const ASTContext &context, QualType type, const Expr *initializer) {
+  return ofInertElements(contentsOf(context, type, initializer), isStdVector(type));
+}
+
 std::optional<FreshMemory> storageOf(const VarDecl &variable, bool contents) {
   const QualType type = variable.getType();
   const bool isParameter = isa<ParmVarDecl>(variable); // Its initializer is a default argument.
   if (contents && isParameter)
     return isStdArray(type) ? ofInertElements(FreshMemory{Start::Unknown, nullptr, type}) : std::nullopt;
-  if (contents) return ofInertElements(contentsOf(variable), isStdVector(type));
+  if (contents) return contentsMadeBy(variable.getASTContext(), type, variable.getInit());
   if (isParameter) return ofInertElements(FreshMemory{Start::Unknown, nullptr, type});
   if (!type->isScalarType() || !variable.hasInit())
     return ofInertElements(FreshMemory{startOfArray(variable.getInit()), nullptr, type});

@@ -17,6 +17,9 @@ struct FreshMemory {
 /// What the declaration of a local variable makes: the variable itself or, if `contents`, the array that it is or owns.
 std::optional<FreshMemory> storageOf(const clang::VarDecl &variable, bool contents);
 
+/// The array that an object of this type is or owns, once it has been initialized so.
+std::optional<FreshMemory> contentsMadeBy(const clang::ASTContext &context, clang::QualType type,
+                                          const clang::Expr *initializer);
 /// What `new T[n]`, `malloc` or `calloc` makes.
 std::optional<FreshMemory> heapStorageOf(const clang::ASTContext &context, const clang::Expr *allocation,
                                          clang::QualType pointer);

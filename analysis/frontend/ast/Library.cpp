@@ -234,6 +234,9 @@ std::string classNameOf(const CXXRecordDecl &record) {
 std::string qualifiedNameOf(const FunctionDecl &function) {
   const SourceManager &sources = function.getASTContext().getSourceManager();
   const auto isLibrarys = [&](const FunctionDecl *one) { return sources.isInSystemHeader(one->getLocation()); };
+  // A program that defines it does so for builds without OpenMP.
+  if (function.getIdentifier() && function.getName() == "omp_get_thread_num" && !isa<CXXMethodDecl>(function))
+    return function.getNameAsString();
   const FunctionDecl *definition = function.getDefinition();
   if (definition && !isLibrarys(definition)) return "";
   if (!function.getBuiltinID() && llvm::none_of(function.redecls(), isLibrarys)) return "";

@@ -1,8 +1,12 @@
 #include "analysis/frontend/ast/Traversal.h"
 
+#include "analysis/frontend/ast/Calls.h"
 #include "analysis/frontend/ast/Types.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/StmtOpenMP.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SetVector.h>
 
 using namespace clang;
 
@@ -24,6 +28,22 @@ const Stmt *findNode(const Stmt *statement, const std::function<bool(const Stmt 
     if (!found && test(node)) found = node;
     return !found && !isa<LambdaExpr>(node);
   });
+  return found;
+}
+
+const Stmt *findThroughCalls(const Stmt *statement, const std::function<bool(const Stmt *)> &test) {
+  llvm::SmallSetVector<const Stmt *, 8> bodies;
+  bodies.insert(statement);
+  const Stmt *found = nullptr;
+  for (std::size_t next = 0; next < bodies.size() && !found; next++)
+    forEachNode(bodies[next], [&](const Stmt *node) {
+      if (!found && test(node)) found = node;
+      const FunctionDecl *callee = isa<CallExpr, CXXConstructExpr>(node) ? splitCall(cast<Expr>(node)).callee : nullptr;
+      if (callee && callee->hasBody() &&
+          !callee->getASTContext().getSourceManager().isInSystemHeader(callee->getLocation()))
+        bodies.insert(callee->getBody());
+      return !found;
+    });
   return found;
 }
 

@@ -12,6 +12,8 @@ namespace loopweave::ast {
 void forEachNode(const clang::Stmt *statement, const std::function<bool(const clang::Stmt *)> &visit);
 /// The first node that passes, outside lambdas.
 const clang::Stmt *findNode(const clang::Stmt *statement, const std::function<bool(const clang::Stmt *)> &test);
+/// The same, lambdas included, and also in the bodies of the functions that are called outside system headers.
+const clang::Stmt *findThroughCalls(const clang::Stmt *statement, const std::function<bool(const clang::Stmt *)> &test);
 /// The variable that an expression names, parentheses and implicit conversions aside.
 const clang::VarDecl *variableOf(const clang::Stmt *node);
 /// The variables that the code names.

@@ -55,6 +55,39 @@ std::optional<std::vector<std::string>> splitDeclarators(const ASTContext &conte
   return declarators;
 }
 
+std::string withoutSizeOf(const ASTContext &context, const Expr *size) {
+  struct Folder : PrinterHelper {
+    const ASTContext *context = nullptr;
+    bool handledStmt(Stmt *node, llvm::raw_ostream &out) override {
+      const auto bytes =
+          isa<UnaryExprOrTypeTraitExpr>(node) ? cast<Expr>(node)->getIntegerConstantExpr(*context) : std::nullopt;
+      if (bytes) out << "(__SIZE_TYPE__)" << *bytes;
+      return bytes.has_value();
+    }
+  } folder;
+  folder.context = &context;
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  size->printPretty(out, &folder, context.getPrintingPolicy());
+  return text;
+}
+
+/// What the node makes so many of. The integers that an owning class is made from count as such.
+std::vector<const Expr *> countsOf(const Stmt *node) {
+  const Role role = roleOf(node);
+  if (const auto *array = dyn_cast<CXXNewExpr>(node); array && array->isArray())
+    return {array->getArraySize().value_or(nullptr)};
+  if (role == Role::Resize || role == Role::MakeUnique) return {cast<CallExpr>(node)->getArg(0)};
+  if (role == Role::Allocate) return {cast<CallExpr>(node)->arg_begin(), cast<CallExpr>(node)->arg_end()};
+  const auto *made = dyn_cast<CXXConstructExpr>(node);
+  if (role == Role::MakeSized) return {made->getArg(0)};
+  std::vector<const Expr *> counts;
+  if (made && role == Role::None && made->getType().isDestructedType())
+    llvm::copy_if(made->arguments(), std::back_inserter(counts),
+                  [](const Expr *argument) { return argument->getType()->isIntegerType(); });
+  return counts;
+}
+
 class AllocationMover {
 public:
   explicit AllocationMover(const Timeline &timeline)
@@ -140,48 +173,8 @@ private:
     return node;
   }
 
-  /// Lists the counts that the code allocates, unless they are constants. Returns false if one has no text.
   bool addSizes(const Stmt *code, Allocation &moved) const {
-    std::vector<const Expr *> counts;
-    for (const Stmt *node : code ? tree.within(code) : ArrayRef<const Stmt *>()) {
-      const Role role = roleOf(node);
-      if (const auto *array = dyn_cast<CXXNewExpr>(node); array && array->isArray())
-        counts.push_back(array->getArraySize().value_or(nullptr));
-      else if (role == Role::MakeSized)
-        counts.push_back(cast<CXXConstructExpr>(node)->getArg(0));
-      else if (role == Role::Resize || role == Role::MakeUnique)
-        counts.push_back(cast<CallExpr>(node)->getArg(0));
-      else if (role == Role::Allocate)
-        llvm::append_range(counts, cast<CallExpr>(node)->arguments());
-    }
-    return llvm::all_of(counts, [&](const Expr *size) {
-      if (!size || size->isEvaluatable(context) || roleOf(size->IgnoreParenImpCasts()) == Role::Size) return true;
-      const CharSourceRange range = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(size->getSourceRange()),
-                                                             context.getSourceManager(), context.getLangOpts());
-      if (range.isInvalid()) return false;
-      std::string text = withPlainLineEnds(textOf(context, {range.getBegin(), range.getEnd()}));
-      // `malloc(n * sizeof *t)` names the variable itself.
-      if (identifiersIn(text).contains(moved.name)) text = withoutSizeOf(size);
-      if (!llvm::is_contained(moved.sizes, text)) moved.sizes.push_back(text);
-      return true;
-    });
-  }
-
-  std::string withoutSizeOf(const Expr *size) const {
-    struct Folder : PrinterHelper {
-      const ASTContext *context = nullptr;
-      bool handledStmt(Stmt *node, llvm::raw_ostream &out) override {
-        const auto bytes =
-            isa<UnaryExprOrTypeTraitExpr>(node) ? cast<Expr>(node)->getIntegerConstantExpr(*context) : std::nullopt;
-        if (bytes) out << "(__SIZE_TYPE__)" << *bytes;
-        return bytes.has_value();
-      }
-    } folder;
-    folder.context = &context;
-    std::string text;
-    llvm::raw_string_ostream out(text);
-    size->printPretty(out, &folder, context.getPrintingPolicy());
-    return text;
+    return addAllocatedSizes(tree, code, moved.name, moved.sizes);
   }
 
   bool moveAlong(const VariableUse &use, Allocation &moved) {
@@ -289,6 +282,22 @@ private:
 };
 
 } // namespace
+
+bool addAllocatedSizes(const Tree &tree, const Stmt *code, const std::string &name, std::vector<std::string> &sizes) {
+  const ASTContext &context = tree.context;
+  for (const Stmt *node : code ? tree.within(code) : ArrayRef<const Stmt *>())
+    for (const Expr *size : countsOf(node)) {
+      if (!size || size->isEvaluatable(context) || roleOf(size->IgnoreParenImpCasts()) == Role::Size) continue;
+      const CharSourceRange range = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(size->getSourceRange()),
+                                                             context.getSourceManager(), context.getLangOpts());
+      if (range.isInvalid()) return false;
+      std::string text = withPlainLineEnds(textOf(context, {range.getBegin(), range.getEnd()}));
+      // `malloc(n * sizeof *t)` names the variable itself.
+      if (identifiersIn(text).contains(name)) text = withoutSizeOf(context, size);
+      if (!llvm::is_contained(sizes, text)) sizes.push_back(text);
+    }
+  return true;
+}
 
 std::optional<Allocation> allocationOf(const Timeline &timeline, const std::vector<VariableUse> &uses) {
   return timeline.declaration ? AllocationMover(timeline).allocation(uses) : std::nullopt;

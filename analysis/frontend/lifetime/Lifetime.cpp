@@ -4,6 +4,7 @@
 #include "analysis/frontend/lifetime/Allocation.h"
 #include "analysis/frontend/lifetime/Lifetime.h"
 #include "analysis/frontend/lifetime/Motion.h"
+#include "analysis/frontend/lifetime/Owners.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
@@ -95,6 +96,22 @@ std::optional<std::string> startValueOf(const Timeline &timeline, const FreshMem
   return "((" + type + ")(" + text.str() + "))";
 }
 
+/// Blocks and structured bindings reach a variable without a reference that the tree would show.
+bool showsAllUses(const Tree &tree, const VarDecl &variable) {
+  return tree.owns(variable) && !isa<DecompositionDecl>(variable) && !variable.hasAttr<CleanupAttr>() &&
+         llvm::none_of(tree.nodes, llvm::IsaPred<BlockExpr>);
+}
+
+/// An image that nothing but the region uses need not be made, unless the new loops name it.
+void describeOwner(const Timeline &timeline, Variable &variable) {
+  const std::vector<VariableUse> uses = usesOf(timeline.tree, timeline.variable, false);
+  const auto isInRegion = [&](const VariableUse &use) { return timeline.isInRegion(use.reference); };
+  if (timeline.isShared() || timeline.repeats() || timeline.hasUnseenMention() || !llvm::all_of(uses, isInRegion))
+    return;
+  variable.isLocal = variable.exclusive = true;
+  variable.allocation = allocationOf(timeline, uses);
+}
+
 class LifetimeAnalysis {
 public:
   LifetimeAnalysis(const Timeline &timeline, bool contents)
@@ -182,6 +199,25 @@ private:
 
 } // namespace
 
+void describeMemberLifetime(const RegionSyntax &syntax, const VarDecl &declaration, const FieldDecl &member,
+                            Variable &variable) {
+  const Tree tree(*syntax.function);
+  if (!showsAllUses(tree, declaration) || !storageOfMember(declaration, member)) return;
+  const Timeline timeline(tree, syntax, declaration);
+  std::vector<VariableUse> outside = usesOfMember(tree, declaration, member);
+  std::erase_if(outside, [&](const VariableUse &use) { return timeline.isInRegion(use.reference); });
+  const auto letsEscape = [&](const VariableUse &use) {
+    return timeline.mayPrecede(use.reference) &&
+           (isKind(use, {Kind::Escape, Kind::Repoint}) || tree.isInLambda(use.reference));
+  };
+  if (timeline.isShared() || llvm::any_of(outside, letsEscape)) return;
+  variable.isLocal = variable.exclusive = true;
+  variable.repeated = timeline.repeats();
+  variable.liveOut = timeline.hasUnseenMention() || llvm::any_of(outside, [&](const VariableUse &use) {
+                       return timeline.mayFollow(use.reference) && !isKind(use, {Kind::Mention, Kind::Test});
+                     });
+}
+
 std::vector<const VarDecl *> describeLifetime(const RegionSyntax &syntax, const VarDecl &declaration, bool contents,
                                               Variable &variable) {
   variable.isLocal = false;
@@ -189,13 +225,11 @@ std::vector<const VarDecl *> describeLifetime(const RegionSyntax &syntax, const 
   variable.start = Start::Unknown;
   variable.allocation.reset();
   const Tree tree(*syntax.function);
-  // Blocks and structured bindings reach a variable without a reference that the tree would show.
-  if (!tree.owns(declaration) || isa<DecompositionDecl>(declaration) || declaration.hasAttr<CleanupAttr>() ||
-      llvm::any_of(tree.nodes, llvm::IsaPred<BlockExpr>))
-    return {};
+  if (!showsAllUses(tree, declaration)) return {};
   const Timeline timeline(tree, syntax, declaration);
   const LifetimeAnalysis analysis(timeline, contents);
   analysis.describe(variable);
+  if (!contents && onlyOwnsArrays(declaration)) describeOwner(timeline, variable);
   return analysis.views;
 }
 

@@ -14,4 +14,8 @@ namespace loopweave {
 std::vector<const clang::VarDecl *> describeLifetime(const RegionSyntax &syntax, const clang::VarDecl &declaration,
                                                      bool contents, Variable &variable);
 
+/// The same for the array that a member of the variable owns. Leaves `variable` alone if others may reach that.
+void describeMemberLifetime(const RegionSyntax &syntax, const clang::VarDecl &declaration,
+                            const clang::FieldDecl &member, Variable &variable);
+
 } // namespace loopweave

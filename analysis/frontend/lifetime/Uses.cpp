@@ -1,5 +1,6 @@
 #include "analysis/frontend/lifetime/Uses.h"
 
+#include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/syntax/Footprint.h"
 
 #include <clang/AST/ExprCXX.h>
@@ -12,6 +13,8 @@ namespace {
 
 using Kind = VariableUse::Kind;
 
+constexpr int MethodDepth = 4;
+
 bool isOneOf(const std::string &name, std::initializer_list<StringRef> names) {
   return llvm::is_contained(names, name);
 }
@@ -19,7 +22,25 @@ bool isOneOf(const std::string &name, std::initializer_list<StringRef> names) {
 /// Follows a mention outwards through its expression, to where it is consumed.
 class Follower {
 public:
-  Follower(const Tree &tree, const DeclRefExpr *reference) : tree(tree), reference(reference) {}
+  Follower(const Tree &tree, const DeclRefExpr *reference, int depth = 0)
+      : tree(tree), reference(reference), depth(depth) {}
+
+  /// `node` is an object whose `member` owns the memory, or is `this`.
+  VariableUse object(const Stmt *node, const FieldDecl &member) const {
+    const Stmt *user = userOf(node);
+    if (const auto common = whateverItIs(node, user)) return *common;
+    if (const auto *unary = dyn_cast<UnaryOperator>(user); unary && unary->getOpcode() == UO_Deref)
+      return object(user, member);
+    const auto *access = dyn_cast<MemberExpr>(user);
+    if (const auto *field = access ? dyn_cast<FieldDecl>(access->getMemberDecl()) : nullptr)
+      return field == &member ? owner(user) : use(Kind::Mention, user);
+    const auto *call = dyn_cast_or_null<CallExpr>(access ? tree.parent(user) : user);
+    const auto *method = call ? dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee()) : nullptr;
+    if (!method || !method->isImplicitObjectMemberFunction() || method->isVirtual() || !method->hasBody() ||
+        (!access && call->getArg(0) != node) || depth == MethodDepth)
+      return use(Kind::Escape, user);
+    return callOf(*call, Tree(*method->getDefinition()), member);
+  }
 
   /// `node` is the vector, smart pointer or pointer variable that owns the memory.
   VariableUse owner(const Stmt *node) const {
@@ -57,6 +78,21 @@ public:
 private:
   const Tree &tree;
   const DeclRefExpr *reference;
+  int depth; ///< Of the methods that have been entered.
+
+  /// All that a method does with the memory, and that its caller does with what it returns.
+  VariableUse callOf(const CallExpr &call, const Tree &method, const FieldDecl &member) const {
+    Kind kind = Kind::Mention;
+    for (const VariableUse &inside : usesThroughThis(method, member, depth + 1)) {
+      Kind own = inside.kind;
+      if (own == Kind::Escape && isa<ReturnStmt>(inside.operation) && !method.isInLambda(inside.operation) &&
+          call.isLValue() && call.getType()->isArithmeticType())
+        own = memory(&call).kind;
+      if (own == Kind::Release || own == Kind::Repoint || own == Kind::Escape) return use(Kind::Escape, &call);
+      if (own != Kind::Mention && own != Kind::Test) kind = Kind::Update;
+    }
+    return use(kind, &call);
+  }
 
   VariableUse use(Kind kind, const Stmt *operation) const { return {kind, reference, operation}; }
 
@@ -167,6 +203,26 @@ private:
 };
 
 } // namespace
+
+std::vector<VariableUse> usesThroughThis(const Tree &method, const FieldDecl &member, int depth) {
+  std::vector<VariableUse> uses;
+  for (const Stmt *node : method.nodes) {
+    if (isa<CXXThisExpr>(node)) uses.push_back(Follower(method, nullptr, depth).object(node, member));
+    // The tree does not show the initializer that a member has in its class.
+    if (const auto *hidden = dyn_cast<CXXDefaultInitExpr>(node);
+        hidden && findNode(hidden->getExpr(), llvm::IsaPred<CXXThisExpr, LambdaExpr>))
+      uses.push_back({Kind::Escape, nullptr, node});
+  }
+  return uses;
+}
+
+std::vector<VariableUse> usesOfMember(const Tree &tree, const VarDecl &variable, const FieldDecl &member) {
+  std::vector<VariableUse> uses;
+  for (const Stmt *node : tree.nodes)
+    if (const auto *reference = dyn_cast<DeclRefExpr>(node); reference && reference->getDecl() == &variable)
+      uses.push_back(Follower(tree, reference).object(node, member));
+  return uses;
+}
 
 std::vector<VariableUse> usesOf(const Tree &tree, const VarDecl &variable, bool contents) {
   const QualType type = variable.getType();

@@ -25,4 +25,9 @@ struct VariableUse {
 /// In source order. If `contents`, they are uses of the array that the variable is or owns, otherwise of its own value.
 std::vector<VariableUse> usesOf(const Tree &tree, const clang::VarDecl &variable, bool contents);
 
+/// The same for the array that a member of the variable owns. Methods are followed.
+std::vector<VariableUse> usesOfMember(const Tree &tree, const clang::VarDecl &variable, const clang::FieldDecl &member);
+/// What a method does with that array of its own object. These uses have no `reference`.
+std::vector<VariableUse> usesThroughThis(const Tree &method, const clang::FieldDecl &member, int depth = 0);
+
 } // namespace loopweave::sites

@@ -1,5 +1,6 @@
 #include "analysis/frontend/site/Annotations.h"
 
+#include "analysis/frontend/site/Lookahead.h"
 #include "analysis/pragma/Watch.h"
 
 #include <clang/AST/Attr.h>
@@ -64,21 +65,6 @@ void silenceAttributeWarnings(Preprocessor &preprocessor, SourceSpan line) {
   for (const StringRef group : {"c23-extensions", "pre-c23-compat", "c++98-compat"})
     diagnostics.setSeverityForGroup(diag::Flavor::WarningOrError, group, diag::Severity::Ignored, line.begin);
   diagnostics.popMappings(line.end);
-}
-
-/// Whether this file has any code from `location` on. Lexing past its end would free the lexer that called us.
-bool codeFollows(const Preprocessor &preprocessor, SourceLocation location) {
-  const SourceManager &sources = preprocessor.getSourceManager();
-  const auto [file, offset] = sources.getDecomposedLoc(location);
-  const StringRef buffer = sources.getBufferData(file);
-  Lexer lexer(sources.getLocForStartOfFile(file), preprocessor.getLangOpts(), buffer.begin(), buffer.begin() + offset,
-              buffer.end());
-  bool onPreprocessorLine = false;
-  for (Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof);) {
-    if (token.isAtStartOfLine()) onPreprocessorLine = token.is(tok::hash);
-    if (!onPreprocessorLine) return true;
-  }
-  return false;
 }
 
 void enter(Preprocessor &preprocessor, ArrayRef<Token> tokens, bool expandMacros) {
@@ -195,32 +181,32 @@ bool Annotations::readLine(PragmaIntroducer introducer, const Token &first) {
   return true;
 }
 
-/// Reads on to the statement, past any more pragmas, and puts the attributes right before it.
+/// Reads on past any more pragmas, and puts the attributes before the statement, or first in the function's body.
 void Annotations::attachLinesFrom(std::size_t first) {
-  const SourceSpan span = spanOf(lines[first]);
-  std::vector<Token> foreign;
-  Token next;
-  next.startToken();
-  if (codeFollows(preprocessor, span.end)) {
-    seekingStatement = true;
-    bool inOpenMP = false;
-    for (preprocessor.Lex(next); next.isNot(tok::eof) && (inOpenMP || next.isAnnotation()); preprocessor.Lex(next)) {
-      inOpenMP = next.is(tok::annot_pragma_openmp) || (inOpenMP && next.isNot(tok::annot_pragma_openmp_end));
-      foreign.push_back(next);
-    }
-    seekingStatement = false;
-    enter(preprocessor, next, /*expandMacros=*/false);
-  }
-
-  if (next.isOneOf(tok::kw_for, tok::l_brace, tok::l_square)) {
-    std::vector<Token> attributes;
-    for (std::size_t number = first; number < lines.size(); ++number) appendAttribute(number, attributes);
-    enter(preprocessor, attributes, /*expandMacros=*/true);
-  } else {
-    reportError(preprocessor, lines[first].range.getBegin(), "this pragma must stand before a for loop or a { } block");
+  seekingStatement = true;
+  const Lookahead ahead = readAhead(preprocessor, spanOf(lines[first]));
+  seekingStatement = false;
+  if (ahead.subject == Lookahead::Subject::None) {
+    reportError(preprocessor, lines[first].range.getBegin(), Misplaced);
     lines.resize(first);
   }
-  enter(preprocessor, foreign, /*expandMacros=*/false);
+  std::vector<Token> attributes;
+  for (std::size_t number = first; number < lines.size(); ++number) appendAttribute(number, attributes);
+
+  // What is entered last is read first.
+  if (ahead.subject == Lookahead::Subject::Body) {
+    attributes.push_back(attributes.front());
+    attributes.back().setKind(tok::semi);
+    const std::vector<Token> opening = readOpeningPragmas(preprocessor);
+    enter(preprocessor, opening.back(), /*expandMacros=*/false);
+    enter(preprocessor, attributes, /*expandMacros=*/true);
+    enter(preprocessor, ArrayRef(opening).drop_back(), /*expandMacros=*/false);
+    enter(preprocessor, ahead.tokens, /*expandMacros=*/false);
+  } else {
+    enter(preprocessor, ahead.tokens, /*expandMacros=*/false);
+    enter(preprocessor, attributes, /*expandMacros=*/true);
+  }
+  enter(preprocessor, ahead.pragmas, /*expandMacros=*/false);
 }
 
 void Annotations::appendAttribute(std::size_t number, std::vector<Token> &tokens) {
@@ -286,6 +272,17 @@ std::vector<std::pair<std::size_t, const AnnotateAttr *>> annotationsOn(const St
   }
   llvm::sort(found);
   return found;
+}
+
+bool marksBody(const Stmt *statement) {
+  return !annotationsOn(statement).empty() && isa<NullStmt>(skipPragmas(statement));
+}
+
+std::vector<const Directive *> Annotations::directivesOn(const Stmt *statement) const {
+  std::vector<const Directive *> directives;
+  for (const auto &annotation : annotationsOn(statement))
+    for (const Directive &directive : lines.at(annotation.first).parsed.directives) directives.push_back(&directive);
+  return directives;
 }
 
 std::vector<PragmaSyntax> Annotations::evaluate(const ASTContext &context, const Stmt *statement) const {

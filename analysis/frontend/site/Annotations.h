@@ -5,7 +5,7 @@
 //   for (...)                                   for (...)
 //
 // The number is that of the line. Sema looks up and instantiates `N` as any other expression, and the conditional lets
-// an operand pass for a constant whatever it is.
+// an operand pass for a constant whatever it is. A pragma on a function goes on an empty statement that opens its body.
 #pragma once
 
 #include "analysis/frontend/syntax/RegionSyntax.h"
@@ -30,6 +30,12 @@ struct PragmaLine {
 /// The number of each of our lines on a statement, with the attribute that carries it, top to bottom.
 std::vector<std::pair<std::size_t, const clang::AnnotateAttr *>> annotationsOn(const clang::Stmt *statement);
 
+/// It is the empty statement that carries the pragmas of the block around it.
+bool marksBody(const clang::Stmt *statement);
+
+inline constexpr const char *Misplaced =
+    "this pragma must stand before a statement that holds loops, or before the definition of a function";
+
 class Annotations {
 public:
   explicit Annotations(clang::Preprocessor &preprocessor);
@@ -48,6 +54,7 @@ public:
   /// Whether the preprocessor was skipping a branch of an `#if` when it got here.
   bool wasSkipping(clang::SourceLocation location) const;
 
+  std::vector<const Directive *> directivesOn(const clang::Stmt *statement) const;
   /// The lines on a statement of an instantiation, with their sizes. Throws `Refusal`.
   std::vector<PragmaSyntax> evaluate(const clang::ASTContext &context, const clang::Stmt *statement) const;
 

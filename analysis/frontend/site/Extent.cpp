@@ -20,7 +20,7 @@ const Stmt *skipLabels(const Stmt *statement) {
 const Stmt *withItsDirectives(const Tree &tree, const Stmt *annotated) {
   const SourceManager &sources = tree.context.getSourceManager();
   const Stmt *whole = annotated;
-  const bool isBlock = isa<CompoundStmt>(skipPragmas(annotated));
+  const bool isBlock = !isForLoop(skipPragmas(annotated));
   unsigned loops = isBlock ? 0 : 1; // From the ancestor down to the annotated statement.
   const Stmt *below = annotated;
   for (const Stmt *ancestor : tree.ancestors(annotated)) {
@@ -42,15 +42,9 @@ struct Wishes {
   std::vector<std::string> hosts;   ///< The stages of `compute_at(s.l)`.
   std::vector<std::string> inlined; ///< Empty for the statement itself.
   bool pulls = false;
-};
 
-std::vector<const Directive *> directivesOn(const Annotations &annotations, const Stmt *statement) {
-  std::vector<const Directive *> directives;
-  for (const auto &annotation : annotationsOn(statement))
-    for (const Directive &directive : annotations.lines.at(annotation.first).parsed.directives)
-      directives.push_back(&directive);
-  return directives;
-}
+  bool wantsNeighbours() const { return !hosts.empty() || !inlined.empty() || pulls; }
+};
 
 /// One statement of a block, with the pragmas on and in it.
 struct Sibling {
@@ -60,7 +54,7 @@ struct Sibling {
 
   Sibling(const Annotations &annotations, const Tree &tree, const Stmt *labelled) : statement(skipLabels(labelled)) {
     footprint.add(statement);
-    for (const Stmt *node : tree.within(statement)) llvm::append_range(directives, directivesOn(annotations, node));
+    for (const Stmt *node : tree.within(statement)) llvm::append_range(directives, annotations.directivesOn(node));
   }
 
   bool says(StringRef name, StringRef argument) const {
@@ -198,29 +192,56 @@ SourceSpan requireSpan(const ASTContext &context, const Stmt *statement) {
                 "put braces around the loop's body");
 }
 
-SourceSpan extentOf(const Annotations &annotations, const Tree &tree, const Stmt *annotated) {
-  const Stmt *whole = withItsDirectives(tree, annotated);
-  SourceSpan extent = requireSpan(tree.context, whole);
-  if (tree.function.isDependentContext()) return extent;
+std::vector<const Stmt *> trimmedToLoops(ArrayRef<const Stmt *> statements) {
+  const auto holdsLoop = [](const Stmt *statement) {
+    Footprint footprint;
+    footprint.add(statement);
+    return footprint.hasLoop && !isa<DeclStmt, ReturnStmt>(statement);
+  };
+  const auto *first = llvm::find_if(statements, holdsLoop);
+  if (first == statements.end()) return {};
+  return {first, llvm::find_if(llvm::reverse(statements), holdsLoop).base()};
+}
+
+SiteExtent extentOfBody(const Annotations &annotations, const Tree &tree, const Stmt *marker) {
+  const Stmt *body = tree.parent(marker);
+  const auto all = childrenOf(body);
+  std::vector<const Stmt *> statements = trimmedToLoops(all);
+  if (statements.empty())
+    throw Refusal(locate(tree.context.getSourceManager(), marker->getBeginLoc()), "there is no loop under this pragma");
+  const Sibling own(annotations, tree, body);
+  Wishes wishes = wishesOf(annotations.directivesOn(marker), own);
+  wishes.pulls = false;
+  std::erase_if(wishes.hosts, [&](const std::string &name) { return own.answersTo(name); });
+  return {{requireSpan(tree.context, skipLabels(statements.front())).begin,
+           requireSpan(tree.context, statements.back()).end},
+          wishes.wantsNeighbours()};
+}
+
+SiteExtent extentOf(const Annotations &annotations, const Tree &tree, const Stmt *statement,
+                    const std::vector<const Directive *> &directives) {
+  const Stmt *whole = withItsDirectives(tree, statement);
+  SourceSpan span = requireSpan(tree.context, whole);
+  if (tree.function.isDependentContext()) return {span};
 
   const Sibling own(annotations, tree, whole);
-  Wishes wishes = wishesOf(directivesOn(annotations, annotated), own);
-  if (isa<CompoundStmt>(skipPragmas(annotated))) { // It pulls its own stages, and hosts them.
+  Wishes wishes = wishesOf(directives, own);
+  if (isa<CompoundStmt>(skipPragmas(statement))) { // It pulls its own stages, and hosts them.
     wishes.pulls = false;
     std::erase_if(wishes.hosts, [&](const std::string &name) { return own.answersTo(name); });
   }
   // A stage under an `if` belongs to the block around the `if`, so the search goes on there for what is still missing.
   for (const Stmt *ancestor : tree.ancestors(whole)) {
-    if (wishes.stages.empty() && wishes.hosts.empty() && wishes.inlined.empty() && !wishes.pulls) break;
+    if (wishes.stages.empty() && !wishes.wantsNeighbours()) break;
     if (!isa<CompoundStmt, IfStmt, LabelStmt, SwitchCase>(ancestor)) break;
     const auto *compound = dyn_cast<CompoundStmt>(ancestor);
     if (!compound) continue;
     Block block(annotations, tree, *compound, whole);
     block.grant(wishes, own);
     if (block.widened())
-      extent = {requireSpan(tree.context, block.front()).begin, requireSpan(tree.context, block.back()).end};
+      span = {requireSpan(tree.context, block.front()).begin, requireSpan(tree.context, block.back()).end};
   }
-  return extent;
+  return {span, wishes.wantsNeighbours()};
 }
 
 std::vector<const Stmt *> statementsIn(const Tree &tree, SourceSpan span) {

@@ -6,9 +6,21 @@
 
 namespace loopweave::sites {
 
-/// The text that the pragmas on `annotated` involve: that statement with the OpenMP directives that belong
+struct SiteExtent {
+  SourceSpan span;
+  bool lacksStage = false; ///< A directive places a stage by one that is not there, and may be in a caller.
+};
+
+/// The text that these directives on a statement involve: that statement with the OpenMP directives that belong
 /// to it, and the stages around it that they name, pull in or inline into. Throws `Refusal`.
-SourceSpan extentOf(const Annotations &annotations, const Tree &tree, const clang::Stmt *annotated);
+SiteExtent extentOf(const Annotations &annotations, const Tree &tree, const clang::Stmt *statement,
+                    const std::vector<const Directive *> &directives);
+
+/// The same for the pragmas of a function, which leave out what stands before its first loop and after its last.
+SiteExtent extentOfBody(const Annotations &annotations, const Tree &tree, const clang::Stmt *marker);
+
+/// From the first statement that holds a loop to the last.
+std::vector<const clang::Stmt *> trimmedToLoops(llvm::ArrayRef<const clang::Stmt *> statements);
 
 /// The outermost statements that lie in `span`, in order.
 std::vector<const clang::Stmt *> statementsIn(const Tree &tree, SourceSpan span);

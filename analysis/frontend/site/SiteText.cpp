@@ -24,6 +24,12 @@ bool isUnparsedLoopPragma(const PreprocessorLine &line) {
 
 int nesting(const PreprocessorLine &line) { return int(line.opensConditional()) - int(line.closesConditional()); }
 
+bool changesMacros(const PreprocessorLine &line) {
+  return llvm::is_contained({"define", "undef", "include", "include_next", "import", "embed"}, line.word(0));
+}
+
+std::string lineDirective(unsigned line) { return "#line " + std::to_string(line) + "\n"; }
+
 /// How many of the conditionals that these lines continue or close were opened before them.
 int openedEarlier(ArrayRef<PreprocessorLine> lines) {
   int depth = 0, lowest = 0;
@@ -32,6 +38,28 @@ int openedEarlier(ArrayRef<PreprocessorLine> lines) {
     lowest = std::min(lowest, depth);
   }
   return -lowest;
+}
+
+/// The lines that open the conditionals which end inside `span` before any of its code, or pick their branches.
+std::vector<PreprocessorLine> interruptedConditionals(const Tree &tree, SourceSpan span,
+                                                      ArrayRef<PreprocessorLine> inside) {
+  int open = openedEarlier(inside.take_while([](const PreprocessorLine &line) { return line.tokensBefore == 0; }));
+  const std::optional<SourceSpan> body = tokenSpan(tree.context, tree.function.getBody()->getSourceRange());
+  if (open == 0 || !body || !body->contains(span)) return {};
+  std::vector<PreprocessorLine> heads;
+  const RawScan before(tree.context, {body->begin, span.begin});
+  int closed = 0;
+  for (const PreprocessorLine &line : llvm::reverse(before.lines)) {
+    // The conditions have to give the same when they are tested again.
+    if (open == 0 || changesMacros(line)) break;
+    if (closed == 0 && (line.opensConditional() || line.continuesConditional())) {
+      heads.insert(heads.begin(), {line.span, line.words});
+      open -= nesting(line);
+    } else {
+      closed -= nesting(line);
+    }
+  }
+  return open == 0 ? heads : std::vector<PreprocessorLine>();
 }
 
 class Conditionals {
@@ -97,7 +125,7 @@ std::string pragmasLeftOut(const Annotations &annotations, const ASTContext &con
     const bool isLeftOut = line.word(0) == "pragma" && line.words.size() > 1 &&
                            annotations.wasSkipping(line.span.begin) && Spelling(line.words[1].begin()).concernsUs();
     found |= isLeftOut;
-    if (isLeftOut) text += "#line " + std::to_string(presumed(context.getSourceManager(), line.span.begin).line) + "\n";
+    if (isLeftOut) text += lineDirective(presumed(context.getSourceManager(), line.span.begin).line);
     if (isLeftOut || nesting(line) != 0 || line.continuesConditional())
       text += withPlainLineEnds(textOf(context, line.span)) + "\n";
   }
@@ -121,7 +149,7 @@ std::string blanked(const ASTContext &context, SourceSpan span, std::vector<Sour
   std::string text;
   SourceLocation from = span.begin;
   for (const SourceSpan &hole : holes) {
-    if (hole.end <= from) continue;
+    if (hole.end <= from || hole.begin >= span.end) continue;
     const SourceLocation begin = std::max(from, hole.begin);
     text += edited(context, {from, begin}, edits);
     const std::size_t lineEnds = textOf(context, {begin, hole.end}).count('\n');
@@ -133,21 +161,38 @@ std::string blanked(const ASTContext &context, SourceSpan span, std::vector<Sour
   return withPlainLineEnds(text + edited(context, {from, span.end}, edits));
 }
 
+/// Where our pragmas stand in `span`. Throws `Refusal` if its text cannot be repeated.
+std::vector<SourceSpan> pragmasIn(const Annotations &annotations, const ASTContext &context, SourceSpan span,
+                                  ArrayRef<PreprocessorLine> lines) {
+  std::vector<SourceSpan> pragmas;
+  for (const PreprocessorLine &line : lines) {
+    if (changesMacros(line))
+      throw Refusal(locate(context.getSourceManager(), line.span.begin),
+                    "#" + line.word(0).str() + " cannot stand inside a region, whose text is repeated; move it out");
+    if (line.isOurPragma()) pragmas.push_back(line.span);
+  }
+  for (const PragmaLine &line : annotations.lines)
+    if (const SourceSpan written = annotations.spanOf(line); span.contains(written)) pragmas.push_back(written);
+  return pragmas;
+}
+
+/// Ends the conditionals before the site, and opens them again in its original text.
+void reopenConditionals(const ASTContext &context, ArrayRef<PreprocessorLine> heads, Site &site) {
+  std::string opening;
+  for (const PreprocessorLine &line : heads) {
+    opening += withPlainLineEnds(textOf(context, line.span)) + "\n";
+    if (line.opensConditional()) site.hoisted.insert(0, "#endif\n");
+  }
+  if (!opening.empty())
+    site.original.insert(0, lineDirective(site.presumed.line - StringRef(opening).count('\n')) + opening);
+}
+
 /// Removing the macro that made a pragma must remove nothing else.
 void checkMacroPragmas(const Annotations &annotations, const Tree &tree, SourceSpan span) {
-  const SourceManager &sources = tree.context.getSourceManager();
-  for (const PragmaLine &line : annotations.lines) {
-    const SourceSpan written = annotations.spanOf(line);
-    if (line.range.getBegin().isFileID() || !span.contains(written.begin)) continue;
-    for (const Stmt *node : tree.nodes) {
-      if (isa<CapturedStmt>(node) || !annotationsOn(node).empty()) continue;
-      if (written.contains(sources.getExpansionLoc(node->getBeginLoc())) ||
-          written.contains(sources.getExpansionLoc(node->getEndLoc())))
-        throw Refusal(locate(sources, written.begin),
-                      "this macro expands to both a pragma and code, so its text cannot be rewritten; write the loop "
-                      "out, or let the macro make the pragma alone");
-    }
-  }
+  for (const PragmaLine &line : annotations.lines)
+    if (const SourceSpan written = annotations.spanOf(line);
+        span.contains(written.begin) && comesWithCode(annotations, tree, line))
+      throw Refusal(locate(tree.context.getSourceManager(), written.begin), MacroWithCode);
 }
 
 void checkEntries(const Tree &tree, const std::vector<const Stmt *> &statements) {
@@ -195,10 +240,9 @@ SourceSpan withLeadingLines(const Tree &tree, SourceSpan extent) {
     if (line.tokensBefore != before.tokens || aroundRegion) break;
     open -= nesting(line);
     wanted |= isUnparsedLoopPragma(line);
-    if (wanted && open == 0) {
-      extent.begin = line.span.begin;
-      wanted = false;
-    }
+    // Its conditional may hold statements too, which stay outside.
+    if (isUnparsedLoopPragma(line) || (wanted && open == 0)) extent.begin = line.span.begin;
+    wanted &= open != 0;
   }
   return extent;
 }
@@ -223,21 +267,28 @@ void checkReplaceable(const Annotations &annotations, const Tree &tree, SourceSp
   }
 }
 
-Site describeText(const Annotations &annotations, const ASTContext &context, SourceSpan span,
-                  const Stmt *firstStatement, const std::vector<SourceSpan> &hoisted,
-                  const std::vector<SourceSpan> &releases, const std::vector<Edit> &edits) {
+bool comesWithCode(const Annotations &annotations, const Tree &tree, const PragmaLine &line) {
+  const SourceManager &sources = tree.context.getSourceManager();
+  const SourceSpan written = annotations.spanOf(line);
+  const auto isWrittenThere = [&](SourceLocation place) { return written.contains(sources.getExpansionLoc(place)); };
+  const auto isCode = [&](const Stmt *node) {
+    return !isa<CapturedStmt>(node) && annotationsOn(node).empty() &&
+           !(tree.parent(node) && marksBody(tree.parent(node))) &&
+           (isWrittenThere(node->getBeginLoc()) || isWrittenThere(node->getEndLoc()));
+  };
+  return line.range.getBegin().isMacroID() &&
+         (isWrittenThere(tree.function.getBeginLoc()) || llvm::any_of(tree.nodes, isCode));
+}
+
+Site describeText(const Annotations &annotations, const Tree &tree, SourceSpan span, const Stmt *firstStatement,
+                  const MovedStatements &moved, const std::vector<Edit> &edits) {
+  const ASTContext &context = tree.context;
   const SourceManager &sources = context.getSourceManager();
-  const RawScan scan(context, span);
-  std::vector<SourceSpan> holes = hoisted;
-  llvm::append_range(holes, releases);
-  for (const PreprocessorLine &line : scan.lines) {
-    if (llvm::is_contained({"define", "undef", "include", "include_next", "import", "embed"}, line.word(0)))
-      throw Refusal(locate(sources, line.span.begin),
-                    "#" + line.word(0).str() + " cannot stand inside a region, whose text is repeated; move it out");
-    if (line.isOurPragma()) holes.push_back(line.span);
-  }
-  for (const PragmaLine &line : annotations.lines)
-    if (const SourceSpan written = annotations.spanOf(line); span.contains(written)) holes.push_back(written);
+  std::vector<PreprocessorLine> lines = RawScan(context, span).lines;
+  std::vector<SourceSpan> holes = pragmasIn(annotations, context, span, lines);
+  const std::vector<PreprocessorLine> heads = interruptedConditionals(tree, span, lines);
+  lines.insert(lines.begin(), heads.begin(), heads.end());
+  llvm::append_range(holes, moved.declarations);
 
   Site site;
   site.range = editOf(context, span);
@@ -245,14 +296,32 @@ Site describeText(const Annotations &annotations, const ASTContext &context, Sou
   site.endLine = presumed(sources, span.end).line;
   while (isWrapper(firstStatement)) firstStatement = childrenOf(firstStatement).back();
   site.indent = Lexer::getIndentationForLine(sources.getExpansionLoc(firstStatement->getBeginLoc()), sources).str();
+  site.hoisted = pragmasLeftOut(annotations, context, lines);
+  for (const auto &[declaration, trial] : llvm::zip(moved.declarations, moved.trials)) {
+    const std::string text = withPlainLineEnds(textOf(context, declaration));
+    if (trial) {
+      const std::string earlier = blanked(context, {span.begin, declaration.begin}, holes, edits);
+      site.hoisted += trial->spell(text, lineDirective(site.presumed.line) + earlier, site.indent);
+      site.triesAllocations = true;
+    }
+    site.hoisted += lineDirective(presumed(sources, declaration.begin).line) + site.indent + text + "\n";
+  }
+  llvm::append_range(holes, moved.releases);
   site.original = blanked(context, span, std::move(holes), edits);
-  site.hoisted = pragmasLeftOut(annotations, context, scan.lines);
-  for (const SourceSpan &declaration : hoisted)
-    site.hoisted += "#line " + std::to_string(presumed(sources, declaration.begin).line) + "\n" + site.indent +
-                    withPlainLineEnds(textOf(context, declaration)) + "\n";
-  for (const SourceSpan &release : releases)
+  for (const SourceSpan &release : moved.releases)
     site.releases.push_back(editOf(context, release, withPlainLineEnds(textOf(context, release))));
-  site.conditionals = Conditionals(annotations, context, scan.lines).skeleton();
+  site.conditionals = Conditionals(annotations, context, lines).skeleton();
+  reopenConditionals(context, heads, site);
+  return site;
+}
+
+Site spentPragma(const Annotations &annotations, const ASTContext &context, const PragmaLine &line) {
+  const SourceSpan written = annotations.spanOf(line);
+  Site site;
+  site.range = editOf(context, written);
+  site.presumed = presumed(context.getSourceManager(), written.begin);
+  site.original.assign(textOf(context, written).count('\n'), '\n');
+  site.isSpentPragma = true;
   return site;
 }
 

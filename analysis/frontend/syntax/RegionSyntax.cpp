@@ -20,12 +20,11 @@ bool RegionSyntax::offloads() const {
   return std::ranges::any_of(directives(), [](const Directive *directive) { return loopweave::offloads(*directive); });
 }
 
-bool RegionSyntax::leavesAllToAuto() const {
-  std::vector<const Directive *> changes = directives();
-  std::erase_if(changes, [](const Directive *directive) {
+bool leavesAllToAuto(std::vector<const Directive *> directives) {
+  std::erase_if(directives, [](const Directive *directive) {
     return onlyDeclares(directive->name) && directive->name != "resident";
   });
-  return !changes.empty() && std::ranges::all_of(changes, [](const Directive *directive) {
+  return !directives.empty() && std::ranges::all_of(directives, [](const Directive *directive) {
     return directive->name == "auto" && directive->arguments.empty();
   });
 }

@@ -7,6 +7,7 @@
 
 namespace clang {
 class Expr;
+class FieldDecl;
 class FunctionDecl;
 class Sema;
 class Stmt;
@@ -23,26 +24,29 @@ class Quotations;
 struct PragmaSyntax {
   std::vector<Directive> directives;
   std::vector<const clang::Expr *> assumed; ///< The condition of each `assume`.
+  bool looksOutward = false;                ///< It stands in a callee, and names stages of the block around the call.
 };
 
 bool offloads(const Directive &directive);
+/// They ask for `auto`, and for no other change.
+bool leavesAllToAuto(std::vector<const Directive *> directives);
 
 struct RegionSyntax {
   const clang::FunctionDecl *function = nullptr; ///< An instantiation, never a template.
   /// Consecutive statements of one block, less the hoisted declarations, or a lone statement.
   std::vector<const clang::Stmt *> statements;
-  /// The lines on each loop or block, at any depth, top to bottom. The key is what `skipPragmas` returns, or
+  /// The lines on each statement, at any depth, top to bottom. The key is what `skipPragmas` returns, or
   /// null for lines that apply to all the statements.
   std::map<const clang::Stmt *, std::vector<PragmaSyntax>> pragmas;
   /// Those of the whole translation unit.
   output::Quotations *quotations = nullptr;
   output::Fusions *fusions = nullptr;
+  std::set<const clang::FunctionDecl *> scheduledCallees = {}; ///< Those whose lines are among `pragmas`.
 
   /// Those of all lines.
   std::vector<const Directive *> directives() const;
   bool offloads() const;
-  /// It asks for `auto`, and for no other change.
-  bool leavesAllToAuto() const;
+  bool leavesAllToAuto() const { return loopweave::leavesAllToAuto(directives()); }
 };
 
 /// The user's statement inside whatever our pragmas wrapped around it; any other statement as it is.

@@ -238,9 +238,10 @@ private:
     close(kept, region.preamble);
     for (int index = 0; index < count(region.variables); index++) {
       Variable &variable = region.variables[index];
-      if (kept.contains(variable.name) || std::ranges::any_of(variables.ownerOf(index).views, [&](const VarDecl *view) {
-            return kept.contains(view->getNameAsString());
-          }))
+      if (!variable.allocation) continue;
+      if (kept.contains(variable.allocation->name) ||
+          std::ranges::any_of(variables.ownerOf(index).views,
+                              [&](const VarDecl *view) { return kept.contains(view->getNameAsString()); }))
         variable.allocation.reset();
     }
     for (const int object : walker.outline.buffers)

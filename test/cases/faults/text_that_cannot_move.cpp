@@ -1,5 +1,5 @@
 // Each of these would not compile once rewritten, or has no loop that the model can reach, and is refused by name.
-// refused: constexpr operator* parallel goto
+// refused: constexpr operator* critical goto
 constexpr int last_multiple(int step) {
   int table[8] = {};
   #pragma weave vectorize(i)
@@ -28,7 +28,7 @@ void team_inside(int n, float *values) {
   {
     #pragma omp parallel
     {
-      #pragma omp for
+      #pragma omp critical
       for (int i = 0; i < n; i++) values[i] += 1;
     }
   }

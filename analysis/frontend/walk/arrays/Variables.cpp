@@ -510,7 +510,8 @@ void Variables::addHolders(std::set<int> holders) {
 
 const Object &Variables::ownerOf(int variable) const {
   const Object &object = memory[starts[variable].object];
-  return object.kind == Object::Kind::Rows ? memory[object.handle->object] : object;
+  const bool isMember = object.handle && !object.declaration && object.lifetime.allocation;
+  return object.kind == Object::Kind::Rows || isMember ? memory[object.handle->object] : object;
 }
 
 bool Variables::canProvide(int object) const {

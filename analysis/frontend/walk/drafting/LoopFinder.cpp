@@ -1,4 +1,5 @@
 #include "analysis/frontend/walk/drafting/LoopFinder.h"
+#include "analysis/frontend/ast/OpenMP.h"
 
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
@@ -13,7 +14,9 @@ LoopFinder::LoopFinder(Evaluator &evaluator)
 bool LoopFinder::hasLoops(const Stmt *statement) {
   if (!statement) return false;
   statement = unwrap(statement);
-  if (isForLoop(statement) || asLoopDirective(statement) || memory.syntax.pragmas.contains(statement)) return true;
+  if (isForLoop(statement) || asLoopDirective(statement) || isPartOfTeamBlock(statement) ||
+      memory.syntax.pragmas.contains(statement))
+    return true;
   if (const auto *braces = dyn_cast<CompoundStmt>(statement))
     return std::ranges::any_of(braces->body(), [&](const Stmt *inner) { return hasLoops(inner); });
   if (const auto *choice = dyn_cast<IfStmt>(statement))

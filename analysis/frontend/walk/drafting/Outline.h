@@ -1,6 +1,7 @@
 // What a walk over a region has found so far.
 #pragma once
 
+#include "analysis/frontend/ast/OpenMP.h"
 #include "analysis/frontend/walk/statements/Draft.h"
 
 namespace loopweave::walk {
@@ -21,7 +22,9 @@ struct Scope {
   std::set<int> stable;               ///< Substituted scalars that a counter or binding already declares.
   std::vector<std::string> functions; ///< The calls since the last loop.
   std::vector<Predicate> predicates;
-  std::string self; ///< In a method of another object, the name of its `this`.
+  std::string self;                                    ///< In a method of another object, the name of its `this`.
+  const clang::OMPExecutableDirective *team = nullptr; ///< The `omp parallel` block of the region that it is in.
+  std::string teamClauses;
 };
 
 /// One item of a `reduction` clause.

@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/drafting/PragmaReader.h"
 
+#include "analysis/frontend/walk/values/PlaceText.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/StmtOpenMP.h>
@@ -17,9 +18,26 @@ void PragmaReader::addPragmas(const Stmt *statement, int loop, int first) {
   const auto lines = memory.syntax.pragmas.find(statement);
   if (lines == memory.syntax.pragmas.end()) return;
   for (const PragmaSyntax &line : lines->second) {
-    outline.pragmas.push_back({line.directives, loop, count(scope.loops), first, count(outline.drafts), 0, -1});
+    Pragma pragma = {line.directives, loop, count(scope.loops), first, count(outline.drafts)};
+    pragma.blockLast = line.looksOutward ? CallersBlock : OpenBlock;
+    for (Directive &directive : pragma.directives)
+      for (Argument &argument : directive.arguments)
+        if (stack.inCall() && argument.isName && directive.name != "stage")
+          argument.text = inCallersTerms(argument.text);
+    outline.pragmas.push_back(std::move(pragma));
     for (const Expr *condition : line.assumed) assume(condition);
   }
+}
+
+/// The region knows an array by the caller's name for it, and not by that of the callee's parameter.
+std::string PragmaReader::inCallersTerms(const std::string &name) {
+  const StringRef head = StringRef(name).take_while([](char c) { return c != '.' && c != '-'; });
+  for (const ParmVarDecl *parameter : stack.top().function->parameters()) {
+    const std::optional<int> object = parameter->getName() == head ? environment.objectOf(*parameter) : std::nullopt;
+    if (const Value value = object ? environment.valueOf(*object) : Value(); value.places.size() == 1)
+      return namesOf(memory, value.places[0]).front() + name.substr(head.size());
+  }
+  return name;
 }
 
 /// Refuses the loops inside one statement of the model if the user wants something done with them.
@@ -43,7 +61,8 @@ void PragmaReader::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
     const VarDecl *counter = isForLoop(node) || (why && node == root) ? counterOf(node) : nullptr;
     const FunctionDecl *callee = node == root ? finder.stageBehind(node) : nullptr;
     const std::string name = counter ? nameOfLoop(*counter) : callee ? callee->getNameAsString() : "";
-    const bool wanted = memory.syntax.pragmas.contains(node) || (!name.empty() && isNamed(name)) ||
+    const bool wanted = (memory.syntax.pragmas.contains(node) && !evaluator.calls.resultOf(node)) ||
+                        (!name.empty() && isNamed(name)) ||
                         (why && isStage && node == root && (callee || isForLoop(node))) ||
                         (asLoopDirective(node) && !isa<OMPSimdDirective>(node));
     if (wanted && !fixpoint.speculates)

@@ -7,6 +7,9 @@
 
 namespace loopweave::walk {
 
+/// `Pragma::blockLast` until the block is closed that holds its stages: the next one, or the next outside all calls.
+constexpr int OpenBlock = -1, CallersBlock = -2;
+
 class PragmaReader {
 public:
   PragmaReader(Evaluator &evaluator, Outline &outline, Scope &scope, LoopFinder &finder);
@@ -15,6 +18,7 @@ public:
   void checkHiddenLoops(const clang::Stmt *statement, const Obstacle &why);
 
 private:
+  std::string inCallersTerms(const std::string &name);
   void assume(const clang::Expr *condition);
 
   Memory &memory;

@@ -68,7 +68,7 @@ Value Calls::evaluateCall(const CallExpr *call) {
                    operands[0]);
     return values[0];
   }
-  const FunctionDecl *definition = stack.definitionFor(call, callee);
+  const FunctionDecl *definition = role == Role::Quiet ? nullptr : stack.definitionFor(call, callee);
   if (callee && isDeclaredPure(*callee)) {
     // The body still tells what it reads and which subscript it returns, but the attribute vouches for the rest.
     recorder.trace().costly = true;

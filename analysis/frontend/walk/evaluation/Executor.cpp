@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/evaluation/Executor.h"
 
+#include "analysis/frontend/ast/OpenMP.h"
 #include "analysis/frontend/ast/Reductions.h"
 #include "analysis/frontend/walk/evaluation/Evaluator.h"
 #include "analysis/model/Strings.h"
@@ -29,7 +30,7 @@ void Executor::execute(const Stmt *statement) {
   }
   if (!statement || point.flow.dead) return;
   statement = unwrap(statement);
-  const std::size_t firstTouch = recorder.trace().touches.size();
+  const std::size_t firstTouch = recorder.trace().touches.size(), firstEffect = recorder.trace().effects.size();
   if (const auto *expression = dyn_cast<Expr>(statement)) {
     const auto *pair = dyn_cast<BinaryOperator>(expression->IgnoreImplicit()->IgnoreParens());
     if (pair && pair->isCommaOp()) return execute({pair->getLHS(), pair->getRHS()});
@@ -69,13 +70,16 @@ void Executor::execute(const Stmt *statement) {
       recorder.refuse(
           directive,
           "'omp " + llvm::omp::getOpenMPDirectiveName(directive->getDirectiveKind()).str() +
-              "' cannot be part of a region; only 'omp parallel for', 'omp for' and 'omp simd' on its loops can");
+              "' cannot be part of a region here; only OpenMP's loops can, and an 'omp parallel' block of such loops "
+              "with 'single', 'master' and barriers between them");
     if (directive->hasAssociatedStmt()) execute(directive->getRawStmt());
   } else if (!isa<NullStmt>(statement)) {
     recorder.refuse(statement, isa<AsmStmt>(statement) ? "an 'asm' statement cannot be part of a region"
                                                        : "this kind of statement cannot be part of a region");
   }
   markReduction(statement, firstTouch);
+  if (point.inUsersThreads && endsProgram(statement))
+    for (Effect &effect : llvm::drop_begin(recorder.trace().effects, firstEffect)) effect.isFatal = true;
 }
 
 void Executor::executeDeclaration(const VarDecl &variable, const Stmt *at) {

@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/evaluation/Initializers.h"
 
 #include "analysis/frontend/ast/Allocations.h"
+#include "analysis/frontend/lifetime/Owners.h"
 #include "analysis/frontend/walk/evaluation/Evaluator.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -9,6 +10,17 @@
 using namespace clang;
 
 namespace loopweave::walk {
+
+/// The integer members that an owner of arrays takes from the arguments of its constructor.
+static Value sizesOf(const VarDecl &owner, llvm::function_ref<std::optional<Value>(const Expr *)> evaluate) {
+  Value sizes = {.kind = Value::Kind::Aggregate};
+  for (const FieldDecl *member : owner.getType()->getAsRecordDecl()->fields()) {
+    const Expr *argument = sites::argumentFor(owner, *member);
+    const std::optional<Value> value = argument ? evaluate(argument) : std::nullopt;
+    if (value && value->isInteger() && value->needs.empty() && !value->wraps) sizes.member(keyOf(member)) = *value;
+  }
+  return sizes;
+}
 
 Initializers::Initializers(Evaluator &evaluator)
     : memory(evaluator.memory), symbols(evaluator.memory.symbols), context(evaluator.memory.context),
@@ -62,6 +74,10 @@ std::optional<Value> Initializers::evaluateOutside(const Expr *expression, bool 
 std::optional<Value> Initializers::initializerOf(const VarDecl &variable) {
   if (known.contains(&variable)) return known[&variable];
   known[&variable] = std::nullopt;
+  // A declaration that could move into the region has arguments that still mean the same.
+  if (const auto owner = sites::onlyOwnsArrays(variable) ? memory.outer(variable) : std::nullopt;
+      owner && memory[*owner].lifetime.allocation)
+    return known[&variable] = sizesOf(variable, [&](const Expr *argument) { return evaluateAtRegion(argument, true); });
   const QualType type = variable.getType();
   const Expr *initializer = isa<ParmVarDecl>(variable) || variable.isCXXForRangeDecl() ||
                                     (type->isReferenceType() && !variable.hasLocalStorage())

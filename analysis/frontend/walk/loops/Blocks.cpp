@@ -24,7 +24,7 @@ Blocks::Blocks(Walker &walker)
     : memory(walker.evaluator.memory), stack(walker.evaluator.stack), outline(walker.outline), scope(walker.scope),
       finder(walker.finder), pragmaReader(walker.pragmaReader), attempts(walker.attempts), drafter(walker.drafter),
       declarer(walker.declarer), conditionals(walker.conditionals), loopModeller(walker.loopModeller),
-      stages(walker.stages) {}
+      stages(walker.stages), teams(walker.teams) {}
 
 void Blocks::block(const Statements &statements, const CompoundStmt *braces, bool ownsStages) {
   const llvm::SaveAndRestore outerScope(scope);
@@ -45,7 +45,7 @@ void Blocks::block(const Statements &statements, const CompoundStmt *braces, boo
   else
     sequence(statements);
   for (Pragma &pragma : llvm::drop_begin(outline.pragmas, firstPragma))
-    if (ownsStages && pragma.blockLast < 0)
+    if (ownsStages && (pragma.blockLast == OpenBlock || (pragma.blockLast == CallersBlock && !stack.inCall())))
       std::tie(pragma.blockFirst, pragma.blockLast) = std::pair(first, count(outline.drafts));
 }
 
@@ -60,12 +60,14 @@ void Blocks::body(const Stmt *statement, bool ownsStages) {
 
 void Blocks::statement(const Stmt *current) {
   if (isa<NullStmt>(current)) return;
+  const int first = count(outline.drafts);
   // Outside its template, the branch that is discarded would have to compile too.
   if (const auto *choice = dyn_cast<IfStmt>(current);
-      choice && choice->isConstexpr() && stack.inCall() && !choice->getInit() && !choice->getConditionVariable())
-    return body(choice->getNondiscardedCase(memory.context).value_or(nullptr), false);
+      choice && choice->isConstexpr() && stack.inCall() && !choice->getInit() && !choice->getConditionVariable()) {
+    body(choice->getNondiscardedCase(memory.context).value_or(nullptr), false);
+    return pragmaReader.addPragmas(choice, -1, first);
+  }
   if (!finder.hasLoops(current)) return drafter.leaf({current});
-  const int first = count(outline.drafts);
   Obstacle why;
   if (const auto *braces = dyn_cast<CompoundStmt>(current)) {
     block({braces->body_begin(), braces->body_end()}, braces);
@@ -83,10 +85,16 @@ void Blocks::statement(const Stmt *current) {
       return conditionals.conditional(
           choice->getCond(), [&] { body(choice->getThen(), false); }, [&] { body(choice->getElse(), false); });
     });
+    if (!why) pragmaReader.addPragmas(choice, -1, first);
   } else if (const FunctionDecl *callee = finder.stageBehind(current)) {
     why = stages.stageDiscarded(discardedCall(current), *callee);
+  } else if (isPartOfTeamBlock(current)) {
+    teams.walk(cast<OMPExecutableDirective>(*current));
+  } else if (!isLoop(current) && !asLoopDirective(current)) {
+    why = because(memory, current, "its loops are inside a statement that is no loop, block, 'if' or plain call");
   } else {
     const OMPExecutableDirective *directive = asLoopDirective(current);
+    if (scope.team && directive && !isa<OMPSimdDirective>(directive)) teams.checkOwnVariables(*directive);
     why = attempts.attempt(
         [&] { return loopModeller.loop(directive ? alone(directive->getRawStmt()) : current, directive); });
   }

@@ -14,6 +14,7 @@ namespace loopweave::walk {
 class Conditions;
 class Loops;
 class Stages;
+class TeamBlocks;
 class Walker;
 
 class Blocks {
@@ -39,6 +40,7 @@ private:
   Conditions &conditionals;
   Loops &loopModeller;
   Stages &stages;
+  TeamBlocks &teams;
 };
 
 } // namespace loopweave::walk

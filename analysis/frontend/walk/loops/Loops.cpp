@@ -59,7 +59,7 @@ Obstacle Loops::loop(const Stmt *statement, const OMPExecutableDirective *direct
     InheritedOpenMP &inherited =
         outline.loops.back().loop.openmp.emplace(openmp.inherit(*directive, outline.loops.back()));
     point.inUsersThreads |= inherited.parallel;
-    if (inherited.orphaned) inherited.iterations = point.domain, inherited.reached = header.outer.params();
+    if (inherited.parallel) inherited.iterations = point.domain, inherited.reached = header.outer.params();
     if (inherited.orphaned && point.isPredicated)
       return because(memory, directive, "whether a thread gets to this 'omp for' depends on data");
   }

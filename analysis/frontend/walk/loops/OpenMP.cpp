@@ -1,7 +1,9 @@
 #include "analysis/frontend/walk/loops/OpenMP.h"
 
+#include "analysis/frontend/ast/OpenMP.h"
 #include "analysis/frontend/walk/loops/Walker.h"
 #include "analysis/model/Names.h"
+#include "analysis/model/Strings.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenMP.h>
@@ -27,38 +29,9 @@ const OMPExecutableDirective *directiveAround(const RegionSyntax &syntax, bool (
   return found;
 }
 
-template <class Clause> std::set<const VarDecl *> listedIn(const OMPExecutableDirective &directive) {
-  std::set<const VarDecl *> listed;
-  for (const Clause *clause : directive.getClausesOfKind<Clause>())
-    for (const Expr *item : clause->varlist()) listed.insert(variableOf(item));
-  return listed;
-}
-
-/// The counters of the loops that a directive applies to.
-std::set<const VarDecl *> countersOf(const OMPExecutableDirective &directive) {
-  std::set<const VarDecl *> counters;
-  for (const Expr *counter : cast<OMPLoopDirective>(directive).counters()) counters.insert(variableOf(counter));
-  return counters;
-}
-
-/// A lock, or a loop that spins on what another thread writes.
-const Stmt *findWait(const Stmt *code) {
-  const auto nameOfCallee = [](const Stmt *node) {
-    const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
-    return callee ? callee->getNameAsString() : "";
-  };
-  const auto synchronizes = [&](const Stmt *node) {
-    const auto *value = dyn_cast<Expr>(node);
-    const QualType type = value ? value->getType() : QualType();
-    return isa<AtomicExpr, OMPAtomicDirective, OMPFlushDirective>(node) ||
-           (!type.isNull() && (type.isVolatileQualified() || type->isAtomicType() || isStandard(type, "atomic")));
-  };
-  return findNode(code, [&](const Stmt *node) {
-    const auto *loop = dyn_cast<ForStmt>(node);
-    const bool mayWait = isa<WhileStmt, DoStmt>(node) || (loop && !loop->getCond());
-    return nameOfCallee(node).ends_with("_lock") ||
-           (mayWait && findNode(node, synchronizes) && !findNode(node, llvm::IsaPred<OMPForDirective>));
-  });
+bool hasChunks(const OMPExecutableDirective &directive) {
+  const auto *schedule = directive.getSingleClause<OMPScheduleClause>();
+  return schedule && (schedule->getChunkSize() || schedule->getScheduleKind() == OMPC_SCHEDULE_runtime);
 }
 
 ReductionClause clauseFor(const OMPReductionClause &clause, const Expr *combination) {
@@ -99,37 +72,25 @@ InheritedOpenMP OpenMPLoops::inherit(const OMPExecutableDirective &directive, Lo
   const OpenMPDirectiveKind kind = directive.getDirectiveKind();
   InheritedOpenMP inherited;
   inherited.parallel = isOpenMPWorksharingDirective(kind);
-  inherited.orphaned = inherited.parallel && !isOpenMPParallelDirective(kind);
+  inherited.orphaned = inherited.parallel && !isOpenMPParallelDirective(kind) && !scope.team;
+  inherited.promisesIndependence =
+      inherited.parallel && promisesIndependence(directive) && (!scope.team || promisesIndependence(*scope.team));
+  if (scope.team && inherited.parallel) inherited.parallelClauses = scope.teamClauses;
+  if (scope.team && isOpenMPParallelDirective(kind))
+    recorder.refuse(&directive, "each thread of the 'omp parallel' block around this loop would run all of it");
   inherited.simd = isOpenMPSimdDirective(kind);
   inherited.collapse = static_cast<int>(cast<OMPLoopBasedDirective>(directive).getLoopsNumber());
   inherited.location = memory.source.locate(&directive);
   for (const OMPClause *clause : directive.clauses()) {
     if (clause->isImplicit()) continue;
-    const auto span = memory.source.spanOf(SourceRange(clause->getBeginLoc(), clause->getEndLoc()));
-    std::string text;
-    llvm::raw_string_ostream out(text);
-    if (span)
-      out << memory.source.textOf(*span);
-    else
-      OMPClausePrinter(out, memory.context.getPrintingPolicy(), memory.context.getLangOpts().OpenMP)
-          .Visit(const_cast<OMPClause *>(clause));
-    const auto keep = [&](std::string &clauses) {
-      clauses += (clauses.empty() ? "" : " ") + text;
-      if (!isSteady(*clause))
-        recorder.refuse(&directive, "the clause '" + text + "' has effects, or reads what the region changes",
-                        {{inherited.location, "work out its value before the region"}});
-      for (const std::string &name : identifiersIn(text))
-        if (outline.declaredNames.contains(name) && (!memory.visibility.visible(name) || stack.inCall()))
-          recorder.refuse(&directive,
-                          "the clause '" + text + "' uses '" + name + "', which is not known before the region");
-    };
+    const auto keep = [&](std::string &clauses) { keepClause(directive, *clause, clauses); };
     if (isa<OMPNumThreadsClause, OMPProcBindClause>(clause) ||
         (isa<OMPIfClause>(clause) && inherited.parallel && !inherited.orphaned &&
          cast<OMPIfClause>(clause)->getNameModifier() != llvm::omp::OMPD_simd)) {
       keep(inherited.parallelClauses);
     } else if (const auto *schedule = dyn_cast<OMPScheduleClause>(clause)) {
       keep(inherited.forClauses);
-      inherited.isStatic = inherited.orphaned && schedule->getScheduleKind() == OMPC_SCHEDULE_static;
+      inherited.isStatic = schedule->getScheduleKind() == OMPC_SCHEDULE_static;
     } else if (isa<OMPSimdlenClause, OMPSafelenClause>(clause)) {
       keep(inherited.simdClauses);
     } else if (const auto *reduction = dyn_cast<OMPReductionClause>(clause)) {
@@ -142,9 +103,7 @@ InheritedOpenMP OpenMPLoops::inherit(const OMPExecutableDirective &directive, Lo
           loop.reductions.emplace_back(clauseFor(*reduction, combination)).place = place;
       }
     } else if (isa<OMPNowaitClause>(clause)) {
-      if (const Stmt *wait = findWait(memory.syntax.function->getBody()))
-        recorder.refuse(&directive, "the new loops end in a barrier, which this 'nowait' may be there to avoid",
-                        {{memory.source.locate(wait), "a thread may be waiting for another one here"}});
+      checkNowait(directive);
     } else if (isa<OMPLastprivateClause>(clause)) {
       for (const Stmt *item : clause->children())
         if (const auto object = variableOf(item) ? environment.objectOf(*variableOf(item)) : std::nullopt)
@@ -152,10 +111,49 @@ InheritedOpenMP OpenMPLoops::inherit(const OMPExecutableDirective &directive, Lo
     } else if (!isa<OMPPrivateClause, OMPFirstprivateClause, OMPSharedClause, OMPDefaultClause, OMPCollapseClause,
                     OMPLinearClause, OMPAlignedClause, OMPOrderClause, OMPNontemporalClause, OMPIfClause>(clause)) {
       // Those that are left out only say what the analysis works out by itself.
-      recorder.refuse(&directive, "the OpenMP clause '" + text + "' cannot be kept in a region");
+      refuseLostClause(directive, *clause);
     }
   }
   return inherited;
+}
+
+std::string OpenMPLoops::spell(const OMPClause &clause) const {
+  if (const auto span = memory.source.spanOf(SourceRange(clause.getBeginLoc(), clause.getEndLoc())))
+    return memory.source.textOf(*span);
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  OMPClausePrinter(out, memory.context.getPrintingPolicy(), memory.context.getLangOpts().OpenMP)
+      .Visit(const_cast<OMPClause *>(&clause));
+  return text;
+}
+
+void OpenMPLoops::keepClause(const OMPExecutableDirective &directive, const OMPClause &clause, std::string &clauses) {
+  const std::string text = spell(clause);
+  clauses += (clauses.empty() ? "" : " ") + text;
+  if (!isSteady(clause))
+    recorder.refuse(&directive, "the clause '" + text + "' has effects, or reads what the region changes",
+                    {{memory.source.locate(&directive), "work out its value before the region"}});
+  for (const std::string &name : identifiersIn(text))
+    if (outline.declaredNames.contains(name) && (!memory.visibility.visible(name) || stack.inCall()))
+      recorder.refuse(&directive,
+                      "the clause '" + text + "' uses '" + name + "', which is not known before the region");
+}
+
+void OpenMPLoops::refuseLostClause(const OMPExecutableDirective &directive, const OMPClause &clause) {
+  recorder.refuse(&directive, "the OpenMP clause '" + spell(clause) + "' cannot be kept in a region");
+}
+
+/// A barrier in place of a `nowait` is harmless if all that the team runs is in sight, and none of it waits.
+void OpenMPLoops::checkNowait(const OMPExecutableDirective &directive) {
+  const OMPExecutableDirective *team =
+      scope.team ? scope.team : directiveAround(memory.syntax, isOpenMPParallelDirective);
+  const Stmt *wait = findWait(team ? team : memory.syntax.function->getBody());
+  if (team && !wait) return;
+  recorder.refuse(&directive, "the new loops end in a barrier, which this 'nowait' may be there to avoid",
+                  {wait ? Note{memory.source.locate(wait), "a thread may be waiting for another one here"}
+                        : Note{memory.source.locate(&directive),
+                               "the team starts in a caller, where a thread may be waiting for another one; if none "
+                               "does, drop the clause"}});
 }
 
 /// Gives the loop a copy of each variable that it changes and that the directive keeps from it. Returns the region's
@@ -163,8 +161,7 @@ InheritedOpenMP OpenMPLoops::inherit(const OMPExecutableDirective &directive, Lo
 std::map<int, Value> OpenMPLoops::privatize(const OMPExecutableDirective &directive, const Stmt *loop) {
   const std::set<const VarDecl *> first = listedIn<OMPFirstprivateClause>(directive),
                                   last = listedIn<OMPLastprivateClause>(directive);
-  std::set<const VarDecl *> kept = listedIn<OMPPrivateClause>(directive);
-  kept.insert(first.begin(), first.end());
+  std::set<const VarDecl *> kept = privatesOf(directive);
   if (!isOpenMPSimdDirective(directive.getDirectiveKind())) kept.merge(countersOf(directive));
   const std::set<const VarDecl *> linear = listedIn<OMPLinearClause>(directive), changed = modifiedIn(loop);
   const SourceManager &files = memory.context.getSourceManager();
@@ -238,6 +235,10 @@ void OpenMPLoops::copyOuter(const OMPExecutableDirective &directive, const VarDe
   if (!type.isTriviallyCopyableType(memory.context) && !(ownsPlainly(type) && knownAs(type) == Known::Vector))
     return refuseClause(directive, variable, "copying it runs code of its own");
   const int copy = memory.privateCopy(original, &directive, stack.top().id, startsEqual);
+  memory[copy].lifetime.isPrivate = true;
+  // Only within a chunk does an iteration know which one has run before it.
+  if (!startsEqual && isa<OMPLoopDirective>(directive) && !hasChunks(directive))
+    memory[copy].lifetime.unsetIn = count(outline.loops);
   if (startsEqual && environment.isTracked(copy)) {
     Value start;
     const Trace trace = evaluator.run([&] { start = accesses.load(Value::of(Lvalue{original}), type, nullptr); });

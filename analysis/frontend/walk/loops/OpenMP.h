@@ -22,7 +22,13 @@ public:
   std::map<int, Value> privatize(const clang::OMPExecutableDirective &directive, const clang::Stmt *loop);
   void checkScalars(const clang::OMPExecutableDirective &directive, const clang::Stmt *loop, const LoopDraft &draft);
 
+  /// Adds the text of a clause that the new loops repeat.
+  void keepClause(const clang::OMPExecutableDirective &directive, const clang::OMPClause &clause, std::string &clauses);
+  void refuseLostClause(const clang::OMPExecutableDirective &directive, const clang::OMPClause &clause);
+  void checkNowait(const clang::OMPExecutableDirective &directive);
+
 private:
+  std::string spell(const clang::OMPClause &clause) const;
   void copyOuter(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable, int original,
                  bool startsEqual);
   bool keepsEarlierValue(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable);

@@ -4,6 +4,7 @@
 #include "analysis/frontend/walk/loops/Walker.h"
 #include "analysis/frontend/walk/statements/Relocation.h"
 #include "analysis/model/Names.h"
+#include "analysis/model/Strings.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
@@ -16,8 +17,9 @@ namespace loopweave::walk {
 Stages::Stages(Walker &walker)
     : memory(walker.evaluator.memory), stack(walker.evaluator.stack), environment(walker.evaluator.environment),
       expressions(walker.evaluator.expressions), calls(walker.evaluator.calls), evaluator(walker.evaluator),
-      outline(walker.outline), scope(walker.scope), finder(walker.finder), binder(walker.binder),
-      attempts(walker.attempts), drafter(walker.drafter), declarer(walker.declarer), blocks(walker.blocks) {}
+      outline(walker.outline), scope(walker.scope), finder(walker.finder), pragmaReader(walker.pragmaReader),
+      binder(walker.binder), attempts(walker.attempts), drafter(walker.drafter), declarer(walker.declarer),
+      blocks(walker.blocks) {}
 
 void Stages::stageInside(const Stmt *statement) {
   const auto *declared = dyn_cast<DeclStmt>(statement);
@@ -46,7 +48,7 @@ void Stages::stageInside(const Stmt *statement) {
     return isCall(node) || (isActive && !findNode(node, isCall));
   };
   if (findNode(isAssigned ? assignment->getRHS() : statement, mayNotice) == call)
-    attempts.attempt([&] { return stage(call, *finder.calleeWithLoops(call)); });
+    attemptStage(call, *finder.calleeWithLoops(call));
 }
 
 void Stages::declareResult(const ReturnStmt &exit) {
@@ -74,7 +76,8 @@ Obstacle Stages::stage(const CallExpr *call, const FunctionDecl &callee) {
     if (const Stmt *exit = isLoop(node) ? findNode(node, llvm::IsaPred<ReturnStmt>) : nullptr)
       obstacle = because(memory, exit, "this 'return' may end a loop early");
     if (const auto *attributed = dyn_cast<AttributedStmt>(node);
-        attributed && hasSpecificAttr<AnnotateAttr>(attributed->getAttrs()))
+        attributed && hasSpecificAttr<AnnotateAttr>(attributed->getAttrs()) &&
+        !memory.syntax.scheduledCallees.contains(&callee))
       obstacle = because(memory, node, title + " has a schedule of its own");
     return !isa<LambdaExpr>(node);
   });
@@ -149,7 +152,7 @@ Obstacle Stages::stage(const CallExpr *call, const FunctionDecl &callee) {
     scope.functions.push_back(closure->getNameAsString());
   outline.copiedCode.push_back(callee.getBody());
   const std::size_t firstDraft = outline.drafts.size();
-  blocks.body(callee.getBody());
+  walkBody(callee);
   scope = outerScope;
   for (const Draft &draft : llvm::drop_begin(outline.drafts, firstDraft))
     if (!draft.statement.effects.empty() && stopsExceptions(callee, memory.sema))
@@ -177,7 +180,22 @@ bool Stages::needsNoDeclaration(const Declarator &declarator, const Initial &ini
 
 Obstacle Stages::stageDiscarded(const CallExpr *call, const FunctionDecl &callee) {
   discarded.insert(call);
-  return attempts.attempt([&] { return stage(call, callee); });
+  return attemptStage(call, callee);
+}
+
+Obstacle Stages::attemptStage(const CallExpr *call, const FunctionDecl &callee) {
+  const int first = count(outline.drafts);
+  Obstacle obstacle = attempts.attempt([&] { return stage(call, callee); });
+  if (!obstacle) pragmaReader.addPragmas(call, -1, first);
+  return obstacle;
+}
+
+void Stages::walkBody(const FunctionDecl &callee) {
+  const auto *braces = dyn_cast<CompoundStmt>(callee.getBody());
+  if (!braces) return blocks.body(callee.getBody());
+  const int first = count(outline.drafts);
+  blocks.block({braces->body_begin(), braces->body_end()}, braces);
+  pragmaReader.addPragmas(braces, -1, first);
 }
 
 } // namespace loopweave::walk

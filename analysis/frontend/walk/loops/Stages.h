@@ -25,7 +25,9 @@ public:
   Obstacle stageDiscarded(const clang::CallExpr *call, const clang::FunctionDecl &callee);
 
 private:
+  Obstacle attemptStage(const clang::CallExpr *call, const clang::FunctionDecl &callee);
   Obstacle stage(const clang::CallExpr *call, const clang::FunctionDecl &callee);
+  void walkBody(const clang::FunctionDecl &callee);
   bool needsNoDeclaration(const Declarator &declarator, const Initial &initial);
 
   Memory &memory;
@@ -37,6 +39,7 @@ private:
   Outline &outline;
   Scope &scope;
   LoopFinder &finder;
+  PragmaReader &pragmaReader;
   Bindings &binder;
   Attempts &attempts;
   Drafter &drafter;

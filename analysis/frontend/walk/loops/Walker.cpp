@@ -1,4 +1,5 @@
 #include "analysis/frontend/walk/loops/Walker.h"
+#include "analysis/frontend/lifetime/Owners.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -6,6 +7,18 @@
 using namespace clang;
 
 namespace loopweave::walk {
+
+/// Inside one of an image's getters, an argument of its constructor that calls the same getter would look recursive.
+static void learnSizesOfOwners(Evaluator &evaluator, const Stmt *code) {
+  Memory &memory = evaluator.memory;
+  forEachNode(code, [&](const Stmt *node) {
+    const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
+    if (!variable || !sites::onlyOwnsArrays(*variable) || !memory.visibility.finds(*variable)) return true;
+    if (const auto object = memory.outer(*variable); object && memory[*object].lifetime.allocation)
+      evaluator.run([&] { evaluator.initializers.initializerOf(*variable); });
+    return true;
+  });
+}
 
 void Walker::walkRegion() {
   Memory &memory = evaluator.memory;
@@ -30,6 +43,7 @@ void Walker::walkRegion() {
       return true;
     });
   }
+  for (const Stmt *root : memory.syntax.statements) learnSizesOfOwners(evaluator, root);
   blocks.block(memory.syntax.statements, nullptr);
   pragmaReader.addPragmas(nullptr, -1, 0);
   for (Pragma &pragma : outline.pragmas)

@@ -11,6 +11,7 @@
 #include "analysis/frontend/walk/loops/Loops.h"
 #include "analysis/frontend/walk/loops/OpenMP.h"
 #include "analysis/frontend/walk/loops/Stages.h"
+#include "analysis/frontend/walk/loops/TeamBlocks.h"
 
 namespace loopweave::walk {
 
@@ -40,6 +41,7 @@ public:
   Domains domains{*this};
   Loops loopModeller{*this};
   OpenMPLoops openmp{*this};
+  TeamBlocks teams{*this};
   Stages stages{*this};
 };
 

@@ -215,6 +215,11 @@ Value Accesses::loadFrom(const Lvalue &place, QualType type, const Expr *lvalue)
   Value value = valueAt(memory, place, type, *spelling);
   if (knownAs(type) == Known::Vector && place.path.empty() && object.lifetime.allocation)
     value.number = earlier.sizeAsDeclared(*object.declaration).value_or(value.number);
+  const bool isOwnersSize = value.isInteger() && object.kind == Object::Kind::Outer && object.lifetime.allocation &&
+                            place.path.size() == 1 && place.path[0].field;
+  if (const auto sizes = isOwnersSize ? earlier.initializerOf(*object.declaration) : std::nullopt)
+    if (const Value *size = sizes->find(keyOf(place.path[0].field)); size && symbols.isInvariant(size->number))
+      value.number = size->number;
   return value;
 }
 

@@ -63,12 +63,16 @@ int targetOf(Memory &memory, const Lvalue &handle, QualType type, const LvalueTe
   object.address = spelling.guarded(pointer);
 
   const bool ownerIsLocal = owner.kind == Object::Kind::Outer && owner.lifetime.isLocal;
-  if (object.declaration && !owner.isPrivateCopy && !object.declaration->getType()->isReferenceType() &&
-      object.declaration->hasLocalStorage()) {
+  const bool isVariable = object.declaration && !owner.isPrivateCopy &&
+                          !object.declaration->getType()->isReferenceType() && object.declaration->hasLocalStorage();
+  if (isVariable) {
     object.views = describeLifetime(memory.syntax, *object.declaration, true, object.lifetime);
-  } else if (known == Known::Vector && ownerIsLocal) {
-    object.lifetime.exclusive = object.lifetime.isLocal = true;
+  } else if (owner.kind == Object::Kind::Outer && owner.declaration && !owner.handle && !owner.isPrivateCopy &&
+             handle.path.size() == 1 && handle.path[0].field && !handle.path[0].isCast) {
+    describeMemberLifetime(memory.syntax, *owner.declaration, *handle.path[0].field, object.lifetime);
+    if (!object.lifetime.liveOut) object.lifetime.allocation = owner.lifetime.allocation;
   }
+  if (known == Known::Vector && ownerIsLocal && !isVariable) object.lifetime.exclusive = object.lifetime.isLocal = true;
   return memory.addByText(key, object);
 }
 
