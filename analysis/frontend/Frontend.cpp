@@ -12,6 +12,7 @@
 #include "analysis/frontend/site/Target.h"
 #include "analysis/frontend/syntax/RegionSyntax.h"
 
+#include <clang/Basic/SourceManager.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/Support/PrettyStackTrace.h>
 

@@ -1,6 +1,7 @@
 #include "tool/cli/PragmaMacros.h"
 
 #include "analysis/pragma/Spelling.h"
+#include <llvm/ADT/STLExtras.h>
 
 namespace loopweave {
 

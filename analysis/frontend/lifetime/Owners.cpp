@@ -4,6 +4,7 @@
 #include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/lifetime/Uses.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
 
 using namespace clang;

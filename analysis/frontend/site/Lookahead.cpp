@@ -1,5 +1,6 @@
 #include "analysis/frontend/site/Lookahead.h"
 
+#include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Preprocessor.h>
 
 using namespace clang;
