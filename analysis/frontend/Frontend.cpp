@@ -48,18 +48,18 @@ public:
     for (const auto &[why, lines] : unplaced) giveUp(why, lines);
 
     // A site that lacks a stage is no fault if a caller's region has that stage, and takes its pragmas.
-    std::vector<std::pair<Diagnostic, LineSet>> leftToCallers;
-    for (const CandidateSite &candidate : candidates.sites)
-      if (const std::optional<Diagnostic> why = candidate.lacksStage ? attempt(candidate) : std::nullopt) {
-        leftToCallers.emplace_back(*why, candidate.lines);
-        outward.insert(candidate.lines.begin(), candidate.lines.end());
-      }
-    for (const CandidateSite &candidate : candidates.sites)
-      if (const std::optional<Diagnostic> why = candidate.lacksStage ? std::nullopt : attempt(candidate))
-        giveUp(*why, candidate.lines);
-    for (const auto &[why, lines] : leftToCallers) {
-      const auto isApplied = [&](const Directive *directive) { return applied.contains(placeOf(directive->location)); };
-      llvm::all_of(directivesOf(lines), isApplied) ? erase(lines) : giveUp(why, lines);
+    std::vector<std::optional<Diagnostic>> refusals(candidates.sites.size());
+    for (const bool lacksStage : {true, false})
+      for (const auto &[candidate, why] : llvm::zip(candidates.sites, refusals))
+        if (candidate.lacksStage == lacksStage) {
+          why = attempt(candidate);
+          if (why && lacksStage) outward.insert(candidate.lines.begin(), candidate.lines.end());
+        }
+    const auto isApplied = [&](const Directive *directive) { return applied.contains(placeOf(directive->location)); };
+    for (const auto &[candidate, why] : llvm::zip(candidates.sites, refusals)) {
+      if (!why) continue;
+      const bool isTaken = candidate.lacksStage && llvm::all_of(directivesOf(candidate.lines), isApplied);
+      isTaken ? erase(candidate.lines) : giveUp(*why, candidate.lines);
     }
     erase(candidates.linesOnFunctions);
   }

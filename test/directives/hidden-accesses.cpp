@@ -147,7 +147,7 @@ void stage_for_another_processor(int n, float *a) {
 
 void step_that_changes(int n, const int *lengths, float *out) {
   int length = 1;
-#pragma weave vectorize(x)
+#pragma weave split(i, 2)
   // CHECK: :[[@LINE+1]]:{{.*}} error: cannot schedule the loop over 'i': 'i += length' does not step 'i' by a fixed amount
   for (int i = 0; i < n; i += length) {
     length = lengths[i];
@@ -157,7 +157,7 @@ void step_that_changes(int n, const int *lengths, float *out) {
 
 void condition_that_changes(int n, float *out) {
   int goes = 1;
-#pragma weave vectorize(x)
+#pragma weave split(t, 2)
   // CHECK: :[[@LINE+1]]:{{.*}} error: cannot schedule the loop over 't': 't < n && goes' depends on data
   for (int t = 0; t < n && goes; t++) {
     for (int x = 0; x < 5; x++) out[t * 5 + x] = x;

@@ -17,7 +17,7 @@ float *scratch_is_ambiguous(int steps, int n, float *u, float *v) {
 }
 
 void depends_on_data(int steps, int n, Row &u, Row &v) {
-#pragma weave parallel(i)
+#pragma weave split(t, 2)
   for (int t = 0; t < steps; t++) {
     // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: cannot tell what 'u' holds here
     for (int i = 0; i < n; i++) v[i] = u[i] + 1;
@@ -26,7 +26,7 @@ void depends_on_data(int steps, int n, Row &u, Row &v) {
 }
 
 void also_assigned(int steps, int n, Row &u, Row &v) {
-#pragma weave parallel(i)
+#pragma weave split(t, 2)
   for (int t = 0; t < steps; t++) {
     // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: 'u' is swapped in the region, so it can only be read there
     v = u;
@@ -36,7 +36,7 @@ void also_assigned(int steps, int n, Row &u, Row &v) {
 }
 
 void captured(int steps, int n, Row &u, Row &v) {
-#pragma weave parallel(i)
+#pragma weave split(t, 2)
   for (int t = 0; t < steps; t++) {
     // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: 'u' is swapped in the region, and this use of it cannot follow the swaps
     for (int i = 0; i < n; i++) v[i] = [first = u.data()](int at) { return first[at]; }(i);
@@ -45,7 +45,7 @@ void captured(int steps, int n, Row &u, Row &v) {
 }
 
 void shares_a_statement(int steps, int n, Row &u, Row &v) {
-#pragma weave parallel(i)
+#pragma weave split(t, 2)
   for (int t = 0; t < steps; t++) {
     for (int i = 0; i < n; i++) v[i] = u[i] + 1;
     // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: this statement both swaps arrays and does other work
@@ -54,7 +54,7 @@ void shares_a_statement(int steps, int n, Row &u, Row &v) {
 }
 
 void watched(int steps, int n, Row &u, Row &v) {
-#pragma weave parallel(i)
+#pragma weave split(t, 2)
   for (int t = 0; t < steps; t++) {
     for (int i = 0; i < n; i++) v[i] = u[i] + 1;
     u.swap(v);

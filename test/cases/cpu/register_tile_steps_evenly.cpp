@@ -1,6 +1,6 @@
 // Compilers keep a tile in registers, and step its pointers, only if the loop around it has the user's counter and its
 // rows are whole vectors.
-// occurs: 4+ vectorize_width\(8\)
+// occurs: 4+ LOOPWEAVE_LANES\(8,
 // occurs: 1+ for \(int k = \(int\)\(16 \* ko\);
 #include "case.h"
 

@@ -1,7 +1,7 @@
 // Clang gives all lanes of an `omp simd` loop one copy of a local array, unless the loop has a `safelen`.
 // optimized
 // occurs: 8 simd\s+safelen
-// occurs: 2 omp\s+simd\s*\n
+// occurs: 2 omp\s+simd\)
 #include "case.h"
 
 #include <array>

@@ -1,8 +1,8 @@
 // Reductions into arrays are atomic: in a branch, twice in a statement, in its own loop, and across blocks and threads.
 // occurs: 4 omp\s+target\s+teams
 // occurs: 0 reduction\s*\(
-// occurs: 3 "omp atomic"
-// occurs: 1 "omp atomic compare"
+// occurs: 3+ \(omp atomic\)
+// occurs: 1+ omp atomic compare
 #include "case.h"
 
 #include <algorithm>

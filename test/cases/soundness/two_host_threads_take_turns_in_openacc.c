@@ -1,7 +1,7 @@
 // Two host threads each offload a band. The bands read a few of the same elements, which is no race.
 // args: --offload=openacc
 // occurs: 1 acc\s+parallel
-// occurs: 2 loopweave_device_busy
+// occurs: 2 loopweave_(await|end)_turn
 #include "case.h"
 
 // begin
