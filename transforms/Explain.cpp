@@ -1,8 +1,8 @@
 #include "transforms/Explain.h"
 
+#include "transforms/prepare/Pieces.h"
 #include "transforms/print/Expressions.h"
 #include "transforms/scan/context/Translator.h"
-#include "transforms/prepare/Pieces.h"
 
 namespace loopweave {
 namespace {
@@ -84,24 +84,29 @@ Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffe
   for (const BufferAxis &axis : buffer.axes) after.push_back(plain.value(axis.size, used));
   const char *kind = buffer.kind == Buffer::Kind::Cache                    ? "cache"
                      : buffer.kind == Buffer::Kind::Accumulator            ? "partial results"
-                     : product(after, region.target) == "1"                               ? "scalar"
+                     : product(after, region.target) == "1"                ? "scalar"
                      : std::ranges::any_of(buffer.axes, &BufferAxis::ring) ? "ring"
                                                                            : "tile";
-  return {variable.name, product(before, region.target),  product(after, region.target), buffer.scope < 0 ? "region" : plan.loops[buffer.scope].name,
-          kind,          buffer.recomputed};
+  return {variable.name,
+          product(before, region.target),
+          product(after, region.target),
+          buffer.scope < 0 ? "region" : plan.loops[buffer.scope].name,
+          kind,
+          buffer.recomputed};
 }
 
 /// `(+:float a[i] (convert:float n))`
 std::string spell(const Operation &operation) {
   using Kind = Operation::Kind;
-  static const std::map<Kind, std::string> words{{Kind::Assign, "="}, {Kind::Select, "?"}, {Kind::Convert, "convert"},
-                                                 {Kind::Declare, "let "}, {Kind::If, "if"}, {Kind::Block, "do"}};
+  static const std::map<Kind, std::string> words{{Kind::Assign, "="},        {Kind::Select, "?"},
+                                                 {Kind::Convert, "convert"}, {Kind::Declare, "let "},
+                                                 {Kind::If, "if"},           {Kind::Block, "do"}};
   const std::string text = writtenText(operation.text);
   if (operation.kind == Kind::Opaque || operation.kind == Kind::Call) return "`" + text + "`";
   if (operation.kind == Kind::Constant || operation.kind == Kind::Element) return text;
   if (operation.kind == Kind::Variable) return operation.name;
-  return "(" + (symbolOf(operation.op) + (words.contains(operation.kind) ? words.at(operation.kind) : "")) + operation.name +
-         (operation.type.spelling.empty() ? "" : ":" + operation.type.spelling) +
+  return "(" + (symbolOf(operation.op) + (words.contains(operation.kind) ? words.at(operation.kind) : "")) +
+         operation.name + (operation.type.spelling.empty() ? "" : ":" + operation.type.spelling) +
          join(operation.operands, "", [](const Operation &each) { return " " + spell(each); }) + ")";
 }
 
@@ -109,7 +114,8 @@ Explanation::Dump modelOf(const Region &region) {
   std::vector<std::string> lines;
   for (const Statement &statement : region.statements)
     for (const Operation &operation : statement.code.operations)
-      lines.push_back(join(statement.loops, "", [&](int loop) { return "for " + region.loops[loop].name + ": "; }) + spell(operation));
+      lines.push_back(join(statement.loops, "", [&](int loop) { return "for " + region.loops[loop].name + ": "; }) +
+                      spell(operation));
   return {"the front end", join(lines, "\n")};
 }
 

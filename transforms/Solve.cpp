@@ -50,7 +50,7 @@ std::pair<Solution, std::optional<Violation>> tried(const Region &region) {
   if (!violation)
     solution.separations = std::make_unique<Separations>(*solution.flow, *solution.lowered, std::move(uses));
   else if (const std::optional<Region> narrow = withoutUnwrittenReads(region, *solution.flow, violation->variable))
-      return tried(*narrow);
+    return tried(*narrow);
   return {std::move(solution), std::move(violation)};
 }
 

@@ -1,9 +1,9 @@
 // The types and operators of expressions, which the model and the loop IR share.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
-#include <array>
 
 namespace loopweave {
 
@@ -47,8 +47,8 @@ enum class Operator : std::uint8_t {
 
 /// As C spells it.
 constexpr const char *symbolOf(Operator op) {
-  constexpr std::array Symbols{"",   "-",  "!", "~",  "&", "*",  "sizeof", "*",  "/", "%", "+", "-",  "<<",
-                               ">>", "<", "<=", ">", ">=", "==", "!=", "&", "^", "|", "&&", "||"};
+  constexpr std::array Symbols{"",   "-", "!",  "~", "&",  "*",  "sizeof", "*", "/", "%", "+",  "-", "<<",
+                               ">>", "<", "<=", ">", ">=", "==", "!=",     "&", "^", "|", "&&", "||"};
   return Symbols.at(static_cast<std::size_t>(op));
 }
 

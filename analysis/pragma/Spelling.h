@@ -101,8 +101,7 @@ private:
 
   bool isBare() const {
     if (!isDirective(word) || word == "unroll") return false;
-    return !isCommon(word) || rest.starts_with('(') || rest.starts_with(',') ||
-           isDirective(firstWord(rest));
+    return !isCommon(word) || rest.starts_with('(') || rest.starts_with(',') || isDirective(firstWord(rest));
   }
 
   bool misspell(std::string_view last, std::string right) {

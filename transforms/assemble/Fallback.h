@@ -17,6 +17,7 @@ std::string hoistedText(const Site &site, const std::vector<Allocation> &moved);
 ir::Code originalLoops(const Site &site, const std::vector<Allocation> &moved);
 
 /// Keeps the compiler from calling unused what only the original loops used.
-ir::Code mentionUnused(const Region &region, const ir::Code &code, const std::vector<Allocation> &moved, bool keepsOriginal);
+ir::Code mentionUnused(const Region &region, const ir::Code &code, const std::vector<Allocation> &moved,
+                       bool keepsOriginal);
 
 } // namespace loopweave

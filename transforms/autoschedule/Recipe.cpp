@@ -121,7 +121,8 @@ void Writer::threads(const std::string &name, const Names &loops, const Nest &ne
     if (const std::optional<std::int64_t> known = constantOf(extent))
       least /= static_cast<double>(*known);
     else
-      factors.push_back(print::spell(cast("double", translator.value(extent, extent.domain().params())), survey.target));
+      factors.push_back(
+          print::spell(cast("double", translator.value(extent, extent.domain().params())), survey.target));
   }
   InheritedOpenMP clauses;
   if (!factors.empty())

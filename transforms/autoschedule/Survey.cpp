@@ -1,6 +1,5 @@
 #include "transforms/autoschedule/Survey.h"
 
-
 namespace loopweave::autoschedule {
 
 Nest Survey::nestAt(int loop) const {

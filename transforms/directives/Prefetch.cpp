@@ -24,7 +24,9 @@ static bool canLookAhead(const Region &region, const Statement &statement, const
   Fragment alone = statement.code;
   alone.text = {*site};
   const std::set<std::string> names = namesUsed(alone, [](int) { return false; });
-  const auto declaresOne = [&](const Operation &each) { return each.kind == Operation::Kind::Declare && names.contains(each.name); };
+  const auto declaresOne = [&](const Operation &each) {
+    return each.kind == Operation::Kind::Declare && names.contains(each.name);
+  };
   return std::ranges::none_of(statement.accesses, mayChange) && !anyOperation(statement.code.operations, declaresOne) &&
          std::ranges::none_of(statement.code.bindings, &Binding::isChanged);
 }
@@ -36,10 +38,12 @@ static void checkLoads(const Step &step, int loop, const std::vector<int> &varia
     for (const Effect &effect : statement.effects)
       step.refuse("cannot look ahead past " + effect.description, {{effect.location, "here"}});
     for (const Access &access : statement.accesses)
-      if (contains(variables, access.variable) && !access.isWrite &&  !access.cells.is_single_valued() &&
+      if (contains(variables, access.variable) && !access.isWrite && !access.cells.is_single_valued() &&
           alwaysEvaluates(statement.code, access.site) && !canLookAhead(step.region, statement, access))
-        step.refuse("cannot tell ahead of time which element " + access.spelling + " will be",
-                    {{access.location, "its subscript may read only counters, and arrays that these loops leave alone: no local of the body"}});
+        step.refuse(
+            "cannot tell ahead of time which element " + access.spelling + " will be",
+            {{access.location,
+              "its subscript may read only counters, and arrays that these loops leave alone: no local of the body"}});
   }
 }
 

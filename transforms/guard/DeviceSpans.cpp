@@ -2,9 +2,9 @@
 
 #include "analysis/model/Names.h"
 #include "transforms/guard/Scouts.h"
-#include "transforms/scan/context/Translator.h"
 #include "transforms/ir/NameScope.h"
 #include "transforms/print/Expressions.h"
+#include "transforms/scan/context/Translator.h"
 
 namespace loopweave::guard {
 namespace {
@@ -20,7 +20,8 @@ struct EndOffsets {
 
 class Spanner {
 public:
-  Spanner(const Region &region, const DevicePlan &plan, const Options &options, Guard &guard, std::set<std::string> &taken)
+  Spanner(const Region &region, const DevicePlan &plan, const Options &options, Guard &guard,
+          std::set<std::string> &taken)
       : region(region), options(options), translator(region), guard(guard), taken(taken), data{plan} {}
 
   DeviceData run() {
@@ -34,7 +35,8 @@ public:
     using Test = bool (*)(const DeviceArray &);
     const auto transfer = [&](Code &code, Kind how, Test applies) {
       for (const auto &[variable, array] : data.plan.arrays)
-        if (!region.variables[variable].resident && applies(array)) code += codeOf(Transfer{how, data.spans.at(variable).transferred});
+        if (!region.variables[variable].resident && applies(array))
+          code += codeOf(Transfer{how, data.spans.at(variable).transferred});
     };
     const Test any = [](const DeviceArray &) { return true; };
     if (data.plan.takesTurns)
@@ -94,8 +96,8 @@ private:
           (length && (isBox ? *length : length->sub(row[axis + 1])).lt_set(constant(0, 0)).params().is_disjoint(where));
       if (const Expr holds = binary(stride, Operator::GreaterEqual, inner); !evident)
         guard.require(used ? parenthesized(either(negated(parenthesized(used)), holds)) : holds,
-                isBox ? "a stride of " + variable.name + " is negative"
-                      : "a subscript of " + variable.name + " runs into the next row");
+                      isBox ? "a stride of " + variable.name + " is negative"
+                            : "a subscript of " + variable.name + " runs into the next row");
       row[axis] = high[axis].sub(low[axis]);
     }
     if (isBox) return {used, offset(low), offset(high)};
@@ -112,7 +114,9 @@ private:
     return parts;
   }
 
-  static Expr startOf(const Variable &variable) { return cast(variable.type + " *", parenthesized(userText(variable.address))); }
+  static Expr startOf(const Variable &variable) {
+    return cast(variable.type + " *", parenthesized(userText(variable.address)));
+  }
 
   /// Sets the first element of a span, and returns the number of elements once the scouts have run.
   Expr measure(int index, const DeviceArray &array) {
@@ -127,15 +131,21 @@ private:
     if (isFinal && parts.empty()) return 0;
     if (isFinal && parts.size() == 1) {
       const EndOffsets &reach = parts[0];
-      const auto ifUsed = [&](const Expr &value) { return !reach.used || value.literal() == 0 ? value : choose(reach.used, value, 0); };
-      span.first = reach.first.literal() ? reach.first : enter(defineConstant(variable.name + "_first", wideType(), ifUsed(reach.first)));
+      const auto ifUsed = [&](const Expr &value) {
+        return !reach.used || value.literal() == 0 ? value : choose(reach.used, value, 0);
+      };
+      span.first = reach.first.literal()
+                       ? reach.first
+                       : enter(defineConstant(variable.name + "_first", wideType(), ifUsed(reach.first)));
       return ifUsed(reach.last - span.first + 1);
     }
     const Expr first = span.first = enter(defineVariable(variable.name + "_first", wideType(), 0));
     const Expr last = enter(defineVariable(variable.name + "_last", wideType(), -1));
     for (const EndOffsets &reach : parts) data.enter += widened(first, last, reach);
     if (!isFinal)
-      open[index] = {enter(defineVariable(variable.name + "_start", namedType(variable.type + " *const"), startOf(variable))), first, last};
+      open[index] = {
+          enter(defineVariable(variable.name + "_start", namedType(variable.type + " *const"), startOf(variable))),
+          first, last};
     if (array.reach == DeviceArray::Reach::WithinSize) clip(variable, open.at(index));
     return last - first + 1;
   }
@@ -154,7 +164,8 @@ private:
     const Expr size =
         containerOf(variable).empty()
             ? translator.value(variable.knownSize.value(), guard.known) * translator.stride(variable.axes.front())
-            : cast(wideType(), userText(containerOf(variable) + ".size()") * sizeOfFirst(userText(variable.address)) / sizeOfFirst(span.start));
+            : cast(wideType(), userText(containerOf(variable) + ".size()") * sizeOfFirst(userText(variable.address)) /
+                                   sizeOfFirst(span.start));
     const Expr end = enter(defineConstant(variable.name + "_count", wideType(), choose(span.start, size, 0)));
     data.enter += assign(span.first, 0).when(less(span.first, 0));
     data.enter += assign(span.last, end - 1).when(binary(span.last, Operator::GreaterEqual, end));
@@ -169,9 +180,11 @@ private:
     Expr start = open.contains(index) ? open.at(index).start : startOf(variable);
     if (span.first.literal() != 0) start = binary(start, Operator::Add, span.first);
     const Expr pointer = choose(binary(size, Operator::Greater, 0), start, cast(type, 0));
-    span.transferred = span.elements = {enter(defineVariable(variable.name + "_device", namedType(type), pointer), true), size};
+    span.transferred =
+        span.elements = {enter(defineVariable(variable.name + "_device", namedType(type), pointer), true), size};
 
-    const std::string bytes = std::to_string(variable.bytes) + " * (" + print::spell(elements, region.target) + ") bytes";
+    const std::string bytes =
+        std::to_string(variable.bytes) + " * (" + print::spell(elements, region.target) + ") bytes";
     data.remarks.push_back(variable.name + ": " +
                            (variable.resident                   ? "resident, so nothing moves"
                             : array.copiedIn && array.copiedOut ? bytes + " to the device and back"
@@ -226,8 +239,8 @@ private:
 
 } // namespace
 
-DeviceData spanArrays(const Region &region, const DevicePlan &plan, const Options &options,
-Guard &guard, std::set<std::string> &taken) {
+DeviceData spanArrays(const Region &region, const DevicePlan &plan, const Options &options, Guard &guard,
+                      std::set<std::string> &taken) {
   return Spanner(region, plan, options, guard, taken).run();
 }
 

@@ -22,6 +22,7 @@ struct Guard {
 };
 
 /// Refuses, blaming `directive`, where an overlap cannot be tested or no large size could pass.
-Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive, std::set<std::string> &taken);
+Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive,
+                std::set<std::string> &taken);
 
 } // namespace loopweave::guard

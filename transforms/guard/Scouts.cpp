@@ -19,7 +19,8 @@ static Piece widening(const Piece &site, const Variable &variable, const Scouted
                      last + ") " + last + " = " + at + "; " + at + "; })]"}}};
 }
 
-ir::Code scouts(Region region, const DevicePlan &device, const std::map<int, ScoutedSpan> &spans, const Options &options, const isl::set &known, std::set<std::string> &taken) {
+ir::Code scouts(Region region, const DevicePlan &device, const std::map<int, ScoutedSpan> &spans,
+                const Options &options, const isl::set &known, std::set<std::string> &taken) {
   if (device.scouts.empty()) return {};
   const std::string at = claimName(taken, "element");
   for (SourceLoop &loop : region.loops) loop.openmp.reset();

@@ -11,7 +11,7 @@ struct ScoutedSpan {
   ir::Expr start, first, last;
 };
 
-ir::Code scouts(Region region, const DevicePlan &device, const std::map<int, ScoutedSpan> &spans, const Options &options,
-                const isl::set &known, std::set<std::string> &taken);
+ir::Code scouts(Region region, const DevicePlan &device, const std::map<int, ScoutedSpan> &spans,
+                const Options &options, const isl::set &known, std::set<std::string> &taken);
 
 } // namespace loopweave::guard

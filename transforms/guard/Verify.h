@@ -16,7 +16,7 @@ ir::Code finishVerifying();
 /// Runs `loops` and undoes what they wrote. Refuses a region that cannot run twice. Results that a device computed, or
 /// that follow from a reordered sum, are compared with a tolerance.
 ir::Code wrapInVerify(const Dataflow &flow, const ir::Code &loops, bool onDevice, const Location &pragma,
-                  const isl::set &known, std::set<std::string> &taken);
+                      const isl::set &known, std::set<std::string> &taken);
 
 /// The functions that all of this calls, in C that is also C++, for the top of the file.
 extern const char *const VerifyRuntime;

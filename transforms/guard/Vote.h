@@ -12,7 +12,8 @@ public:
   explicit Vote(const Region &region);
 
   /// Runs `loops` if the test passes on every thread, and `otherwise` if not.
-  ir::Code choose(const ir::Expr &test, const ir::Code &loops, const ir::Code &otherwise, std::set<std::string> &taken) const;
+  ir::Code choose(const ir::Expr &test, const ir::Code &loops, const ir::Code &otherwise,
+                  std::set<std::string> &taken) const;
   /// What stands around all of that. A thread that would meet no `omp for` may be alone, so it runs the original.
   ir::Code enter(const ir::Code &code, const ir::Code &original) const;
 

@@ -1,4 +1,5 @@
-// Arithmetic on bounds and subscripts. It folds what is trivial, and stays in `int` only where it cannot overflow there.
+// Arithmetic on bounds and subscripts. It folds what is trivial, and stays in `int` only where it cannot overflow
+// there.
 #pragma once
 
 #include "transforms/ir/Expr.h"

@@ -13,7 +13,8 @@ Expr::Expr(std::int64_t value)
     : Expr(Node{.type = value > INT_MIN && value <= INT_MAX ? intType() : wideType(), .low = value, .high = value}) {}
 
 Expr::Expr(Node node) {
-  node.hasMoved = node.kind == Kind::Moved || std::ranges::any_of(node.operands, [](const Expr &each) { return each->hasMoved; });
+  node.hasMoved =
+      node.kind == Kind::Moved || std::ranges::any_of(node.operands, [](const Expr &each) { return each->hasMoved; });
   this->node = std::make_shared<const Node>(std::move(node));
 }
 
@@ -55,7 +56,8 @@ Precedence Expr::precedence() const {
   case Kind::AtomicUpdate: return Precedence::Assignment;
   case Kind::Select: return Precedence::Choice;
   // A wide literal has a suffix.
-  case Kind::Cast: return node->type == wideType() && (*this)[0].literal() ? (*this)[0].precedence() : Precedence::Unary;
+  case Kind::Cast:
+    return node->type == wideType() && (*this)[0].literal() ? (*this)[0].precedence() : Precedence::Unary;
   case Kind::AllOf: return Precedence::And;
   default: return node->tightness;
   }
@@ -111,7 +113,15 @@ Expr either(const Expr &left, const Expr &right) {
 }
 
 Expr worthHoisting(const std::string &wantedName, const Expr &value) {
-  return Expr({Kind::Invariant, {value}, Operator::None, value->type, value->low, value->high, wantedName, {}, value.precedence()});
+  return Expr({Kind::Invariant,
+               {value},
+               Operator::None,
+               value->type,
+               value->low,
+               value->high,
+               wantedName,
+               {},
+               value.precedence()});
 }
 
 Expr userText(const std::string &text, Precedence tightness, const std::set<std::string> &hiddenNames) {
@@ -123,7 +133,8 @@ Expr userText(const std::string &text, Precedence tightness, const std::set<std:
 Expr splice(const std::vector<Expr> &parts) {
   Expr::Node whole{Kind::Splice}, stretch{Kind::Text};
   const auto endStretch = [&] {
-    if (!stretch.text.empty() || !stretch.names.empty()) whole.operands.emplace_back(std::exchange(stretch, {Kind::Text}));
+    if (!stretch.text.empty() || !stretch.names.empty())
+      whole.operands.emplace_back(std::exchange(stretch, {Kind::Text}));
   };
   for (const Expr &outer : parts)
     for (const Expr &part : outer.is(Kind::Splice) ? outer->operands : std::vector{outer}) {

@@ -18,7 +18,19 @@ inline ValueType wideType() { return {ValueType::Kind::Signed, 64}; }
 inline ValueType namedType(const std::string &spelling) { return {.spelling = spelling}; }
 
 /// How tightly C binds an expression, the loosest first.
-enum class Precedence : std::uint8_t { Assignment, Choice, Or, And, Mask, Comparison, Shift, Sum, Product, Unary, Primary };
+enum class Precedence : std::uint8_t {
+  Assignment,
+  Choice,
+  Or,
+  And,
+  Mask,
+  Comparison,
+  Shift,
+  Sum,
+  Product,
+  Unary,
+  Primary
+};
 
 /// One access of one leaf of the Plan.
 struct AccessId {
@@ -49,7 +61,7 @@ public:
     AllOf,        ///< A conjunction, with a line for each operand.
     Block,        ///< Evaluates each operand as a statement, and has the value of the last.
     AtomicUpdate, ///< Of `*pointer` by `value`, unless the pointer is null. `Less` and `Greater` keep an extreme.
-    Invariant, ///< Its operand is worth a name before the innermost loop, if that does not change it.
+    Invariant,    ///< Its operand is worth a name before the innermost loop, if that does not change it.
     Text,         ///< The user's.
     Splice,       ///< Stretches of the user's text with expressions between them.
     Element,      ///< The site of an access in the user's text. Its operand is what stands there now.

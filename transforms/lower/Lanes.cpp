@@ -53,7 +53,8 @@ static bool ties(const Dataflow &flow, const Schedule &schedule, int index) {
 static void separateCopies(const Dataflow &flow, Schedule &schedule, int index) {
   const std::vector<int> nest = perfectNest(schedule, index);
   if (nest.size() != 2 || !schedule.loops[nest[1]].jammed || schedule.loops[nest[1]].width > 1 ||
-      schedule.loops[nest[1]].tileSize == 0 || schedule.loops[nest[1]].tileSize > ShortLoop || !ties(flow, schedule, index))
+      schedule.loops[nest[1]].tileSize == 0 || schedule.loops[nest[1]].tileSize > ShortLoop ||
+      !ties(flow, schedule, index))
     return;
   const Span span = schedule.leavesOf(index);
   std::vector<Leaf> copies;

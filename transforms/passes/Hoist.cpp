@@ -32,7 +32,8 @@ bool mayDivideByZero(const Expr &value) {
 
 class Hoister {
 public:
-  Hoister(For loop, const PassInput &input) : loop(std::move(loop)), names(input.taken, codeOf(this->loop)), owned(namesOwnedBy(this->loop)) {}
+  Hoister(For loop, const PassInput &input)
+      : loop(std::move(loop)), names(input.taken, codeOf(this->loop)), owned(namesOwnedBy(this->loop)) {}
 
   Code run() {
     int statements = 0;
@@ -44,7 +45,11 @@ public:
     const Expr &from = loop.head.from, &to = loop.head.to;
     const bool surelyEnters = from.literal() && to.literal() && from.literal() < to.literal();
     // The original evaluates nothing for a loop that has no iteration.
-    return codeOf(loop).after(ifEntered).when(ifEntered.empty() || surelyEnters ? Expr() : less(from, to)).after(anywhere).scoped();
+    return codeOf(loop)
+        .after(ifEntered)
+        .when(ifEntered.empty() || surelyEnters ? Expr() : less(from, to))
+        .after(anywhere)
+        .scoped();
   }
 
 private:
@@ -53,7 +58,8 @@ private:
     return mapTopLevel(std::move(code), [&](Stmt statement) -> Code {
       if (statement.as<For>() || statement.as<DeviceCode>()) return statement;
       for (Code *body : bodiesOf(statement)) *body = visit(std::move(*body), always && !statement.as<If>());
-      mapOwnExpressions(statement, [&](const Expr &node) { return node.is(Expr::Kind::Invariant) ? named(node, always) : node; });
+      mapOwnExpressions(statement,
+                        [&](const Expr &node) { return node.is(Expr::Kind::Invariant) ? named(node, always) : node; });
       if (auto *instance = statement.as<Instance>(); instance && always && isAlone)
         if (auto *let = instance->body.statements.front().as<Let>()) takeBindings(let->definitions);
       return statement;
@@ -77,7 +83,8 @@ private:
     std::vector<Definition> taken, kept;
     for (const Definition &definition : definitions) {
       std::set<std::string> used = freeNames(definition);
-      const bool stays = definition.isChanged || passed.contains(definition.name) || varying.contains(definition.name) || meet(used, varying);
+      const bool stays = definition.isChanged || passed.contains(definition.name) ||
+                         varying.contains(definition.name) || meet(used, varying);
       (stays ? kept : taken).push_back(definition);
       if (stays) varying.insert(definition.name), passed.merge(used);
     }

@@ -2,14 +2,14 @@
 
 #include "transforms/passes/Atomics.h"
 #include "transforms/passes/Collapse.h"
+#include "transforms/passes/Hoist.h"
 #include "transforms/passes/Lanes.h"
+#include "transforms/passes/Prefetch.h"
 #include "transforms/passes/Preload.h"
 #include "transforms/passes/Quiet.h"
 #include "transforms/passes/Simplify.h"
 #include "transforms/passes/Streams.h"
 #include "transforms/passes/Teams.h"
-#include "transforms/passes/Hoist.h"
-#include "transforms/passes/Prefetch.h"
 
 namespace loopweave::passes {
 namespace {

@@ -10,7 +10,9 @@ namespace {
 
 using namespace ir;
 
-Code prefetch(const Expr &element) { return evaluate(invoke("__builtin_prefetch", {cast("const void *", addressOf(element))})); }
+Code prefetch(const Expr &element) {
+  return evaluate(invoke("__builtin_prefetch", {cast("const void *", addressOf(element))}));
+}
 
 /// It is a site that has moved into a buffer of ours, which a later iteration has not filled yet.
 bool isInBuffer(const Expr &node) {
@@ -53,7 +55,9 @@ private:
   std::vector<Load> loadsOf(const Instance &instance) const {
     std::vector<Load> loads;
     for (const Load &load : instance.loads) {
-      const auto covers = [&](const Load &other) { return load.row ? other.row == load.row : load.element && other.element == load.element; };
+      const auto covers = [&](const Load &other) {
+        return load.row ? other.row == load.row : load.element && other.element == load.element;
+      };
       if (contains(hint.variables, load.variable) && std::ranges::none_of(loads, covers)) loads.push_back(load);
     }
     return loads;
@@ -61,14 +65,17 @@ private:
 
   Code prefetches(const Instance &instance) const {
     Code code;
-    for (const Load &load : loadsOf(instance)) code += load.element ? prefetch(load.element) : prefetchSite(instance.body, load.site);
+    for (const Load &load : loadsOf(instance))
+      code += load.element ? prefetch(load.element) : prefetchSite(instance.body, load.site);
     return code;
   }
 
   /// An innermost loop whose loads all walk along rows goes a cache line at a time.
   Code sliceLoop(const For &loop) const {
     const Code body = slice(loop.body);
-    const auto jumps = [&](const Instance &instance) { return !std::ranges::all_of(loadsOf(instance), [](const Load &load) { return bool(load.row); }); };
+    const auto jumps = [&](const Instance &instance) {
+      return !std::ranges::all_of(loadsOf(instance), [](const Load &load) { return bool(load.row); });
+    };
     const auto isNested = [](const Stmt &statement) { return statement.as<For>() || statement.as<If>(); };
     if (body.empty() || loop.head.step > 1 || anyStatement(body, isNested) || anyOfKind<Instance>(loop.body, jumps))
       return body.empty() ? body : body.under(loop.head);

@@ -14,7 +14,8 @@ static Code lowered(const ThreadShare &share, const PassInput &input) {
   Code loads, work = share.body, store;
   for (const EarlyLoad &load : share.early) {
     const Variable &variable = input.region.variables[load.variable];
-    Definition &array = arrays.emplace_back(defineVariable(names.claim(variable.name + "_ahead"), namedType(variable.type)));
+    Definition &array =
+        arrays.emplace_back(defineVariable(names.claim(variable.name + "_ahead"), namedType(variable.type)));
     array.extents = {parts};
     array.isZeroed = true;
     const Expr value = subscript(name(array.name), share.part);

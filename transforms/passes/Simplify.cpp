@@ -41,7 +41,8 @@ static Code withBuffers(Allocate allocate) {
   return codeOf(std::move(allocate));
 }
 
-/// Adds the names that the sequence itself declares. Fails if one is there already, or if the user's code may declare any.
+/// Adds the names that the sequence itself declares. Fails if one is there already, or if the user's code may declare
+/// any.
 static bool addDeclared(const Code &code, std::set<std::string> &names) {
   return std::ranges::all_of(code.statements, [&](const Stmt &statement) {
     const auto *declared = statement.as<Declare>();

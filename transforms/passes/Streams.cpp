@@ -111,7 +111,8 @@ private:
   Code inLines(const For &loop) const {
     constexpr std::int64_t FewElements = 32, ManyElements = 1024;
     if (!loop.isPlainVector() || loop.head.step != 1) return {};
-    // Data that is worth streaming out comes from memory too, so a producer's loop over a tile prefetches the next ones.
+    // Data that is worth streaming out comes from memory too, so a producer's loop over a tile prefetches the next
+    // ones.
     const bool overTile = loop.lanes->longestRow >= FewElements && loop.lanes->longestRow <= ManyElements;
     if (!overTile && !hasStreams(loop.body)) return {};
     NameScope names(input.taken, codeOf(loop));

@@ -13,7 +13,8 @@ static Code inCallersMode(Team team, const PassInput &input) {
   const auto setMode = [](const Expr &mode) { return invoke("loopweave_set_mode", {mode}); };
   team.body = declare(defineConstant(own->text, namedType("unsigned"), setMode(callers))) +
               startTeams(std::move(team.body), input) + evaluate(cast("void", setMode(own)));
-  return declare(defineConstant(callers->text, namedType("unsigned"), invoke("loopweave_mode"))) + codeOf(std::move(team));
+  return declare(defineConstant(callers->text, namedType("unsigned"), invoke("loopweave_mode"))) +
+         codeOf(std::move(team));
 }
 
 static Code started(Team team, const PassInput &input) {

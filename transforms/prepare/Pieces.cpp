@@ -50,7 +50,8 @@ static std::string outsideSites(const Text &text, const std::function<bool(int s
 }
 
 static bool isPlain(const Operation &operation) {
-  static const std::set<std::string> instructions{"abs", "clamp", "fabs", "fabsf", "fma", "fmaf", "max", "min", "sqrt", "sqrtf"};
+  static const std::set<std::string> instructions{"abs",  "clamp", "fabs", "fabsf", "fma",
+                                                  "fmaf", "max",   "min",  "sqrt",  "sqrtf"};
   if (operation.kind == Operation::Kind::Element) return true;
   return operation.kind != Operation::Kind::Call &&
          (operation.kind != Operation::Kind::Library || instructions.contains(operation.name)) &&
@@ -64,9 +65,8 @@ bool isPlainArithmetic(const Statement &statement) {
 }
 
 static bool isSite(const Text &text, int site) {
-  return std::ranges::any_of(text, [&](const Piece &piece) {
-    return piece.access >= 0 ? piece.access == site : isSite(piece.parts, site);
-  });
+  return std::ranges::any_of(
+      text, [&](const Piece &piece) { return piece.access >= 0 ? piece.access == site : isSite(piece.parts, site); });
 }
 
 bool anyInSite(const Fragment &fragment, int site, const std::function<bool(const Operation &)> &test) {
@@ -88,7 +88,8 @@ static bool evaluates(const Operation &operation, int site) {
 /// An opaque statement may be a jump.
 static bool mayJump(const Operation &statement) {
   const bool holdsStatements = statement.kind == Operation::Kind::If || statement.kind == Operation::Kind::Block;
-  return statement.kind == Operation::Kind::Opaque || (holdsStatements && std::ranges::any_of(statement.operands, mayJump));
+  return statement.kind == Operation::Kind::Opaque ||
+         (holdsStatements && std::ranges::any_of(statement.operands, mayJump));
 }
 
 bool alwaysEvaluates(const Fragment &fragment, int site) {
@@ -97,7 +98,8 @@ bool alwaysEvaluates(const Fragment &fragment, int site) {
   if (first != all.end()) return std::none_of(all.begin(), first, mayJump);
   // A binding has only its text, in which any of these may start a condition.
   return std::ranges::any_of(fragment.bindings, [&](const Binding &binding) {
-    return writtenText(binding.declaration).find_first_of("?&|") == std::string::npos && isSite(binding.declaration, site);
+    return writtenText(binding.declaration).find_first_of("?&|") == std::string::npos &&
+           isSite(binding.declaration, site);
   });
 }
 

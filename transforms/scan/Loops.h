@@ -7,6 +7,7 @@ namespace loopweave::scan {
 
 /// The loop over the counter at `position`, or none if that takes one value. `isMarked` lets it have the threads and
 /// lanes of the loop inside `depth` others.
-ir::Code counterLoop(const ActiveLeaves &active, int depth, int position, const Context &at, bool isMarked, const Body &inside);
+ir::Code counterLoop(const ActiveLeaves &active, int depth, int position, const Context &at, bool isMarked,
+                     const Body &inside);
 
 } // namespace loopweave::scan

@@ -28,8 +28,8 @@ void defineStartValues(const Context &at, NameScope &names, std::vector<Definiti
     const Variable &variable = at.region.variables[buffer.variable];
     if (variable.start != Variable::Start::Value || at.globals.startValues.contains(buffer.variable)) continue;
     const Expr &start = at.globals.startValues[buffer.variable] = name(names.claim(variable.name + "_start"));
-    definitions.push_back(
-        defineVariable(start->text, namedType(variable.type), cast(variable.type, parenthesized(userText(variable.startValue)))));
+    definitions.push_back(defineVariable(start->text, namedType(variable.type),
+                                         cast(variable.type, parenthesized(userText(variable.startValue)))));
   }
 }
 

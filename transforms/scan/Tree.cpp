@@ -23,12 +23,14 @@ Code loopBody(const ActiveLeaves &active, int depth, const Context &at) {
     return inBlock(index, at, [&](const Context &within) { return loopBody(active, depth, within); });
   std::vector<int> buffers;
   for (int buffer = 0; buffer < count(plan.buffers); buffer++)
-    if (plan.buffers[buffer].scope == index && plan.buffers[buffer].kind != Buffer::Kind::Accumulator && !at.views.contains(buffer))
+    if (plan.buffers[buffer].scope == index && plan.buffers[buffer].kind != Buffer::Kind::Accumulator &&
+        !at.views.contains(buffer))
       buffers.push_back(buffer);
   // Each version declares its own buffers, so that those of a full tile can live in registers.
   const bool inRegisters = std::ranges::any_of(buffers, [&](int buffer) {
-    return !plan.buffers[buffer].isScalar() && constantBytes(at.region, plan, plan.buffers[buffer]).value_or(INT64_MAX) <=
-                                                   std::int64_t{at.region.target.vectorRegisters} * CacheLine;
+    return !plan.buffers[buffer].isScalar() &&
+           constantBytes(at.region, plan, plan.buffers[buffer]).value_or(INT64_MAX) <=
+               std::int64_t{at.region.target.vectorRegisters} * CacheLine;
   });
   return withFullTiles(active, depth + 1, at, inRegisters, [&](const ActiveLeaves &own, const Context &version) {
     return withBuffers(buffers, version, [&](const Context &inside) { return nodes(own, depth + 1, inside); });
@@ -40,14 +42,16 @@ Code loop(const ActiveLeaves &active, int depth, const Context &at) {
   const Loop &self = at.loopOf(active, depth);
   const Body body = [&](const ActiveLeaves &left, const Context &inside) { return loopBody(left, depth, inside); };
   return withAccumulators(active, active.front().leaf->loops[depth], at, [&](const Context &here) {
-    return self.width > 1 || self.gpuThreads ? fusedLoop(active, depth, here, body)
-                                             : inParts(active, depth, at.positionOf(active, depth), here, Divisions, body);
+    return self.width > 1 || self.gpuThreads
+               ? fusedLoop(active, depth, here, body)
+               : inParts(active, depth, at.positionOf(active, depth), here, Divisions, body);
   });
 }
 
 /// One loop or statement, and the test that it stands under.
 std::pair<Expr, Code> node(const ActiveLeaves &own, int depth, bool isAlone, const Context &at) {
-  if (const std::optional<Code> beside = besideKernels(own, at, [&](const Context &side) { return nodes(own, depth, side); }))
+  if (const std::optional<Code> beside =
+          besideKernels(own, at, [&](const Context &side) { return nodes(own, depth, side); }))
     return {{}, *beside};
   if (count(own[0].leaf->loops) == depth) {
     const isl::set runs = own[0].points.params();
@@ -56,8 +60,9 @@ std::pair<Expr, Code> node(const ActiveLeaves &own, int depth, bool isAlone, con
   }
   Context inside = at;
   inside.justThreaded &= isAlone;
-  return {{}, withFullTiles(own, depth, inside, false,
-                            [&](const ActiveLeaves &left, const Context &here) { return loop(left, depth, here); })};
+  return {{}, withFullTiles(own, depth, inside, false, [&](const ActiveLeaves &left, const Context &here) {
+            return loop(left, depth, here);
+          })};
 }
 
 /// Each thread of a team around the region gets here, and the work of an `omp for` must still be done once.

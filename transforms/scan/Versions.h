@@ -11,6 +11,7 @@ ir::Code withFullTiles(const ActiveLeaves &active, int depth, const Context &at,
 
 /// Builds the loop over the counter at `position`. An innermost one comes in parts, so that the main one has no tests
 /// in it. It is cut into two large parts at most `divisions` times.
-ir::Code inParts(const ActiveLeaves &active, int depth, int position, const Context &at, int divisions, const Body &inside);
+ir::Code inParts(const ActiveLeaves &active, int depth, int position, const Context &at, int divisions,
+                 const Body &inside);
 
 } // namespace loopweave::scan

@@ -54,7 +54,8 @@ bool isInnermost(const Plan &plan, const ActiveLeaves &active, int depth) {
   return true;
 }
 
-std::vector<std::optional<isl::pw_aff>> valuesAt(const ActiveLeaf &live, const isl::map &values, const isl::set &known) {
+std::vector<std::optional<isl::pw_aff>> valuesAt(const ActiveLeaf &live, const isl::map &values,
+                                                 const isl::set &known) {
   const isl::set all = live.points.apply(values);
   std::vector<std::optional<isl::pw_aff>> found;
   for (int position = 0; position < rank(all); position++) {

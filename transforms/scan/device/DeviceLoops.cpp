@@ -19,7 +19,8 @@ std::int64_t threadsOfBlock(const ActiveLeaves &active, int depth, const Context
   std::int64_t most = 0;
   bool brief = true;
   for (const ActiveLeaf &live : active)
-    for (int level = depth + 1; level < count(live.leaf->loops) && live.leaf->statement < count(at.region.statements); level++) {
+    for (int level = depth + 1; level < count(live.leaf->loops) && live.leaf->statement < count(at.region.statements);
+         level++) {
       if (!at.plan.loops[live.leaf->loops[level]].gpuThreads) continue;
       most = std::max(most, at.plan.tripCount(live.leaf->loops[level]).value_or(FewThreads));
       brief = brief && isBrief(live, level, at);
@@ -66,7 +67,8 @@ Code inBlock(int loop, const Context &at, const Inside &inside) {
   });
 }
 
-Code deviceLoop(const ActiveLeaves &active, int depth, const Context &at, const std::function<Spread(const Context &)> &build) {
+Code deviceLoop(const ActiveLeaves &active, int depth, const Context &at,
+                const std::function<Spread(const Context &)> &build) {
   if (active.empty()) return {};
   const int index = active.front().leaf->loops[depth];
   const Loop &self = at.plan.loops[index];
@@ -78,8 +80,9 @@ Code deviceLoop(const ActiveLeaves &active, int depth, const Context &at, const 
   Kernel kernel;
   if (launch.startsKernel) {
     within.kernel = &kernel;
-    kernel.hasLanes = at.isOpenMP() &&
-                      std::ranges::any_of(active, [&](const ActiveLeaf &live) { return at.isUnder(live, &Loop::vector); });
+    kernel.hasLanes = at.isOpenMP() && std::ranges::any_of(active, [&](const ActiveLeaf &live) {
+                        return at.isUnder(live, &Loop::vector);
+                      });
     if (launch.blocks) kernel.threads = launch.threads ? FewThreads : threadsOfBlock(active, depth, at);
   }
   launch.kernelHasLanes = within.kernel->hasLanes;

@@ -12,7 +12,8 @@ struct Spread {
 };
 
 /// A loop over blocks or threads, which starts a kernel unless it is in one.
-ir::Code deviceLoop(const ActiveLeaves &active, int depth, const Context &at, const std::function<Spread(const Context &)> &build);
+ir::Code deviceLoop(const ActiveLeaves &active, int depth, const Context &at,
+                    const std::function<Spread(const Context &)> &build);
 /// The body of a loop over blocks, after what its threads share.
 ir::Code inBlock(int loop, const Context &at, const Inside &inside);
 

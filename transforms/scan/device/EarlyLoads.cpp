@@ -23,8 +23,8 @@ static bool isPlainLoad(const ActiveAccess &load, int depth, const Context &at) 
   const Variable &variable = at.variableOf(access);
   const Route &route = load.route();
   const std::vector<int> &loops = load.live.leaf->loops;
-  return access.site >= 0 && !access.followsStore && (variable.isInteger || variable.isFloating) && variable.fieldRank == 0 &&
-         !route.outside && route.accumulators.empty() && !route.wraps && access.certain &&
+  return access.site >= 0 && !access.followsStore && (variable.isInteger || variable.isFloating) &&
+         variable.fieldRank == 0 && !route.outside && route.accumulators.empty() && !route.wraps && access.certain &&
          statement.domain.is_subset(access.cells.domain()) && !statement.hasOwnLoop &&
          std::all_of(loops.begin() + depth + 1, loops.end(), [&](int each) { return at.plan.tripCount(each) == 1; });
 }
@@ -40,16 +40,19 @@ std::vector<ir::EarlyLoad> earlyLoads(const ActiveLeaves &active, int depth, con
     if (stores.empty() || &load.live > &stores.front().live) break;
     if (!isPlainLoad(load, depth, at)) continue;
     const Access &access = load.in(at);
-    const bool isUpdate = std::ranges::any_of(at.statementOf(load.live).accesses,
-                                              [&](const Access &other) { return other.isWrite && other.site == access.site; });
+    const bool isUpdate = std::ranges::any_of(at.statementOf(load.live).accesses, [&](const Access &other) {
+      return other.isWrite && other.site == access.site;
+    });
     const auto followsTheStore = [&](const ActiveAccess &other) {
       return &other.live > &load.live || (&other.live == &load.live && other.in(at).followsStore);
     };
     // The store of an update moves to the end of the body, so it must be the last to touch the device's memory.
-    if (isUpdate && (stores.size() > 1 || stores.front().route().owner || std::ranges::any_of(loads, followsTheStore))) continue;
+    if (isUpdate && (stores.size() > 1 || stores.front().route().owner || std::ranges::any_of(loads, followsTheStore)))
+      continue;
     const isl::set runs = load.live.points.params();
     if (const Context there = at.knowing(runs); cellOf(load, there))
-      found.push_back({access.variable, at.idOf(load.live, access.site), storedElement(load, there), at.test(runs), isUpdate});
+      found.push_back(
+          {access.variable, at.idOf(load.live, access.site), storedElement(load, there), at.test(runs), isUpdate});
   }
   return found;
 }

@@ -16,7 +16,8 @@ struct KernelUse {
 };
 
 /// Also finds the scalars that the kernel changes.
-std::map<int, KernelUse> usesOf(const ActiveLeaves &active, const Kernel &kernel, const Context &host, std::vector<Expr> &results) {
+std::map<int, KernelUse> usesOf(const ActiveLeaves &active, const Kernel &kernel, const Context &host,
+                                std::vector<Expr> &results) {
   std::map<int, KernelUse> uses;
   for (const ActiveLeaf &live : active)
     for (int index = 0; index < count(live.leaf->routes); index++) {
@@ -30,11 +31,13 @@ std::map<int, KernelUse> usesOf(const ActiveLeaves &active, const Kernel &kernel
       std::vector<int> buffers = route.accumulators;
       buffers.push_back(route.buffer);
       for (const int buffer : buffers)
-        if (host.views.contains(buffer) && host.plan.buffers[buffer].isScalar() && !host.device().plan.buffers.contains(buffer))
+        if (host.views.contains(buffer) && host.plan.buffers[buffer].isScalar() &&
+            !host.device().plan.buffers.contains(buffer))
           results.push_back(host.views.at(buffer).array);
       if (!variable.axes.empty() || !reachesVariable(route)) continue;
       use.isChanged = true;
-      results.push_back(name(kernel.scalars.contains(access.variable) ? kernel.scalars.at(access.variable) : variable.base));
+      results.push_back(
+          name(kernel.scalars.contains(access.variable) ? kernel.scalars.at(access.variable) : variable.base));
     }
   return uses;
 }
@@ -119,7 +122,9 @@ std::optional<Code> besideKernels(const ActiveLeaves &active, const Context &at,
   const Plan &plan = at.plan;
   const auto all = [&](const auto &test) { return std::ranges::all_of(active, test); };
   if (!all([&](const ActiveLeaf &live) { return kernelOf(plan, *live.leaf) < 0; })) return std::nullopt;
-  const auto isHosts = [&](const ActiveLeaf &live) { return at.device().plan.hostStatements.contains(live.leaf->statement); };
+  const auto isHosts = [&](const ActiveLeaf &live) {
+    return at.device().plan.hostStatements.contains(live.leaf->statement);
+  };
   if (all(isHosts)) return onHost(active, at, inside);
   // A loop with statements for both sides stays on the host, unless those of the host could go along.
   const auto canMove = [&](const ActiveLeaf &live) {

@@ -66,8 +66,10 @@ static bool mentions(const Text &text, const std::string &name) {
   });
 }
 
-/// Whether a fragment means the same with `wanted` declared around it. `hasItsValue` tells that of a counter of its own.
-static bool admits(const Fragment &fragment, const Counter &wanted, const std::function<bool(const Counter &)> &hasItsValue) {
+/// Whether a fragment means the same with `wanted` declared around it. `hasItsValue` tells that of a counter of its
+/// own.
+static bool admits(const Fragment &fragment, const Counter &wanted,
+                   const std::function<bool(const Counter &)> &hasItsValue) {
   bool has = false, needs = mentions(fragment.text, wanted.name);
   for (const Counter &counter : fragment.counters) {
     if (counter.name != wanted.name) continue;
@@ -81,7 +83,8 @@ static bool admits(const Fragment &fragment, const Counter &wanted, const std::f
   return has || !needs;
 }
 
-std::optional<Counter> sourceCounter(const ActiveLeaves &active, int position, const isl::pw_aff &offset, const Context &at) {
+std::optional<Counter> sourceCounter(const ActiveLeaves &active, int position, const isl::pw_aff &offset,
+                                     const Context &at) {
   const auto isThis = [&](const ActiveLeaf &live, const Fragment &fragment, const Counter &counter) {
     const int dims = rankIn(live.leaf->counters), all = rank(live.points);
     return instanceOf(live, &fragment)
@@ -94,18 +97,20 @@ std::optional<Counter> sourceCounter(const ActiveLeaves &active, int position, c
     for (const Counter &counter : at.statementOf(live).code.counters)
       if (counter.type.isSigned && counter.type.bits >= 32 && isThis(live, at.statementOf(live).code, counter))
         found = counter;
-  if (!found || at.usersCounters.contains(found->name) || at.globals.outsideNames.contains(found->name)) return std::nullopt;
+  if (!found || at.usersCounters.contains(found->name) || at.globals.outsideNames.contains(found->name))
+    return std::nullopt;
   for (const ActiveLeaf &live : active) {
     const auto agrees = [&](const Fragment &fragment) {
       return admits(fragment, *found, [&](const Counter &counter) { return isThis(live, fragment, counter); });
     };
-    if (!agrees(at.statementOf(live).code) || !std::ranges::all_of(at.statementOf(live).inlined, agrees)) return std::nullopt;
+    if (!agrees(at.statementOf(live).code) || !std::ranges::all_of(at.statementOf(live).inlined, agrees))
+      return std::nullopt;
   }
   return found;
 }
 
-// Were the user's counter a sum of that and a counter of ours, Clang would work out each copy's subscripts anew in every
-// iteration.
+// Were the user's counter a sum of that and a counter of ours, Clang would work out each copy's subscripts anew in
+// every iteration.
 isl::pw_aff counterOffset(const ActiveLeaves &active, int depth, int position, const Context &at) {
   const Loop &self = at.loopOf(active, depth);
   const ActiveLeaf &live = active.front();
@@ -123,7 +128,8 @@ isl::pw_aff counterOffset(const ActiveLeaves &active, int depth, int position, c
 }
 
 /// An `int` counter is a loop's own plus what that loop does not change, so that compilers see it step evenly.
-static Expr steppingEvenly(const std::string &counterName, const isl::pw_aff &value, const Expr &whole, const Context &at) {
+static Expr steppingEvenly(const std::string &counterName, const isl::pw_aff &value, const Expr &whole,
+                           const Context &at) {
   std::vector<std::string> loops{at.counter};
   for (const std::string &each : namesIn(whole))
     if (!at.globals.outsideNames.contains(each)) loops.push_back(each);
@@ -147,9 +153,10 @@ static Expr steppingEvenly(const std::string &counterName, const isl::pw_aff &va
 Definition defineCounter(const Counter &counter, const isl::pw_aff &value, const Context &at) {
   const IntegerType &type = counter.type;
   const Expr whole = at.value(value);
-  const Expr own = type.bits != 32 || !type.isSigned ? (whole.literal().value_or(-1) >= 0 ? whole : cast(type.spelling, whole))
-                   : hasIntForm(whole)               ? narrow(whole)
-                                                     : steppingEvenly(counter.name, value, whole, at);
+  const Expr own = type.bits != 32 || !type.isSigned
+                       ? (whole.literal().value_or(-1) >= 0 ? whole : cast(type.spelling, whole))
+                   : hasIntForm(whole) ? narrow(whole)
+                                       : steppingEvenly(counter.name, value, whole, at);
   // Clang would round the products of a constant, where it has fused those of the counter.
   const auto define = at.region.usesFloatingPoint && whole.literal() ? defineVariable : defineConstant;
   return define(counter.name, namedType(type.spelling), own);

@@ -15,7 +15,8 @@ bool extremeFitsInt(const std::vector<isl::pw_aff> &values, bool greatest, std::
 
 /// The user's own counter, if the loop can be theirs: each statement inside has it with this value plus `offset`, or no
 /// use for its name.
-std::optional<Counter> sourceCounter(const ActiveLeaves &active, int position, const isl::pw_aff &offset, const Context &at);
+std::optional<Counter> sourceCounter(const ActiveLeaves &active, int position, const isl::pw_aff &offset,
+                                     const Context &at);
 /// Where the user's counter starts in a loop around unrolled copies, or else 0.
 isl::pw_aff counterOffset(const ActiveLeaves &active, int depth, int position, const Context &at);
 

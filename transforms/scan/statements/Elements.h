@@ -18,7 +18,8 @@ struct ActiveAccess {
 /// The coordinates of the element, unless data chooses them.
 std::optional<std::vector<isl::pw_aff>> cellOf(const ActiveAccess &access, const Context &at);
 /// The offset of a cell from the flat index alone, if the array has the rows that the loop has.
-std::optional<ir::Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell, const Context &at);
+std::optional<ir::Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell,
+                                         const Context &at);
 
 /// In the user's variable.
 ir::Expr realElement(int variable, const std::vector<isl::pw_aff> &cell, const Context &at);

@@ -51,8 +51,8 @@ bool substitute(Expr &text, const std::string &expression, const std::string &na
   const Expr edited = editText(text, [&](std::string &code) {
     for (std::size_t at = 0; (at = code.find(expression, at)) != std::string::npos; at++) {
       const std::string_view before = std::string_view(code).substr(0, at);
-      const bool inside =
-          at > 0 && (inName(before.back()) || before.ends_with('.') || before.ends_with("->") || before.ends_with("::"));
+      const bool inside = at > 0 && (inName(before.back()) || before.ends_with('.') || before.ends_with("->") ||
+                                     before.ends_with("::"));
       if (inside || inName(code[at + expression.size()])) continue;
       code.replace(at, expression.size(), name);
       found = true;
@@ -64,8 +64,8 @@ bool substitute(Expr &text, const std::string &expression, const std::string &na
 
 /// Replaces the expressions by the name of a copy, which is claimed where `copies` lacks one.
 template <class Key>
-void useCopy(Expr &text, const std::vector<std::string> &expressions, std::map<Key, std::string> &copies, const Key &key,
-             const std::string &wanted, std::set<std::string> &taken) {
+void useCopy(Expr &text, const std::vector<std::string> &expressions, std::map<Key, std::string> &copies,
+             const Key &key, const std::string &wanted, std::set<std::string> &taken) {
   const std::string copy = copies.contains(key) ? copies.at(key) : claimName(taken, wanted);
   for (const std::string &expression : expressions)
     if (substitute(text, expression, copy)) copies[key] = copy;
@@ -128,11 +128,14 @@ private:
   void shadowPointer(int index, const std::string &pointer, bool isFollowed) {
     const auto &[elements, first, transferred] = at.device().spans.at(index);
     const std::string &stem = at.region.variables[index].name, &size = at.region.target.sizeType;
-    const std::string host = claimName(at.globals.taken, stem + "_host"), type = claimName(at.globals.taken, stem + "_pointer");
+    const std::string host = claimName(at.globals.taken, stem + "_host"),
+                      type = claimName(at.globals.taken, stem + "_pointer");
     kernel.before += declare({type, Definition::Form::Alias, namedType("__typeof__(" + pointer + " + 0)")}) +
                      declare(defineConstant(host, namedType(size), cast(size, name(pointer))));
-    const Expr mapped = cast(size, elements.pointer) - unary(Operator::SizeOf, pointee(elements.pointer)) * cast(size, first);
-    const Expr value = isFollowed ? choose(binary(elements.size, Operator::Greater, 0), mapped, name(host)) : name(host);
+    const Expr mapped =
+        cast(size, elements.pointer) - unary(Operator::SizeOf, pointee(elements.pointer)) * cast(size, first);
+    const Expr value =
+        isFollowed ? choose(binary(elements.size, Operator::Greater, 0), mapped, name(host)) : name(host);
     definitions.push_back(defineVariable(pointer, namedType(type), cast(type, parenthesized(value))).maybeUnused());
   }
 
@@ -147,7 +150,8 @@ private:
     }
     if (!used.contains(written) || std::ranges::count(definitions, written, &Definition::name) > 0) return;
     const bool hasSpan = at.device().spans.contains(index);
-    if (variable.axes.empty() && !variable.isLocal && (variable.invariant ? variable.isInteger : passedOn.contains(index))) {
+    if (variable.axes.empty() && !variable.isLocal &&
+        (variable.invariant ? variable.isInteger : passedOn.contains(index))) {
       std::string &copy = kernel.scalars[index];
       if (copy.empty()) copy = claimName(at.globals.taken, variable.name + "_value");
       definitions.push_back(defineConstant(written, namedType(variable.type), name(copy)).maybeUnused());
@@ -196,8 +200,8 @@ Expr withHostValues(const Expr &written, const Fragment &fragment, const Context
         substitute(text, spelling + ".data()", "(&" + spelling + "[0])");
       }
       if (isReadOnlyNumber(at.region, index) && !isIdentifier(spelling))
-        useCopy(text, {spelling, withObjectInParentheses(spelling)}, at.kernel->scalars, index, variable.name + "_value",
-                at.globals.taken);
+        useCopy(text, {spelling, withObjectInParentheses(spelling)}, at.kernel->scalars, index,
+                variable.name + "_value", at.globals.taken);
     }
   }
   return text;

@@ -30,8 +30,8 @@ Definition defineBinding(const Binding &binding, const ActiveLeaf &live, const F
 }
 
 /// The counters and bindings, in the order of the source. `used` are the names in the text.
-std::vector<Definition> definitionsFor(const ActiveLeaf &live, const Fragment &fragment, const std::set<std::string> &used,
-                                       const Context &at) {
+std::vector<Definition> definitionsFor(const ActiveLeaf &live, const Fragment &fragment,
+                                       const std::set<std::string> &used, const Context &at) {
   // A name that only `assert` or a branch of `#if` uses may end up unused.
   const bool conditional = used.contains("assert") || used.contains("endif");
   const int counters = count(fragment.counters);
@@ -42,7 +42,8 @@ std::vector<Definition> definitionsFor(const ActiveLeaf &live, const Fragment &f
         definitions.push_back(defineBinding(binding, live, fragment, at).maybeUnused(conditional));
     if (index == counters) break;
     const Counter &counter = fragment.counters[index];
-    if (at.usersCounters.contains(counter.name) || (fragment.bindings.empty() && !used.contains(counter.name))) continue;
+    if (at.usersCounters.contains(counter.name) || (fragment.bindings.empty() && !used.contains(counter.name)))
+      continue;
     const isl::map value = instanceOf(live, &fragment).apply_range(call(isl_map_from_pw_aff, counter.value));
     definitions.push_back(defineCounter(counter, at.valueAt(live, value), at).maybeUnused(conditional));
   }
@@ -83,7 +84,8 @@ Code statement(const ActiveLeaf &live, const Context &at) {
   Code before, after;
   for (int index = 0; index < count(self.accesses); index++) {
     const Route &route = live.leaf->routes[index];
-    if (route.buffer < 0 && self.accesses[index].site < 0) at.globals.usedVariables.insert(self.accesses[index].variable);
+    if (route.buffer < 0 && self.accesses[index].site < 0)
+      at.globals.usedVariables.insert(self.accesses[index].variable);
     if (route.outside && self.accesses[index].isWrite)
       before += within(live, *route.outside, at, [&](const ActiveLeaf &part, const Context &there) {
         return assign(storedElement({part, index}, there), outsideValue({part, index}, there));
@@ -94,8 +96,9 @@ Code statement(const ActiveLeaf &live, const Context &at) {
       });
   }
   for (const Fragment &inlined : self.inlined)
-    before += within(live, live.pointsOf(inlined.when.value()), at,
-                     [&](const ActiveLeaf &part, const Context &there) { return fragmentCode(part, inlined, false, there); });
+    before += within(live, live.pointsOf(inlined.when.value()), at, [&](const ActiveLeaf &part, const Context &there) {
+      return fragmentCode(part, inlined, false, there);
+    });
   const bool declaresLocal = std::ranges::any_of(self.declares, [&](int variable) { return !touches(self, variable); });
   Instance instance{.body = fragmentCode(live, self.code, declaresLocal, at), .needsStack = self.needsStack};
   describeAccesses(live, at, instance);
