@@ -171,12 +171,8 @@ private:
       instance.streamed.clear();
       return codeOf(std::move(instance));
     });
-    // A loop of constant length would lose that as an edge, so small work keeps a copy of it.
-    const Expr &streams = isLarge.at(leader.variable);
-    const bool keepsCopy = streams && to.literal();
     Code code = declare(defineVariable(first->text, wideType(), to));
-    code += (at(loop, from, assign(first, from + gap)) + assign(first, to).when(less(to, first)))
-                .when(both(keepsCopy ? Expr() : streams, less(from, to)));
+    code += (at(loop, from, assign(first, from + gap)) + assign(first, to).when(less(to, first))).when(less(from, to));
     code += declare(defineConstant(last->text, *type, cast(*type, first + (to - first) / width * width)));
     code += wholeLines(loop, body, rows, {line, type, cast(*type, first), last, width}).when(less(first, last));
     const Expr side = intName(rows.names.claim("side")), begin = derived("_from"), end = derived("_to");
@@ -184,7 +180,8 @@ private:
                 .after({defineConstant(begin->text, *type, choose(side, last, from)),
                         defineConstant(end->text, *type, choose(side, to, cast(*type, first)))})
                 .under({side, intType(), 0, 2});
-    return keepsCopy ? code.when(streams, over(loop, from, to, plain)) : code;
+    // Short rows would lose up to a tenth of their speed as an edge, so small work keeps a loop of its own.
+    return code.when(isLarge.at(leader.variable), over(loop, from, to, plain));
   }
 
   const PassInput &input;
