@@ -68,12 +68,11 @@ private:
       const Leaf &leaf = plan.leaves[use.leaf];
       if (!isInside(use) || use.buffer < index || leaf.statement >= count(region.statements)) continue;
       const auto access = static_cast<int>(use.route - leaf.routes.data());
-      if (use.access->reduction != Reduction::None ||
-          !flow.liveIn(leaf.statement, access).is_disjoint(leaf.counters.domain()))
-        return true;
+      if (!flow.liveIn(leaf.statement, access).is_disjoint(leaf.counters.domain())) return true;
       for (const Flow &each : flow.flows)
         if (each.reader == leaf.statement && each.access == access &&
-            !each.seen.reverse().apply_range(keepOut(leaf.counters, 0, outer)).is_subset(runsInside(each.writer)))
+            (use.access->reduction != Reduction::None ||
+             !each.seen.reverse().apply_range(keepOut(leaf.counters, 0, outer)).is_subset(runsInside(each.writer))))
           return true;
     }
     return false;
