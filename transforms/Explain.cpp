@@ -3,6 +3,7 @@
 #include "transforms/prepare/Pieces.h"
 #include "transforms/print/Expressions.h"
 #include "transforms/scan/context/Translator.h"
+#include "transforms/cost/Forecast.h"
 
 namespace loopweave {
 namespace {
@@ -119,17 +120,33 @@ Explanation::Dump modelOf(const Region &region) {
   return {"the front end", join(lines, "\n")};
 }
 
+/// A region that the cost model cannot take goes without.
+std::optional<Explanation::Forecast> forecastOf(const Region &source, const Solution *solution) {
+  std::optional<Explanation::Forecast> made;
+  allowIslOperations(limits::AutoIslOperations);
+  try {
+    std::optional<cost::CostModel> model;
+    if (solution) model.emplace(*solution->region, solution->plan);
+    made = cost::forecast(source, model ? &*model : nullptr);
+  } catch (const std::exception &) {
+    made.reset();
+  }
+  allowIslOperations();
+  return made;
+}
+
 } // namespace
 
-Explanation explain(const Solution &solution, const RegionCode &code) {
+Explanation explain(const Region &source, const Solution &solution, const RegionCode &code) {
   const Region &region = *solution.region;
   const Plan &plan = solution.plan;
   Explanation explanation;
   explanation.location = code.location;
   explanation.instantiation = region.selector;
-  Region source = region;
-  for (Statement &statement : source.statements) statement.absorbed = false;
-  explanation.before = treeOf(region, sourceSchedule(source));
+  Region whole = region;
+  for (Statement &statement : whole.statements) statement.absorbed = false;
+  explanation.before = treeOf(region, sourceSchedule(whole));
+  if (!solution.device) explanation.forecast = forecastOf(source, &solution);
   explanation.after = treeOf(region, plan, &plan);
   for (const Applied &applied : solution.history)
     explanation.steps.push_back(
@@ -156,6 +173,7 @@ Explanation explainUnchanged(const Region &region, const Location &location) {
   explanation.location = location;
   explanation.instantiation = region.selector;
   explanation.before = explanation.after = treeOf(region, sourceSchedule(region));
+  explanation.forecast = forecastOf(region, nullptr);
   return explanation;
 }
 

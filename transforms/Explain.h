@@ -6,7 +6,7 @@
 
 namespace loopweave {
 
-Explanation explain(const Solution &solution, const RegionCode &code);
+Explanation explain(const Region &source, const Solution &solution, const RegionCode &code);
 
 /// For a region whose loops stay as they are.
 Explanation explainUnchanged(const Region &region, const Location &location);

@@ -6,6 +6,7 @@
 #include "transforms/passes/Passes.h"
 #include "transforms/print/Print.h"
 #include "transforms/scan/Scan.h"
+#include "transforms/scan/context/Threshold.h"
 
 namespace loopweave {
 namespace {
@@ -64,6 +65,16 @@ std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const Plan &pl
   return {};
 }
 
+/// Small calls take the original loops, unless those are left out or run anyway.
+void addThreshold(const Region &region, const Schedule &schedule, const Options &options, guard::Guard &guard) {
+  if (!schedule.threshold || options.verify || options.fallback == Options::Fallback::Abort) return;
+  const Expr isLarge = testThreshold(*schedule.threshold, scan::Translator(region));
+  // It saves most as the first test, but sums of 64-bit sizes could overflow before the guard has bounded them.
+  const bool isWide = std::ranges::any_of(region.parameters, [](const Parameter &each) { return each.type.bits > 32; });
+  if (isLarge)
+    guard.tests.insert(isWide ? guard.tests.end() : guard.tests.begin(), {isLarge, "the work is too small to gain", false});
+}
+
 void checkStreamed(const Schedule &schedule, const Code &loops) {
   for (const Streamed &asked : schedule.streams)
     if (!anyOfKind<StreamStore>(loops, [&](const StreamStore &store) { return store.variable == asked.variable; }))
@@ -98,6 +109,8 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   if (hasTeamOutside(region)) result.vote.emplace(region);
   std::optional<scan::DeviceData> device;
   if (solution.device) device = guard::spanArrays(region, *solution.device, options, result.guard, taken);
+
+  addThreshold(region, schedule, options, result.guard);
 
   const isl::set &known = result.guard.known;
   const auto dump = [&](const std::string &step, const Code &code) {

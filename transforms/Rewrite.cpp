@@ -27,7 +27,7 @@ static RegionCode rewriteRegion(const Region &source, const Options &options, st
   const Solution solution = solve(source, options);
   RegionCode code = generateCode(solution, options, taken);
   code.region = &source;
-  if (explanations) explanations->push_back(explain(solution, code));
+  if (explanations) explanations->push_back(explain(source, solution, code));
   if (explanations && options.picture) explanations->back().picture = drawPicture(*solution.region, *solution.lowered);
   return code;
 }
@@ -83,16 +83,13 @@ static std::optional<RegionCode> rewriteAutomatically(const Region &source, cons
   Options plain = options;
   plain.verify = false;
   const Autoscheduled chosen =
-      chooseSchedule(source, [&](const Region &candidate) { attempt(candidate, plain, limits::AutoIslOperations); });
+      chooseSchedule(source, options, [&](const Region &candidate) { attempt(candidate, plain, limits::AutoIslOperations); });
   faults.insert(faults.end(), chosen.faults.begin(), chosen.faults.end());
   if (chosen.region && (!chosen.tried || options.verify)) attempt(*chosen.region, options, limits::IslOperations);
   if (!explanations) return printed;
   Explanation &explanation = explanations->emplace_back(
       printed ? explained.back() : explainUnchanged(source, source.pragmas[0].directives[0].location));
-  explanation.pragmas = chosen.explanation.pragmas;
-  explanation.pragmaLocations = chosen.explanation.pragmaLocations;
-  explanation.remarks.insert(explanation.remarks.end(), chosen.explanation.remarks.begin(),
-                             chosen.explanation.remarks.end());
+  chosen.addTo(explanation);
   return printed;
 }
 

@@ -46,6 +46,22 @@ struct Explanation {
   struct Dump {
     std::string step, text;
   };
+  /// What the cost model expects of one call, at sizes that it picks where the source leaves them open.
+  struct Forecast {
+    struct Side {
+      double seconds = 0; ///< On `cores`.
+      double oneCoreSeconds = 0;
+      double bytes = 0;       ///< Between memory and the caches.
+      double parallelism = 1; ///< Work over span: the cores that it could keep busy.
+    } original, scheduled;
+    int cores = 1;
+    std::string sizes;  ///< `n = 2800, taps = 7`
+    std::string reason; ///< What gains, as in `vector lanes, threads`; or why `auto` leaves the loops alone.
+
+    double gain() const { return scheduled.seconds > 0 ? original.seconds / scheduled.seconds : 1; }
+  };
+  /// Lines that `auto` might have chosen, each with its place.
+  using Alternative = std::vector<std::pair<std::string, Location>>;
 
   Location location;
   std::string instantiation;
@@ -55,6 +71,8 @@ struct Explanation {
   std::vector<std::string> guard;   ///< Each test, as C.
   std::vector<std::string> pragmas; ///< What `auto` chose, as lines to paste, each with its place in `pragmaLocations`.
   std::vector<Location> pragmaLocations;
+  std::vector<Alternative> alternatives; ///< The next best by the cost model, unproved.
+  std::optional<Forecast> forecast;      ///< None for a GPU.
   std::vector<std::string> remarks; ///< Recomputation, kernels and bytes moved, advice.
   std::optional<Picture> picture;
   std::vector<Dump> dumps;

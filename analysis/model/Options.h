@@ -12,6 +12,9 @@ struct Options {
     Abort,    ///< Leave them out, and stop with a message.
     Report,   ///< Run them, and say on standard error which test failed.
   } fallback = Fallback::Original;
+  /// `auto` leaves loops alone unless it expects them to run this many times as fast. With 0 it takes its best schedule
+  /// whatever that gains, and for calls of any size.
+  double leastGain = 1.1;
   bool verify = false;
   bool picture = false; ///< Explanations get one, which takes time.
   bool dumpsIR = false; ///< Explanations get the loop IR after each pass.

@@ -10,6 +10,12 @@
 
 namespace loopweave {
 
+/// Holds if the boxes together have at least so many points.
+struct WorkThreshold {
+  std::vector<std::vector<isl::pw_aff>> boxes; ///< The extents of each, as functions of the parameters.
+  std::int64_t least = 0;
+};
+
 /// A fused loop keeps its nest's counters, so `width` is above 1 and `y * w + x` never reaches isl. Splitting it adds a
 /// *cut* loop with the same counters: they name a point, and the leaf runs in whichever tile holds that point. All that
 /// the judge knows of the tiles is that they are runs of consecutive points.
@@ -35,8 +41,13 @@ struct Loop {
   bool jammed = false;
   bool padded = false; ///< A partial tile of this vector loop runs all its lanes. The spare ones repeat the last.
   std::optional<InheritedOpenMP> inherited = {};
+  std::optional<WorkThreshold> threshold = {}; ///< Its threads start only if this holds.
+  bool isDynamic = false;                      ///< They take its iterations one at a time, as they become free.
   std::vector<LoopHint> hints = {};
 
+  void takeThreadsOf(const Loop &other) {
+    parallel = other.parallel, inherited = other.inherited, threshold = other.threshold, isDynamic = other.isDynamic;
+  }
   bool isCut() const { return cutPoints > 0; }
   bool hasInheritedThreads() const { return parallel && parallel->name.starts_with("omp"); }
   bool onDevice() const { return gpuBlocks || gpuThreads; }
@@ -170,6 +181,7 @@ struct Schedule : LoopTree {
   std::vector<FusedStage> fusedStages;
   std::vector<Offload> offloads;
   std::vector<Streamed> streams;
+  std::optional<WorkThreshold> threshold; ///< Below it, the original loops run.
 };
 
 /// The loops as the user wrote them.

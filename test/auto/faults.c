@@ -4,7 +4,7 @@
 // RUN: %loopweave explain %s | FileCheck %s
 
 // OUTPUT: {{^ *}}{ // loopweave: auto leaves these loops as they are
-// CHECK: auto gave up on these loops, because of a fault in loopweave: a constant is too large
+// CHECK: auto gave up on {{.*}}, because of a fault in loopweave: a constant is too large
 void add(int n, float *a) {
 #pragma weave auto
   for (long i = 0; i < n; i++)

@@ -18,7 +18,7 @@ FRONT = (
 )
 MIDDLE = (
     "analysis/dependence",
-    *(f"transforms/{name}" for name in ("schedule", "prepare", "directives", "lower", "audit")),
+    *(f"transforms/{name}" for name in ("schedule", "prepare", "directives", "lower", "audit", "cost")),
     *(f"transforms/{name}" for name in ("ir", "passes", "print")),
     *(f"transforms/scan/{name}" for name in ("context", "statements", "device")),
     *(f"transforms/{name}" for name in ("scan", "guard", "assemble", "autoschedule")),

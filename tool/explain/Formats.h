@@ -5,6 +5,8 @@
 
 namespace loopweave {
 
+/// The gain, the time, the bytes, work over span, and the sizes.
+std::vector<std::string> linesOf(const std::optional<Explanation::Forecast> &forecast);
 std::string asText(const Explanation &explanation);
 std::string asText(const Project &project);
 std::string asJson(const Project &project);

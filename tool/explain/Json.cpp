@@ -42,6 +42,16 @@ json::Value buffer(const Explanation::Buffer &buffer) {
                       {"after", utf8(buffer.after)}, {"scope", utf8(buffer.scope)}, {"recomputed", buffer.recomputed}};
 }
 
+json::Value side(const Explanation::Forecast::Side &side) {
+  return json::Object{{"seconds", side.seconds}, {"oneCoreSeconds", side.oneCoreSeconds}, {"bytes", side.bytes}, {"parallelism", side.parallelism}};
+}
+
+json::Value expected(const std::optional<Explanation::Forecast> &forecast) {
+  if (!forecast) return nullptr;
+  return json::Object{{"gain", forecast->gain()}, {"cores", forecast->cores}, {"reason", utf8(forecast->reason)}, {"sizes", utf8(forecast->sizes)},
+                      {"original", side(forecast->original)}, {"scheduled", side(forecast->scheduled)}};
+}
+
 json::Value region(const Explanation &explanation) {
   json::Array pragmas;
   for (const auto &[text, location] : llvm::zip(explanation.pragmas, explanation.pragmaLocations))
@@ -51,7 +61,7 @@ json::Value region(const Explanation &explanation) {
       {"before", loops(explanation.before)},          {"after", loops(explanation.after)},
       {"steps", arrayOf(explanation.steps, step)},    {"buffers", arrayOf(explanation.buffers, buffer)},
       {"guard", arrayOf(explanation.guard, utf8)},    {"pragmas", std::move(pragmas)},
-      {"remarks", arrayOf(explanation.remarks, utf8)}};
+      {"remarks", arrayOf(explanation.remarks, utf8)}, {"expected", expected(explanation.forecast)}};
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "tool/explain/Formats.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace loopweave {
 namespace {
@@ -33,6 +34,19 @@ std::string dumps(const std::vector<Explanation::Dump> &all) {
 
 } // namespace
 
+std::vector<std::string> linesOf(const std::optional<Explanation::Forecast> &forecast) {
+  if (!forecast) return {};
+  const auto &[original, scheduled, cores, sizes, reason] = *forecast;
+  std::vector<std::string> lines{
+      llvm::formatv("{0:f1}x on {1} cores, {2:f1}x on one: {3}", forecast->gain(), cores,
+                    scheduled.oneCoreSeconds > 0 ? original.oneCoreSeconds / scheduled.oneCoreSeconds : 1, reason),
+      llvm::formatv("{0:f3} ms, was {1:f3} ms", scheduled.seconds * 1e3, original.seconds * 1e3),
+      llvm::formatv("{0:f1} MB to and from memory, was {1:f1} MB", scheduled.bytes / 1e6, original.bytes / 1e6),
+      llvm::formatv("work over span {0:f0}, was {1:f0}", scheduled.parallelism, original.parallelism)};
+  if (!sizes.empty()) lines.push_back("at " + sizes);
+  return lines;
+}
+
 std::string asText(const Explanation::Tree &tree, const std::string &margin) {
   std::string text;
   for (const Explanation::Node &node : tree) {
@@ -52,7 +66,7 @@ std::string asText(const Explanation &explanation) {
          section("chosen by auto", pragmas) + "  loops before:\n" + asText(explanation.before, "    ") +
          "  loops after:\n" + asText(explanation.after, "    ") + section("buffers", explanation.buffers, describe) +
          (explanation.guard.empty() ? "  guard: none\n" : section("guard", explanation.guard)) +
-         section("remarks", explanation.remarks) + dumps(explanation.dumps);
+         section("expected", linesOf(explanation.forecast)) + section("remarks", explanation.remarks) + dumps(explanation.dumps);
 }
 
 std::string asText(const Project &project) {

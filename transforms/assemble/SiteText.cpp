@@ -25,8 +25,8 @@ Code report(const std::vector<Test> &tests, const Location &pragma, const Option
       (options.fallback == Options::Fallback::Abort ? "the guard failed: " : "running the original loops: ");
   Code code;
   for (const Test &test : tests | std::views::reverse)
-    code = evaluate(invoke("loopweave_report", {userText(stringLiteral(start + test.failure + "\n"))}))
-               .when(code.empty() ? Expr() : negated(parenthesized(test.holds)), code);
+    code = !test.isFault ? code.when(code.empty() ? Expr() : test.holds) : evaluate(invoke("loopweave_report", {userText(stringLiteral(start + test.failure + "\n"))}))
+               .when(code.empty() && tests.back().isFault ? Expr() : negated(parenthesized(test.holds)), code);
   return code;
 }
 

@@ -1,7 +1,7 @@
 #include "transforms/autoschedule/Autoschedule.h"
 
 #include "analysis/model/Limits.h"
-#include "analysis/model/Vocabulary.h"
+#include "transforms/autoschedule/Appraiser.h"
 #include "transforms/autoschedule/Patterns.h"
 #include "transforms/directives/Directives.h"
 #include "transforms/prepare/Prepare.h"
@@ -13,48 +13,32 @@ namespace {
 
 using namespace autoschedule;
 
-bool isAuto(const Directive &directive) { return directive.name == "auto"; }
-
-std::string spelled(const std::vector<Directive> &directives) {
-  return join(directives, " ", std::mem_fn(&Directive::spelling));
-}
-
-/// A pragma with no directives yet, before a loop of the source.
-Pragma pragmaOn(const Region &region, int loop, const Pragma &around) {
-  const auto range = [&](int each) {
-    std::vector<int> inside = interval(0, count(region.statements));
-    std::erase_if(inside, [&](int statement) { return !contains(region.statements[statement].loops, each); });
-    return std::pair(inside.front(), inside.back() + 1);
+/// A Choice with its proposals in the order of the cost model, and without those that would not gain.
+struct Ranking {
+  struct Entry {
+    Proposal proposal;          ///< Or else, if it is empty:
+    std::vector<Ranking> parts; ///< the nests inside, each by itself.
+    cost::Cycles saving;
   };
-  Pragma pragma{.directives = {}, .loop = loop, .blockFirst = around.first, .blockLast = around.last};
-  std::tie(pragma.first, pragma.last) = range(loop);
-  const std::vector<int> &loops = region.statements[pragma.first].loops;
-  pragma.depth = indexOf(loops, loop);
-  if (pragma.depth > around.depth) std::tie(pragma.blockFirst, pragma.blockLast) = range(loops[pragma.depth - 1]);
-  return pragma;
-}
+  Choice choice;
+  std::vector<Entry> entries = {};
+};
 
-/// What the recipes for one pragma put before each loop, each directive once.
-std::map<int, std::vector<Directive>> nestDirectives(const std::vector<Recipe> &recipes, int pragma) {
-  std::map<int, std::vector<Directive>> byLoop;
-  for (const Recipe &recipe : recipes)
-    for (const auto &[loop, directive] : recipe.onNests)
-      if (recipe.pragma == pragma && std::ranges::count(byLoop[loop], directive.spelling(), &Directive::spelling) == 0)
-        byLoop[loop].push_back(directive);
-  return byLoop;
+std::vector<Recipe> favouritesOf(const std::vector<Ranking> &rankings, std::size_t place = 0) {
+  std::vector<Recipe> recipes;
+  for (const Ranking &ranking : rankings) {
+    if (ranking.entries.empty()) continue;
+    const Ranking::Entry &entry = ranking.entries[place < ranking.entries.size() ? place : 0];
+    if (!entry.proposal.empty()) recipes.push_back(entry.proposal.front());
+    std::ranges::move(favouritesOf(entry.parts), std::back_inserter(recipes));
+  }
+  return recipes;
 }
 
 class ScheduleSearch {
 public:
-  ScheduleSearch(const Region &source, const std::function<void(const Region &)> &attempt)
-      : source(source), base(source), attempt(attempt) {
-    for (int index = 0; index < count(base.pragmas); index++) {
-      std::vector<Directive> &directives = base.pragmas[index].directives;
-      if (const auto found = std::ranges::find_if(directives, isAuto); found != directives.end())
-        requests.emplace(index, *found);
-      std::erase_if(directives, isAuto);
-    }
-  }
+  ScheduleSearch(const Region &source, const Options &options, const std::function<void(const Region &)> &attempt)
+      : source(source), requests(source), leastGain(options.leastGain), attempt(attempt) {}
 
   Autoscheduled run() {
     try {
@@ -65,32 +49,44 @@ public:
       note(failure);
     }
     resetIslBudget();
-    Autoscheduled result{std::nullopt, !chosen.empty(), {}, faults};
-    chosen = withOffloads(chosen);
-    if (!chosen.empty() || has([](const Directive &each) { return !onlyDeclares(each.name); }))
-      result.region = with(chosen);
-    describe(result.explanation);
+    Autoscheduled result{.tried = !chosen.empty(), .alternatives = alternatives, .faults = faults};
+    const std::vector<Recipe> recipes = requests.withOffloads(proved);
+    if (!recipes.empty() || requests.hasUsersSchedule()) result.region = requests.with(recipes);
+    result.lines = requests.linesFor(recipes);
+    if (recipes.empty()) result.obstacle = whyNothingHelps();
+    result.remarks = advice;
+    for (const Diagnostic &fault : faults)
+      if (fault.message != result.obstacle) result.remarks.push_back(fault.message);
     return result;
   }
 
 private:
   void search() {
-    Region prepared = base;
+    Region prepared = requests.base;
     applyDeclarations(prepared);
-    if (!has([](const Directive &directive) { return directive.name == "distribute"; })) mergeStatements(prepared);
+    if (!hasDirective(prepared, "distribute")) mergeStatements(prepared);
     inlineStages(prepared);
     const Dataflow flow(prepared);
     const std::vector<Applied> history = applyDirectives(flow);
+    likely.emplace(requests.base);
+    if (!requests.offloads()) appraiser.emplace(requests, *likely);
+    if (!appraised({})) appraiser.reset();
+
     std::deque<Survey> surveys;
     std::vector<Choice> choices;
-    for (const auto &[index, request] : requests) {
-      if (isInsideAnother(index)) continue;
+    for (const auto &[index, request] : requests.byPragma) {
+      if (requests.isInsideAnother(index)) continue;
       Survey &survey = surveys.emplace_back(flow, history.empty() ? sourceSchedule(prepared) : history.back().schedule,
-                                            index, request.location);
+                                            index, request.location, *likely);
       survey.offloads = !request.arguments.empty();
-      for (const Choice &choice : plan(survey)) choices.push_back(choice);
+      std::ranges::move(planPragma(survey), std::back_inserter(choices));
     }
-    choose(choices);
+    const std::vector<Ranking> rankings = rank(choices);
+    choose(rankings);
+    for (std::size_t place = 0; place < limits::AutoAlternatives; place++)
+      if (const std::vector<Recipe> other = favouritesOf(rankings, place);
+          spelled(other) != spelled(chosen) && (place == 0 || spelled(other) != spelled(favouritesOf(rankings))))
+        alternatives.push_back(requests.linesFor(other));
   }
 
   /// Takes note of an exception that is no refusal: a spent budget, or else a fault.
@@ -102,92 +98,16 @@ private:
     }
     obstacle = "auto gave up on " + (schedule.empty() ? "these loops" : schedule) +
                ", because of a fault in loopweave: " + failure.what();
-    faults.push_back({requests.begin()->second.location, obstacle});
+    if (std::ranges::count(faults, obstacle, &Diagnostic::message) == 0) faults.push_back({requests.location(), obstacle});
   }
 
-  bool has(const std::function<bool(const Directive &)> &test) const {
-    return std::ranges::any_of(base.pragmas,
-                               [&](const Pragma &pragma) { return std::ranges::any_of(pragma.directives, test); });
-  }
-
-  bool isInsideAnother(int index) const {
-    const Pragma &own = base.pragmas[index];
-    return std::ranges::any_of(requests, [&](const auto &other) {
-      return other.first > index && base.pragmas[other.first].first <= own.first &&
-             own.last <= base.pragmas[other.first].last;
-    });
-  }
-
-  /// Loops that cannot be offloaded are refused as they would be under `gpu`, and not left on the host.
-  std::vector<Recipe> withOffloads(std::vector<Recipe> recipes) const {
-    for (const auto &[index, request] : requests)
-      if (!request.arguments.empty()) recipes.push_back({index, {{.name = "gpu", .location = request.location}}});
-    return recipes;
-  }
-
-  std::vector<Choice> plan(const Survey &survey) const {
-    const Pragma &pragma = survey.pragma;
-    std::vector<int> leaves = interval(0, count(survey.tree.leaves));
-    std::erase_if(leaves, [&](int leaf) {
-      return !contains(interval(pragma.first, pragma.last), survey.tree.leaves[leaf].statement);
-    });
-    if (leaves.empty()) return {};
-    const Span span{leaves.front(), leaves.back() + 1};
-
-    const auto isBegun = [&](const Nest &nest) {
-      const int statement = survey.tree.leaves[nest.main].statement;
-      const auto hosts = [&](const Placement &placement) { return contains(placement.host.statements, statement); };
-      return std::ranges::any_of(survey.tree.placements, hosts) ||
-             std::ranges::any_of(survey.region.pragmas, [&](const Pragma &other) {
-               const auto shapes = [](const Directive &each) {
-                 return !onlyDeclares(each.name) && each.name != "inline" && each.name != "stream";
-               };
-               return other.first <= survey.tree.leaves[nest.leaves.last - 1].statement &&
-                      survey.tree.leaves[nest.leaves.first].statement < other.last &&
-                      std::ranges::any_of(other.directives, shapes);
-             });
-    };
-    const std::vector<Nest> nests = survey.nestsIn(span, pragma.depth);
-    if (std::ranges::none_of(nests, isBegun)) return planStages(survey, span, pragma.depth);
-    std::vector<Choice> choices;
-    for (const Nest &nest : nests) {
-      const auto moves = [&](const Placement &placement) {
-        return contains(placement.statements, survey.tree.leaves[nest.main].statement);
-      };
-      if (std::ranges::none_of(survey.tree.placements, moves))
-        choices.push_back(isBegun(nest) ? completeNest(survey, nest) : planNest(survey, nest));
-    }
-    return choices;
-  }
-
-  Region with(const std::vector<Recipe> &recipes) const {
-    Region region = base;
-    region.pragmas.clear();
-    for (int index = 0; index < count(base.pragmas); index++) {
-      Pragma own = base.pragmas[index];
-      for (const auto &[loop, directives] : nestDirectives(recipes, index))
-        region.pragmas.emplace_back(pragmaOn(base, loop, own)).directives = directives;
-      for (const Recipe &recipe : recipes)
-        if (recipe.pragma == index)
-          own.directives.insert(own.directives.end(), recipe.directives.begin(), recipe.directives.end());
-      if (!own.directives.empty()) region.pragmas.push_back(own);
-    }
-    for (const Recipe &recipe : recipes)
-      for (const auto &[loop, clauses] : recipe.clauses)
-        if (!region.loops[loop].openmp) region.loops[loop].openmp = clauses;
-    return region;
-  }
-
-  /// Keeps these recipes if they are legal together with those that were kept before.
-  bool keep(const std::vector<Recipe> &more) {
-    std::vector<Recipe> all = chosen;
-    all.insert(all.end(), more.begin(), more.end());
-    const std::string text = join(all, " ", [](const Recipe &recipe) { return spelled(recipe.directives); });
-    if (count(refused) + spent * limits::AutoAttempts / 2 >= limits::AutoAttempts || refused.contains(text))
-      return false;
+  /// Runs some work on a schedule, and returns whether it got through.
+  bool survives(const std::vector<Recipe> &recipes, unsigned long operations, const std::function<void()> &work) {
+    const std::string text = spelled(recipes);
+    if (refused.contains(text) || spent >= limits::AutoOverruns) return false;
+    allowIslOperations(operations);
     try {
-      attempt(with(withOffloads(all)));
-      chosen = all;
+      work();
     } catch (const Refusal &refusal) {
       refused.insert(text);
       obstacle = refusal.diagnostic.message;
@@ -201,58 +121,119 @@ private:
     return !refused.contains(text);
   }
 
-  /// Drops recipes that say nothing, and replaces a choice that has none by those for its parts.
-  void open(Choice choice, std::vector<Choice> &opened) {
-    std::erase_if(choice.recipes, [](const Recipe &recipe) { return recipe.directives.empty(); });
+  std::optional<cost::Estimate> appraised(const std::vector<Recipe> &recipes) {
+    std::optional<cost::Estimate> estimate;
+    if (appraiser) survives(recipes, limits::AutoDraftOperations, [&] { estimate = appraiser->estimate(recipes); });
+    return estimate;
+  }
+
+  bool isRanked(const Choice &choice) const {
+    return appraiser && !choice.isOwed && appraiser->draftsMade() < limits::AutoDrafts;
+  }
+
+  /// What a recipe saves, if that is worth a change: enough on several cores, and no loss on one.
+  std::optional<cost::Cycles> savingOf(const Recipe &recipe, const Choice &choice) {
+    constexpr double Noise = 0.04;
+    if (!isRanked(choice)) return cost::Cycles();
+    const std::optional<cost::Estimate> after = appraised({recipe});
+    if (!after) return std::nullopt;
+    const cost::Estimate &before = appraiser.value().estimate({});
+    cost::Cycles own;
+    for (const auto &[statement, cycles] : before.byStatement)
+      if (contains(choice.statements, statement)) own = own + cycles;
+    const cost::Cycles saving = before.cycles - after->cycles;
+    if (leastGain > 0 && (own.usual < leastGain * (own.usual - saving.usual) || saving.oneCore < -Noise * own.oneCore))
+      return std::nullopt;
+    return saving;
+  }
+
+  std::vector<Ranking> rank(const std::vector<Choice> &choices) {
+    std::vector<Ranking> rankings;
+    for (const Choice &choice : choices)
+      if (Ranking ranking = rank(choice); !ranking.entries.empty()) rankings.push_back(std::move(ranking));
+    return rankings;
+  }
+
+  Ranking rank(const Choice &choice) {
     for (const std::string &line : choice.advice)
       if (!contains(advice, line)) advice.push_back(line);
-    if (!choice.recipes.empty())
-      opened.push_back(choice);
-    else if (choice.otherwise)
-      for (const Choice &part : choice.otherwise()) open(part, opened);
-  }
-
-  void choose(const std::vector<Choice> &choices) {
-    std::vector<Choice> opened;
-    for (const Choice &choice : choices) open(choice, opened);
-    std::vector<Recipe> favourites;
-    favourites.reserve(opened.size());
-    for (const Choice &choice : opened) favourites.push_back(choice.recipes.front());
-    if (opened.empty() || keep(favourites)) return;
-    if (opened.size() > 1) { // Halving finds the one that fails without proving the others again and again.
-      const auto middle = opened.begin() + count(opened) / 2;
-      choose({opened.begin(), middle});
-      return choose({middle, opened.end()});
-    }
-    if (std::ranges::none_of(opened[0].recipes, [&](const Recipe &recipe) { return keep({recipe}); }) &&
-        opened[0].otherwise)
-      choose(opened[0].otherwise());
-  }
-
-  void describe(Explanation &explanation) const {
-    constexpr std::size_t Columns = 100;
-    const auto addLines = [&](const std::vector<Directive> &directives, const Location &location) {
-      for (const Directive &directive : directives) {
-        if (&directive == &directives.front() ||
-            explanation.pragmas.back().size() + directive.spelling().size() >= Columns) {
-          explanation.pragmas.emplace_back("#pragma weave");
-          explanation.pragmaLocations.push_back(location);
-        }
-        explanation.pragmas.back() += " " + directive.spelling();
+    Ranking ranking{choice};
+    for (Proposal proposal : choice.proposals) {
+      std::erase_if(proposal, [](const Recipe &recipe) { return recipe.directives.empty(); });
+      for (; !proposal.empty(); proposal.erase(proposal.begin())) {
+        if (const std::optional<cost::Cycles> saving = savingOf(proposal.front(), choice))
+          ranking.entries.push_back({proposal, {}, *saving});
+        if (!refused.contains(spelled({proposal.front()}))) break; // Its lesser forms would gain less still.
       }
-    };
-    for (const auto &[index, request] : requests) {
-      for (const Recipe &recipe : chosen)
-        if (recipe.pragma == index) addLines(recipe.directives, request.location);
-      for (const auto &[loop, directives] : nestDirectives(chosen, index))
-        addLines(directives, source.loops[loop].location);
     }
-    for (const Recipe &recipe : chosen)
-      explanation.remarks.insert(explanation.remarks.end(), recipe.remarks.begin(), recipe.remarks.end());
-    if (chosen.empty()) explanation.remarks.push_back("auto leaves these loops as they are: " + whyNothingHelps());
-    explanation.remarks.insert(explanation.remarks.end(), advice.begin(), advice.end());
-    for (const Diagnostic &fault : faults)
-      if (!chosen.empty() || fault.message != obstacle) explanation.remarks.push_back(fault.message);
+    if (choice.otherwise && (ranking.entries.empty() || (choice.partsCompete && isRanked(choice)))) {
+      Ranking::Entry entry{{}, rank(std::exchange(ranking.choice.otherwise, {})()), {}};
+      for (const Ranking &part : entry.parts) entry.saving = entry.saving + part.entries.front().saving;
+      if (!entry.parts.empty()) ranking.entries.push_back(std::move(entry));
+    }
+    if (isRanked(choice)) sortBySaving(ranking);
+    return ranking;
+  }
+
+  /// The patterns know things that the model does not, so one that they put later has to be clearly faster.
+  void sortBySaving(Ranking &ranking) {
+    constexpr double Clearly = 1.1;
+    double own = 0;
+    for (const auto &[statement, cycles] : appraiser.value().estimate({}).byStatement)
+      own += contains(ranking.choice.statements, statement) ? cycles.blended() : 0;
+    const auto timeOf = [&](const Ranking::Entry &entry) { return own - entry.saving.blended(); };
+    for (auto first = ranking.entries.begin(); first != ranking.entries.end(); ++first) {
+      auto best = first;
+      for (auto other = first + 1; other != ranking.entries.end(); ++other)
+        if (timeOf(*other) * Clearly < timeOf(*best)) best = other;
+      std::rotate(first, best, best + 1);
+    }
+  }
+
+  /// The recipes, and a threshold below which the original loops are faster.
+  std::vector<Recipe> withThreshold(std::vector<Recipe> recipes) {
+    if (!appraiser || leastGain == 0 || requests.hasUsersSchedule() || hasTeamOutside(source)) return recipes;
+    const int pragma = recipes.back().pragma;
+    // With work that the model cannot see, a new order may gain at any size.
+    const Pragma &own = requests.base.pragmas[pragma];
+    if (own.last - own.first < count(source.statements) || (appraiser->estimate({}).isUncertain && changesOrder(recipes)))
+      return recipes;
+    if (const std::optional<std::int64_t> least = appraiser->breakEven(recipes, pragma))
+      recipes.push_back({pragma, {directiveAt(requests.byPragma.at(pragma).location, "threshold", {}, {*least})}});
+    return recipes;
+  }
+
+  /// Keeps these recipes if they are legal together with those that were kept before.
+  bool keep(const std::vector<Recipe> &more) {
+    std::vector<Recipe> all = chosen;
+    all.insert(all.end(), more.begin(), more.end());
+    if (failures >= limits::AutoAttempts || refused.contains(spelled(all))) return false;
+    const bool isKept = survives(all, limits::AutoIslOperations, [&] {
+      const std::vector<Recipe> complete = withThreshold(all);
+      attempt(requests.with(requests.withOffloads(complete)));
+      chosen = all, proved = complete;
+    });
+    failures += isKept ? 0 : 1;
+    return isKept;
+  }
+
+  void choose(const std::vector<Ranking> &rankings) {
+    if (rankings.empty() || keep(favouritesOf(rankings))) return;
+    if (rankings.size() > 1) { // Halving finds the one that fails without proving the others again and again.
+      const auto middle = rankings.begin() + count(rankings) / 2;
+      choose({rankings.begin(), middle});
+      return choose({middle, rankings.end()});
+    }
+    const Choice &choice = rankings[0].choice;
+    for (const Ranking::Entry &entry : rankings[0].entries) {
+      const std::size_t before = chosen.size();
+      choose(entry.parts);
+      if (chosen.size() > before || std::ranges::any_of(entry.proposal, [&](const Recipe &recipe) {
+            return savingOf(recipe, choice) && keep({recipe});
+          }))
+        return;
+    }
+    if (choice.otherwise) choose(rank(choice.otherwise()));
   }
 
   std::string whyNothingHelps() const {
@@ -264,26 +245,39 @@ private:
   }
 
   const Region &source;
-  Region base; ///< Without the word `auto`.
+  const Requests requests;
+  const double leastGain;
   const std::function<void(const Region &)> &attempt;
-  std::map<int, Directive> requests; ///< By pragma.
-  std::vector<Recipe> chosen;
+  std::optional<cost::LikelySizes> likely;
+  std::optional<Appraiser> appraiser; ///< Without one, proposals keep the order of their patterns.
+  std::vector<Recipe> chosen, proved; ///< The second has the threshold too.
   std::set<std::string> refused;
-  int spent = 0;        ///< Attempts that used up their budget.
-  std::string obstacle; ///< Why the last attempt was refused.
+  int failures = 0;     ///< Attempts at a proof.
+  int spent = 0;        ///< Drafts and attempts that used up their budget.
+  std::string obstacle; ///< Why the last one was refused.
+  std::vector<Explanation::Alternative> alternatives;
   std::vector<std::string> advice;
   std::vector<Diagnostic> faults;
 };
 
 } // namespace
 
-bool asksForAuto(const Region &region) {
-  return std::ranges::any_of(region.pragmas,
-                             [](const Pragma &pragma) { return std::ranges::any_of(pragma.directives, isAuto); });
+void Autoscheduled::addTo(Explanation &explanation) const {
+  for (const auto &[text, location] : lines) {
+    explanation.pragmas.push_back(text);
+    explanation.pragmaLocations.push_back(location);
+  }
+  explanation.alternatives = alternatives;
+  if (!obstacle.empty()) explanation.remarks.push_back("auto leaves these loops as they are: " + obstacle);
+  if (!obstacle.empty() && !region && explanation.forecast) explanation.forecast->reason = obstacle;
+  explanation.remarks.insert(explanation.remarks.end(), remarks.begin(), remarks.end());
 }
 
-Autoscheduled chooseSchedule(const Region &region, const std::function<void(const Region &)> &attempt) {
-  return ScheduleSearch(region, attempt).run();
+bool asksForAuto(const Region &region) { return hasDirective(region, "auto"); }
+
+Autoscheduled chooseSchedule(const Region &region, const Options &options,
+                             const std::function<void(const Region &)> &attempt) {
+  return ScheduleSearch(region, options, attempt).run();
 }
 
 } // namespace loopweave

@@ -7,6 +7,7 @@
 
 #include "analysis/model/Explanation.h"
 #include "analysis/model/Region.h"
+#include "analysis/model/Options.h"
 
 #include <functional>
 
@@ -15,16 +16,22 @@ namespace loopweave {
 struct Autoscheduled {
   /// What to rewrite. If it has no directives of the user's and nothing helps, there is none: the loops stay as they
   /// are.
-  std::optional<Region> region;
-  bool tried = false;      ///< It is the last for which `attempt` returned.
-  Explanation explanation; ///< Only its pragmas and remarks.
+  std::optional<Region> region = {};
+  bool tried = false; ///< It is the last for which `attempt` returned.
+  Explanation::Alternative lines = {};
+  std::vector<Explanation::Alternative> alternatives = {};
+  std::string obstacle = {}; ///< Why nothing helps, if so.
+  std::vector<std::string> remarks = {};
   /// Our own faults, at the pragma. Each has cost a schedule, but none may fail the build.
   std::vector<Diagnostic> faults = {};
+
+  void addTo(Explanation &explanation) const;
 };
 
 bool asksForAuto(const Region &region);
 
-/// Tries schedules in order of expected speed, and keeps the first for which `attempt` does not throw.
-Autoscheduled chooseSchedule(const Region &region, const std::function<void(const Region &)> &attempt);
+/// Patterns propose schedules, and the cost model ranks them beside the loops as they are. Keeps the best for which
+/// `attempt` does not throw.
+Autoscheduled chooseSchedule(const Region &region, const Options &options, const std::function<void(const Region &)> &attempt);
 
 } // namespace loopweave

@@ -111,7 +111,7 @@ Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, E
   place(shape.terms);
   order.insert(order.end(), {row.inner, column.inner});
   writer.add("reorder", order);
-  writer.threads("parallel", team, nest, 16 * ThreadWork, survey.isUneven(nest, shape.row));
+  writer.threads("parallel", team, nest, 4, survey.isUneven(nest, shape.row));
   writer.add("unroll", {row.inner});
   writer.add("vectorize", {column.inner});
 
@@ -167,7 +167,7 @@ Recipe writeForDevice(const Survey &survey, const Nest &nest, const Contraction 
 
 } // namespace
 
-std::vector<Recipe> tileContraction(const Survey &survey, const Nest &nest) {
+Proposal tileContraction(const Survey &survey, const Nest &nest) {
   const std::optional<Contraction> shape = recognize(survey, nest);
   if (!shape) return {};
   const bool inMemory = std::ranges::all_of(shape->sums, [&](int sum) {

@@ -64,8 +64,8 @@ std::optional<int> transposingLoop(const Survey &survey, const Nest &nest) {
 }
 
 /// Threads that start inside a serial loop start often, and pass their data from core to core.
-double leastWork(const Survey &survey, const Nest &nest) {
-  return nest.depth > survey.pragma.depth ? 4 * ThreadWork : ThreadWork;
+double startsOf(const Survey &survey, const Nest &nest) {
+  return nest.depth > survey.pragma.depth ? 2 : 1;
 }
 
 /// Moves `loop`, or what it has become, outside the nest's other loops.
@@ -83,7 +83,7 @@ void addThreads(const Survey &survey, const Nest &nest, Writer &writer, int loop
       loop == nest.loop && chain.size() > 1 && !uneven && chain[1] != except && !survey.isInnermostLong(chain[1]) &&
       survey.isIndependent(chain[1]))
     team.push_back(survey.nameOf(chain[1]));
-  writer.threads("parallel", team, nest, leastWork(survey, nest), uneven);
+  writer.threads("parallel", team, nest, startsOf(survey, nest), uneven);
 }
 
 Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
@@ -112,7 +112,7 @@ Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
     addThreads(survey, nest, writer, threaded, loop);
   } else {
     hoist(survey, nest, writer, loop, strip.outer);
-    writer.threads("parallel", {strip.outer}, nest, leastWork(survey, nest), survey.isUneven(nest, loop));
+    writer.threads("parallel", {strip.outer}, nest, startsOf(survey, nest), survey.isUneven(nest, loop));
   }
   // Several terms at a time save loads and stores of the sum.
   const int last =
@@ -142,7 +142,7 @@ Recipe transposed(const Survey &survey, const Nest &nest, int across) {
   const Names tiles = writer.tile({survey.nameOf(across), survey.nameOf(along)}, {size, size});
   const bool outerIsFree =
       nest.loop != across && nest.loop != along && contains(independentLoops(survey, nest), nest.loop);
-  writer.threads("parallel", {outerIsFree ? survey.nameOf(nest.loop) : tiles[0]}, nest, leastWork(survey, nest),
+  writer.threads("parallel", {outerIsFree ? survey.nameOf(nest.loop) : tiles[0]}, nest, startsOf(survey, nest),
                  survey.isUneven(nest, across));
   writer.add("vectorize", {tiles[3]});
   return writer.recipe;
@@ -199,14 +199,14 @@ bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bo
   return true;
 }
 
-std::vector<Recipe> spreadIndependentLoops(const Survey &survey, const Nest &nest) {
+std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &nest) {
   const std::vector<int> independent = independentLoops(survey, nest);
   if (independent.empty()) return {};
-  std::vector<Recipe> recipes;
+  std::vector<Proposal> proposals;
   std::optional<int> inner = betterInnermost(survey, nest);
   if (const std::optional<int> across = transposingLoop(survey, nest);
       across && (!inner || farAccesses(survey, nest, *inner) > 0))
-    recipes.push_back(transposed(survey, nest, *across));
+    proposals.push_back({transposed(survey, nest, *across)});
 
   // The only independent loop is innermost already, inside a serial one: its strips go outside that.
   const int first = independent.front();
@@ -214,11 +214,10 @@ std::vector<Recipe> spreadIndependentLoops(const Survey &survey, const Nest &nes
                                        [&](int loop) { return !survey.isShort(loop); });
   const bool staysInside = underSerial && survey.isInnermostLong(first) && farAccesses(survey, nest, first) == 0;
   if (!inner && staysInside) inner = first;
-  if (inner)
-    for (const bool jams : {true, false}) recipes.push_back(inStrips(survey, nest, *inner, jams));
+  if (inner) proposals.push_back({inStrips(survey, nest, *inner, true), inStrips(survey, nest, *inner, false)});
   if (!staysInside)
-    for (const int effort : {2, 1, 0}) recipes.push_back(inOrder(survey, nest, first, effort));
-  return recipes;
+    proposals.push_back({inOrder(survey, nest, first, 2), inOrder(survey, nest, first, 1), inOrder(survey, nest, first, 0)});
+  return proposals;
 }
 
 } // namespace loopweave::autoschedule

@@ -1,11 +1,12 @@
 // Puts the patterns for one nest in order.
 #include "transforms/autoschedule/Patterns.h"
+#include "analysis/model/Vocabulary.h"
 
 namespace loopweave::autoschedule {
 namespace {
 
 /// Below this much work the compiler's own unrolling does as well as anything.
-constexpr double LeastWork = 2048;
+constexpr double LeastIterations = 512;
 
 /// Directives can tell the loops of each leaf apart.
 bool hasClearNames(const Survey &survey, const Nest &nest) {
@@ -37,7 +38,7 @@ std::vector<Recipe> shareReduction(const Survey &survey, const Nest &nest) {
       !reducesIntoLittle(survey, nest.loop) || (nest.path.size() == 1 && nest.depth > survey.pragma.depth))
     return {};
   Writer writer(survey, nest);
-  writer.threads("parallel", {survey.nameOf(nest.loop)}, nest, 2 * ThreadWork, survey.isUneven(nest, nest.loop));
+  writer.threads("parallel", {survey.nameOf(nest.loop)}, nest, 1, survey.isUneven(nest, nest.loop));
   writer.lanes({nest});
   return {writer.recipe};
 }
@@ -49,13 +50,13 @@ std::vector<Recipe> distribute(const Survey &survey, const Nest &nest) {
   if (groups.size() < 2) return {};
   Schedule tree = survey.tree;
   distributeLoop(tree, nest.loop, groups);
-  const Survey apart(survey.flow, tree, survey.pragmaIndex, survey.location);
+  const Survey apart(survey.flow, tree, survey.pragmaIndex, survey.location, survey.likely);
   Writer writer(survey, nest);
   writer.add("distribute", {survey.nameOf(nest.loop)});
   for (const Nest &part : apart.nestsIn(nest.leaves, nest.depth)) {
     if (part.path.size() == 1) continue;
     std::vector<Recipe> recipes = tileContraction(apart, part);
-    if (recipes.empty()) recipes = spreadIndependentLoops(apart, part);
+    if (const std::vector<Proposal> spread = spreadIndependentLoops(apart, part); recipes.empty() && !spread.empty()) recipes = spread.front();
     if (recipes.empty() && part.path.size() == nest.path.size()) return {};
     if (!recipes.empty()) writer.recipe.append(recipes.front());
   }
@@ -91,48 +92,22 @@ std::vector<std::string> adviceFor(const Survey &survey, const Nest &nest) {
   return advice;
 }
 
-} // namespace
-
-Choice planNest(const Survey &survey, const Nest &nest) {
-  Choice choice;
-  if (survey.work(nest).value_or(LeastWork) < LeastWork || !hasClearNames(survey, nest)) return choice;
-  const auto inside = [&survey, nest] { return planStages(survey, nest.leaves, nest.depth + 1); };
-  if (survey.offloads) {
-    choice.recipes = tileContraction(survey, nest);
-    if (nest.path.size() > 1 && std::ranges::none_of(nest.path, [&](int loop) {
-          return survey.isUnordered(loop, survey.tree.depthOf(loop));
-        })) {
-      Writer writer(survey, nest);
-      const Names loops{survey.nameOf(nest.path.end()[-2]), survey.nameOf(nest.path.back())};
-      writer.add("skew", loops);
-      writer.add("wavefront", loops);
-      choice.recipes.push_back(writer.recipe);
-    }
-    if (!survey.isUnordered(nest.loop, nest.depth)) choice.otherwise = inside;
-    return choice;
-  }
-  const auto offer = [&](const std::vector<Recipe> &recipes) {
-    choice.recipes.insert(choice.recipes.end(), recipes.begin(), recipes.end());
+/// The user's own directives have changed its loops, or put stages into them.
+bool isBegun(const Survey &survey, const Nest &nest) {
+  const int statement = survey.tree.leaves[nest.main].statement;
+  const auto hosts = [&](const Placement &placement) { return contains(placement.host.statements, statement); };
+  const auto shapes = [](const Directive &each) {
+    return !onlyDeclares(each.name) && each.name != "inline" && each.name != "stream";
   };
-  offer(tileContraction(survey, nest));
-  if (choice.recipes.empty() && !wantsOtherOrder(survey, nest)) choice.advice = adviceFor(survey, nest);
-  offer(spreadIndependentLoops(survey, nest));
-  if (!survey.isIndependent(nest.loop)) {
-    offer(shareReduction(survey, nest));
-    // Where a sum is all that keeps the inner loop serial, its rows side by side beat tiles, or a second pass.
-    if (!choice.advice.empty()) offer(interleave(survey, nest));
-    offer(distribute(survey, nest));
-    offer(tileWavefronts(survey, nest));
-  }
-  if (isInnermost(survey.tree, nest.loop)) {
-    Writer writer(survey, nest);
-    writer.lanes({nest});
-    offer({writer.recipe});
-  }
-  choice.otherwise = inside;
-  return choice;
+  return std::ranges::any_of(survey.tree.placements, hosts) ||
+         std::ranges::any_of(survey.region.pragmas, [&](const Pragma &other) {
+           return other.first <= survey.tree.leaves[nest.leaves.last - 1].statement &&
+                  survey.tree.leaves[nest.leaves.first].statement < other.last &&
+                  std::ranges::any_of(other.directives, shapes);
+         });
 }
 
+/// Such a nest gets only the threads and lanes that it lacks.
 Choice completeNest(const Survey &survey, const Nest &nest) {
   bool threaded = false;
   for (const int leaf : leavesIn(nest.leaves))
@@ -147,12 +122,77 @@ Choice completeNest(const Survey &survey, const Nest &nest) {
     return !self.name.empty() && !self.unrolled && self.tileSize == 0 && !survey.isShort(loop) &&
            (loop == nest.loop || !survey.isInnermostLong(loop)) && survey.isIndependent(loop);
   });
-  if (!threaded && free != nest.path.end()) threads.threads("parallel", {survey.nameOf(*free)}, nest, ThreadWork);
+  if (!threaded && free != nest.path.end()) threads.threads("parallel", {survey.nameOf(*free)}, nest, 1);
   const auto hasLanes = [&](int loop) { return survey.tree.loops[loop].vector.has_value(); };
   if (std::ranges::none_of(nest.path, hasLanes)) lanes.lanes({nest});
   Recipe both = threads.recipe;
   both.append(lanes.recipe);
-  return {{both, threads.recipe, lanes.recipe}};
+  return {.proposals = {{both, threads.recipe, lanes.recipe}}, .isOwed = true};
+}
+
+} // namespace
+
+Choice planNest(const Survey &survey, const Nest &nest) {
+  Choice choice{survey.statementsIn(nest.leaves)};
+  if (survey.iterations(nest).value_or(LeastIterations) < LeastIterations || !hasClearNames(survey, nest)) return choice;
+  const auto inside = [&survey, nest] { return planStages(survey, nest.leaves, nest.depth + 1); };
+  if (survey.offloads) {
+    choice.proposals = {tileContraction(survey, nest)};
+    if (nest.path.size() > 1 && std::ranges::none_of(nest.path, [&](int loop) {
+          return survey.isUnordered(loop, survey.tree.depthOf(loop));
+        })) {
+      Writer writer(survey, nest);
+      const Names loops{survey.nameOf(nest.path.end()[-2]), survey.nameOf(nest.path.back())};
+      writer.add("skew", loops);
+      writer.add("wavefront", loops);
+      choice.proposals.push_back({writer.recipe});
+    }
+    if (!survey.isUnordered(nest.loop, nest.depth)) choice.otherwise = inside;
+    return choice;
+  }
+  const auto offer = [&](const Proposal &proposal) {
+    if (!proposal.empty()) choice.proposals.push_back(proposal);
+  };
+  offer(tileContraction(survey, nest));
+  if (choice.proposals.empty() && !wantsOtherOrder(survey, nest)) choice.advice = adviceFor(survey, nest);
+  std::ranges::for_each(spreadIndependentLoops(survey, nest), offer);
+  if (!survey.isIndependent(nest.loop)) {
+    offer(shareReduction(survey, nest));
+    // Where a sum is all that keeps the inner loop serial, its rows side by side beat tiles, or a second pass.
+    if (!choice.advice.empty()) offer(interleave(survey, nest));
+    offer(distribute(survey, nest));
+    std::ranges::for_each(tileWavefronts(survey, nest), offer);
+  }
+  if (isInnermost(survey.tree, nest.loop)) {
+    Writer writer(survey, nest);
+    writer.lanes({nest});
+    offer({writer.recipe});
+  }
+  choice.otherwise = inside;
+  choice.partsCompete = !survey.isIndependent(nest.loop) || survey.nestsIn(nest.leaves, nest.depth + 1).size() > 1;
+  return choice;
+}
+
+std::vector<Choice> planPragma(const Survey &survey) {
+  const Pragma &pragma = survey.pragma;
+  std::vector<int> leaves = interval(0, count(survey.tree.leaves));
+  std::erase_if(leaves, [&](int leaf) {
+    return !contains(interval(pragma.first, pragma.last), survey.tree.leaves[leaf].statement);
+  });
+  if (leaves.empty()) return {};
+  const Span span{leaves.front(), leaves.back() + 1};
+  const std::vector<Nest> nests = survey.nestsIn(span, pragma.depth);
+  if (std::ranges::none_of(nests, [&](const Nest &nest) { return isBegun(survey, nest); }))
+    return planStages(survey, span, pragma.depth);
+  std::vector<Choice> choices;
+  for (const Nest &nest : nests) {
+    const auto moves = [&](const Placement &placement) {
+      return contains(placement.statements, survey.tree.leaves[nest.main].statement);
+    };
+    if (std::ranges::none_of(survey.tree.placements, moves))
+      choices.push_back(isBegun(survey, nest) ? completeNest(survey, nest) : planNest(survey, nest));
+  }
+  return choices;
 }
 
 } // namespace loopweave::autoschedule

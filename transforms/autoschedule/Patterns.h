@@ -5,26 +5,26 @@
 
 namespace loopweave::autoschedule {
 
+/// All that stands under the survey's pragma.
+std::vector<Choice> planPragma(const Survey &survey);
+
 /// Nests that stand side by side: fuses and places those that feed each other, and plans the others one by one.
 std::vector<Choice> planStages(const Survey &survey, Span leaves, int depth);
 
 /// One nest, by whichever of the patterns below it fits, or else by the nests inside it.
 Choice planNest(const Survey &survey, const Nest &nest);
 
-/// A nest that the user has begun to schedule gets only the threads and lanes that it lacks.
-Choice completeNest(const Survey &survey, const Nest &nest);
-
 /// Register tiles and packed panels, if the nest sums products in which each operand is used again along another loop.
-std::vector<Recipe> tileContraction(const Survey &survey, const Nest &nest);
+Proposal tileContraction(const Survey &survey, const Nest &nest);
 
 /// Threads, lanes and unit strides, if the nest has a loop whose iterations are independent.
-std::vector<Recipe> spreadIndependentLoops(const Survey &survey, const Nest &nest);
+std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &nest);
 /// Whether the nest would walk memory better with another loop innermost.
 bool wantsOtherOrder(const Survey &survey, const Nest &nest);
 /// Runs several iterations of the loop around a serial innermost one side by side, which hides that one's latency.
 bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bool inRegisters);
 
 /// Skewed tiles that run by diagonals: time steps of stencils, sweeps in place, dynamic programming, elimination.
-std::vector<Recipe> tileWavefronts(const Survey &survey, const Nest &nest);
+std::vector<Proposal> tileWavefronts(const Survey &survey, const Nest &nest);
 
 } // namespace loopweave::autoschedule

@@ -18,7 +18,7 @@ public:
 
   std::vector<Choice> plan() const {
     if (!canFuse()) return inGroups();
-    return {{{fused(true), fused(false)}, [*this] { return inGroups(); }}};
+    return {{survey.statementsIn(leaves), {{fused(true), fused(false)}}, [*this] { return inGroups(); }, true}};
   }
 
 private:
@@ -99,7 +99,7 @@ private:
     Writer::Halves loops{survey.nameOf(last.loop), survey.nameOf(last.path.back())};
     const bool outermost = last.depth == survey.pragma.depth;
     if (last.path.size() == 1 && outermost && streams) loops = writer.split(loops.outer, Chunk);
-    if (last.path.size() > 1 || outermost) writer.threads("parallel", {loops.outer}, last, ThreadWork / count(stages));
+    if (last.path.size() > 1 || outermost) writer.threads("parallel", {loops.outer}, last, 1.0 / count(stages));
     writer.add("vectorize", {loops.inner});
     if (streams) writer.stream(last);
     return writer.recipe;
@@ -248,7 +248,7 @@ private:
     if (row != host.loop) writer.add("reorder", order);
 
     moveProducers(group, moved, place, writer);
-    writer.threads("parallel", {strip.outer}, host, ThreadWork / (count(group.producers) + 1));
+    writer.threads("parallel", {strip.outer}, host, 1.0 / (count(group.producers) + 1));
     if (!vectorizes) return writer.recipe;
     if (flat && survey.suitsLanes(row)) writer.add("vectorize", {strip.inner});
     if (!flat) moved.push_back(host);
@@ -280,7 +280,9 @@ private:
               ? std::vector{inBlocks(group, true, true), inBlocks(group, true, true, 8),
                             inBlocks(group, false, true, 16), inBlocks(group, true, false)}
               : std::vector{placed(group, true, true), placed(group, false, true), placed(group, false, false)};
-      choices.insert(choices.begin(), {recipes, oneByOne});
+      std::vector<int> statements = survey.statementsIn(stages[host].leaves);
+      for (const int index : group.producers) std::ranges::copy(survey.statementsIn(stages[index].leaves), std::back_inserter(statements));
+      choices.insert(choices.begin(), {statements, {recipes}, oneByOne, true});
     }
     return choices;
   }

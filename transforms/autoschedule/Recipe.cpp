@@ -1,10 +1,11 @@
 #include "transforms/autoschedule/Recipe.h"
 
 #include "analysis/model/Names.h"
-#include "transforms/print/Expressions.h"
-#include "transforms/scan/context/Translator.h"
+#include "transforms/cost/Machine.h"
+#include "transforms/cost/Work.h"
 #include "transforms/schedule/Stages.h"
 
+#include <cmath>
 #include <ranges>
 
 namespace loopweave::autoschedule {
@@ -12,8 +13,36 @@ namespace loopweave::autoschedule {
 void Recipe::append(const Recipe &more) {
   directives.insert(directives.end(), more.directives.begin(), more.directives.end());
   onNests.insert(onNests.end(), more.onNests.begin(), more.onNests.end());
-  clauses.insert(more.clauses.begin(), more.clauses.end());
-  remarks.insert(remarks.end(), more.remarks.begin(), more.remarks.end());
+}
+
+std::string spelled(const std::vector<Recipe> &recipes) {
+  std::vector<std::string> words;
+  for (const Recipe &recipe : recipes) {
+    for (const Directive &directive : recipe.directives) words.push_back(directive.spelling());
+    for (const auto &[loop, directive] : recipe.onNests) words.push_back(directive.spelling() + " on loop " + std::to_string(loop + 1));
+  }
+  return join(words, " ");
+}
+
+bool changesOrder(const std::vector<Recipe> &recipes) {
+  static const std::set<std::string> keeping{"dynamic", "parallel", "split", "stage", "stream", "threshold", "vectorize"};
+  return std::ranges::any_of(recipes, [](const Recipe &recipe) {
+    return std::ranges::any_of(recipe.directives, [](const Directive &each) { return !keeping.contains(each.name); }) ||
+           std::ranges::any_of(recipe.onNests, [](const auto &each) { return !keeping.contains(each.second.name); });
+  });
+}
+
+Directive directiveAt(const Location &location, const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes) {
+  Directive made{.name = name, .location = location};
+  for (const std::string &word : words) made.arguments.push_back({word, location, true});
+  for (const std::int64_t size : sizes) made.arguments.push_back({std::to_string(size), location, false, size});
+  return made;
+}
+
+std::int64_t roundedCount(double number) {
+  number = std::clamp(number, 1.0, 1e9);
+  const double unit = std::pow(10, std::max(std::floor(std::log10(number)) - 1, 0.0));
+  return std::llround(std::round(number / unit) * unit);
 }
 
 Writer::Writer(const Survey &survey, const Nest &nest) : recipe{survey.pragmaIndex}, survey(survey) {
@@ -57,13 +86,6 @@ void Writer::focus(Span leaves, int depth) {
 
 std::string Writer::stageName(const Nest &nest) {
   return nameOfSourceLoop(survey.tree.leaves[nest.main].statement, nest.depth);
-}
-
-Directive Writer::directive(const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes) const {
-  Directive made{.name = name, .location = survey.location};
-  for (const std::string &word : words) made.arguments.push_back({word, survey.location, true});
-  for (const std::int64_t size : sizes) made.arguments.push_back({std::to_string(size), survey.location, false, size});
-  return made;
 }
 
 Directive &Writer::add(const std::string &name, const Names &loops, const std::vector<std::int64_t> &sizes) {
@@ -110,30 +132,20 @@ void Writer::cache(int variable, const std::string &loop) {
   if (!names.empty()) addVerbatim("cache", {names.front(), qualified(loop)});
 }
 
-void Writer::threads(const std::string &name, const Names &loops, const Nest &nest, double leastWork, bool uneven) {
-  if (survey.work(nest).value_or(leastWork) < leastWork) return;
-  const std::string spelling = add(name, loops).spelling();
-
-  const scan::Translator translator(survey.region);
-  double least = leastWork / survey.weight(nest);
-  Names factors;
-  for (const isl::pw_aff &extent : survey.extents(nest)) {
-    if (const std::optional<std::int64_t> known = constantOf(extent))
-      least /= static_cast<double>(*known);
-    else
-      factors.push_back(
-          print::spell(cast("double", translator.value(extent, extent.domain().params())), survey.target));
-  }
-  InheritedOpenMP clauses;
-  if (!factors.empty())
-    clauses.parallelClauses =
-        "if (parallel : " + join(factors, " * ") + " > " + std::to_string(static_cast<std::int64_t>(least)) + ")";
-  if (uneven) clauses.forClauses = "schedule(dynamic)";
+void Writer::threads(const std::string &name, const Names &loops, const Nest &nest, double starts, bool uneven) {
+  const double least = starts * cost::machine::ThreadWork / survey.cycles(nest);
+  const std::optional<double> iterations = survey.iterations(nest);
+  if (iterations.value_or(least) < least) return;
+  add(name, loops);
+  // The user's own threads keep their clauses, and the user may know of work that the model does not.
   for (const int leaf : leavesIn(nest.leaves))
-    for (const int loop : survey.statementOf(leaf).loops | std::views::drop(nest.depth))
-      recipe.clauses.emplace(loop, clauses);
-  for (const std::string &clause : {clauses.parallelClauses, clauses.forClauses})
-    if (!clause.empty()) recipe.remarks.push_back("auto gives " + spelling + " the OpenMP clause " + clause);
+    for (const int loop : survey.tree.leaves[leaf].loops | std::views::drop(nest.depth))
+      if (const Loop &self = survey.tree.loops[loop]; self.inherited && self.inherited->parallel &&
+          (name == "parallel" || self.inherited->orphaned || !self.inherited->parallelClauses.empty() || !self.inherited->forClauses.empty() ||
+           cost::workOf(survey.region, survey.statementOf(leaf)).isUncertain))
+        return;
+  if (!iterations) add("threshold", {loops.front()}, {roundedCount(least)});
+  if (uneven) add("dynamic", {loops.front()});
 }
 
 void Writer::stream(const Nest &nest) {
@@ -141,7 +153,7 @@ void Writer::stream(const Nest &nest) {
   const int loop = nest.path.back();
   const Statement &statement = survey.statementOf(nest.main);
   if (nest.depth > survey.pragma.depth || !survey.suitsLanes(loop) || survey.trips(loop).value_or(LongRow) < LongRow ||
-      survey.target.architecture != "x86_64" || survey.work(nest).value_or(BeyondCaches) < BeyondCaches / 4.0)
+      survey.target.architecture != "x86_64" || survey.iterations(nest).value_or(BeyondCaches) < BeyondCaches / 8.0)
     return;
   for (int index = 0; index < count(statement.accesses); index++) {
     const Access &store = statement.accesses[index];

@@ -10,22 +10,33 @@ struct Recipe {
   int pragma = -1;                                     ///< The one that `auto` stands in.
   std::vector<Directive> directives = {};              ///< They go at its end.
   std::vector<std::pair<int, Directive>> onNests = {}; ///< Each goes before that source loop.
-  /// By source loop: the OpenMP clauses that it gets if it runs on threads, and has none of the user's.
-  std::map<int, InheritedOpenMP> clauses = {};
-  std::vector<std::string> remarks = {};
 
   void append(const Recipe &more);
 };
 
-/// The ways to schedule some loops, the fastest first.
+/// One idea for some loops: the full recipe, and then lesser forms of it, in case that is refused.
+using Proposal = std::vector<Recipe>;
+
+/// The ways to schedule some loops.
 struct Choice {
-  std::vector<Recipe> recipes;
-  /// If none is legal: choices for the parts of those loops.
+  std::vector<int> statements = {};
+  std::vector<Proposal> proposals = {}; ///< The most promising first.
+  /// If none is legal or gains: choices for the parts of those loops.
   std::function<std::vector<Choice>()> otherwise = {};
+  bool partsCompete = false; ///< Those may also beat a proposal that gains.
+  bool isOwed = false;       ///< It completes a schedule of the user's, and so need not gain.
   std::vector<std::string> advice = {};
 };
 
+std::string spelled(const std::vector<Recipe> &recipes);
+/// They do more than put loops on threads and lanes.
+bool changesOrder(const std::vector<Recipe> &recipes);
+
 using Names = std::vector<std::string>;
+
+Directive directiveAt(const Location &location, const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes = {});
+/// With two digits, since it is only an estimate, and no more than a directive takes.
+std::int64_t roundedCount(double number);
 
 /// Writes a recipe for one nest at a time. Loops are given by their bare names.
 class Writer {
@@ -39,7 +50,7 @@ public:
   std::string stageName(const Nest &nest);
   std::string qualified(const std::string &loop) const { return stage.empty() ? loop : stage + "." + loop; }
 
-  Directive directive(const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes = {}) const;
+  Directive directive(const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes = {}) const { return directiveAt(survey.location, name, words, sizes); }
   Directive &add(const std::string &name, const Names &loops, const std::vector<std::int64_t> &sizes = {});
   void addVerbatim(const std::string &name, const Names &words) { recipe.directives.push_back(directive(name, words)); }
 
@@ -53,8 +64,8 @@ public:
   Names tile(const Names &loops, const std::vector<std::int64_t> &sizes);
   void cache(int variable, const std::string &loop);
 
-  /// Adds `parallel` or `wavefront`, which starts threads only where the nest has at least that much work.
-  void threads(const std::string &name, const Names &loops, const Nest &nest, double leastWork, bool uneven = false);
+  /// Adds `parallel` or `wavefront`, which starts threads only where the nest has work for so many starts.
+  void threads(const std::string &name, const Names &loops, const Nest &nest, double starts, bool uneven = false);
   /// Lets the results of a nest bypass the cache, if they are large and nothing here reads them.
   void stream(const Nest &nest);
   /// Vectorizes the innermost loops of these nests that suit lanes.
@@ -71,8 +82,5 @@ private:
   std::string stage;
   std::set<std::string> taken;
 };
-
-/// Threads pay for their start from about this much work on.
-constexpr double ThreadWork = 1 << 17;
 
 } // namespace loopweave::autoschedule

@@ -1,4 +1,5 @@
 #include "transforms/autoschedule/Survey.h"
+#include "transforms/cost/Work.h"
 
 namespace loopweave::autoschedule {
 
@@ -23,6 +24,12 @@ std::vector<Nest> Survey::nestsIn(Span leaves, int depth) const {
     if (const std::vector<int> &loops = tree.leaves[child.first].loops; count(loops) > depth)
       nests.push_back(nestAt(loops[depth]));
   return nests;
+}
+
+std::vector<int> Survey::statementsIn(Span leaves) const {
+  std::vector<int> statements = leavesIn(leaves);
+  for (int &each : statements) each = tree.leaves[each].statement;
+  return statements;
 }
 
 std::optional<std::int64_t> Survey::trips(int loop) const {
@@ -120,17 +127,7 @@ bool Survey::canLeave(const Nest &nest, int loop) const {
          !dependsWithin(flow, tree, {own.last, nest.leaves.last}, own, nest.depth);
 }
 
-/// Compilers keep these calls scalar, since they may set `errno`.
-bool Survey::callsLibrary(int leaf) const {
-  static const std::set<std::string> functions{"acos", "asin", "atan",  "atan2", "cbrt", "cos",   "cosh",  "erf",
-                                               "exp",  "exp2", "expm1", "fmod",  "log",  "log10", "log1p", "log2",
-                                               "pow",  "sin",  "sinh",  "hypot", "tan",  "tanh"};
-  return anyOperation(statementOf(leaf).code.operations, [&](const Operation &each) {
-    if (each.kind != Operation::Kind::Library) return false;
-    const std::string &name = each.name;
-    return functions.contains(name) || (name.ends_with('f') && functions.contains(name.substr(0, name.size() - 1)));
-  });
-}
+bool Survey::callsLibrary(int leaf) const { return cost::workOf(region, statementOf(leaf)).callsLibrary; }
 
 bool Survey::suitsLanes(int loop) const {
   const std::vector<int> leaves = leavesIn(tree.leavesOf(loop));
@@ -158,24 +155,21 @@ std::int64_t Survey::elementBytes(int leaf) const {
   return bytes;
 }
 
-std::vector<isl::pw_aff> Survey::extents(const Nest &nest) const {
-  const Statement &statement = statementOf(nest.main);
-  std::vector<isl::pw_aff> all;
-  const int first = dimensionCount(region, statement, std::min(nest.depth, count(statement.loops)));
-  for (int position = first; position < rank(statement.domain); position++) {
-    const std::optional<isl::pw_aff> low = leastOf(statement.domain, position);
-    const std::optional<isl::pw_aff> high = greatestOf(statement.domain, position);
-    if (low && high) all.push_back(high->sub(*low).add(constant(0, 1)));
-  }
-  return all;
+double Survey::cycles(const Nest &nest) const {
+  const bool onLanes = std::ranges::any_of(nest.path, [&](int loop) {
+    return !isShort(loop) && isUnordered(loop, tree.depthOf(loop)) && countStrides({nest.main}, loop, Stride::Unit) > 0;
+  });
+  double total = 0;
+  for (const int leaf : nest.deepest) total += cost::idealCycles(region, statementOf(leaf), onLanes);
+  return total;
 }
 
-std::optional<double> Survey::work(const Nest &nest) const {
-  double total = weight(nest);
+std::optional<double> Survey::iterations(const Nest &nest) const {
+  double total = 1;
   for (const int loop : nest.path) {
-    const std::optional<std::int64_t> iterations = trips(loop);
-    if (!iterations) return std::nullopt;
-    total *= static_cast<double>(*iterations);
+    const std::optional<std::int64_t> most = trips(loop);
+    if (!most) return std::nullopt;
+    total *= static_cast<double>(*most);
   }
   return total;
 }

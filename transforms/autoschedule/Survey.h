@@ -2,6 +2,7 @@
 #pragma once
 
 #include "transforms/schedule/LoopEdits.h"
+#include "transforms/cost/Sizes.h"
 
 namespace loopweave::autoschedule {
 
@@ -20,9 +21,9 @@ struct Nest {
 
 class Survey {
 public:
-  Survey(const Dataflow &flow, Schedule tree, int pragmaIndex, Location location)
+  Survey(const Dataflow &flow, Schedule tree, int pragmaIndex, Location location, const cost::LikelySizes &likely)
       : flow(flow), region(flow.region), target(region.target), tree(std::move(tree)), pragmaIndex(pragmaIndex),
-        pragma(region.pragmas[pragmaIndex]), location(std::move(location)) {}
+        pragma(region.pragmas[pragmaIndex]), location(std::move(location)), likely(likely) {}
 
   const Dataflow &flow;
   const Region &region;
@@ -31,12 +32,14 @@ public:
   const int pragmaIndex;
   const Pragma &pragma;
   const Location location; ///< Of the word `auto`.
+  const cost::LikelySizes &likely;
   bool offloads = false;   ///< A bare `gpu` follows the recipes, and spreads the loops that they leave.
 
   Nest nestAt(int loop) const;
   /// The nests among these leaves that start inside `depth` loops.
   std::vector<Nest> nestsIn(Span leaves, int depth) const;
   const Statement &statementOf(int leaf) const { return region.statements[tree.leaves[leaf].statement]; }
+  std::vector<int> statementsIn(Span leaves) const;
   const std::string &nameOf(int loop) const { return tree.loops[loop].name; }
 
   std::optional<std::int64_t> trips(int loop) const;
@@ -69,10 +72,10 @@ public:
   int weight(int leaf) const;
   /// The size of the widest element that a leaf stores.
   std::int64_t elementBytes(int leaf) const;
-  /// The extents of the box around the instances that one run of the nest has.
-  std::vector<isl::pw_aff> extents(const Nest &nest) const;
-  /// The cost of one run of the nest, if the sizes are bounded.
-  std::optional<double> work(const Nest &nest) const;
+  /// Those of its busiest statement in one run of the nest, if the sizes are bounded.
+  std::optional<double> iterations(const Nest &nest) const;
+  /// What the deepest leaves together take for one of them, at best.
+  double cycles(const Nest &nest) const;
   int weight(const Nest &nest) const;
 
 private:

@@ -43,7 +43,7 @@ Recipe write(const Survey &survey, const Nest &nest, const Band &band, bool jams
   const Names tiles = writer.tile({first, second}, sizes);
   // With the steps innermost, the rows in use are few however many the tile has.
   if (band.inner > 0 && !band.chained) writer.add("reorder", {tiles[3], tiles[2]});
-  writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 32 * ThreadWork);
+  writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 16);
   if (jams && !sums) writer.add("unroll", {tiles[band.inner == 0 ? 2 : 3]}, {survey.chains(Chains)});
   if (band.inner > 0)
     writer.lanes({nest});
@@ -62,7 +62,7 @@ Recipe inCubes(const Survey &survey, const Nest &nest, const Band &band) {
   const Names tiles = writer.tile(loops, {Side, Side, Side});
   const bool alongRows = survey.countStrides({nest.main}, nest.path[1], Stride::Far) == 0;
   if (alongRows) writer.add("reorder", {tiles[5], tiles[4]});
-  writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 32 * ThreadWork, true);
+  writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 16, true);
   if (alongRows) writer.add("vectorize", {tiles[4]});
   return writer.recipe;
 }
@@ -82,7 +82,7 @@ bool sumsInMemory(const Survey &survey, const Nest &nest) {
 
 } // namespace
 
-std::vector<Recipe> tileWavefronts(const Survey &survey, const Nest &nest) {
+std::vector<Proposal> tileWavefronts(const Survey &survey, const Nest &nest) {
   if (nest.path.size() < 2 || survey.isShort(nest.loop) || nest.leaves.last - nest.leaves.first > MostLeaves) return {};
   Band band{survey.nestsIn(nest.leaves, nest.depth + 1)};
   std::erase_if(band.sweeps, [&](const Nest &sweep) { return !contains(nest.deepest, sweep.main); });
@@ -100,12 +100,13 @@ std::vector<Recipe> tileWavefronts(const Survey &survey, const Nest &nest) {
   }
   // A table whose rows each follow from the last is written once, and its rows can take lanes as they are.
   if (band.inner == 0 && !band.chained && !rewrites(survey, nest)) return {};
-  std::vector<Recipe> recipes;
+  std::vector<Proposal> proposals;
   if (band.chained && !band.steps && band.inner == 1 && nest.path.size() == 3 && sumsInMemory(survey, nest))
-    recipes.push_back(inCubes(survey, nest, band));
-  if (band.chained && band.inner < 2 && band.sweeps.size() == 1) recipes.push_back(write(survey, nest, band, true));
-  recipes.push_back(write(survey, nest, band, false));
-  return recipes;
+    proposals.push_back({inCubes(survey, nest, band)});
+  Proposal &tiles = proposals.emplace_back();
+  if (band.chained && band.inner < 2 && band.sweeps.size() == 1) tiles.push_back(write(survey, nest, band, true));
+  tiles.push_back(write(survey, nest, band, false));
+  return proposals;
 }
 
 } // namespace loopweave::autoschedule

@@ -1,6 +1,7 @@
 #include "transforms/directives/Step.h"
 
 #include "analysis/model/Limits.h"
+#include "analysis/model/Names.h"
 
 namespace loopweave {
 
@@ -106,6 +107,15 @@ void Step::needOneCounter(int loop) const {
   if (!linearize(schedule, loop))
     refuse("cannot do that to '" + schedule.loops[loop].name + "', which comes from fusing rows of run-time length",
            {{directive.location, "apply it to the loops before they are fused"}});
+}
+
+void Step::needThreadsWithout(int index, const std::string &clause) const {
+  const Loop &loop = schedule.loops[index];
+  if (!loop.parallel || schedule.joinsTeam(index))
+    refuse("needs a loop that starts threads", {{directive.location, "put it after parallel, and name the first of its loops"}});
+  if (loop.inherited &&
+      (loop.inherited->orphaned || identifiersIn(loop.inherited->parallelClauses + " " + loop.inherited->forClauses).contains(clause)))
+    refuse("would change what the loop's own OpenMP pragma asks for", {{loop.inherited->location, "here"}});
 }
 
 void Step::choose(const std::string &name) { directive.arguments.push_back({name, directive.location, true}); }

@@ -36,6 +36,8 @@ struct Step {
   void choose(const std::string &name);
   void choose(std::int64_t size);
 
+  /// Refuses a loop that starts no threads, or whose own OpenMP pragma has that clause.
+  void needThreadsWithout(int loop, const std::string &clause) const;
   /// Refuses a loop that comes from fusing rows of a length that is known only at run time.
   void needOneCounter(int loop) const;
 
@@ -50,6 +52,7 @@ struct Step {
 void applyCache(Step &step);
 void applyComputeAt(Step &step);
 void applyDistribute(Step &step);
+void applyDynamic(Step &step);
 void applyFuse(Step &step);
 void applyGpu(Step &step);
 void applyParallel(Step &step);
@@ -60,6 +63,7 @@ void applySkew(Step &step);
 void applySplit(Step &step);
 void applyStoreAt(Step &step);
 void applyStream(Step &step);
+void applyThreshold(Step &step);
 void applyTile(Step &step);
 void applyUnroll(Step &step);
 void applyVectorize(Step &step);

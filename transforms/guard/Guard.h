@@ -10,6 +10,7 @@ struct Guard {
   struct Test {
     ir::Expr holds;
     std::string failure; ///< What it means if it fails: `in and out overlap`.
+    bool isFault = true; ///< Otherwise the original loops are just the better choice, and nothing is reported.
   };
   std::vector<ir::Definition> definitions; ///< Those that no test needs are dropped.
   ir::Code work;                           ///< Comes between them and the tests.

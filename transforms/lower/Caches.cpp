@@ -300,8 +300,7 @@ private:
     if (!loops.empty() && !loops.back().unrolled) loops.back().vector = directive;
     // Each thread of a team around the region has a copy of its own to fill.
     if (!loops.empty() && threads && !(threads->inherited && threads->inherited->orphaned))
-      loops.front().parallel = threads->parallel, loops.front().inherited = threads->inherited,
-      loops.front().unrolled.reset();
+      loops.front().takeThreadsOf(*threads), loops.front().isDynamic = false, loops.front().unrolled.reset();
     for (const Loop &copy : loops) leaf.loops.push_back(plan.addLoop(copy));
 
     Statement statement;

@@ -7,13 +7,16 @@
 #include "transforms/scan/statements/Accesses.h"
 #include "transforms/scan/statements/Buffers.h"
 #include "transforms/scan/statements/Reductions.h"
+#include "transforms/scan/context/Threshold.h"
 
 namespace loopweave::scan {
 namespace {
 
 using namespace ir;
 
-Expr clausesOf(const std::string &written) { return written.empty() ? Expr() : userText(written); }
+Expr clausesOf(const std::string &written, const Expr &ours = {}) {
+  return written.empty() ? ours : ours ? splice({userText(written + " "), ours}) : userText(written);
+}
 
 Lanes lanesOf(const ActiveLeaves &active, int index, const Context &at) {
   const Loop &self = at.plan.loops[index];
@@ -70,8 +73,10 @@ bool needsCallersMode(const ActiveLeaves &active, const InheritedOpenMP &clauses
 Code onThreads(const ActiveLeaves &active, int depth, For loop, int collapse, const Context &within,
                const Body &inside) {
   const int index = active.front().leaf->loops[depth];
-  const InheritedOpenMP clauses = within.plan.loops[index].inherited.value_or(InheritedOpenMP{});
-  loop.threads = {collapse, clausesOf(clauses.forClauses), clauses.orphaned};
+  const Loop &self = within.plan.loops[index];
+  const InheritedOpenMP clauses = self.inherited.value_or(InheritedOpenMP{});
+  const Expr starts = self.threshold ? testThreshold(*self.threshold, within.translator) : Expr();
+  loop.threads = {collapse, clausesOf(clauses.forClauses, self.isDynamic ? userText("schedule(dynamic)") : Expr()), clauses.orphaned};
   if (clauses.orphaned) loop.reductions.clear();
 
   std::vector<int> buffers = heapBuffersOf(index, within), partials;
@@ -88,7 +93,7 @@ Code onThreads(const ActiveLeaves &active, int depth, For loop, int collapse, co
     loop.body = inside(active, here);
     return before + codeOf(loop) + after;
   });
-  return codeOf(Team{body, clausesOf(clauses.parallelClauses), clauses.orphaned, !partials.empty(),
+  return codeOf(Team{body, clausesOf(clauses.parallelClauses, starts ? splice({userText("if (parallel : "), starts, userText(")")}) : Expr()), clauses.orphaned, !partials.empty(),
                      needsCallersMode(active, clauses, within)});
 }
 

@@ -82,7 +82,7 @@ int collapseLoops(LoopTree &tree, const std::vector<int> &nest) {
   for (const int index : nest) {
     const Loop &loop = tree.loops[index];
     fused.width += loop.width;
-    if (loop.parallel && !fused.parallel) fused.parallel = loop.parallel, fused.inherited = loop.inherited;
+    if (loop.parallel && !fused.parallel) fused.takeThreadsOf(loop);
     if (loop.vector) fused.vector = loop.vector, fused.lanes = loop.lanes;
     if (loop.unrolled) fused.unrolled = loop.unrolled;
   }

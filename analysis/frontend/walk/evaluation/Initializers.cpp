@@ -83,6 +83,11 @@ std::optional<Value> Initializers::initializerOf(const VarDecl &variable) {
                                     (type->isReferenceType() && !variable.hasLocalStorage())
                                 ? nullptr
                                 : variable.getAnyInitializer();
+  // Of a floating-point constant only the range is followed, and only where no build can change it.
+  if (const auto *literal = initializer ? dyn_cast<FloatingLiteral>(initializer->IgnoreParenImpCasts()) : nullptr;
+      literal && !literal->getLocation().isMacroID() && variable.hasLocalStorage() && type->isRealFloatingType() &&
+      type.isConstQualified() && !memory.source.isNamedUnderConditional(variable))
+    return known[&variable] = evaluateAtRegion(initializer, false);
   if (!initializer || type.isRestrictQualified() || innermostOf(type)->isRealFloatingType()) return std::nullopt;
   // A static variable keeps what it got in the first call.
   if (!variable.hasLocalStorage() && !memory.constancy.isFixedStatic(variable)) return std::nullopt;

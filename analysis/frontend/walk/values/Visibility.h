@@ -19,7 +19,8 @@ public:
   bool isLocalName(const std::string &name) const { return visibleByName.contains(name); }
   /// Its name is such a one, and means it.
   bool finds(const clang::VarDecl &variable) const {
-    return visibleByName.at(variable.getNameAsString())->getCanonicalDecl() == &variable;
+    const auto found = visibleByName.find(variable.getNameAsString());
+    return found != visibleByName.end() && found->second->getCanonicalDecl() == &variable;
   }
   /// It is declared before the region, in the same function or one around it.
   bool isOuter(const clang::BindingDecl &binding) const;

@@ -1,0 +1,79 @@
+#include "transforms/autoschedule/Appraiser.h"
+
+#include "transforms/cost/Forecast.h"
+#include "transforms/directives/Directives.h"
+#include "transforms/lower/Lower.h"
+#include "transforms/prepare/Prepare.h"
+#include "transforms/schedule/Boxes.h"
+
+#include <cmath>
+
+namespace loopweave::autoschedule {
+
+Appraiser::Appraiser(const Requests &requests, const cost::LikelySizes &sizes)
+    : requests(requests), likely(sizes), sizes(sizes.at()), coarse(coarsened(requests.base)) {}
+
+std::unique_ptr<Appraiser::LoweredDraft> Appraiser::lowered(Region region, bool merges) {
+  std::string key = merges ? "merged" : "";
+  for (const Pragma &pragma : region.pragmas)
+    for (const Directive &directive : pragma.directives)
+      if (directive.name == "inline") key += " " + directive.spelling();
+  applyDeclarations(region);
+  applyAssumptions(region);
+  if (merges) mergeStatements(region);
+  key += " " + std::to_string(region.statements.size());
+
+  std::unique_ptr<Analysis> &analysis = analyses[key];
+  if (analysis && analysis->flow) {
+    analysis->region.pragmas = region.pragmas;
+    analysis->region.loops = region.loops;
+  } else {
+    inlineStages(region);
+    analysis = std::make_unique<Analysis>(Analysis{std::move(region)});
+    analysis->flow.emplace(analysis->region);
+  }
+  const Dataflow &flow = analysis->flow.value();
+  const std::vector<Applied> history = applyDirectives(flow);
+  const Schedule schedule = history.empty() ? sourceSchedule(flow.region) : history.back().schedule;
+  auto made = std::make_unique<LoweredDraft>(LoweredDraft{lower(flow, schedule)});
+  addCaches(flow, schedule, made->plan);
+  made->estimate = made->model.emplace(flow.region, made->plan).at(sizes);
+  return made;
+}
+
+Appraiser::LoweredDraft &Appraiser::draft(const std::vector<Recipe> &recipes) {
+  std::unique_ptr<LoweredDraft> &known = drafts[spelled(recipes)];
+  if (known) return *known;
+  Region region = requests.with(recipes);
+  if (coarse) region.coarse = true, region.assumptions = coarse->assumptions;
+  const bool merges = !hasDirective(region, "distribute");
+  try {
+    known = lowered(region, merges);
+  } catch (const Refusal &) { // As in `solve`, statements that can part may fit where one block cannot.
+    if (!merges || (!hasDirective(region, "skew") && !hasDirective(region, "compute_at"))) throw;
+    known = lowered(region, false);
+  }
+  return *known;
+}
+
+std::optional<std::int64_t> Appraiser::breakEven(const std::vector<Recipe> &recipes, int pragma) {
+  constexpr double Noise = 1.02, Guard = 20, Halvings = 24;
+  constexpr int Bisections = 7;
+  const Pragma &own = requests.base.pragmas[pragma];
+  const auto boxes = boxesOf(requests.base, interval(own.first, own.last), 0);
+  const cost::CostModel &scheduled = draft(recipes).model.value();
+  const cost::OriginalLoops original(requests.base);
+  const auto gainsAt = [&](double halvings) {
+    const cost::Sizes shrunk = likely.at(std::exp2(-halvings));
+    const cost::Cycles before = original.model.at(shrunk).cycles, after = scheduled.at(shrunk).cycles;
+    return after.usual + Guard <= before.usual * Noise && after.oneCore + Guard <= before.oneCore * Noise;
+  };
+  const double fewest = cost::iterationsOf(boxes, likely.at(std::exp2(-Halvings)));
+  if (fewest == cost::iterationsOf(boxes, sizes) || gainsAt(Halvings)) return std::nullopt;
+  double gains = 0, loses = Halvings;
+  for (int step = 0; step < Bisections; step++) (gainsAt((gains + loses) / 2) ? gains : loses) = (gains + loses) / 2;
+  if (gains == 0) return std::nullopt; // The model sees no gain at all, and so cannot tell where it starts.
+  return roundedCount(cost::iterationsOf(boxes, likely.at(std::exp2(-gains))));
+}
+
+} // namespace loopweave::autoschedule

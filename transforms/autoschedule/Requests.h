@@ -1,0 +1,29 @@
+// The `auto` pragmas of a region, and the region with recipes in their place.
+#pragma once
+
+#include "analysis/model/Explanation.h"
+#include "transforms/autoschedule/Recipe.h"
+
+namespace loopweave::autoschedule {
+
+class Requests {
+public:
+  explicit Requests(const Region &source);
+
+  Region base;                      ///< Without the word `auto`.
+  std::map<int, Directive> byPragma;
+
+  /// Whether the user has written a directive that changes loops or storage.
+  bool hasUsersSchedule() const;
+  bool offloads() const;
+  bool isInsideAnother(int pragma) const;
+  const Location &location() const { return byPragma.begin()->second.location; }
+
+  /// Loops that cannot be offloaded are refused as they would be under `gpu`, and not left on the host.
+  std::vector<Recipe> withOffloads(std::vector<Recipe> recipes) const;
+  Region with(const std::vector<Recipe> &recipes) const;
+  /// The lines that say the same as these recipes.
+  Explanation::Alternative linesFor(const std::vector<Recipe> &recipes) const;
+};
+
+} // namespace loopweave::autoschedule

@@ -1,0 +1,97 @@
+#include "transforms/cost/Work.h"
+
+#include "analysis/model/Strings.h"
+#include "transforms/cost/Machine.h"
+
+namespace loopweave::cost {
+namespace {
+
+using Kind = Operation::Kind;
+
+/// They may set `errno`, or round in a way of their own.
+bool staysScalar(const std::string &name) {
+  static const std::set<std::string> functions{"acos", "asin", "atan",  "atan2", "cbrt", "cos",   "cosh",  "erf",
+                                               "exp",  "exp2", "expm1", "fmod",  "log",  "log10", "log1p", "log2",
+                                               "pow",  "sin",  "sinh",  "hypot", "tan",  "tanh"};
+  return functions.contains(name) || (name.ends_with('f') && functions.contains(name.substr(0, name.size() - 1)));
+}
+
+bool readsData(const Operation &operation) {
+  return anyOperation(operation.operands, [](const Operation &each) {
+    return each.kind == Kind::Element || each.type.kind == ValueType::Kind::Floating;
+  });
+}
+
+bool isProduct(const Operation &operation) {
+  return operation.kind == Kind::Binary && operation.op == Operator::Multiply;
+}
+
+/// Adds an operation to `work`, and returns its latency.
+double add(const Operation &operation, Work &work) {
+  constexpr double HelperOperations = 4;
+  const bool isFloating = operation.type.kind == ValueType::Kind::Floating;
+  if (operation.kind == Kind::Element && !readsData(operation)) return 0; // Its subscripts step along with the loop.
+  double before = 0, own = isFloating ? machine::FloatLatency : 1;
+  for (const Operation &operand : operation.operands) before = std::max(before, add(operand, work));
+  if (isFloating && operation.kind != Kind::Constant)
+    work.widestBytes = std::max(work.widestBytes, operation.type.bits / 8);
+
+  const bool divides = operation.op == Operator::Divide || operation.op == Operator::Remainder;
+  const bool sums = operation.op == Operator::Add || operation.op == Operator::Subtract;
+  if (operation.kind == Kind::Library && staysScalar(operation.name)) {
+    work.scalarCalls++, work.callsLibrary = true, own = machine::LibraryCall;
+  } else if (operation.name.starts_with("sqrt") ||
+             (divides && (isFloating || operation.operands.back().kind != Kind::Constant))) {
+    work.divisions++, own = 3 * machine::Division;
+  } else if (operation.kind == Kind::Call && readsData(operation)) {
+    work.operations += HelperOperations, work.isUncertain = true;
+  } else if (operation.kind == Kind::If) {
+    work.operations++, work.branches = true;
+  } else if ((operation.op != Operator::None &&
+              !(sums && isFloating && std::ranges::any_of(operation.operands, isProduct))) ||
+             operation.kind == Kind::Select || operation.kind == Kind::Library ||
+             (operation.kind == Kind::Convert && operation.operands[0].kind != Kind::Constant)) {
+    work.operations++;
+    if (!isFloating && operation.op != Operator::None) work.widestBytes = std::max(work.widestBytes, 2);
+  } else {
+    own = 0;
+  }
+  return before + own;
+}
+
+} // namespace
+
+Work workOf(const Region &region, const Statement &statement) {
+  constexpr double OwnLoopTrips = 16;
+  Work work;
+  for (const Fragment &fragment : statement.inlined)
+    for (const Operation &operation : fragment.operations) add(operation, work);
+  for (const Operation &operation : statement.code.operations) work.latency += add(operation, work);
+  for (const Access &access : statement.accesses)
+    if (const Variable &variable = region.variables[access.variable]; variable.fieldRank == 0)
+      work.widestBytes = std::max(work.widestBytes, static_cast<int>(variable.bytes));
+    else
+      work.widestBytes = std::max(work.widestBytes, 4);
+  if (statement.hasOwnLoop) work.operations *= OwnLoopTrips, work.divisions *= OwnLoopTrips;
+  if (statement.hasOwnLoop || !statement.effects.empty() || statement.callsHarmless) {
+    work.scalarCalls = std::max(work.scalarCalls * (statement.hasOwnLoop ? OwnLoopTrips : 1), 1.0);
+    work.isUncertain = true;
+  }
+  return work;
+}
+
+double idealCycles(const Region &region, const Statement &statement, bool onLanes) {
+  const Work work = workOf(region, statement);
+  std::set<std::pair<int, bool>> streams;
+  double bytes = 0;
+  for (const Access &access : statement.accesses)
+    if (const Variable &variable = region.variables[access.variable];
+        !variable.axes.empty() && streams.emplace(access.variable, access.isWrite).second)
+      bytes += static_cast<double>(variable.bytes);
+  const double issue = std::max<double>({work.operations, static_cast<double>(count(statement.accesses)), 2}) / 2 +
+                       work.divisions * machine::Division + work.scalarCalls * machine::LibraryCall;
+  const int lanes = onLanes && work.fitsLanes() ? std::max(region.target.vectorBytes / work.widestBytes, 1) : 1;
+  return std::max(issue / lanes, bytes / machine::Level2Bandwidth / 2);
+}
+
+} // namespace loopweave::cost
