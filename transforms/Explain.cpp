@@ -1,9 +1,9 @@
 #include "transforms/Explain.h"
 
+#include "transforms/cost/Forecast.h"
 #include "transforms/prepare/Pieces.h"
 #include "transforms/print/Expressions.h"
 #include "transforms/scan/context/Translator.h"
-#include "transforms/cost/Forecast.h"
 
 namespace loopweave {
 namespace {
@@ -104,7 +104,8 @@ std::string spell(const Operation &operation) {
                                                  {Kind::If, "if"},           {Kind::Block, "do"}};
   const std::string text = writtenText(operation.text);
   if (operation.kind == Kind::Opaque || operation.kind == Kind::Call) return "`" + text + "`";
-  if (operation.kind == Kind::Constant || operation.kind == Kind::Element) return text;
+  if (operation.kind == Kind::Element) return text + operation.name;
+  if (operation.kind == Kind::Constant) return text.empty() ? operation.name : text;
   if (operation.kind == Kind::Variable) return operation.name;
   return "(" + (symbolOf(operation.op) + (words.contains(operation.kind) ? words.at(operation.kind) : "")) +
          operation.name + (operation.type.spelling.empty() ? "" : ":" + operation.type.spelling) +

@@ -72,7 +72,8 @@ void addThreshold(const Region &region, const Schedule &schedule, const Options 
   // It saves most as the first test, but sums of 64-bit sizes could overflow before the guard has bounded them.
   const bool isWide = std::ranges::any_of(region.parameters, [](const Parameter &each) { return each.type.bits > 32; });
   if (isLarge)
-    guard.tests.insert(isWide ? guard.tests.end() : guard.tests.begin(), {isLarge, "the work is too small to gain", false});
+    guard.tests.insert(isWide ? guard.tests.end() : guard.tests.begin(),
+                       {isLarge, "the work is too small to gain", false});
 }
 
 void checkStreamed(const Schedule &schedule, const Code &loops) {
@@ -120,9 +121,11 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
       scan::scanPlan(region, solution.plan, options, known, taken, device ? &*device : nullptr);
   dump("scan", scanned.code);
   std::vector<Directive> served;
-  result.loops = passes::runPasses(std::move(scanned.code), {region, options, taken, served}, dump);
+  result.loops = passes::runPasses(std::move(scanned.code), {region, options, taken, served, result.warnings}, dump);
   result.usedVariables = scanned.usedVariables;
   if (device) result.remarks = device->remarks;
+  if (anyOfKind<For>(result.loops, [](const For &loop) { return loop.lanes && !loop.lanes->carried.empty(); }))
+    throw Refusal(solution.unlessCarried.value());
   checkStreamed(schedule, result.loops);
   checkHints(schedule, served);
 

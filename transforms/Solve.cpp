@@ -77,24 +77,44 @@ Solution judged(const Region &region) {
   throw Refusal(diagnostic);
 }
 
+/// Lets vector loops carry the variables that stand in their way, if that is all that does.
+std::optional<Solution> carrying(const Region &region) {
+  Solution solution = attempt(region);
+  std::vector<Use> uses = usesOf(*solution.flow, *solution.lowered, true);
+  bool onlyRounding = true;
+  while (const std::optional<Violation> violation = judge(*solution.flow, *solution.lowered, uses)) {
+    Loop *loop = violation->concurrentLoop < 0 ? nullptr : &solution.lowered->loops[violation->concurrentLoop];
+    if (!loop || !loop->vector || loop->vector->name != "vectorize" || loop->parallel || loop->onDevice() ||
+        contains(loop->carried, violation->variable))
+      return std::nullopt;
+    loop->carried.push_back(violation->variable);
+    onlyRounding &= violation->reordersRounding;
+  }
+  // Partial results do that better, and the refusal offers `reassociate`.
+  if (onlyRounding) return std::nullopt;
+  solution.separations = std::make_unique<Separations>(*solution.flow, *solution.lowered, std::move(uses));
+  return solution;
+}
+
 Solution prepareAndJudge(const Region &region) {
   Region separate = region;
   applyDeclarations(separate);
   applyAssumptions(separate);
   Region merged = separate;
-  if (hasDirective(region, "distribute") || !mergeStatements(merged)) return judged(separate);
+  const bool differs = !hasDirective(region, "distribute") && mergeStatements(merged);
+  const bool hasLanes = hasDirective(region, "vectorize");
   try {
     return judged(merged);
-  } catch (const Refusal &) {
+  } catch (const Refusal &first) {
     // Statements that can part may fit where one block cannot, as on vector lanes.
-    if (!hasDirective(region, "vectorize") && !hasDirective(region, "skew") && !hasDirective(region, "compute_at"))
-      throw;
-    const std::exception_ptr first = std::current_exception();
-    try {
-      return judged(separate);
-    } catch (const Refusal &) {
-      std::rethrow_exception(first);
-    }
+    if (differs && (hasLanes || hasDirective(region, "skew") || hasDirective(region, "compute_at"))) try {
+        return judged(separate);
+      } catch (const Refusal &) { // NOLINT(bugprone-empty-catch): the first refusal says more.
+      }
+    std::optional<Solution> solution = hasLanes ? carrying(merged) : std::nullopt;
+    if (!solution) throw;
+    solution->unlessCarried = first.diagnostic;
+    return std::move(*solution);
   }
 }
 

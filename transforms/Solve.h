@@ -17,6 +17,8 @@ struct Solution {
   Plan plan = {};                ///< The one to print.
   std::optional<DevicePlan> device = {};
   std::unique_ptr<Separations> separations = {}; ///< What the guard has to test.
+  /// Set if a vector loop carries a variable from lane to lane: the refusal that stands unless the passes can do that.
+  std::optional<Diagnostic> unlessCarried = {};
 };
 
 /// Prepares a copy of the region, applies its directives, lowers the result, judges it, finishes it and audits that.

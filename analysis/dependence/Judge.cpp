@@ -94,6 +94,14 @@ private:
            shareAccumulator(a, b, plan.leaves[a.leaf].loops[plan.depthOf(loop) - 1]);
   }
 
+  /// The loops as one variable sees them, if some vector loop carries it from lane to lane.
+  std::optional<LoopTree> withLanesInOrder(int variable) const {
+    std::optional<LoopTree> tree;
+    for (int loop = 0; loop < count(plan.loops); loop++)
+      if (contains(plan.loops[loop].carried, variable)) (tree ? *tree : tree.emplace(plan)).loops[loop].vector.reset();
+    return tree;
+  }
+
   Verdict conflictKeepsOrder(const Use &a, const Use &b, bool trusts) const {
     isl::map points = sourcePairs(region, a, b, a.cells.apply_range(b.cells.reverse()));
     // A race that is certain stands, whatever the author promises.
@@ -106,10 +114,12 @@ private:
       return !conditions.contains(3) || free;
     };
     const int depth = a.buffer < 0 ? 0 : plan.scopeDepth(plan.buffers[a.buffer]);
-    if (!findInversion(plan, pairs, depth, ignore)) return std::nullopt;
+    const std::optional<LoopTree> relaxed = withLanesInOrder(a.access->variable);
+    const LoopTree &tree = relaxed ? *relaxed : plan;
+    if (!findInversion(tree, pairs, depth, ignore)) return std::nullopt;
     // Only a conflict that the guard admits counts. Most pairs have none, and so are spared these constraints.
     pairs.counters = pairs.counters.intersect_params(region.assumptions.intersect(region.facts));
-    const std::optional<Inversion> inversion = findInversion(plan, pairs, depth, ignore);
+    const std::optional<Inversion> inversion = findInversion(tree, pairs, depth, ignore);
     if (!inversion) return std::nullopt;
     const bool concurrent = inversion->concurrentLoop >= 0;
     if (!concurrent && (free || !conditions.contains(3))) return std::nullopt;
@@ -125,7 +135,8 @@ private:
                      flatten(witness).params(),
                      a.access->certain && b.access->certain,
                      !free && isReduction(a, b) && updatedType(region, *a.access).isFloating &&
-                         !region.variables[variable].reassociate};
+                         !region.variables[variable].reassociate,
+                     inversion->concurrentLoop};
   }
 
   static bool isReduction(const Use &a, const Use &b) {

@@ -26,6 +26,7 @@ struct Violation {
   std::optional<isl::set> sizes = {};    ///< The parameters with which they do.
   bool isCertain = true;                 ///< Otherwise the conflict could only not be ruled out.
   bool reordersRounding = false;         ///< `reassociate` would permit it.
+  int concurrentLoop = -1;               ///< The loop that would run the pair at once.
 };
 
 /// The conditions to test, by number. Only the check's own tests leave any out.

@@ -35,7 +35,7 @@ std::vector<Statements> bodiesOf(const ASTContext &context, const Stmt *statemen
 
 /// What it declares holds for any part of a region if it holds for the whole.
 bool holdsInside(const Directive &directive) {
-  return llvm::is_contained({"assume", "disjoint", "harmless", "reassociate"}, directive.name);
+  return llvm::is_contained({"approximate", "assume", "disjoint", "harmless", "reassociate"}, directive.name);
 }
 
 /// It means the same on the body of the statement, since it names what it acts on, and that is not the statement.
@@ -60,7 +60,8 @@ PragmaSyntax autoForPart(PragmaSyntax line, const std::set<std::string> &names) 
     if (directive.name == "disjoint" && dropped > 0 && directive.arguments.size() == 1) directive.arguments.clear();
   }
   std::erase_if(line.directives, [](const Directive &directive) {
-    return directive.name != "auto" && (!holdsInside(directive) || directive.arguments.empty());
+    return directive.name != "auto" &&
+           (!holdsInside(directive) || (directive.arguments.empty() && directive.name != "approximate"));
   });
   return line;
 }

@@ -2,6 +2,7 @@
 // have its type. Whatever has no kind of its own is a leaf with the user's text.
 #pragma once
 
+#include "analysis/model/Diagnostic.h"
 #include "analysis/model/Text.h"
 #include "analysis/model/Types.h"
 
@@ -14,14 +15,14 @@ struct Operation {
     Opaque,
     Constant,
     Variable, ///< One that has no site: a counter, a binding, a size, or a local of the statement.
-    Element,  ///< The site of an access. Its operands are the subscripts that the user wrote.
+    Element,  ///< The site of an access, or a member of that. Its operands are the subscripts that the user wrote.
     Unary,
     Binary,
     Assign, ///< With an operator, the compound assignment, which computes in the type of its second operand.
     Select,
     Convert,
-    Library, ///< A call that the library table knows to be a function of its arguments.
-    Call,    ///< Any other.
+    Library, ///< A call that is known to be a function of its arguments, and has no body to follow.
+    Call,    ///< Any other. After its own operands come the Library calls that it leads to, without theirs.
     Declare, ///< A local, and its initial value if it has one.
     If,
     Block,
@@ -30,8 +31,18 @@ struct Operation {
   ValueType type = {};
   Operator op = Operator::None;
   std::vector<Operation> operands = {};
-  std::string name = {}; ///< Of a Variable or a Declare; the unqualified one of a callee.
-  Text text = {};        ///< Of an Opaque, a Constant or an Element.
+  /// Of a Variable or a Declare; the unqualified one of a callee; a Constant as a literal; the `.a.b` of a member.
+  std::string name = {};
+  Text text = {};                         ///< Of an Opaque, a Call, a Constant or an Element.
+  std::optional<std::int64_t> value = {}; ///< Of an integer that is constant; the offset of a member, in bytes.
+  /// For a Call that only computes with numbers: a Declare for each parameter, which starts as its argument, and then a
+  /// Block that assigns the variable `return`.
+  std::vector<Operation> body = {};
+  Location location = {};     ///< Of a Library call, or of the user's own call that leads to it.
+  bool isFused = false;       ///< A product that is spelled as fused with the sum around it.
+  bool isApproximate = false; ///< Trusted: a vector version of this Library call may stand in for it.
+  bool mayStore = false;      ///< An Opaque or a Call that may change something.
+  int leaf = -1;              ///< In the loop IR, the number of the expression that has taken the place of `text`.
 };
 
 /// Whether `test` holds for a node at any depth.
@@ -39,6 +50,15 @@ inline bool anyOperation(const std::vector<Operation> &operations, const std::fu
   for (const Operation &each : operations)
     if (test(each) || anyOperation(each.operands, test)) return true;
   return false;
+}
+
+/// Visits each node, those in the bodies of calls included, inner ones first.
+template <class Operations, class Visit> void forEachOperation(Operations &operations, const Visit &visit) {
+  for (auto &each : operations) {
+    forEachOperation(each.operands, visit);
+    forEachOperation(each.body, visit);
+    visit(each);
+  }
 }
 
 } // namespace loopweave

@@ -183,6 +183,7 @@ struct Access {
   int site = -1;
   /// The site does nothing but find its element, and loads a pointer or a stride to do so.
   bool loadsAddress = false;
+  bool isChecked = false; ///< The site also makes an assertion, or a call that must not be lost.
   /// Its statement may have stored to something other than a plain local by then.
   bool followsStore = false;
   /// Set on both halves of an update whose value is not otherwise used: `s += e`, `s = s + e`, `s++`, `s -= e`,
@@ -367,6 +368,7 @@ struct Region {
   /// In a template: a constant expression that holds in just this instantiation. Otherwise empty.
   std::string selector;
   bool isInTemplate = false;
+  bool isInConstexpr = false; ///< The compiler may have to run it.
 };
 
 /// A stretch of one file that is replaced.

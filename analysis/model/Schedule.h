@@ -38,6 +38,8 @@ struct Loop {
   std::optional<Directive> parallel = {}, vector = {}, unrolled = {}; ///< What asked for each.
   std::optional<Directive> gpuBlocks = {}, gpuThreads = {};
   std::int64_t lanes = 0;
+  /// The variables that pass from each lane of this vector loop to the next. Accesses to them keep their order.
+  std::vector<int> carried = {};
   bool jammed = false;
   bool padded = false; ///< A partial tile of this vector loop runs all its lanes. The spare ones repeat the last.
   std::optional<InheritedOpenMP> inherited = {};

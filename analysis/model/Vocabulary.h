@@ -85,6 +85,8 @@ inline constexpr auto Vocabulary = std::to_array<DirectiveInfo>({
      .summary = "Promises that nothing reads these arrays after the region", .least = 1, .action = Action::Declares},
     {.name = "reassociate", .usage = "reassociate(variable, ...)",
      .summary = "Allows a floating-point reduction to be reordered", .least = 1, .action = Action::Declares},
+    {.name = "approximate", .usage = "approximate(function, ...)",
+     .summary = "Allows vector versions of math functions, within 4 units in the last place", .action = Action::Declares},
     {.name = "disjoint", .usage = "disjoint(array, ...)",
      .summary = "Promises that these arrays do not overlap", .least = 1, .action = Action::Declares},
     {.name = "harmless", .usage = "harmless(function, ...)",

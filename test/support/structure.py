@@ -19,16 +19,17 @@ FRONT = (
 MIDDLE = (
     "analysis/dependence",
     *(f"transforms/{name}" for name in ("schedule", "prepare", "directives", "lower", "audit", "cost")),
-    *(f"transforms/{name}" for name in ("ir", "passes", "print")),
+    *(f"transforms/{name}" for name in ("ir", "passes/vectors", "passes", "print")),
     *(f"transforms/scan/{name}" for name in ("context", "statements", "device")),
     *(f"transforms/{name}" for name in ("scan", "guard", "assemble", "autoschedule")),
     "transforms",
 )
 TOOL = ("tool", *(f"tool/{name}" for name in ("explain", "launch", "lsp", "tune", "cli", "plugin", "start")))
-PLAIN = ("Diagnostic", "Directive", "Names", "Options", "Quotes", "Strings", "Target", "Types")
+PLAIN = ("Diagnostic", "Directive", "MathFunctions", "Names", "Operation", "Options", "Quotes", "Strings", "Target", "Types")
 IR = (*(f"analysis/model/{name}.h" for name in PLAIN), "transforms/ir/")
 # All that the back end may include. The passes read the Region's variables; nothing here sees the Plan.
-BACK_END = {"transforms/ir": IR, "transforms/print": IR, "transforms/passes": (*IR, "analysis/model/Region.h")}
+PASSES = (*IR, "analysis/model/Region.h", "transforms/passes/")
+BACK_END = {"transforms/ir": IR, "transforms/print": IR, "transforms/passes/vectors": PASSES, "transforms/passes": PASSES}
 ORDER = (*COMMON, *FRONT, *MIDDLE, *TOOL)
 
 

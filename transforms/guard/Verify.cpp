@@ -31,12 +31,28 @@ void checkRepeatable(const Region &region, const Location &pragma) {
              {{variable.location, "declared here"}});
 }
 
-/// The variables whose values follow from a floating-point reduction that may be reordered.
-std::set<int> rounded(const Dataflow &flow) {
-  const Region &region = flow.region;
+/// The variables that a statement with an approximate call writes.
+std::set<int> approximated(const Region &region) {
+  std::set<int> found;
+  const auto approximates = [](const Fragment &fragment) {
+    return anyOperation(fragment.operations, &Operation::isApproximate);
+  };
+  for (const Statement &statement : region.statements)
+    if (approximates(statement.code) || std::ranges::any_of(statement.inlined, approximates))
+      for (const Access &access : statement.accesses)
+        if (access.isWrite) found.insert(access.variable);
+  return found;
+}
+
+std::set<int> reassociated(const Region &region) {
   std::set<int> found;
   for (int variable = 0; variable < count(region.variables); variable++)
     if (region.variables[variable].reassociate && region.variables[variable].isFloating) found.insert(variable);
+  return found;
+}
+
+/// These variables, and those whose values follow from them.
+std::set<int> withFollowers(const Region &region, std::set<int> found) {
   for (std::size_t before = 0; std::exchange(before, found.size()) < found.size();)
     for (const Statement &statement : region.statements)
       if (std::ranges::any_of(statement.accesses,
@@ -76,8 +92,8 @@ Code runtime(const std::string &job, std::vector<Expr> arguments = {}) {
   return evaluate(invoke("loopweave_verify_" + job, arguments));
 }
 
-/// `kind` is that of the runtime: `f`loating, `i`nteger, `u`nsigned or `b`ytes, `~` for a tolerance, `-` for not
-/// compared.
+/// `kind` is that of the runtime: `f`loating, `i`nteger, `u`nsigned or `b`ytes, `~` for a tolerance, `I` and `U`
+/// for integers that may differ by one, `-` for not compared.
 Code describe(const std::string &title, const Expr &element, char kind, int axes) {
   return runtime("variable",
                  {userText(stringLiteral(title)), userText({'\'', kind, '\''}), invoke("sizeof", {element}), axes});
@@ -132,7 +148,8 @@ Code wrapInVerify(const Dataflow &flow, const Code &loops, bool onDevice, const 
                   std::set<std::string> &taken) {
   const Region &region = flow.region;
   checkRepeatable(region, pragma);
-  const std::set<int> inexact = rounded(flow);
+  const std::set<int> reordered = withFollowers(region, reassociated(region)),
+                      approximate = withFollowers(region, approximated(region));
   Code code;
   for (int index = 0; index < count(region.variables); index++) {
     const Variable &variable = region.variables[index];
@@ -143,15 +160,17 @@ Code wrapInVerify(const Dataflow &flow, const Code &loops, bool onDevice, const 
                  (variable.isPlain ? ", which has more than " + std::to_string(MostAxes) + " subscripts"
                                    : ", whose elements are not plain bytes"),
              {{variable.location, "declared here"}});
-    if (variable.reassociate && !variable.isFloating && !variable.isInteger && !flow.isTemporary(index))
+    const bool isApproximate = approximate.contains(index);
+    if ((variable.reassociate || isApproximate) && !variable.isFloating && !variable.isInteger &&
+        !flow.isTemporary(index))
       refuse(pragma, "compare the members of " + variable.name + " within a tolerance",
              {{variable.location, "declared here"}});
-    const char kind = flow.isTemporary(index)         ? '-'
-                      : variable.fieldRank > 0        ? 'b'
-                      : variable.isFloating           ? (onDevice || inexact.contains(index) ? '~' : 'f')
-                      : !variable.isInteger           ? 'b'
-                      : variable.unsignedType.empty() ? 'u'
-                                                      : 'i';
+    const char kind = flow.isTemporary(index)  ? '-'
+                      : variable.fieldRank > 0 ? 'b'
+                      : variable.isFloating    ? (onDevice || isApproximate || reordered.contains(index) ? '~' : 'f')
+                      : !variable.isInteger    ? 'b'
+                      : variable.unsignedType.empty() ? (isApproximate ? 'U' : 'u')
+                                                      : (isApproximate ? 'I' : 'i');
     if (const isl::set elements = writtenElements(region, index, pragma).intersect_params(known); !elements.is_empty())
       code += watchArray(region, variable, elements, kind, known, taken);
   }

@@ -117,16 +117,22 @@ LOOPWEAVE_VERIFY long double loopweave_verify_real(const char *element, __SIZE_T
   __builtin_memcpy(&value, element, size);
   return size == sizeof(float) ? (long double)value.single : size == sizeof(double) ? (long double)value.twice : value.most;
 }
-LOOPWEAVE_VERIFY void loopweave_verify_show(const struct loopweave_verify_span *span, const char *element) {
+LOOPWEAVE_VERIFY int loopweave_verify_is_unsigned(const struct loopweave_verify_span *span) {
+  return span->kind == 'u' || span->kind == 'U';
+}
+LOOPWEAVE_VERIFY __INT64_TYPE__ loopweave_verify_integer(const struct loopweave_verify_span *span, const char *element) {
   union { __INT8_TYPE__ one; __INT16_TYPE__ two; __INT32_TYPE__ four; __INT64_TYPE__ eight; } value;
+  __builtin_memcpy(&value, element, span->size);
+  value.eight = span->size == 1 ? value.one : span->size == 2 ? value.two : span->size == 4 ? value.four : value.eight;
+  if (loopweave_verify_is_unsigned(span) && span->size < 8) value.eight &= ((__INT64_TYPE__)1 << 8 * span->size) - 1;
+  return value.eight;
+}
+LOOPWEAVE_VERIFY void loopweave_verify_show(const struct loopweave_verify_span *span, const char *element) {
   __SIZE_TYPE__ at;
   if (loopweave_verify_is_real(span)) {
     loopweave_verify_print(2, "%.*Lg", span->size == 4 ? 9 : span->size == 8 ? 17 : 21, loopweave_verify_real(element, span->size));
-  } else if ((span->kind == 'i' || span->kind == 'u') && span->size <= 8) {
-    __builtin_memcpy(&value, element, span->size);
-    value.eight = span->size == 1 ? value.one : span->size == 2 ? value.two : span->size == 4 ? value.four : value.eight;
-    if (span->kind == 'u' && span->size < 8) value.eight &= ((__INT64_TYPE__)1 << 8 * span->size) - 1;
-    loopweave_verify_print(2, span->kind == 'i' ? "%lld" : "%llu", value.eight);
+  } else if ((span->kind == 'i' || span->kind == 'I' || loopweave_verify_is_unsigned(span)) && span->size <= 8) {
+    loopweave_verify_print(2, loopweave_verify_is_unsigned(span) ? "%llu" : "%lld", loopweave_verify_integer(span, element));
   } else {
     for (at = 0; at < span->size; at++) loopweave_verify_print(2, at ? " %02x" : "bytes %02x", element[at] & 255);
   }
@@ -147,6 +153,8 @@ LOOPWEAVE_VERIFY int loopweave_verify_agree(const struct loopweave_verify_span *
                                             long double tolerance) {
   long double a, b;
   if (__builtin_memcmp(ours, theirs, span->size) == 0) return 1;
+  if ((span->kind == 'I' || span->kind == 'U') && span->size <= 8)
+    return (__UINT64_TYPE__)loopweave_verify_integer(span, ours) - (__UINT64_TYPE__)loopweave_verify_integer(span, theirs) + 1 <= 2;
   if (!loopweave_verify_is_real(span)) return 0;
   a = loopweave_verify_real(ours, span->size);
   b = loopweave_verify_real(theirs, span->size);
@@ -165,6 +173,7 @@ LOOPWEAVE_VERIFY void loopweave_verify_compare(const struct loopweave_verify_run
       tolerance = (span->size == sizeof(float) ? 1e-3L : 1e-9L) * loopweave_verify_scale(run, index);
       region->tolerant = 1;
     }
+    if (span->kind == 'I' || span->kind == 'U') region->tolerant = 1;
     if (span->kind == '-' || __builtin_memcmp(ours, span->memory, span->count * span->size) == 0) continue;
     for (at = 0; at < span->count; at++) {
       if (loopweave_verify_agree(span, ours + at * span->size, span->memory + at * span->size, tolerance)) continue;

@@ -11,6 +11,7 @@ struct Definition {
     Constant,
     Variable,
     Alias,   ///< Of a type.
+    Vector,  ///< The type of a vector with `value` lanes of `type`.
     Written, ///< `value` is the user's whole declaration.
   };
   std::string name;

@@ -9,6 +9,20 @@ namespace loopweave::ir {
 
 using Kind = Expr::Kind;
 
+std::string shortName(const ValueType &number, std::int64_t lanes) {
+  using enum ValueType::Kind;
+  const char *letter = number.kind == Floating ? "f" : number.kind == Signed ? "i" : "u";
+  return letter + std::to_string(number.bits) + (lanes > 0 ? "x" + std::to_string(lanes) : "");
+}
+
+ValueType laneType(ValueType::Kind kind, int bits) {
+  using enum ValueType::Kind;
+  if (kind == Floating) return {kind, bits, bits == 32 ? "float" : "double"};
+  const std::string word = bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long long";
+  if (kind == Signed) return {kind, bits, bits == 8 ? "signed char" : word};
+  return {Unsigned, bits, "unsigned " + word};
+}
+
 Expr::Expr(std::int64_t value)
     : Expr(Node{.type = value > INT_MIN && value <= INT_MAX ? intType() : wideType(), .low = value, .high = value}) {}
 
@@ -23,7 +37,7 @@ const Expr &Expr::operator[](std::size_t operand) const { return node->operands.
 bool Expr::operator==(const Expr &other) const {
   if (!node || !other.node || node == other.node) return node == other.node;
   return node->kind == other->kind && node->op == other->op && node->text == other->text &&
-         literal() == other.literal() && (!is(Kind::Cast) || node->type == other->type) &&
+         literal() == other.literal() && ((!is(Kind::Cast) && !is(Kind::Intrinsic)) || node->type == other->type) &&
          node->operands == other->operands;
 }
 

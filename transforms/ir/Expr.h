@@ -15,6 +15,10 @@ namespace loopweave::ir {
 inline ValueType intType() { return {ValueType::Kind::Signed, 32}; }
 /// Of 64 bits.
 inline ValueType wideType() { return {ValueType::Kind::Signed, 64}; }
+/// `f32` or `u8`, and with lanes `f32x16`.
+std::string shortName(const ValueType &number, std::int64_t lanes = 0);
+/// The number of that kind and width, as every target spells it.
+ValueType laneType(ValueType::Kind kind, int bits);
 inline ValueType namedType(const std::string &spelling) { return {.spelling = spelling}; }
 
 /// How tightly C binds an expression, the loosest first.
@@ -56,6 +60,7 @@ public:
     Cast,
     Subscript,
     Call,
+    Intrinsic, ///< An operation on vectors of `low` lanes of `type`, which compilers spell differently.
     Parentheses,
     List,         ///< `{a, b}`
     AllOf,        ///< A conjunction, with a line for each operand.

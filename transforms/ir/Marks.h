@@ -1,6 +1,8 @@
 // What statements of the loop IR say beside their code: how a loop is spread, and what an access does.
 #pragma once
 
+#include "analysis/model/Directive.h"
+#include "analysis/model/Operation.h"
 #include "transforms/ir/Expr.h"
 
 namespace loopweave::ir {
@@ -23,11 +25,30 @@ struct Lanes {
   std::int64_t longestRow = 0;  ///< Its most iterations, where the region streams and they have a bound.
   std::int64_t safeLength = 0;  ///< If set, the only clause.
   std::int64_t wholeVector = 0; ///< If set, the loop has this many iterations, and is to be one vector.
+  Directive directive = {};
+  std::vector<int> carried = {}; ///< As in `Loop`. The compiler must not take such lanes for independent.
 };
 
 struct LoopReduction {
   std::string operation;
   Expr variable;
+  Operator op = Operator::None; ///< Unless the user has declared it. `Less` and `Greater` keep an extreme.
+  bool replacesNaN = false;
+};
+
+/// What stands for the text of an Operation.
+struct LeafText {
+  Expr text;
+  int variable = -1;             ///< Of the access, if it is a site.
+  std::int64_t elementBytes = 0; ///< Set if `text` is an element whose subscripts are all arithmetic of ours.
+  bool isBuffered = false;
+  std::set<int> inner = {}; ///< The other variables that evaluating the text may touch.
+};
+
+/// What some of the user's code computes.
+struct Computation {
+  std::vector<Operation> operations;
+  std::vector<LeafText> leaves = {};
 };
 
 /// `pointer[0:size]`

@@ -12,6 +12,7 @@ namespace loopweave::ir {
 
 struct Evaluate {
   Expr expression;
+  std::optional<Computation> computation = {}; ///< As in `UserCode`.
 };
 
 struct Declare {
@@ -58,7 +59,8 @@ struct For {
 
   /// Its lanes are ours to arrange, and need nothing from each other or from the stack.
   bool isPlainVector() const {
-    return lanes && !threads && !lanes->areUsers && lanes->safeLength == 0 && reductions.empty();
+    return lanes && !threads && !lanes->areUsers && lanes->safeLength == 0 && reductions.empty() &&
+           lanes->carried.empty();
   }
 };
 
@@ -68,6 +70,7 @@ struct UserCode {
   Location location = {};
   unsigned indent = 0;
   bool mayDeclare = false;
+  std::optional<Computation> computation = {}; ///< Only in a loop that the pass `vectors` has to look at.
 };
 
 /// One run of a statement of the region, with what passes need to know of its accesses.

@@ -128,6 +128,13 @@ bool anyExpression(const Code &code, const std::function<bool(const Expr &)> &te
 
 void mapOwnExpressions(Stmt &statement, const std::function<Expr(const Expr &)> &change) {
   for (Expr *expression : expressionsOf(statement)) *expression = mapNodes(*expression, change);
+  std::visit(
+      [&](auto &node) {
+        if constexpr (requires { node.computation; })
+          if (node.computation)
+            for (LeafText &leaf : node.computation->leaves) leaf.text = mapNodes(leaf.text, change);
+      },
+      statement.node);
 }
 
 Code mapExpressions(Code code, const std::function<Expr(const Expr &)> &change) {

@@ -10,6 +10,7 @@
 #include "transforms/passes/Simplify.h"
 #include "transforms/passes/Streams.h"
 #include "transforms/passes/Teams.h"
+#include "transforms/passes/Vectors.h"
 
 namespace loopweave::passes {
 namespace {
@@ -28,6 +29,7 @@ constexpr Pass InOrder[] = {
     {"streams", streamStores},
     {"preload", preload},
     {"quiet", silenceFalseAlarms},
+    {"vectors", writeVectors},
     {"teams", startTeams},
     {"simplify", [](ir::Code code, const PassInput &) { return simplify(std::move(code)); }},
     {"collapse", collapseLoops},

@@ -12,6 +12,7 @@ struct PassInput {
   const Options &options;
   std::set<std::string> &taken;   ///< What a new name must avoid, beside the names in the code around it.
   std::vector<Directive> &served; ///< Gets those of the loops' hints that a pass has carried out.
+  std::vector<Diagnostic> &warnings;
 };
 
 /// Runs each pass in turn, and shows `observe` its name and its result.

@@ -1,4 +1,5 @@
 #include "analysis/dependence/Promises.h"
+#include "analysis/model/MathFunctions.h"
 #include "transforms/prepare/Prepare.h"
 #include "transforms/schedule/Stages.h"
 
@@ -83,6 +84,22 @@ static void localize(Region &region, int index) {
       *cells = concat(slice(rankIn(*cells), 0, variable.localDepth), *cells);
 }
 
+static void declareApproximate(Region &region, const Pragma &pragma, const Directive &directive) {
+  std::set<const MathFunction *> named;
+  for (const Argument &argument : directive.arguments) {
+    const MathFunction *function = mathFunctionNamed(argument.text);
+    if (!function)
+      throw Refusal(argument.location, directive.spelling() + " names '" + argument.text +
+                                           "', which is no function of <math.h> that has a vector version");
+    named.insert(function);
+  }
+  for (const int statement : interval(pragma.first, pragma.last))
+    forEachOperation(region.statements[statement].code.operations, [&](Operation &each) {
+      const MathFunction *function = each.kind == Operation::Kind::Library ? mathFunctionNamed(each.name) : nullptr;
+      each.isApproximate |= function && function->libmvecSince > 0 && (named.empty() || named.contains(function));
+    });
+}
+
 static void declare(Region &region, const Pragma &pragma, Directive &directive) {
   if (directive.name == "stage") {
     if (directive.arguments.size() != 1) throw Refusal(directive.location, "stage needs one name");
@@ -98,6 +115,8 @@ static void declare(Region &region, const Pragma &pragma, Directive &directive) 
                                               array.name + "' with another");
       array.liveOut = array.repeated = false;
     }
+  } else if (directive.name == "approximate") {
+    declareApproximate(region, pragma, directive);
   } else if (directive.name == "disjoint") {
     declareDisjoint(region, directive);
   } else if (directive.name == "reassociate") {

@@ -6,17 +6,10 @@
 
 namespace loopweave {
 
-static void forEachText(std::vector<Operation> &operations, const std::function<void(Text &)> &visit) {
-  for (Operation &operation : operations) {
-    visit(operation.text);
-    forEachText(operation.operands, visit);
-  }
-}
-
 static void forEachText(Statement &statement, const std::function<void(Text &)> &visit) {
   const auto visitFragment = [&](Fragment &fragment) {
     visit(fragment.text);
-    forEachText(fragment.operations, visit);
+    forEachOperation(fragment.operations, [&](Operation &each) { visit(each.text); });
     for (Binding &binding : fragment.bindings) visit(binding.declaration);
   };
   visitFragment(statement.code);
@@ -75,16 +68,6 @@ bool anyInSite(const Fragment &fragment, int site, const std::function<bool(cons
   });
 }
 
-static bool evaluates(const Operation &operation, int site) {
-  using Kind = Operation::Kind;
-  if (operation.kind == Kind::Element) return isSite(operation.text, site);
-  if (operation.kind == Kind::Opaque || operation.kind == Kind::Call || operation.kind == Kind::Block) return false;
-  const bool mayStop = operation.kind == Kind::If || operation.kind == Kind::Select || operation.op == Operator::And ||
-                       operation.op == Operator::Or;
-  return std::any_of(operation.operands.begin(), mayStop ? operation.operands.begin() + 1 : operation.operands.end(),
-                     [&](const Operation &operand) { return evaluates(operand, site); });
-}
-
 /// An opaque statement may be a jump.
 static bool mayJump(const Operation &statement) {
   const bool holdsStatements = statement.kind == Operation::Kind::If || statement.kind == Operation::Kind::Block;
@@ -92,10 +75,26 @@ static bool mayJump(const Operation &statement) {
          (holdsStatements && std::ranges::any_of(statement.operands, mayJump));
 }
 
+static bool evaluates(const Operation &operation, int site);
+
+static bool evaluates(const std::vector<Operation> &statements, int site) {
+  const auto first = std::ranges::find_if(statements, [&](const Operation &each) { return evaluates(each, site); });
+  return first != statements.end() && std::none_of(statements.begin(), first, mayJump);
+}
+
+static bool evaluates(const Operation &operation, int site) {
+  using Kind = Operation::Kind;
+  if (operation.kind == Kind::Element) return isSite(operation.text, site);
+  if (operation.kind == Kind::Block) return evaluates(operation.operands, site);
+  if (operation.kind == Kind::Opaque || operation.kind == Kind::Call) return false;
+  const bool mayStop = operation.kind == Kind::If || operation.kind == Kind::Select || operation.op == Operator::And ||
+                       operation.op == Operator::Or;
+  return std::any_of(operation.operands.begin(), mayStop ? operation.operands.begin() + 1 : operation.operands.end(),
+                     [&](const Operation &operand) { return evaluates(operand, site); });
+}
+
 bool alwaysEvaluates(const Fragment &fragment, int site) {
-  const std::vector<Operation> &all = fragment.operations;
-  const auto first = std::ranges::find_if(all, [&](const Operation &each) { return evaluates(each, site); });
-  if (first != all.end()) return std::none_of(all.begin(), first, mayJump);
+  if (evaluates(fragment.operations, site)) return true;
   // A binding has only its text, in which any of these may start a condition.
   return std::ranges::any_of(fragment.bindings, [&](const Binding &binding) {
     return writtenText(binding.declaration).find_first_of("?&|") == std::string::npos &&

@@ -7,7 +7,8 @@ namespace loopweave {
 
 bool hasDirective(const Region &region, const std::string &name);
 
-/// Takes in what `stage`, `scratch`, `reassociate`, `disjoint`, `resident` and the user's clauses declare.
+/// Takes in what `stage`, `scratch`, `reassociate`, `approximate`, `disjoint`, `resident` and the user's clauses
+/// declare.
 void applyDeclarations(Region &region);
 
 /// Narrows the statements to the sizes that the guard admits, so that an `assume` can make a schedule legal.

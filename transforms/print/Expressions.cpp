@@ -2,6 +2,7 @@
 
 #include "analysis/model/Quotes.h"
 #include "analysis/model/Strings.h"
+#include "transforms/print/VectorMacros.h"
 
 namespace loopweave::print {
 namespace {
@@ -75,6 +76,7 @@ std::string bareText(const Expr &node, Printing &output) {
   case Kind::Cast: return castText(node, output);
   case Kind::Subscript: return spell(node[0], output, Precedence::Primary) + "[" + spell(node[1], output) + "]";
   case Kind::Call: return output.use(node->text) + "(" + list(node->operands, ", ", output) + ")";
+  case Kind::Intrinsic: return useIntrinsic(node, output) + "(" + list(node->operands, ", ", output) + ")";
   case Kind::Parentheses: return "(" + spell(node[0], output) + ")";
   case Kind::List: return "{" + list(node->operands, ", ", output) + "}";
   case Kind::AllOf: return list(node->operands, " &&\n    ", output, Precedence::And);
@@ -93,6 +95,8 @@ std::string bareText(const Expr &node, Printing &output) {
 
 std::string declarator(const ir::Definition &definition, Printing &output) {
   using Form = ir::Definition::Form;
+  if (definition.form == Form::Vector)
+    return "typedef " + useVectorType(definition.type, definition.value->low, output) + " " + definition.name + ";";
   const std::string type = spell(definition.type, output.target);
   std::string text = (definition.form == Form::Constant ? "const "
                       : definition.form == Form::Alias  ? "typedef "

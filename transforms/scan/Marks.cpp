@@ -3,11 +3,12 @@
 #include "analysis/model/Names.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/scan/Accumulators.h"
+#include "transforms/scan/context/Threshold.h"
 #include "transforms/scan/device/DeviceLoops.h"
 #include "transforms/scan/statements/Accesses.h"
 #include "transforms/scan/statements/Buffers.h"
+#include "transforms/scan/statements/Computations.h"
 #include "transforms/scan/statements/Reductions.h"
-#include "transforms/scan/context/Threshold.h"
 
 namespace loopweave::scan {
 namespace {
@@ -28,6 +29,8 @@ Lanes lanesOf(const ActiveLeaves &active, int index, const Context &at) {
   }
   lanes.copiesRegisters = first.leaf->statement >= count(at.region.statements) && at.isUnder(first, &Loop::unrolled);
   if (hasStreams(at.plan)) lanes.longestRow = at.plan.tripCount(first.leaf->loops.back()).value_or(0);
+  lanes.directive = *self.vector;
+  lanes.carried = self.carried;
   return lanes;
 }
 
@@ -76,7 +79,8 @@ Code onThreads(const ActiveLeaves &active, int depth, For loop, int collapse, co
   const Loop &self = within.plan.loops[index];
   const InheritedOpenMP clauses = self.inherited.value_or(InheritedOpenMP{});
   const Expr starts = self.threshold ? testThreshold(*self.threshold, within.translator) : Expr();
-  loop.threads = {collapse, clausesOf(clauses.forClauses, self.isDynamic ? userText("schedule(dynamic)") : Expr()), clauses.orphaned};
+  loop.threads = {collapse, clausesOf(clauses.forClauses, self.isDynamic ? userText("schedule(dynamic)") : Expr()),
+                  clauses.orphaned};
   if (clauses.orphaned) loop.reductions.clear();
 
   std::vector<int> buffers = heapBuffersOf(index, within), partials;
@@ -93,8 +97,10 @@ Code onThreads(const ActiveLeaves &active, int depth, For loop, int collapse, co
     loop.body = inside(active, here);
     return before + codeOf(loop) + after;
   });
-  return codeOf(Team{body, clausesOf(clauses.parallelClauses, starts ? splice({userText("if (parallel : "), starts, userText(")")}) : Expr()), clauses.orphaned, !partials.empty(),
-                     needsCallersMode(active, clauses, within)});
+  return codeOf(Team{body,
+                     clausesOf(clauses.parallelClauses,
+                               starts ? splice({userText("if (parallel : "), starts, userText(")")}) : Expr()),
+                     clauses.orphaned, !partials.empty(), needsCallersMode(active, clauses, within)});
 }
 
 } // namespace
@@ -111,6 +117,7 @@ Code marked(const ActiveLeaves &active, int depth, const LoopHead &head, const C
   within.threadsOnly = false;
   within.inThreads |= threads;
   within.inLanes |= lanes;
+  within.keepsOperations |= lanes && needsOperations(active, self, at);
   For loop{.head = head, .body = {}, .hints = self.hints};
   if (lanes) loop.lanes = lanesOf(active, index, at);
   if (lanes || threads) loop.reductions = reductionClauses(index, at);

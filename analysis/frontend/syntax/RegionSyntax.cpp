@@ -16,6 +16,13 @@ std::vector<const Directive *> RegionSyntax::directives() const {
   return all;
 }
 
+bool RegionSyntax::mayVectorize() const {
+  const auto asks = [](const Directive *directive) {
+    return directive->name == "vectorize" || directive->name == "auto";
+  };
+  return !offloads() && llvm::any_of(directives(), asks);
+}
+
 bool RegionSyntax::offloads() const {
   return std::ranges::any_of(directives(), [](const Directive *directive) { return loopweave::offloads(*directive); });
 }

@@ -46,6 +46,8 @@ struct RegionSyntax {
   /// Those of all lines.
   std::vector<const Directive *> directives() const;
   bool offloads() const;
+  /// Some loop may become a vector loop of the CPU.
+  bool mayVectorize() const;
   bool leavesAllToAuto() const { return loopweave::leavesAllToAuto(directives()); }
 };
 

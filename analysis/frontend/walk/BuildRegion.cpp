@@ -12,6 +12,7 @@
 #include "analysis/model/Relations.h"
 #include "analysis/model/Strings.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
@@ -69,20 +70,10 @@ public:
   }
 
 private:
-  bool anyDirective(bool (*test)(const Directive &)) const {
-    return std::ranges::any_of(walker.outline.pragmas,
-                               [&](const Pragma &pragma) { return std::ranges::any_of(pragma.directives, test); });
-  }
-
   bool offloads() const { return memory.syntax.offloads(); }
 
-  bool mayVectorize() const {
-    return anyDirective(
-        [](const Directive &directive) { return directive.name == "vectorize" || directive.name == "auto"; });
-  }
-
   void addText(Draft &draft) {
-    if (mayVectorize() && !offloads()) callByValue(memory, draft);
+    if (memory.syntax.mayVectorize()) callByValue(memory, draft);
     helpers.expand(draft, offloads());
     draft.statement.code.text = textOf(memory.source, draft);
     draft.statement.code.operations = operationsOf(memory.source, draft, memory.context);
@@ -137,6 +128,7 @@ private:
         output::buildChecksFor(memory.sema, memory.syntax, followed, memory.elementTypes);
     region.buildChecks.assign(checks.assertions.begin(), checks.assertions.end());
     region.compilerTests = join(checks.compilerTests, "");
+    region.isInConstexpr = memory.syntax.function->isConstexpr() && !isLambdaCallOperator(memory.syntax.function);
     region.noThreads = obstacleToThreads(memory.source, memory.syntax);
     region.usesFloatingPoint = walker.evaluator.expressions.usesFloatingPoint() && !runsOnDevice(memory.syntax);
   }

@@ -50,8 +50,9 @@ static void show(const char *title, Code (*pass)(Code, const PassInput &), const
   }
   std::set<std::string> taken;
   std::vector<Directive> served;
+  std::vector<Diagnostic> warnings;
   print::Printing output{region.target};
-  const Code result = simplify(pass(code, {region, Options(), taken, served}));
+  const Code result = simplify(pass(code, {region, Options(), taken, served, warnings}));
   std::printf("== %s\n%s\n", title, withoutQuotes(print::printCode(result, "", output)).c_str());
 }
 

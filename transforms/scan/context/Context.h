@@ -61,6 +61,7 @@ struct Context {
   bool justThreaded = false; ///< Directly inside a parallel loop.
   bool threadsOnly = false;  ///< The loop at hand walks the rows of a fused one, whose lanes come further in.
   bool inThreads = false, inLanes = false;
+  bool keepsOperations = false; ///< The pass `vectors` needs to know what the statements compute.
 
   bool onDevice = false; ///< Arrays are reached through their spans.
   Kernel *kernel = nullptr;

@@ -93,8 +93,10 @@ std::vector<LoopReduction> reductionClauses(int loop, const Context &at) {
              plan.depthOf(outer.scope) < plan.depthOf(loop);
     });
     std::string operation = isOutermost ? at.region.variables[buffer.variable].combiner : "";
+    const Operator op = operation.empty() ? operatorOf(buffer.reduction) : Operator::None;
     if (operation.empty()) operation = ownReduction(buffer, view, at);
-    clauses.push_back({operation.empty() ? reductionName(buffer.reduction) : operation, view.array});
+    clauses.push_back({operation.empty() ? reductionName(buffer.reduction) : operation, view.array, op,
+                       replacesNaN(buffer.reduction)});
   }
   return clauses;
 }

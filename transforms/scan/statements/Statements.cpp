@@ -5,6 +5,7 @@
 #include "transforms/ir/Visit.h"
 #include "transforms/prepare/Pieces.h"
 #include "transforms/scan/statements/Accesses.h"
+#include "transforms/scan/statements/Computations.h"
 #include "transforms/scan/statements/Counters.h"
 #include "transforms/scan/statements/Elements.h"
 #include "transforms/scan/statements/HostNames.h"
@@ -55,7 +56,9 @@ Code fragmentCode(const ActiveLeaf &live, const Fragment &fragment, bool declare
   if (doesNothing(text)) return {};
   const bool isSeveral = fragment.location.line > 0 && std::ranges::count(writtenText(fragment.text), ';') > 1;
   const std::vector<Definition> definitions = definitionsFor(live, fragment, namesIn(text), at);
-  return codeOf(UserCode{text, fragment.location, fragment.indent, declaresLocal || isSeveral}).after(definitions);
+  return codeOf(UserCode{text, fragment.location, fragment.indent, declaresLocal || isSeveral,
+                         computationOf(live, fragment, at)})
+      .after(definitions);
 }
 
 /// Builds something for those of the points that are in `subset`.
@@ -88,11 +91,13 @@ Code statement(const ActiveLeaf &live, const Context &at) {
       at.globals.usedVariables.insert(self.accesses[index].variable);
     if (route.outside && self.accesses[index].isWrite)
       before += within(live, *route.outside, at, [&](const ActiveLeaf &part, const Context &there) {
-        return assign(storedElement({part, index}, there), outsideValue({part, index}, there));
+        return copyElement({part, index}, storedElement({part, index}, there), outsideValue({part, index}, there), true,
+                           there);
       });
     if (route.owner)
       after += within(live, *route.owner, at, [&](const ActiveLeaf &part, const Context &there) {
-        return assign(realElement({part, index}, there), storedElement({part, index}, there));
+        return copyElement({part, index}, realElement({part, index}, there), storedElement({part, index}, there), false,
+                           there);
       });
   }
   for (const Fragment &inlined : self.inlined)

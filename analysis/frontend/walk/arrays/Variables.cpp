@@ -366,10 +366,11 @@ void Variables::addAccess(const ShapedTouch &use, int variable) {
     const bool throughView = object.kind == Object::Kind::Target && object.handleType->isPointerType() &&
                              !object.type.isVolatileQualified() &&
                              isa<CXXOperatorCallExpr, CXXMemberCallExpr>(mention->expression);
-    access.loadsAddress = (throughView || !region.variables[variable].pointer.empty()) &&
+    access.loadsAddress = (throughView || mention->isGuarded || !region.variables[variable].pointer.empty()) &&
                           mention->frame == draft.frame && !mention->isChecked && !mention->isPointer && use.isExact &&
                           !use.coordinates.empty() && std::ranges::all_of(use.coordinates, isAffine) &&
                           !findNode(mention->expression, isFromMacro);
+    access.isChecked = mention->isChecked;
     Mark &mark = draft.marksIn(mention->frame)[mention->expression];
     if (mark.access < 0) {
       mark.access = count(accesses);

@@ -47,7 +47,7 @@ void PragmaReader::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
   const auto isNamed = [&](const std::string &name) {
     for (const Directive *directive : memory.syntax.directives())
       for (const Argument &argument : directive->arguments)
-        if (argument.isName && !argument.value && directive->name != "harmless" &&
+        if (argument.isName && !argument.value && directive->name != "harmless" && directive->name != "approximate" &&
             (argument.text == name || argument.text.ends_with("." + name)))
           return true;
     return false;

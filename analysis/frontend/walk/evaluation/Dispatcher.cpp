@@ -37,7 +37,8 @@ Dispatcher::Dispatcher(Evaluator &evaluator)
       recorder(evaluator.recorder), environment(evaluator.environment), mentions(evaluator.mentions),
       branches(evaluator.branches), pointers(evaluator.pointers), comparisons(evaluator.comparisons),
       accesses(evaluator.accesses), lookup(evaluator.lookup), casts(evaluator.casts), operators(evaluator.operators),
-      executor(evaluator.executor), calls(evaluator.calls), containers(evaluator.containers) {}
+      assertions(evaluator.assertions), executor(evaluator.executor), calls(evaluator.calls),
+      containers(evaluator.containers) {}
 
 Value Dispatcher::evaluate(const Expr *expression) {
   if (++steps > limits::EvaluatedExpressions)
@@ -98,6 +99,9 @@ Value Dispatcher::dispatch(const Expr *expression) {
     if (element->getBase()->getType()->isPointerType()) return pointers.subscript(base, index, element->getIdx());
     return element->isGLValue() ? pointers.subscript(pointers.reinterpret(base, type), index, nullptr) : Value();
   }
+  if (const auto *check = dyn_cast<ConditionalOperator>(expression);
+      check && roleOf(check->getFalseExpr()) == Role::Assertion && assertions.evaluate(check->getCond()))
+    return {};
   if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expression))
     return branches.select(
         operators.test(choice->getCond()), [&] { return evaluate(choice->getTrueExpr()); },

@@ -14,6 +14,7 @@
 
 namespace loopweave::walk {
 
+class Assertions;
 class Calls;
 class Casts;
 class Containers;
@@ -53,6 +54,7 @@ private:
   NameLookup &lookup;
   Casts &casts;
   Operators &operators;
+  Assertions &assertions;
   Executor &executor;
   Calls &calls;
   Containers &containers;

@@ -4,6 +4,7 @@
 // those of `evaluation` call each other, as the syntax nests.
 #pragma once
 
+#include "analysis/frontend/walk/evaluation/Assertions.h"
 #include "analysis/frontend/walk/evaluation/Calls.h"
 #include "analysis/frontend/walk/evaluation/Casts.h"
 #include "analysis/frontend/walk/evaluation/Containers.h"
@@ -58,6 +59,7 @@ public:
   NameLookup lookup{*this};
   Casts casts{*this};
   Operators operators{*this};
+  Assertions assertions{*this};
   Executor executor{*this};
   InnerLoops innerLoops{*this};
   Calls calls{*this};

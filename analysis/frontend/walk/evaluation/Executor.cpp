@@ -16,8 +16,8 @@ Executor::Executor(Evaluator &evaluator)
     : memory(evaluator.memory), fixpoint(evaluator.fixpoint), context(evaluator.memory.context), point(evaluator.point),
       stack(evaluator.stack), recorder(evaluator.recorder), environment(evaluator.environment),
       branches(evaluator.branches), comparisons(evaluator.comparisons), expressions(evaluator.expressions),
-      operators(evaluator.operators), innerLoops(evaluator.innerLoops), calls(evaluator.calls),
-      assumptions(evaluator.assumptions), hooks(evaluator.hooks) {}
+      operators(evaluator.operators), assertions(evaluator.assertions), innerLoops(evaluator.innerLoops),
+      calls(evaluator.calls), assumptions(evaluator.assumptions), hooks(evaluator.hooks) {}
 
 void Executor::execute(const std::vector<const Stmt *> &statements) {
   for (const Stmt *statement : statements) execute(statement);
@@ -112,6 +112,9 @@ Value Executor::initialValue(const VarDecl &variable, const Expr *initializer) {
 void Executor::executeIf(const IfStmt *choice) {
   execute({choice->getInit(), choice->getConditionVariableDeclStmt()});
   if (choice->isConsteval()) return execute(choice->isNegatedConsteval() ? choice->getThen() : choice->getElse());
+  if (isa<NullStmt>(choice->getThen()) && roleOf(choice->getElse()) == Role::Assertion &&
+      assertions.evaluate(choice->getCond()))
+    return;
   const std::optional<bool> unwanted = hooks.unwanted(choice->getCond());
   Truth truth;
   if (unwanted) {

@@ -13,6 +13,7 @@
 
 namespace loopweave::walk {
 
+class Assertions;
 class Calls;
 class Dispatcher;
 class Evaluator;
@@ -49,6 +50,7 @@ private:
   Comparisons &comparisons;
   Dispatcher &expressions;
   Operators &operators;
+  Assertions &assertions;
   InnerLoops &innerLoops;
   Calls &calls;
   Assumptions &assumptions;

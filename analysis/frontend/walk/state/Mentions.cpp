@@ -42,7 +42,7 @@ void Mentions::note(Value &value, const Expr *expression, const Start &before) {
   const bool isLive =
       slot.expression && std::ranges::any_of(stack.all(), [&](const Frame &caller) { return caller.id == slot.frame; });
   if (isLive && (slot.isPointer ? isPointer : slot.frame != frame || !designates || place->path.empty())) return;
-  slot = {expression, isPointer, {}, frame, checks > before.checks};
+  slot = {expression, isPointer, {}, frame, checks > before.checks, guardedChecks > before.guardedChecks};
   for (const DataInteger &integer : llvm::drop_begin(dataIntegers, std::min(before.integers, dataIntegers.size())))
     if (integer.frame == frame) slot.integers.push_back(integer);
 }

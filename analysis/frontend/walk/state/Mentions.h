@@ -15,7 +15,7 @@ public:
   /// How much had happened when the evaluation of an expression began.
   struct Start {
     std::size_t integers, touches, stores;
-    int changes, checks;
+    int changes, checks, guardedChecks;
   };
 
   Mentions(Memory &memory, CallStack &stack, Recorder &recorder, Environment &environment);
@@ -23,12 +23,15 @@ public:
   /// Notes that the expression stands for its value, if it has changed nothing since `before`.
   void note(Value &value, const clang::Expr *expression, const Start &before);
   Start start() const {
-    return {dataIntegers.size(), recorder.trace().touches.size(), environment.storeCount(), recorder.changeCount(),
-            checks};
+    return {
+        dataIntegers.size(), recorder.trace().touches.size(), environment.storeCount(), recorder.changeCount(), checks,
+        guardedChecks};
   }
   void noteSubscript(const Polynomial &index, const clang::Expr *written);
   /// An assertion, or a call that is declared pure.
   void noteCheck() { checks++; }
+  /// An assertion that the guard makes sure of.
+  void noteGuardedCheck() { guardedChecks++; }
   /// For expressions that are not in the text of the statement or its callees.
   llvm::SaveAndRestore<bool> suspend(bool when = true) { return {makesSites, makesSites && !when}; }
   void startStatement() { dataIntegers.clear(); }
@@ -41,7 +44,7 @@ private:
   Recorder &recorder;
   Environment &environment;
   std::vector<DataInteger> dataIntegers;
-  int checks = 0;
+  int checks = 0, guardedChecks = 0;
   bool makesSites = true;
 };
 

@@ -1,6 +1,12 @@
 #include "analysis/frontend/walk/statements/Operations.h"
 
+#include "analysis/frontend/ast/Calls.h"
 #include "analysis/frontend/ast/Library.h"
+#include "analysis/frontend/syntax/Footprint.h"
+#include "analysis/frontend/walk/statements/Literals.h"
+#include "analysis/model/Strings.h"
+
+#include <clang/Basic/SourceManager.h>
 
 using namespace clang;
 
@@ -26,25 +32,54 @@ const Expr *unwrapped(const Stmt *node) {
   if (const auto *full = dyn_cast<FullExpr>(node)) return full->getSubExpr();
   if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(node)) return temporary->getSubExpr();
   if (const auto *sign = dyn_cast<UnaryOperator>(node); sign && sign->getOpcode() == UO_Plus) return sign->getSubExpr();
+  if (const auto *list = dyn_cast<InitListExpr>(node);
+      list && list->getNumInits() == 1 && list->getType()->isRealType())
+    return list->getInit(0);
   const auto *conversion = dyn_cast<CastExpr>(node);
   const bool keepsValue =
       conversion && (conversion->getCastKind() == CK_LValueToRValue || conversion->getCastKind() == CK_NoOp);
   return keepsValue ? conversion->getSubExpr() : nullptr;
 }
 
+/// A `continue` or a `return` ends each way through the statement.
+bool alwaysJumps(const Stmt *node) {
+  if (const auto *block = dyn_cast_or_null<CompoundStmt>(node)) return llvm::any_of(block->body(), alwaysJumps);
+  if (const auto *choice = dyn_cast_or_null<IfStmt>(node))
+    return alwaysJumps(choice->getThen()) && alwaysJumps(choice->getElse());
+  return isa_and_nonnull<ContinueStmt, ReturnStmt>(node);
+}
+
+bool isPlainIf(const IfStmt *choice) {
+  return choice && !choice->getInit() && !choice->getConditionVariable() && !choice->isConsteval();
+}
+
+bool declaresLocals(const Stmt *node) {
+  const auto isLocal = [](const Decl *one) { return isa<VarDecl>(one) && cast<VarDecl>(one)->hasLocalStorage(); };
+  return isa<DeclStmt>(node) && llvm::all_of(cast<DeclStmt>(node)->decls(), isLocal);
+}
+
+/// It computes with nothing but its own numbers.
+bool isClosed(const Operation &operation) {
+  if (operation.kind == Kind::Call) return !operation.body.empty() && llvm::all_of(operation.body, isClosed);
+  return operation.kind != Kind::Opaque && llvm::all_of(operation.operands, isClosed);
+}
+
 class Typer {
 public:
-  Typer(const Source &source, const Marks &marks, const ASTContext &context)
-      : source(source), marks(marks), context(context) {}
+  /// `budget` counts down the nodes that may still be taken from the bodies of callees.
+  Typer(const Source &source, const Marks &marks, const ASTContext &context, int &budget)
+      : source(source), marks(marks), context(context), budget(budget) {}
 
   Operation convert(const Stmt *node) const {
-    const auto mark = marks.find(node);
-    if (mark != marks.end() && mark->second.access >= 0)
-      return leaf(mark->second.isPointer ? Kind::Opaque : Kind::Element, node);
-    if (mark != marks.end() && !isa<CallExpr>(node)) return leaf(Kind::Opaque, node);
+    if (callee && --budget < 0) return {};
+    const Mark *mark = markOf(node);
+    if (mark && mark->access >= 0) return leaf(mark->isPointer ? Kind::Opaque : Kind::Element, node);
+    if (mark && !isa<CallExpr>(node) && (!mark->replacement.empty() || mark->expandsMacros))
+      return leaf(Kind::Opaque, node);
     if (const Expr *inner = unwrapped(node)) return convert(inner);
     const auto *value = dyn_cast<Expr>(node);
-    const std::optional<Operation> known = value ? expression(value) : statement(node);
+    std::optional<Operation> known = value ? expression(value) : statement(node);
+    if (!known && value) known = constant(value);
     return known ? *known : leaf(Kind::Opaque, node);
   }
 
@@ -54,10 +89,50 @@ public:
     return declare;
   }
 
+  /// Statements after which the iteration, or the callee, ends. What follows a jump goes into the other branch:
+  /// `if (c) continue; rest` becomes `if (c) {} else { rest }`.
+  std::vector<Operation> lastStatements(llvm::ArrayRef<const Stmt *> nodes) const {
+    std::vector<Operation> all;
+    for (; !nodes.empty(); nodes = nodes.drop_front()) {
+      const Stmt *node = nodes.front();
+      const auto *exit = dyn_cast<ReturnStmt>(node);
+      const auto *choice = dyn_cast<IfStmt>(node);
+      const auto rest = alwaysJumps(node) ? llvm::ArrayRef<const Stmt *>() : nodes.drop_front();
+      if (isa<ContinueStmt>(node)) break;
+      if (exit && callee && exit->getRetValue()) {
+        const Operation value = convert(exit->getRetValue());
+        const Operation result{.kind = Kind::Variable, .type = value.type, .name = "return"};
+        all.push_back({.kind = Kind::Assign, .type = value.type, .operands = {result, value}});
+      } else if (const auto *block = dyn_cast<CompoundStmt>(node); block && rest.empty()) {
+        all.push_back(blockOf(lastStatements(std::vector<const Stmt *>(block->body_begin(), block->body_end()))));
+      } else if (isPlainIf(choice) &&
+                 (rest.empty() || alwaysJumps(choice->getThen()) || alwaysJumps(choice->getElse()))) {
+        all.push_back(branches(choice, [&](const Stmt *branch) {
+          std::vector<const Stmt *> path(branch ? 1 : 0, branch);
+          if (!alwaysJumps(branch)) llvm::append_range(path, rest);
+          return path.size() == 1 && isa<CompoundStmt>(path[0]) ? lastStatements(path)[0]
+                                                                : blockOf(lastStatements(path));
+        }));
+      } else {
+        addStatement(node, all);
+        continue;
+      }
+      break;
+    }
+    return all;
+  }
+
 private:
+  static Operation blockOf(std::vector<Operation> all) { return {.kind = Kind::Block, .operands = std::move(all)}; }
+
+  const Mark *markOf(const Stmt *node) const {
+    const auto mark = callee ? marks.end() : marks.find(node);
+    return mark == marks.end() ? nullptr : &mark->second;
+  }
+
   ValueType typeOf(QualType type) const {
     const QualType bare = type.getCanonicalType().getUnqualifiedType();
-    if (!bare->isBuiltinType() || !bare->isArithmeticType()) return {};
+    if (!bare->isBuiltinType() || !bare->isArithmeticType() || type.isVolatileQualified()) return {};
     using Class = ValueType::Kind;
     const Class kind = bare->isBooleanType()         ? Class::Bool
                        : bare->isFloatingType()      ? Class::Floating
@@ -65,6 +140,8 @@ private:
                                                      : Class::Unsigned;
     return {kind, static_cast<int>(context.getTypeSize(bare)), bare.getAsString(context.getPrintingPolicy())};
   }
+
+  bool isNumber(QualType type) const { return typeOf(type).kind != ValueType::Kind::Other; }
 
   template <class Nodes>
   Operation over(Kind kind, const Stmt *node, const Nodes &operands, Operator op = Operator::None) const {
@@ -75,20 +152,130 @@ private:
   }
 
   Operation leaf(Kind kind, const Stmt *node) const {
+    if (callee) return {.kind = kind};
     Typer inside = *this;
     inside.isInLeaf = true;
     Operation operation = inside.over(kind, node, node->children());
     if (!isInLeaf || kind == Kind::Element) operation.text = source.render(node, marks);
+    operation.mayStore = !isInLeaf && kind != Kind::Element && (!isa<Expr>(node) || sites::mayStore(node));
     return operation;
   }
 
+  std::optional<Operation> constant(const Expr *node) const {
+    const std::optional<Literal> literal =
+        !isInLeaf && isNumber(node->getType()) ? literalOf(context, *node) : std::nullopt;
+    if (!literal) return std::nullopt;
+    return Operation{
+        .kind = Kind::Constant, .type = typeOf(node->getType()), .name = literal->text, .value = literal->integer};
+  }
+
+  /// `pixels[x].red`
+  std::optional<Operation> member(const MemberExpr *node) const {
+    std::string path;
+    std::int64_t bits = 0;
+    const Expr *whole = node;
+    for (; !markOf(whole); whole = cast<MemberExpr>(whole)->getBase()->IgnoreParens()) {
+      const auto *step = dyn_cast<MemberExpr>(whole);
+      const auto *field = step && !step->isArrow() ? dyn_cast<FieldDecl>(step->getMemberDecl()) : nullptr;
+      if (!field || field->isBitField() || !field->getIdentifier() || field->getType()->isReferenceType() ||
+          field->getAccess() == AS_private || field->getAccess() == AS_protected)
+        return std::nullopt;
+      path.insert(0, "." + field->getNameAsString());
+      bits += static_cast<std::int64_t>(context.getFieldOffset(field));
+    }
+    if (markOf(whole)->access < 0 || markOf(whole)->isPointer || !whole->isLValue()) return std::nullopt;
+    Operation operation = leaf(Kind::Element, whole);
+    operation.type = typeOf(node->getType());
+    operation.name = path;
+    operation.value = bits / context.getCharWidth();
+    return operation;
+  }
+
+  std::optional<Operation> variable(const DeclRefExpr *node) const {
+    const ValueDecl *named = node->getDecl();
+    const std::optional<Operation> fixed = constant(node);
+    if (node->hasQualifier() || node->hasExplicitTemplateArgs() || !isa<VarDecl, BindingDecl>(named) ||
+        (callee && (fixed || named->getDeclContext() != callee || !isa<VarDecl>(named))))
+      return fixed;
+    return Operation{.kind = Kind::Variable,
+                     .type = typeOf(node->getType()),
+                     .name = named->getNameAsString(),
+                     .value = fixed ? fixed->value : std::nullopt};
+  }
+
+  bool isUsers(const Stmt *node) const {
+    return !context.getSourceManager().isInSystemHeader(
+        context.getSourceManager().getExpansionLoc(node->getBeginLoc()));
+  }
+
+  /// Where the user's code makes the call, or one that leads to it.
+  Location placeOf(const CallExpr *node) const { return isUsers(node) ? source.locate(node) : caller; }
+
+  /// Empty unless the function only computes with the numbers that it is given.
+  std::vector<Operation> bodyOf(const CallExpr *node) const {
+    const ast::CallOperands parts = ast::splitCall(node);
+    const FunctionDecl *function = nullptr;
+    const Stmt *code = parts.callee ? parts.callee->getBody(function) : nullptr;
+    const auto *method = dyn_cast_or_null<CXXMethodDecl>(function);
+    if (!code || isInLeaf || depth >= DeepestCall || !isNumber(node->getType()) || !alwaysJumps(code) ||
+        function->isWeak() || (method && method->isVirtual()) || function->param_size() != parts.arguments.size() ||
+        (parts.object && parts.object->HasSideEffects(context)))
+      return {};
+    Typer inside = *this;
+    inside.callee = function;
+    inside.caller = placeOf(node);
+    inside.depth++;
+    const Operation block = inside.lastStatements({code}).front();
+    if (!isClosed(block)) return {};
+    std::vector<Operation> body;
+    for (const auto &[parameter, argument] : llvm::zip(function->parameters(), parts.arguments)) {
+      const QualType type = parameter->getType().getNonReferenceType();
+      if (!isNumber(type) || (parameter->getType()->isReferenceType() && !type.isConstQualified()) ||
+          (isa<CXXDefaultArgExpr>(argument) && !constant(argument)))
+        return {};
+      body.push_back(declaration(*parameter, parameter->getNameAsString(), argument));
+      body.back().type = typeOf(type);
+    }
+    body.push_back(block);
+    return body;
+  }
+
+  /// Adds the calls without a body that a call leads to.
+  void addEnds(const CallExpr *node, const Location &place, std::set<const FunctionDecl *> &seen,
+               std::vector<Operation> &ends) const {
+    const FunctionDecl *function = node->getDirectCallee();
+    if (!function || !seen.insert(function).second) return;
+    const Location here = isUsers(node) ? source.locate(node) : place;
+    const ast::Role role = ast::roleOf(function);
+    if (ast::isPureMath(*function) || role == ast::Role::Assertion ||
+        (!function->hasBody() && role == ast::Role::None && !function->getBuiltinID() && !function->isTrivial()))
+      return ends.push_back({.kind = Kind::Library,
+                             .type = typeOf(node->getType()),
+                             .name = function->getNameAsString(),
+                             .location = here});
+    if (!function->hasBody() || (role != ast::Role::None && role != ast::Role::ComplexValue)) return;
+    forEachNode(function->getBody(), [&](const Stmt *inner) {
+      if (const auto *next = dyn_cast<CallExpr>(inner)) addEnds(next, here, seen, ends);
+      return true;
+    });
+  }
+
   Operation call(const CallExpr *node) const {
-    const FunctionDecl *callee = node->getDirectCallee();
-    const ast::Role role = ast::roleOf(callee);
-    const bool isLibrary = callee && (ast::isPureMath(*callee) || role == ast::Role::Min || role == ast::Role::Max ||
-                                      role == ast::Role::Clamp || role == ast::Role::Absolute);
+    const FunctionDecl *function = node->getDirectCallee();
+    const ast::Role role = ast::roleOf(function);
+    const bool isLibrary =
+        function && (ast::isPureMath(*function) || role == ast::Role::Min || role == ast::Role::Max ||
+                     role == ast::Role::Clamp || role == ast::Role::Absolute);
+    if (const auto fixed = node->getNumArgs() == 0 ? constant(node) : std::nullopt) return *fixed;
+    if (role == ast::Role::Identity && isNumber(node->getType()) && !node->isGLValue()) return convert(node->getArg(0));
     Operation operation = isLibrary ? over(Kind::Library, node, node->arguments()) : leaf(Kind::Call, node);
-    if (callee) operation.name = callee->getNameAsString();
+    operation.type = typeOf(node->getType());
+    operation.location = placeOf(node);
+    if (function) operation.name = function->getNameAsString();
+    if (isLibrary) return operation;
+    operation.body = bodyOf(node);
+    std::set<const FunctionDecl *> seen;
+    if (!callee) addEnds(node, operation.location, seen, operation.operands);
     return operation;
   }
 
@@ -96,27 +283,42 @@ private:
     const auto *update = dyn_cast<CompoundAssignOperator>(node);
     const Operator op =
         operatorOf(update ? BinaryOperator::getOpForCompoundAssignment(node->getOpcode()) : node->getOpcode());
-    if (op == Operator::None && !node->isAssignmentOp()) return std::nullopt;
-    return over(node->isAssignmentOp() ? Kind::Assign : Kind::Binary, node, node->children(), op);
+    const bool isReal = node->getType()->isRealFloatingType();
+    // A pragma in the source may say how this operator rounds.
+    if ((op == Operator::None && !node->isAssignmentOp()) || (isReal && node->hasStoredFPFeatures()))
+      return std::nullopt;
+    // Clang rounds a product of constants, and does not fuse it.
+    if (const auto fixed = isReal && node->getOpcode() == BO_Mul ? constant(node) : std::nullopt) return fixed;
+    Operation operation = over(node->isAssignmentOp() ? Kind::Assign : Kind::Binary, node, node->children(), op);
+    if (const std::optional<Fusion> fusion = source.fusionAt(node))
+      operation.operands[fusion->operands[0] == node->getLHS() ? 1 : 0].isFused = true;
+    return operation;
   }
 
   std::optional<Operation> expression(const Expr *node) const {
     if (const auto *called = dyn_cast<CallExpr>(node)) return call(called);
     if (const auto *made = dyn_cast<CXXConstructExpr>(node); made && !made->getConstructor()->isTrivial())
       return leaf(Kind::Call, node);
-    const auto isNumber = [&](const Stmt *each) {
-      return typeOf(cast<Expr>(each)->getType()).kind != ValueType::Kind::Other;
-    };
-    if (!isNumber(node)) return std::nullopt;
-    if (isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr>(node))
-      return leaf(Kind::Constant, node);
-    if (const auto *reference = dyn_cast<DeclRefExpr>(node);
-        reference && !reference->hasQualifier() && !reference->hasExplicitTemplateArgs())
-      return Operation{
-          .kind = Kind::Variable, .type = typeOf(node->getType()), .name = reference->getDecl()->getNameAsString()};
+    if (!isNumber(node->getType())) return std::nullopt;
+    if (isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr>(node)) {
+      Operation literal = constant(node).value_or(Operation{Kind::Constant, typeOf(node->getType())});
+      literal.text = leaf(Kind::Constant, node).text;
+      return literal;
+    }
+    if (const auto *reference = dyn_cast<DeclRefExpr>(node)) return variable(reference);
+    if (const auto *part = dyn_cast<MemberExpr>(node)) return member(part);
     if (!isa<CastExpr, ConditionalOperator, BinaryOperator, UnaryOperator>(node) ||
-        !llvm::all_of(node->children(), isNumber))
+        !llvm::all_of(node->children(), [&](const Stmt *each) { return isNumber(cast<Expr>(each)->getType()); }))
       return std::nullopt;
+    if (const auto *conversion = dyn_cast<CastExpr>(node);
+        conversion && llvm::is_contained({CK_LValueBitCast, CK_LValueToRValueBitCast}, conversion->getCastKind()))
+      return std::nullopt;
+    // Clang compiles only the operand that is chosen, and may then fuse it.
+    if (bool holds = false; isa<ConditionalOperator>(node) && !isInLeaf &&
+                            !cast<ConditionalOperator>(node)->getCond()->HasSideEffects(context) &&
+                            cast<ConditionalOperator>(node)->getCond()->EvaluateAsBooleanCondition(holds, context))
+      return convert(holds ? cast<ConditionalOperator>(node)->getTrueExpr()
+                           : cast<ConditionalOperator>(node)->getFalseExpr());
     if (const auto *operation = dyn_cast<BinaryOperator>(node)) return binary(operation);
     const auto *unary = dyn_cast<UnaryOperator>(node);
     if (!unary) return over(isa<CastExpr>(node) ? Kind::Convert : Kind::Select, node, node->children());
@@ -125,36 +327,74 @@ private:
     return op == Operator::None ? std::nullopt : std::optional(over(Kind::Unary, node, node->children(), op));
   }
 
-  std::optional<Operation> statement(const Stmt *node) const {
-    if (isa<CompoundStmt, NullStmt>(node)) return over(Kind::Block, node, node->children());
-    if (const auto *choice = dyn_cast<IfStmt>(node); choice && !choice->getInit() && !choice->getConditionVariable() &&
-                                                     !choice->isConstexpr() && !choice->isConsteval())
-      return over(Kind::If, node, node->children());
-    const auto *declared = dyn_cast<DeclStmt>(node);
-    const auto *variable =
-        declared && declared->isSingleDecl() ? dyn_cast<VarDecl>(declared->getSingleDecl()) : nullptr;
-    if (!variable || !variable->hasLocalStorage()) return std::nullopt;
-    return declaration(*variable, variable->getNameAsString(), variable->getInit());
+  template <class Convert> Operation branches(const IfStmt *choice, const Convert &branch) const {
+    if (const auto taken = choice->getNondiscardedCase(context)) return branch(*taken);
+    Operation operation{.kind = Kind::If, .operands = {convert(choice->getCond()), branch(choice->getThen())}};
+    if (Operation other = branch(choice->getElse()); other.kind != Kind::Block || !other.operands.empty())
+      operation.operands.push_back(std::move(other));
+    return operation;
   }
+
+  /// A declaration adds one operation for each variable, and `n++` is `n += 1`.
+  void addStatement(const Stmt *node, std::vector<Operation> &all) const {
+    const auto *declared = markOf(node) ? nullptr : dyn_cast<DeclStmt>(node);
+    const auto *step = markOf(node) ? nullptr : dyn_cast<UnaryOperator>(node);
+    if (declared && declaresLocals(declared)) {
+      for (const Decl *one : declared->decls())
+        all.push_back(
+            declaration(*cast<VarDecl>(one), cast<VarDecl>(one)->getNameAsString(), cast<VarDecl>(one)->getInit()));
+    } else if (const auto *pair = dyn_cast<BinaryOperator>(node); pair && pair->isCommaOp() && !markOf(node)) {
+      addStatement(pair->getLHS(), all), addStatement(pair->getRHS(), all);
+    } else if (step && step->isIncrementDecrementOp() && step->getType()->isIntegerType()) {
+      const QualType type = step->getType(),
+                     promoted = context.isPromotableIntegerType(type) ? context.getPromotedIntegerType(type) : type;
+      all.push_back(
+          over(Kind::Assign, step, step->children(), step->isIncrementOp() ? Operator::Add : Operator::Subtract));
+      all.back().operands.push_back({.kind = Kind::Constant, .type = typeOf(promoted), .name = "1", .value = 1});
+    } else if (!declared || !callee) { // A callee's uses of any other name are constants, or opaque.
+      all.push_back(convert(node));
+    }
+  }
+
+  std::optional<Operation> statement(const Stmt *node) const {
+    const auto asOne = [&](const Stmt *part) {
+      std::vector<Operation> all;
+      if (part) addStatement(part, all);
+      return all.size() == 1 ? all[0] : blockOf(all);
+    };
+    if (const auto *choice = dyn_cast<IfStmt>(node); isPlainIf(choice)) return branches(choice, asOne);
+    if (declaresLocals(node)) return asOne(node);
+    if (!isa<CompoundStmt, NullStmt>(node)) return std::nullopt;
+    Operation block{Kind::Block};
+    for (const Stmt *part : node->children()) addStatement(part, block.operands);
+    return block;
+  }
+
+  static constexpr int DeepestCall = 8;
 
   const Source &source;
   const Marks &marks;
   const ASTContext &context;
-  bool isInLeaf = false; ///< The text of something around the node covers it.
+  int &budget;
+  bool isInLeaf = false;                ///< The text of something around the node covers it.
+  const FunctionDecl *callee = nullptr; ///< The node is in its body, and has no text that could be copied.
+  Location caller;
+  int depth = 0;
 };
 
 } // namespace
 
 std::vector<Operation> operationsOf(const Source &source, const Draft &draft, const ASTContext &context) {
-  const Typer typer(source, draft.marks, context);
+  int budget = 1000;
+  const Typer typer(source, draft.marks, context, budget);
   std::vector<Operation> operations;
   for (const std::optional<Declarator> &each : {draft.element, draft.declarator})
     if (each)
       operations.push_back(typer.declaration(*each->variable, each->name, each->range ? nullptr : each->initializer));
   if (draft.declarator && draft.declaringAccess >= 0)
     operations.back().text = {{.text = draft.declarator->name, .access = draft.declaringAccess}};
-  for (const Stmt *root : draft.declarator ? std::vector<const Stmt *>() : draft.code)
-    operations.push_back(typer.convert(root));
+  if (!draft.declarator) llvm::append_range(operations, typer.lastStatements(draft.code));
+  if (draft.isBlock && !draft.declarator) operations = {{.kind = Kind::Block, .operands = operations}};
   if (draft.predicates.empty()) return operations;
   return {
       {.kind = Kind::If, .operands = {{.text = conditionOf(draft)}, {.kind = Kind::Block, .operands = operations}}}};

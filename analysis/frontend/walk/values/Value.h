@@ -24,6 +24,7 @@ struct Mention {
   std::vector<DataInteger> integers = {};
   int frame = 0;
   bool isChecked = false; ///< It makes an assertion, or a call that must not be lost.
+  bool isGuarded = false; ///< It makes an assertion that the guard has taken over.
 };
 
 /// A member, or a subscript.

@@ -1,0 +1,171 @@
+#include "transforms/scan/statements/Computations.h"
+
+#include "analysis/model/Names.h"
+#include "transforms/passes/vectors/Computations.h"
+#include "transforms/prepare/Pieces.h"
+#include "transforms/scan/statements/UserText.h"
+
+namespace loopweave::scan {
+namespace {
+
+using namespace ir;
+using Kind = Operation::Kind;
+
+/// The sites in a text, each before those inside it.
+void addSites(const Text &text, std::vector<int> &sites) {
+  for (const Piece &piece : text) {
+    if (piece.access >= 0) sites.push_back(piece.access);
+    addSites(piece.parts, sites);
+  }
+}
+
+class LeafConverter {
+public:
+  LeafConverter(const ActiveLeaf &live, const Fragment &fragment, const Context &at)
+      : live(live), fragment(fragment), at(at), accesses(at.statementOf(live).accesses) {}
+
+  void convert(Operation &operation) {
+    if (operation.kind == Kind::Element || (operation.kind == Kind::Declare && !operation.text.empty()))
+      return convertSite(operation);
+    if (operation.kind == Kind::Opaque && operation.operands.empty() && operation.text.size() == 1 &&
+        operation.type.kind == ValueType::Kind::Other && operation.text[0].access >= 0) {
+      operation.kind = Kind::Element; // The local that holds a condition around loops.
+      operation.type = typeOf(at.variableOf(accesses[operation.text[0].access]));
+      return convertSite(operation);
+    }
+    const bool isText = operation.kind == Kind::Opaque || (operation.kind == Kind::Call && operation.body.empty());
+    if (isText && !operation.text.empty()) return add(operation, asWritten(operation.text, 0));
+    if (isText) return;
+    // The body has the arguments too.
+    if (operation.kind == Kind::Call) operation.operands.clear();
+    for (std::vector<Operation> *parts : {&operation.operands, &operation.body})
+      for (Operation &part : *parts) convert(part);
+  }
+
+  static ValueType typeOf(const ElementType &element) {
+    using enum ValueType::Kind;
+    if (!element.isFloating && !element.isInteger) return {};
+    return {element.isFloating             ? Floating
+            : element.unsignedType.empty() ? Unsigned
+                                           : Signed,
+            static_cast<int>(8 * element.bytes), element.type};
+  }
+
+  std::vector<LeafText> leaves;
+
+private:
+  void add(Operation &operation, LeafText leaf) {
+    operation.leaf = count(leaves);
+    leaves.push_back(std::move(leaf));
+  }
+
+  /// The first `own` sites are not inside it.
+  LeafText asWritten(const Text &text, int own) const {
+    LeafText leaf{withSites(text, live, &fragment, at)};
+    std::vector<int> sites;
+    addSites(text, sites);
+    for (int index = own; index < count(sites); index++) leaf.inner.insert(accesses[sites[index]].variable);
+    for (const Access &access : accesses)
+      if (access.site < 0) leaf.inner.insert(access.variable);
+    return leaf;
+  }
+
+  /// The element as the model names it, if that is all there is to the site.
+  Expr modelled(const ActiveAccess &access) const {
+    const Access &self = access.in(at);
+    const Route &route = access.route();
+    if (!route.accumulators.empty()) return bufferElement(access, route.accumulators.back(), at);
+    const bool mayBeOutside = route.outside && !self.isWrite && !route.fetched &&
+                              !live.points.intersect(*route.outside).params().is_disjoint(at.known);
+    if (self.isChecked || mayBeOutside || !self.subscripts.empty() || self.cells.is_empty()) return {};
+    if (route.buffer >= 0) return storedElement(access, at);
+    const auto cell = at.variableOf(self).localDepth < 0 ? cellOf(access, at) : std::nullopt;
+    return cell ? realElement(self.variable, *cell, at) : Expr();
+  }
+
+  void convertSite(Operation &operation) {
+    std::vector<int> sites;
+    addSites(operation.text, sites);
+    if (sites.empty()) return convertName(operation);
+    if (operation.kind == Kind::Declare) return convertDeclaration(operation);
+    const ActiveAccess access{live, sites.front(), &fragment};
+    const Access &self = access.in(at);
+    const Expr element = modelled(access);
+    LeafText leaf =
+        element ? LeafText{Expr(
+                      {.kind = Expr::Kind::Element, .operands = {element}, .access = at.idOf(live, access.index)})}
+                : asWritten(operation.text, 1);
+    leaf.variable = self.variable;
+    leaf.elementBytes = element ? at.variableOf(self).bytes : 0;
+    leaf.isBuffered = access.route().buffer >= 0;
+    if (element) operation.operands.clear();
+    if (self.isChecked && !element)
+      operation.operands.push_back({.kind = Kind::Library, .name = "assert", .location = self.location});
+    add(operation, leaf);
+  }
+
+  /// What was a site until its variable came to live inside one statement, or `inline` replaced it.
+  void convertName(Operation &operation) {
+    const std::string text = writtenText(operation.text);
+    if (operation.kind == Kind::Declare) {
+      for (Operation &start : operation.operands) convert(start);
+    } else if (isIdentifier(text) && operation.name.empty()) {
+      operation = {.kind = Kind::Variable, .type = operation.type, .name = text};
+    } else {
+      operation.kind = Kind::Opaque;
+    }
+  }
+
+  /// The variable lives in a buffer.
+  void convertDeclaration(Operation &operation) {
+    const Operation target{.kind = Kind::Element, .type = operation.type, .text = operation.text};
+    operation = operation.operands.empty()
+                    ? Operation{Kind::Block}
+                    : Operation{Kind::Assign, operation.type, Operator::None, {target, operation.operands[0]}};
+    convert(operation);
+  }
+
+  const ActiveLeaf &live;
+  const Fragment &fragment;
+  const Context &at;
+  const std::vector<Access> &accesses;
+};
+
+} // namespace
+
+bool needsOperations(const ActiveLeaves &active, const Loop &loop, const Context &at) {
+  const auto mayStop = [](const Fragment &fragment) { return passes::vectors::mayStopCompilers(fragment.operations); };
+  if (at.onDevice || loop.vector->name.starts_with("omp")) return false;
+  return !loop.carried.empty() || std::ranges::any_of(active, [&](const ActiveLeaf &live) {
+    const Statement &statement = at.statementOf(live);
+    return mayStop(statement.code) || std::ranges::any_of(statement.inlined, mayStop) ||
+           std::ranges::any_of(statement.accesses, &Access::isChecked);
+  });
+}
+
+std::optional<Computation> computationOf(const ActiveLeaf &live, const Fragment &fragment, const Context &at) {
+  if (!at.keepsOperations || fragment.operations.empty()) return std::nullopt;
+  // The text decides which variables are used, since it stays in any case.
+  const std::set<int> used = at.globals.usedVariables;
+  LeafConverter converter(live, fragment, at);
+  std::vector<Operation> operations = fragment.operations;
+  for (Operation &each : operations) converter.convert(each);
+  at.globals.usedVariables = used;
+  return Computation{operations, converter.leaves};
+}
+
+Code copyElement(const ActiveAccess &access, const Expr &to, const Expr &from, bool intoBuffer, const Context &at) {
+  Evaluate copy{assignment(to, from)};
+  const int variable = access.in(at).variable;
+  const Variable &self = at.region.variables[variable];
+  if (at.keepsOperations && !from.is(Expr::Kind::Cast)) {
+    const auto side = [&](int leaf) {
+      return Operation{.kind = Kind::Element, .type = LeafConverter::typeOf(self), .leaf = leaf};
+    };
+    copy.computation = {{{Kind::Assign, side(0).type, Operator::None, {side(0), side(1)}}},
+                        {{to, variable, self.bytes, intoBuffer}, {from, variable, self.bytes, !intoBuffer}}};
+  }
+  return codeOf(copy);
+}
+
+} // namespace loopweave::scan
