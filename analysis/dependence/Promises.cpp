@@ -15,6 +15,11 @@ isl::map acrossIterations(const Region &region, const Statement &a, const Statem
   return ascendingAt(inOneRun, outer, width).unite(descendingAt(inOneRun, outer, width));
 }
 
+bool meetsItself(const Region &region, const Statement &statement, const Access &access, int loop) {
+  return !acrossIterations(region, statement, statement, loop, access.cells.apply_range(access.cells.reverse()))
+              .is_empty();
+}
+
 /// The author's threads all use this very memory.
 bool isShared(const Region &region, int index) {
   const Variable &variable = region.variables[index];
@@ -105,6 +110,28 @@ bool mayKnowItsThread(const Region &region, int loop) {
                                                statement.hostOnly.size() > statement.effects.size());
   };
   return hasTeamOutside(region) || std::ranges::any_of(region.statements, asks);
+}
+
+bool sumsForEachThread(const Region &region, int loop) {
+  if (!promises(region.loops[loop]) || !region.loops[loop].openmp.value().forClauses.empty()) return false;
+  std::set<int> sums, set;
+  for (const Statement &statement : region.statements)
+    for (const Access &access : statement.accesses) {
+      const Variable &variable = region.variables[access.variable];
+      if (!contains(statement.loops, loop) || !access.isWrite || variable.reassociate ||
+          !(access.member ? access.member->isFloating : variable.isFloating) || !isShared(region, access.variable) ||
+          !meetsItself(region, statement, access, loop))
+        continue;
+      (access.reduction == Reduction::None ? set : sums).insert(access.variable);
+    }
+  // What the loop also sets is scratch space.
+  return !std::ranges::includes(set, sums);
+}
+
+bool isRewrittenByTeam(const Region &region, const Statement &statement, const Access &store) {
+  return std::ranges::any_of(statement.loops, [&](int loop) {
+    return region.loops[loop].isSharedByTeam() && meetsItself(region, statement, store, loop);
+  });
 }
 
 isl::map tiedByEffects(const Region &region, int a, int b) {

@@ -35,6 +35,14 @@ bool hasLastingEffect(const Statement &statement);
 /// Whether an iteration of a loop of the source can tell which thread runs it.
 bool mayKnowItsThread(const Region &region, int loop);
 
+/// Whether the threads of a loop with the default schedule, which compilers make static, may each add up floating-point
+/// numbers over their iterations, as in `part[omp_get_thread_num()] += a[i]`.
+bool sumsForEachThread(const Region &region, int loop);
+
+/// Whether the store may reach one element from several iterations of an `omp for` whose team starts outside the
+/// region.
+bool isRewrittenByTeam(const Region &region, const Statement &statement, const Access &store);
+
 /// An access that may meet one of another iteration, for all that the model knows, and that only a promise keeps apart.
 const Access *promisedAccess(const Region &region, int variable);
 

@@ -163,3 +163,20 @@ void offers_disjoint(int n, const int *member, const float *weight, float *out) 
 #pragma weave parallel(i)
   for (int i = 0; i < n; i++) out[i] = weight[member[i]];
 }
+
+void sums_for_each_thread(int n, const float *restrict a, float *restrict part) {
+  // CHECK: :[[@LINE+1]]:{{.*}} error: split(i, 4) would give the threads other iterations, and so change the rounding
+#pragma weave split(i, 4)
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) part[omp_get_thread_num()] += a[i];
+}
+
+void line_of_each_thread(int h, int w, const float *restrict in, float *restrict mine, float *restrict out) {
+  // CHECK: :[[@LINE+1]]:{{.*}} error: {{.*}}mine
+#pragma weave split(y, 4) parallel(yo)
+#pragma omp for
+  for (int y = 0; y < h; y++) {
+    for (int x = 0; x < w; x++) mine[x] = in[y * w + x];
+    for (int x = 0; x < w; x++) out[y * w + x] = mine[w - 1 - x];
+  }
+}

@@ -37,19 +37,19 @@ private:
     throw Refusal(directive.location, directive.spelling() + " " + reason, {{at, note}});
   }
 
-  /// Whether the statement is under a `schedule(static)` whose iterations can tell their threads.
+  /// Whether the statement is in a loop whose iterations can tell their threads, and have to keep them.
   bool isTiedToThread(const Statement &statement) const {
     return std::ranges::any_of(statement.loops, [&](int loop) {
       const std::optional<InheritedOpenMP> &clauses = region.loops[loop].openmp;
-      return clauses && clauses->isStatic && mayKnowItsThread(region, loop);
+      return clauses && (clauses->isStatic || sumsForEachThread(region, loop)) && mayKnowItsThread(region, loop);
     });
   }
 
   bool mustKeepThreads(int index) const {
     const Loop &loop = plan.loops[index];
     const Span span = plan.leavesOf(index);
-    return loop.parallel && loop.inherited && loop.inherited->isStatic &&
-           (sharesWork(loop) ||
+    return loop.parallel && loop.inherited &&
+           ((loop.inherited->isStatic && sharesWork(loop)) ||
             std::any_of(plan.leaves.begin() + span.first, plan.leaves.begin() + span.last,
                         [&](const Leaf &leaf) { return isTiedToThread(plan.statementOf(region, leaf)); }));
   }
@@ -80,9 +80,12 @@ private:
     }
     // Where the loops inside are empty, the whole team skips this one.
     const isl::set iterations = plan.iterations(index).intersect_params(region.assumptions);
-    if (!isKept || !iterations.is_equal(wanted.intersect_params(iterations.params())))
-      refuse("would give the threads other iterations than schedule(static) does", clauses.location,
-             "schedule only the loops inside this one, or drop the clause if no other loop relies on it");
+    if (isKept && iterations.is_equal(wanted.intersect_params(iterations.params()))) return;
+    if (!clauses.isStatic)
+      refuse("would give the threads other iterations, and so change the rounding of the sums that they keep",
+             clauses.location, "schedule only the loops inside this one, or name those sums in reassociate");
+    refuse("would give the threads other iterations than schedule(static) does", clauses.location,
+           "schedule only the loops inside this one, or drop the clause if no other loop relies on it");
   }
 
   /// An access that every thread makes, and that another thread's may conflict with.
@@ -143,6 +146,14 @@ private:
     return count(leaf.loops);
   }
 
+  /// Some of its instances do not run, since nothing that the judge knows of could tell.
+  bool isPruned(int statement) const {
+    isl::set left = region.statements[statement].domain.intersect_params(region.assumptions);
+    for (const Leaf &leaf : plan.leaves)
+      if (leaf.statement == statement) left = left.subtract(leaf.counters.domain());
+    return !left.is_empty();
+  }
+
   void checkSharing(const Leaf &leaf) const {
     const Statement &statement = plan.statementOf(region, leaf);
     const bool wasShared = isSharedByTeam(region, statement), isCopy = leaf.statement >= count(region.statements);
@@ -164,7 +175,12 @@ private:
       const bool isLast = std::ranges::any_of(statement.loops, [&](int loop) {
         return region.loops[loop].openmp && contains(region.loops[loop].openmp->lastPrivates, access.variable);
       });
-      if ((route.owner && variable.axes.empty() && !isLast) || (reachesVariable && !isShared && variable.isLocal))
+      // If the variable is each thread's own, a later iteration on another thread does not overwrite it.
+      const bool keepsOnlyLast =
+          route.owner
+              ? variable.axes.empty() || isRewrittenByTeam(region, statement, access)
+              : route.buffer < 0 && !isCopy && isRewrittenByTeam(region, statement, access) && isPruned(leaf.statement);
+      if ((keepsOnlyLast && !isLast) || (reachesVariable && !isShared && variable.isLocal))
         refuse("would set " + variable.name + " on only one thread of the team", access.location,
                "make it private to the 'omp for' loop, or declare it there");
     }
