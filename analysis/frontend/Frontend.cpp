@@ -58,7 +58,7 @@ public:
     const auto isApplied = [&](const Directive *directive) { return applied.contains(placeOf(directive->location)); };
     for (const auto &[candidate, why] : llvm::zip(candidates.sites, refusals)) {
       if (!why) continue;
-      const bool isTaken = candidate.lacksStage && llvm::all_of(directivesOf(candidate.lines), isApplied);
+      const bool isTaken = candidate.lacksStage && llvm::all_of(annotations.directivesOf(candidate.lines), isApplied);
       isTaken ? erase(candidate.lines) : giveUp(*why, candidate.lines);
     }
     erase(candidates.linesOnFunctions);
@@ -78,19 +78,13 @@ private:
   LineSet outward, erased;
   std::set<std::pair<Place, std::string>> reported;
   std::set<Place> modelled, applied; ///< Sites, and directives.
+  std::size_t deliveries = 0;
 
   /// Device code cannot call what the spelled form does, and shares its helpers with the host's regions.
   bool spellsFusing() const {
     return gainsFromFusing(context) && llvm::none_of(annotations.lines, [](const PragmaLine &line) {
              return llvm::any_of(line.parsed.directives, offloads);
            });
-  }
-
-  std::vector<const Directive *> directivesOf(const LineSet &lines) const {
-    std::vector<const Directive *> directives;
-    for (const std::size_t number : lines)
-      for (const Directive &directive : annotations.lines[number].parsed.directives) directives.push_back(&directive);
-    return directives;
   }
 
   /// Instantiations often earn the same refusal, which is given once.
@@ -115,12 +109,11 @@ private:
   /// `auto` fails no build, though a directive beside it may.
   void giveUp(Diagnostic why, const LineSet &lines) {
     const auto isErasable = [&](std::size_t number) { return canErase(number); };
-    const auto isBlamed = [&](const Directive *directive) {
-      const auto isAt = [&](const auto &part) { return placeOf(part.location) == placeOf(why.location); };
-      return directive->name != "auto" && (isAt(*directive) || llvm::any_of(directive->arguments, isAt));
+    const auto isUsersFault = [&](const Directive *directive) {
+      return directive->name != "auto" && isBlamed(*directive, why);
     };
-    const std::vector<const Directive *> directives = directivesOf(lines);
-    if (!leavesAllToAuto(directives) || llvm::any_of(directives, isBlamed) || !llvm::all_of(lines, isErasable))
+    const std::vector<const Directive *> directives = annotations.directivesOf(lines);
+    if (!mayStayAsItIs(directives) || llvm::any_of(directives, isUsersFault) || !llvm::all_of(lines, isErasable))
       return report(why);
     why.message.insert(0, "auto leaves these loops as they are: ");
     erase(lines, {why});
@@ -159,10 +152,11 @@ private:
         for (const auto &[statement, lines] : syntax.pragmas)
           needsCallees |= llvm::any_of(lines, std::mem_fn(&PragmaSyntax::looksOutward));
       }
+    const std::size_t before = deliveries;
     try {
       if (!needsCallees) return deliver(candidate, alone);
     } catch (const Refusal &) {
-      if (!hasCallees || leavesAllToAuto(directivesOf(candidate.lines))) throw;
+      if (!hasCallees || deliveries > before || leavesAllToAuto(annotations.directivesOf(candidate.lines))) throw;
     }
     deliver(candidate, joined);
   }
@@ -175,6 +169,7 @@ private:
       if (llvm::any_of(site.regions, [](const Region &region) { return region.pragmas.empty(); }))
         throw Refusal(site.range.begin, "the loops of the functions that are called here cannot join this region");
       found(site);
+      deliveries++;
       for (const Region &region : site.regions)
         for (const Pragma &pragma : region.pragmas)
           for (const Directive &directive : pragma.directives) applied.insert(placeOf(directive.location));

@@ -1,11 +1,14 @@
 #include "analysis/frontend/SiteModeller.h"
 
+#include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/site/Extent.h"
 #include "analysis/frontend/site/SiteText.h"
 #include "analysis/frontend/walk/BuildRegion.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Vocabulary.h"
 #include <clang/AST/ASTLambda.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <clang/Sema/Sema.h>
 
 using namespace clang;
@@ -21,10 +24,22 @@ Statements statementsOf(const Stmt *body) {
   return braces ? Statements(braces->body_begin(), braces->body_end()) : Statements{body};
 }
 
-/// The lists of statements just inside a block, a loop or an `if`.
+/// The lists of statements just inside another one.
 std::vector<Statements> bodiesOf(const ASTContext &context, const Stmt *statement) {
   statement = skipPragmas(statement);
   if (isa<CompoundStmt>(statement)) return {statementsOf(statement)};
+  if (isa<LabelStmt, SwitchCase>(statement)) return {statementsOf(childrenOf(statement).back())};
+  if (const auto *cases = dyn_cast<SwitchStmt>(statement)) return {statementsOf(cases->getBody())};
+  if (const auto *attempt = dyn_cast<CXXTryStmt>(statement)) {
+    std::vector<Statements> blocks = {statementsOf(attempt->getTryBlock())};
+    for (unsigned index = 0; index < attempt->getNumHandlers(); index++)
+      blocks.push_back(statementsOf(attempt->getHandler(index)->getHandlerBlock()));
+    return blocks;
+  }
+  // Threads that share out their work by hand have no use for more threads.
+  if (const auto *team = dyn_cast<OMPParallelDirective>(statement);
+      team && findThroughCalls(team, llvm::IsaPred<OMPForDirective, OMPForSimdDirective>))
+    return {statementsOf(team->getRawStmt())};
   if (isLoop(statement)) return {statementsOf(partsOfLoop(context, statement).body)};
   std::vector<Statements> bodies;
   if (const auto *choice = dyn_cast<IfStmt>(statement); choice && !choice->isConstexpr() && !choice->isConsteval())
@@ -38,19 +53,38 @@ bool holdsInside(const Directive &directive) {
   return llvm::is_contained({"approximate", "assume", "disjoint", "harmless", "reassociate"}, directive.name);
 }
 
+bool namesLoop(const Directive &directive, const VarDecl *counter) {
+  return counter && !onlyDeclares(directive.name) && llvm::any_of(directive.arguments, [&](const Argument &argument) {
+           return argument.text == nameOfLoop(*counter) || argument.text.ends_with("." + nameOfLoop(*counter));
+         });
+}
+
 /// It means the same on the body of the statement, since it names what it acts on, and that is not the statement.
 bool canMoveInside(const Directive &directive, const Stmt *statement) {
   if (onlyDeclares(directive.name)) return holdsInside(directive);
-  const VarDecl *counter = counterOf(skipPragmas(statement));
-  const auto isOwnLoop = [&](const Argument &argument) {
-    return counter && (argument.text == nameOfLoop(*counter) || argument.text.ends_with("." + nameOfLoop(*counter)));
-  };
   return !offloads(directive) && llvm::any_of(directive.arguments, std::mem_fn(&Argument::isName)) &&
-         llvm::none_of(directive.arguments, isOwnLoop);
+         !namesLoop(directive, counterOf(skipPragmas(statement)));
 }
 
-/// What `auto` takes along to a part whose text has these names.
-PragmaSyntax autoForPart(PragmaSyntax line, const std::set<std::string> &names) {
+/// It needs several stages in one region.
+bool relatesStages(const Directive *directive) {
+  const auto namesStage = [](const Argument &argument) {
+    return argument.isName && StringRef(argument.text).contains('.');
+  };
+  return llvm::is_contained({"fuse", "compute_at", "store_at", "inline", "skew", "stream"}, directive->name) ||
+         (!onlyDeclares(directive->name) && llvm::any_of(directive->arguments, namesStage));
+}
+
+bool holdsLoopNamedBy(const std::vector<const Directive *> &directives, const Statements &part) {
+  const auto isNamed = [&](const Stmt *node) {
+    const VarDecl *counter = isLoop(node) ? counterOf(node) : nullptr;
+    return llvm::any_of(directives, [&](const Directive *directive) { return namesLoop(*directive, counter); });
+  };
+  return llvm::any_of(part, [&](const Stmt *statement) { return findThroughCalls(statement, isNamed); });
+}
+
+/// What a line still says of a part whose text has these names.
+PragmaSyntax lineForPart(PragmaSyntax line, const std::set<std::string> &names) {
   for (Directive &directive : line.directives) {
     if (directive.name != "reassociate" && directive.name != "disjoint") continue;
     const std::size_t dropped = std::erase_if(directive.arguments, [&](const Argument &argument) {
@@ -60,10 +94,38 @@ PragmaSyntax autoForPart(PragmaSyntax line, const std::set<std::string> &names) 
     if (directive.name == "disjoint" && dropped > 0 && directive.arguments.size() == 1) directive.arguments.clear();
   }
   std::erase_if(line.directives, [](const Directive &directive) {
-    return directive.name != "auto" &&
+    return onlyDeclares(directive.name) &&
            (!holdsInside(directive) || (directive.arguments.empty() && directive.name != "approximate"));
   });
   return line;
+}
+
+/// A part would not take the directive along, which would hide its fault.
+bool blamesDeclaration(const RegionSyntax &syntax, const Diagnostic &why) {
+  return llvm::any_of(syntax.directives(), [&](const Directive *directive) {
+    return onlyDeclares(directive->name) && isBlamed(*directive, why);
+  });
+}
+
+/// The names in some statements, and those in their callees that a directive could mean.
+std::set<std::string> namesIn(const std::string &text, const Statements &statements) {
+  std::set<std::string> names = identifiersIn(text);
+  for (const Stmt *statement : statements)
+    findThroughCalls(statement, [&](const Stmt *node) {
+      if (const VarDecl *variable = variableOf(node); variable && !isa<ParmVarDecl>(variable))
+        names.insert(variable->getNameAsString());
+      if (const auto *member = dyn_cast<MemberExpr>(node)) names.insert(member->getMemberDecl()->getNameAsString());
+      return false;
+    });
+  return names;
+}
+
+/// The key of the lines that stand on all of the site, if it has such.
+std::optional<const Stmt *> subjectOfAll(const RegionSyntax &syntax) {
+  if (syntax.pragmas.contains(nullptr)) return nullptr;
+  if (syntax.statements.size() != 1) return std::nullopt;
+  const Stmt *subject = skipPragmas(syntax.statements[0]);
+  return syntax.pragmas.contains(subject) ? std::optional(subject) : std::nullopt;
 }
 
 /// An effect stands in a loop that has no other inside, which leaves nothing to schedule there.
@@ -78,18 +140,57 @@ bool hasEffectInInnermostLoop(const Region &region) {
 
 } // namespace
 
+/// Where the lines on all of a site have got to, on their way inside.
+struct SiteModeller::Descent {
+  const SiteSyntax &whole;
+  std::vector<const Directive *> directives = {};
+  bool isAuto = false;  ///< It may leave a part as it is.
+  bool maySplit = true; ///< Each run of statements may be a site of its own.
+  std::vector<SourceSpan> delivered = {};
+};
+
 void SiteModeller::run(const SiteSyntax &whole) {
-  const std::optional<Diagnostic> obstacle = deliver(whole);
-  if (!obstacle) return;
+  std::optional<Diagnostic> obstacle;
+  try {
+    obstacle = deliver(whole);
+  } catch (const Refusal &refusal) {
+    if (blamesDeclaration(whole.instantiations.front(), refusal.diagnostic)) throw;
+    // Inside, what each pass of a loop picks anew is fixed, and the guard can test it.
+    obstacle = refusal.diagnostic;
+  }
+  if (obstacle && !goInside(whole)) throw Refusal(*obstacle);
+}
+
+/// Returns whether the statements inside the site have taken over its pragmas.
+bool SiteModeller::goInside(const SiteSyntax &whole) {
   const RegionSyntax &syntax = whole.instantiations.front();
-  const bool isOnAll = syntax.pragmas.size() == 1 && syntax.pragmas.contains(nullptr);
-  const bool isOnOne = syntax.pragmas.size() == 1 && syntax.statements.size() == 1;
-  const bool wentInside = syntax.leavesAllToAuto() ? (isOnOne ? spreadAutoInside(whole, syntax.statements[0])
-                                                              : isOnAll && spreadAuto(whole, syntax.statements))
-                                                   : isOnOne && moveInside(whole, syntax.statements[0]);
-  if (!wentInside) throw Refusal(*obstacle);
-  for (const PragmaLine &line : annotations.lines)
-    if (whole.span.contains(annotations.spanOf(line))) found(spentPragma(annotations, sema.getASTContext(), line));
+  const std::optional<const Stmt *> subject = subjectOfAll(syntax);
+  if (!subject || !syntax.scheduledCallees.empty()) return false;
+  Descent descent = {whole};
+  for (const PragmaSyntax &line : syntax.pragmas.at(*subject))
+    for (const Directive &directive : line.directives) descent.directives.push_back(&directive);
+  descent.isAuto = leavesAllToAuto(descent.directives);
+  descent.maySplit = llvm::none_of(syntax.directives(), relatesStages);
+  const bool isOnOne = syntax.statements.size() == 1;
+  if (!(isOnOne ? enter(descent, syntax.statements[0]) : spread(descent, syntax.statements)) ||
+      descent.delivered.empty())
+    return false;
+
+  std::vector<const PragmaLine *> left;
+  for (const PragmaLine &line : annotations.lines) {
+    const SourceSpan span = annotations.spanOf(line);
+    if (whole.span.contains(span) &&
+        llvm::none_of(descent.delivered, [&](SourceSpan part) { return part.contains(span); }))
+      left.push_back(&line);
+  }
+  const auto isSpent = [&](const Directive &directive) {
+    const auto isSame = [&](const Directive *moved) { return moved->location.offset == directive.location.offset; };
+    return llvm::any_of(descent.directives, isSame) || onlyDeclares(directive.name) || leavesAllToAuto({&directive});
+  };
+  if (!llvm::all_of(left, [&](const PragmaLine *line) { return llvm::all_of(line->parsed.directives, isSpent); }))
+    return false;
+  for (const PragmaLine *line : left) found(spentPragma(annotations, sema.getASTContext(), *line));
+  return true;
 }
 
 Site SiteModeller::withRegions(const SiteSyntax &syntax, std::vector<Region> regions) const {
@@ -149,46 +250,35 @@ bool SiteModeller::deliverAssumingMore(const SiteSyntax &syntax) {
   }
 }
 
-/// Gives some statements inside the site its pragmas. Otherwise as `deliver`.
-std::optional<Diagnostic> SiteModeller::deliverPart(const SiteSyntax &whole, const Statements &part) {
+/// Gives some statements inside the site its pragmas. Otherwise as `deliver`, but it throws no `Refusal`.
+std::optional<Diagnostic> SiteModeller::deliverPart(Descent &descent, const Statements &part) {
   const ASTContext &context = sema.getASTContext();
-  SiteSyntax inner;
   try {
-    inner = describe({requireSpan(context, part.front()).begin, requireSpan(context, part.back()).end});
+    SiteSyntax inner = describe({requireSpan(context, part.front()).begin, requireSpan(context, part.back()).end});
+    const std::set<std::string> names = namesIn(inner.site.original, part);
+    for (const auto &[own, outer] : llvm::zip(inner.instantiations, descent.whole.instantiations))
+      for (const PragmaSyntax &line : outer.pragmas.at(subjectOfAll(outer).value()))
+        if (PragmaSyntax taken = lineForPart(line, names); !taken.directives.empty())
+          own.pragmas[nullptr].push_back(std::move(taken));
+    resetIslBudget();
+    std::optional<Diagnostic> obstacle = deliver(inner);
+    if (!obstacle) descent.delivered.push_back(inner.span);
+    return obstacle;
   } catch (const Refusal &refusal) {
     return refusal.diagnostic;
   }
-  const std::set<std::string> names = identifiersIn(inner.site.original);
-  for (const auto &[own, outer] : llvm::zip(inner.instantiations, whole.instantiations))
-    for (const PragmaSyntax &line : outer.pragmas.begin()->second)
-      if (PragmaSyntax taken = outer.leavesAllToAuto() ? autoForPart(line, names) : line; !taken.directives.empty())
-        own.pragmas[nullptr].push_back(std::move(taken));
-  resetIslBudget();
-  return deliver(inner);
 }
 
-/// Applies the directives to the one body of the statement that has loops, or further inside. Returns whether it could.
-bool SiteModeller::moveInside(const SiteSyntax &whole, const Stmt *statement) {
-  std::vector<Statements> bodies;
-  for (const Statements &body : bodiesOf(sema.getASTContext(), statement))
-    if (Statements loops = trimmedToLoops(body); !loops.empty()) bodies.push_back(std::move(loops));
-  const auto canMove = [&](const Directive *directive) { return canMoveInside(*directive, statement); };
-  if (bodies.size() != 1 || !llvm::all_of(whole.instantiations.front().directives(), canMove)) return false;
-  return !deliverPart(whole, bodies[0]) || (bodies[0].size() == 1 && moveInside(whole, bodies[0][0]));
-}
-
-/// Makes a site of each longest run of these statements that has a model. Returns whether there is any.
-bool SiteModeller::spreadAuto(const SiteSyntax &whole, Statements part) {
+/// Makes a site of each longest run of these statements that has a model. Returns whether no directive is left
+/// unserved.
+bool SiteModeller::spread(Descent &descent, Statements part) {
   part = trimmedToLoops(part);
-  if (part.empty()) return false;
-  std::optional<Diagnostic> obstacle;
-  try {
-    obstacle = deliverPart(whole, part);
-  } catch (const Refusal &refusal) {
-    obstacle = refusal.diagnostic;
-  }
+  if (part.empty() || (!descent.isAuto && descent.maySplit && !holdsLoopNamedBy(descent.directives, part))) return true;
+  if (!descent.maySplit && !descent.delivered.empty()) return false;
+  const std::optional<Diagnostic> obstacle = deliverPart(descent, part);
   if (!obstacle) return true;
-  if (part.size() == 1) return spreadAutoInside(whole, part[0]);
+  if (part.size() == 1) return enter(descent, part[0]);
+  if (!descent.maySplit) return false;
   const auto isAtObstacle = [&](const Stmt *statement) {
     const std::optional<SourceSpan> span = statementSpan(sema.getASTContext(), statement);
     const Edit range = span ? editOf(sema.getASTContext(), *span) : Edit();
@@ -198,17 +288,16 @@ bool SiteModeller::spreadAuto(const SiteSyntax &whole, Statements part) {
   };
   auto culprit = llvm::find_if(part, isAtObstacle);
   if (culprit == part.end()) culprit = part.begin();
-  bool any = false;
-  for (const Statements &run :
-       {Statements(part.begin(), culprit), Statements{*culprit}, Statements(culprit + 1, part.end())})
-    any |= spreadAuto(whole, run);
-  return any;
+  return spread(descent, {part.begin(), culprit}) && spread(descent, {*culprit}) &&
+         spread(descent, {culprit + 1, part.end()});
 }
 
-bool SiteModeller::spreadAutoInside(const SiteSyntax &whole, const Stmt *statement) {
-  bool any = false;
-  for (const Statements &body : bodiesOf(sema.getASTContext(), statement)) any |= spreadAuto(whole, body);
-  return any;
+/// The same for the bodies of a statement that stays as it is.
+bool SiteModeller::enter(Descent &descent, const Stmt *statement) {
+  const std::vector<Statements> bodies = bodiesOf(sema.getASTContext(), statement);
+  const auto canMove = [&](const Directive *directive) { return canMoveInside(*directive, statement); };
+  if (!descent.isAuto && (bodies.empty() || !llvm::all_of(descent.directives, canMove))) return false;
+  return llvm::all_of(bodies, [&](const Statements &body) { return spread(descent, body); });
 }
 
 } // namespace loopweave

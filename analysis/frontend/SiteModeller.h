@@ -34,14 +34,15 @@ public:
 
 private:
   using Statements = std::vector<const clang::Stmt *>;
+  struct Descent;
 
   Site withRegions(const SiteSyntax &syntax, std::vector<Region> regions) const;
   std::optional<Diagnostic> deliver(const SiteSyntax &syntax);
   bool deliverAssumingMore(const SiteSyntax &syntax);
-  std::optional<Diagnostic> deliverPart(const SiteSyntax &whole, const Statements &part);
-  bool moveInside(const SiteSyntax &whole, const clang::Stmt *statement);
-  bool spreadAuto(const SiteSyntax &whole, Statements part);
-  bool spreadAutoInside(const SiteSyntax &whole, const clang::Stmt *statement);
+  bool goInside(const SiteSyntax &whole);
+  std::optional<Diagnostic> deliverPart(Descent &descent, const Statements &part);
+  bool spread(Descent &descent, Statements part);
+  bool enter(Descent &descent, const clang::Stmt *statement);
 
   clang::Sema &sema;
   const sites::Annotations &annotations;

@@ -36,9 +36,14 @@ static void declareDisjoint(Region &region, const Directive &directive) {
   for (const std::vector<int> &one : groups)
     for (const std::vector<int> &other : groups) {
       if (&one == &other) continue;
-      if (std::ranges::find_first_of(one, other) != one.end())
-        throw Refusal(directive.location, directive.spelling() + " names one array twice");
-      for (const int index : one) region.variables[index].disjoint.insert(other.begin(), other.end());
+      for (const int index : one) {
+        Variable &variable = region.variables[index];
+        // Arrays that are swapped answer to each other's names.
+        if (contains(other, index) && !variable.changesName)
+          throw Refusal(directive.location, directive.spelling() + " names one array twice");
+        variable.disjoint.insert(other.begin(), other.end());
+        variable.disjoint.erase(index);
+      }
     }
 }
 

@@ -285,6 +285,13 @@ std::vector<const Directive *> Annotations::directivesOn(const Stmt *statement) 
   return directives;
 }
 
+std::vector<const Directive *> Annotations::directivesOf(const std::set<std::size_t> &numbers) const {
+  std::vector<const Directive *> directives;
+  for (const std::size_t number : numbers)
+    for (const Directive &directive : lines.at(number).parsed.directives) directives.push_back(&directive);
+  return directives;
+}
+
 std::vector<PragmaSyntax> Annotations::evaluate(const ASTContext &context, const Stmt *statement) const {
   std::vector<PragmaSyntax> pragmas;
   for (const auto &[number, annotation] : annotationsOn(statement)) {

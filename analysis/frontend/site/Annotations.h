@@ -55,6 +55,7 @@ public:
   bool wasSkipping(clang::SourceLocation location) const;
 
   std::vector<const Directive *> directivesOn(const clang::Stmt *statement) const;
+  std::vector<const Directive *> directivesOf(const std::set<std::size_t> &numbers) const;
   /// The lines on a statement of an instantiation, with their sizes. Throws `Refusal`.
   std::vector<PragmaSyntax> evaluate(const clang::ASTContext &context, const clang::Stmt *statement) const;
 

@@ -4,6 +4,7 @@
 #include "analysis/frontend/site/Search.h"
 #include "analysis/frontend/site/SiteText.h"
 #include "analysis/frontend/syntax/Footprint.h"
+#include "analysis/frontend/syntax/RegionSyntax.h"
 
 #include <clang/Basic/Module.h>
 #include <clang/Basic/SourceManager.h>
@@ -126,11 +127,13 @@ private:
       }
       CandidateSite &open = merged.back();
       if (bodyOf(open.trees.front()) != bodyOf(next.trees.front())) {
-        refused({locate(sources, next.span.begin),
-                 "this pragma is in a lambda or a class that is defined inside another region; define it before that "
-                 "region",
-                 {{locate(sources, open.span.begin), "that region starts here"}}},
-                {});
+        const Diagnostic why = {
+            locate(sources, next.span.begin),
+            "this pragma is in a lambda or a class that is defined inside another region; define it before that region",
+            {{locate(sources, open.span.begin), "that region starts here"}}};
+        const bool yields = mayStayAsItIs(annotations.directivesOf(open.lines));
+        refused(why, yields ? open.lines : LineSet());
+        if (yields) open = next;
         continue;
       }
       open.span.end = std::max(open.span.end, next.span.end);

@@ -27,13 +27,25 @@ bool RegionSyntax::offloads() const {
   return std::ranges::any_of(directives(), [](const Directive *directive) { return loopweave::offloads(*directive); });
 }
 
-bool leavesAllToAuto(std::vector<const Directive *> directives) {
-  std::erase_if(directives, [](const Directive *directive) {
-    return onlyDeclares(directive->name) && directive->name != "resident";
-  });
-  return !directives.empty() && std::ranges::all_of(directives, [](const Directive *directive) {
-    return directive->name == "auto" && directive->arguments.empty();
-  });
+bool isBlamed(const Directive &directive, const Diagnostic &why) {
+  const auto isAt = [&](const auto &part) {
+    return part.location.file == why.location.file && part.location.offset == why.location.offset;
+  };
+  return isAt(directive) || std::ranges::any_of(directive.arguments, isAt);
+}
+
+bool mayStayAsItIs(const std::vector<const Directive *> &directives) {
+  const auto has = [&](auto test) {
+    return std::ranges::any_of(directives, [&](const Directive *directive) { return test(*directive); });
+  };
+  return has([](const Directive &each) { return each.name == "auto"; }) &&
+         !has([](const Directive &each) { return each.name != "auto" && !onlyDeclares(each.name); }) &&
+         !(has(offloads) && has([](const Directive &each) { return each.name == "resident"; }));
+}
+
+bool leavesAllToAuto(const std::vector<const Directive *> &directives) {
+  return mayStayAsItIs(directives) &&
+         std::ranges::none_of(directives, [](const Directive *directive) { return offloads(*directive); });
 }
 
 } // namespace loopweave

@@ -28,8 +28,12 @@ struct PragmaSyntax {
 };
 
 bool offloads(const Directive &directive);
-/// They ask for `auto`, and for no other change.
-bool leavesAllToAuto(std::vector<const Directive *> directives);
+/// The refusal points at the directive, or at one of its arguments.
+bool isBlamed(const Directive &directive, const Diagnostic &why);
+/// They ask for `auto` and for no other change, and the host has the data that the original loops need.
+bool mayStayAsItIs(const std::vector<const Directive *> &directives);
+/// The same, and not for a device, to which each part would have to take its data anew.
+bool leavesAllToAuto(const std::vector<const Directive *> &directives);
 
 struct RegionSyntax {
   const clang::FunctionDecl *function = nullptr; ///< An instantiation, never a template.
