@@ -126,10 +126,8 @@ private:
   }
 
   bool isSame(const Expr *first, const Expr *second) const {
-    llvm::FoldingSetNodeID one, other;
-    bare(first)->Profile(one, context, /*Canonical=*/true);
-    bare(second)->Profile(other, context, /*Canonical=*/true);
-    return one == other && !first->HasSideEffects(context, /*IncludePossibleEffects=*/false);
+    return isSameExpression(context, bare(first), bare(second)) &&
+           !first->HasSideEffects(context, /*IncludePossibleEffects=*/false);
   }
   bool isTarget(const Expr *expression) const { return isSame(expression, target); }
 

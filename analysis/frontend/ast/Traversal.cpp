@@ -62,4 +62,11 @@ std::set<const VarDecl *> variablesIn(const Stmt *statement) {
   return variables;
 }
 
+bool isSameExpression(const ASTContext &context, const Expr *first, const Expr *second) {
+  llvm::FoldingSetNodeID one, other;
+  first->Profile(one, context, /*Canonical=*/true);
+  second->Profile(other, context, /*Canonical=*/true);
+  return one == other;
+}
+
 } // namespace loopweave::ast

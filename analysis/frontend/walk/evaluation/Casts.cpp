@@ -28,9 +28,9 @@ bool repeatsBase(const CXXRecordDecl *record, std::set<const CXXRecordDecl *> &s
 
 Casts::Casts(Evaluator &evaluator)
     : memory(evaluator.memory), context(evaluator.memory.context), environment(evaluator.environment),
-      branches(evaluator.branches), arithmetic(evaluator.arithmetic), pointers(evaluator.pointers),
-      comparisons(evaluator.comparisons), accesses(evaluator.accesses), expressions(evaluator.expressions),
-      operators(evaluator.operators), reals(evaluator.reals) {}
+      arithmetic(evaluator.arithmetic), pointers(evaluator.pointers), comparisons(evaluator.comparisons),
+      accesses(evaluator.accesses), expressions(evaluator.expressions), operators(evaluator.operators),
+      reals(evaluator.reals) {}
 
 Value Casts::evaluateCast(const CastExpr *cast) {
   const Expr *operand = cast->getSubExpr();
@@ -39,11 +39,8 @@ Value Casts::evaluateCast(const CastExpr *cast) {
   if (kind == CK_IntegralToBoolean || kind == CK_PointerToBoolean)
     return comparisons.indicator(operators.test(operand));
   if (kind == CK_LValueToRValue) {
-    // Each side of `c ? a[i] : b[i]` is read where it stands.
     if (const auto *choice = dyn_cast<ConditionalOperator>(operand->IgnoreParens()))
-      return branches.select(
-          operators.test(choice->getCond()), [&] { return expressions.read(choice->getTrueExpr()); },
-          [&] { return expressions.read(choice->getFalseExpr()); });
+      return operators.evaluateChoice(choice, true);
     return expressions.read(operand);
   }
   for (const Expr *size : hiddenChildrenOf(cast)) expressions.evaluate(size);

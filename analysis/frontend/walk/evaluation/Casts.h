@@ -6,7 +6,6 @@
 #include "analysis/frontend/walk/operations/Comparisons.h"
 #include "analysis/frontend/walk/operations/Pointers.h"
 #include "analysis/frontend/walk/operations/Reals.h"
-#include "analysis/frontend/walk/state/Branches.h"
 #include "analysis/frontend/walk/state/Environment.h"
 #include "analysis/frontend/walk/values/Memory.h"
 
@@ -30,7 +29,6 @@ private:
   Memory &memory;
   clang::ASTContext &context;
   Environment &environment;
-  Branches &branches;
   Arithmetic &arithmetic;
   Pointers &pointers;
   Comparisons &comparisons;

@@ -35,8 +35,8 @@ const Expr *wrapped(const Expr *expression) {
 Dispatcher::Dispatcher(Evaluator &evaluator)
     : memory(evaluator.memory), context(evaluator.memory.context), point(evaluator.point), stack(evaluator.stack),
       recorder(evaluator.recorder), environment(evaluator.environment), mentions(evaluator.mentions),
-      branches(evaluator.branches), pointers(evaluator.pointers), comparisons(evaluator.comparisons),
-      accesses(evaluator.accesses), lookup(evaluator.lookup), casts(evaluator.casts), operators(evaluator.operators),
+      pointers(evaluator.pointers), comparisons(evaluator.comparisons), accesses(evaluator.accesses),
+      lookup(evaluator.lookup), casts(evaluator.casts), operators(evaluator.operators),
       assertions(evaluator.assertions), executor(evaluator.executor), calls(evaluator.calls),
       containers(evaluator.containers) {}
 
@@ -103,9 +103,7 @@ Value Dispatcher::dispatch(const Expr *expression) {
       check && roleOf(check->getFalseExpr()) == Role::Assertion && assertions.evaluate(check->getCond()))
     return {};
   if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expression))
-    return branches.select(
-        operators.test(choice->getCond()), [&] { return evaluate(choice->getTrueExpr()); },
-        [&] { return evaluate(choice->getFalseExpr()); });
+    return operators.evaluateChoice(choice, false);
   if (const auto *rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expression))
     return type->isBooleanType() ? comparisons.indicator(operators.test(rewritten))
                                  : evaluate(rewritten->getSemanticForm());

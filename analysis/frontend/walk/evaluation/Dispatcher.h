@@ -4,7 +4,6 @@
 #include "analysis/frontend/walk/operations/Accesses.h"
 #include "analysis/frontend/walk/operations/Comparisons.h"
 #include "analysis/frontend/walk/operations/Pointers.h"
-#include "analysis/frontend/walk/state/Branches.h"
 #include "analysis/frontend/walk/state/CallStack.h"
 #include "analysis/frontend/walk/state/Environment.h"
 #include "analysis/frontend/walk/state/Mentions.h"
@@ -47,7 +46,6 @@ private:
   Recorder &recorder;
   Environment &environment;
   Mentions &mentions;
-  Branches &branches;
   Pointers &pointers;
   Comparisons &comparisons;
   Accesses &accesses;

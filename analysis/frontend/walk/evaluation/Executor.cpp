@@ -20,7 +20,17 @@ Executor::Executor(Evaluator &evaluator)
       calls(evaluator.calls), assumptions(evaluator.assumptions), hooks(evaluator.hooks) {}
 
 void Executor::execute(const std::vector<const Stmt *> &statements) {
-  for (const Stmt *statement : statements) execute(statement);
+  // What follows `if (!verbose) return;` in a callee is under that condition too.
+  const auto returnsEarly = [&](const Stmt *statement) {
+    const auto *choice = dyn_cast_or_null<IfStmt>(statement);
+    const auto *block = choice ? dyn_cast<CompoundStmt>(choice->getThen()) : nullptr;
+    return choice && !choice->getElse() && !stack.inText() &&
+           isa_and_nonnull<ReturnStmt>(block ? block->body_back() : choice->getThen());
+  };
+  for (auto next = statements.begin(); next != statements.end(); ++next) {
+    execute(*next);
+    if (returnsEarly(*next)) return executeOutcome(cast<IfStmt>(*next), false, {next + 1, statements.end()});
+  }
 }
 
 void Executor::execute(const Stmt *statement) {
@@ -117,26 +127,29 @@ void Executor::executeIf(const IfStmt *choice) {
     return;
   const std::optional<bool> unwanted = hooks.unwanted(choice->getCond());
   Truth truth;
-  if (unwanted) {
+  if (hooks.concerns(choice->getCond())) {
     const auto collecting = assumptions.startCollecting();
     truth = operators.test(choice->getCond());
     assumptions.commit(assumptions.collected(), point.here());
   } else {
     truth = operators.test(choice->getCond());
   }
-  if (unwanted && hooks.ruleOut(truth, *unwanted)) return executeOutcome(choice, !*unwanted);
-  branches.branch(truth, [&] { executeOutcome(choice, true); }, [&] { executeOutcome(choice, false); });
+  const auto take = [&](bool outcome) {
+    executeOutcome(choice, outcome, {outcome ? choice->getThen() : choice->getElse()});
+  };
+  if (unwanted && hooks.ruleOut(truth, *unwanted)) return take(!*unwanted);
+  branches.branch(truth, [&] { take(true); }, [&] { take(false); });
 }
 
-void Executor::executeOutcome(const IfStmt *choice, bool outcome) {
-  const Stmt *code = outcome ? choice->getThen() : choice->getElse();
-  const auto obstacles = [&] { return std::pair(recorder.trace().effects.size(), recorder.refusal().has_value()); };
-  const auto before = obstacles();
-  execute(code);
-  if (obstacles() == before || stack.top().isLibrary) return;
-  // The text stays even if it never runs, and these cannot stand in a loop on threads.
-  if (!stack.inText() || !findNode(code, llvm::IsaPred<ReturnStmt, OMPExecutableDirective>))
-    hooks.note(choice->getCond(), outcome);
+void Executor::executeOutcome(const IfStmt *choice, bool outcome, const std::vector<const Stmt *> &code) {
+  hooks.watch(choice->getCond(), outcome, [&] {
+    const auto obstacles = [&] { return std::pair(recorder.trace().effects.size(), recorder.refusal().has_value()); };
+    const auto before = obstacles();
+    execute(code);
+    // The text stays even if it never runs, and these cannot stand in a loop on threads.
+    return obstacles() != before && !stack.top().isLibrary &&
+           !(stack.inText() && findNode(code.front(), llvm::IsaPred<ReturnStmt, OMPExecutableDirective>));
+  });
 }
 
 void Executor::executeSwitch(const SwitchStmt *choice) {

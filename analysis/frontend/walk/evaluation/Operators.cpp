@@ -1,6 +1,9 @@
 #include "analysis/frontend/walk/evaluation/Operators.h"
 
+#include "analysis/frontend/syntax/Footprint.h"
 #include "analysis/frontend/walk/evaluation/Evaluator.h"
+
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
@@ -17,10 +20,10 @@ void keepRounding(Value &term, const Expr *written) {
 } // namespace
 
 Operators::Operators(Evaluator &evaluator)
-    : memory(evaluator.memory), context(evaluator.memory.context), point(evaluator.point), branches(evaluator.branches),
-      arithmetic(evaluator.arithmetic), pointers(evaluator.pointers), comparisons(evaluator.comparisons),
-      accesses(evaluator.accesses), expressions(evaluator.expressions), casts(evaluator.casts), calls(evaluator.calls),
-      environment(evaluator.environment) {}
+    : memory(evaluator.memory), context(evaluator.memory.context), point(evaluator.point), stack(evaluator.stack),
+      branches(evaluator.branches), arithmetic(evaluator.arithmetic), pointers(evaluator.pointers),
+      comparisons(evaluator.comparisons), accesses(evaluator.accesses), expressions(evaluator.expressions),
+      casts(evaluator.casts), calls(evaluator.calls), environment(evaluator.environment) {}
 
 Value Operators::evaluateUnary(const UnaryOperator *operation) {
   const Expr *operand = operation->getSubExpr();
@@ -182,27 +185,66 @@ Truth Operators::testComparison(const BinaryOperator *comparison) {
   const BinaryOperatorKind kind = comparison->getOpcode();
   Truth truth = comparisons.compare(kind, left, right, comparison->getLHS()->getType());
   if (comparison->isRelationalOp() && environment.storeCount() == stores) {
-    narrowReal(truth, comparison->getLHS(), kind == BO_LT || kind == BO_LE, right.range);
-    narrowReal(truth, comparison->getRHS(), kind == BO_GT || kind == BO_GE, left.range);
+    const bool isStrict = kind == BO_LT || kind == BO_GT;
+    narrowReal(truth, comparison->getLHS(), left.range, kind == BO_LT || kind == BO_LE, isStrict, right.range);
+    narrowReal(truth, comparison->getRHS(), right.range, kind == BO_GT || kind == BO_GE, isStrict, left.range);
   }
   return truth;
 }
 
-/// If the operand is a floating-point variable, notes what each outcome says of it.
-void Operators::narrowReal(Truth &truth, const Expr *operand, bool isBelowIfYes, const RealRange &other) {
+/// Notes what each outcome says of a floating-point operand.
+void Operators::narrowReal(Truth &truth, const Expr *operand, const RealRange &range, bool isBelowIfYes, bool isStrict,
+                           const RealRange &other) {
+  const Expr *bare = operand->IgnoreParenImpCasts();
+  if (!bare->getType()->isRealFloatingType() || other == RealRange()) return;
+  const RealRange own = testedRange(bare).value_or(range);
+  const auto narrowed = [&](bool isBelow, bool strictly) {
+    const RealRange limit = strictly ? other.justBeyond(isBelow, bare->getType()) : other;
+    return isBelow ? own.notAbove(limit) : own.notBelow(limit);
+  };
+  RealRange ifYes = narrowed(isBelowIfYes, isStrict);
+  ifYes.mayBeNaN = false;
+  const RealRange ifNo = other.mayBeNaN ? own : narrowed(!isBelowIfYes, !isStrict);
+  truth.operandsIfYes.emplace_back(bare, ifYes);
+  truth.operandsIfNo.emplace_back(bare, ifNo);
+
   const VarDecl *variable = variableOf(operand);
-  if (!variable || !variable->hasLocalStorage() || !operand->IgnoreParenImpCasts()->getType()->isRealFloatingType() ||
-      other == RealRange())
-    return;
-  const Value pointer = expressions.evaluate(operand->IgnoreParenImpCasts());
+  if (!variable || !variable->hasLocalStorage()) return;
+  const Value pointer = expressions.evaluate(bare);
   if (pointer.places.size() != 1 || pointer.places[0].where || !pointer.places[0].path.empty()) return;
   const int object = pointer.places[0].object;
   const auto known = point.flow.values.find(object);
   if (known == point.flow.values.end() || known->second.kind != Value::Kind::Unknown || !environment.isTracked(object))
     return;
-  const RealRange &own = known->second.range;
-  (truth.realsIfYes[object] = isBelowIfYes ? own.notAbove(other) : own.notBelow(other)).mayBeNaN = false;
-  if (!other.mayBeNaN) truth.realsIfNo[object] = isBelowIfYes ? own.notBelow(other) : own.notAbove(other);
+  truth.realsIfYes[object] = ifYes;
+  if (!other.mayBeNaN) truth.realsIfNo[object] = ifNo;
+}
+
+std::optional<RealRange> Operators::testedRange(const Expr *expression) const {
+  for (const Tested &each : llvm::reverse(tested))
+    if (each.frame == stack.top().id && isSameExpression(context, each.operand, expression)) return each.range;
+  return std::nullopt;
+}
+
+Value Operators::evaluateChoice(const AbstractConditionalOperator *choice, bool reads) {
+  const Truth truth = test(choice->getCond());
+  // A macro that clamps spells its argument several times.
+  const bool isSteady = !truth.operandsIfYes.empty() && !sites::mayStore(choice);
+  const auto take = [&](const Expr *side, const auto &operands) {
+    const llvm::SaveAndRestore outer(tested);
+    for (const auto &[operand, range] : operands)
+      if (isSteady) tested.push_back({operand, stack.top().id, range});
+    const auto *inner =
+        side->getType()->isRealFloatingType() ? dyn_cast<ConditionalOperator>(side->IgnoreParens()) : nullptr;
+    Value value = !reads ? expressions.evaluate(side) : inner ? evaluateChoice(inner, true) : expressions.read(side);
+    if (const auto range = testedRange(side->IgnoreParenImpCasts());
+        range && side->getType()->isRealFloatingType() && (reads || side->isPRValue()))
+      value.range = *range;
+    return value;
+  };
+  return branches.select(
+      truth, [&] { return take(choice->getTrueExpr(), truth.operandsIfYes); },
+      [&] { return take(choice->getFalseExpr(), truth.operandsIfNo); });
 }
 
 } // namespace loopweave::walk

@@ -23,18 +23,30 @@ public:
 
   Value evaluateUnary(const clang::UnaryOperator *operation);
   Value evaluateBinary(const clang::BinaryOperator *operation);
+  /// If it `reads`, the choice is between lvalues, and each is read where it stands.
+  Value evaluateChoice(const clang::AbstractConditionalOperator *choice, bool reads);
   Truth test(const clang::Expr *condition);
   Value update(const clang::Expr *lvalue, const Value &pointer, bool yieldsOld,
                const std::function<Value(Value)> &change);
 
 private:
+  /// What the condition of a `?:` that is being evaluated says of a floating-point expression.
+  struct Tested {
+    const clang::Expr *operand;
+    int frame;
+    RealRange range;
+  };
+
   Value evaluateFusion(const clang::BinaryOperator *sum, const Fusion &fusion);
   Truth testComparison(const clang::BinaryOperator *comparison);
-  void narrowReal(Truth &truth, const clang::Expr *operand, bool isBelowIfYes, const RealRange &other);
+  void narrowReal(Truth &truth, const clang::Expr *operand, const RealRange &range, bool isBelowIfYes, bool isStrict,
+                  const RealRange &other);
+  std::optional<RealRange> testedRange(const clang::Expr *expression) const;
 
   Memory &memory;
   clang::ASTContext &context;
   ProgramPoint &point;
+  CallStack &stack;
   Branches &branches;
   Arithmetic &arithmetic;
   Pointers &pointers;
@@ -44,6 +56,7 @@ private:
   Casts &casts;
   Calls &calls;
   Environment &environment;
+  std::vector<Tested> tested;
 };
 
 } // namespace loopweave::walk

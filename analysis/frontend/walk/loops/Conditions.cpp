@@ -46,10 +46,12 @@ Obstacle Conditions::conditional(const Expr *condition, const std::function<void
     const bool dead = point.domain.is_empty();
     const std::size_t draftCount = outline.drafts.size(), loopCount = outline.loops.size(),
                       pragmaCount = outline.pragmas.size();
-    code();
-    const auto hasEffects = [](const Draft &draft) { return !draft.statement.effects.empty(); };
-    if (outline.pragmas.size() == pragmaCount && llvm::any_of(llvm::drop_begin(outline.drafts, draftCount), hasEffects))
-      hooks.note(condition, outcome);
+    hooks.watch(condition, outcome, [&] {
+      code();
+      const auto hasEffects = [](const Draft &draft) { return !draft.statement.effects.empty(); };
+      return outline.pragmas.size() == pragmaCount &&
+             llvm::any_of(llvm::drop_begin(outline.drafts, draftCount), hasEffects);
+    });
     // A branch that never runs is no stage, unless a pragma inside it says so.
     if (dead && outline.pragmas.size() == pragmaCount && !outer.is_empty()) {
       outline.drafts.resize(draftCount);

@@ -56,6 +56,9 @@ Value Arithmetic::apply(BinaryOperatorKind kind, Value left, Value right, QualTy
   if (const auto shift = right.number.constant(); kind == BO_Shr && shift > 0 && shift < 31 &&
                                                   !symbols.isLinear(left.number) && isNeverNegativeOrEven(left, *shift))
     return apply(BO_Div, left, Value::of(std::int64_t{1} << *shift), type);
+  if (kind == BO_Shr && !right.number.constant() && symbols.isInvariant(right.number) &&
+      !symbols.isInvariant(left.number) && isNeverNegativeOrEven(left, 0))
+    return apply(BO_Div, left, apply(BO_Shl, Value::of(1), right, context.LongLongTy), type);
   if (kind == BO_Div && left.wraps) left = settleProduct(left);
   if (kind == BO_Shl) {
     const Polynomial bits = (right = settle(right)).number;
@@ -107,7 +110,12 @@ Value Arithmetic::settle(Value value) {
     if (std::ranges::any_of(value.number.atoms(),
                             [&](int atom) { return symbols[atom].kind == Atom::Kind::Data && !symbols[atom].range; }))
       return anything();
-    if (linear) return assumptions.holds(need) ? value : anything();
+    if (linear && assumptions.holds(need)) return value;
+    // A small number from data, such as a bin, is added to the start of its row. A hash wraps on purpose.
+    constexpr std::int64_t Small = 1 << 16;
+    const Polynomial data = value.number.filter([&](const Monomial &term) { return !symbols.isExact({term, 1}); });
+    if (linear && (type.bits < 32 || !assumptions.holds({data, point.flow.may, islValue(0), islValue(Small)})))
+      return anything();
     if (!symbols.sufficientCondition(need, point.here())) return anything();
   } else if (!linear && hasHalf(symbols, value.number)) {
     return anything();
@@ -136,7 +144,7 @@ std::optional<std::string> Arithmetic::invariantText(const Value &value, QualTyp
   if (value.isInteger() && value.needs.empty() && symbols.isInvariant(value.number))
     return "(" + integerType(context, type)->spelling + ")" + symbols.spell(value.number);
   if (!value.isPointer() || value.places.size() > 1) return std::nullopt;
-  if (value.places.empty()) return "(const volatile void *)0";
+  if (value.places.empty()) return type->isFunctionPointerType() ? "0" : "(const volatile void *)0";
   const Lvalue &place = value.places[0];
   const Object &object = memory[place.object];
   if (place.where || object.kind != Object::Kind::Target || object.isMadeInside || place.path.size() != 1 ||

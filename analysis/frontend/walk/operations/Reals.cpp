@@ -4,6 +4,16 @@ using namespace clang;
 
 namespace loopweave::walk {
 
+static RealRange rangeOfMath(StringRef name, const RealRange &argument, QualType type) {
+  constexpr double OverPi = 3.141593;
+  const auto is = [&](StringRef stem) { return name == stem || name == stem.str() + "f"; };
+  if (is("fabs")) return argument.magnitude();
+  if (is("sqrt")) return argument.squareRoot(type);
+  if (is("sin") || is("cos") || is("tanh")) return {-1, 1};
+  if (is("acos")) return {0, OverPi};
+  return is("atan2") ? RealRange{-OverPi, OverPi} : RealRange();
+}
+
 RealRange Reals::rangeOf(const Value &number, QualType from, QualType to) const {
   const auto integer = integerType(memory.context, from);
   if (!integer) return number.range.convertedTo(to);
@@ -40,12 +50,14 @@ Value Reals::truncated(const RealRange &range, QualType type) {
 
 Value Reals::resultOf(const FunctionDecl &function, const std::vector<Value> &arguments) {
   const Role role = roleOf(&function);
+  const QualType type = function.getReturnType();
   RealRange range;
   if (role == Role::MinNumber || role == Role::MaxNumber)
     range = arguments[0].range.extremum(role == Role::MaxNumber, arguments[1].range, true);
   else if (role == Role::Round)
     range = arguments[0].range.rounded();
-  const QualType type = function.getReturnType();
+  else if (role == Role::Math)
+    range = rangeOfMath(libraryFunction(&function)->name, arguments[0].range, type);
   return type->isRealFloatingType() ? Value{.range = range} : truncated(range, type);
 }
 

@@ -4,9 +4,16 @@ using namespace clang;
 
 namespace loopweave::walk {
 
-void Hooks::note(const Expr *condition, bool outcome) {
-  if (!fixpoint.assumesMore) fixpoint.hooks[condition].insert(outcome);
+void Hooks::watch(const Expr *condition, bool outcome, const std::function<bool()> &obstructs) {
+  const int before = untried;
+  if (!obstructs()) return;
+  std::set<bool> &outcomes = fixpoint.hooks[condition];
+  if (untried > before || (!outcomes.insert(outcome).second && fixpoint.assumesMore)) return;
+  untried++;
+  fixpoint.foundFact |= fixpoint.assumesMore;
 }
+
+bool Hooks::concerns(const Expr *condition) const { return fixpoint.assumesMore && fixpoint.hooks.contains(condition); }
 
 std::optional<bool> Hooks::unwanted(const Expr *condition) const {
   const auto hook = fixpoint.hooks.find(condition);
@@ -15,7 +22,8 @@ std::optional<bool> Hooks::unwanted(const Expr *condition) const {
 }
 
 bool Hooks::ruleOut(const Truth &truth, bool outcome) {
-  const isl::set reaching = (outcome ? truth.yes : truth.no).params();
+  const isl::set reaching =
+      point.flow.may.intersect(outcome ? truth.yes : truth.no).params().intersect(point.domain.params());
   if (symbols.possible(point.here().params().subtract(reaching)).is_empty()) return false;
   assumptions.exclude(reaching);
   return true;

@@ -16,8 +16,12 @@ struct Truth {
   bool eitherSign = false;
   /// On each side, floating-point variables and what the condition has narrowed them to.
   std::map<int, RealRange> realsIfYes = {}, realsIfNo = {};
+  /// The same for the operands of one comparison, however they are spelled.
+  std::vector<std::pair<const clang::Expr *, RealRange>> operandsIfYes = {}, operandsIfNo = {};
 
-  Truth negated() const { return {no, yes, exact, std::nullopt, ifNo, ifYes, false, realsIfNo, realsIfYes}; }
+  Truth negated() const {
+    return {no, yes, exact, std::nullopt, ifNo, ifYes, false, realsIfNo, realsIfYes, operandsIfNo, operandsIfYes};
+  }
 };
 
 /// What is known at one point of a statement.

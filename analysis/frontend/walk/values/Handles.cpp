@@ -178,8 +178,8 @@ Value valueAt(Memory &memory, const Lvalue &place, QualType type, const LvalueTe
       memory.typeOf(place)->isRecordType())
     spelling.text = spellAsBase(memory, path.text, memory.typeOf(place), type.getUnqualifiedType());
   if (!object.isConstant) spelling.holders.insert(memory.holderOf(place, type, path));
-  if (type->isFunctionPointerType()) return {};
-  if (isHandle(type) || type->isReferenceType()) return handleAt(memory, place, type, spelling);
+  const bool isCallback = type->isFunctionPointerType();
+  if (!isCallback && (isHandle(type) || type->isReferenceType())) return handleAt(memory, place, type, spelling);
   if (const auto getter = spellThroughGetter(memory, place)) spelling.text = *getter;
   // Parameters are worked out before anything hides a name.
   const bool isVariable =
@@ -187,8 +187,9 @@ Value valueAt(Memory &memory, const Lvalue &place, QualType type, const LvalueTe
   const std::string text = isVariable ? object.names[0] : spelling.guarded(spelling.text);
   const auto integer = integerType(memory.context, type);
   if (!integer)
-    return type->isRealFloatingType() ? Value{.kind = Value::Kind::Invariant, .text = text, .holders = spelling.holders}
-                                      : Value{};
+    return type->isRealFloatingType() || isCallback
+               ? Value{.kind = Value::Kind::Invariant, .text = text, .holders = spelling.holders}
+               : Value{};
   const bool plain = object.declaration && text == object.declaration->getName() && integer->spelling == "int" &&
                      !memory.constancy.isModifiedInRegion(*object.declaration) && !memory.visibility.isHidden(text);
   return Value::of(memory.symbols.parameter(text, *integer, spelling.holders, plain));

@@ -81,6 +81,28 @@ RealRange RealRange::negated() const { return tidied({size.isZero() ? -high : -H
 
 RealRange RealRange::rounded() const { return tidied({std::floor(low), std::ceil(high), mayBeNaN, size}, *this); }
 
+RealRange RealRange::magnitude() const { return low >= 0 ? *this : united(negated()).notBelow(of(0, 0)); }
+
+RealRange RealRange::squareRoot(QualType type) const {
+  const double root = std::sqrt(std::max(high, 0.0));
+  const double most = !size.isZero() ? HUGE_VAL
+                      : root == std::floor(root) && root <= LargestSize && root * root == high
+                          ? root
+                          : std::nextafter(root, HUGE_VAL);
+  return tidied({0, most, mayBeNaN || low < 0}, *this).convertedTo(type);
+}
+
+RealRange RealRange::justBeyond(bool isBelow, QualType type) const {
+  RealRange result = convertedTo(type);
+  double &end = isBelow ? result.high : result.low;
+  if (!isFollowed(type) || !std::isfinite(end) || end == 0 || !size.isZero()) return *this;
+  const double towards = isBelow ? -HUGE_VAL : HUGE_VAL;
+  end = type->isSpecificBuiltinType(BuiltinType::Float)
+            ? std::nextafter(static_cast<float>(end), static_cast<float>(towards))
+            : std::nextafter(end, towards);
+  return result;
+}
+
 RealRange RealRange::united(const RealRange &other) const {
   const bool isComparable = size.isZero() || other.size.isZero() || size == other.size;
   return tidied({std::min(low, other.low), isComparable ? std::max(high, other.high) : HUGE_VAL,

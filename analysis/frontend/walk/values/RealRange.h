@@ -28,6 +28,10 @@ struct RealRange {
   RealRange negated() const;
   /// After any kind of rounding to a whole number.
   RealRange rounded() const;
+  RealRange magnitude() const;
+  RealRange squareRoot(clang::QualType type) const;
+  /// The bounds on a number of the type that is less, or else greater, than one in this range.
+  RealRange justBeyond(bool isBelow, clang::QualType type) const;
   RealRange united(const RealRange &other) const;
   /// Given that it is not above, or not below, a number in the other range.
   RealRange notAbove(const RealRange &limit) const;
