@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kernels import FLOATING, Array, Kernel
+from kernels import FLOATING, Array, Kernel, grouped
 from reductions import complex_type
+from text import braced
 from wardrobe import Wardrobe
 
 HEADERS = {"vector": "vector", "derived": "vector", "valarray": "valarray", "unique": "memory", "array": "array"}
+
+
+def wears_disjoint(wardrobe: Wardrobe) -> bool:
+    """The pragma says what `restrict` would."""
+    kernel = wardrobe.kernel
+    return kernel.restrict and bool(kernel.directives) and wardrobe.wears("disjoint", "", 0.4)
 
 
 class Holder:
@@ -18,14 +25,16 @@ class Holder:
         self.wardrobe, self.array, self.name = wardrobe, array, array.name
         self.is_swapped = array in wardrobe.kernel.swapped
         self.site = "swapped" if self.is_swapped else array.name
-        layouts = "" if array.limit else "pair complex" if array.type in FLOATING else "pair"
-        self.layout = wardrobe.pick("element", self.site, 0.12, layouts)
+        layouts = "pair complex" if array.type in FLOATING and not array.limit else "pair"
+        share = 0.12 if not array.limit else 0.4 if array.role == "output" else 0
+        self.layout = wardrobe.pick("element", self.site, share, layouts)
         self.element = complex_type(wardrobe, array.type) if self.layout == "complex" else array.type
         if self.layout == "pair":
             self.element = f"struct Pair_{array.type.replace(' ', '_').replace('__', '')}$"
             wardrobe.declare("early", f"{self.element} {{ {array.type} first, second; }};")
         self.const = "const " if array.role == "input" else ""
         self.form = ""
+        self.is_triangle = False  # Packed by columns. Elements below the diagonal share their places with others.
         self.parameter = f"{self.const}{self.element} *{self.name}"  # "" if no function can take it.
         self.argument = self.name
         self.setup: list[str] = []
@@ -43,6 +52,9 @@ class Holder:
         return patterns.get(self.form, "{}[{}]").format(name, index)
 
     def at(self, indices: Sequence[str]) -> str:
+        if self.is_triangle:
+            row, column = map(grouped, reversed(indices))
+            return self.flat(f"{row} * ({row} + 1) / 2 + {column}")
         if self.is_flat():
             return self.flat(self.array.subscript(indices))
         row, column = self.array.subscript(indices[:-1]), indices[-1]
@@ -96,6 +108,9 @@ class Parameter(Holder):
             anywhere, cxx_only = "", "span valarray" + " vector vector" * (array.type != "bool")
         share = 0.9 if self.is_swapped or is_table else 0.45
         self.form = wardrobe.pick("container", self.site, share, anywhere, cxx_only)
+        is_square = len(array.axes) == 2 and array.axes[0] == array.axes[1] and not array.pitched
+        if is_square and self.is_flat() and not is_table and not wardrobe.kernel.has_openmp():
+            self.is_triangle = wardrobe.wears("triangle", self.site, 0.6)
         self.is_copy = self.form in (*HEADERS, "packed")
         if self.is_copy:
             data = self.packed() if self.form == "packed" else self.contain(array.count())
@@ -115,7 +130,8 @@ class Parameter(Holder):
         return f"(char *){self.name} + 1"
 
     def restrict(self) -> str:
-        return "__restrict " if self.wardrobe.kernel.restrict and not self.is_swapped else ""
+        is_said = self.form == "" and wears_disjoint(self.wardrobe)
+        return "__restrict " if self.wardrobe.kernel.restrict and not self.is_swapped and not is_said else ""
 
     def view(self, data: str) -> None:
         name, element, width = self.name, self.const + self.element, self.array.axes[-1].extent()
@@ -189,6 +205,8 @@ class Temporary(Holder):
         elif array.storage == "raw" and not may_throw:
             self.setup = [f"{element} *{name} = new {element}[{count}]{'' if raw else '()'};"]
             self.cleanup = [f"delete[] {name};"]
+        elif not may_throw and wardrobe.wears("owner", name, 0.25):
+            self.owner(raw)
         elif wardrobe.wears("deleter", name, 0.06):
             self.counted()
         else:
@@ -211,6 +229,27 @@ class Temporary(Holder):
         depth = len(self.array.axes) + (self.layout == "pair")
         zeros = "{}" if self.wardrobe.cxx else "{" * depth + "0" + "}" * depth
         self.setup = [f"{declared}{'' if raw else ' = ' + zeros};"]
+
+    def owner(self, raw: bool) -> None:
+        """A local image that allocates its own pixels."""
+        name, element, axes = self.name, self.element, self.array.axes
+        kind, zeros = f"Owner_{name}$", "" if raw else "()"
+        made = f"new {element}[rows * width]{zeros}"
+        ways = [("", f"{element} *pixels;", made), ("memory", f"std::unique_ptr<{element}[]> pixels;", made)]
+        ways += [("vector", f"std::vector<{element}> pixels;", "rows * width")] * (self.array.type != "bool")
+        header, member, argument = self.wardrobe.vary(f"owner {name}", ways)
+        if header:
+            self.wardrobe.include(header)
+        members = [
+            f"int width; {member}",
+            f"{kind}(int rows, int width) : width(width), pixels({argument}) {{}}",
+            *[f"~{kind}() {{ delete[] pixels; }}"] * (not header),
+            f"{element} &at(int y, int x) {{ return pixels[y * width + x]; }}",
+        ]
+        self.wardrobe.declare("early", *braced(f"struct {kind}", members, ";"))
+        extents = [f"POSITIVE({axis.extent()})" for axis in axes]
+        self.form, self.parameter = "image", f"{kind} &{name}"
+        self.setup = [f"{kind} {name}({' * '.join(extents[:-1]) or 1}, {extents[-1]});"]
 
     def counted(self) -> None:
         """A smart pointer whose deleter leaves a mark among the results."""

@@ -51,7 +51,8 @@ class Builder:
         rank = dice.weighted({1: 5, 2: 6, 3: 0.3} if dressed else {1: 3, 2: 6, 3: 1})
         constant = dice.chance(0.15)
         self.sizes = [str(dice.randint(3, 12)) if constant or self.odd(0.05) else name for name in "nmp"[:rank]]
-        if rank == 2 and self.odd(0.12):
+        self.triangular = dressed and rank == 2 and dice.chance(0.1)
+        if self.triangular or (rank == 2 and self.odd(0.12)):
             self.sizes[1] = self.sizes[0]
         self.arrays: list[Array] = []
         self.written: list[Array] = []
@@ -84,8 +85,11 @@ class Builder:
         if taps and highest - lowest >= int(taps.size) - 1:
             return plus(f"{name} + {taps.name}", dice.randint(lowest, highest - int(taps.size) + 1))
         extent, last = grouped(axis.extent()), plus(axis.size, axis.pad - 1)
-        if not exact and self.odd(0.07):
-            return dice.choice([f"CLAMP({plus(signed, dice.randint(-2, 2))}, {last})", f"({signed} + 1) % {extent}"])
+        if not exact and self.odd(0.1):
+            clamped = f"CLAMP({plus(signed, dice.randint(-2, 2))}, {last})"
+            ways = [clamped, clamped, f"({signed} + 1) % {extent}", f"CLAMP({signed} + p, {last})"]
+            scaled = [f"{signed} / (p * p + 1)", f"({signed} >> (p & 3))"] * (lowest <= 0 <= highest)
+            return dice.choice(ways + scaled)
         offset = 0 if exact and lowest <= 0 <= highest and dice.chance(0.8) else dice.randint(lowest, highest)
         return f"{last} - {grouped(plus(signed, offset))}" if self.odd(0.025) else plus(name, offset)
 
@@ -163,7 +167,8 @@ class Builder:
             self.loop(name, size, low, pad - high)
             for name, size, pad, (low, high) in zip(names, self.sizes, pads, inset, strict=False)
         ]
-        if len(loops) > 1 and self.odd(0.06) and loops[1].type != "size_t" and loops[0].type == "int":
+        is_triangle = self.triangular or self.odd(0.06)
+        if len(loops) > 1 and is_triangle and loops[1].type != "size_t" and loops[0].type == "int":
             loops[1] = replace(loops[1], after=loops[0].name)
         return loops
 

@@ -10,18 +10,24 @@ from wardrobe import Wardrobe
 SCHEDULES = ("static", "static", "static, 2", "dynamic", "dynamic, 3", "guided", "runtime")
 
 
+def shares_all_loops(kernel: Kernel) -> bool:
+    return all(stage.openmp and not stage.scalars() and not stage.outside_counters() for stage in kernel.stages)
+
+
 def suits_team(kernel: Kernel) -> bool:
     """Whether all threads of a team may call it: its loops are all shared out, and it needs no shared local."""
-    return (
-        all(stage.openmp and not stage.scalars() and not stage.outside_counters() for stage in kernel.stages)
-        and kernel.arrays() == kernel.parameters()
-        and not kernel.swapped
-    )
+    return shares_all_loops(kernel) and kernel.arrays() == kernel.parameters() and not kernel.swapped
+
+
+def starts_team(wardrobe: Wardrobe) -> bool:
+    """Whether one `omp parallel` block inside the region holds all its loops."""
+    kernel = wardrobe.kernel
+    return shares_all_loops(kernel) and kernel.around != "nothing" and wardrobe.wears("team block", "", 0.7)
 
 
 def caller(wardrobe: Wardrobe) -> str:
     """The construct in which the kernel is called, or ""."""
-    if suits_team(wardrobe.kernel) and wardrobe.wears("team", "", 0.7):
+    if suits_team(wardrobe.kernel) and wardrobe.wears("team", "", 0.5):
         return "team"
     reduces = any(each.is_reduction() for stage in wardrobe.kernel.stages for each in stage.statements)
     return wardrobe.pick("caller", "", 0.3 if reduces else 0.08, "critical critical single task")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
+import obstacles
 import openmp
 import reductions
-from holders import Holder, Parameter, Temporary, swap
+from holders import Holder, Parameter, Temporary, swap, wears_disjoint
 from kernels import FLOATING, Array, Kernel
 from stages import StagePrinter, pragma
 from text import braced, words
@@ -28,7 +29,9 @@ class Program:
         self.parameters = [Parameter(wardrobe, each, f"arrays[{i}]") for i, each in enumerate(kernel.parameters())]
         self.temporaries = [Temporary(wardrobe, a, self.may_throw) for a in kernel.arrays() if a.role == "temporary"]
         self.holders: dict[Array, Holder] = {each.array: each for each in (*self.parameters, *self.temporaries)}
-        self.stages = [StagePrinter(wardrobe, self.holders, each, self.caller == "team") for each in kernel.stages]
+        self.has_team = not self.caller and openmp.starts_team(wardrobe)
+        in_team = self.caller == "team" or self.has_team
+        self.stages = [StagePrinter(wardrobe, self.holders, each, in_team) for each in kernel.stages]
         self.sizes = {
             each.array.axes[0].size: each.size()
             for each in self.parameters
@@ -53,16 +56,28 @@ class Program:
         late = kernel.late and kernel.around == "nothing" and not before_region
         undeclared = list(self.temporaries)
         region: list[str] = []
+        directives = list(kernel.directives)
+        is_alone = not self.caller and not self.has_team
         for stage, text in zip(kernel.stages, texts, strict=True):
             for holder in [each for each in undeclared if each.array in stage.arrays()]:
                 (region if late else lines).extend(holder.setup)
                 undeclared.remove(holder)
             region += text
+            if is_alone and directives and stage is not kernel.stages[-1]:
+                region += obstacles.between_stages(wardrobe, str(stage.label), directives)
+        if self.has_team:
+            region = ["#pragma omp parallel", *braced("", region)]
+        if wears_disjoint(wardrobe):
+            directives += [
+                f"disjoint({each.name})" for each in self.parameters if each.form == "" and not each.is_swapped
+            ]
         if kernel.swapped:
             region.append(swap(wardrobe, kernel, self.holders[kernel.swapped[0]]))
-        if kernel.around != "nothing":
-            head = "for (int t = 0; t < p % 5; t++)" if kernel.around == "time" else ""
-            region = [*pragma(kernel.directives), *braced(head, region)]
+        if kernel.around == "time":
+            can_stop = is_alone and "t" not in words(kernel.all_directives())
+            region = obstacles.time_loop(wardrobe, pragma(directives), region, can_stop)
+        elif kernel.around == "block":
+            region = [*pragma(directives), *braced("if (p != 6)" * wardrobe.wears("placement", "if", 0.15), region)]
         if not (late or self.caller or kernel.has_openmp()):
             region = openmp.around(wardrobe, region)
         releases = [line for holder in self.temporaries for line in holder.cleanup]

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+import obstacles
 import openmp
 import reductions
 from helpers import Helpers, Parameter, Scope
 from holders import Holder
-from kernels import Array, Element, Loop, Scalar, Stage, Statement, Term
-from text import braced, indented, words
+from kernels import Array, Element, Loop, Scalar, Stage, Statement, Term, plus
+from text import braced, indented, renamed, words
 from wardrobe import Wardrobe
 
 
@@ -41,7 +42,22 @@ class StagePrinter:
         return self.wardrobe.pick("stage", self.site, 0.55, "call " * 5 * can_pass, "capture")
 
     def indices(self, element: Element) -> list[str]:
-        return [each if isinstance(each, str) else self.element(each) for each in element.indices]
+        return [each if isinstance(each, str) else self.entry(each) for each in element.indices]
+
+    def entry(self, element: Element) -> str:
+        """A subscript from a list. It may go through a floating-point number, which a clamp keeps in range."""
+        text, last = self.element(element), f"({element.array.limit} - 1)"
+        form = self.wardrobe.pick("bin", element.array.name, 0.3, "macro fmin magnitude", "clamp")
+        if form:
+            self.wardrobe.include("algorithm" if form == "clamp" else "math.h")
+        value = f"({text} * 0.3f - 0.5f)"
+        fractions = {
+            "macro": f"({value} < 0 ? 0 : {value} > 1 ? 1 : {value})",
+            "fmin": f"fminf(fmaxf({value}, 0), 1)",
+            "magnitude": f"sqrtf(fminf(fabsf({value}), 1))",
+            "clamp": f"std::clamp({value}, 0.f, 1.f)",
+        }
+        return f"(int)({fractions[form]} * {last})" if form else text
 
     def element(self, element: Element) -> str:
         return self.holders[element.array].at(self.indices(element))
@@ -87,9 +103,10 @@ class StagePrinter:
 
     def store(self, statement: Statement, target: str, operator: str, value: str) -> str:
         variable = statement.variable()
-        if statement.is_reduction():
-            return reductions.update(self.wardrobe, variable.name, target, variable.type, operator, value)
         layout = self.holders[variable].layout if isinstance(variable, Array) else ""
+        if statement.is_reduction():
+            target += ".first" * (layout == "pair")
+            return reductions.update(self.wardrobe, variable.name, target, variable.type, operator, value)
         if layout == "complex":
             value = reductions.complex_number(self.wardrobe, variable.type, value, "1")
         return f"{target}{'.first' * (layout == 'pair')} {operator} {value};"
@@ -142,9 +159,26 @@ class StagePrinter:
             return [*scope.before, f"if (!({condition})) continue;", *lines]
         return [*scope.before, *braced(f"if ({condition})", lines)]
 
+    def is_flattened(self) -> bool:
+        """One counter runs over both loops, which no directive may then name."""
+        stage, kernel = self.stage, self.wardrobe.kernel
+        is_plain = all((loop.form, loop.step, loop.after) == ("less", 1, "") for loop in stage.loops)
+        fits = len(stage.loops) == 2 and is_plain and not (self.form or stage.openmp or stage.directives)
+        return fits and "auto" in kernel.directives and self.wardrobe.wears("flat", self.site, 0.4)
+
     def nest(self) -> list[str]:
         stage = self.stage
-        lines = braced(stage.loops[-1].head(), [line for each in stage.statements for line in self.statement(each)])
+        lines = [line for each in stage.statements for line in self.statement(each)]
+        if not (self.form or self.wardrobe.kernel.has_openmp()):
+            lines = [*obstacles.hook(self.wardrobe, self.site, 0.08, f"(int){stage.loops[0].name}"), *lines]
+        if self.is_flattened():
+            outer, inner = stage.loops
+            rows, columns = (f"POSITIVE({plus(loop.size, loop.high - loop.low)})" for loop in stage.loops)
+            counters = f"{outer.name} = {outer.low} + flat / columns, {inner.name} = {inner.low} + flat % columns"
+            head = f"for (int flat = 0; flat < rows{self.site} * columns; flat++)"
+            self.before_region.append(f"const int rows{self.site} = {rows}, columns{self.site} = {columns};")
+            return renamed(braced(head, [f"const int {counters};", *lines]), {"columns": f"columns{self.site}"})
+        lines = braced(stage.loops[-1].head(), lines)
         for loop in reversed(stage.loops[:-1]):
             lines = [loop.head(), *indented(lines)]
         return [openmp.directive(self.wardrobe, stage, self.spare, self.in_team), *lines] if stage.openmp else lines
@@ -172,6 +206,7 @@ class StagePrinter:
         stage, lines = self.stage, self.nest()
         if self.form:
             lines = [self.call(lines)]
-            lines = braced("", lines) if stage.directives else lines
+            is_bare = not stage.directives or self.wardrobe.wears("placement", f"call {self.site}", 0.6)
+            lines = lines if is_bare else braced("", lines)
         lines = [*pragma(stage.directives), *lines]
         return braced("if (p != 3)", lines) if stage.guarded else lines
