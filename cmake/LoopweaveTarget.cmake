@@ -1,7 +1,8 @@
 # loopweave_target(<target> [MODE auto|plugin|launcher] [OFFLOAD openmp|openacc]
-#                  [FALLBACK original|abort|report] [VERIFY] [NO_OPENMP])
+#                  [FALLBACK original|abort|report] [VERIFY] [AUTO] [MEASURE] [NO_OPENMP])
 #
-# Applies the Loopweave pragmas in the target's C and C++ sources and in the headers that they include.
+# Applies the Loopweave pragmas in the target's C and C++ sources and in the headers that they include. With AUTO,
+# also schedules their loops that have none.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.19...3.25)
 
@@ -13,10 +14,10 @@ function(_loopweave_locate prefix clang_version)
 endfunction()
 
 function(loopweave_target target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "VERIFY;NO_OPENMP" "MODE;OFFLOAD;FALLBACK" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "VERIFY;AUTO;MEASURE;NO_OPENMP" "MODE;OFFLOAD;FALLBACK" "")
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT "${arg_MODE}" MATCHES "^(|auto|plugin|launcher)$")
     message(FATAL_ERROR "usage: loopweave_target(<target> [MODE auto|plugin|launcher] [OFFLOAD <dialect>] "
-                        "[FALLBACK <mode>] [VERIFY] [NO_OPENMP])")
+                        "[FALLBACK <mode>] [VERIFY] [AUTO] [MEASURE] [NO_OPENMP])")
   endif()
   get_property(type TARGET ${target} PROPERTY TYPE)
   if(type STREQUAL "INTERFACE_LIBRARY")
@@ -29,9 +30,12 @@ function(loopweave_target target)
   if(arg_FALLBACK)
     list(APPEND options fallback=${arg_FALLBACK})
   endif()
-  if(arg_VERIFY)
-    list(APPEND options verify)
-  endif()
+  foreach(flag verify auto measure)
+    string(TOUPPER ${flag} keyword)
+    if(arg_${keyword})
+      list(APPEND options ${flag})
+    endif()
+  endforeach()
   set_target_properties(${target} PROPERTIES LOOPWEAVE_OPTIONS "${options}" LOOPWEAVE_MODE "${arg_MODE}")
 
   if(NOT arg_NO_OPENMP)

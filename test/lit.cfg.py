@@ -44,7 +44,7 @@ substitutions: dict[str, list[str | Path]] = {
 for name, words in substitutions.items():
     config.substitutions.append((name, shlex.join(map(str, words))))
 
-for program in ["ccache", "clang++-14", "distccd", "dpkg-deb", "meson", "nvim", "nvptx-none-as", "valgrind"]:
+for program in ["ccache", "clang++-14", "distccd", "dpkg-deb", "meson", "node", "nvim", "nvptx-none-as", "valgrind"]:
     if shutil.which(program):
         config.available_features.add(program)
 

@@ -17,7 +17,7 @@ target_compile_definitions(loopweave PRIVATE LOOPWEAVE_DRIVER="../lib/loopweave-
 target_link_libraries(loopweave PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(loopweave loopweave_driver)
 
-file(GLOB driver_sources CONFIGURE_DEPENDS cli/*.cpp explain/*.cpp launch/*.cpp lsp/*.cpp tune/*.cpp)
+file(GLOB driver_sources CONFIGURE_DEPENDS cli/*.cpp explain/*.cpp launch/*.cpp lsp/*.cpp suggest/*.cpp tune/*.cpp)
 file(READ explain/page.css page_style)
 file(CONFIGURE OUTPUT PageStyle.inc CONTENT "R\"css(@page_style@)css\"\n" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS explain/page.css)

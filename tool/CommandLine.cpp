@@ -10,8 +10,9 @@ namespace {
 
 using Job = CommandLine::Job;
 
-const std::map<std::string, Job> Subcommands{
-    {"check", Job::Check}, {"explain", Job::Explain}, {"launch", Job::Launch}, {"lsp", Job::Lsp}, {"tune", Job::Tune}};
+const std::map<std::string, Job> Subcommands{{"check", Job::Check},   {"explain", Job::Explain},
+                                             {"launch", Job::Launch}, {"lsp", Job::Lsp},
+                                             {"tune", Job::Tune},     {"suggest", Job::Suggest}};
 
 struct Flag {
   const char *name;
@@ -21,17 +22,22 @@ struct Flag {
 };
 
 const std::vector<Flag> Flags{
-    {"output", 'o', true, {Job::Rewrite, Job::Check, Job::Explain}},
-    {"in-place", 'i', false, {Job::Rewrite, Job::Tune}},
+    {"output", 'o', true, {Job::Rewrite, Job::Check, Job::Explain, Job::Suggest}},
+    {"in-place", 'i', false, {Job::Rewrite, Job::Tune, Job::Suggest}},
     {"out-dir", 0, true, {Job::Rewrite}},
     {"build-dir", 'p', true, {}},
-    {"jobs", 'j', true, {Job::Rewrite, Job::Check, Job::Explain}},
-    {"format", 0, true, {Job::Check, Job::Explain}},
+    {"jobs", 'j', true, {Job::Rewrite, Job::Check, Job::Explain, Job::Suggest}},
+    {"format", 0, true, {Job::Check, Job::Explain, Job::Suggest}},
     {"dump", 0, true, {Job::Explain}},
     {"offload", 0, true, {}},
     {"fallback", 0, true, {}},
     {"verify", 0, false, {}},
-    {"run", 0, true, {Job::Tune}},
+    {"auto", 0, false, {Job::Rewrite, Job::Check, Job::Explain, Job::Launch}},
+    {"measure", 0, false, {Job::Rewrite, Job::Launch}},
+    {"least-gain", 0, true, {}},
+    {"openmp", 0, false, {Job::Check}},
+    {"top", 0, true, {Job::Suggest}},
+    {"run", 0, true, {Job::Tune, Job::Suggest}},
     {"compile", 0, true, {Job::Tune}},
     {"budget", 0, true, {Job::Tune}},
     {"stdio", 0, false, {Job::Lsp}},
@@ -63,6 +69,10 @@ void set(CommandLine &line, const std::string &name, const std::string &value) {
     line.format = value;
   else if (name == "dump")
     line.options.dumpsIR = choose("--dump", value, {"ir"}) == 0;
+  else if (name == "openmp")
+    line.checksRaces = true;
+  else if (name == "top")
+    line.top = positiveNumber(name, value);
   else if (name == "run")
     line.run = value;
   else if (name == "compile")
@@ -85,7 +95,9 @@ void validate(const CommandLine &line, const std::vector<const Flag *> &used) {
   for (const Flag *flag : used)
     if (!flag->jobs.empty() && !contains(flag->jobs, line.job))
       throw UsageError("--" + std::string(flag->name) + " does not go with this command");
-  if (std::ranges::count(std::array{!line.output.empty(), !line.outputFolder.empty(), line.inPlace}, true) > 1)
+  if (line.job == Job::Suggest)
+    choose("--format", line.format, {"text", "json", "sarif", "html"});
+  else if (std::ranges::count(std::array{!line.output.empty(), !line.outputFolder.empty(), line.inPlace}, true) > 1)
     throw UsageError("give only one of -o, -i and --out-dir");
   if (line.job == Job::Check) choose("--format", line.format, {"text", "sarif"});
   if (line.job == Job::Check && line.format == "text" && !line.output.empty())
@@ -140,19 +152,20 @@ CommandLine parseCommandLine(int count, char **arguments) {
     }
   }
   validate(line, used);
-  line.options.picture = line.format == "html";
+  line.options.picture = line.job == Job::Explain && line.format == "html";
   return line;
 }
 
 std::string helpText() {
   return R"(Loopweave applies the schedules in '#pragma weave' lines to C and C++ loops.
 
-usage: loopweave [OPTIONS] FILE... [-- FLAGS]          rewrite
-       loopweave check [OPTIONS] FILE... [-- FLAGS]    print diagnostics only
-       loopweave explain [OPTIONS] FILE... [-- FLAGS]  show loops, buffers and guard
-       loopweave launch [OPTIONS] COMPILER ARGS...     compile the rewritten code
-       loopweave lsp [OPTIONS]                         serve an editor
-       loopweave tune FILE --run COMMAND [-- FLAGS]    search for a faster schedule
+usage: loopweave [OPTIONS] FILE... [-- FLAGS]            rewrite
+       loopweave suggest [OPTIONS] [FILE...] [-- FLAGS]  list the loops worth a pragma
+       loopweave check [OPTIONS] FILE... [-- FLAGS]      print diagnostics only
+       loopweave explain [OPTIONS] FILE... [-- FLAGS]    show loops, buffers and guard
+       loopweave launch [OPTIONS] COMPILER ARGS...       compile the rewritten code
+       loopweave lsp [OPTIONS]                           serve an editor
+       loopweave tune FILE --run COMMAND [-- FLAGS]      search for a faster schedule
 
 input:
   -- FLAGS               compiler flags: -I, -D, -std and so on
@@ -163,14 +176,25 @@ output:
   -o, --output FILE      write here instead of to standard output
   -i, --in-place         change the input files and their headers
   --out-dir DIR          write the files and their headers under DIR
-  --format FORMAT        check: text, sarif; explain: text, json, html
+  --format FORMAT        check: text, sarif; explain: text, json, html; suggest: all four
   --dump ir              explain: also show the loop IR after each pass
 
 generated code:
+  --auto                 also schedule the loops that have no pragma, as suggest would
+  --least-gain RATIO     what auto must expect to gain (default: 1.1; 0 takes every schedule)
+  --measure              as --auto, and time those loops both ways, for suggest --run
   --offload DIALECT      openmp (default) or openacc
   --fallback MODE        when the run-time guard fails: original (default) runs the
                          original loops, report also says why, abort stops
   --verify               run each region both ways, compare, and print both times
+
+suggest:
+  -i                     insert the pragmas
+  --top N                keep only the N best
+  --run COMMAND          runs a program built with --measure, to rank by seconds saved
+
+check:
+  --openmp               also report the races that are certain in OpenMP loops
 
 tune:
   --run COMMAND          runs the program; {} is the rewritten file, {exe} a program built from it

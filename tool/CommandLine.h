@@ -13,6 +13,7 @@ struct CommandLine {
     Launch,
     Lsp,
     Tune,
+    Suggest,
     Help,
     Version,
     PrintPlugin
@@ -24,8 +25,10 @@ struct CommandLine {
   std::string output;
   std::string outputFolder;
   bool inPlace = false;
+  bool checksRaces = false;
+  unsigned top = 0; ///< How many suggestions to keep; 0 for all.
   std::string format = "text";
-  std::string run;            ///< The command that `tune` times.
+  std::string run;            ///< The command that `tune` or `suggest` times.
   std::string build;          ///< The command that `tune` runs first, and does not time.
   unsigned budget = 300;      ///< Seconds for `tune`.
   unsigned clientProcess = 0; ///< The editor that `lsp` does not outlive.

@@ -199,6 +199,7 @@ private:
     for (const clang::FileID file : userFiles(compiler.getSourceManager()))
       report.read.insert(realPath(compiler.getSourceManager(), file));
     if (report.parsed) report.files = pipeline.run(compiler, request);
+    report.found = std::move(pipeline.found);
   }
 
   const Request &request;

@@ -28,6 +28,7 @@ struct Report {
   std::string printed = {}; ///< The messages as Clang prints them.
   std::vector<SourceFile> files = {};
   std::set<std::string> read = {}; ///< The real paths of all the user's files that the parse has read.
+  Discoveries found = {};
 };
 
 /// A translation unit that is ready to parse.

@@ -1,8 +1,9 @@
 #include "tool/Pipeline.h"
 
 #include "tool/Files.h"
-#include "tool/OutputCheck.h"
+#include "tool/RaceCheck.h"
 #include "tool/Sources.h"
+#include "tool/Unasked.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Sema/Sema.h>
@@ -33,27 +34,6 @@ void report(clang::Sema &sema, const Diagnostic &diagnostic,
     say(sema, clang::DiagnosticIDs::Note, note.location, note.message, note.fix);
 }
 
-SourceFile &fileOf(std::vector<SourceFile> &files, clang::SourceManager &sources, clang::FileID id) {
-  std::string path = realPath(sources, id);
-  auto known = std::ranges::find(files, path, &SourceFile::path);
-  if (known != files.end()) return *known;
-  return files.emplace_back(SourceFile{sources.getBufferName(sources.getLocForStartOfFile(id)).str(), std::move(path),
-                                       sources.getBufferData(id).str()});
-}
-
-/// A header that is included twice yields its sites twice, and has one text to serve both.
-void add(SourceFile &file, Rewrite rewrite) {
-  const Edit &edit = rewrite.replacement;
-  for (const Rewrite &earlier : file.rewrites) {
-    if (earlier.replacement.begin.offset != edit.begin.offset) continue;
-    if (earlier.replacement.text == edit.text) return;
-    throw Refusal(edit.begin, "this file is included more than once, and these loops differ between the inclusions",
-                  {{edit.begin, "make them a template, or give each inclusion a file of its own"}});
-  }
-  if (file.rewrites.empty()) file.name = edit.begin.file;
-  file.rewrites.push_back(std::move(rewrite));
-}
-
 /// For loops that have no model to show.
 Explanation explanationOf(const Location &pragma, const Diagnostic &reason) {
   Explanation explanation;
@@ -72,6 +52,26 @@ void leaveUnchanged(Rewrite &rewrite, Diagnostic reason) {
 
 } // namespace
 
+SourceFile &fileOf(std::vector<SourceFile> &files, clang::SourceManager &sources, clang::FileID id) {
+  std::string path = realPath(sources, id);
+  auto known = std::ranges::find(files, path, &SourceFile::path);
+  if (known != files.end()) return *known;
+  return files.emplace_back(SourceFile{sources.getBufferName(sources.getLocForStartOfFile(id)).str(), std::move(path),
+                                       sources.getBufferData(id).str()});
+}
+
+void addRewrite(SourceFile &file, Rewrite rewrite) {
+  const Edit &edit = rewrite.replacement;
+  for (const Rewrite &earlier : file.rewrites) {
+    if (earlier.replacement.begin.offset != edit.begin.offset) continue;
+    if (earlier.replacement.text == edit.text) return;
+    throw Refusal(edit.begin, "this file is included more than once, and these loops differ between the inclusions",
+                  {{edit.begin, "make them a template, or give each inclusion a file of its own"}});
+  }
+  if (file.rewrites.empty()) file.name = edit.begin.file;
+  file.rewrites.push_back(std::move(rewrite));
+}
+
 std::string SourceFile::rewritten() const {
   if (rewrites.empty()) return text;
   if (const char *trial = std::getenv(TrialVariable); trial && resolve(std::filesystem::path(trial) / "source") == path)
@@ -83,7 +83,11 @@ std::vector<SourceFile> Pipeline::run(clang::CompilerInstance &compiler, const R
   clang::Sema &sema = compiler.getSema();
   std::packaged_task<std::vector<SourceFile>()> work([&] {
     std::vector<SourceFile> files = rewriteSites(sema, request);
-    for (OutputFault &fault : checkOutput(compiler, frontend.quotations(), files)) {
+    if (request.checksRaces)
+      for (const Diagnostic &race : checkRaces(frontend, sema, found)) report(sema, race);
+    if (request.options.takesAllLoops) addUnasked(frontend, sema, request, files, found);
+    const auto check = [&] { return checkOutput(compiler, frontend.quotations(), files); };
+    for (OutputFault &fault : withdrawFaulty(check, files, found)) {
       Rewrite &rewrite = files[fault.file].rewrites[fault.rewrite];
       rewrite.warnings.clear();
       if (rewrite.unchanged)
@@ -109,17 +113,17 @@ std::vector<SourceFile> Pipeline::rewriteSites(clang::Sema &sema, const Request 
 
   frontend.forEachSite(
       sema,
-      [&](const Site &found) {
-        const Location &start = found.range.begin;
-        const Location &pragma = found.regions.empty() ? start : found.regions[0].pragmas[0].directives[0].location;
+      [&](const Site &site) {
+        const Location &start = site.range.begin;
+        const Location &pragma = site.regions.empty() ? start : site.regions[0].pragmas[0].directives[0].location;
         llvm::PrettyStackTraceFormat onCrash("%s:%u:%u: Loopweave was applying the schedule that starts at this pragma",
                                              pragma.file.c_str(), pragma.line, pragma.column);
         SourceFile &file = fileOf(files, sources, sources.getFileID(toClang(sources, start)));
-        const std::optional<Site> other = request.intercept ? request.intercept(found, file.path) : std::nullopt;
-        Rewrite rewrite = rewriteSite(other ? *other : found, request.options, request.explain);
-        for (const Diagnostic &reason : found.warnings)
+        const std::optional<Site> other = request.intercept ? request.intercept(site, file.path) : std::nullopt;
+        Rewrite rewrite = rewriteSite(other ? *other : site, request.options, request.explain);
+        for (const Diagnostic &reason : site.warnings)
           if (request.explain) rewrite.explanations.push_back(explanationOf(start, reason));
-        add(file, std::move(rewrite));
+        addRewrite(file, std::move(rewrite));
       },
       [&](const Diagnostic &diagnostic) { report(sema, diagnostic); });
   return files;

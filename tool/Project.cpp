@@ -4,6 +4,7 @@
 #include "tool/OutputOptions.h"
 #include "tool/Scan.h"
 #include "tool/Settings.h"
+#include "tool/Unasked.h"
 #include "tool/Words.h"
 
 #include <llvm/Support/PrettyStackTrace.h>
@@ -29,32 +30,25 @@ Command commandWith(const std::vector<std::string> &flags, const std::string &fi
   return {fs::current_path().string(), file, line, ""};
 }
 
-/// Runs the units on a pool of threads, and shows how far they are on a terminal.
-std::vector<Report> analyzeAll(const std::vector<Command> &commands, const std::function<Report(const Command &)> &work,
-                               const Pace &pace) {
-  if (commands.size() == 1) return {work(commands.front())};
-  std::vector<Report> reports(commands.size());
-  const bool showProgress = !pace.quiet && llvm::sys::Process::StandardErrIsDisplayed();
-  std::mutex terminal;
-  int done = 0;
-  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(pace.jobs));
-  std::vector<std::shared_future<void>> results;
-  for (size_t i = 0; i < commands.size(); i++)
-    results.push_back(pool.async([&, i] {
-      reports[i] = work(commands[i]);
-      const std::scoped_lock lock(terminal);
-      if (showProgress) llvm::errs() << "\r\033[K[" << ++done << "/" << commands.size() << "] " << commands[i].Filename;
-    }));
-  pool.wait();
-  if (showProgress) llvm::errs() << "\r\033[K";
-  for (const auto &result : results) result.get();
-  return reports;
-}
-
 /// Two units may know one header by different names.
 bool agree(const Rewrite &a, const Rewrite &b) {
   return a.replacement.length == b.replacement.length &&
          replaceAll(a.replacement.text, a.presumedFile, "") == replaceAll(b.replacement.text, b.presumedFile, "");
+}
+
+/// A rewrite that no pragma asks for stays only if each unit that reads its file has made the same.
+void dropUnaskedDisputes(std::vector<Report> &reports) {
+  for (Report &report : reports)
+    dropUnasked(report.files, [&](const SourceFile &file, const Rewrite &rewrite) {
+      const auto isSame = [&](const Rewrite &other) {
+        return other.replacement.begin.offset == rewrite.replacement.begin.offset && agree(other, rewrite);
+      };
+      return llvm::any_of(reports, [&](const Report &other) {
+        if (&other == &report || !other.read.contains(file.path)) return false;
+        const auto theirs = std::ranges::find(other.files, file.path, &SourceFile::path);
+        return theirs == other.files.end() || llvm::none_of(theirs->rewrites, isSame);
+      });
+    });
 }
 
 void rename(Rewrite &rewrite, const std::string &name) {
@@ -80,11 +74,8 @@ std::map<SiteKey, Location> gather(const std::vector<Report> &reports, std::vect
       SourceFile &merged = files[position->second];
       for (Rewrite rewrite : file.rewrites) {
         const Edit &edit = rewrite.replacement;
-        auto other = std::ranges::find_if(merged.rewrites, [&](const Rewrite &candidate) {
-          const Edit &taken = candidate.replacement;
-          return taken.begin.offset < edit.begin.offset + edit.length &&
-                 edit.begin.offset < taken.begin.offset + taken.length;
-        });
+        auto other = std::ranges::find_if(merged.rewrites,
+                                          [&](const Rewrite &taken) { return overlap(taken.replacement, edit); });
         if (other == merged.rewrites.end()) {
           rename(rewrite, merged.name);
           merged.rewrites.push_back(std::move(rewrite));
@@ -130,6 +121,33 @@ Report disagreement(const SiteKey &key, Location place) {
 
 } // namespace
 
+void forEachCommand(const std::vector<Command> &commands, const Pace &pace,
+                    const std::function<void(std::size_t)> &work) {
+  const auto read = [&](std::size_t index) {
+    const llvm::PrettyStackTraceFormat onCrash("reading %s", commands[index].Filename.c_str());
+    work(index);
+  };
+  if (commands.size() == 1) return read(0);
+  const bool showProgress = !pace.quiet && llvm::sys::Process::StandardErrIsDisplayed();
+  std::mutex terminal;
+  int done = 0;
+  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(pace.jobs));
+  std::vector<std::shared_future<void>> results;
+  for (size_t i = 0; i < commands.size(); i++)
+    results.push_back(pool.async([&, i] {
+      read(i);
+      const std::scoped_lock lock(terminal);
+      if (showProgress) llvm::errs() << "\r\033[K[" << ++done << "/" << commands.size() << "] " << commands[i].Filename;
+    }));
+  pool.wait();
+  if (showProgress) llvm::errs() << "\r\033[K";
+  for (const auto &result : results) result.get();
+}
+
+void addFlags(Command &command, const std::vector<std::string> &flags) {
+  command.CommandLine.insert(std::ranges::find(command.CommandLine, "--"), flags.begin(), flags.end());
+}
+
 std::vector<Command> findCommands(const FlagSource &source, const std::vector<std::string> &files) {
   std::string problem;
   std::unique_ptr<Database> given;
@@ -164,9 +182,7 @@ std::vector<Command> findCommands(const FlagSource &source, const std::vector<st
     commands.insert(commands.end(), own.begin(), own.end());
   }
   if (given && source.flags)
-    for (Command &command : commands)
-      command.CommandLine.insert(std::ranges::find(command.CommandLine, "--"), source.flags->begin(),
-                                 source.flags->end());
+    for (Command &command : commands) addFlags(command, *source.flags);
   for (Command &command : commands) command.CommandLine = OutputOptions(command.CommandLine).rest;
   return commands;
 }
@@ -196,17 +212,18 @@ Project analyzeProject(const std::vector<Command> &commands, const std::map<std:
   project.parsed = static_cast<int>(toParse.size());
 
   const auto work = [&](const Command &command, const Request &asked) {
-    const llvm::PrettyStackTraceFormat onCrash("reading %s", command.Filename.c_str());
     Unit unit = unitOf(command);
     unit.unsaved = unsaved;
     return analyze(unit, asked);
   };
-  std::vector<Report> reports =
-      analyzeAll(toParse, [&](const Command &command) { return work(command, request); }, pace);
+  std::vector<Report> reports(toParse.size());
+  forEachCommand(toParse, pace, [&](std::size_t index) { reports[index] = work(toParse[index], request); });
+  dropUnaskedDisputes(reports);
   for (const std::string &path : skipped) reports.push_back({.files = {{path, path, readFile(path)}}});
 
   if (auto disputed = gather(reports, project.files); !disputed.empty()) {
     poolInstantiations(toParse, reports, disputed, request, work);
+    dropUnaskedDisputes(reports);
     for (const auto &[key, place] : gather(reports, project.files)) reports.push_back(disagreement(key, place));
   }
 
@@ -226,8 +243,11 @@ Project analyzeProject(const std::vector<Command> &commands, const std::map<std:
         place.file = fs::path(toParse[number].Directory) / toParse[number].Filename;
       isNews = true;
     }
-    if (isNews && !pace.quiet) llvm::errs() << report.printed;
+    if (isNews) project.printed += report.printed;
+    for (const auto &[place, safety] : report.found.parallelLoops)
+      project.parallelLoops[place] = std::max(project.parallelLoops[place], safety);
   }
+  if (!pace.quiet) llvm::errs() << project.printed;
   for (const auto &[command, report] : llvm::zip(toParse, reports))
     for (const std::string &path : report.read)
       project.untakenIncludes[path].merge(scanner.includesOfUnreadPragmas(

@@ -23,6 +23,11 @@ inline std::string unsupportedInput(const std::string &input) {
   return "this pragma cannot be applied in " + input + "; move its loops to a C or C++ source or module";
 }
 
+/// For two stretches of one file.
+inline bool overlap(const Edit &a, const Edit &b) {
+  return a.begin.offset < b.begin.offset + b.length && b.begin.offset < a.begin.offset + a.length;
+}
+
 /// `blur.cpp:4:15`
 inline std::string spell(const Location &place) {
   return place.file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column);

@@ -20,6 +20,7 @@ struct Rewrite {
 
   std::string quoted = {}; ///< The replacement's text with the marks of analysis/model/Quotes.h.
   bool isInTemplate = false;
+  bool isUnasked = false;     ///< No pragma asks for it, so it may be left out.
   bool isSpentPragma = false; ///< As in `Site`.
   /// Set if the site asks for nothing but `auto`: text that leaves the loops as they are.
   std::optional<std::string> unchanged = {};

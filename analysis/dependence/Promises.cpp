@@ -5,28 +5,9 @@ namespace {
 
 bool promises(const SourceLoop &loop) { return loop.openmp && loop.openmp->promisesIndependence; }
 
-/// The pairs that lie in one run of the loop, and in different iterations of it.
-isl::map acrossIterations(const Region &region, const Statement &a, const Statement &b, int loop,
-                          const isl::map &pairs) {
-  const int outer = dimensionCount(region, a, indexOf(a.loops, loop));
-  const int shared = dimensionCount(region, a, commonDepth(a.loops, b.loops));
-  const int width = std::min(iterationRank(region, a, loop), shared) - outer;
-  const isl::map inOneRun = equalAt(pairs, 0, outer);
-  return ascendingAt(inOneRun, outer, width).unite(descendingAt(inOneRun, outer, width));
-}
-
 bool meetsItself(const Region &region, const Statement &statement, const Access &access, int loop) {
   return !acrossIterations(region, statement, statement, loop, access.cells.apply_range(access.cells.reverse()))
               .is_empty();
-}
-
-/// The author's threads all use this very memory.
-bool isShared(const Region &region, int index) {
-  const Variable &variable = region.variables[index];
-  const auto isCopiedIn = [&](const SourceLoop &loop) {
-    return loop.openmp && (contains(loop.openmp->reductions, index) || contains(loop.openmp->lastPrivates, index));
-  };
-  return variable.localDepth < 0 && !variable.isPrivate && std::ranges::none_of(region.loops, isCopiedIn);
 }
 
 /// The depth of the loop of the Plan whose iterations are those of the source's loop, if there is one.
@@ -96,6 +77,23 @@ std::optional<int> rankOfCheck(const Region &region, const Statement &statement)
 
 } // namespace
 
+isl::map acrossIterations(const Region &region, const Statement &a, const Statement &b, int loop,
+                          const isl::map &pairs) {
+  const int outer = dimensionCount(region, a, indexOf(a.loops, loop));
+  const int shared = dimensionCount(region, a, commonDepth(a.loops, b.loops));
+  const int width = std::min(iterationRank(region, a, loop), shared) - outer;
+  const isl::map inOneRun = equalAt(pairs, 0, outer);
+  return ascendingAt(inOneRun, outer, width).unite(descendingAt(inOneRun, outer, width));
+}
+
+bool isSharedByThreads(const Region &region, int index) {
+  const Variable &variable = region.variables[index];
+  const auto isCopiedIn = [&](const SourceLoop &loop) {
+    return loop.openmp && (contains(loop.openmp->reductions, index) || contains(loop.openmp->lastPrivates, index));
+  };
+  return variable.localDepth < 0 && !variable.isPrivate && std::ranges::none_of(region.loops, isCopiedIn);
+}
+
 int iterationRank(const Region &region, const Statement &statement, int loop) {
   const int depth = indexOf(statement.loops, loop) + region.loops[loop].openmp.value().collapse;
   return dimensionCount(region, statement, std::min(depth, count(statement.loops)));
@@ -119,8 +117,8 @@ bool sumsForEachThread(const Region &region, int loop) {
     for (const Access &access : statement.accesses) {
       const Variable &variable = region.variables[access.variable];
       if (!contains(statement.loops, loop) || !access.isWrite || variable.reassociate ||
-          !(access.member ? access.member->isFloating : variable.isFloating) || !isShared(region, access.variable) ||
-          !meetsItself(region, statement, access, loop))
+          !(access.member ? access.member->isFloating : variable.isFloating) ||
+          !isSharedByThreads(region, access.variable) || !meetsItself(region, statement, access, loop))
         continue;
       (access.reduction == Reduction::None ? set : sums).insert(access.variable);
     }
@@ -149,7 +147,7 @@ const Access *promisedAccess(const Region &region, int variable) {
   for (const Statement &a : region.statements)
     for (const Statement &b : region.statements)
       for (const int loop : a.loops) {
-        if (!promises(region.loops[loop]) || !contains(b.loops, loop) || !isShared(region, variable)) continue;
+        if (!promises(region.loops[loop]) || !contains(b.loops, loop) || !isSharedByThreads(region, variable)) continue;
         for (const Access &x : a.accesses)
           for (const Access &y : b.accesses)
             if (x.variable == variable && y.variable == variable && !x.certain && (x.isWrite || y.isWrite) &&
@@ -175,7 +173,7 @@ isl::map Promises::unpromised(int a, int b, isl::map pairs) const {
 isl::map Promises::unpromised(const Use &a, const Use &b, const isl::map &points) const {
   const auto isAsWritten = [&](const Use &use) {
     return use.buffer < 0 && !use.isCopy && !use.access->originInstance && use.route->accumulators.empty() &&
-           isShared(region, use.access->variable);
+           isSharedByThreads(region, use.access->variable);
   };
   return isAsWritten(a) && isAsWritten(b) ? unpromised(a.statement, b.statement, points) : points;
 }

@@ -29,6 +29,13 @@ private:
 /// back plain arithmetic only in the iteration with its own counters.
 isl::map tiedByEffects(const Region &region, int a, int b);
 
+/// The pairs that lie in one run of the user's OpenMP loop, and in different iterations of it.
+isl::map acrossIterations(const Region &region, const Statement &a, const Statement &b, int loop,
+                          const isl::map &pairs);
+
+/// The author's threads all use the very memory of this variable.
+bool isSharedByThreads(const Region &region, int index);
+
 /// It has an effect after which the program goes on.
 bool hasLastingEffect(const Statement &statement);
 

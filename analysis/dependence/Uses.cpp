@@ -5,16 +5,6 @@
 namespace loopweave {
 namespace {
 
-/// One small point of `set`.
-isl::set fixSample(isl::set set) {
-  const Sample sample = smallSample(set);
-  for (int position = 0; position < count(sample.parameters); position++)
-    set = call(isl_set_fix_val, set, isl_dim_param, position, islValue(sample.parameters[position].second));
-  for (int position = 0; position < count(sample.coordinates); position++)
-    set = call(isl_set_fix_val, set, isl_dim_set, position, islValue(sample.coordinates[position]));
-  return set;
-}
-
 std::string showCounters(const Statement &statement, const isl::set &instance) {
   std::vector<std::string> parts;
   for (const Counter &counter : statement.code.counters)
@@ -126,6 +116,15 @@ isl::map sourcePairs(const Region &region, const Use &a, const Use &b, const isl
 LeafPairs iterationPairs(const Plan &plan, int a, int b, const isl::map &points) {
   const isl::map &first = plan.leaves[a].counters, &second = plan.leaves[b].counters;
   return {a, b, keepIn(keepOut(points, rankIn(second), rankOut(second)), rankIn(first), rankOut(first))};
+}
+
+isl::set fixSample(isl::set set) {
+  const Sample sample = smallSample(set);
+  for (int position = 0; position < count(sample.parameters); position++)
+    set = call(isl_set_fix_val, set, isl_dim_param, position, islValue(sample.parameters[position].second));
+  for (int position = 0; position < count(sample.coordinates); position++)
+    set = call(isl_set_fix_val, set, isl_dim_set, position, islValue(sample.coordinates[position]));
+  return set;
 }
 
 Note showDoubt(const Access &access) {

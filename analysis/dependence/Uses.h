@@ -39,6 +39,9 @@ Note showDoubt(const Access &access);
 std::vector<Note> showPair(const Region &region, const Plan &plan, const Use &a, const Use &b, const isl::map &points,
                            bool concurrent);
 
+/// One small point of `set`.
+isl::set fixSample(isl::set set);
+
 /// A note that shows one of the instances.
 Note showInstance(const Region &region, int statement, const Access &access, const isl::set &instances);
 

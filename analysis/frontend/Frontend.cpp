@@ -1,20 +1,14 @@
 #include "analysis/frontend/Frontend.h"
 
 #include "analysis/frontend/SiteModeller.h"
-#include "analysis/frontend/output/Fusion.h"
 #include "analysis/frontend/output/Quotations.h"
 #include "analysis/frontend/site/Candidates.h"
-#include "analysis/frontend/site/Extent.h"
-#include "analysis/frontend/site/Hoist.h"
 #include "analysis/frontend/site/Pragmas.h"
-#include "analysis/frontend/site/Selector.h"
 #include "analysis/frontend/site/SiteText.h"
-#include "analysis/frontend/site/Target.h"
 #include "analysis/frontend/syntax/RegionSyntax.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Sema/Sema.h>
-#include <llvm/Support/PrettyStackTrace.h>
 
 using namespace clang;
 
@@ -25,6 +19,11 @@ using namespace sites;
 struct Frontend::State {
   Annotations annotations;
   output::Quotations quotations = {};
+  std::optional<SiteDescriber> describer = {};
+
+  SiteDescriber &describerFor(Sema &sema) {
+    return describer ? *describer : describer.emplace(annotations, quotations, sema);
+  }
 };
 
 namespace {
@@ -35,11 +34,10 @@ Place placeOf(const Location &location) { return {location.file, location.offset
 
 class SiteFinder {
 public:
-  SiteFinder(const Annotations &annotations, output::Quotations &quotations, Sema &sema,
-             const std::function<void(const Site &)> &found, const std::function<void(const Diagnostic &)> &refused)
-      : annotations(annotations), quotations(quotations), sema(sema), context(sema.getASTContext()),
-        sources(sema.getSourceManager()), found(found), refused(refused), fusions(context, spellsFusing()),
-        target(targetOf(context)) {}
+  SiteFinder(SiteDescriber &describer, const std::function<void(const Site &)> &found,
+             const std::function<void(const Diagnostic &)> &refused)
+      : describer(describer), annotations(describer.annotations), context(describer.sema.getASTContext()),
+        sources(context.getSourceManager()), found(found), refused(refused) {}
 
   void run() {
     std::vector<std::pair<Diagnostic, LineSet>> unplaced;
@@ -61,31 +59,21 @@ public:
       const bool isTaken = candidate.lacksStage && llvm::all_of(annotations.directivesOf(candidate.lines), isApplied);
       isTaken ? erase(candidate.lines) : giveUp(*why, candidate.lines);
     }
-    erase(candidates.linesOnFunctions);
+    erase(candidates.spareLines);
   }
 
 private:
+  SiteDescriber &describer;
   const Annotations &annotations;
-  output::Quotations &quotations;
-  Sema &sema;
   ASTContext &context;
   const SourceManager &sources;
   const std::function<void(const Site &)> &found;
   const std::function<void(const Diagnostic &)> &refused;
-  output::Fusions fusions;
-  const Target target;
   Candidates candidates;
   LineSet outward, erased;
   std::set<std::pair<Place, std::string>> reported;
   std::set<Place> modelled, applied; ///< Sites, and directives.
   std::size_t deliveries = 0;
-
-  /// Device code cannot call what the spelled form does, and shares its helpers with the host's regions.
-  bool spellsFusing() const {
-    return gainsFromFusing(context) && llvm::none_of(annotations.lines, [](const PragmaLine &line) {
-             return llvm::any_of(line.parsed.directives, offloads);
-           });
-  }
 
   /// Instantiations often earn the same refusal, which is given once.
   void report(const Diagnostic &diagnostic) {
@@ -110,7 +98,7 @@ private:
   void giveUp(Diagnostic why, const LineSet &lines) {
     const auto isErasable = [&](std::size_t number) { return canErase(number); };
     const auto isUsersFault = [&](const Directive *directive) {
-      return directive->name != "auto" && isBlamed(*directive, why);
+      return directive->name != "auto" && !exempts({directive}) && isBlamed(*directive, why);
     };
     const std::vector<const Directive *> directives = annotations.directivesOf(lines);
     if (!mayStayAsItIs(directives) || llvm::any_of(directives, isUsersFault) || !llvm::all_of(lines, isErasable))
@@ -122,27 +110,14 @@ private:
   /// Returns why the site is refused, if it is.
   std::optional<Diagnostic> attempt(const CandidateSite &candidate) {
     const Location where = locate(sources, candidate.span.begin);
-    const llvm::PrettyStackTraceFormat trace("%s:%u:%u: Loopweave was working on the region that starts here",
-                                             where.file.c_str(), where.line, where.column);
-    try {
-      if (!modelled.insert(placeOf(where)).second)
-        report({where, "this file is included more than once, and one rewritten text cannot serve each copy"});
-      else
-        model(candidate);
-      return std::nullopt;
-    } catch (const Refusal &refusal) {
-      return refusal.diagnostic;
-    } catch (const isl::exception &error) {
-      return Diagnostic{where, islBudgetSpent()
-                                   ? "this region is past the limit on isl operations; give it fewer stages or simpler "
-                                     "bounds"
-                                   : std::string("isl cannot model this region: ") + error.what()};
-    }
+    if (modelled.insert(placeOf(where)).second) return refusalOf(where, [&] { model(candidate); });
+    report({where, "this file is included more than once, and one rewritten text cannot serve each copy"});
+    return std::nullopt;
   }
 
   /// A callee with a schedule of its own stays a call, unless that schedule or the region's needs it to join.
   void model(const CandidateSite &candidate) {
-    const SiteSyntax alone = describe(candidate);
+    const SiteSyntax alone = describer.describe(candidate);
     SiteSyntax joined = alone;
     bool hasCallees = false, needsCallees = false;
     for (RegionSyntax &syntax : joined.instantiations)
@@ -163,7 +138,7 @@ private:
 
   void deliver(const CandidateSite &candidate, const SiteSyntax &syntax) {
     const auto describePart = [&](SourceSpan span) {
-      return describe({withLeadingLines(*candidate.trees.front(), span), candidate.trees});
+      return describer.describe({withLeadingLines(*candidate.trees.front(), span), candidate.trees});
     };
     const SiteModeller::Found noteApplied = [&](const Site &site) {
       if (llvm::any_of(site.regions, [](const Region &region) { return region.pragmas.empty(); }))
@@ -175,39 +150,7 @@ private:
           for (const Directive &directive : pragma.directives) applied.insert(placeOf(directive.location));
     };
     resetIslBudget();
-    SiteModeller(sema, annotations, target, describePart, noteApplied).run(syntax);
-  }
-
-  SiteSyntax describe(const CandidateSite &candidate) {
-    const Location where = locate(sources, candidate.span.begin);
-    std::vector<RegionSyntax> instantiations;
-    std::vector<const FunctionDecl *> functions;
-    std::vector<const Stmt *> code;
-    MovedStatements moved;
-    const Stmt *first = nullptr;
-    for (const Tree *tree : candidate.trees) {
-      std::vector<const Stmt *> statements = statementsIn(*tree, candidate.span);
-      if (statements.empty()) throw Refusal(where, "the stages of this region lie in different files");
-      checkReplaceable(annotations, *tree, candidate.span, statements);
-      first = statements.front();
-      if (tree->function.isDependentContext()) continue;
-      const std::vector<SourceSpan> declarations = hoistDeclarations(*tree, candidate.span, statements);
-      const std::vector<SourceSpan> releases = deferReleases(*tree, candidate.span, statements);
-      if (!functions.empty() && (declarations != moved.declarations || releases != moved.releases))
-        throw Refusal(where, "a declaration between these stages can move before them in only some instantiations; "
-                             "declare it before the first stage");
-      functions.push_back(&tree->function);
-      llvm::append_range(code, statements);
-      RegionSyntax &syntax = instantiations.emplace_back(&tree->function, std::move(statements));
-      syntax.quotations = &quotations;
-      syntax.fusions = &fusions;
-      addOwnPragmas(annotations, *tree, candidate.lines, syntax);
-      moved = {declarations, releases};
-      for (const SourceSpan &declaration : declarations) moved.trials.push_back(trialOf(*tree, syntax, declaration));
-    }
-    Site site = describeText(annotations, *candidate.trees.front(), candidate.span, first, moved,
-                             fusions.editsIn(code, sources.getFileID(candidate.span.begin)));
-    return {std::move(site), candidate.span, std::move(instantiations), selectorsOf(functions, candidate.span.begin)};
+    SiteModeller(describer, describePart, noteApplied).run(syntax);
   }
 };
 
@@ -223,7 +166,15 @@ bool Frontend::sawPragma() const { return state->annotations.sawPragma; }
 
 void Frontend::forEachSite(Sema &sema, const std::function<void(const Site &)> &found,
                            const std::function<void(const Diagnostic &)> &refused) {
-  if (!state->annotations.lines.empty()) SiteFinder(state->annotations, state->quotations, sema, found, refused).run();
+  if (!state->annotations.lines.empty()) SiteFinder(state->describerFor(sema), found, refused).run();
+}
+
+void Frontend::forEachOpening(Sema &sema, const OpeningSearch &search) {
+  searchOpenings(state->describerFor(sema), search);
+}
+
+void Frontend::forEachParallelLoop(Sema &sema, const std::function<void(const ParallelLoop &)> &visit) {
+  visitParallelLoops(state->describerFor(sema), visit);
 }
 
 } // namespace loopweave

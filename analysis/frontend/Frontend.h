@@ -1,7 +1,8 @@
 // The Clang side of the pipeline: pragmas and an AST go in, and Sites come out.
 #pragma once
 
-#include "analysis/model/Region.h"
+#include "analysis/frontend/Openings.h"
+#include "analysis/frontend/ParallelLoops.h"
 
 #include <functional>
 #include <memory>
@@ -35,6 +36,9 @@ public:
   /// A `Refusal` from the modelling or from `found` goes to `refused`, and the other sites are still visited.
   void forEachSite(clang::Sema &sema, const std::function<void(const Site &)> &found,
                    const std::function<void(const Diagnostic &)> &refused);
+  /// The same for the loops that have no pragma.
+  void forEachOpening(clang::Sema &sema, const OpeningSearch &search);
+  void forEachParallelLoop(clang::Sema &sema, const std::function<void(const ParallelLoop &)> &visit);
 
 private:
   struct State;

@@ -7,8 +7,6 @@
 #include "analysis/model/Names.h"
 #include "analysis/model/Vocabulary.h"
 #include <clang/AST/ASTLambda.h>
-#include <clang/AST/StmtCXX.h>
-#include <clang/AST/StmtOpenMP.h>
 #include <clang/Sema/Sema.h>
 
 using namespace clang;
@@ -17,37 +15,6 @@ namespace loopweave {
 namespace {
 
 using namespace sites;
-using Statements = std::vector<const Stmt *>;
-
-Statements statementsOf(const Stmt *body) {
-  const auto *braces = dyn_cast<CompoundStmt>(skipPragmas(body));
-  return braces ? Statements(braces->body_begin(), braces->body_end()) : Statements{body};
-}
-
-/// The lists of statements just inside another one.
-std::vector<Statements> bodiesOf(const ASTContext &context, const Stmt *statement) {
-  statement = skipPragmas(statement);
-  if (isa<CompoundStmt>(statement)) return {statementsOf(statement)};
-  if (isa<LabelStmt, SwitchCase>(statement)) return {statementsOf(childrenOf(statement).back())};
-  if (const auto *cases = dyn_cast<SwitchStmt>(statement)) return {statementsOf(cases->getBody())};
-  if (const auto *attempt = dyn_cast<CXXTryStmt>(statement)) {
-    std::vector<Statements> blocks = {statementsOf(attempt->getTryBlock())};
-    for (unsigned index = 0; index < attempt->getNumHandlers(); index++)
-      blocks.push_back(statementsOf(attempt->getHandler(index)->getHandlerBlock()));
-    return blocks;
-  }
-  // Threads that share out their work by hand have no use for more threads.
-  if (const auto *team = dyn_cast<OMPParallelDirective>(statement);
-      team && findThroughCalls(team, llvm::IsaPred<OMPForDirective, OMPForSimdDirective>))
-    return {statementsOf(team->getRawStmt())};
-  if (isLoop(statement)) return {statementsOf(partsOfLoop(context, statement).body)};
-  std::vector<Statements> bodies;
-  if (const auto *choice = dyn_cast<IfStmt>(statement); choice && !choice->isConstexpr() && !choice->isConsteval())
-    for (const Stmt *branch : {choice->getThen(), choice->getElse()})
-      if (branch) bodies.push_back(statementsOf(branch));
-  return bodies;
-}
-
 /// What it declares holds for any part of a region if it holds for the whole.
 bool holdsInside(const Directive &directive) {
   return llvm::is_contained({"approximate", "assume", "disjoint", "harmless", "reassociate"}, directive.name);
@@ -205,8 +172,10 @@ Site SiteModeller::withRegions(const SiteSyntax &syntax, std::vector<Region> reg
   return site;
 }
 
-/// Returns why the site has no model, if it has none. A schedule that is refused throws.
 std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
+  for (const RegionSyntax &instantiation : syntax.instantiations)
+    for (const Directive *directive : instantiation.directives())
+      if (exempts({directive})) return Diagnostic{directive->location, "off keeps a part of this region as it is"};
   std::vector<Region> regions;
   try {
     for (const RegionSyntax &instantiation : syntax.instantiations)
@@ -294,6 +263,8 @@ bool SiteModeller::spread(Descent &descent, Statements part) {
 
 /// The same for the bodies of a statement that stays as it is.
 bool SiteModeller::enter(Descent &descent, const Stmt *statement) {
+  for (const Stmt *inner = statement; isWrapper(inner); inner = childrenOf(inner).back())
+    if (exempts(annotations.directivesOn(inner))) return descent.isAuto;
   const std::vector<Statements> bodies = bodiesOf(sema.getASTContext(), statement);
   const auto canMove = [&](const Directive *directive) { return canMoveInside(*directive, statement); };
   if (!descent.isAuto && (bodies.empty() || !llvm::all_of(descent.directives, canMove))) return false;

@@ -6,17 +6,10 @@
 //   }                                           }
 #pragma once
 
-#include "analysis/frontend/site/Annotations.h"
+#include "analysis/frontend/SiteDescriber.h"
 #include <functional>
 
 namespace loopweave {
-
-struct SiteSyntax {
-  Site site; ///< Without its regions.
-  sites::SourceSpan span;
-  std::vector<RegionSyntax> instantiations;
-  std::vector<std::string> selectors; ///< One for each of those.
-};
 
 class SiteModeller {
 public:
@@ -25,19 +18,20 @@ public:
   /// Throws `Refusal` if the schedule is refused.
   using Found = std::function<void(const Site &)>;
 
-  SiteModeller(clang::Sema &sema, const sites::Annotations &annotations, const Target &target, Describe describe,
-               const Found &found)
-      : sema(sema), annotations(annotations), target(target), describe(std::move(describe)), found(found) {}
+  SiteModeller(const SiteDescriber &describer, Describe describe, const Found &found)
+      : sema(describer.sema), annotations(describer.annotations), target(describer.target),
+        describe(std::move(describe)), found(found) {}
 
   /// Throws `Refusal`.
   void run(const SiteSyntax &whole);
+  /// Does not go inside. Returns why the site has no model, if it has none. A schedule that is refused throws.
+  std::optional<Diagnostic> deliver(const SiteSyntax &syntax);
 
 private:
   using Statements = std::vector<const clang::Stmt *>;
   struct Descent;
 
   Site withRegions(const SiteSyntax &syntax, std::vector<Region> regions) const;
-  std::optional<Diagnostic> deliver(const SiteSyntax &syntax);
   bool deliverAssumingMore(const SiteSyntax &syntax);
   bool goInside(const SiteSyntax &whole);
   std::optional<Diagnostic> deliverPart(Descent &descent, const Statements &part);

@@ -73,7 +73,8 @@ struct Explanation {
   std::vector<Location> pragmaLocations;
   std::vector<Alternative> alternatives; ///< The next best by the cost model, unproved.
   std::optional<Forecast> forecast;      ///< None for a GPU.
-  std::vector<std::string> remarks; ///< Recomputation, kernels and bytes moved, advice.
+  std::vector<std::string> remarks;      ///< Recomputation, kernels and bytes moved, advice.
+  std::string obstacle; ///< What keeps `auto` from a schedule, if there is more to that than a lack of gain.
   std::optional<Picture> picture;
   std::vector<Dump> dumps;
 };

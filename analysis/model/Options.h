@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace loopweave {
 
@@ -15,6 +16,9 @@ struct Options {
   /// `auto` leaves loops alone unless it expects them to run this many times as fast. With 0 it takes its best schedule
   /// whatever that gains, and for calls of any size.
   double leastGain = 1.1;
+  bool takesAllLoops = false;  ///< `--auto`: loops without a pragma get `auto` too.
+  bool measures = false;       ///< Those loops take turns with the original ones, and both are timed.
+  std::string measuredAs = {}; ///< Set for one site: it is timed so, under this name.
   bool verify = false;
   bool picture = false; ///< Explanations get one, which takes time.
   bool dumpsIR = false; ///< Explanations get the loop IR after each pass.

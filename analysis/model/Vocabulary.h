@@ -77,6 +77,8 @@ inline constexpr auto Vocabulary = std::to_array<DirectiveInfo>({
     {.name = "gpu_threads", .usage = "gpu_threads(loop, ...)", .summary = "Spreads loops over the threads of a block",
      .needs = Needs::Device},
     {.name = "auto", .usage = "auto, or auto gpu", .summary = "Chooses a schedule", .most = 1, .needs = Needs::OpenMP},
+    {.name = "off", .usage = "off", .summary = "Keeps auto and suggest away from a statement or a function",
+     .most = 0, .action = Action::Declares},
     {.name = "stage", .usage = "stage(name)", .summary = "Names this stage",
      .least = 1, .most = 1, .action = Action::Declares},
     {.name = "assume", .usage = "assume(condition)", .summary = "Adds a condition to the guard",

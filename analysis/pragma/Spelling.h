@@ -100,7 +100,7 @@ private:
   static bool isCommon(std::string_view name) { return name == "parallel" || name == "inline" || name == "prefetch"; }
 
   bool isBare() const {
-    if (!isDirective(word) || word == "unroll") return false;
+    if (!isDirective(word) || word == "unroll" || word == "off") return false;
     return !isCommon(word) || rest.starts_with('(') || rest.starts_with(',') || isDirective(firstWord(rest));
   }
 
@@ -115,7 +115,9 @@ private:
   bool findMisspelledWeave() {
     const std::string name = folded(word);
     const std::string_view next = firstWord(rest);
-    const int slips = isDirective(next) && after(rest).starts_with('(') ? 2 : directiveNear(next).empty() ? 0 : 1;
+    const int slips = isDirective(next) && after(rest).starts_with('(') ? 2
+                      : directiveNear(next).empty() || next == "off"    ? 0
+                                                                        : 1;
     if (within(slips, name, "weave") || within(slips, name, "loopweave")) return misspell(word, "weave");
 
     constexpr auto Prefixes = std::to_array<std::string_view>({"omp", "acc", "clang", "gcc", "loop", "pragma"});
@@ -133,7 +135,7 @@ private:
     name = name.substr(0, name.find_last_not_of(" \t\\") + 1);
     if (!arguments.empty() && firstWord(skipBlanks(arguments, "(")).empty()) return;
     const std::string_view near = directiveNear(name, arguments.empty() ? 7 : 4);
-    if (near.empty() || near == "inline" || (near == "unroll" && !contains(arguments, ','))) return;
+    if (near.empty() || near == "inline" || near == "off" || (near == "unroll" && !contains(arguments, ','))) return;
     if (arguments.empty() && isCommon(folded(name))) return;
     misspell(name, (contains(Keywords, near) ? "" : "weave ") + std::string(near));
   }

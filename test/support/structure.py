@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 WALK = ("algebra", "text", "values", "state", "operations", "evaluation", "statements", "drafting", "loops", "arrays")
 COMMON = ("analysis/model", "analysis/pragma")
 FRONT = (
-    *(f"analysis/frontend/{name}" for name in ("ast", "syntax", "lifetime", "site", "output")),
+    *(f"analysis/frontend/{name}" for name in ("ast", "syntax", "lifetime", "site", "races", "output")),
     *(f"analysis/frontend/walk/{name}" for name in WALK),
     "analysis/frontend/walk",
     "analysis/frontend",
@@ -24,7 +24,7 @@ MIDDLE = (
     *(f"transforms/{name}" for name in ("scan", "guard", "assemble", "autoschedule")),
     "transforms",
 )
-TOOL = ("tool", *(f"tool/{name}" for name in ("explain", "launch", "lsp", "tune", "cli", "plugin", "start")))
+TOOL = ("tool", *(f"tool/{name}" for name in ("explain", "launch", "lsp", "tune", "suggest", "cli", "plugin", "start")))
 PLAIN = ("Diagnostic", "Directive", "MathFunctions", "Names", "Operation", "Options", "Quotes", "Strings", "Target", "Types")
 IR = (*(f"analysis/model/{name}.h" for name in PLAIN), "transforms/ir/")
 # All that the back end may include. The passes read the Region's variables; nothing here sees the Plan.

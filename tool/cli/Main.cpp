@@ -6,6 +6,7 @@
 #include "tool/launch/Launch.h"
 #include "tool/launch/Process.h"
 #include "tool/lsp/Server.h"
+#include "tool/suggest/Suggest.h"
 #include "tool/tune/Tune.h"
 
 #include <clang/Basic/Version.h>
@@ -36,25 +37,53 @@ std::string explanationOf(const Project &project, const std::string &format) {
   return format == "html" ? asHtml(project) : asText(project);
 }
 
-int processFiles(const CommandLine &line) {
+void printSafety(const Project &project) {
+  const auto loops = [&](LoopSafety safety) {
+    return llvm::count(llvm::make_second_range(project.parallelLoops), safety);
+  };
+  llvm::errs() << "loopweave: " << counted(project.parallelLoops.size(), "OpenMP loop") << ": "
+               << loops(LoopSafety::Races) << " certain to conflict, " << loops(LoopSafety::Undecided)
+               << " undecided\n";
+}
+
+void checkOperands(const CommandLine &line) {
   std::signal(SIGXFSZ, SIG_IGN); // A file size limit is then an error like a full disk.
   for (const std::string &file : line.operands) {
     if (file == "-" || std::filesystem::is_other(file))
       throw UsageError("'" + file + "' is not a regular file; save the source first");
     readFile(file);
   }
-  const std::vector<Command> commands = findCommands(line.flags, line.operands);
+}
+
+int printSuggestions(const CommandLine &line) {
+  checkOperands(line);
+  const SuggestResult result = suggest(line);
+  writeResult(line, result.read, result.report);
+  llvm::errs() << result.summary;
+  return result.failed ? 1 : 0;
+}
+
+int processFiles(const CommandLine &line) {
+  checkOperands(line);
+  std::vector<Command> commands = findCommands(line.flags, line.operands);
+  // Locks and clauses may stand under `#ifdef _OPENMP`.
+  if (line.checksRaces)
+    for (Command &command : commands) addFlags(command, {"-fopenmp"});
   const bool isWholeProject = line.operands.empty();
   const bool isSeveral = isWholeProject ? commands.size() > 1 : line.operands.size() > 1;
   if (line.job == Job::Rewrite && isSeveral && !line.inPlace && line.outputFolder.empty())
     throw UsageError("several files need --out-dir or -i");
 
-  const Project project = analyzeProject(commands, {}, {line.options, line.job == Job::Explain},
-                                         {line.jobs, isWholeProject, line.format == "sarif"});
+  Request request{line.options, line.job == Job::Explain};
+  request.reachesHeaders = line.job != Job::Rewrite || line.inPlace || !line.outputFolder.empty();
+  request.checksRaces = line.checksRaces;
+  const bool skips = isWholeProject && !line.options.takesAllLoops && !line.checksRaces;
+  const Project project = analyzeProject(commands, {}, request, {line.jobs, skips, line.format == "sarif"});
   if (!project.failed && line.job == Job::Rewrite) writeRewritten(line, project);
-  if (line.job == Job::Check && line.format == "sarif") writeResult(line, project, asSarif(project));
-  if (!project.failed && line.job == Job::Explain) writeResult(line, project, explanationOf(project, line.format));
+  if (line.job == Job::Check && line.format == "sarif") writeResult(line, project.read, asSarif(project));
+  if (!project.failed && line.job == Job::Explain) writeResult(line, project.read, explanationOf(project, line.format));
   if (isWholeProject) printSummary(project);
+  if (line.checksRaces) printSafety(project);
   return project.failed ? 1 : 0;
 }
 
@@ -73,6 +102,7 @@ int run(const CommandLine &line) {
   case Job::Launch: return launch(line.operands, line.options);
   case Job::Lsp: return serve(line.flags, line.options, line.clientProcess);
   case Job::Tune: return tune(line);
+  case Job::Suggest: return printSuggestions(line);
   default: return processFiles(line);
   }
 }

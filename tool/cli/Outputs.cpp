@@ -10,9 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void protectInputs(const Project &project, const std::vector<Output> &outputs) {
+void protectInputs(const std::set<std::string> &inputs, const std::vector<Output> &outputs) {
   for (const Output &output : outputs)
-    if (project.read.contains(resolve(output.path)))
+    if (inputs.contains(resolve(output.path)))
       throw UsageError("the output '" + output.path.string() + "' is also an input; -i rewrites files in place");
 }
 
@@ -47,7 +47,7 @@ void writeToFolder(const fs::path &folder, const Project &project) {
     outputs.push_back(
         {folder / fs::path(path).lexically_relative(root), changes.contains(path) ? changes.at(path) : readFile(path)});
   }
-  protectInputs(project, outputs);
+  protectInputs(project.read, outputs);
   for (const Output &output : outputs) fs::create_directories(output.path.parent_path());
   writeFiles(outputs);
 }
@@ -65,9 +65,9 @@ void writeInPlace(const Project &project) {
 
 } // namespace
 
-void writeResult(const CommandLine &line, const Project &project, const std::string &text) {
+void writeResult(const CommandLine &line, const std::set<std::string> &inputs, const std::string &text) {
   if (line.output.empty() || line.output == "-") return print(text);
-  protectInputs(project, {{line.output, ""}});
+  protectInputs(inputs, {{line.output, ""}});
   writeFiles({{line.output, text}});
 }
 
@@ -81,7 +81,7 @@ void writeRewritten(const CommandLine &line, const Project &project) {
   const Leftovers leftovers(project);
   for (const std::string &path : project.read)
     if (path != main.path && fs::is_regular_file(path)) leftovers.warnOfEach(path, readFile(path));
-  writeResult(line, project, leftovers.replace(main.path, main.rewritten()));
+  writeResult(line, project.read, leftovers.replace(main.path, main.rewritten()));
 }
 
 } // namespace loopweave

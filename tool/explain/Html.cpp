@@ -1,5 +1,4 @@
 #include "analysis/model/Strings.h"
-#include "tool/Scan.h"
 #include "tool/Words.h"
 #include "tool/explain/Formats.h"
 #include "tool/explain/Markup.h"
@@ -11,34 +10,6 @@ namespace {
 
 using namespace markup;
 
-constexpr const char *Style =
-#include "PageStyle.inc"
-    ;
-
-std::vector<std::string> linesOf(llvm::StringRef text) {
-  std::vector<std::string> lines;
-  for (const llvm::StringRef line : llvm::split(text.trim("\r\n"), '\n')) lines.push_back(line.rtrim().str());
-  return lines;
-}
-
-/// A long line wraps below its own indentation.
-std::string lineOf(const std::string &line, const std::string &style) {
-  return llvm::formatv("<span class=\"{0}\" style=\"--indent:{1}ch\">{2}\n</span>", style,
-                       std::min(line.find_first_not_of(' '), line.size()), escape(line));
-}
-
-std::string listing(const std::vector<std::string> &lines) {
-  bool isOurs = false;
-  return tag(
-      "pre", join(lines, "", [&](const std::string &line) {
-        const llvm::StringRef text = llvm::StringRef(line).ltrim();
-        isOurs |= hasPragma(line);
-        const bool isPragma = isOurs || text.starts_with("#pragma");
-        isOurs &= text.ends_with("\\");
-        return lineOf(line, isPragma ? "pragma" : text.starts_with("#") || text.starts_with("//") ? "faint" : "");
-      }));
-}
-
 /// Marks the lines that `earlier` does not have in the same order.
 std::string treeOf(const Explanation::Tree &tree, const Explanation::Tree &earlier) {
   std::string html;
@@ -49,7 +20,7 @@ std::string treeOf(const Explanation::Tree &tree, const Explanation::Tree &earli
     });
     // A match beyond the next statement belongs to another nest.
     const bool isKept = same != earlier.end() && std::all_of(next, same, std::mem_fn(&Explanation::Node::isLoop));
-    html += lineOf(linesOf(asText({node})).front(), isKept || !node.isLoop ? "" : "changed");
+    html += lineOf(splitLines(asText({node})).front(), isKept || !node.isLoop ? "" : "changed");
     if (isKept) next = same + 1;
   }
   return tag("pre", html);
@@ -112,9 +83,9 @@ std::string sectionOf(const SourceFile &file, const Rewrite &rewrite) {
   const Edit &edit = rewrite.replacement;
   const size_t lineStart = llvm::StringRef(file.text).take_front(edit.begin.offset).rfind('\n') + 1;
   const std::string source = file.text.substr(lineStart, edit.begin.offset - lineStart + edit.length);
-  std::vector<std::string> output = linesOf(edit.text);
+  std::vector<std::string> output = splitLines(edit.text);
   std::erase_if(output, [](llvm::StringRef line) { return line.ltrim().starts_with("#line "); });
-  const std::string pair = figure("Source", listing(linesOf(source))) +
+  const std::string pair = figure("Source", listing(splitLines(source))) +
                            figure("Output, without its " + code("#line") + " directives", listing(output));
   return tag("h2", escape(spell(edit.begin))) + group("pair code", pair) +
          join(rewrite.explanations, "", [](const Explanation &explanation) { return sectionOf(explanation); });
@@ -136,11 +107,7 @@ std::string asHtml(const Project &project) {
   }
   if (links.size() > 1) sections.insert(0, tag("nav", join(links, "\n")));
   if (names.size() > 3) names = {counted(names.size(), "file")};
-  const std::string title = escape(names.empty() ? "No Loopweave pragmas" : "Schedules in " + join(names, ", "));
-  return "<!DOCTYPE html>\n<html lang=\"en\">\n<head><meta charset=\"utf-8\">"
-         "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">" +
-         tag("title", title) + tag("style", Style) + "</head>\n" + tag("body", tag("h1", title) + "\n" + sections) +
-         "\n</html>\n";
+  return page(names.empty() ? "No Loopweave pragmas" : "Schedules in " + join(names, ", "), sections);
 }
 
 } // namespace loopweave

@@ -10,10 +10,6 @@ namespace {
 /// Goes up when a field changes its meaning or goes away.
 constexpr int FormatVersion = 1;
 
-json::Value place(const Location &location) {
-  return json::Object{{"file", utf8(location.file)}, {"line", location.line}, {"column", location.column}};
-}
-
 /// The nodes at `depth` from `next` on, each with its body.
 json::Array nest(const Explanation::Tree &tree, size_t &next, int depth) {
   json::Array nodes;
@@ -34,7 +30,7 @@ json::Value loops(const Explanation::Tree &tree) {
 
 json::Value step(const Explanation::Step &step) {
   return json::Object{
-      {"directive", utf8(step.directive)}, {"location", place(step.location)}, {"loops", loops(step.loops)}};
+      {"directive", utf8(step.directive)}, {"location", jsonOf(step.location)}, {"loops", loops(step.loops)}};
 }
 
 json::Value buffer(const Explanation::Buffer &buffer) {
@@ -43,28 +39,42 @@ json::Value buffer(const Explanation::Buffer &buffer) {
 }
 
 json::Value side(const Explanation::Forecast::Side &side) {
-  return json::Object{{"seconds", side.seconds}, {"oneCoreSeconds", side.oneCoreSeconds}, {"bytes", side.bytes}, {"parallelism", side.parallelism}};
-}
-
-json::Value expected(const std::optional<Explanation::Forecast> &forecast) {
-  if (!forecast) return nullptr;
-  return json::Object{{"gain", forecast->gain()}, {"cores", forecast->cores}, {"reason", utf8(forecast->reason)}, {"sizes", utf8(forecast->sizes)},
-                      {"original", side(forecast->original)}, {"scheduled", side(forecast->scheduled)}};
+  return json::Object{{"seconds", side.seconds},
+                      {"oneCoreSeconds", side.oneCoreSeconds},
+                      {"bytes", side.bytes},
+                      {"parallelism", side.parallelism}};
 }
 
 json::Value region(const Explanation &explanation) {
   json::Array pragmas;
   for (const auto &[text, location] : llvm::zip(explanation.pragmas, explanation.pragmaLocations))
-    pragmas.push_back(json::Object{{"text", utf8(text)}, {"location", place(location)}});
-  return json::Object{
-      {"location", place(explanation.location)},      {"instantiation", utf8(explanation.instantiation)},
-      {"before", loops(explanation.before)},          {"after", loops(explanation.after)},
-      {"steps", arrayOf(explanation.steps, step)},    {"buffers", arrayOf(explanation.buffers, buffer)},
-      {"guard", arrayOf(explanation.guard, utf8)},    {"pragmas", std::move(pragmas)},
-      {"remarks", arrayOf(explanation.remarks, utf8)}, {"expected", expected(explanation.forecast)}};
+    pragmas.push_back(json::Object{{"text", utf8(text)}, {"location", jsonOf(location)}});
+  return json::Object{{"location", jsonOf(explanation.location)},
+                      {"instantiation", utf8(explanation.instantiation)},
+                      {"before", loops(explanation.before)},
+                      {"after", loops(explanation.after)},
+                      {"steps", arrayOf(explanation.steps, step)},
+                      {"buffers", arrayOf(explanation.buffers, buffer)},
+                      {"guard", arrayOf(explanation.guard, utf8)},
+                      {"pragmas", std::move(pragmas)},
+                      {"remarks", arrayOf(explanation.remarks, utf8)},
+                      {"expected", explanation.forecast ? jsonOf(*explanation.forecast) : nullptr}};
 }
 
 } // namespace
+
+json::Value jsonOf(const Location &location) {
+  return json::Object{{"file", utf8(location.file)}, {"line", location.line}, {"column", location.column}};
+}
+
+json::Value jsonOf(const Explanation::Forecast &forecast) {
+  return json::Object{{"gain", forecast.gain()},
+                      {"cores", forecast.cores},
+                      {"reason", utf8(forecast.reason)},
+                      {"sizes", utf8(forecast.sizes)},
+                      {"original", side(forecast.original)},
+                      {"scheduled", side(forecast.scheduled)}};
+}
 
 std::string asJson(const Project &project) {
   json::Array regions;

@@ -29,6 +29,14 @@ inline std::string figure(const std::string &captionHtml, const std::string &htm
   return tag("figure", tag("figcaption", captionHtml) + html) + "\n";
 }
 
+std::vector<std::string> splitLines(llvm::StringRef text);
+/// A long line wraps below its own indentation.
+std::string lineOf(const std::string &line, const std::string &style);
+/// Source text, with its pragmas marked.
+std::string listing(const std::vector<std::string> &lines);
+/// A whole document that needs no other file.
+std::string page(const std::string &title, const std::string &html);
+
 /// A heading, and the tiles as SVG.
 std::string pictureOf(const Explanation::Picture &picture);
 

@@ -1,5 +1,6 @@
 #include "tool/Files.h"
 #include "tool/Json.h"
+#include "tool/RaceCheck.h"
 #include "tool/Words.h"
 #include "tool/explain/Formats.h"
 
@@ -42,7 +43,7 @@ json::Value fix(const std::string &description, const Edit &edit) {
 }
 
 /// GitHub rejects a log in which a result or a note has no place.
-json::Value result(const Message &said) {
+json::Value result(const SarifResult &said) {
   const Diagnostic &diagnostic = said.diagnostic;
   json::Array related, fixes;
   if (diagnostic.fix) fixes.push_back(fix(diagnostic.message, *diagnostic.fix));
@@ -53,29 +54,38 @@ json::Value result(const Message &said) {
     related.push_back(std::move(entry));
     if (note.fix) fixes.push_back(fix(note.message, *note.fix));
   }
-  return json::Object{{"ruleId", said.isOurs ? "schedule" : "compile-error"},
-                      {"level", said.isError ? "error" : "warning"},
+  return json::Object{{"ruleId", said.rule},
+                      {"level", said.level},
                       {"message", message(diagnostic.message)},
                       {"locations", json::Array{location(diagnostic.location)}},
                       {"relatedLocations", std::move(related)},
                       {"fixes", std::move(fixes)}};
 }
 
-json::Value rule(const char *id, const char *description) {
-  return json::Object{{"id", id}, {"shortDescription", message(description)}};
+json::Value rule(const std::pair<std::string, std::string> &named) {
+  return json::Object{{"id", named.first}, {"shortDescription", message(named.second)}};
 }
 
 } // namespace
 
 std::string asSarif(const Project &project) {
-  json::Object driver{{"name", "loopweave"},
-                      {"version", LOOPWEAVE_VERSION},
-                      {"rules", json::Array{rule("schedule", "A pragma is malformed, or its schedule is refused."),
-                                            rule("compile-error", "The code does not compile.")}}};
+  std::vector<SarifResult> results;
+  for (const Message &said : project.messages) {
+    const char *ours = said.diagnostic.message.starts_with(RaceHeading) ? "data-race" : "schedule";
+    results.push_back({said.isOurs ? ours : "compile-error", said.isError ? "error" : "warning", said.diagnostic});
+  }
+  return asSarif(results, {{"schedule", "A pragma is malformed, or its schedule is refused."},
+                           {"compile-error", "The code does not compile."},
+                           {"data-race", "Two iterations of an OpenMP loop are sure to conflict."}});
+}
+
+std::string asSarif(const std::vector<SarifResult> &results,
+                    const std::vector<std::pair<std::string, std::string>> &rules) {
+  json::Object driver{{"name", "loopweave"}, {"version", LOOPWEAVE_VERSION}, {"rules", arrayOf(rules, rule)}};
   json::Object run{{"tool", json::Object{{"driver", std::move(driver)}}},
                    {"columnKind", "utf16CodeUnits"},
                    {"newlineSequences", json::Array{"\r\n", "\n", "\r"}},
-                   {"results", arrayOf(project.messages, result)}};
+                   {"results", arrayOf(results, result)}};
   json::Value log = json::Object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                                  {"version", "2.1.0"},
                                  {"runs", json::Array{std::move(run)}}};

@@ -1,6 +1,7 @@
 #include "tool/launch/HostPreprocessing.h"
 
 #include "tool/Files.h"
+#include "tool/Project.h"
 #include "tool/RawTokens.h"
 #include "tool/Scan.h"
 #include "tool/Words.h"
@@ -212,10 +213,7 @@ std::vector<std::string> HostPreprocessing::defaults(bool isCxx) const {
   const auto &standards = isCxx ? cxx : c;
   if (auto standard = standards.find(date.substr(0, 4)); standard != standards.end())
     flags.push_back((isCxx ? "-std=gnu++" : "-std=gnu") + standard->second);
-  // Clang alone takes these for errors. The real compiler will say what it thinks of them.
-  for (const char *warning :
-       {"implicit-function-declaration", "implicit-int", "int-conversion", "incompatible-pointer-types"})
-    flags.push_back(std::string("-Wno-") + warning);
+  llvm::append_range(flags, LenientFlags);
   for (const std::string &folder : systemFolders) flags.push_back("-idirafter" + folder);
   return flags;
 }

@@ -3,8 +3,10 @@
 #include "analysis/model/Strings.h"
 #include "tool/Files.h"
 #include "tool/Project.h"
+#include "tool/Recovery.h"
 #include "tool/Scan.h"
 #include "tool/Settings.h"
+#include "tool/Unasked.h"
 #include "tool/Words.h"
 #include "tool/launch/HostPreprocessing.h"
 #include "tool/launch/Preprocessed.h"
@@ -46,8 +48,11 @@ int runIn(const OverlayTree &mirror, const Words &start, const Words &arguments,
 /// The compilation of files that may have pragmas. No mirror exists during the analysis, so a signal ends that at once.
 class LaunchedCommand {
 public:
-  LaunchedCommand(const CompilerCommand &command, const Words &words)
-      : command(command), key(fs::current_path().string() + "\n" + join(words, "\n")) {}
+  /// A trial prints nothing unless it succeeds.
+  LaunchedCommand(const CompilerCommand &command, const Words &words, bool isTrial = false)
+      : command(command), key(fs::current_path().string() + "\n" + join(words, "\n")), isTrial(isTrial) {}
+
+  std::string withheld; ///< What a trial has not printed.
 
   /// Throws `Refusal` if an input that cannot be rewritten has one of our pragmas.
   void checkForeign(const CompilerCommand::Source &input) const {
@@ -83,7 +88,7 @@ public:
       if (runIn(mirror, {command.compiler, "-E", "-dD", "-w"}, command.forPreprocessing(into(mirror)),
                 {"", output, ""}) != 0) {
         const Words plain = concatenate({{command.compiler, "-E"}, command.forPreprocessing(std::identity())});
-        if (run(plain, {"", "", std::nullopt}) == 0) checkImports(); // GCC knows a header unit by its path.
+        if (!isTrial && run(plain, {"", "", std::nullopt}) == 0) checkImports(); // GCC knows a header unit by its path.
         throw Failure("'" + command.compiler + "' cannot preprocess the source");
       }
       const std::string text = readFile(output);
@@ -91,7 +96,7 @@ public:
     }
   }
 
-  /// Returns false after a refusal.
+  /// Returns false after a refusal, and in a trial that has found nothing to add to the pragmas.
   bool rewrite(const Options &options) {
     if (!isClang() && !premises.macro("__cpp_modules").empty()) checkImports();
     std::vector<Command> commands;
@@ -102,8 +107,9 @@ public:
       commands.emplace_back(fs::current_path().string(), source.name, line, "");
     }
     checkTarget(commands.front());
-    Project project = analyzeProject(commands, premises.pinnedTexts(), {options}, {.jobs = 1});
-    if (project.failed) return false;
+    Project project = analyzeProject(commands, premises.pinnedTexts(), {options}, {.jobs = 1, .quiet = isTrial});
+    if (project.failed || (isTrial && !hasUnasked(project.files))) return false;
+    if (isTrial) withheld = project.printed;
 
     for (SourceFile &file : project.files) {
       if (file.rewrites.empty()) continue;
@@ -123,7 +129,7 @@ public:
     return true;
   }
 
-  int compile() const {
+  int compile() {
     OverlayTree mirror(key);
     premises.putFinal(mirror, rewritten);
     Words added = mirror.prefixMaps();
@@ -135,6 +141,11 @@ public:
     const int status = runIn(mirror, concatenate({command.wrappers, {command.compiler}, added}),
                              command.mapped(into(mirror)), {std::nullopt, output, errors});
 
+    if (isTrial && status != 0) {
+      withheld = mirror.unmap(readFile(errors));
+      return status;
+    }
+
     // `-MJ` lists the arguments in JSON.
     const std::string recorded = join(added, "", [](const std::string &word) { return ", \"" + word + '"'; });
     const auto restore = [&](const std::string &text) { return mirror.unmap(replaceAll(text, recorded, "")); };
@@ -143,7 +154,7 @@ public:
       if (restored != text) writeFiles({{file, restored}});
     }
     print(command.printsNames() ? restore(readFile(output)) : readFile(output));
-    llvm::errs() << mirror.unmap(readFile(errors));
+    llvm::errs() << withheld << mirror.unmap(readFile(errors));
     return status;
   }
 
@@ -190,14 +201,13 @@ private:
 
   const CompilerCommand &command;
   std::string key; ///< Of each mirror.
+  const bool isTrial;
   HostPreprocessing premises;
   std::map<std::string, std::string> rewritten; ///< By real path.
 };
 
-} // namespace
-
-int launch(const Words &words, const Options &options) {
-  const CompilerCommand command(words);
+/// Applies the pragmas, and no more.
+int launchAsAsked(const CompilerCommand &command, const Words &words, const Options &options) {
   const auto scan = [&](const Words &files) { return Scanner().scan(fs::current_path(), command.arguments, files); };
   LaunchedCommand launch(command, words);
   Words inputs;
@@ -218,6 +228,39 @@ int launch(const Words &words, const Options &options) {
 
   if (!launch.probe(scanned.files)) return run(words);
   return launch.rewrite(options) ? launch.compile() : 1;
+}
+
+/// Schedules the loops without pragmas too. Returns whether that has made the output; `errors` may say why not.
+bool compilesWithAuto(const CompilerCommand &command, const Words &words, const Options &options,
+                      std::string &errors) try {
+  Words sources;
+  for (const CompilerCommand::Source &source : command.sources)
+    if (source.name != "-" && source.kind() != "c++-module") sources.push_back(source.name);
+  if (sources.empty() || sources.size() < command.sources.size() || !command.foreign.empty() || command.preprocesses ||
+      command.listsDependenciesOnly)
+    return false;
+  LaunchedCommand trial(command, words, /*isTrial=*/true);
+  trial.probe(Scanner().scan(fs::current_path(), command.arguments, sources).files);
+  bool isRewritten = false;
+  if (!survives([&] { isRewritten = trial.rewrite(options); }) || !isRewritten) return false;
+  if (trial.compile() == 0) return true;
+  errors = trial.withheld;
+  return false;
+} catch (const std::exception &) { // The compiler, or the launch without --auto, will say what is wrong.
+  return false;
+}
+
+} // namespace
+
+int launch(const Words &words, const Options &options) {
+  const CompilerCommand command(words);
+  std::string errors;
+  if (options.takesAllLoops && compilesWithAuto(command, words, options, errors)) return 0;
+  Options asked = options;
+  asked.takesAllLoops = false;
+  const int status = launchAsAsked(command, words, asked);
+  if (status == 0 && !errors.empty()) llvm::errs() << withdrawalOf(command.sources.front().name, errors);
+  return status;
 }
 
 } // namespace loopweave

@@ -1,6 +1,6 @@
 #include "tool/lsp/Document.h"
 
-#include <llvm/Support/CrashRecoveryContext.h>
+#include "tool/Recovery.h"
 
 namespace loopweave {
 namespace {
@@ -9,14 +9,13 @@ Report failure(const std::string &message) { return {.failed = true, .messages =
 
 } // namespace
 
-Report Document::analyzeText(const std::string &contents, const FlagSource &flags, const Options &options,
+Report Document::analyzeText(const std::string &contents, const FlagSource &flags, const Request &request,
                              const std::map<std::string, std::string> &others) {
   Report result = failure("the analysis of this file crashed, which is a bug in Loopweave");
-  llvm::CrashRecoveryContext::Enable();
-  llvm::CrashRecoveryContext().RunSafely([&] {
+  survives([&] {
     try {
       if (!command) command = findCommands(flags, {path}).front();
-      result = reparser.analyzeText(*command, contents, {options, /*explain=*/true}, others);
+      result = reparser.analyzeText(*command, contents, request, others);
     } catch (const std::exception &error) {
       result = failure(error.what());
     }

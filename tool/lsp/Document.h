@@ -15,7 +15,7 @@ public:
 
   /// Analyzes this file as if it held `contents`. `others` has the unsaved text of other files, by path.
   /// Survives a crash of the analysis.
-  Report analyzeText(const std::string &contents, const FlagSource &flags, const Options &options,
+  Report analyzeText(const std::string &contents, const FlagSource &flags, const Request &request,
                      const std::map<std::string, std::string> &others);
 
   /// Has the next analysis look its compile command up again.

@@ -10,6 +10,7 @@
 #include "tool/lsp/Completion.h"
 #include "tool/lsp/Document.h"
 #include "tool/lsp/Input.h"
+#include "tool/lsp/Offers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/LSP/Transport.h>
@@ -203,11 +204,14 @@ private:
     const bool mayHavePragma = hasPragma(text) || std::ranges::any_of(Keywords, [&](std::string_view word) {
                                  return llvm::StringRef(text).contains_insensitive(word);
                                });
-    if (!mayHavePragma) return {};
+    return mayHavePragma ? analyzeText(document, text, {options, /*explain=*/true}) : Report();
+  }
+
+  Report analyzeText(Document &document, const std::string &text, const Request &request) {
     std::map<std::string, std::string> others;
     for (const auto &[name, other] : documents)
       if (&other != &document && unsaved.contains(other.path)) others[other.path] = other.text;
-    return document.analyzeText(text, flags, options, others);
+    return document.analyzeText(text, flags, request, others);
   }
 
   /// Compile errors are clangd's to show. The first is mentioned, because it keeps the schedules from being checked.
@@ -294,14 +298,21 @@ private:
         {"contents", json::Object{{"kind", "markdown"}, {"value", utf8("````text\n" + text + "````")}}}};
   }
 
+  /// The edits are in one file.
+  json::Object action(const std::string &title, const char *kind, const std::vector<Edit> &edits) const {
+    const std::string &file = edits.front().begin.file, text = textOf(file);
+    json::Object changes{{uriOf(file), arrayOf(edits, [&](const Edit &edit) {
+                            return json::Object{{"range", rangeIn(text, edit.begin.offset, edit.length)},
+                                                {"newText", utf8(edit.text)}};
+                          })}};
+    return json::Object{
+        {"title", utf8(title)}, {"kind", kind}, {"edit", json::Object{{"changes", std::move(changes)}}}};
+  }
+
   json::Value quickFix(const std::string &title, const Edit &edit, json::Value diagnostic) const {
-    json::Object change{{"range", rangeIn(textOf(edit.begin.file), edit.begin.offset, edit.length)},
-                        {"newText", utf8(edit.text)}};
-    json::Object changes{{uriOf(edit.begin.file), json::Array{std::move(change)}}};
-    return json::Object{{"title", utf8(title)},
-                        {"kind", "quickfix"},
-                        {"diagnostics", json::Array{std::move(diagnostic)}},
-                        {"edit", json::Object{{"changes", std::move(changes)}}}};
+    json::Object fix = action(title, "quickfix", {edit});
+    fix["diagnostics"] = json::Array{std::move(diagnostic)};
+    return fix;
   }
 
   json::Value actions(const lsp::CodeActionParams &parameters) {
@@ -310,6 +321,12 @@ private:
     const std::vector<std::string> &only = parameters.context.only;
     const bool wantsAll = only.empty() || contains(only, "");
     json::Array offered;
+    if (wantsAll || contains(only, "refactor") || contains(only, "refactor.rewrite"))
+      for (const Offer &offer :
+           offersAt(document.text, offsetOf(document.text, {parameters.range.start.line, 0}),
+                    offsetOf(document.text, {parameters.range.end.line + 1, 0}), options,
+                    [&](const Request &request) { return analyzeText(document, document.text, request); }))
+        offered.push_back(action(offer.title, "refactor.rewrite", offer.insertions));
     if (!wantsAll && !contains(only, "quickfix")) return offered;
     for (const Message &message : document.report.messages) {
       const Diagnostic &diagnostic = message.diagnostic;

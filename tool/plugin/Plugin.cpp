@@ -2,14 +2,17 @@
 // a second time, over the rewritten text, if it has.
 #include "analysis/pragma/Watch.h"
 #include "tool/Parse.h"
+#include "tool/Recovery.h"
 #include "tool/Scan.h"
 #include "tool/Settings.h"
 #include "tool/Sources.h"
+#include "tool/Unasked.h"
 #include "tool/Words.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/Regex.h>
@@ -75,20 +78,20 @@ struct Findings {
   std::string mainText;
 };
 
-/// The real action, which stops short of its output once it has seen one of our pragmas.
+/// The real action, which stops short of its output once it has seen one of our pragmas, and always under `auto`.
 class FirstPass : public GatedAction {
 public:
   FirstPass(std::unique_ptr<clang::FrontendAction> action, const Options &options, Findings &findings)
       : GatedAction(std::move(action)), options(options), findings(findings) {}
 
 private:
-  bool isOpen(bool) override { return !pipeline || !pipeline->sawPragma(); }
+  bool isOpen(bool) override { return !pipeline || !(pipeline->sawPragma() || options.takesAllLoops); }
 
   void ExecuteAction() override {
     clang::CompilerInstance &compiler = getCompilerInstance();
     pipeline = std::make_unique<Pipeline>(compiler.getPreprocessor());
     WrapperFrontendAction::ExecuteAction();
-    const bool withheld = pipeline->sawPragma() && !compiler.getDiagnostics().hasErrorOccurred();
+    const bool withheld = !isOpen(true) && !compiler.getDiagnostics().hasErrorOccurred();
     if (withheld) {
       const clang::SourceManager &sources = compiler.getSourceManager();
       const llvm::Regex openMP("(pragma[ \t]+|[\"(])omp[ \t]");
@@ -203,19 +206,22 @@ private:
   bool readsStandardInput() { return input().getFile() == "-"; }
   bool failed() const { return outer.getDiagnosticClient().getNumErrors() > 0; }
 
-  bool mayHavePragmas(const std::vector<std::string> &files) {
+  bool mayHavePragmas(const std::vector<std::string> &inputs) {
     return Scanner()
-        .scan(std::filesystem::current_path(), invocation.getCodeGenOpts().CommandLineArgs, files)
+        .scan(std::filesystem::current_path(), invocation.getCodeGenOpts().CommandLineArgs, inputs)
         .mayHavePragmas;
   }
 
-  void execute(const Wrap &wrap = std::identity()) {
+  void execute(const Wrap &wrap = std::identity(), clang::DiagnosticConsumer *consumer = nullptr) {
     clang::CompilerInstance compiler(std::make_shared<Invocation>(invocation), outer.getPCHContainerOperations());
-    for (const auto &[name, text] : replaced)
+    std::map<std::string, std::string> texts = replaced;
+    for (const SourceFile &file : files)
+      if (!file.rewrites.empty()) texts[file.name] = file.rewritten();
+    for (const auto &[name, text] : texts)
       compiler.getPreprocessorOpts().addRemappedFile(name, llvm::MemoryBuffer::getMemBufferCopy(text, name).release());
     compiler.setVerboseOutputStream(llvm::nulls());
     compiler.setVirtualFileSystem(outer.getVirtualFileSystemPtr());
-    compiler.createDiagnostics(new Relay(outer.getDiagnosticClient()));
+    compiler.createDiagnostics(new Relay(consumer ? *consumer : outer.getDiagnosticClient()));
     compiler.LoadRequestedPlugins();
     if (auto action = clang::CreateFrontendAction(compiler)) compiler.ExecuteAction(*wrap(std::move(action)));
   }
@@ -230,11 +236,6 @@ private:
     input() = clang::FrontendInputFile("<stdin>", input().getKind());
   }
 
-  void use(const std::vector<SourceFile> &files) {
-    for (const SourceFile &file : files)
-      if (!file.rewrites.empty()) replaced[file.name] = file.rewritten();
-  }
-
   /// Analyzes in a parse of its own, as the command line does. Returns whether to go on.
   bool analyzeApart(bool warned = false) {
     Unit unit{std::make_shared<Invocation>(invocation), outer.getVirtualFileSystemPtr(), replaced};
@@ -242,13 +243,13 @@ private:
     unit.invocation->getDependencyOutputOpts() = {};
     expandPrecompiledHeader(*unit.invocation, *unit.fileSystem);
     const Report report = analyze(unit, {options});
+    if (!report.failed) files = report.files;
     if (!report.sawPragma) return true;
     const auto warns = [](const SourceFile &file) {
       return llvm::any_of(file.rewrites, [](const Rewrite &rewrite) { return !rewrite.warnings.empty(); });
     };
     if (report.failed || !warned || llvm::any_of(report.files, warns)) llvm::errs() << report.printed;
     if (report.failed) reportError(outer.getDiagnostics(), "the file cannot be rewritten");
-    use(report.files);
     return !report.failed;
   }
 
@@ -261,12 +262,13 @@ private:
 
   /// For an action that cannot be stopped half way.
   void rewriteFirst() {
+    options.takesAllLoops = false;
     expandPrecompiledPragmas();
-    std::vector<std::string> files = invocation.getPreprocessorOpts().Includes;
-    files.push_back(input().getFile().str());
+    std::vector<std::string> inputs = invocation.getPreprocessorOpts().Includes;
+    inputs.push_back(input().getFile().str());
     if (readsStandardInput())
       if (auto text = llvm::MemoryBuffer::getSTDIN()) replaceStandardInput((*text)->getBuffer().str());
-    if ((!replaced.empty() || mayHavePragmas(files)) && !analyzeApart()) return;
+    if ((!replaced.empty() || mayHavePragmas(inputs)) && !analyzeApart()) return;
     execute();
   }
 
@@ -276,16 +278,29 @@ private:
     execute([&](auto action) { return std::make_unique<FirstPass>(std::move(action), options, findings); });
     if (failed() || (findings.files.empty() && !findings.needsOpenMP)) return;
     if (readsStandardInput()) replaceStandardInput(findings.mainText);
+    files = findings.files;
     if (findings.needsOpenMP && !analyzeApart(/*warned=*/true)) return;
-    use(findings.files);
     if (invocation.getFrontendOpts().ProgramAction == clang::frontend::ParseSyntaxOnly) return;
-    execute([](auto action) { return std::make_unique<SecondPass>(std::move(action)); });
+    const Wrap again = [](auto action) { return std::make_unique<SecondPass>(std::move(action)); };
+    if (!hasUnasked(files)) return execute(again);
+
+    // Code generation may still reject loops that no pragma has asked for.
+    std::string said;
+    llvm::raw_string_ostream stream(said);
+    clang::TextDiagnosticPrinter printer(stream, invocation.getDiagnosticOpts());
+    const bool compiles = survives([&] { execute(again, &printer); }) && printer.getNumErrors() == 0;
+    if (!compiles) {
+      dropUnasked(files);
+      execute(again);
+    }
+    if (!failed()) llvm::errs() << (compiles ? said : withdrawalOf(input().getFile().str(), said));
   }
 
   clang::CompilerInstance &outer;
-  const Options &options;
+  Options options;
   Invocation invocation;
-  std::map<std::string, std::string> replaced; ///< Rewritten texts, by file name.
+  std::map<std::string, std::string> replaced; ///< The text that came on standard input, under a name.
+  std::vector<SourceFile> files;               ///< With their rewrites.
 };
 
 class Plugin : public clang::PluginASTAction {

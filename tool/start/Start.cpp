@@ -15,7 +15,7 @@ size_t compilerPosition(const std::vector<std::string> &words) {
   if (words.size() < 2 || words[1] != "launch") return 0;
   Options options;
   for (size_t i = 2; i < words.size(); i++) {
-    if (!words[i].starts_with('-')) return i;
+    if (!words[i].starts_with('-')) return options.takesAllLoops ? 0 : i;
     const size_t equals = words[i].find('=');
     if (words[i] == "--verify") continue;
     if (!words[i].starts_with("--") || equals == std::string::npos || words[i].starts_with("--verify")) return 0;

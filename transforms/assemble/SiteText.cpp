@@ -3,6 +3,7 @@
 #include "analysis/model/Names.h"
 #include "transforms/assemble/Fallback.h"
 #include "transforms/assemble/Preludes.h"
+#include "transforms/guard/Measure.h"
 #include "transforms/guard/Verify.h"
 #include "transforms/ir/Stmt.h"
 #include "transforms/passes/OldC.h"
@@ -19,14 +20,21 @@ using Test = guard::Guard::Test;
 
 /// Says on standard error which is the first test that fails.
 Code report(const std::vector<Test> &tests, const Location &pragma, const Options &options) {
-  if (options.fallback == Options::Fallback::Original) return {};
+  if (options.fallback == Options::Fallback::Original && options.measuredAs.empty()) return {};
   const std::string start =
       pragma.file + ":" + std::to_string(pragma.line) + ": loopweave: " +
       (options.fallback == Options::Fallback::Abort ? "the guard failed: " : "running the original loops: ");
+  const auto say = [&](const Test &test) {
+    return options.measuredAs.empty()
+               ? evaluate(invoke("loopweave_report", {userText(stringLiteral(start + test.failure + "\n"))}))
+               : guard::noteFailure(test.failure);
+  };
   Code code;
   for (const Test &test : tests | std::views::reverse)
-    code = !test.isFault ? code.when(code.empty() ? Expr() : test.holds) : evaluate(invoke("loopweave_report", {userText(stringLiteral(start + test.failure + "\n"))}))
-               .when(code.empty() && tests.back().isFault ? Expr() : negated(parenthesized(test.holds)), code);
+    code =
+        !test.isFault
+            ? code.when(code.empty() ? Expr() : test.holds)
+            : say(test).when(code.empty() && tests.back().isFault ? Expr() : negated(parenthesized(test.holds)), code);
   return code;
 }
 
@@ -67,7 +75,7 @@ private:
   static Code abort() { return evaluate(invoke("__builtin_abort")); }
 
   /// `if (guard) { loops } else { otherwise }`. A call that is going to throw, or a thread alone, runs `unscheduled`.
-  Code guarded(const RegionCode &each, const Code &loops, const Code &otherwise, const Code &unscheduled) const {
+  Code guarded(const RegionCode &each, Code loops, const Code &otherwise, const Code &unscheduled) const {
     std::vector<Test> tests = each.guard.tests;
     Code code = each.guard.work;
     if (std::string lines = site.conditionals + each.region->compilerTests; !lines.empty()) {
@@ -76,6 +84,10 @@ private:
         lines.replace(at + 1, 1, same + " = 0;");
       code += declare(defineVariable(same, intType(), 1)) + userLines(lines);
       tests.insert(tests.begin(), {name(same), "the file is compiled with other macros than it was rewritten with"});
+    }
+    if (!options.measuredAs.empty()) {
+      tests.insert(tests.begin(), guard::isTurnOfNewLoops());
+      loops = guard::notePass() + loops.braced();
     }
     Code failed = report(tests, each.location, options) + otherwise;
     // A call that is going to throw has not lost its schedule.
@@ -131,6 +143,7 @@ void addPreludes(const Site &site, const std::vector<RegionCode> &regions, const
     if (std::ranges::any_of(moved, [](const Allocation &one) { return one.attempted.has_value(); }))
       preludes.insert(absurdityPrelude(target));
     if (options.verify) preludes.emplace(guard::VerifyRuntime);
+    if (!options.measuredAs.empty()) preludes.emplace(guard::MeasureRuntime);
   }
 }
 
@@ -142,7 +155,8 @@ SiteText assemble(const Site &site, std::vector<RegionCode> regions, const Optio
   for (RegionCode &each : regions) guardSizes(each, moved);
   const Target target = site.regions.empty() ? Target() : site.regions[0].target;
   const bool isC89 = target.standard == 1989;
-  const Code code = passes::simplify(SiteAssembler(site, regions, moved, options, taken).run());
+  Code code = passes::simplify(SiteAssembler(site, regions, moved, options, taken).run());
+  if (!options.measuredAs.empty() && !regions.empty()) code = guard::startMeasuring(options.measuredAs) + code.braced();
   print::Printing output{target, options.offload};
   std::string text = printCode((isC89 ? passes::declareCountersOutside(code) : code).braced(), site.indent, output);
   addPreludes(site, regions, moved, options, output.preludes);

@@ -54,6 +54,7 @@ public:
     if (!recipes.empty() || requests.hasUsersSchedule()) result.region = requests.with(recipes);
     result.lines = requests.linesFor(recipes);
     if (recipes.empty()) result.obstacle = whyNothingHelps();
+    if (recipes.empty()) result.remedy = advice.empty() ? obstacle : advice.front();
     result.remarks = advice;
     for (const Diagnostic &fault : faults)
       if (fault.message != result.obstacle) result.remarks.push_back(fault.message);
@@ -98,7 +99,8 @@ private:
     }
     obstacle = "auto gave up on " + (schedule.empty() ? "these loops" : schedule) +
                ", because of a fault in loopweave: " + failure.what();
-    if (std::ranges::count(faults, obstacle, &Diagnostic::message) == 0) faults.push_back({requests.location(), obstacle});
+    if (std::ranges::count(faults, obstacle, &Diagnostic::message) == 0)
+      faults.push_back({requests.location(), obstacle});
   }
 
   /// Runs some work on a schedule, and returns whether it got through.
@@ -196,7 +198,8 @@ private:
     const int pragma = recipes.back().pragma;
     // With work that the model cannot see, a new order may gain at any size.
     const Pragma &own = requests.base.pragmas[pragma];
-    if (own.last - own.first < count(source.statements) || (appraiser->estimate({}).isUncertain && changesOrder(recipes)))
+    if (own.last - own.first < count(source.statements) ||
+        (appraiser->estimate({}).isUncertain && changesOrder(recipes)))
       return recipes;
     if (const std::optional<std::int64_t> least = appraiser->breakEven(recipes, pragma))
       recipes.push_back({pragma, {directiveAt(requests.byPragma.at(pragma).location, "threshold", {}, {*least})}});
@@ -268,6 +271,7 @@ void Autoscheduled::addTo(Explanation &explanation) const {
     explanation.pragmaLocations.push_back(location);
   }
   explanation.alternatives = alternatives;
+  explanation.obstacle = remedy;
   if (!obstacle.empty()) explanation.remarks.push_back("auto leaves these loops as they are: " + obstacle);
   if (!obstacle.empty() && !region && explanation.forecast) explanation.forecast->reason = obstacle;
   explanation.remarks.insert(explanation.remarks.end(), remarks.begin(), remarks.end());

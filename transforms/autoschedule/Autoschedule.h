@@ -6,8 +6,8 @@
 #pragma once
 
 #include "analysis/model/Explanation.h"
-#include "analysis/model/Region.h"
 #include "analysis/model/Options.h"
+#include "analysis/model/Region.h"
 
 #include <functional>
 
@@ -21,6 +21,7 @@ struct Autoscheduled {
   Explanation::Alternative lines = {};
   std::vector<Explanation::Alternative> alternatives = {};
   std::string obstacle = {}; ///< Why nothing helps, if so.
+  std::string remedy = {};   ///< The same if something stands in the way, and otherwise what would help.
   std::vector<std::string> remarks = {};
   /// Our own faults, at the pragma. Each has cost a schedule, but none may fail the build.
   std::vector<Diagnostic> faults = {};
@@ -32,6 +33,7 @@ bool asksForAuto(const Region &region);
 
 /// Patterns propose schedules, and the cost model ranks them beside the loops as they are. Keeps the best for which
 /// `attempt` does not throw.
-Autoscheduled chooseSchedule(const Region &region, const Options &options, const std::function<void(const Region &)> &attempt);
+Autoscheduled chooseSchedule(const Region &region, const Options &options,
+                             const std::function<void(const Region &)> &attempt);
 
 } // namespace loopweave

@@ -123,6 +123,7 @@ Annotations::Annotations(Preprocessor &preprocessor)
     : preprocessor(preprocessor), skipped(std::make_shared<std::vector<SourceRange>>()) {
   std::vector<std::string_view> names = directiveNames();
   std::erase(names, "unroll"); // That pragma is Clang's own.
+  std::erase(names, "off");    // And that one is another compiler's.
   names.emplace_back("weave");
   for (const std::string_view name : names)
     preprocessor.AddPragmaHandler(std::make_unique<Handler>(name, *this).release()); // It takes ownership.

@@ -33,6 +33,11 @@ std::vector<std::pair<std::size_t, const clang::AnnotateAttr *>> annotationsOn(c
 /// It is the empty statement that carries the pragmas of the block around it.
 bool marksBody(const clang::Stmt *statement);
 
+/// One of them is `off`.
+inline bool exempts(const std::vector<const Directive *> &directives) {
+  return llvm::any_of(directives, [](const Directive *directive) { return directive->name == "off"; });
+}
+
 inline constexpr const char *Misplaced =
     "this pragma must stand before a statement that holds loops, or before the definition of a function";
 

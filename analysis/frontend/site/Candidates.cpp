@@ -23,12 +23,6 @@ bool isImportableTemplate(const FunctionDecl &function) {
          !module->isPrivateModule() && function.isExternallyVisible();
 }
 
-Footprint footprintOf(const Stmt *statement) {
-  Footprint footprint;
-  footprint.add(statement);
-  return footprint;
-}
-
 class CandidateFinder {
 public:
   CandidateFinder(const Annotations &annotations, ASTContext &context, const LinesRefused &refused)
@@ -47,9 +41,11 @@ public:
     if (!placedByCallers.empty())
       for (const Tree &tree : found.trees) addCalls(tree);
     merge();
-    std::erase_if(found.linesOnFunctions, [&](std::size_t number) {
+    std::erase_if(found.spareLines, [&](std::size_t number) {
       const SourceSpan line = annotations.spanOf(annotations.lines[number]);
-      return llvm::any_of(found.sites, [&](const CandidateSite &site) { return site.span.contains(line); });
+      const auto site = llvm::find_if(found.sites, [&](const CandidateSite &each) { return each.span.contains(line); });
+      if (site != found.sites.end() && exempts(annotations.directivesOf({number}))) site->lines.insert(number);
+      return site != found.sites.end();
     });
     return std::move(found);
   }
@@ -68,12 +64,17 @@ private:
     LineSet lines;
     for (const auto &line : annotationsOn(node)) lines.insert(line.first);
     attached.insert(lines.begin(), lines.end());
-    if (marksBody(node)) found.linesOnFunctions.insert(lines.begin(), lines.end());
+    const std::vector<const Directive *> directives = annotations.directivesOn(node);
+    if (marksBody(node) || exempts(directives)) found.spareLines.insert(lines.begin(), lines.end());
+    if (exempts(directives)) {
+      if (directives.size() > 1) refused({directives[1]->location, "off cannot stand with another directive"}, {});
+      return;
+    }
     try {
       const std::optional<SiteExtent> extent = extentAt(tree, node);
       if (!extent) return;
       found.sites.push_back({withLeadingLines(tree, extent->span), {&tree}, lines, extent->lacksStage});
-      for (const Directive *directive : annotations.directivesOn(node))
+      for (const Directive *directive : directives)
         if (extent->lacksStage && directive->name == "compute_at") placedByCallers[&tree.function].push_back(directive);
     } catch (const Refusal &refusal) {
       refused(refusal.diagnostic, lines);

@@ -23,7 +23,7 @@ struct CandidateSite {
 struct Candidates {
   std::deque<Tree> trees;           ///< Of each function that has a pragma.
   std::vector<CandidateSite> sites; ///< In source order, and apart from each other.
-  LineSet linesOnFunctions;         ///< Those that lie in no site.
+  LineSet spareLines;               ///< Those on functions, and those that say `off`, if they lie in no site.
 };
 
 /// What these lines ask for cannot be done.

@@ -1,5 +1,6 @@
 #include "analysis/frontend/site/Extent.h"
 
+#include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/syntax/Footprint.h"
 #include "analysis/model/Vocabulary.h"
 
@@ -192,11 +193,37 @@ SourceSpan requireSpan(const ASTContext &context, const Stmt *statement) {
                 "put braces around the loop's body");
 }
 
+Statements statementsOf(const Stmt *body) {
+  const auto *braces = dyn_cast<CompoundStmt>(skipPragmas(body));
+  return braces ? Statements(braces->body_begin(), braces->body_end()) : Statements{body};
+}
+
+std::vector<Statements> bodiesOf(const ASTContext &context, const Stmt *statement) {
+  statement = skipPragmas(statement);
+  if (isa<CompoundStmt>(statement)) return {statementsOf(statement)};
+  if (isa<LabelStmt, SwitchCase>(statement)) return {statementsOf(childrenOf(statement).back())};
+  if (const auto *cases = dyn_cast<SwitchStmt>(statement)) return {statementsOf(cases->getBody())};
+  if (const auto *attempt = dyn_cast<CXXTryStmt>(statement)) {
+    std::vector<Statements> blocks = {statementsOf(attempt->getTryBlock())};
+    for (unsigned index = 0; index < attempt->getNumHandlers(); index++)
+      blocks.push_back(statementsOf(attempt->getHandler(index)->getHandlerBlock()));
+    return blocks;
+  }
+  // Threads that share out their work by hand have no use for more threads.
+  if (const auto *team = dyn_cast<OMPParallelDirective>(statement);
+      team && findThroughCalls(team, llvm::IsaPred<OMPForDirective, OMPForSimdDirective>))
+    return {statementsOf(team->getRawStmt())};
+  if (isLoop(statement)) return {statementsOf(partsOfLoop(context, statement).body)};
+  std::vector<Statements> bodies;
+  if (const auto *choice = dyn_cast<IfStmt>(statement); choice && !choice->isConstexpr() && !choice->isConsteval())
+    for (const Stmt *branch : {choice->getThen(), choice->getElse()})
+      if (branch) bodies.push_back(statementsOf(branch));
+  return bodies;
+}
+
 std::vector<const Stmt *> trimmedToLoops(ArrayRef<const Stmt *> statements) {
   const auto holdsLoop = [](const Stmt *statement) {
-    Footprint footprint;
-    footprint.add(statement);
-    return footprint.hasLoop && !isa<DeclStmt, ReturnStmt>(statement);
+    return footprintOf(statement).hasLoop && !isa<DeclStmt, ReturnStmt>(statement);
   };
   const auto *first = llvm::find_if(statements, holdsLoop);
   if (first == statements.end()) return {};

@@ -19,6 +19,13 @@ SiteExtent extentOf(const Annotations &annotations, const Tree &tree, const clan
 /// The same for the pragmas of a function, which leave out what stands before its first loop and after its last.
 SiteExtent extentOfBody(const Annotations &annotations, const Tree &tree, const clang::Stmt *marker);
 
+using Statements = std::vector<const clang::Stmt *>;
+
+/// Those between its braces, or else the one that it is.
+Statements statementsOf(const clang::Stmt *body);
+/// The lists of statements just inside another one, where a region may stand.
+std::vector<Statements> bodiesOf(const clang::ASTContext &context, const clang::Stmt *statement);
+
 /// From the first statement that holds a loop to the last.
 std::vector<const clang::Stmt *> trimmedToLoops(llvm::ArrayRef<const clang::Stmt *> statements);
 

@@ -41,25 +41,33 @@ private:
   }
 };
 
-} // namespace
-
-std::vector<const FunctionDecl *> annotatedFunctions(ASTContext &context, bool systemHeaders) {
+std::vector<const FunctionDecl *> functionsWhose(const StatementMatcher &body, ASTContext &context,
+                                                 bool systemHeaders) {
   std::vector<Decl *> scope;
   for (Decl *declared : context.getTranslationUnitDecl()->noload_decls())
     if (systemHeaders || !context.getSourceManager().isInSystemHeader(declared->getLocation()))
       scope.push_back(declared);
 
-  const auto annotated = hasDescendant(stmt(StatementMatcher(new HasOurPragma)));
   Collector collector;
   MatchFinder finder;
-  finder.addMatcher(functionDecl(hasBody(stmt(annotated))).bind("function"), &collector);
-  finder.addMatcher(lambdaExpr(annotated).bind("lambda"), &collector);
+  finder.addMatcher(functionDecl(hasBody(body)).bind("function"), &collector);
+  finder.addMatcher(lambdaExpr(body).bind("lambda"), &collector);
 
   const std::vector<Decl *> everything(context.getTraversalScope().begin(), context.getTraversalScope().end());
   context.setTraversalScope(scope);
   finder.matchAST(context);
   context.setTraversalScope(everything);
   return {collector.functions.begin(), collector.functions.end()};
+}
+
+} // namespace
+
+std::vector<const FunctionDecl *> annotatedFunctions(ASTContext &context, bool systemHeaders) {
+  return functionsWhose(stmt(hasDescendant(stmt(StatementMatcher(new HasOurPragma)))), context, systemHeaders);
+}
+
+std::vector<const FunctionDecl *> definedFunctions(ASTContext &context) {
+  return functionsWhose(stmt(), context, false);
 }
 
 } // namespace loopweave::sites

@@ -9,4 +9,7 @@ namespace loopweave::sites {
 /// instantiations. System headers are searched only if asked.
 std::vector<const clang::FunctionDecl *> annotatedFunctions(clang::ASTContext &context, bool systemHeaders);
 
+/// The same with any body, outside system headers. One that holds another comes first.
+std::vector<const clang::FunctionDecl *> definedFunctions(clang::ASTContext &context);
+
 } // namespace loopweave::sites

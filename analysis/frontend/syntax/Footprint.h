@@ -54,6 +54,12 @@ struct Footprint {
   bool answersTo(llvm::StringRef name) const;
 };
 
+inline Footprint footprintOf(const clang::Stmt *statement) {
+  Footprint footprint;
+  footprint.add(statement);
+  return footprint;
+}
+
 /// Whether the code may change something but its own locals, so that it counts when and how often it runs.
 bool mayStore(const clang::Stmt *code);
 

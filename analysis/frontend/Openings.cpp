@@ -1,0 +1,258 @@
+#include "analysis/frontend/Openings.h"
+
+#include "analysis/frontend/SiteModeller.h"
+#include "analysis/frontend/ast/Traversal.h"
+#include "analysis/frontend/site/Extent.h"
+#include "analysis/frontend/site/Prospects.h"
+#include "analysis/frontend/site/Search.h"
+#include "analysis/frontend/site/SiteText.h"
+#include "analysis/pragma/Insertion.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Sema/Sema.h>
+#include <llvm/ADT/MapVector.h>
+
+using namespace clang;
+
+namespace loopweave {
+
+using namespace sites;
+
+namespace {
+
+/// Each gets loops of its own.
+constexpr std::size_t MostInstantiations = 8;
+
+/// A lambda goes by the function that it stands in.
+std::string nameOf(const FunctionDecl *function) {
+  while (isLambdaCallOperator(function) && isa_and_nonnull<FunctionDecl>(function->getParentFunctionOrMethod()))
+    function = cast<FunctionDecl>(function->getParentFunctionOrMethod());
+  std::string name = function->getNameAsString();
+  if (const auto *owner = dyn_cast<CXXRecordDecl>(function->getDeclContext()); owner && owner->getIdentifier())
+    name.insert(0, owner->getName().str() + "::");
+  return name;
+}
+
+bool isAnnotated(const Stmt *node) { return !annotationsOn(node).empty(); }
+
+/// What has come of some statements, and of those inside them.
+struct Yield {
+  bool isScheduled = false;
+  bool isSettled = false; ///< There is no need to look inside.
+  std::vector<std::pair<Opening, Diagnostic>> blocked = {};
+
+  void add(Yield more) {
+    isScheduled |= more.isScheduled;
+    llvm::append_range(blocked, more.blocked);
+  }
+};
+
+/// Searches the text of one function, in all its instantiations at once.
+class FunctionSearch {
+public:
+  FunctionSearch(SiteDescriber &describer, const OpeningSearch &search, ArrayRef<SourceSpan> exempt,
+                 ArrayRef<const FunctionDecl *> instantiations)
+      : describer(describer), search(search), exempt(exempt), context(describer.sema.getASTContext()),
+        sources(context.getSourceManager()) {
+    for (const FunctionDecl *function : instantiations) trees.emplace_back(*function);
+  }
+
+  void run() {
+    // Each instantiation may have other branches of an `if constexpr`.
+    for (const Tree &each : trees) {
+      tree = &each;
+      const Yield yield = visitBlock(statementsOf(each.function.getBody()), anchorOf(each.function), false);
+      for (const auto &[opening, why] : yield.blocked)
+        if (search.blocked && &each == &trees.front()) search.blocked(opening, why);
+    }
+  }
+
+private:
+  SiteDescriber &describer;
+  const OpeningSearch &search;
+  ArrayRef<SourceSpan> exempt;
+  ASTContext &context;
+  const SourceManager &sources;
+  std::deque<Tree> trees;
+  const Tree *tree = nullptr;
+  std::map<std::pair<SourceLocation, SourceLocation>, Yield> tried;
+  std::set<SourceLocation> unmodelled; ///< Where the loops start that have no model.
+
+  bool startsLine(SourceLocation place) const {
+    const auto [file, offset] = sources.getDecomposedExpansionLoc(place);
+    return indentAt(sources.getBufferData(file), offset).has_value();
+  }
+
+  /// Before the definition if that gives the pragma a line of its own, and otherwise before its brace.
+  SourceLocation anchorOf(const FunctionDecl &function) const {
+    const FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+    const FunctionDecl &written = pattern ? *pattern : function;
+    const Decl *generic = written.getDescribedFunctionTemplate();
+    const SourceLocation head = (generic ? generic : &written)->getBeginLoc(),
+                         brace = function.getBody()->getBeginLoc();
+    const bool hasPlainHead = written.hasWrittenPrototype() && !isLambdaCallOperator(&function) && head.isValid() &&
+                              sources.getFileID(sources.getExpansionLoc(head)) == sources.getFileID(brace);
+    return hasPlainHead && !startsLine(brace) && startsLine(head) ? sources.getExpansionLoc(head) : brace;
+  }
+
+  /// A pragma at `anchor`, if that is valid, would take all the block's loops as one region.
+  Yield visitBlock(const Statements &block, SourceLocation anchor, bool repeats) {
+    const Statements loops = trimmedToLoops(block);
+    if (anchor.isValid() && loops.size() > 1 && formsPipeline(loops))
+      if (const Yield whole = attempt(loops, anchor, repeats); whole.isScheduled) return whole;
+    Yield yield;
+    for (const Stmt *statement : block) yield.add(visit(statement, repeats));
+    return yield;
+  }
+
+  Yield visit(const Stmt *statement, bool repeats) {
+    if (depthOf(statement) == 0) return {};
+    const Stmt *loop = loopUnder(statement);
+    const Yield own = loop && walksArrays(loop) ? attempt({statement}, {}, repeats) : Yield();
+    if (own.isSettled) return own;
+
+    std::vector<Statements> bodies = bodiesOf(context, statement);
+    if (const auto *choice = dyn_cast<IfStmt>(statement); choice && choice->isConstexpr())
+      for (const Stmt *branch : {choice->getThen(), choice->getElse()})
+        if (branch) bodies.push_back(statementsOf(branch));
+    // A pragma on a loop goes to its body only if the loop has no model.
+    const bool passesOn = isa<CompoundStmt>(statement) || (loop && unmodelled.contains(statement->getBeginLoc()));
+    const SourceLocation anchor = passesOn ? statement->getBeginLoc() : SourceLocation();
+    Yield inside;
+    for (const Statements &body : bodies)
+      inside.add(visitBlock(body, anchor.isFileID() ? anchor : SourceLocation(), repeats || loop));
+    return inside.isScheduled || inside.blocked.size() > 1 || own.blocked.empty() ? inside : own;
+  }
+
+  /// The stretch of the file that is exactly these statements, if they are free to be rewritten.
+  std::optional<SourceSpan> spanOf(const Statements &part) const {
+    const std::optional<SourceSpan> first = statementSpan(context, part.front()),
+                                    last = statementSpan(context, part.back());
+    const SourceLocation brace = tree->function.getBody()->getBeginLoc();
+    if (!first || !last || sources.getFileID(first->begin) != sources.getFileID(brace) ||
+        sources.getFileID(last->begin) != sources.getFileID(brace))
+      return std::nullopt;
+    const SourceSpan span = withLeadingLines(*tree, {first->begin, last->end});
+    const bool isTaken =
+        llvm::any_of(exempt, [&](const SourceSpan &other) { return other.contains(span.begin); }) ||
+        llvm::any_of(part, [](const Stmt *statement) { return findThroughCalls(statement, isAnnotated); });
+    return !isTaken && statementsIn(*tree, span) == part ? std::optional(span) : std::nullopt;
+  }
+
+  Yield attempt(const Statements &part, SourceLocation anchor, bool repeats) {
+    if (!search.takesShortLoops && llvm::all_of(part, [&](const Stmt *each) { return isShort(context, each); }))
+      return {.isSettled = true};
+    const std::optional<SourceSpan> span = spanOf(part);
+    if (!span) return {};
+    const auto [known, isNew] = tried.try_emplace({span->begin, span->end});
+    if (!isNew || !search.isFree(editOf(context, *span))) return known->second;
+
+    Opening opening{editOf(context, *span),
+                    locate(sources, span->end).line,
+                    locate(sources, anchor.isValid() ? anchor : span->begin),
+                    nameOf(&tree->function),
+                    0,
+                    repeats};
+    for (const Stmt *statement : part) opening.depth = std::max(opening.depth, depthOf(statement));
+    return known->second = model(opening, *span, part.size() == 1 ? part.front() : nullptr);
+  }
+
+  Yield model(const Opening &opening, SourceSpan span, const Stmt *loop) {
+    CandidateSite candidate{span, {}};
+    for (const Tree &each : trees)
+      if (!statementsIn(each, span).empty()) candidate.trees.push_back(&each);
+    Outcome outcome;
+    bool isSeenWhole = false;
+    const SiteModeller::Found found = [&](const Site &site) {
+      outcome = search.schedule(opening, site);
+      // With few statements `auto` has weighed each nest inside too.
+      constexpr std::size_t Few = 8;
+      isSeenWhole =
+          !outcome.obstacle && site.regions.front().statements.size() <= Few &&
+          llvm::all_of(site.regions.front().statements, [](const Statement &each) { return each.effects.empty(); });
+    };
+    const std::optional<Diagnostic> refusal = refusalOf(opening.range.begin, [&] {
+      const SiteSyntax syntax = describer.describeWithAuto(candidate, opening.anchor);
+      if (const std::optional<Diagnostic> obstacle = SiteModeller(describer, {}, found).deliver(syntax))
+        throw Refusal(*obstacle);
+    });
+    if (refusal && loop) unmodelled.insert(loop->getBeginLoc());
+    Yield yield{outcome.isScheduled, outcome.isScheduled || isSeenWhole};
+    if (const std::optional<Diagnostic> &why = refusal ? refusal : outcome.obstacle) yield.blocked = {{opening, *why}};
+    return yield;
+  }
+};
+
+/// The text that the user's own pragmas are in charge of.
+std::vector<SourceSpan> annotatedSpans(ASTContext &context) {
+  std::vector<SourceSpan> spans;
+  for (const FunctionDecl *function : annotatedFunctions(context, /*systemHeaders=*/false)) {
+    const Tree tree(*function);
+    for (const Stmt *node : tree.nodes) {
+      const Stmt *subject = marksBody(node) ? tree.parent(node) : node;
+      if (const auto span = isAnnotated(node) ? statementSpan(context, subject) : std::nullopt) spans.push_back(*span);
+    }
+  }
+  return spans;
+}
+
+/// One rewritten text could not serve each copy of them.
+std::set<const FileEntry *> filesReadTwice(const SourceManager &sources) {
+  std::set<const FileEntry *> once, twice;
+  for (unsigned index = 1; index < sources.local_sloc_entry_size(); index++) {
+    const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index);
+    const OptionalFileEntryRef file = entry.isFile() ? entry.getFile().getContentCache().OrigEntry : std::nullopt;
+    if (file && !once.insert(&file->getFileEntry()).second) twice.insert(&file->getFileEntry());
+  }
+  return twice;
+}
+
+void reportCalls(const FunctionDecl &function, const std::function<void(const CallEdge &)> &calls) {
+  const Tree tree(function);
+  for (const Stmt *node : tree.nodes) {
+    const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+    if (callee && !isLambdaCallOperator(callee) &&
+        !tree.context.getSourceManager().isInSystemHeader(callee->getLocation()))
+      calls({nameOf(&function), nameOf(callee), llvm::any_of(tree.ancestors(node), isLoop)});
+  }
+}
+
+} // namespace
+
+void searchOpenings(SiteDescriber &describer, const OpeningSearch &search) {
+  ASTContext &context = describer.sema.getASTContext();
+  const SourceManager &sources = context.getSourceManager();
+  llvm::MapVector<SourceLocation, std::vector<const FunctionDecl *>> byText;
+  for (const FunctionDecl *function : definedFunctions(context))
+    if (!function->isDependentContext() && !function->isDefaulted() && isa<CompoundStmt>(function->getBody()))
+      byText[function->getBody()->getBeginLoc()].push_back(function);
+
+  const std::vector<SourceSpan> exempt =
+      describer.annotations.lines.empty() ? std::vector<SourceSpan>() : annotatedSpans(context);
+  const std::set<const FileEntry *> repeated = filesReadTwice(sources);
+  for (const auto &[brace, instantiations] : byText) {
+    const FunctionDecl &first = *instantiations.front();
+    const std::optional<SourceSpan> body =
+        brace.isValid() && brace.isFileID() ? tokenSpan(context, first.getBody()->getSourceRange()) : std::nullopt;
+    const bool isEmitted = sources.isInMainFile(brace) || llvm::any_of(instantiations, [&](const FunctionDecl *each) {
+                             return each->isUsed() || !isDiscardableGVALinkage(context.GetGVALinkageForFunction(each));
+                           });
+    if (!body || !isEmitted || sources.isInSystemHeader(brace) ||
+        repeated.contains(sources.getFileEntryForID(sources.getFileID(brace))))
+      continue;
+    std::string names;
+    llvm::raw_string_ostream stream(names);
+    for (const FunctionDecl *each : instantiations)
+      each->getNameForDiagnostic(stream, context.getPrintingPolicy(), true);
+    if (!search.wants(editOf(context, *body), names)) continue;
+    if (search.calls) reportCalls(first, search.calls);
+    // OpenMP cannot stand in a constexpr function.
+    if (instantiations.size() <= MostInstantiations && (!first.isConstexpr() || isLambdaCallOperator(&first)) &&
+        depthOf(first.getBody()) > 0)
+      FunctionSearch(describer, search, exempt, instantiations).run();
+  }
+}
+
+} // namespace loopweave

@@ -1,0 +1,23 @@
+// Tells from the syntax alone which loops are worth a model, where no pragma asks for one.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+
+namespace loopweave::sites {
+
+/// The loop that the statement is, under any attributes and OpenMP loop directives. Otherwise null.
+const clang::Stmt *loopUnder(const clang::Stmt *statement);
+
+/// How deep the statement's own loops nest.
+int depthOf(const clang::Stmt *statement);
+
+/// A counted loop in it goes through arrays, and it does not just repeat calls that have loops of their own.
+bool walksArrays(const clang::Stmt *loop);
+
+/// All its loops have constant bounds, and few iterations together.
+bool isShort(const clang::ASTContext &context, const clang::Stmt *loop);
+
+/// They are several nests that hand arrays to each other, with nothing between them that has no model.
+bool formsPipeline(llvm::ArrayRef<const clang::Stmt *> statements);
+
+} // namespace loopweave::sites
