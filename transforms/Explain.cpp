@@ -10,7 +10,9 @@ namespace {
 
 std::vector<std::string> marksOf(const Loop &loop) {
   std::vector<std::string> marks;
-  if (loop.isCut()) marks.push_back("tiles of " + std::to_string(loop.cutPoints) + " points");
+  if (loop.isCut())
+    marks.push_back("tiles of " + (loop.isCutAtRunTime() ? loop.cutParameter : std::to_string(loop.cutPoints)) +
+                    " points");
   if (loop.tileSize > 0) marks.push_back(std::to_string(loop.tileSize) + " iterations");
   if (loop.width > 1 && !loop.isCut() && loop.tileSize == 0) marks.emplace_back("fused");
   if (loop.parallel) marks.emplace_back("parallel");

@@ -1,6 +1,8 @@
 #include "transforms/Generate.h"
 
+#include "transforms/assemble/Specialize.h"
 #include "transforms/guard/DeviceSpans.h"
+#include "transforms/guard/Parameters.h"
 #include "transforms/guard/Verify.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/passes/Passes.h"
@@ -12,27 +14,6 @@ namespace loopweave {
 namespace {
 
 using namespace ir;
-
-/// The declarations of the preamble and the parameters.
-std::vector<Definition> defineParameters(const Region &region) {
-  // A pointer that is loaded only for some sizes comes after those.
-  std::vector<Definition> definitions, late;
-  for (const Binding &binding : region.preamble) {
-    std::vector<Expr> pieces;
-    for (const Piece &piece : binding.declaration)
-      pieces.push_back(userText(piece.text, Precedence::Primary, {piece.hiddenNames.begin(), piece.hiddenNames.end()}));
-    const Definition definition{binding.name, Definition::Form::Written, {}, splice(pieces)};
-    const std::set<std::string> used = freeNames(definition);
-    const auto isUsed = [&](const Parameter &each) { return !each.text.empty() && used.contains(each.name); };
-    (std::ranges::any_of(region.parameters, isUsed) ? late : definitions).push_back(definition);
-  }
-  for (const Parameter &each : region.parameters)
-    if (!each.text.empty())
-      definitions.push_back(
-          defineConstant(each.name, wideType(), cast(wideType(), parenthesized(userText(each.text)))));
-  definitions.insert(definitions.end(), late.begin(), late.end());
-  return definitions;
-}
 
 /// Gives the counters that were declared outside their loops the values that the original leaves in them.
 /// With `swaps`, also makes the swaps that the new loops have put off.
@@ -103,7 +84,7 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   const Directive &first = solution.history.front().directive;
   taken.insert(region.takenNames.begin(), region.takenNames.end());
   RegionCode result{&region, join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }),
-                    first.location, defineParameters(region),
+                    first.location, guard::defineParameters(region),
                     guard::makeGuard(region, *solution.separations, first, taken)};
   result.warnings = warnOfMissingOpenMP(region, solution.plan, options);
   if (region.throwing) result.throwing = scan::Translator(region).test(*region.throwing, region.facts);
@@ -117,6 +98,7 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   const auto dump = [&](const std::string &step, const Code &code) {
     if (options.dumpsIR) result.dumps.push_back({step, print::dumpCode(code, region.target, options.offload)});
   };
+  const std::set<std::string> takenOutside = taken;
   scan::ScannedLoops scanned =
       scan::scanPlan(region, solution.plan, options, known, taken, device ? &*device : nullptr);
   dump("scan", scanned.code);
@@ -128,6 +110,15 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
     throw Refusal(solution.unlessCarried.value());
   checkStreamed(schedule, result.loops);
   checkHints(schedule, served);
+  result.loops = specialize(region, known, result.loops, [&](const isl::set &special) {
+    std::set<std::string> names = takenOutside;
+    scanned = scan::scanPlan(region, solution.plan, options, special, names, device ? &*device : nullptr);
+    result.usedVariables.merge(scanned.usedVariables);
+    const Code loops = passes::runPasses(withFixedValues(region, special, scanned.code),
+                                         {region, options, names, served}, [](const std::string &, const Code &) {});
+    taken.merge(names);
+    return loops;
+  });
 
   if (const Code finals = assignFinalValues(region, known, !options.verify); !finals.empty())
     result.loops = result.loops.scoped() + finals;

@@ -185,6 +185,7 @@ private:
 } // namespace
 
 std::optional<Explanation::Picture> drawPicture(const Region &region, const Plan &plan) {
+  if (std::ranges::any_of(plan.loops, &Loop::isCutAtRunTime)) return {};
   resetIslBudget();
   for (int index = count(plan.leaves); index-- > 0;) {
     const Leaf &leaf = plan.leaves[index];

@@ -1,5 +1,7 @@
 #include "analysis/dependence/Separation.h"
 
+#include "analysis/model/Names.h"
+
 namespace loopweave {
 
 Separations::Separations(const Dataflow &flow, const Plan &plan, std::vector<Use> uses)
@@ -49,28 +51,56 @@ bool sameShape(const Variable &a, const Variable &b) {
          std::ranges::equal(a.axes, b.axes, {}, &Axis::stride, &Axis::stride);
 }
 
+bool mayHaveSameShape(const Variable &a, const Variable &b) {
+  const auto mayBeEqual = [](const Axis &x, const Axis &y) {
+    return x.stride == y.stride || !identifiersIn(x.stride + " " + y.stride).empty();
+  };
+  return sameShape(a, b) ||
+         (a.bytes == b.bytes && !a.hasRows() && !b.hasRows() && std::ranges::equal(a.axes, b.axes, mayBeEqual));
+}
+
+/// Whether `test` holds for two uses of these variables that would conflict if they met.
+bool Separations::anyConflict(int a, int b, const std::function<bool(const Use &, const Use &)> &test) const {
+  for (const Use &x : uses)
+    for (const Use &y : uses)
+      if (std::minmax(x.access->variable, y.access->variable) == std::minmax(a, b) && (x.isWrite || y.isWrite) &&
+          reorders(x, y) && !isPromised(x, y) && test(x, y))
+        return true;
+  return false;
+}
+
+bool Separations::reordersRows(int variable, int axis) const {
+  const Variable &self = flow.region.variables[variable];
+  // A device also relies on them to tell what to load early.
+  if (displaced[variable] || self.swapped || self.localDepth >= 0 || apart.contains({variable, variable}) ||
+      std::ranges::any_of(plan.loops, &Loop::onDevice))
+    return true;
+  const isl::map sameBefore = equalAt(universe(axis + 1, axis + 1), 0, axis);
+  const isl::map differing = ascendingAt(sameBefore, axis, 1).unite(descendingAt(sameBefore, axis, 1));
+  return anyConflict(variable, variable, [&](const Use &x, const Use &y) {
+    return inverts(
+        x, y,
+        keepOut(x.cells, 0, axis + 1).apply_range(differing).apply_range(keepOut(y.cells, 0, axis + 1).reverse()));
+  });
+}
+
 Separation Separations::required(int a, int b) const {
   if (flow.region.variables[a].disjoint.contains(b)) return Separation::Any;
   if (apart.contains(std::minmax(a, b))) return Separation::Apart;
   if (flow.region.variables[a].swapped || flow.region.variables[b].swapped) return Separation::Apart;
   if (!isWritten(flow.region, a) && !isWritten(flow.region, b)) return Separation::Any;
+  if (flow.region.variables[a].isScanned || flow.region.variables[b].isScanned) return Separation::Apart;
   if (flow.region.variables[a].invariant || flow.region.variables[b].invariant || displaced[a] || displaced[b])
     return Separation::Apart;
 
   const auto elements = [&](const Use &use) { return keepOut(use.cells, 0, count(flow.region.variables[a].axes)); };
   Separation found = Separation::Any;
-  for (const Use &x : uses)
-    for (const Use &y : uses) {
-      const std::pair pair{x.access->variable, y.access->variable};
-      if ((pair != std::pair{a, b} && pair != std::pair{b, a}) || !(x.isWrite || y.isWrite) || !reorders(x, y) ||
-          isPromised(x, y))
-        continue;
-      if (a == b || !sameShape(flow.region.variables[a], flow.region.variables[b]) ||
-          inverts(x, y, elements(x).apply_range(elements(y).reverse())))
-        return Separation::Apart;
-      found = Separation::SameOrApart;
-    }
-  return found;
+  const bool needsDistance = anyConflict(a, b, [&](const Use &x, const Use &y) {
+    found = Separation::SameOrApart;
+    return a == b || !mayHaveSameShape(flow.region.variables[a], flow.region.variables[b]) ||
+           inverts(x, y, elements(x).apply_range(elements(y).reverse()));
+  });
+  return needsDistance ? Separation::Apart : found;
 }
 
 } // namespace loopweave

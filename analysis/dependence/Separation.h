@@ -13,6 +13,8 @@ enum class Separation : std::uint8_t {
 
 /// Given one address, their cells are the same elements.
 bool sameShape(const Variable &a, const Variable &b);
+/// The same, but for the values of strides that are not constants.
+bool mayHaveSameShape(const Variable &a, const Variable &b);
 
 class Separations {
 public:
@@ -26,9 +28,12 @@ public:
 
   /// How two variables must lie in memory. For `a == b`, anything but `Any` means that its rows must not spill.
   Separation required(int a, int b) const;
+  /// Whether two cells of a variable that first differ on this axis have to be different elements.
+  bool reordersRows(int variable, int axis) const;
 
 private:
   bool reorders(const Use &a, const Use &b) const;
+  bool anyConflict(int a, int b, const std::function<bool(const Use &, const Use &)> &test) const;
   bool isPromised(const Use &a, const Use &b) const;
   bool inverts(const Use &a, const Use &b, const isl::map &points) const;
 

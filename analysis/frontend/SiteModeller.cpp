@@ -3,7 +3,6 @@
 #include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/site/Extent.h"
 #include "analysis/frontend/site/SiteText.h"
-#include "analysis/frontend/walk/BuildRegion.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Vocabulary.h"
 #include <clang/AST/ASTLambda.h>
@@ -17,7 +16,7 @@ namespace {
 using namespace sites;
 /// What it declares holds for any part of a region if it holds for the whole.
 bool holdsInside(const Directive &directive) {
-  return llvm::is_contained({"approximate", "assume", "disjoint", "harmless", "reassociate"}, directive.name);
+  return llvm::is_contained({"approximate", "assume", "disjoint", "harmless", "reassociate", "specialize"}, directive.name);
 }
 
 bool namesLoop(const Directive &directive, const VarDecl *counter) {
@@ -199,12 +198,16 @@ std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
 }
 
 bool SiteModeller::deliverAssumingMore(const SiteSyntax &syntax) {
+  return deliverWith(syntax, Extra::Tests) || deliverWith(syntax, Extra::Scans);
+}
+
+bool SiteModeller::deliverWith(const SiteSyntax &syntax, Extra extra) {
   try {
     std::vector<Region> regions;
     bool assumesMore = false;
     for (const RegionSyntax &instantiation : syntax.instantiations) {
       resetIslBudget();
-      std::optional<Region> region = buildRegionAssumingMore(sema, instantiation, target);
+      std::optional<Region> region = buildRegionAssumingMore(sema, instantiation, target, extra);
       assumesMore |= region.has_value();
       if (!region && syntax.instantiations.size() == 1) return false;
       regions.push_back(region ? std::move(*region) : buildRegion(sema, instantiation, target));

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/frontend/SiteDescriber.h"
+#include "analysis/frontend/walk/BuildRegion.h"
 #include <functional>
 
 namespace loopweave {
@@ -33,6 +34,7 @@ private:
 
   Site withRegions(const SiteSyntax &syntax, std::vector<Region> regions) const;
   bool deliverAssumingMore(const SiteSyntax &syntax);
+  bool deliverWith(const SiteSyntax &syntax, Extra extra);
   bool goInside(const SiteSyntax &whole);
   std::optional<Diagnostic> deliverPart(Descent &descent, const Statements &part);
   bool spread(Descent &descent, Statements part);

@@ -13,6 +13,7 @@ struct Argument {
   Location location = {};
   bool isName = false;                    ///< Identifiers joined by `.` or `->`.
   std::optional<std::int64_t> value = {}; ///< Set where a size may stand and the text is a constant in scope.
+  std::string parameter = {};             ///< The parameter of the Region that it is, if it is a run-time size.
 };
 
 struct Directive {

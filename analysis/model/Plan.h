@@ -10,6 +10,9 @@ struct BufferAxis {
   isl::pw_aff origin; ///< `{ [counters of the scope] -> value }`
   isl::pw_aff size;   ///< Of the parameters.
   bool ring = false;
+  /// For a ring that has room for a whole tile of run-time size: that cut loop, and the least cell that a tile uses,
+  /// counted from its first point. The index then needs no remainder.
+  std::optional<std::pair<int, std::int64_t>> tileBase = {};
 };
 
 struct Buffer {

@@ -53,6 +53,9 @@ struct Axis {
   std::string stride = "1"; ///< In elements: a wide C expression of parameter names, as tight as a cast.
   /// The stride of the axis before, over this stride, if that is affine. Never set on the first axis.
   std::optional<isl::pw_aff> extent = {};
+  /// The least and the greatest offset that this axis and the later ones add up to, in the form of `stride`. Set where
+  /// conditions that are not affine keep that within less than the cells show.
+  std::optional<std::pair<std::string, std::string>> reach = {};
 };
 
 struct ElementType {
@@ -109,6 +112,7 @@ struct Variable : ElementType {
   bool invariant = false;
   /// The original swaps its contents, and the new loops do so only at their end. Nothing else may reach its memory.
   bool swapped = false;
+  bool isScanned = false;               ///< A `TableScan` has read it, so nothing in the region may change it.
   bool changesName = false;             ///< After the region, its name may lead to another array.
   std::optional<Edit> restrictFix = {}; ///< Adds `restrict` to its declaration.
 
@@ -329,6 +333,20 @@ struct FinalValue {
   std::string text = {}; ///< If set, assigned in place of `value`: a pointer, or a product of parameters.
 };
 
+/// Finds the least and the greatest entry of an index list before the region. They become `name[0]` and `name[1]`,
+/// which parameters then read. The texts use `counter` and earlier parameters.
+struct TableScan {
+  std::string name, counter;
+  std::string first, end; ///< Of `counter`.
+  std::string entry;
+};
+
+/// The parameters for which `specialize` asks for one more version of the loops.
+struct Specialization {
+  Directive directive;
+  isl::set parameters;
+};
+
 struct Region {
   Target target;
   std::vector<Parameter> parameters;
@@ -351,6 +369,8 @@ struct Region {
   /// Statements that do nothing but use a name, by that name, for those that perhaps only the original loops use.
   std::map<std::string, std::string> mentions;
   std::vector<FinalValue> finalValues;
+  std::vector<TableScan> scans = {};
+  std::vector<Specialization> specializations = {};
   /// Identifiers that a new name must avoid: all in the region and its callees, macros expanded, and every macro.
   std::set<std::string> takenNames;
   /// What each stage needs of the one before is rounded up to a convex set, because exact sets would be too intricate.

@@ -102,7 +102,12 @@ isl::set LoopTree::iterations(int loop) const {
 }
 
 std::optional<std::int64_t> LoopTree::tripCount(int loop) const {
-  const isl::set all = iterations(loop);
+  isl::set all = iterations(loop);
+  // The point that names a tile says nothing about how far the loops inside it run.
+  const Leaf &leaf = leaves[leavesOf(loop).first];
+  for (int level = depthOf(loop) - 1; level >= 0; level--)
+    if (loops[leaf.loops[level]].isCutAtRunTime())
+      all = call(isl_set_project_out, all, isl_dim_set, counterCount(leaf, level), 1);
   const int width = loops[loop].width, outer = rank(all) - width;
   std::optional<std::int64_t> trips = 1;
   for (int part = 0; part < width && trips; part++) {

@@ -18,7 +18,7 @@ struct WorkThreshold {
 
 /// A fused loop keeps its nest's counters, so `width` is above 1 and `y * w + x` never reaches isl. Splitting it adds a
 /// *cut* loop with the same counters: they name a point, and the leaf runs in whichever tile holds that point. All that
-/// the judge knows of the tiles is that they are runs of consecutive points.
+/// the judge knows of the tiles is that they are runs of consecutive points. A split by a run-time size cuts any loop.
 struct Loop {
   std::string name = {}; ///< Empty for the lanes and copies that `vectorize` and `unroll` make.
   int width = 1;
@@ -26,6 +26,8 @@ struct Loop {
   int group = -1;  ///< Shared by a fused loop and the loops that cut it.
 
   std::int64_t cutPoints = 0; ///< For a cut loop: the points in one tile.
+  /// Set if that is a parameter. The loop then has one counter, and `cutPoints` is 1.
+  std::string cutParameter = {};
   /// For a cut loop: bounds the difference in the first counter within a tile. A constant, or a parameter that is
   /// worked out from `rowLength`, the extents of the other counters.
   std::optional<isl::pw_aff> rowSpan = {};
@@ -51,6 +53,7 @@ struct Loop {
     parallel = other.parallel, inherited = other.inherited, threshold = other.threshold, isDynamic = other.isDynamic;
   }
   bool isCut() const { return cutPoints > 0; }
+  bool isCutAtRunTime() const { return !cutParameter.empty(); }
   bool hasInheritedThreads() const { return parallel && parallel->name.starts_with("omp"); }
   bool onDevice() const { return gpuBlocks || gpuThreads; }
   /// What makes its iterations run in no particular order, if anything does.

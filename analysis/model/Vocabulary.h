@@ -83,6 +83,8 @@ inline constexpr auto Vocabulary = std::to_array<DirectiveInfo>({
      .least = 1, .most = 1, .action = Action::Declares},
     {.name = "assume", .usage = "assume(condition)", .summary = "Adds a condition to the guard",
      .least = 1, .most = 1, .takes = Takes::Condition, .action = Action::Declares},
+    {.name = "specialize", .usage = "specialize(condition)", .summary = "Adds a version of the loops for a condition",
+     .least = 1, .most = 1, .takes = Takes::Condition, .action = Action::Declares},
     {.name = "scratch", .usage = "scratch(array, ...)",
      .summary = "Promises that nothing reads these arrays after the region", .least = 1, .action = Action::Declares},
     {.name = "reassociate", .usage = "reassociate(variable, ...)",

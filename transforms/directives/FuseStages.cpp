@@ -223,6 +223,17 @@ private:
     return lowest.is_int() ? std::optional(constant(0, lowest.num_si())) : std::nullopt;
   }
 
+  /// The same where a parameter says how far a use may reach ahead, and may also say that it does not.
+  static std::optional<isl::pw_aff> runTimeLead(const isl::set &gaps) {
+    const isl::set ahead = gaps.subtract(nonNegative(dimension(1, 0)));
+    const std::optional<isl::pw_aff> least = leastOf(ahead.coalesce(), 0);
+    if (!least) return std::nullopt;
+    // The bounds of the loops give floors too, which leave nothing to overlap.
+    for (const isl::pw_aff &bound : affineBounds(*least, false))
+      if (bound.as_aff().constant_val().is_zero()) return bound.min(constant(0, 0));
+    return std::nullopt;
+  }
+
   std::optional<Alignment> align(Span from, Span to, int depth) const {
     const int position = schedule.counterCount(schedule.leaves[from.first], depth);
     isl::set gaps = isl::set::empty(universe(1).space()), flowGaps = gaps;
@@ -245,7 +256,8 @@ private:
     }
     // With no value passing between them, a stage moves only if it must.
     const bool canStay = flowGaps.is_empty() && gaps.is_subset(nonNegative(dimension(1, 0)));
-    const std::optional<isl::pw_aff> shift = canStay ? constant(0, 0) : floorOf(gaps);
+    std::optional<isl::pw_aff> shift = canStay ? constant(0, 0) : floorOf(gaps);
+    if (!shift) shift = runTimeLead(gaps);
     if (!shift || !overlaps(*shift)) return std::nullopt;
     const std::optional<std::int64_t> spread = spanOf(unflatten(flowGaps.coalesce(), 0), 0);
     return Alignment{*shift, spread && 2 * (*spread - 1) < spanOf(unflatten(other, 0), 0).value_or(INT64_MAX)};

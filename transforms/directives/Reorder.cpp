@@ -3,12 +3,13 @@
 
 namespace loopweave {
 
-/// The loops that a fused loop of run-time rows was cut into work only from the coarsest to the finest.
+/// The loops that come from a cut work only from the coarsest to the finest.
 static void checkCuts(const Step &step, const std::vector<int> &path) {
   for (int outer = 0; outer < count(path); outer++)
     for (int inner = outer + 1; inner < count(path); inner++) {
       const Loop &a = step.schedule.loops[path[outer]], &b = step.schedule.loops[path[inner]];
       if (a.group >= 0 && a.group == b.group && a.cutPoints < b.cutPoints) step.needOneCounter(path[outer]);
+      if (b.isCutAtRunTime() && a.tileFamily == b.family) step.needOneCounter(path[inner]);
     }
 }
 

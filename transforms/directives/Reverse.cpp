@@ -6,7 +6,7 @@ namespace loopweave {
 void applyReverse(Step &step) {
   for (const int index : step.loopsOrDefault()) {
     const Loop &loop = step.schedule.loops[index];
-    if (loop.width > 1 && (loop.isCut() || loop.tileSize > 0)) step.needOneCounter(index);
+    if (loop.isCut() || (loop.width > 1 && loop.tileSize > 0)) step.needOneCounter(index);
     for (Leaf &leaf : step.schedule.leaves) {
       if (!contains(leaf.loops, index)) continue;
       const int counters = rankOut(leaf.counters), first = step.schedule.positionOf(leaf, index);

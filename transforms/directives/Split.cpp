@@ -23,11 +23,11 @@ static std::int64_t cacheSizedTile(const Step &step, int loop) {
 
 void applySplit(Step &step) {
   const std::vector<int> loops = step.loopsOrDefault();
-  if (!step.size(1)) step.choose(cacheSizedTile(step, loops.back()));
+  if (step.directive.arguments.size() < 2) step.choose(cacheSizedTile(step, loops.back()));
   for (const int loop : loops) {
     const std::string name = step.schedule.loops[loop].name;
     const std::vector<std::string> names = step.newNames({name + "o", name + "i"}, {loop});
-    const SplitLoops made = splitLoop(step.schedule, loop, step.size(1).value());
+    const SplitLoops made = step.splitBy(loop, 1);
     step.justMade = step.schedule.loops[made.outer].name = names[0];
     step.schedule.loops[made.inner].name = names[1];
   }

@@ -103,7 +103,16 @@ std::optional<std::int64_t> Step::size(int position) const {
   return argument.value;
 }
 
+SplitLoops Step::splitBy(int loop, int position) const {
+  const std::string &parameter = directive.arguments.at(position).parameter;
+  if (!parameter.empty() || schedule.loops[loop].isCutAtRunTime()) needOneCounter(loop);
+  return parameter.empty() ? splitLoop(schedule, loop, size(position).value()) : cutLoop(schedule, loop, parameter);
+}
+
 void Step::needOneCounter(int loop) const {
+  if (schedule.loops[loop].isCutAtRunTime())
+    refuse("cannot do that to '" + schedule.loops[loop].name + "', which counts tiles of a run-time size",
+           {{directive.location, "make the size a constant"}});
   if (!linearize(schedule, loop))
     refuse("cannot do that to '" + schedule.loops[loop].name + "', which comes from fusing rows of run-time length",
            {{directive.location, "apply it to the loops before they are fused"}});
@@ -112,9 +121,11 @@ void Step::needOneCounter(int loop) const {
 void Step::needThreadsWithout(int index, const std::string &clause) const {
   const Loop &loop = schedule.loops[index];
   if (!loop.parallel || schedule.joinsTeam(index))
-    refuse("needs a loop that starts threads", {{directive.location, "put it after parallel, and name the first of its loops"}});
+    refuse("needs a loop that starts threads",
+           {{directive.location, "put it after parallel, and name the first of its loops"}});
   if (loop.inherited &&
-      (loop.inherited->orphaned || identifiersIn(loop.inherited->parallelClauses + " " + loop.inherited->forClauses).contains(clause)))
+      (loop.inherited->orphaned ||
+       identifiersIn(loop.inherited->parallelClauses + " " + loop.inherited->forClauses).contains(clause)))
     refuse("would change what the loop's own OpenMP pragma asks for", {{loop.inherited->location, "here"}});
 }
 

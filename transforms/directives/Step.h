@@ -33,12 +33,14 @@ struct Step {
   void defaultToOuterNest(int most);
   /// The argument at that position as a size, if there is one.
   std::optional<std::int64_t> size(int position) const;
+  /// Splits a loop by the argument at that position, which may be a run-time size.
+  SplitLoops splitBy(int loop, int position) const;
   void choose(const std::string &name);
   void choose(std::int64_t size);
 
   /// Refuses a loop that starts no threads, or whose own OpenMP pragma has that clause.
   void needThreadsWithout(int loop, const std::string &clause) const;
-  /// Refuses a loop that comes from fusing rows of a length that is known only at run time.
+  /// Refuses a loop that comes from fusing rows, or that counts tiles, of a length that is known only at run time.
   void needOneCounter(int loop) const;
 
   /// The names for new loops that take the place of `replaced`: those of `as`, or else the defaults.

@@ -6,7 +6,9 @@ namespace loopweave {
 void applyTile(Step &step) {
   constexpr std::int64_t DefaultSize = 32;
   const std::vector<Argument> &arguments = step.directive.arguments;
-  if (!arguments.empty() && !arguments[0].isName) { // Sizes alone: as many of the outer loops.
+  if (!arguments.empty() &&
+      (!arguments[0].isName || (!arguments[0].parameter.empty() &&
+                                !step.namesLoop(arguments[0])))) { // Sizes alone: as many of the outer loops.
     const std::vector<Argument> sizes = std::exchange(step.directive.arguments, {});
     step.defaultToOuterNest(count(sizes));
     step.directive.arguments.insert(arguments.end(), sizes.begin(), sizes.end());
@@ -34,7 +36,7 @@ void applyTile(Step &step) {
   std::vector<std::vector<int>> order(arguments.size());
   for (int index = 0; index < tiled; index++)
     for (const int loop : loops[index]) {
-      const SplitLoops made = splitLoop(step.schedule, loop, step.size(tiled + index).value());
+      const SplitLoops made = step.splitBy(loop, tiled + index);
       step.schedule.loops[made.outer].name = names[index];
       step.schedule.loops[made.inner].name = names[tiled + index];
       order[index].push_back(made.outer);

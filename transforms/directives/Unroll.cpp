@@ -9,8 +9,8 @@ void applyUnroll(Step &step) {
   Schedule &schedule = step.schedule;
   for (int loop : step.loopsOrDefault(true)) {
     const std::optional<std::int64_t> copies = step.size(1);
+    if (copies ? schedule.loops[loop].isCutAtRunTime() : schedule.loops[loop].isCut()) step.needOneCounter(loop);
     if (!copies) {
-      if (schedule.loops[loop].isCut()) step.needOneCounter(loop);
       schedule.loops[loop].unrolled = step.directive;
       continue;
     }

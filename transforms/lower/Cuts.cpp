@@ -77,6 +77,22 @@ std::optional<std::vector<isl::pw_aff>> rowLengthOf(const LoopTree &tree, int lo
   return extents;
 }
 
+/// A tile spans no more than the loop does anywhere.
+void boundRunTimeTile(LoopTree &tree, int index) {
+  Loop &loop = tree.loops[index];
+  if (std::ranges::any_of(tree.loops, &Loop::onDevice))
+    throw Refusal(std::ranges::find_if(tree.loops, &Loop::onDevice)->concurrency().value().location,
+                  "a GPU needs tiles of a constant size, and '" + loop.name + "' counts others");
+  const isl::set all = tree.iterations(index);
+  const int position = rank(all) - 1;
+  const isl::pw_aff none = constant(0, 0);
+  const isl::pw_aff whole =
+      all.is_empty() ? none : greatestOf(all, position).value().sub(leastOf(all, position).value());
+  loop.rowLength = {call(isl_pw_aff_union_max, whole, none).coalesce()};
+  loop.rowSpanName = "#rows" + std::to_string(index);
+  loop.rowSpan = parameter(0, loop.rowSpanName);
+}
+
 void boundRows(LoopTree &tree, int index) {
   Loop &loop = tree.loops[index];
   const std::vector<int> &path = tree.leaves[tree.leavesOf(index).first].loops;
@@ -100,10 +116,14 @@ void boundRows(LoopTree &tree, int index) {
 void finishCuts(LoopTree &tree) {
   // Adoption makes new loops, which may be cut in their turn.
   for (int index = 0; index < count(tree.loops); index++)
-    if (const Span span = tree.leavesOf(index); tree.loops[index].isCut() && span.first < span.last)
+    if (const Span span = tree.leavesOf(index);
+        tree.loops[index].isCut() && tree.loops[index].width > 1 && span.first < span.last)
       adoptBelow(tree, span, index, tree.depthOf(index) + 1);
   for (const int index : tree.liveLoops())
-    if (tree.loops[index].isCut()) boundRows(tree, index);
+    if (tree.loops[index].isCutAtRunTime())
+      boundRunTimeTile(tree, index);
+    else if (tree.loops[index].isCut())
+      boundRows(tree, index);
 }
 
 } // namespace loopweave

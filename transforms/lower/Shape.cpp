@@ -4,6 +4,7 @@
 #include "analysis/model/Limits.h"
 
 #include <bit>
+#include <ranges>
 
 namespace loopweave {
 namespace {
@@ -62,6 +63,22 @@ std::optional<isl::pw_aff> modulusFor(const Plan &plan, const isl::set &gaps) {
     const isl::set beyond = gaps.intersect(nonNegative(span)).apply(tupleOf(1, {dimension(1, 0).sub(span)}));
     if (const std::optional<std::int64_t> halo = ceilingOf(beyond, 0))
       return parameter(0, loop.rowSpanName).add(constant(0, std::max<std::int64_t>(*halo, 0) + 1));
+  }
+  return std::nullopt;
+}
+
+/// See `BufferAxis::tileBase`.
+std::optional<std::pair<int, std::int64_t>> tileBaseOf(const Plan &plan, const LeafCells &used, const Buffer &buffer,
+                                                       int axis) {
+  const Leaf &any = plan.leaves[used.begin()->first];
+  for (const int cut : any.loops | std::views::take(plan.scopeDepth(buffer))) {
+    if (!plan.loops[cut].isCutAtRunTime()) continue;
+    std::optional<isl::set> offsets;
+    for (const auto &[leaf, cells] : used)
+      include(offsets, keepIn(keepOut(cells.value(), axis, 1), plan.positionOf(any, cut), 1).deltas());
+    const std::optional<std::int64_t> ahead = ceilingOf(*offsets, 0), back = ceilingOf(call(isl_set_neg, *offsets), 0);
+    if (ahead && back && constantOf(buffer.axes[axis].size.sub(plan.loops[cut].rowSpan.value())) > *ahead + *back)
+      return std::pair(cut, -*back);
   }
   return std::nullopt;
 }
@@ -150,6 +167,7 @@ void foldRings(const Plan &plan, const LeafCells &used, const LeafCells &written
       if (const std::optional<isl::pw_aff> widest = greatestOf(gaps[index].coalesce(), 0))
         modulus = farSmaller(widest->add(constant(0, 1)), axis.size);
     if (modulus && !modulus->lt_set(axis.size).is_empty()) axis = {axis.origin, *modulus, true};
+    if (axis.ring) axis.tileBase = tileBaseOf(plan, used, buffer, index);
   }
 }
 

@@ -123,7 +123,7 @@ private:
     for (int level = 0; level < depth; level++) {
       const Loop &loop = plan.loops[first.loops[level]];
       if (buffer.pointsOf >= 0 && loop.group == plan.loops[buffer.pointsOf].group) buffer.pointsOf = -1;
-      if (!loop.isCut()) continue;
+      if (!loop.isCut() || loop.isCutAtRunTime()) continue;
       const bool ownPoints = buffer.pointsOf < 0 && !sharing.contains(loop.group) &&
                              std::ranges::all_of(
                                  group.leaves,

@@ -112,7 +112,7 @@ constexpr std::string_view Streams = R"c(#ifndef loopweave_fence
 // Each range is its first byte, the byte after its last, the number of its array, and a bit for each array that it must
 // not overlap. This sorts them, and sweeps with the furthest end so far of each array.
 constexpr std::string_view Rows = R"c(#define loopweave_rows_apart(ranges, count) __extension__({ \
-  __typeof__(count) loopweave_gap, loopweave_next, loopweave_at; int loopweave_part, loopweave_apart = 1; \
+  __typeof__(count) loopweave_gap, loopweave_next, loopweave_at; int loopweave_part, loopweave_clear = 1; \
   __typeof__(ranges[0][0]) loopweave_held, loopweave_end[64] = {0}; \
   for (loopweave_gap = count / 2; loopweave_gap > 0; loopweave_gap = loopweave_gap == 2 ? 1 : loopweave_gap * 5 / 11) \
     for (loopweave_next = loopweave_gap; loopweave_next < count; loopweave_next++) \
@@ -125,9 +125,56 @@ constexpr std::string_view Rows = R"c(#define loopweave_rows_apart(ranges, count
   for (loopweave_at = 0; loopweave_at < count; loopweave_at++) { \
     if (ranges[loopweave_at][1] <= ranges[loopweave_at][0]) continue; \
     for (loopweave_held = ranges[loopweave_at][3]; loopweave_held; loopweave_held &= loopweave_held - 1) \
-      if (ranges[loopweave_at][0] < loopweave_end[__builtin_ctzll(loopweave_held)]) loopweave_apart = 0; \
+      if (ranges[loopweave_at][0] < loopweave_end[__builtin_ctzll(loopweave_held)]) loopweave_clear = 0; \
     if (ranges[loopweave_at][1] > loopweave_end[ranges[loopweave_at][2]]) loopweave_end[ranges[loopweave_at][2]] = ranges[loopweave_at][1]; } \
-  loopweave_apart; })
+  loopweave_clear; })
+)c";
+
+// A table of boxes is their number, their rank, an address and the size of an element, and then a term for each axis of
+// each box: a stride, and the least and the greatest factor. `loopweave_sum_hits` asks whether some sum of terms lies
+// in a range. It tries the factors of the largest stride, of which arrays that are laid out in rows leave at most two.
+// The functions are weak so that an inline function may call them.
+constexpr std::string_view Sums = R"c(#ifndef LOOPWEAVE_RARE
+#define LOOPWEAVE_RARE __attribute__((weak, cold, visibility("hidden")))
+typedef __INT64_TYPE__ loopweave_int;
+LOOPWEAVE_RARE int loopweave_sum_hits(const loopweave_int *terms, loopweave_int count, loopweave_int limit, loopweave_int low, loopweave_int high) {
+  loopweave_int stride = 0, ends[2][2] = {{0, 0}, {0, 0}}, at, size, sign;
+  for (at = 0; at < count; at += 3) {
+    size = terms[at] < 0 ? -terms[at] : terms[at];
+    if (terms[at + 1] > terms[at + 2]) return 0;
+    if (size < limit && size > stride) stride = size; }
+  for (at = 0; at < count; at += 3) {
+    sign = terms[at] < 0 ? -1 : 1, size = sign * terms[at];
+    if (size <= stride) ends[size < stride][sign < 0] += terms[at] * terms[at + 1], ends[size < stride][sign > 0] += terms[at] * terms[at + 2]; }
+  if (stride == 0) return low <= 0 && high >= 0;
+  for (at = low - ends[1][1] > ends[0][0] ? (low - ends[1][1]) / stride * stride : ends[0][0]; at <= ends[0][1] && at + ends[1][0] <= high; at += stride)
+    if (at + ends[1][1] >= low && loopweave_sum_hits(terms, count, stride, low - at, high - at)) return 1;
+  return 0; }
+LOOPWEAVE_RARE int loopweave_boxes_apart(const loopweave_int *a, const loopweave_int *b, loopweave_int axis) {
+  loopweave_int terms[6 * 32], pair, at, *next; const loopweave_int *p, *q, gap = b[2] - a[2];
+  for (pair = 0; pair < a[0] * b[0]; pair++) {
+    p = a + 4 + pair / b[0] * 3 * a[1], q = b + 4 + pair % b[0] * 3 * b[1], next = terms;
+    for (at = 0; at < a[1]; at++, p += 3, next += 3) {
+      next[0] = p[0] * a[3], next[1] = p[1], next[2] = p[2];
+      if (axis < 0 || p[1] > p[2]) continue;
+      next[1] -= q[3 * at + 2], next[2] = q[3 * at + 1] > q[3 * at + 2] ? next[1] - 1 : next[2] - q[3 * at + 1];
+      if (at <= axis && next[1] < (at == axis)) next[1] = at == axis;
+      if (at < axis && next[2] > 0) next[2] = 0; }
+    for (at = 0; axis < 0 && at < b[1]; at++, q += 3, next += 3) next[0] = -q[0] * b[3], next[1] = q[1], next[2] = q[2];
+    if (loopweave_sum_hits(terms, next - terms, __INT64_MAX__, gap - a[3] + 1, gap + b[3] - 1)) return 0; }
+  return 1; }
+#define loopweave_apart(a, b) loopweave_boxes_apart(a, b, -1)
+#define loopweave_rows_hold(a, axis) loopweave_boxes_apart(a, a, axis)
+#endif
+)c";
+
+constexpr std::string_view Scan = R"c(#define loopweave_scan(ends, counter, first, end, entry) do { \
+  __INT64_TYPE__ counter = first, loopweave_end = end; __typeof__(+(entry)) loopweave_least, loopweave_most; \
+  if (counter >= loopweave_end) break; \
+  for (loopweave_least = loopweave_most = (entry); counter < loopweave_end; counter++) { \
+    loopweave_least = (entry) < loopweave_least ? (entry) : loopweave_least; \
+    loopweave_most = (entry) > loopweave_most ? (entry) : loopweave_most; } \
+  ends[0] = (__INT64_TYPE__)loopweave_least, ends[1] = (__INT64_TYPE__)loopweave_most; } while (0)
 )c";
 
 // This needs no header. GCC ignores the label inside a template. A program may have a `write` of its own.
@@ -233,6 +280,8 @@ std::string Printing::use(const std::string &name) {
       {{"loopweave_mode"}, {Mode}},
       {{"loopweave_fence"}, {Streams}},
       {{"loopweave_rows_apart"}, {Rows}},
+      {{"loopweave_apart", "loopweave_rows_hold"}, {Sums}},
+      {{"loopweave_scan"}, {Scan}},
       {{"loopweave_report"}, {Report}},
       {{"LOOPWEAVE_OVER_GRID", "LOOPWEAVE_OVER_BLOCKS", "LOOPWEAVE_OVER_THREADS", "LOOPWEAVE_OVER_TEAM",
         "LOOPWEAVE_LOADS_AHEAD", "LOOPWEAVE_BLOCKS", "LOOPWEAVE_JOIN_TEAM"},

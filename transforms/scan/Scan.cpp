@@ -15,6 +15,11 @@ void defineRowSpans(Context &at, NameScope &names, std::vector<Definition> &defi
   for (const int index : at.plan.liveLoops()) {
     const Loop &cut = at.plan.loops[index];
     if (cut.rowSpanName.empty()) continue;
+    if (cut.isCutAtRunTime()) {
+      const Expr span = least(at.translator.symbol(cut.cutParameter) - 1, at.value(cut.rowLength[0]));
+      at.translator.bind(cut.rowSpanName, names.define(cut.name + "_span", greatest(span, 0), definitions));
+      continue;
+    }
     Expr length = 1;
     for (const isl::pw_aff &extent : cut.rowLength) length = length * at.value(extent);
     const Expr rows = choose(binary(length, Operator::Greater, 0), (cut.cutPoints - 2) / length + 1, 0);

@@ -3,6 +3,7 @@
 #include "transforms/lower/Shape.h"
 #include "transforms/scan/Accumulators.h"
 #include "transforms/scan/FusedLoops.h"
+#include "transforms/scan/RunTimeTiles.h"
 #include "transforms/scan/Versions.h"
 #include "transforms/scan/device/DeviceLoops.h"
 #include "transforms/scan/device/Kernels.h"
@@ -42,6 +43,7 @@ Code loop(const ActiveLeaves &active, int depth, const Context &at) {
   const Loop &self = at.loopOf(active, depth);
   const Body body = [&](const ActiveLeaves &left, const Context &inside) { return loopBody(left, depth, inside); };
   return withAccumulators(active, active.front().leaf->loops[depth], at, [&](const Context &here) {
+    if (self.isCutAtRunTime()) return runTimeTiles(active, depth, here, body);
     return self.width > 1 || self.gpuThreads
                ? fusedLoop(active, depth, here, body)
                : inParts(active, depth, at.positionOf(active, depth), here, Divisions, body);

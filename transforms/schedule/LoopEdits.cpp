@@ -34,14 +34,15 @@ static isl::map tiling(int counters, int position, std::int64_t size, const std:
   return tupleOf(all, old).intersect_domain(nonNegative(inner).intersect(inner.lt_set(constant(all, size)))).reverse();
 }
 
-SplitLoops splitLoop(Schedule &schedule, int loop, std::int64_t size) {
+/// Adds the two loops of a split, which no leaf is in yet. `size` is 0 if it is not a constant.
+static SplitLoops addHalves(Schedule &schedule, int loop, std::int64_t size) {
   Loop outer = schedule.loops[loop], inner = outer;
   outer.family = inner.family = -1;
   outer.vector = outer.unrolled = inner.parallel = inner.gpuBlocks = inner.gpuThreads = std::nullopt;
   outer.jammed = false;
   outer.hints.clear();
   outer.lanes = 0;
-  outer.tileSize = (outer.tileSize + size - 1) / size;
+  outer.tileSize = size > 0 ? (outer.tileSize + size - 1) / size : 0;
   if (outer.width > 1) outer.cutPoints = std::max<std::int64_t>(outer.cutPoints, 1) * size;
   SplitLoops made;
   made.outer = schedule.addLoop(outer);
@@ -50,24 +51,50 @@ SplitLoops splitLoop(Schedule &schedule, int loop, std::int64_t size) {
   made.inner = schedule.addLoop(inner);
   for (Loop &other : schedule.loops)
     if (other.tileFamily == schedule.loops[loop].family) other.tileFamily = made.inner;
+  return made;
+}
 
+static void repeatCounters(Leaf &leaf, int position, int width) {
+  const int counters = rankOut(leaf.counters);
+  leaf.counters = leaf.counters.apply_range(
+      concat(slice(counters, 0, position + width), slice(counters, position, counters - position)));
+}
+
+static void replaceLoop(Leaf &leaf, int loop, const SplitLoops &made) {
+  const auto place = std::ranges::find(leaf.loops, loop);
+  *place = made.inner;
+  leaf.loops.insert(place, made.outer);
+}
+
+SplitLoops cutLoop(Schedule &schedule, int loop, const std::string &size) {
+  const SplitLoops made = addHalves(schedule, loop, 0);
+  schedule.loops[made.outer].cutPoints = 1;
+  schedule.loops[made.outer].cutParameter = size;
+  for (Leaf &leaf : schedule.leaves) {
+    if (!contains(leaf.loops, loop)) continue;
+    repeatCounters(leaf, schedule.positionOf(leaf, loop), 1);
+    replaceLoop(leaf, loop, made);
+  }
+  return made;
+}
+
+SplitLoops splitLoop(Schedule &schedule, int loop, std::int64_t size) {
+  const SplitLoops made = addHalves(schedule, loop, size);
+  const Loop &outer = schedule.loops[made.outer];
   TileOrigin origin{"#" + std::to_string(made.outer), {}};
   const Span span = schedule.leavesOf(loop);
   for (int index = span.first; index < span.last; index++) {
     Leaf &leaf = schedule.leaves[index];
     const int position = schedule.positionOf(leaf, loop), counters = rankOut(leaf.counters);
     if (outer.width > 1) {
-      leaf.counters = leaf.counters.apply_range(
-          concat(slice(counters, 0, position + outer.width), slice(counters, position, counters - position)));
+      repeatCounters(leaf, position, outer.width);
     } else {
       const isl::map counter = keepOut(leaf.counters, position, 1);
       if (const auto [known, isNew] = origin.counter.emplace(leaf.statement, counter); !isNew)
         known->second = known->second.unite(counter);
       leaf.counters = leaf.counters.apply_range(tiling(counters, position, size, origin.parameter));
     }
-    const auto place = std::ranges::find(leaf.loops, loop);
-    *place = made.inner;
-    leaf.loops.insert(place, made.outer);
+    replaceLoop(leaf, loop, made);
   }
   if (outer.width == 1) schedule.origins.push_back(origin);
   return made;

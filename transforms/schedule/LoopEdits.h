@@ -13,6 +13,8 @@ struct SplitLoops {
 /// `for i` becomes `for outer` over tiles and `for inner` over `size` iterations, both with the old name. Threads go to
 /// the outer loop, lanes and unrolling to the inner one.
 SplitLoops splitLoop(Schedule &schedule, int loop, std::int64_t size);
+/// The same for a size that is this parameter.
+SplitLoops cutLoop(Schedule &schedule, int loop, const std::string &size);
 
 /// Makes one loop of loops that lie directly inside each other. Leaves outside the last keep loops of their own.
 int collapseLoops(LoopTree &tree, const std::vector<int> &nest);

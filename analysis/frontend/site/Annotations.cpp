@@ -302,17 +302,20 @@ std::vector<PragmaSyntax> Annotations::evaluate(const ASTContext &context, const
       const Expr *expression = operandOf(wrapped);
       Directive &directive = pragma.directives[operand.directive];
       Argument &argument = directive.arguments[operand.argument];
-      if (operand.kind == Operand::Kind::Condition) {
-        if (expression->HasSideEffects(context, /*IncludePossibleEffects=*/false))
-          throw Refusal(argument.location, "the condition of " + directive.spelling() + " has a side effect");
-        pragma.assumed.push_back(expression);
-        continue;
-      }
-      argument.value = sizeOf(context, expression);
-      if (!argument.value && operand.kind == Operand::Kind::Size)
+      const bool isCondition = operand.kind == Operand::Kind::Condition;
+      if (!isCondition) argument.value = sizeOf(context, expression);
+      const auto *variable = dyn_cast<DeclRefExpr>(expression);
+      const bool mayVary = isCondition || ((directive.name == "split" || directive.name == "tile") &&
+                                           expression->getType()->isIntegerType());
+      if (argument.value || (variable && variable->getDecl()->isImplicit())) continue;
+      if (!mayVary && operand.kind == Operand::Kind::Size)
         throw Refusal(argument.location,
                       "the size '" + argument.text + "' in " + directive.spelling() +
                           " is not an integer constant; use a literal, a macro or a constexpr value");
+      if (expression->HasSideEffects(context, /*IncludePossibleEffects=*/false))
+        throw Refusal(argument.location,
+                      (isCondition ? "the condition of " : "a size of ") + directive.spelling() + " has a side effect");
+      if (mayVary) pragma.operands[argument.text] = expression;
     }
   }
   return pragmas;

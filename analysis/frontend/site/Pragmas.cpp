@@ -26,7 +26,7 @@ const Stmt *subjectOf(const Tree &tree, const Stmt *annotated) {
 /// What is trusted of one function's loops need not hold for its caller's, and a device has data to be told about.
 bool staysInItsFunction(const Directive *directive) {
   return offloads(*directive) ||
-         (onlyDeclares(directive->name) && directive->name != "stage" && directive->name != "assume");
+         (onlyDeclares(directive->name) && !llvm::is_contained({"stage", "assume", "specialize"}, directive->name));
 }
 
 } // namespace

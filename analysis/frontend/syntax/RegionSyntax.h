@@ -23,8 +23,9 @@ class Quotations;
 
 struct PragmaSyntax {
   std::vector<Directive> directives;
-  std::vector<const clang::Expr *> assumed; ///< The condition of each `assume`.
-  bool looksOutward = false;                ///< It stands in a callee, and names stages of the block around the call.
+  /// The conditions and the sizes that are no constants, by the texts of their arguments.
+  std::map<std::string, const clang::Expr *> operands;
+  bool looksOutward = false; ///< It stands in a callee, and names stages of the block around the call.
 };
 
 bool offloads(const Directive &directive);

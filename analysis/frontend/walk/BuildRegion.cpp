@@ -48,6 +48,7 @@ public:
     for (Draft &draft : walker.outline.drafts) addText(draft);
     addLoops();
     region.pragmas = walker.outline.pragmas;
+    region.specializations = walker.outline.specializations;
     region.finalValues = walker.outline.finalValues;
     region.conditions = walker.evaluator.assumptions.conditions();
     region.assumptions = walker.evaluator.assumptions.parameters().gist(
@@ -151,6 +152,24 @@ private:
         }
   }
 
+  /// Lists the scans that these parameters need, and adds the names that those use.
+  void addScans(std::set<std::string> &names) {
+    std::set<std::string> read;
+    for (const Atom *atom : memory.symbols.parametersAmong(names)) collectNames({{atom->parameter.text}}, read);
+    region.scans.clear();
+    for (const auto &[scan, place] : memory.indexLists) {
+      if (!read.contains(scan.name)) continue;
+      // The original might then stop short of the end of the list, or change it.
+      for (const Draft &draft : walker.outline.drafts)
+        for (const Effect &effect : draft.statement.effects)
+          throw Refusal(effect.location, effect.description + " keeps the guard from reading an index list");
+      region.scans.push_back(scan);
+      collectNames({{scan.first + " " + scan.end + " " + scan.entry}}, names);
+      names.erase(scan.counter);
+      for (const int variable : variables.at({place.object})) region.variables[variable].isScanned = true;
+    }
+  }
+
   /// Lists the parameters that the model uses, and returns the memory that they are read from.
   std::set<int> addParameters() {
     std::set<std::string> names;
@@ -167,6 +186,10 @@ private:
     noteSet(region.assumptions);
     if (region.throwing) noteSet(*region.throwing);
     std::ranges::for_each(region.conditions, noteText);
+    for (Specialization &each : region.specializations) noteSet(each.parameters);
+    for (const Pragma &pragma : region.pragmas)
+      for (const Directive &directive : pragma.directives)
+        for (const Argument &argument : directive.arguments) noteText(argument.parameter);
     for (SourceLoop &loop : region.loops)
       if (loop.isSharedByTeam()) noteSet(loop.openmp->reached.value()), noteSet(loop.openmp->iterations.value());
     for (FinalValue &value : region.finalValues) {
@@ -178,6 +201,7 @@ private:
       if (variable.knownSize) noteValue(*variable.knownSize);
       for (Axis &axis : variable.axes) {
         noteText(axis.stride);
+        if (axis.reach) noteText(axis.reach->first + " " + axis.reach->second);
         if (axis.extent) noteValue(*axis.extent);
       }
     }
@@ -192,6 +216,7 @@ private:
         for (const Text &subscript : access.subscripts) collectNames(subscript, names);
       }
     }
+    addScans(names);
     std::set<int> holders;
     region.parameters.clear();
     for (const Atom *atom : memory.symbols.parametersAmong(names)) {
@@ -224,6 +249,7 @@ private:
     for (const Parameter &parameter : region.parameters) collectNames({{parameter.text}}, kept);
     for (const std::string &condition : region.conditions) collectNames({{condition}}, kept);
     for (const FinalValue &value : region.finalValues) collectNames({{value.text}}, kept);
+    for (const TableScan &scan : region.scans) collectNames({{scan.entry}}, kept);
     // The guard may ask for the address of a view.
     for (const Variable &variable : region.variables)
       if (!variable.exclusive) collectNames({{variable.address}}, kept);
@@ -324,6 +350,7 @@ FixpointState restarted(const FixpointState &old) {
   FixpointState fixpoint;
   fixpoint.followsExchanges = old.followsExchanges;
   fixpoint.assumesMore = old.assumesMore;
+  fixpoint.scansIndexLists = old.scansIndexLists;
   fixpoint.hooks = old.hooks;
   return fixpoint;
 }
@@ -377,7 +404,10 @@ Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target)
   return walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
 }
 
-std::optional<Region> buildRegionAssumingMore(Sema &sema, const RegionSyntax &syntax, const Target &target) {
+std::optional<Region> buildRegionAssumingMore(Sema &sema, const RegionSyntax &syntax, const Target &target,
+                                              Extra extra) {
+  // Under `auto` a scan could cost more than the schedule gains, and a device has scouts.
+  if (extra == Extra::Scans && (syntax.leavesAllToAuto() || syntax.offloads())) return std::nullopt;
   walk::FixpointState fixpoint;
   try {
     walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
@@ -385,10 +415,12 @@ std::optional<Region> buildRegionAssumingMore(Sema &sema, const RegionSyntax &sy
   }
   // A device would still have to compile the hooks.
   if (syntax.offloads()) fixpoint.hooks.clear();
-  if (fixpoint.hooks.empty() && !fixpoint.sawBoundBySize) return std::nullopt;
+  if (extra == Extra::Scans ? !fixpoint.sawIndexList : fixpoint.hooks.empty() && !fixpoint.sawBoundBySize)
+    return std::nullopt;
   fixpoint = walk::restarted(fixpoint);
   fixpoint.followsExchanges = false;
   fixpoint.assumesMore = true;
+  fixpoint.scansIndexLists = extra == Extra::Scans;
   return walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
 }
 

@@ -8,8 +8,15 @@ namespace loopweave {
 /// Fills all of the Region but `target` and `selector`. Throws `Refusal`.
 Region buildRegion(clang::Sema &sema, const RegionSyntax &syntax, const Target &target);
 
-/// The same under further tests in the guard, which many safe calls may fail: that no hook runs, and that the sizes
-/// which bound floating-point numbers are moderate. Nothing if the region has no use for them.
-std::optional<Region> buildRegionAssumingMore(clang::Sema &sema, const RegionSyntax &syntax, const Target &target);
+/// What a guard does only if the region is refused without it.
+enum class Extra : std::uint8_t {
+  Tests, ///< Many safe calls may fail them: no hook runs, and the sizes which bound floating-point numbers are
+         ///< moderate.
+  Scans, ///< Those, and a pass over each index list, which takes time.
+};
+
+/// The same with such a guard. Nothing if the region has no use for it.
+std::optional<Region> buildRegionAssumingMore(clang::Sema &sema, const RegionSyntax &syntax, const Target &target,
+                                              Extra extra);
 
 } // namespace loopweave

@@ -95,6 +95,9 @@ struct Context {
   bool isOpenMP() const { return globals.options.offload == Options::Offload::OpenMP; }
 };
 
+/// The first point of the open tile of a loop that is cut at run time.
+inline std::string tileStartName(int loop) { return "#start" + std::to_string(loop); }
+
 /// Builds the code for some leaves at some place.
 using Body = std::function<ir::Code(const ActiveLeaves &, const Context &)>;
 using Inside = std::function<ir::Code(const Context &)>;

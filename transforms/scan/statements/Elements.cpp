@@ -115,9 +115,14 @@ static Expr positionAlong(const ActiveAccess &access, const Buffer &buffer, int 
   const Access &self = access.in(at);
   const isl::map cells =
       buffer.kind == Buffer::Kind::Accumulator ? live.instance().apply_range(self.cells) : access.route().cells.value();
-  const isl::map back = slice(rank(live.points), rankIn(live.leaf->counters),
-                              at.plan.counterCount(*live.leaf, at.plan.scopeDepth(buffer)))
-                            .apply_range(call(isl_map_from_pw_aff, buffer.axes[axis].origin.neg()));
+  const int counters = at.plan.counterCount(*live.leaf, at.plan.scopeDepth(buffer));
+  const BufferAxis &own = buffer.axes[axis];
+  const isl::pw_aff origin =
+      own.tileBase
+          ? parameter(counters, tileStartName(own.tileBase->first)).add(constant(counters, own.tileBase->second))
+          : own.origin;
+  const isl::map back = slice(rank(live.points), rankIn(live.leaf->counters), counters)
+                            .apply_range(call(isl_map_from_pw_aff, origin.neg()));
   if (const std::optional<isl::pw_aff> exact = valuesAt(live, addOutputs(keepOut(cells, axis, 1), back), at.known)[0])
     return at.value(*exact);
   const int source =
@@ -137,7 +142,7 @@ Expr bufferElement(const ActiveAccess &access, int index, const Context &at) {
   for (int axis = 0; axis < count(buffer.axes); axis++) {
     const Expr &size = view.sizes[indices.size()];
     const Expr position = size.literal() == 1 ? 0 : positionAlong(access, buffer, axis, at);
-    indices.push_back(buffer.axes[axis].ring ? position % size : position);
+    indices.push_back(buffer.axes[axis].ring && !buffer.axes[axis].tileBase ? position % size : position);
   }
   return subscripted(view, indices);
 }

@@ -58,6 +58,30 @@ Polynomial Symbols::parameter(const std::string &text, const IntegerType &type, 
   return Polynomial::ofAtom(byText[text]);
 }
 
+Polynomial Symbols::scanned(const std::string &text, const std::string &hint, const IntegerType &type,
+                            std::set<int> holders, Atom::Scan role) {
+  if (byText.emplace(text, count(atoms)).second) {
+    const Parameter parameter = {freshName(hint), text, type};
+    byName[parameter.name] = count(atoms);
+    add({.kind = Atom::Kind::Parameter, .parameter = parameter, .scan = role, .invariant = true, .exact = true});
+  }
+  return parameter(text, type, std::move(holders));
+}
+
+isl::set Symbols::unscanned(isl::set set, Atom::Scan role) const {
+  for (int i = call(isl_set_dim, set.get(), isl_dim_param) - 1; i >= 0; i--)
+    if (atoms[byName.at(isl_set_get_dim_name(set.get(), isl_dim_param, i))].scan >= role)
+      set = call(isl_set_project_out, set, isl_dim_param, i, 1);
+  return set;
+}
+
+bool Symbols::isBoundedByScan(const Polynomial &polynomial) const {
+  return std::ranges::any_of(polynomial.atoms(), [&](int atom) {
+    const std::optional<isl::map> &values = atoms[atom].range;
+    return values && !unscanned(values->range()).space().is_equal(values->range().space());
+  });
+}
+
 Polynomial Symbols::piecewise(const isl::pw_aff &function) {
   isl::pw_aff value = function.coalesce();
   if (value.isa_aff() && value.as_aff().is_cst()) {
@@ -179,8 +203,11 @@ std::optional<std::pair<Polynomial, Polynomial>> Symbols::extremes(const Polynom
   for (const auto &[monomial, factor] : factorsOf(value)) {
     const isl::set values = range(factor, rank(where)).intersect_domain(where).range();
     if (values.is_empty() || !call(isl_set_is_bounded, values.get())) return std::nullopt;
-    const Polynomial scale(monomial, 1), low = piecewise(extend(values.lexmin_pw_multi_aff().at(0), 0)),
-                                         high = piecewise(extend(values.lexmax_pw_multi_aff().at(0), 0));
+    const auto end = [&](const isl::pw_multi_aff &value) {
+      return unfolded(piecewise(extend(value.at(0), 0)), call(isl_set_from_params, values.params()));
+    };
+    const Polynomial scale(monomial, 1), low = end(values.lexmin_pw_multi_aff()),
+                                         high = end(values.lexmax_pw_multi_aff());
     const bool keepsOrder = low == high || failures({scale, where, islValue(0), {}}, where).is_empty();
     const auto term = [&](const Polynomial &ifPositive, const Polynomial &ifNegative) {
       if (keepsOrder) return scale * ifPositive;
@@ -190,7 +217,7 @@ std::optional<std::pair<Polynomial, Polynomial>> Symbols::extremes(const Polynom
     least = least + term(low, high);
     greatest = greatest + term(high, low);
   }
-  return std::pair(linearized(least), linearized(greatest));
+  return std::pair(least, greatest);
 }
 
 Polynomial Symbols::combine(const Polynomial &left, const Polynomial &right, int rank, const Operation &operation) {
@@ -300,7 +327,10 @@ std::vector<Alternative> Symbols::expand(const Alternative &start) const {
     }
     for (const Alternative &one : atoms[*chosen].alternatives) {
       const isl::set where = next.where.intersect(lift(one.where, rank(next.where)));
-      if (!where.is_empty()) open.push_back({where, next.value.substitute({{*chosen, one.value}})});
+      if (where.is_empty()) continue;
+      open.push_back({where, next.value.substitute({{*chosen, one.value}}), one.positive});
+      for (const Polynomial &each : next.positive)
+        open.back().positive.push_back(each.substitute({{*chosen, one.value}}));
     }
   }
   return done.empty() ? std::vector{start} : done;

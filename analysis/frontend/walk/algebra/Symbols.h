@@ -11,6 +11,7 @@ namespace loopweave::walk {
 struct Alternative {
   isl::set where; ///< `{ [instance] }`: where it may be the one.
   Polynomial value;
+  std::vector<Polynomial> positive = {}; ///< What is at least 1 whenever it is the one, and is not linear.
 };
 
 /// A function or relation of an atom has the rank of the place where it was made, and is extended on use.
@@ -30,6 +31,8 @@ struct Atom {
   std::optional<isl::map> range = {};
   std::vector<Alternative> alternatives = {}; ///< Also kept for a choice that `value` or `range` describes.
   Polynomial doubled = {};
+  /// For a parameter that bounds the entries of an index list, or how far they lie from their own subscripts.
+  enum class Scan : std::uint8_t { None, Entry, Distance } scan = Scan::None;
   bool invariant = false;
   bool exact = false;
 };
@@ -64,6 +67,8 @@ public:
   Polynomial parameter(const std::string &text, const IntegerType &type, std::set<int> holders = {},
                        bool plain = false);
   Polynomial wideParameter(const std::string &text) { return parameter(text, {wideType, 64, true}); }
+  Polynomial scanned(const std::string &text, const std::string &hint, const IntegerType &type, std::set<int> holders,
+                     Atom::Scan role);
   Polynomial piecewise(const isl::pw_aff &value);
   Polynomial data(std::optional<isl::map> range = {});
   Polynomial between(const isl::val &least, const isl::val &most);
@@ -86,6 +91,8 @@ public:
   bool isExact(const Polynomial &polynomial) const;
   /// A sum of multiples of atoms, once each product of invariants is a parameter of its own.
   bool isLinear(const Polynomial &polynomial) const;
+  /// With a parameter for each product of atoms, which have to be invariant.
+  Polynomial linearized(const Polynomial &polynomial);
   /// Maps each product of varying atoms to the invariant that multiplies it.
   std::map<Monomial, Polynomial> coefficients(const Polynomial &polynomial) const;
 
@@ -99,6 +106,10 @@ public:
   /// A formula for an exact polynomial, computed in `type`. Binds as tightly as a cast.
   std::string spell(const Polynomial &polynomial, const std::string &type) const;
   std::string spell(const Polynomial &polynomial) const;
+
+  /// The set for any value of the parameters that have such a role, or for `Entry` either role.
+  isl::set unscanned(isl::set set, Atom::Scan role = Atom::Scan::Entry) const;
+  bool isBoundedByScan(const Polynomial &polynomial) const;
 
   /// The part of the set in which its parameters have values of their types.
   isl::set possible(isl::set set) const;
@@ -115,7 +126,6 @@ private:
   std::optional<Polynomial> polynomialOf(const isl::aff &function);
   /// Maps each product of invariants to the part of the value that it multiplies.
   std::map<Monomial, Polynomial> factorsOf(const Polynomial &value) const;
-  Polynomial linearized(const Polynomial &polynomial);
 
   std::string wideType;
   std::function<std::string(const std::string &)> freshName;

@@ -1,10 +1,12 @@
 #include "analysis/frontend/walk/arrays/Cells.h"
 
+#include "analysis/frontend/walk/arrays/Reaches.h"
 #include "analysis/frontend/walk/arrays/Shapes.h"
 #include "analysis/frontend/walk/arrays/Triangles.h"
 #include "analysis/frontend/walk/values/PlaceText.h"
 #include "analysis/model/Strings.h"
 
+#include "analysis/model/Relations.h"
 #include <numeric>
 
 using namespace clang;
@@ -179,6 +181,9 @@ private:
       cells = call(isl_map_flat_range_product, cells, symbols.range(coordinate, dimensions));
       parts[index].isExact &= symbols.isLinear(coordinate) && (symbols.isExact(coordinate) || parts[index].length);
     }
+    // How far a subscript lies from its counter can only matter against a store.
+    if (!isWritten && !memory.indexLists.empty())
+      cells = unflatten(symbols.unscanned(flatten(cells), Atom::Scan::Distance), dimensions);
     const bool isFirst = !std::exchange(parts[index].hasCells, true);
     use.coordinates = isFirst ? coordinates : std::vector<Polynomial>();
     use.cells = isFirst ? cells : use.cells.unite(cells);
@@ -278,6 +283,7 @@ private:
       }
       isOpen |= !parts[i].isExact && !call(isl_set_is_bounded, uses[i].cells.range().get());
     }
+    if (std::ranges::none_of(parts, [](const Parts &part) { return part.anywhere || part.length; })) addReaches(shape);
     if (!levels[0].first || object.tables || (!isOpen && !levels[0].first->constant())) return;
     const auto size = divideExactly(*levels[0].first * memory.sizeOf(levels[0].second), elementBytes);
     if (!size || !symbols.isInvariant(*size)) return;
@@ -288,12 +294,21 @@ private:
     if (isOpen || rows.constant()) layout.knownSize = symbols.affine(rows, 0);
   }
 
+  void addReaches(const Shape &shape) {
+    for (int axis = 0; axis < count(shape.strides); axis++) {
+      const std::optional<Reach> reach = narrowedReach(symbols, offsets, shape, axis);
+      if (!reach) continue;
+      for (const Need &need : reach->needs) walker.evaluator.assumptions.commit({need}, need.where);
+      layout.axes[object.tables + axis].reach = {symbols.spell(reach->least), symbols.spell(reach->greatest)};
+    }
+  }
+
   void listOffsets() {
     offsets.clear();
     owners.clear();
     for (int i = 0; i < count(uses); i++) {
       if (parts[i].anywhere) continue;
-      for (const Alternative &offset : symbols.expand({parts[i].where, parts[i].offset})) {
+      for (const Alternative &offset : symbols.expand({parts[i].where, parts[i].offset, uses[i].touch->positive})) {
         offsets.push_back(offset);
         owners.push_back(i);
       }

@@ -51,8 +51,11 @@ public:
     const Polynomial numeric = offset.value.substitute(values);
     if (const auto fixed = numeric.constant(); fixed && rank(offset.where) == 0)
       return Interval{static_cast<double>(*fixed), static_cast<double>(*fixed)};
-    const isl::set all =
-        symbols.range(numeric, rank(offset.where)).intersect_domain(offset.where.intersect_params(point)).range();
+    // An access under a flag that the sample does not have still shows how rows are used.
+    isl::set instances = offset.where.intersect_params(point);
+    if (instances.is_empty() && !offset.where.is_empty())
+      instances = offset.where.gist_params(offset.where.params()).intersect_params(point);
+    const isl::set all = symbols.range(numeric, rank(offset.where)).intersect_domain(instances).range();
     const isl::val low = all.dim_min_val(0), high = all.dim_max_val(0);
     if (!low.is_int() || !high.is_int()) return std::nullopt;
     return Interval{isl_val_get_d(low.get()), isl_val_get_d(high.get())};
@@ -76,14 +79,6 @@ private:
   isl::set point;
   std::map<int, std::int64_t> known;
 };
-
-/// The value with every atom at one large size, which orders strides.
-double magnitude(const Polynomial &stride) {
-  double sum = 0;
-  for (const auto &[monomial, coefficient] : stride.terms)
-    sum += static_cast<double>(coefficient) * std::pow(1e7, static_cast<double>(monomial.size()));
-  return sum;
-}
 
 Polynomial withoutSign(const Polynomial &stride) { return magnitude(stride) < 0 ? stride * -1 : stride; }
 
@@ -111,6 +106,7 @@ public:
       return std::pair(-magnitude(stride), candidates[stride].outermost);
     });
     strides.emplace_back(1);
+    for (int axis = count(strides) - 1; axis > 1; axis--) bringRowLength(strides, axis);
     // A stride that is a constant multiple of a later one needs no axis of its own, and keeps one only if rows fit.
     for (int axis = count(strides) - 2; axis >= 0; axis--) {
       const auto ratio = divideExactly(strides[axis], strides[axis + 1]);
@@ -168,6 +164,22 @@ private:
     for (const auto &[stride, use] : candidates)
       if (!stride.constant()) common[primitive(stride)] = std::gcd(common[primitive(stride)], content(stride));
     for (const auto &[stride, factor] : common) candidates[stride * factor];
+  }
+
+  /// Of strides that look equally large, the next above `axis` is the one that its coordinate just fills.
+  void bringRowLength(std::vector<Polynomial> &strides, int axis) {
+    const auto next = strides.begin() + axis - 1;
+    if (next->constant() || next[-1].degree() != next->degree()) return;
+    for (const Alternative &offset : offsets)
+      for (const auto &[varying, coefficient] : symbols.coefficients(offset.value)) {
+        const auto ends = varying.size() == 1 && withoutSign(coefficient) == strides[axis]
+                              ? symbols.extremes({varying, 1}, offset.where)
+                              : std::nullopt;
+        const auto filled =
+            ends ? std::find(strides.begin(), next + 1, (ends->second - ends->first + 1) * strides[axis]) : next + 1;
+        if (filled <= next && filled->degree() == next->degree())
+          return void(std::rotate(filled, filled + 1, next + 1));
+      }
   }
 
   TypicalValues &sample(std::int64_t strideSize, std::int64_t otherSize) {
@@ -274,6 +286,13 @@ private:
 };
 
 } // namespace
+
+double magnitude(const Polynomial &stride) {
+  double sum = 0;
+  for (const auto &[monomial, coefficient] : stride.terms)
+    sum += static_cast<double>(coefficient) * std::pow(1e7, static_cast<double>(monomial.size()));
+  return sum;
+}
 
 std::set<Polynomial> runTimeStrides(const Symbols &symbols, const Polynomial &offset) {
   std::set<Polynomial> strides;

@@ -14,6 +14,9 @@ struct Shape {
   std::vector<std::vector<Polynomial>> coordinates; ///< For each offset.
 };
 
+/// The value with every atom at one large size, which orders strides.
+double magnitude(const Polynomial &stride);
+
 /// The factors of the varying terms that are not constants, without their sign.
 std::set<Polynomial> runTimeStrides(const Symbols &symbols, const Polynomial &offset);
 

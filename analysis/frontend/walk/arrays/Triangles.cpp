@@ -51,7 +51,7 @@ std::optional<std::vector<isl::map>> cellsInTriangle(Symbols &symbols, const std
   std::optional<RowStarts> starts;
   std::vector<isl::map> cells;
   isl::set all = universe(2).complement();
-  for (const auto &[where, offset] : offsets) {
+  for (const auto &[where, offset, positive] : offsets) {
     const Polynomial doubled = symbols.twice(offset);
     const std::optional<int> atom = symbols.isExact(doubled) ? rowOf(symbols, doubled) : std::nullopt;
     if (!atom) return std::nullopt;

@@ -55,6 +55,7 @@ struct Outline {
   std::vector<Draft> drafts;
   std::vector<LoopDraft> loops;
   std::vector<Pragma> pragmas;
+  std::vector<Specialization> specializations;
   std::vector<FinalValue> finalValues;
   std::set<std::string> declaredNames;
   std::vector<int> buffers;                    ///< The objects that are made inside.

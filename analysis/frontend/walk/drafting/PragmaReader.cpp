@@ -20,13 +20,56 @@ void PragmaReader::addPragmas(const Stmt *statement, int loop, int first) {
   for (const PragmaSyntax &line : lines->second) {
     Pragma pragma = {line.directives, loop, count(scope.loops), first, count(outline.drafts)};
     pragma.blockLast = line.looksOutward ? CallersBlock : OpenBlock;
-    for (Directive &directive : pragma.directives)
-      for (Argument &argument : directive.arguments)
-        if (stack.inCall() && argument.isName && directive.name != "stage")
-          argument.text = inCallersTerms(argument.text);
+    for (Directive &directive : pragma.directives) readOperands(line, directive);
     outline.pragmas.push_back(std::move(pragma));
-    for (const Expr *condition : line.assumed) assume(condition);
   }
+}
+
+void PragmaReader::readOperands(const PragmaSyntax &line, Directive &directive) {
+  for (Argument &argument : directive.arguments) {
+    const auto operand = line.operands.find(argument.text);
+    const auto isThatLoop = [&](const LoopDraft &draft) { return draft.loop.name == argument.text; };
+    const bool isSize = (directive.name == "split" || directive.name == "tile") && operand != line.operands.end() &&
+                        std::ranges::none_of(outline.loops, isThatLoop);
+    if (directive.name == "assume")
+      assume(operand->second);
+    else if (directive.name == "specialize")
+      specialize(directive, operand->second);
+    else if (isSize)
+      argument.parameter = parameterFor(directive, operand->second);
+    else if (stack.inCall() && argument.isName && directive.name != "stage")
+      argument.text = inCallersTerms(argument.text);
+  }
+}
+
+void PragmaReader::specialize(const Directive &directive, const Expr *condition) {
+  // The version is picked by the very set that simplifies it, so that set need not be exactly the condition.
+  const auto collecting = assumptions.startCollecting();
+  Truth truth;
+  const Trace trace = evaluator.run([&] { truth = operators.test(condition); });
+  if (!truth.exact || trace.changesMemory() || involvesDimensions(truth.yes))
+    return recorder.refuse(condition, "the condition of " + directive.spelling() + " may change while the region runs");
+  const auto isSame = [&](const Specialization &other) { return other.parameters.is_equal(truth.yes.params()); };
+  if (std::ranges::none_of(outline.specializations, isSame))
+    outline.specializations.push_back({directive, truth.yes.params()});
+}
+
+/// The name of a parameter with the value of a size, which the guard tests to be one.
+std::string PragmaReader::parameterFor(const Directive &directive, const Expr *size) {
+  Symbols &symbols = memory.symbols;
+  Value value;
+  const Trace trace = evaluator.run([&] { value = evaluator.expressions.read(size); });
+  if (!value.isInteger() || !symbols.isInvariant(value.number) || trace.changesMemory()) {
+    recorder.refuse(size, "the size '" + memory.source.spell(size) + "' in " + directive.spelling() +
+                              " may change while the region runs");
+    return "";
+  }
+  const std::optional<int> atom = value.number.asAtom();
+  const Polynomial named = atom && symbols[*atom].kind == Atom::Kind::Parameter
+                               ? value.number
+                               : symbols.wideParameter(symbols.spell(symbols.linearized(value.number)));
+  assumptions.commit({{named, point.domain, islValue(1), {}}}, point.domain);
+  return symbols[*named.asAtom()].parameter.name;
 }
 
 /// The region knows an array by the caller's name for it, and not by that of the callee's parameter.

@@ -19,7 +19,10 @@ public:
 
 private:
   std::string inCallersTerms(const std::string &name);
+  void readOperands(const PragmaSyntax &line, Directive &directive);
   void assume(const clang::Expr *condition);
+  void specialize(const Directive &directive, const clang::Expr *condition);
+  std::string parameterFor(const Directive &directive, const clang::Expr *size);
 
   Memory &memory;
   FixpointState &fixpoint;

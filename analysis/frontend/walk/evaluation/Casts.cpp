@@ -83,6 +83,8 @@ Value Casts::convert(Value value, QualType from, QualType to) {
     return result;
   }
   if (target->bits > source->bits) value = arithmetic.settle(value);
+  value.fromSigned =
+      source->isSigned && !value.wraps && target->bits >= source->bits ? std::optional(value.number) : std::nullopt;
   if (value.wraps || !fitsIn(*source, *target)) value.wraps = target;
   return value;
 }

@@ -13,7 +13,10 @@ Evaluator::Evaluator(Memory &memory, FixpointState &fixpoint) : memory(memory), 
 
 Trace Evaluator::run(const std::function<void()> &code) {
   FlowState &flow = point.flow;
-  flow = {.may = universe(point.rank()), .certain = !point.isPredicated, .values = std::move(flow.values)};
+  flow = {.may = universe(point.rank()),
+          .certain = !point.isPredicated,
+          .values = std::move(flow.values),
+          .positive = point.positive};
   recorder.trace() = {};
   mentions.startStatement();
   invariants.startStatement();

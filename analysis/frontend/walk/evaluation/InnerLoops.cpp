@@ -61,7 +61,8 @@ void InnerLoops::executeLoop(const Stmt *loop) {
     point.flow.values[object] = recurrences.stepped(motion.first, motion.second * iteration, memory[object].type);
   executor.execute(declared);
   Truth enters = condition ? operators.test(condition) : point.doubt();
-  enters = {enters.yes, universe(point.rank()), false, std::nullopt, enters.ifYes};
+  enters = {
+      .yes = enters.yes, .no = universe(point.rank()), .ifYes = enters.ifYes, .positiveIfYes = enters.positiveIfYes};
   // A probe that the condition narrowed would no longer be found.
   std::erase_if(enters.ifYes, [&](const auto &narrowed) {
     return std::ranges::any_of(probes,

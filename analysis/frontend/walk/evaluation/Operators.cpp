@@ -141,9 +141,7 @@ Truth Operators::test(const Expr *condition) {
   const std::size_t stores = environment.storeCount();
   Truth second = {universe(point.rank()), universe(point.rank()).complement(), true};
   branches.branch(first, [&] { second = oriented(test(operation->getRHS())); }, [] {});
-  Truth both = {first.yes.intersect(second.yes).coalesce(), first.no.unite(first.yes.intersect(second.no)).coalesce(),
-                first.exact && second.exact, std::nullopt, first.ifYes};
-  both.ifYes.insert(both.ifYes.end(), second.ifYes.begin(), second.ifYes.end());
+  Truth both = first.conjoined(second);
   if (environment.storeCount() == stores) both.realsIfYes = first.realsIfYes;
   for (const auto &[object, range] : second.realsIfYes) both.realsIfYes[object] = range;
   return oriented(both);

@@ -28,7 +28,7 @@ Obstacle Conditions::conditional(const Expr *condition, const std::function<void
         return {};
       })) {
     if (!fixpoint.speculates || !holdsLoops) return obstacle;
-    predicated(condition, yes, no);
+    predicated(condition, truth, yes, no);
     return {};
   }
 
@@ -65,12 +65,15 @@ Obstacle Conditions::conditional(const Expr *condition, const std::function<void
   return {};
 }
 
-void Conditions::predicated(const Expr *condition, const std::function<void()> &yes, const std::function<void()> &no) {
+void Conditions::predicated(const Expr *condition, const Truth &truth, const std::function<void()> &yes,
+                            const std::function<void()> &no) {
   const int object = declarer.keepValue(*condition, memory.context.BoolTy, "taken");
   const FlowState before = point.flow;
   const auto take = [&](bool holds, const std::function<void()> &code) {
     const llvm::SaveAndRestore outerScope(scope);
     const llvm::SaveAndRestore mayNotRun(point.isPredicated, true);
+    const llvm::SaveAndRestore outerConditions(point.positive);
+    llvm::append_range(point.positive, holds ? truth.positiveIfYes : truth.positiveIfNo);
     const LastValues outerLast = finalValues.enterScope();
     scope.predicates.push_back({condition, object, memory[object].names[0], holds});
     point.flow = before;

@@ -19,7 +19,8 @@ public:
                        bool holdsLoops = true);
 
 private:
-  void predicated(const clang::Expr *condition, const std::function<void()> &yes, const std::function<void()> &no);
+  void predicated(const clang::Expr *condition, const Truth &truth, const std::function<void()> &yes,
+                  const std::function<void()> &no);
 
   Memory &memory;
   FixpointState &fixpoint;

@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/operations/Accesses.h"
 
+#include "analysis/frontend/walk/operations/IndexLists.h"
 #include "analysis/frontend/walk/values/Handles.h"
 #include "analysis/frontend/walk/values/PlaceText.h"
 #include "analysis/model/Strings.h"
@@ -159,6 +160,7 @@ Touch *Accesses::touch(const Lvalue &place, QualType type, bool isWrite, const E
                 may,
                 may.space().universe_set().complement(),
                 certain && point.flow.certain};
+  made.positive = point.flow.positive;
   if (isWrite) {
     recorder.noteWrite();
     invariants.noteWrite(Part::of(place));
@@ -210,7 +212,13 @@ Value Accesses::loadFrom(const Lvalue &place, QualType type, const Expr *lvalue)
       std::ranges::any_of(place.path, [](const PathStep &step) { return !step.field && !step.type->isRecordType(); });
   if (inArray && type->isRealFloatingType()) return {};
   const auto spelling = type.isVolatileQualified() ? std::nullopt : invariants.spellIfInvariant(place);
-  if (!spelling) return fixpoint.splitsTables ? loadFromSmallTable(place, type) : memory.unknown(type);
+  if (!spelling) {
+    const Value entry = fixpoint.splitsTables ? loadFromSmallTable(place, type) : memory.unknown(type);
+    const auto index = entry.isInteger() && !symbols.isExact(entry.number)
+                           ? loadFromIndexList(memory, fixpoint, point, invariants, place, type)
+                           : std::nullopt;
+    return index ? Value::of(*index) : entry;
+  }
   readsHolder(*spelling);
   Value value = valueAt(memory, place, type, *spelling);
   if (knownAs(type) == Known::Vector && place.path.empty() && object.lifetime.allocation)

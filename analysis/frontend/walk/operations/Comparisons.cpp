@@ -42,6 +42,7 @@ Truth Comparisons::compareIntegers(BinaryOperatorKind kind, const Value &first, 
     return compareIntegers(kind, Value::of(one->sub(*other).sgn()), Value::of(0));
   if (const auto truth = compareWrapped(kind, first, second)) return *truth;
   if (const auto truth = compareWrapped(BinaryOperator::reverseComparisonOp(kind), second, first)) return *truth;
+  if (const auto truth = compareProduct(kind, first, second)) return *truth;
   const Value left = arithmetic.settle(first), right = arithmetic.settle(second);
   const Polynomial difference = right.number - left.number;
   const bool isEquality = kind == BO_EQ || kind == BO_NE;
@@ -58,7 +59,13 @@ Truth Comparisons::compareIntegers(BinaryOperatorKind kind, const Value &first, 
   Truth truth = point.doubt();
   if (kind != BO_EQ) truth.margin = margin;
   truth.eitherSign = isEquality;
-  if (!symbols.isLinear(margin)) return truth;
+  if (!symbols.isLinear(margin)) {
+    if (isEquality || margin.overflowed || !left.needing(right).needs.empty()) return truth;
+    if (const std::optional<Truth> both = compareWithExtreme(margin)) return *both;
+    truth.positiveIfYes = {margin};
+    truth.positiveIfNo = {1 - margin};
+    return truth;
+  }
 
   // The sign of the margin at each instance.
   const auto sides = [&](const isl::map &values) {
@@ -69,8 +76,9 @@ Truth Comparisons::compareIntegers(BinaryOperatorKind kind, const Value &first, 
     return kind == BO_NE ? std::pair(above.unite(below), zero) : std::pair(zero, above.unite(below));
   };
   const auto [yes, no] = sides(symbols.range(margin, point.rank()));
-  truth.yes = yes.domain().coalesce();
-  truth.no = no.domain().coalesce();
+  // No table is scanned for the sake of a condition.
+  truth.yes = symbols.unscanned(yes.domain()).coalesce();
+  truth.no = symbols.unscanned(no.domain()).coalesce();
   truth.exact = symbols.isExact(margin);
 
   const Polynomial data = margin.filter([&](const Monomial &term) { return !symbols.isExact({term, 1}); });
@@ -88,6 +96,12 @@ Truth Comparisons::compareIntegers(BinaryOperatorKind kind, const Value &first, 
 
 Truth Comparisons::isNonZero(const Value &value, QualType type) {
   const auto integer = integerType(context, type);
+  if (value.isInteger() && indicated.contains(value.number)) {
+    Truth truth = point.doubt();
+    truth.positiveIfYes = indicated.at(value.number).positiveIfYes;
+    truth.positiveIfNo = indicated.at(value.number).positiveIfNo;
+    return truth;
+  }
   if (value.isInteger()) return compareIntegers(integer && !integer->isSigned ? BO_LT : BO_NE, Value::of(0), value);
   if (value.isPointer() && value.places.empty()) return compareIntegers(BO_NE, Value::of(0), Value::of(0));
   if (value.places.size() == 1 && !value.places[0].where &&
@@ -100,8 +114,45 @@ Truth Comparisons::isNonZero(const Value &value, QualType type) {
 }
 
 Value Comparisons::indicator(const Truth &truth) {
-  return Value::of(truth.exact ? symbols.choice({{truth.yes, 1}, {truth.no, 0}}, point.rank())
-                               : symbols.between(islValue(0), islValue(1)));
+  if (truth.exact) return Value::of(symbols.choice({{truth.yes, 1}, {truth.no, 0}}, point.rank()));
+  const Polynomial number = symbols.between(islValue(0), islValue(1));
+  if (!truth.positiveIfYes.empty() || !truth.positiveIfNo.empty()) indicated.emplace(number, truth);
+  return Value::of(number);
+}
+
+/// To be below a minimum is to be below both its operands, of which one may be linear.
+std::optional<Truth> Comparisons::compareWithExtreme(const Polynomial &margin) {
+  for (const auto &[monomial, coefficient] : margin.terms) {
+    if (monomial.size() != 1 || symbols[monomial[0]].alternatives.size() != 2) continue;
+    const std::vector<Alternative> sides = symbols[monomial[0]].alternatives;
+    const auto isTheTighter = [&, sign = coefficient > 0 ? 1 : -1](const Alternative &one, const Alternative &other) {
+      return std::ranges::any_of(one.positive, [&](const Polynomial &positive) {
+        return (positive - (other.value - one.value) * sign).constant().value_or(2) <= 1;
+      });
+    };
+    const auto holdsFor = [&](const Alternative &one) {
+      return compareIntegers(BO_LT, Value::of(0), Value::of(margin.substitute({{monomial[0], one.value}})));
+    };
+    if ((margin - Polynomial(monomial, coefficient)).atoms().contains(monomial[0]) ||
+        !isTheTighter(sides[0], sides[1]) || !isTheTighter(sides[1], sides[0]))
+      continue;
+    const Truth first = holdsFor(sides[0]);
+    return first.conjoined(holdsFor(sides[1]));
+  }
+  return std::nullopt;
+}
+
+/// `unsigned(y * stride - pad) < unsigned(h)`, which tests both ends at once.
+std::optional<Truth> Comparisons::compareProduct(BinaryOperatorKind kind, const Value &varying, const Value &fixed) {
+  if ((kind != BO_LT && kind != BO_GE) || !varying.wraps || varying.wraps->isSigned ||
+      varying.fromSigned != varying.number || symbols.isLinear(varying.number) || !symbols.isInvariant(fixed.number) ||
+      !varying.needing(fixed).needs.empty() || (fixed.wraps && fixed.wraps->bits < varying.wraps->bits))
+    return std::nullopt;
+  assumptions.commit({{fixed.number, point.flow.may, islValue(0), islValue(varying.wraps->bits - 1).pow2()}},
+                     point.domain);
+  Truth inside = point.doubt();
+  inside.positiveIfYes = {varying.number + 1, fixed.number - varying.number};
+  return kind == BO_LT ? inside : inside.negated();
 }
 
 Value Comparisons::extremum(bool isMax, const Value &first, const Value &second, QualType type) {

@@ -23,6 +23,8 @@ public:
 
 private:
   std::optional<Truth> compareWrapped(clang::BinaryOperatorKind kind, Value varying, Value fixed);
+  std::optional<Truth> compareProduct(clang::BinaryOperatorKind kind, const Value &varying, const Value &fixed);
+  std::optional<Truth> compareWithExtreme(const Polynomial &margin);
 
   Memory &memory;
   Symbols &symbols;
@@ -32,6 +34,7 @@ private:
   Branches &branches;
   Arithmetic &arithmetic;
   Pointers &pointers;
+  std::map<Polynomial, Truth> indicated; ///< What holds if such a number is 1 or 0, where sets cannot say it.
 };
 
 } // namespace loopweave::walk

@@ -113,10 +113,10 @@ std::optional<Polynomial> Divisions::betweenExtremes(const Polynomial &left, con
   const auto quotient = [&](const Polynomial &ifPositive, const Polynomial &ifNegative) {
     const bool isPositive = right.constant().value_or(0) > 0;
     if (isPositive && ifPositive.isZero()) return constant(point.rank() + 1, 0);
-    const std::string plain = symbols.spell(ifPositive) + " / " + divisor;
+    const std::string plain = symbols.spell(symbols.linearized(ifPositive)) + " / " + divisor;
     const std::string text = isPositive ? plain
                                         : divisor + " > 0 ? " + plain + " : " + divisor + " ? " +
-                                              symbols.spell(ifNegative) + " / " + divisor + " : 0";
+                                              symbols.spell(symbols.linearized(ifNegative)) + " / " + divisor + " : 0";
     return *symbols.affine(symbols.wideParameter("(" + text + ")"), point.rank() + 1);
   };
   const isl::pw_aff result = dimension(point.rank() + 1, point.rank());

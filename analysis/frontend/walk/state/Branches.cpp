@@ -14,14 +14,17 @@ void Branches::branch(const Truth &truth, const std::function<void()> &yes, cons
   const int exitsBefore = exits, doubtfulBefore = doubtfulExits;
   std::set<int> changed;
   const auto take = [&](const isl::set &where, const auto &narrowed, const std::map<int, RealRange> &reals,
-                        const std::function<void()> &code) {
+                        const std::vector<Polynomial> &positive, const std::function<void()> &code) {
     point.flow = before;
     point.flow.may = before.may.intersect(where);
     point.flow.certain &= truth.exact;
     point.flow.dead |= point.flow.may.is_empty();
     for (const auto &[object, range] : reals) point.flow.values[object].range = range;
-    for (const auto &[atom, narrower] : narrowed)
+    llvm::append_range(point.flow.positive, positive);
+    for (const auto &[atom, narrower] : narrowed) {
       for (auto &[object, value] : point.flow.values) value.number = value.number.substitute({{atom, narrower}});
+      for (Polynomial &each : point.flow.positive) each = each.substitute({{atom, narrower}});
+    }
     const std::map<int, Value> start = narrowed.empty() ? std::map<int, Value>() : point.flow.values;
     const isl::set entering = point.flow.may;
     const Recorder::Effects effects = recorder.effects();
@@ -35,13 +38,14 @@ void Branches::branch(const Truth &truth, const std::function<void()> &yes, cons
     }
     return point.flow;
   };
-  FlowState first = take(truth.yes, truth.ifYes, truth.realsIfYes, yes),
-            second = take(truth.no, truth.ifNo, truth.realsIfNo, no);
+  FlowState first = take(truth.yes, truth.ifYes, truth.realsIfYes, truth.positiveIfYes, yes),
+            second = take(truth.no, truth.ifNo, truth.realsIfNo, truth.positiveIfNo, no);
   // What was only narrowed is again what it was.
   if (!first.dead && !second.dead)
     for (const auto &[object, value] : before.values)
       if (!changed.contains(object)) first.values[object] = second.values[object] = value;
   point.flow = join(first, second);
+  if (!first.dead && !second.dead) point.flow.positive = before.positive;
   if (exits == exitsBefore) point.flow.may = before.may;
   point.flow.certain = before.certain && doubtfulExits == doubtfulBefore;
 }
@@ -54,18 +58,18 @@ Value Branches::select(const Truth &truth, const std::function<Value()> &yes, co
   };
   branch(truth, [&] { keep(first, yes); }, [&] { keep(second, no); });
   if (!first || !second) return first.value_or(second.value_or(Value()));
-  Value result = merge(*first, truth.yes, *second, truth.no);
+  Value result = merge(*first, truth.yes, *second, truth.no, {truth.positiveIfYes, truth.positiveIfNo});
   result.loadedBy = -1;
   return result;
 }
 
-Value Branches::merge(const Value &first, const isl::set &firstWhere, const Value &second,
-                      const isl::set &secondWhere) {
+Value Branches::merge(const Value &first, const isl::set &firstWhere, const Value &second, const isl::set &secondWhere,
+                      const std::array<std::vector<Polynomial>, 2> &positive) {
   if (first == second) return first;
   if (first.kind != second.kind || first.kind == Value::Kind::Unknown || first.kind == Value::Kind::Invariant)
     return {.range = first.range.united(second.range)};
   const auto choose = [&](const Polynomial &one, const Polynomial &other) {
-    return symbols.choice({{firstWhere, one}, {secondWhere, other}}, point.rank());
+    return symbols.choice({{firstWhere, one, positive[0]}, {secondWhere, other, positive[1]}}, point.rank());
   };
   Value result = Value{.kind = first.kind}.needing(first).needing(second);
   if (first.isInteger() || first.isPointer()) result.number = choose(first.number, second.number);
@@ -114,8 +118,11 @@ FlowState Branches::join(const FlowState &first, const FlowState &second) {
     }
 
     result.values[object] = merge(inFirst ? one->second : environment.valueAtStart(object), first.may,
-                                  inSecond ? other->second : environment.valueAtStart(object), second.may);
+                                  inSecond ? other->second : environment.valueAtStart(object), second.may,
+                                  {first.positive, second.positive});
   }
+  std::ranges::copy_if(first.positive, std::back_inserter(result.positive),
+                       [&](const Polynomial &each) { return contains(second.positive, each); });
   std::ranges::set_intersection(first.assigned, second.assigned, std::inserter(result.assigned, result.assigned.end()));
 
   for (const FlowState *side : {&first, &second})

@@ -16,7 +16,9 @@ public:
 
   void branch(const Truth &truth, const std::function<void()> &yes, const std::function<void()> &no);
   Value select(const Truth &truth, const std::function<Value()> &yes, const std::function<Value()> &no);
-  Value merge(const Value &first, const isl::set &firstWhere, const Value &second, const isl::set &secondWhere);
+  /// `positive` is what holds on each side, as in `FlowState`.
+  Value merge(const Value &first, const isl::set &firstWhere, const Value &second, const isl::set &secondWhere,
+              const std::array<std::vector<Polynomial>, 2> &positive = {});
   FlowState join(const FlowState &first, const FlowState &second);
   void rejoin(const std::vector<FlowState> &others);
 

@@ -18,9 +18,20 @@ struct Truth {
   std::map<int, RealRange> realsIfYes = {}, realsIfNo = {};
   /// The same for the operands of one comparison, however they are spelled.
   std::vector<std::pair<const clang::Expr *, RealRange>> operandsIfYes = {}, operandsIfNo = {};
+  /// On each side, what is at least 1 and is not linear.
+  std::vector<Polynomial> positiveIfYes = {}, positiveIfNo = {};
 
   Truth negated() const {
-    return {no, yes, exact, std::nullopt, ifNo, ifYes, false, realsIfNo, realsIfYes, operandsIfNo, operandsIfYes};
+    return {no, yes, exact, std::nullopt, ifNo, ifYes, false, realsIfNo, realsIfYes, operandsIfNo, operandsIfYes, positiveIfNo, positiveIfYes};
+  }
+  /// Both hold. `second` need be right only where this one does.
+  Truth conjoined(const Truth &second) const {
+    Truth both = {yes.intersect(second.yes).coalesce(), no.unite(yes.intersect(second.no)).coalesce(),
+                  exact && second.exact, std::nullopt, ifYes};
+    both.ifYes.insert(both.ifYes.end(), second.ifYes.begin(), second.ifYes.end());
+    both.positiveIfYes = positiveIfYes;
+    both.positiveIfYes.insert(both.positiveIfYes.end(), second.positiveIfYes.begin(), second.positiveIfYes.end());
+    return both;
   }
 };
 
@@ -32,7 +43,8 @@ struct FlowState {
   std::map<int, Value> values = {};
   /// The places that the statement has written by now, each with the instances that surely have.
   std::vector<std::pair<Lvalue, isl::set>> written = {};
-  std::set<int> assigned = {}; ///< Scalars that the statement has surely assigned.
+  std::set<int> assigned = {};           ///< Scalars that the statement has surely assigned.
+  std::vector<Polynomial> positive = {}; ///< What the conditions so far show to be at least 1, and is not linear.
 };
 
 /// Puts some state back to what it was.
@@ -43,6 +55,7 @@ struct ProgramPoint {
   FlowState flow = {.may = domain};
   bool isPredicated = false;   ///< A condition on data stands around the statement, which may not run at all.
   bool inUsersThreads = false; ///< In a loop that the user's own OpenMP runs on threads, which no exception leaves.
+  std::vector<Polynomial> positive = {}; ///< As in `FlowState`, from the conditions around the statement.
 
   int rank() const { return loopweave::rank(domain); }
   /// The instances that may get here.

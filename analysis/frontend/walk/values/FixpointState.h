@@ -42,6 +42,7 @@ struct FixpointState {
   bool followsExchanges = false, sawExchange = false;
   /// The same for what only a narrower guard can give: see `buildRegionAssumingMore`.
   bool assumesMore = false, sawBoundBySize = false;
+  bool scansIndexLists = false, sawIndexList = false;
   std::map<const clang::Expr *, std::set<bool>> hooks = {}; ///< Conditions, and the outcomes that lead to an obstacle.
   std::vector<Exchanged> exchanged = {};
   std::map<std::string, std::string> redirectedNames = {}; ///< By their declarations.

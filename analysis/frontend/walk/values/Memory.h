@@ -61,6 +61,11 @@ struct Holder {
   LvalueText spelling;
 };
 
+struct IndexList {
+  TableScan scan;
+  Lvalue place; ///< Of an entry.
+};
+
 class Memory {
 public:
   /// `hidden` are the names that something inside the region declares again.
@@ -107,6 +112,7 @@ public:
   FreshNames names;
   Symbols symbols;
   std::vector<Holder> holders;
+  std::vector<IndexList> indexLists;
   std::vector<Binding> preamble;
   std::vector<clang::QualType> elementTypes; ///< Those whose sizes the model has taken over.
   std::set<std::string> namesReliedOn;       ///< Spelled as they are, because they are not `hidden`.

@@ -82,6 +82,8 @@ struct Value {
   int loadedBy = -1; ///< The touch that read exactly this value.
   std::optional<Origin> origin = {};
   RealRange range = {}; ///< Of a floating-point number, whatever its kind.
+  /// It came from a signed number that did not wrap. That holds for as long as `number` is still this.
+  std::optional<Polynomial> fromSigned = {};
 
   static Value of(Polynomial number);
   static Value of(Lvalue place);
@@ -118,7 +120,8 @@ struct Touch {
   bool anywhere = false;                ///< It may reach all of the array that the place is in.
   int holder = -1;                      ///< It reads something that does not change: see `Memory::holders`.
   Reduction reduction = Reduction::None;
-  const clang::Expr *operand = nullptr; ///< As in `Update`.
+  const clang::Expr *operand = nullptr;  ///< As in `Update`.
+  std::vector<Polynomial> positive = {}; ///< As in `FlowState`.
 };
 
 } // namespace loopweave::walk
