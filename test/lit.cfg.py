@@ -48,5 +48,14 @@ for program in ["ccache", "clang++-14", "distccd", "dpkg-deb", "meson", "node", 
     if shutil.which(program):
         config.available_features.add(program)
 
+headers = {
+    "boost": Path("/usr/include/boost/multi_array.hpp"),
+    "eigen": Path("/usr/include/eigen3/Eigen/Core"),
+    "kokkos": Path("/usr/include/trilinos/Kokkos_Core.hpp"),
+    "mdspan": llvm.parent / "include/c++/v1/mdspan",
+    "opencv": Path("/usr/include/opencv4/opencv2/core.hpp"),
+}
+config.available_features.update(name for name, header in headers.items() if header.exists())
+
 if "fma" in Path("/proc/cpuinfo").read_text().split():
     config.available_features.add("fma")

@@ -102,12 +102,16 @@ bool showsAllUses(const Tree &tree, const VarDecl &variable) {
          llvm::none_of(tree.nodes, llvm::IsaPred<BlockExpr>);
 }
 
+/// Nothing but one run of the region names the variable.
+bool belongsToRegion(const Timeline &timeline, const std::vector<VariableUse> &uses) {
+  const auto isInRegion = [&](const VariableUse &use) { return timeline.isInRegion(use.reference); };
+  return !timeline.isShared() && !timeline.repeats() && !timeline.hasUnseenMention() && llvm::all_of(uses, isInRegion);
+}
+
 /// An image that nothing but the region uses need not be made, unless the new loops name it.
 void describeOwner(const Timeline &timeline, Variable &variable) {
   const std::vector<VariableUse> uses = usesOf(timeline.tree, timeline.variable, false);
-  const auto isInRegion = [&](const VariableUse &use) { return timeline.isInRegion(use.reference); };
-  if (timeline.isShared() || timeline.repeats() || timeline.hasUnseenMention() || !llvm::all_of(uses, isInRegion))
-    return;
+  if (!belongsToRegion(timeline, uses)) return;
   variable.isLocal = variable.exclusive = true;
   variable.allocation = allocationOf(timeline, uses);
 }
@@ -202,8 +206,12 @@ private:
 void describeMemberLifetime(const RegionSyntax &syntax, const VarDecl &declaration, const FieldDecl &member,
                             Variable &variable) {
   const Tree tree(*syntax.function);
-  if (!showsAllUses(tree, declaration) || !storageOfMember(declaration, member)) return;
+  if (!showsAllUses(tree, declaration)) return;
   const Timeline timeline(tree, syntax, declaration);
+  // Other members may lead to the same elements, so they are not exclusive.
+  if (ownsElementsThrough(declaration, member))
+    variable.liveOut = !belongsToRegion(timeline, usesOf(tree, declaration, false));
+  if (!storageOfMember(declaration, member)) return;
   std::vector<VariableUse> outside = usesOfMember(tree, declaration, member);
   std::erase_if(outside, [&](const VariableUse &use) { return timeline.isInRegion(use.reference); });
   const auto letsEscape = [&](const VariableUse &use) {

@@ -79,6 +79,25 @@ std::optional<FreshMemory> storageOfMember(const VarDecl &variable, const FieldD
   return storage;
 }
 
+bool ownsElementsThrough(const VarDecl &variable, const FieldDecl &member) {
+  static const std::map<std::string, StringRef> pointers = {
+      {"Eigen::Array", "m_data"}, {"Eigen::Matrix", "m_data"},     {"cv::Mat", "data"},
+      {"cv::Mat_", "data"},       {"boost::multi_array", "base_"}, {"Kokkos::View", "m_impl_handle"}};
+  const auto nameOf = [](QualType type) {
+    const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+    return record ? record->getQualifiedNameAsString() : "";
+  };
+  const auto isSizeOrLabel = [&](const Expr *argument) {
+    const Expr *written = argument->IgnoreUnlessSpelledInSource();
+    return isa<CXXDefaultArgExpr>(argument) || isa<StringLiteral>(written) || written->getType()->isIntegerType() ||
+           llvm::is_contained({"cv::Size_", "boost::detail::multi_array::extent_gen"}, nameOf(written->getType()));
+  };
+  const auto pointer = pointers.find(nameOf(variable.getType()));
+  const CXXConstructExpr *made = constructionOf(variable);
+  return pointer != pointers.end() && member.getName() == pointer->second && made && made->getNumArgs() > 0 &&
+         llvm::all_of(made->arguments(), isSizeOrLabel);
+}
+
 bool onlyOwnsArrays(const VarDecl &variable) {
   const CXXConstructorDecl *constructor = constructorOf(variable);
   if (!constructor || !constructor->hasTrivialBody() || variable.getType()->isArrayType()) return false;

@@ -9,6 +9,10 @@ namespace loopweave::sites {
 /// destructor only releases it.
 std::optional<ast::FreshMemory> storageOfMember(const clang::VarDecl &variable, const clang::FieldDecl &member);
 
+/// The variable is an array of Eigen, OpenCV, Boost or Kokkos that is made from sizes alone, and the member points to
+/// its elements. Their constructors are out of sight or too intricate to follow.
+bool ownsElementsThrough(const clang::VarDecl &variable, const clang::FieldDecl &member);
+
 /// The variable consists of numbers and of such arrays, and its destructor does nothing but release those.
 bool onlyOwnsArrays(const clang::VarDecl &variable);
 

@@ -58,8 +58,8 @@ Polynomial Symbols::parameter(const std::string &text, const IntegerType &type, 
   return Polynomial::ofAtom(byText[text]);
 }
 
-Polynomial Symbols::scanned(const std::string &text, const std::string &hint, const IntegerType &type,
-                            std::set<int> holders, Atom::Scan role) {
+Polynomial Symbols::named(const std::string &text, const std::string &hint, const IntegerType &type,
+                          std::set<int> holders, Atom::Scan role) {
   if (byText.emplace(text, count(atoms)).second) {
     const Parameter parameter = {freshName(hint), text, type};
     byName[parameter.name] = count(atoms);

@@ -67,8 +67,9 @@ public:
   Polynomial parameter(const std::string &text, const IntegerType &type, std::set<int> holders = {},
                        bool plain = false);
   Polynomial wideParameter(const std::string &text) { return parameter(text, {wideType, 64, true}); }
-  Polynomial scanned(const std::string &text, const std::string &hint, const IntegerType &type, std::set<int> holders,
-                     Atom::Scan role);
+  /// The same, with a name that is made from `hint`.
+  Polynomial named(const std::string &text, const std::string &hint, const IntegerType &type, std::set<int> holders,
+                   Atom::Scan role = Atom::Scan::None);
   Polynomial piecewise(const isl::pw_aff &value);
   Polynomial data(std::optional<isl::map> range = {});
   Polynomial between(const isl::val &least, const isl::val &most);

@@ -49,6 +49,27 @@ Lvalue startOf(const Lvalue &place, std::size_t length) {
   return {place.object, {place.path.begin(), place.path.begin() + static_cast<long>(length)}};
 }
 
+/// `in.data` and `out.data` are known as `in` and `out`, where `grid->heat` is known as `heat`.
+void nameAfterOwners(std::vector<Variable> &variables) {
+  const auto ownerOf = [](const Variable &variable) {
+    const std::string &whole = variable.names.front();
+    const std::string own = whole.substr(whole.starts_with("this->") ? std::strlen("this->") : 0);
+    return own.substr(0, own.find_first_of(".-["));
+  };
+  const std::vector<Variable> before = variables;
+  for (Variable &variable : variables) {
+    const std::string owner = ownerOf(variable);
+    const auto hasItsName = [&](const Variable &other) {
+      return other.name == variable.name && ownerOf(other) != owner;
+    };
+    const auto hasItsOwner = [&](const Variable &other) {
+      return other.name != variable.name && ownerOf(other) == owner && !other.axes.empty();
+    };
+    if (owner == variable.name || !isIdentifier(owner) || llvm::none_of(before, hasItsName)) continue;
+    variable.name = llvm::any_of(before, hasItsOwner) ? owner + "_" + variable.name : owner;
+  }
+}
+
 } // namespace
 
 /// The steps that lead to the member which is a variable of its own, as `grid->heat` is.
@@ -107,6 +128,7 @@ void Variables::addTouched() {
     group->uses.push_back(use);
   }
   for (Group &group : groups) add(group.start, std::move(group.uses));
+  nameAfterOwners(region.variables);
 }
 
 /// Whether the pointer or vector that leads to it when the region starts may lead elsewhere when it ends.

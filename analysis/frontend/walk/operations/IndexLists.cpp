@@ -22,8 +22,8 @@ static std::pair<Polynomial, Polynomial> endsOf(Memory &memory, IndexList list, 
     list.scan.name = memory.names.fresh(hint);
     known = memory.indexLists.insert(known, list);
   }
-  return {memory.symbols.scanned(known->scan.name + "[0]", hint + " least", type, holders, role),
-          memory.symbols.scanned(known->scan.name + "[1]", hint + " most", type, holders, role)};
+  return {memory.symbols.named(known->scan.name + "[0]", hint + " least", type, holders, role),
+          memory.symbols.named(known->scan.name + "[1]", hint + " most", type, holders, role)};
 }
 
 std::optional<Polynomial> loadFromIndexList(Memory &memory, FixpointState &fixpoint, const ProgramPoint &point,

@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/values/Handles.h"
 
 #include "analysis/frontend/lifetime/Lifetime.h"
+#include "analysis/frontend/lifetime/Owners.h"
 #include "analysis/frontend/walk/values/PlaceText.h"
 #include "analysis/model/Strings.h"
 
@@ -68,8 +69,10 @@ int targetOf(Memory &memory, const Lvalue &handle, QualType type, const LvalueTe
   if (isVariable) {
     object.views = describeLifetime(memory.syntax, *object.declaration, true, object.lifetime);
   } else if (owner.kind == Object::Kind::Outer && owner.declaration && !owner.handle && !owner.isPrivateCopy &&
-             handle.path.size() == 1 && handle.path[0].field && !handle.path[0].isCast) {
-    describeMemberLifetime(memory.syntax, *owner.declaration, *handle.path[0].field, object.lifetime);
+             !handle.path.empty() && handle.path.back().field &&
+             (handle.path.size() == 1 ? !handle.path[0].isCast
+                                      : sites::ownsElementsThrough(*owner.declaration, *handle.path.back().field))) {
+    describeMemberLifetime(memory.syntax, *owner.declaration, *handle.path.back().field, object.lifetime);
     if (!object.lifetime.liveOut) object.lifetime.allocation = owner.lifetime.allocation;
   }
   if (known == Known::Vector && ownerIsLocal && !isVariable) object.lifetime.exclusive = object.lifetime.isLocal = true;
@@ -192,7 +195,8 @@ Value valueAt(Memory &memory, const Lvalue &place, QualType type, const LvalueTe
                : Value{};
   const bool plain = object.declaration && text == object.declaration->getName() && integer->spelling == "int" &&
                      !memory.constancy.isModifiedInRegion(*object.declaration) && !memory.visibility.isHidden(text);
-  return Value::of(memory.symbols.parameter(text, *integer, spelling.holders, plain));
+  return Value::of(plain ? memory.symbols.parameter(text, *integer, spelling.holders, true)
+                         : memory.symbols.named(text, namesOf(memory, place).front(), *integer, spelling.holders));
 }
 
 } // namespace loopweave::walk
