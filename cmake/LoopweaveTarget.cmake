@@ -1,5 +1,5 @@
 # loopweave_target(<target> [MODE auto|plugin|launcher] [OFFLOAD openmp|openacc]
-#                  [FALLBACK original|abort|report] [VERIFY] [AUTO] [MEASURE] [NO_OPENMP])
+#                  [FALLBACK original|abort|report] [DISPATCH avx2|avx512] [VERIFY] [AUTO] [MEASURE] [NO_OPENMP])
 #
 # Applies the Loopweave pragmas in the target's C and C++ sources and in the headers that they include. With AUTO,
 # also schedules their loops that have none.
@@ -14,10 +14,10 @@ function(_loopweave_locate prefix clang_version)
 endfunction()
 
 function(loopweave_target target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "VERIFY;AUTO;MEASURE;NO_OPENMP" "MODE;OFFLOAD;FALLBACK" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "VERIFY;AUTO;MEASURE;NO_OPENMP" "MODE;OFFLOAD;FALLBACK;DISPATCH" "")
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT "${arg_MODE}" MATCHES "^(|auto|plugin|launcher)$")
     message(FATAL_ERROR "usage: loopweave_target(<target> [MODE auto|plugin|launcher] [OFFLOAD <dialect>] "
-                        "[FALLBACK <mode>] [VERIFY] [AUTO] [MEASURE] [NO_OPENMP])")
+                        "[FALLBACK <mode>] [DISPATCH <level>] [VERIFY] [AUTO] [MEASURE] [NO_OPENMP])")
   endif()
   get_property(type TARGET ${target} PROPERTY TYPE)
   if(type STREQUAL "INTERFACE_LIBRARY")
@@ -29,6 +29,9 @@ function(loopweave_target target)
   endif()
   if(arg_FALLBACK)
     list(APPEND options fallback=${arg_FALLBACK})
+  endif()
+  if(arg_DISPATCH)
+    list(APPEND options dispatch=${arg_DISPATCH})
   endif()
   foreach(flag verify auto measure)
     string(TOUPPER ${flag} keyword)

@@ -86,6 +86,13 @@ static inline int *random_ints(size_t count, int bits) {
   return values;
 }
 
+static inline uint8_t *random_bytes(size_t count) {
+  uint8_t *values = (uint8_t *)allocate(count);
+  uint32_t seed = scramble(++harness.seed);
+  for (size_t i = 0; i < count; i++) values[i] = (uint8_t)(scramble(seed + (uint32_t)i) >> 24);
+  return values;
+}
+
 // Names memory that the kernel writes.
 static inline void result(const void *data, size_t bytes) {
   if (harness.resultCount == HarnessMaxResults) harness_fail("too many results", "");

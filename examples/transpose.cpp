@@ -1,11 +1,12 @@
 // A transposition in strips, so that each cache line is used whole before it is evicted.
 //
-//   parallel for each 16 rows of in, for each row j of out
-//     vector for i: out[j][i] = in[i][j], one cache line, stored around the cache if out is large
+//   parallel for each 32 rows of in, for each few columns
+//     read that tile by rows, and turn it in registers
+//     for each row j of out: vector for i: two cache lines, stored around the cache if out is large
 #include "harness.h"
 
 void transpose(int m, int n, const float *in, float *out) {
-#pragma weave split(i, 16) reorder(io, j) parallel(io) vectorize(ii) stream(out, 1 << 24)
+#pragma weave split(i, 32) reorder(io, j) parallel(io) vectorize(ii) stream(out, 1 << 24)
   for (int j = 0; j < n; j++)
     for (int i = 0; i < m; i++) out[j * m + i] = in[i * n + j];
 }

@@ -44,7 +44,8 @@ substitutions: dict[str, list[str | Path]] = {
 for name, words in substitutions.items():
     config.substitutions.append((name, shlex.join(map(str, words))))
 
-for program in ["ccache", "clang++-14", "distccd", "dpkg-deb", "meson", "node", "nvim", "nvptx-none-as", "valgrind"]:
+OPTIONAL = ["ccache", "clang++-14", "distccd", "dpkg-deb", "meson", "node", "nvim", "nvptx-none-as", "valgrind"]
+for program in [*OPTIONAL, "qemu-aarch64", "qemu-x86_64", "aarch64-linux-gnu-g++"]:
     if shutil.which(program):
         config.available_features.add(program)
 
@@ -57,5 +58,4 @@ headers = {
 }
 config.available_features.update(name for name, header in headers.items() if header.exists())
 
-if "fma" in Path("/proc/cpuinfo").read_text().split():
-    config.available_features.add("fma")
+config.available_features.update({"fma", "avx2"} & set(Path("/proc/cpuinfo").read_text().split()))

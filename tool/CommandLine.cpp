@@ -31,6 +31,7 @@ const std::vector<Flag> Flags{
     {"dump", 0, true, {Job::Explain}},
     {"offload", 0, true, {}},
     {"fallback", 0, true, {}},
+    {"dispatch", 0, true, {}},
     {"verify", 0, false, {}},
     {"auto", 0, false, {Job::Rewrite, Job::Check, Job::Explain, Job::Launch}},
     {"measure", 0, false, {Job::Rewrite, Job::Launch}},
@@ -186,6 +187,8 @@ generated code:
   --offload DIALECT      openmp (default) or openacc
   --fallback MODE        when the run-time guard fails: original (default) runs the
                          original loops, report also says why, abort stops
+  --dispatch LEVEL       none (default), avx2 or avx512: vector loops get a version for
+                         each processor up to that one, picked at run time
   --verify               run each region both ways, compare, and print both times
 
 suggest:

@@ -30,6 +30,8 @@ void setOption(Options &options, const std::string &name, const std::string &val
     options.offload = static_cast<Options::Offload>(choose(name, value, {"openmp", "openacc"}));
   else if (name == "fallback")
     options.fallback = static_cast<Options::Fallback>(choose(name, value, {"original", "abort", "report"}));
+  else if (name == "dispatch")
+    options.dispatch = static_cast<Options::Dispatch>(choose(name, value, {"none", "avx2", "avx512"}));
   else if (name == "verify")
     options.verify = isOn(name, value);
   else if (name == "auto")
@@ -40,7 +42,7 @@ void setOption(Options &options, const std::string &name, const std::string &val
     options.leastGain = ratioIn(name, value);
   else
     throw UsageError("unknown option '" + name +
-                     "'; the options are offload, fallback, verify, auto, measure and least-gain");
+                     "'; the options are offload, fallback, dispatch, verify, auto, measure and least-gain");
   if (options.measures && (options.verify || options.fallback != Options::Fallback::Original))
     throw UsageError("measure goes with neither verify nor fallback");
 }

@@ -19,7 +19,7 @@ struct Failure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Sets `offload`, `fallback`, `verify`, `auto`, `measure` or `least-gain`. Throws `UsageError`.
+/// Sets `offload`, `fallback`, `dispatch`, `verify`, `auto`, `measure` or `least-gain`. Throws `UsageError`.
 void setOption(Options &options, const std::string &name, const std::string &value);
 
 /// The position of `value` among the values that the option `name` takes. Throws `UsageError`.

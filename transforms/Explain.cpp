@@ -101,9 +101,9 @@ Explanation::Buffer describe(const Region &region, const Plan &plan, const Buffe
 /// `(+:float a[i] (convert:float n))`
 std::string spell(const Operation &operation) {
   using Kind = Operation::Kind;
-  static const std::map<Kind, std::string> words{{Kind::Assign, "="},        {Kind::Select, "?"},
-                                                 {Kind::Convert, "convert"}, {Kind::Declare, "let "},
-                                                 {Kind::If, "if"},           {Kind::Block, "do"}};
+  static const std::map<Kind, std::string> words{
+      {Kind::Assign, "="}, {Kind::Select, "?"}, {Kind::Convert, "convert"}, {Kind::Declare, "let "},
+      {Kind::If, "if"},    {Kind::Block, "do"}, {Kind::Break, "break"},     {Kind::Loop, "while"}};
   const std::string text = writtenText(operation.text);
   if (operation.kind == Kind::Opaque || operation.kind == Kind::Call) return "`" + text + "`";
   if (operation.kind == Kind::Element) return text + operation.name;

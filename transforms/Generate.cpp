@@ -35,10 +35,16 @@ Code assignFinalValues(const Region &region, const isl::set &known, bool swaps) 
 }
 
 /// The directive that needs OpenMP, in a build without it.
-std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const Plan &plan, const Options &options) {
+std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const Plan &plan, const Code &loops,
+                                            const Options &options) {
+  const bool leavesLanes = anyStatement(loops, [](const Stmt &statement) {
+    const auto *loop = statement.as<For>();
+    return statement.as<DeviceCode>() || (loop && loop->lanes && !loop->lanes->isRemainder);
+  });
   for (const int index : plan.liveLoops()) {
     const std::optional<Directive> &asked = plan.loops[index].concurrency();
     if (region.target.hasOpenMP || !asked || asked->name.starts_with("omp") || asked->name == "cache" ||
+        (asked->name == "vectorize" && !leavesLanes) ||
         (plan.loops[index].onDevice() && options.offload == Options::Offload::OpenACC))
       continue;
     return {{asked->location, asked->spelling() + " takes effect only with -fopenmp, which these flags lack"}};
@@ -86,7 +92,6 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   RegionCode result{&region, join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }),
                     first.location, guard::defineParameters(region),
                     guard::makeGuard(region, *solution.separations, first, taken)};
-  result.warnings = warnOfMissingOpenMP(region, solution.plan, options);
   if (region.throwing) result.throwing = scan::Translator(region).test(*region.throwing, region.facts);
   if (hasTeamOutside(region)) result.vote.emplace(region);
   std::optional<scan::DeviceData> device;
@@ -103,9 +108,12 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
       scan::scanPlan(region, solution.plan, options, known, taken, device ? &*device : nullptr);
   dump("scan", scanned.code);
   std::vector<Directive> served;
-  result.loops = passes::runPasses(std::move(scanned.code), {region, options, taken, served, result.warnings}, dump);
+  result.loops = passes::runPasses(std::move(scanned.code), {region, options, taken, served, result.leftScalar}, dump);
+  result.warnings = warnOfMissingOpenMP(region, solution.plan, result.loops, options);
   result.usedVariables = scanned.usedVariables;
   if (device) result.remarks = device->remarks;
+  for (const Diagnostic &each : result.leftScalar)
+    result.remarks.push_back(each.message + (each.notes.empty() ? "" : "; " + each.notes.front().message));
   if (anyOfKind<For>(result.loops, [](const For &loop) { return loop.lanes && !loop.lanes->carried.empty(); }))
     throw Refusal(solution.unlessCarried.value());
   checkStreamed(schedule, result.loops);

@@ -82,8 +82,8 @@ static std::optional<RegionCode> rewriteAutomatically(const Region &source, cons
   // --verify must see the schedule that a build without it gets.
   Options plain = options;
   plain.verify = false;
-  const Autoscheduled chosen =
-      chooseSchedule(source, options, [&](const Region &candidate) { attempt(candidate, plain, limits::AutoIslOperations); });
+  const Autoscheduled chosen = chooseSchedule(
+      source, options, [&](const Region &candidate) { attempt(candidate, plain, limits::AutoIslOperations); });
   faults.insert(faults.end(), chosen.faults.begin(), chosen.faults.end());
   if (chosen.region && (!chosen.tried || options.verify)) attempt(*chosen.region, options, limits::IslOperations);
   if (!explanations) return printed;
@@ -159,6 +159,8 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
     rewrite.fusions.insert(rewrite.fusions.end(), region.fusions.begin(), region.fusions.end());
   if (!printed.empty())
     rewrite.warnings.insert(rewrite.warnings.end(), printed[0].warnings.begin(), printed[0].warnings.end());
+  if (!printed.empty() && hasDirective(site.regions[0], "vectorize"))
+    rewrite.warnings.insert(rewrite.warnings.end(), printed[0].leftScalar.begin(), printed[0].leftScalar.end());
   if (!printed.empty() && std::ranges::all_of(site.regions, asksOnlyForAuto))
     rewrite.unchanged = assemble(site, {}, options, taken).text;
   return rewrite;

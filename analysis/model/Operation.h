@@ -26,19 +26,22 @@ struct Operation {
     Declare, ///< A local, and its initial value if it has one.
     If,
     Block,
+    Loop, ///< One inside the statement: its test, its body and its step.
+    Break,
   };
   Kind kind = Kind::Opaque;
   ValueType type = {};
   Operator op = Operator::None;
   std::vector<Operation> operands = {};
   /// Of a Variable or a Declare; the unqualified one of a callee; a Constant as a literal; the `.a.b` of a member.
+  /// For an Opaque or a Loop that compilers leave scalar, what a message calls it.
   std::string name = {};
   Text text = {};                         ///< Of an Opaque, a Call, a Constant or an Element.
   std::optional<std::int64_t> value = {}; ///< Of an integer that is constant; the offset of a member, in bytes.
   /// For a Call that only computes with numbers: a Declare for each parameter, which starts as its argument, and then a
   /// Block that assigns the variable `return`.
   std::vector<Operation> body = {};
-  Location location = {};     ///< Of a Library call, or of the user's own call that leads to it.
+  Location location = {};     ///< Of a Library call or such an Opaque, or of the user's call that leads there.
   bool isFused = false;       ///< A product that is spelled as fused with the sum around it.
   bool isApproximate = false; ///< Trusted: a vector version of this Library call may stand in for it.
   bool mayStore = false;      ///< An Opaque or a Call that may change something.

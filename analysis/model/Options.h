@@ -13,6 +13,8 @@ struct Options {
     Abort,    ///< Leave them out, and stop with a message.
     Report,   ///< Run them, and say on standard error which test failed.
   } fallback = Fallback::Original;
+  /// The widest processor beyond that of the flags which vector loops get a version for.
+  enum class Dispatch : std::uint8_t { None, Avx2, Avx512 } dispatch = Dispatch::None;
   /// `auto` leaves loops alone unless it expects them to run this many times as fast. With 0 it takes its best schedule
   /// whatever that gains, and for calls of any size.
   double leastGain = 1.1;

@@ -388,6 +388,8 @@ struct Region {
   /// In a template: a constant expression that holds in just this instantiation. Otherwise empty.
   std::string selector;
   bool isInTemplate = false;
+  bool isInOpenMP = false;    ///< It stands inside a construct of the user's.
+  bool isOnDevice = false;    ///< That, or its function, is compiled for a device.
   bool isInConstexpr = false; ///< The compiler may have to run it.
 };
 

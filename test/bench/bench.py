@@ -20,7 +20,9 @@ from report import Report, markdown
 from variants import tutorial_steps
 
 # Only these may be missing from a run that succeeds.
-PEERS = ("openblas", "halide", "tvm", "tvm-same", "polly", *HALIDE_AUTOSCHEDULERS)
+PEERS = ("intrinsics", "openblas", "halide", "tvm", "tvm-same", "polly", *HALIDE_AUTOSCHEDULERS)
+# These are C++, and so each compiler builds them.
+WRITTEN_PEERS = ("hand", "intrinsics")
 
 
 def words(text: str) -> list[str]:
@@ -42,6 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--sizes", type=words, default=[*SIZE_NAMES, TINY], metavar="A,B", help="of cache, ragged, large and tiny")
     add("--compilers", type=words, default=list(COMPILERS), metavar="A,B", help="of gcc and clang")
     add("--contenders", type=words, metavar="A,B", help="only these, such as ours,omp,hand,openblas,halide,tvm")
+    add("--march", default="native", metavar="NAME", help="native, or x86-64-v3 for AVX2 on a machine with AVX-512")
     add("--threads", type=positive, help="only this number of threads, instead of one and all")
     add("--rounds", type=positive, default=3, help="how many processes time each contender (default 3)")
     add("--cache", type=Path, help="where the programs are kept (default: bench-cache in the tool's build folder)")
@@ -93,12 +96,16 @@ def contenders(suite: str, kernel: Kernel, compilers: list[str]) -> list[Contend
     if suite == "auto":
         return [
             *compiled("ours", "auto"),
-            *(Contender(kind) for kind in HALIDE_AUTOSCHEDULERS if kernel.group == "image"),
+            *(
+                Contender(kind)
+                for kind in HALIDE_AUTOSCHEDULERS
+                if (kernel.group, kernel.element) == ("image", "float32")
+            ),
         ]
     if kernel.group == "spelling":
         return compiled("ours")
-    peers = [Contender(kind) for kind in kernel.peers if kind != "hand"]
-    return [*compiled("ours", "omp", *(kind for kind in kernel.peers if kind == "hand")), *peers]
+    peers = [Contender(kind) for kind in kernel.peers if kind not in WRITTEN_PEERS]
+    return [*compiled("ours", "omp", *(kind for kind in kernel.peers if kind in WRITTEN_PEERS)), *peers]
 
 
 def build_entries(options: argparse.Namespace, builder: Builder, kernel: Kernel, results: Results) -> list[Entry]:
@@ -126,7 +133,7 @@ def main() -> int:
     options = parse_arguments()
     install_peers()
     tool = options.tool.resolve()
-    builder = Builder(tool, (options.cache or tool.parent.parent / "bench-cache").resolve())
+    builder = Builder(tool, (options.cache or tool.parent.parent / "bench-cache").resolve(), options.march)
     kernels = [kernel for kernel in suite_kernels(options.suite) if kernel.name in (options.kernels or [kernel.name])]
     cores = len(os.sched_getaffinity(0))
     thread_counts = sorted({1, cores}) if options.suite == "schedules" else [cores]

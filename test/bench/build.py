@@ -13,7 +13,7 @@ from catalog import COPY, EXAMPLES, HERE, Kernel
 
 PEERS = HERE / "peers"
 COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang-22", "clang++-22")}
-SOURCE_FLAGS = ("-march=native", "-fopenmp", "-DNDEBUG", f"-I{EXAMPLES}", f"-I{EXAMPLES}/auto")
+SOURCE_FLAGS = ("-fopenmp", "-DNDEBUG", f"-I{EXAMPLES}", f"-I{EXAMPLES}/auto")
 FLAGS = ("-O3", "-ffp-contract=fast", "-fno-math-errno", *SOURCE_FLAGS)
 POLLY = ("-mllvm", "-polly", "-mllvm", "-polly-parallel", "-mllvm", "-polly-omp-backend=LLVM")
 HALIDE_AUTOSCHEDULERS = ("adams2019", "mullapudi2016")
@@ -47,8 +47,9 @@ def package_folder(name: str) -> Path:
 
 
 class Builder:
-    def __init__(self, tool: Path, cache: Path) -> None:
+    def __init__(self, tool: Path, cache: Path, march: str = "native") -> None:
         self.tool = tool
+        self.march = f"-march={march}"
         self.version = b"%d" % (tool.parent.parent / "lib" / "loopweave-driver.so").stat().st_mtime_ns
         self.cache = cache
         cache.mkdir(parents=True, exist_ok=True)
@@ -75,6 +76,8 @@ class Builder:
         driver = self.compile("driver.o", "gcc", [self.source("driver.cpp", variants.driver(kernel, text))], ["-c"])
         if contender.kind == "hand":
             inputs, flags = [PEERS / "by_hand.cpp"], ["-DSTREAM"] if size == "large" else []
+        elif contender.kind == "intrinsics":
+            inputs, flags = [PEERS / "intrinsics.cpp"], []
         elif contender.kind == "openblas":
             inputs, flags = [PEERS / "openblas.cpp"], ["-lopenblas"]
         elif contender.kind.startswith("tvm"):
@@ -85,7 +88,7 @@ class Builder:
                 flags += [str(library), f"-Wl,-rpath,{library.parent}"]
         else:
             estimates = kernel.sizes[size] if size == "large" else ()
-            inputs = self.pipeline(kernel, "halide", [contender.kind, *map(str, estimates)], text)
+            inputs = self.pipeline(kernel, "halide", [self.march, contender.kind, *map(str, estimates)], text)
             flags = [f"-I{package_folder('halide') / 'include'}"]
         return self.compile(kernel.name, contender.compiler or "gcc", [driver, *inputs], [f"-I{PEERS}", *flags])
 
@@ -98,14 +101,14 @@ class Builder:
 
     def rewrite(self, kernel: Kernel, text: str) -> Path:
         source = self.source(kernel.path.name, text)
-        command = [str(self.tool), str(source), "-o", OUTPUT, "--fallback=abort", "--", *SOURCE_FLAGS]
+        command = [str(self.tool), str(source), "-o", OUTPUT, "--fallback=abort", "--", self.march, *SOURCE_FLAGS]
         rewritten = self.step(source.name, command, self.version)
         # Filed by content, so that a new build of the tool compiles only what it changed.
         return self.source(source.name, rewritten.read_text(encoding="utf-8"))
 
     def compile(self, name: str, compiler: str, inputs: Sequence[Path], flags: Sequence[str]) -> Path:
         is_c = inputs[0].suffix == ".c"
-        command = [COMPILERS[compiler][not is_c], *FLAGS, *map(str, inputs), *flags, "-lm", "-o", OUTPUT]
+        command = [COMPILERS[compiler][not is_c], self.march, *FLAGS, *map(str, inputs), *flags, "-lm", "-o", OUTPUT]
         sources = [EXAMPLES / "harness.h", *(path for path in inputs if path.parent == PEERS)]
         if len(inputs) > 1 or inputs[0].parent == PEERS:
             sources += sorted(PEERS.glob("*.h"))

@@ -46,6 +46,7 @@ def sizes(cache: Size, ragged: Size, large: Size, tiny: Size | None = None) -> d
 
 BLUR_SIZES = sizes((512, 512), (1021, 1531), (4096, 4096))
 COLOUR_SIZES = sizes((256, 512), (613, 1021), (2560, 3072))
+ROW_SIZES = sizes((64, 1024), (1021, 781), (4096, 4096))
 LINE_SIZES = sizes((131072,), (1000003,), (12000000,), (4096,))
 
 KERNELS = (
@@ -118,6 +119,33 @@ KERNELS = (
         parallel=("y",),
         peers=("halide",),
         shapes={"in": "3, h + 4, w + 4", "out": "h, w"},
+    ),
+    Kernel(
+        "sharpen.cpp",
+        sizes((256, 512), (613, 1021), (4096, 6144)),
+        "image",
+        element="uint8",
+        parallel=("y",),
+        peers=("halide",),
+        shapes={"in": "h + 2, w + 2, 3", "out": "h, w, 3"},
+    ),
+    Kernel(
+        "camera.cpp",
+        COLOUR_SIZES,
+        "image",
+        element="uint8",
+        parallel=("y",),
+        peers=("halide",),
+        shapes={"raw": "2 * h + 2, 2 * w + 2", "out": "h, w, 3"},
+    ),
+    Kernel("gelu.cpp", sizes((65536,), (1000003,), (12000000,)), "layer", parallel=("i",), peers=("intrinsics",)),
+    Kernel("softmax.cpp", ROW_SIZES, "layer", parallel=("i",), peers=("intrinsics",)),
+    Kernel("layer_norm.cpp", ROW_SIZES, "layer", parallel=("i",), peers=("intrinsics",)),
+    Kernel(
+        "quantized_product.cpp",
+        sizes((256, 64), (1021, 43), (32768, 128)),
+        parallel=("i",),
+        peers=("intrinsics",),
     ),
     Kernel(
         "sgemm.cpp",

@@ -16,7 +16,7 @@ def main() -> None:
     expected, actual = (np.fromfile(path, dtype=element) for path in paths)
     if expected.shape != actual.shape:
         sys.exit(f"{actual.size} results instead of {expected.size}")
-    if element.startswith("int"):
+    if "int" in element:
         agree = expected == actual
     else:
         agree = np.abs(actual - expected) <= TOLERANCE * (np.abs(expected) + np.sqrt(np.mean(np.square(expected))))

@@ -10,7 +10,7 @@ from catalog import COPY, SIZE_NAMES, TINY, Kernel
 from measure import Results
 from variants import tutorial_steps
 
-PEER_TITLES = {"hand": "By hand", "openblas": "OpenBLAS", "halide": "Halide", "tvm": "TVM"}
+PEER_TITLES = {"hand": "By hand", "intrinsics": "Intrinsics", "openblas": "OpenBLAS", "halide": "Halide", "tvm": "TVM"}
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -87,6 +87,12 @@ class Report:
     def copy_bandwidth(self, threads: int) -> float | None:
         return self.bandwidth(COPY, threads, "memcpy", "stream")
 
+    def between_compilers(self) -> list[float | None]:
+        """The slower compiler's speed over the faster one's in each setting."""
+        settings = itertools.product(self.kernels, SIZE_NAMES, self.thread_counts)
+        pairs = ((self.time(*at, "ours/gcc"), self.time(*at, "ours/clang")) for at in settings)
+        return [min(a, b) / max(a, b) for a, b in pairs if a and b]
+
     def targets(self) -> str:
         large = ("large",)
         settings = list(itertools.product(self.thread_counts, (f"ours/{compiler}" for compiler in self.compilers)))
@@ -94,6 +100,11 @@ class Report:
         spellings = [
             ratio(self.time(pointers, "large", *at), self.time(other, "large", *at))
             for pointers, other, at in itertools.product(self.select("blur"), self.select("spelling"), settings)
+        ]
+        transposed = [
+            ratio(self.bandwidth(k, *at), self.copy_bandwidth(at[0]))
+            for k in self.select("transpose")
+            for at in settings
         ]
         founding, image = self.select("founding"), self.select("image")
         kernels = self.select("founding", "image", "kernel")
@@ -113,6 +124,13 @@ class Report:
             *target_row("The same schedule by hand, large", 0.9, self.against("hand", founding, large), 0.9),
             *target_row("The same schedule by hand, 64 x 64", 0.95, self.against("hand", founding, (TINY,), (1,))),
             *target_row("Raw pointers: vectors and accessors, large", 0.95, spellings, 0.95),
+            *target_row("Intrinsics and libmvec: layers", 0.95, self.against("intrinsics", self.select("layer"))),
+            *target_row("Intrinsics: int8 product", 0.8, self.against("intrinsics", self.select("quantized_product"))),
+            *target_row("A copy's bandwidth: transposition", 0.8, transposed),
+            *target_row(
+                "Halide: transposition in the cache", 0.95, self.against("halide", self.select("transpose"), ("cache",))
+            ),
+            *target_row("The faster compiler's build of our code", 0.87, self.between_compilers(), 0.87),
         ]
         return table(TARGET_HEADER, rows)
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Random vector loops over every type of element, with conditions, calls, conversions and strides.
+"""Random vector loops over every type of element, with conditions, calls, conversions, strides and inner loops.
 
 Each is built before and after it is rewritten, and has to give the same bits. Arrays have exactly the elements that the
 original touches, so that ASan sees any other access.
@@ -80,13 +80,18 @@ class Array:
     stride: int
     reach: int  # The offsets are below this.
     is_output: bool = False
+    is_column: bool = False  # It has a row for each `i`, which the outer loop walks along.
 
     def element(self, offset: int) -> str:
+        if self.is_column:
+            return f"{self.name}[i * (n + 2) + {'j' if self.stride > 0 else 'n - 1 - j'}{f' + {offset}' if offset else ''}]"
         index = {1: "i", -1: "n - 1 - i"}.get(self.stride, f"{self.stride} * i")
         return f"{self.name}[{index}{f' + {offset}' if offset else ''}]"
 
     @property
     def count(self) -> str:
+        if self.is_column:
+            return f"(n ? (n - 1) * (n + 3) + {self.reach} : 0)"
         return f"(n ? {abs(self.stride)} * (n - 1) + {self.reach} : 0)"
 
 
@@ -105,6 +110,7 @@ class Kernel:
 
     def __post_init__(self) -> None:
         widest = self.dice.choice([8, 16, 32, 32, 32, 64])
+        self.has_columns = self.dice.random() < 0.2
         self.types = [each for each in INTEGERS + 3 * REALS if each.bits <= widest]
 
     def any_type(self) -> Type:
@@ -114,7 +120,8 @@ class Kernel:
         known = [each for each in self.arrays if each.type == wanted and not each.is_output]
         if not known or self.dice.random() < 0.2:
             stride = self.dice.choice([1, 1, 1, 1, 1, 1, -1, 2, 3, 4, 5])
-            known = [Array(f"a{len(self.arrays)}", wanted, stride, 1)]
+            is_column = self.has_columns and abs(stride) == 1
+            known = [Array(f"a{len(self.arrays)}", wanted, stride, 1, is_column=is_column)]
             self.arrays += known
         chosen, offset = self.dice.choice(known), self.dice.choice([0, 0, 1, 2])
         chosen.reach = max(chosen.reach, offset + 1)
@@ -172,7 +179,9 @@ class Kernel:
         return self.helper(wanted, f"{wanted.name} p, {other.name} q", body, arguments)
 
     def real(self, own: Type, operand: Callable[[], str]) -> str:
-        unary = self.dice.choice(["floor", "ceil", "trunc", "round", "rint", "nearbyint", "fabs", "sqrt", "sqrt", "erf"])
+        unary = self.dice.choice(
+            ["floor", "ceil", "trunc", "round", "rint", "nearbyint", "fabs", "sqrt", "sqrt", "erf"]
+        )
         forms: list[Callable[[], str]] = [
             lambda: f"({operand()} {self.dice.choice('+-*/')} {operand()})",
             lambda: f"({operand()} * {operand()} {self.dice.choice('+-')} {operand()})",
@@ -225,10 +234,25 @@ class Kernel:
 
     def output(self, own: Type, stride: int = 1, reach: int = 1) -> Array:
         self.arrays.append(Array(f"o{len(self.arrays)}", own, stride, reach, is_output=True))
+        self.arrays[-1].is_column = self.has_columns and abs(stride) == 1 and self.dice.random() < 0.6
         return self.arrays[-1]
+
+    def inner_loop(self, own: Type) -> str:
+        name, start, bound = f"v{len(self.variables)}", self.value(own, 1), self.leaf(INTEGERS[1])
+        outer = self.variables, self.in_helper
+        self.variables, self.in_helper = [*self.variables, (name, own)], True
+        jump = self.dice.choice(["", f"if ({self.condition(0)}) {self.dice.choice(['break', 'continue'])}; "])
+        body = f"{jump}{name} = {self.value(own, 1)};"
+        self.in_helper = outer[1]
+        return (
+            f"{own.name} {name} = {start}; for (int k = {bound} & 7; k != 0; k /= 2) {{ {body} }} "
+            f"{self.output(own).element(0)} = {name};"
+        )
 
     def statement(self) -> str:
         own, roll = self.any_type(), self.dice.random()
+        if roll < 0.1 and not self.carries:
+            return self.inner_loop(own)
         if roll < 0.3:
             name, start = f"v{len(self.variables)}", self.value(own, 2)
             self.variables.append((name, own))
@@ -236,20 +260,29 @@ class Kernel:
         if roll < 0.45:
             stride = self.dice.choice([2, 3, 4])
             target = self.output(own, stride, stride)
+            if self.dice.random() < 0.3 and not self.variables and not self.carries and not self.has_columns:
+                return f"for (int c = 0; c < {stride}; c++) {target.name}[{stride} * i + c] = {self.value(own, 1)};"
             offsets = self.dice.sample(range(stride), self.dice.choice([stride, stride, stride - 1]))
             return " ".join(f"{target.element(offset)} = {self.value(own, 1)};" for offset in offsets)
         target = self.output(own, self.dice.choice([1, 1, 1, 1, -1])).element(0)
         if roll < 0.6:
             return f"if ({self.condition(2)}) {target} = {self.value(own, 2)};"
         if roll < 0.7:
-            return f"if ({self.condition(1)}) {target} = {self.value(own, 2)}; else {{ {target} = {self.value(own, 2)}; }}"
+            return (
+                f"if ({self.condition(1)}) {target} = {self.value(own, 2)}; else {{ {target} = {self.value(own, 2)}; }}"
+            )
         if roll < 0.75 and not self.carries:
             return f"if ({self.condition(1)}) continue; {target} = {self.value(own, 2)};"
         return f"{target} {'=' if roll < 0.9 else '-=' if own.kind == 'real' else '^='} {self.value(own, 3)};"
 
     def state(self) -> tuple[str, str, str]:
         """What passes between iterations: its declaration, its statements, and a number that shows its result."""
-        own, kind = self.any_type(), self.dice.choice(["none", "none", "none", "reduction", "search", "sum"])
+        own, kind = self.any_type(), self.dice.choice(["none", "none", "none", "reduction", "search", "sum", "dot"])
+        if self.has_columns:
+            return "", "", "0"
+        if kind == "dot":
+            factors = " * ".join(self.value(self.dice.choice(INTEGERS[:3]), 1) for _ in range(2))
+            return "uint32_t s = 3;", f"s += {factors};", "s"
         if kind == "search":
             term, beats = self.value(own, 1), self.dice.choice(["<", ">", "<=", ">="])
             update = self.dice.choice(
@@ -259,7 +292,9 @@ class Kernel:
         own = self.dice.choice([each for each in self.types if each.kind == "unsigned" or each.bits == 8])
         term = self.value(own, 1)
         if kind == "reduction":
-            update = self.dice.choice([f"s += {term};", f"s ^= {term};", f"s |= {term};", f"if ({term} > s) s = {term};"])
+            update = self.dice.choice(
+                [f"s += {term};", f"s ^= {term};", f"s |= {term};", f"if ({term} > s) s = {term};"]
+            )
             return f"{own.name} s = 3;", update, "s"
         if kind == "sum":
             update = self.dice.choice([f"s += {term};", f"s = s - {term};", f"if ({self.condition(1)}) s++;"])
@@ -272,18 +307,34 @@ class Kernel:
         before, carried, result = self.state()
         is_search, self.carries = "at = " in before, bool(carried)
         body = [carried, *(self.statement() for _ in range(0 if is_search else self.dice.choice([1, 2, 3])))]
+        if not carried and not any(each.is_output for each in self.arrays):
+            body.append(f"{self.output(self.variables[-1][1]).element(0)} = {self.variables[-1][0]};")
         pragma = self.dice.choice(["vectorize(i)", "vectorize(i)", "vectorize(i, 4)", "split(i, 32) vectorize(ii)"])
-        if not carried and self.dice.random() < 0.2:
+        if self.has_columns:
+            pragma = f"split(i, {self.dice.choice([8, 16, 32])}) reorder(io, j) vectorize(ii)"
+        elif not carried and self.dice.random() < 0.2:
             pragma = "parallel(i) vectorize(i)"
-        parameters = "".join(f", {'' if each.is_output else 'const '}{each.type.name} *{each.name}" for each in self.arrays)
+        outer = "  for (int j = 0; j < n; j++)\n" if self.has_columns else ""
+        parameters = "".join(
+            f", {'' if each.is_output else 'const '}{each.type.name} *{each.name}" for each in self.arrays
+        )
         function = (
             f"{''.join(self.helpers)}long long {self.name}(int n{parameters}) {{\n  {before}\n#pragma weave {pragma}\n"
-            "  for (int i = 0; i < n; i++) {\n    " + "\n    ".join(body) + f"\n  }}\n  return {result};\n}}\n"
+            f"{outer}  for (int i = 0; i < n; i++) {{\n    " + "\n    ".join(body) + f"\n  }}\n  return {result};\n}}\n"
         )
-        shapes = {each.name: f"{each.count}, {each.type.bits // 8}, {int(each.type.kind == 'real')}" for each in self.arrays}
-        call = "".join(f"{each.type.name} *{each.name} = ({each.type.name} *)array({shapes[each.name]}); " for each in self.arrays)
+        shapes = {
+            each.name: f"{each.count}, {each.type.bits // 8}, {int(each.type.kind == 'real')}" for each in self.arrays
+        }
+        call = "".join(
+            f"{each.type.name} *{each.name} = ({each.type.name} *)array({shapes[each.name]}); " for each in self.arrays
+        )
         call += f"hash += {self.name}(n{''.join(f', {each.name}' for each in self.arrays)}); "
-        twins = [(a, o) for a in self.arrays for o in self.arrays if o.is_output and not a.is_output and shapes[a.name] == shapes[o.name] and a.type == o.type]
+        twins = [
+            (a, o)
+            for a in self.arrays
+            for o in self.arrays
+            if o.is_output and not a.is_output and shapes[a.name] == shapes[o.name] and a.type == o.type
+        ]
         for source, target in twins[:1]:
             call += f"hash += {self.name}(n{''.join(f', {target.name if each is source else each.name}' for each in self.arrays)}); "
         return function, call + "".join(f"digest({name}, {shape}); free({name}); " for name, shape in shapes.items())
@@ -305,6 +356,7 @@ class Build:
     target: list[str]  # Loopweave gets these flags too.
     flags: list[str]
     runner: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)  # Loopweave's own.
 
 
 EXACT, ARM = "-ffp-contract=off", ["--target=aarch64-linux-gnu"]
@@ -317,6 +369,9 @@ BUILDS = {
     "gcc-fused": Build("gcc", ["-march=native"], ["-O3"]),
     "clang-avx2": Build("clang", ["-march=haswell"], ["-O3", "-fopenmp"]),
     "clang-native": Build("clang", ["-march=native"], ["-O3", "-fopenmp"]),
+    "gcc-dispatch": Build("gcc", [], ["-O3", "-fopenmp"], options=["--dispatch=avx512"]),
+    "gcc-dispatch-fused": Build("gcc", ["-march=haswell"], ["-O3", "-fopenmp"], options=["--dispatch=avx512"]),
+    "clang-dispatch": Build("clang", [], ["-O3", "-fopenmp"], options=["--dispatch=avx512"]),
     "gcc-arm": Build("gcc", ARM, ["-O3", EXACT], QEMU),
     "clang-arm": Build("clang", ARM, ["-O3"], QEMU),
 }
@@ -330,9 +385,9 @@ def run(*words: str | Path) -> subprocess.CompletedProcess[str]:
 
 
 def check(source: Path, build: Build, tool: Path, clang: str) -> int:
-    """Returns the number of loops whose vectors are written out."""
+    """Returns the number of kernels whose vectors are written out."""
     is_cxx, output, binary = source.suffix == ".cpp", source.with_stem("rewritten"), source.with_suffix("")
-    run(tool, source, "-o", output, "--", *build.target)
+    run(tool, source, "-o", output, *build.options, "--", "-fopenmp", *build.target)
     reference = [clang, *(["--driver-mode=g++"] if is_cxx else []), *build.target]
     gcc = ("aarch64-linux-gnu-" if build.runner else "") + ("g++" if is_cxx else "gcc")
     compiler = reference if build.compiler == "clang" else [gcc, *([] if build.runner else build.target)]
@@ -342,7 +397,9 @@ def check(source: Path, build: Build, tool: Path, clang: str) -> int:
     run(*compiler, *build.flags, "-Wno-overflow", "-Werror=psabi", output, "-lm", "-o", binary)
     if wrong := [line.split()[0] for line in run(*build.runner, binary).stdout.splitlines() if line not in expected]:
         sys.exit(f"{' '.join(compiler + build.flags)}: {', '.join(wrong)} in {source} give other results")
-    return output.read_text().count("_rest = 0;")
+    return sum(
+        "_rest = " in each or "loopweave_transpose" in each for each in output.read_text().split("// loopweave:")[1:]
+    )
 
 
 def main() -> None:
@@ -361,7 +418,7 @@ def main() -> None:
             source = (arguments.keep or Path(scratch)) / ("kernels.cpp" if is_cxx else "kernels.c")
             source.write_text(program(range(first, first + arguments.kernels), is_cxx))
             written = check(source, BUILDS[name], arguments.tool, arguments.clang)
-            print(f"{name}: {arguments.kernels} kernels agree, {written} loops with vectors of their own")
+            print(f"{name}: {arguments.kernels} kernels agree, {written} with vectors of their own")
             if 2 * written < arguments.kernels:
                 sys.exit("that is too few")
 

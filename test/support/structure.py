@@ -25,11 +25,27 @@ MIDDLE = (
     "transforms",
 )
 TOOL = ("tool", *(f"tool/{name}" for name in ("explain", "launch", "lsp", "tune", "suggest", "cli", "plugin", "start")))
-PLAIN = ("Diagnostic", "Directive", "MathFunctions", "Names", "Operation", "Options", "Quotes", "Strings", "Target", "Types")
+PLAIN = (
+    "Diagnostic",
+    "Directive",
+    "MathFunctions",
+    "Names",
+    "Operation",
+    "Options",
+    "Quotes",
+    "Strings",
+    "Target",
+    "Types",
+)
 IR = (*(f"analysis/model/{name}.h" for name in PLAIN), "transforms/ir/")
 # All that the back end may include. The passes read the Region's variables; nothing here sees the Plan.
 PASSES = (*IR, "analysis/model/Region.h", "transforms/passes/")
-BACK_END = {"transforms/ir": IR, "transforms/print": IR, "transforms/passes/vectors": PASSES, "transforms/passes": PASSES}
+BACK_END = {
+    "transforms/ir": IR,
+    "transforms/print": IR,
+    "transforms/passes/vectors": PASSES,
+    "transforms/passes": PASSES,
+}
 ORDER = (*COMMON, *FRONT, *MIDDLE, *TOOL)
 
 

@@ -18,6 +18,7 @@ struct RegionCode {
   std::optional<ir::Expr> throwing = {}; ///< Tests for the sizes at which the original throws.
   std::optional<guard::Vote> vote = {};
   std::vector<Diagnostic> warnings = {};
+  std::vector<Diagnostic> leftScalar = {}; ///< Warnings only where it was the user who asked for lanes.
   std::vector<std::string> remarks = {};
   std::vector<Explanation::Dump> dumps = {};
 };

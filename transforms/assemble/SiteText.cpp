@@ -133,9 +133,12 @@ std::string summaryOf(const Site &site, const std::vector<RegionCode> &regions) 
 void addPreludes(const Site &site, const std::vector<RegionCode> &regions, const std::vector<Allocation> &moved,
                  const Options &options, std::set<std::string> &preludes) {
   if (site.triesAllocations) preludes.insert(absurdityPrelude(site.regions.front().target));
-  for (const Region &region : site.regions)
-    if (region.spellsFusing || (region.usesFloatingPoint && !region.target.mayFuse))
-      preludes.insert(fusingPrelude(region.target, region.spellsFusing));
+  for (const Region &region : site.regions) {
+    Target target = region.target;
+    target.picksProcessor |= options.dispatch != Options::Dispatch::None;
+    if (region.spellsFusing || (region.usesFloatingPoint && !target.mayFuse))
+      preludes.insert(fusingPrelude(target, region.spellsFusing));
+  }
   for (const RegionCode &each : regions) {
     const Target &target = each.region->target;
     preludes.insert(targetPrelude(target));

@@ -38,7 +38,9 @@ double add(const Operation &operation, Work &work) {
 
   const bool divides = operation.op == Operator::Divide || operation.op == Operator::Remainder;
   const bool sums = operation.op == Operator::Add || operation.op == Operator::Subtract;
-  if (operation.kind == Kind::Library && staysScalar(operation.name)) {
+  if (constexpr double VectorCall = 20; operation.isApproximate) {
+    work.operations += VectorCall, own = machine::LibraryCall;
+  } else if (operation.kind == Kind::Library && staysScalar(operation.name)) {
     work.scalarCalls++, work.callsLibrary = true, own = machine::LibraryCall;
   } else if (operation.name.starts_with("sqrt") ||
              (divides && (isFloating || operation.operands.back().kind != Kind::Constant))) {

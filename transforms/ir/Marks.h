@@ -16,6 +16,12 @@ struct Worksharing {
   Expr teamClauses = {};
 };
 
+/// One that is wider than the flags name.
+struct Processor {
+  std::string name = {}; ///< `avx2`, `avx512`
+  int vectorBytes = 0;
+};
+
 struct Lanes {
   std::int64_t count = 0; ///< 0 leaves it to the compiler.
   bool areUsers = false;  ///< The user's own `omp simd` has asked for them, with these clauses.
@@ -26,7 +32,9 @@ struct Lanes {
   std::int64_t safeLength = 0;  ///< If set, the only clause.
   std::int64_t wholeVector = 0; ///< If set, the loop has this many iterations, and is to be one vector.
   Directive directive = {};
-  std::vector<int> carried = {}; ///< As in `Loop`. The compiler must not take such lanes for independent.
+  std::vector<int> carried = {};           ///< As in `Loop`. The compiler must not take such lanes for independent.
+  std::optional<Processor> processor = {}; ///< Set inside a `Version`.
+  bool isRemainder = false;                ///< It runs only what the vectors before it have left.
 };
 
 struct LoopReduction {
@@ -73,8 +81,9 @@ struct Launch {
 struct Load {
   int variable = -1;
   AccessId site;
-  Expr element = {}; ///< Unless data chooses it.
-  Expr row = {};     ///< Set if each iteration of the innermost loop reads the next element. Tells rows apart.
+  Expr element = {};    ///< Unless data chooses it.
+  Expr row = {};        ///< Set if each iteration of the innermost loop reads the next element. Tells rows apart.
+  bool mayMove = false; ///< It is a number, whose site does nothing but name `element`.
 };
 
 /// Stores to one element that should bypass the cache.

@@ -64,6 +64,19 @@ struct For {
   }
 };
 
+struct While {
+  Expr test;
+  Code body;
+};
+
+/// Code for another processor. If the program runs on such a one and `done` is not yet set, it runs, and sets that.
+struct Version {
+  Processor processor;
+  Expr done;
+  bool rounds = false; ///< It computes with floating-point numbers, which the processor must not come to fuse.
+  Code body;
+};
+
 /// The user's own lines, which stood `indent` columns in and started at `location`.
 struct UserCode {
   Expr text;
@@ -76,7 +89,8 @@ struct UserCode {
 /// One run of a statement of the region, with what passes need to know of its accesses.
 struct Instance {
   Code body;
-  std::vector<Load> loads = {}; ///< Only where a pass may ask for them.
+  std::vector<Load> loads = {};  ///< Only where a pass may ask for them.
+  std::vector<Load> stores = {}; ///< Likewise, those that are not streamed.
   std::vector<StreamedStore> streamed = {};
   std::vector<AtomicAccess> atomics = {};
   bool needsStack = false; ///< See `Statement::needsStack`.
@@ -147,8 +161,8 @@ struct Quiet {
 };
 
 struct Stmt {
-  std::variant<Evaluate, Declare, Let, Allocate, LocalScope, If, For, UserCode, Instance, StreamStore, Team,
-               Synchronize, DeclareReduction, DeviceCode, DeviceTeam, Transfer, ThreadShare, Quiet>
+  std::variant<Evaluate, Declare, Let, Allocate, LocalScope, If, For, While, Version, UserCode, Instance, StreamStore,
+               Team, Synchronize, DeclareReduction, DeviceCode, DeviceTeam, Transfer, ThreadShare, Quiet>
       node;
 
   template <class Node> Node *as() { return std::get_if<Node>(&node); }

@@ -35,6 +35,8 @@ struct OwnExpressions {
   void operator()(For &node) {
     add(node.head.counter, node.head.from, node.head.to, node.threads, node.lanes, node.reductions);
   }
+  void operator()(While &node) { add(node.test); }
+  void operator()(Version &node) { add(node.done); }
   void operator()(UserCode &node) { add(node.text); }
   void operator()(StreamStore &node) { add(node.to, node.from); }
   void operator()(Team &node) { add(node.clauses); }

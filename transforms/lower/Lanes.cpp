@@ -70,6 +70,46 @@ static void separateCopies(const Dataflow &flow, Schedule &schedule, int index) 
   schedule.leaves.insert(schedule.leaves.erase(first, first + (span.last - span.first)), copies.begin(), copies.end());
 }
 
+/// It is short, and stores to neighbouring elements, as a loop over the colours of a pixel does.
+static bool interleaves(const Region &region, const Schedule &schedule, int index) {
+  constexpr std::int64_t MostChannels = 4;
+  const Loop &loop = schedule.loops[index];
+  if (loop.width > 1 || loop.tileSize > 0 || loop.concurrency() || !isInnermost(schedule, index) ||
+      schedule.tripCount(index).value_or(MostChannels + 1) > MostChannels)
+    return false;
+  const Span span = schedule.leavesOf(index);
+  for (const int each : interval(span.first, span.last)) {
+    const Leaf &leaf = schedule.leaves[each];
+    for (const Access &access : region.statements[leaf.statement].accesses) {
+      if (!access.isWrite || region.variables[access.variable].localDepth >= 0 || rankOut(access.cells) == 0) continue;
+      const isl::map last = keepOut(leaf.counters.reverse().apply_range(access.cells), rankOut(access.cells) - 1, 1);
+      if (last.is_single_valued() &&
+          !call(isl_map_eliminate, last, isl_dim_in, schedule.positionOf(leaf, index), 1).is_single_valued())
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Writes out such loops inside the lanes, where their stores make up whole vectors.
+static void jamChannels(const Dataflow &flow, Schedule &schedule, int index) {
+  const Span span = schedule.leavesOf(index);
+  const std::vector<int> body = interval(span.first, span.last);
+  const int depth = schedule.depthOf(index);
+  std::set<int> inside;
+  for (const int leaf : body)
+    if (const std::vector<int> &loops = schedule.leaves[leaf].loops; count(loops) > depth + 1)
+      inside.insert(loops.begin() + depth + 1, loops.end());
+  if (inside.empty() || !schedule.offloads.empty() || std::ranges::any_of(schedule.loops, &Loop::onDevice) ||
+      !std::ranges::all_of(inside, [&](int loop) { return interleaves(flow.region, schedule, loop); }) ||
+      crossesLanes(flow, schedule, body, body, depth))
+    return;
+  for (const int loop : inside) {
+    schedule.loops[loop].jammed = true;
+    if (!schedule.loops[loop].unrolled) schedule.loops[loop].unrolled = schedule.loops[index].vector;
+  }
+}
+
 static void moveLanesInward(const Dataflow &flow, Schedule &schedule, int index) {
   const Loop loop = schedule.loops[index];
   const std::optional<std::int64_t> trips = schedule.tripCount(index);
@@ -110,6 +150,7 @@ void arrangeLanes(const Dataflow &flow, Schedule &schedule) {
       const bool usersOwn = loop.vector && loop.vector->name.starts_with("omp") && !isInnermost(schedule, index);
       if (!loop.vector || usersOwn || !moved.insert(index).second) continue;
       const int known = count(schedule.loops), family = loop.family;
+      jamChannels(flow, schedule, index);
       moveLanesInward(flow, schedule, index);
       for (int made = known; made < count(schedule.loops); made++)
         if (schedule.loops[made].family == family || schedule.loops[made].family >= known) moved.insert(made);

@@ -2,6 +2,7 @@
 
 #include "transforms/passes/Atomics.h"
 #include "transforms/passes/Collapse.h"
+#include "transforms/passes/Dispatch.h"
 #include "transforms/passes/Hoist.h"
 #include "transforms/passes/Lanes.h"
 #include "transforms/passes/Prefetch.h"
@@ -10,6 +11,7 @@
 #include "transforms/passes/Simplify.h"
 #include "transforms/passes/Streams.h"
 #include "transforms/passes/Teams.h"
+#include "transforms/passes/Transposes.h"
 #include "transforms/passes/Vectors.h"
 
 namespace loopweave::passes {
@@ -23,6 +25,8 @@ struct Pass {
 /// Those that ask what a statement accesses come before `simplify`, and those that look at the nesting after it.
 constexpr Pass InOrder[] = {
     {"prefetch", addPrefetches},
+    {"dispatch", addProcessorVersions},
+    {"transposes", transposeTiles},
     {"hoist", hoistInvariants},
     {"atomics", makeAtomic},
     {"lanes", shapeLanes},

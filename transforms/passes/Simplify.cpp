@@ -62,7 +62,7 @@ static void openLast(Code &block, std::set<std::string> names) {
 Code simplify(Code code) {
   return mapStatements(std::move(code), [](Stmt statement) -> Code {
     if (auto *loop = statement.as<For>()) openLast(loop->body, {loop->head.counter->text});
-    if (statement.as<If>() || statement.as<Team>() || statement.as<LocalScope>())
+    if (statement.as<If>() || statement.as<Team>() || statement.as<Version>() || statement.as<LocalScope>())
       for (Code *body : bodiesOf(statement)) openLast(*body, {});
     if (auto *let = statement.as<Let>()) return withDefinitions(std::move(*let));
     if (auto *allocate = statement.as<Allocate>()) return withBuffers(std::move(*allocate));

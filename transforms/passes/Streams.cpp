@@ -31,10 +31,10 @@ Code at(const For &loop, const Expr &value, const Code &code) {
 
 /// The same vector loop over other values, with another body.
 Code over(For loop, const Expr &from, const Expr &to, const Code &body) {
+  if (loop.head.from != from || loop.head.to != to) loop.lanes->wholeVector = 0;
   loop.head.from = from;
   loop.head.to = to;
   loop.body = body;
-  loop.lanes->wholeVector = 0;
   return codeOf(std::move(loop));
 }
 

@@ -15,21 +15,13 @@ namespace {
 using namespace ir;
 using namespace vectors;
 
-/// The output has to be C99 or C++11, and a vector has to round as a scalar does, which x87's do not.
-bool admitsVectors(const Region &region) {
-  const Target &target = region.target;
-  return target.standard >= (target.isCxx ? 2011 : 1999) && !region.isInConstexpr &&
-         !(region.usesFloatingPoint && target.architecture == "i386");
-}
-
-Expr inTypeOf(const LoopHead &head, const Expr &value) { return head.counter.isWide() ? value : narrow(value); }
-
 /// The vector form of one loop that runs on one thread.
 class VectorLoop {
 public:
   VectorLoop(const For &loop, const PassInput &input, std::int64_t lanes)
-      : loop(loop), head(loop.head), names(input.taken, codeOf(loop)), out(lanes, names),
-        widener(loop, input.region, out), start(widener.start()), body(widener.body()) {}
+      : loop(loop), head(loop.head), names(input.taken, codeOf(loop)),
+        out(lanes, names, loop.lanes->processor.value_or(Processor()).name), widener(loop, input.region, out),
+        body(widener.body()) {}
 
   const BodyTraits &traits() const { return out.traits; }
 
@@ -47,7 +39,7 @@ public:
           widener.body(narrow(head.to - rest)).after({defineConstant(head.counter->text, *head.type, rest)});
       code += (last.scoped() + assign(rest, head.to)).when(less(rest, head.to));
     }
-    code = start + code + widener.finish();
+    code = (widener.start() + code + widener.finish()).after(out.invariants);
     Expr runs = binary(iterations, Operator::GreaterEqual, masksTail ? 1 : out.lanes);
     if (iterations.literal() >= out.lanes) runs = {};
     for (const Expr &test : traits().apart) runs = both(runs, test);
@@ -55,6 +47,7 @@ public:
 
     For tail = loop;
     tail.head.from = rest;
+    tail.lanes->isRemainder = !leavesToClang();
     if (!tail.lanes->carried.empty()) tail.lanes.reset(), tail.reductions.clear();
     return (declare(defineVariable(rest->text, *head.type, head.from)) + code + codeOf(tail)).scoped();
   }
@@ -86,30 +79,39 @@ private:
                                      std::to_string(traits().libmvecSince) +
                                      " (2.40 on AArch64), and the -march that the file was rewritten for") +
                        ")\n#endif");
-    // Clang vectorizes such a loop by itself, the part that would run lane by lane included.
-    if (!traits().stopsBoth && traits().hasScalarWork)
-      return userLines("#ifndef __clang__") + code + userLines("#endif");
-    return code;
+    return leavesToClang() ? userLines("#ifndef __clang__") + code + userLines("#endif") : code;
   }
+
+  /// It vectorizes such a loop by itself, the part that would run lane by lane included.
+  bool leavesToClang() const { return !traits().stopsBoth && traits().hasScalarWork; }
 
   const For &loop;
   const LoopHead &head;
   NameScope names;
   Emitter out;
   Widener widener;
-  const Code start, body;
+  const Code body;
 };
 
 class Vectorizer {
 public:
   explicit Vectorizer(const PassInput &input) : input(input) {}
 
-  Code rewrite(const For &loop) {
+  Code rewrite(For loop) {
+    // One lane passes nothing on.
+    if (const Expr trips = loop.head.to - loop.head.from; !loop.lanes->carried.empty() && trips.literal() == 1)
+      return loop.lanes.reset(), loop.reductions.clear(), codeOf(loop);
     try {
-      if (const Code code = loop.threads ? inBlocks(loop) : widened(loop, lanesFor(loop)); !code.empty()) return code;
+      const std::int64_t lanes = lanesFor(loop);
+      if (lanes == 0) return codeOf(loop);
+      if (!loop.threads) return widened(loop, lanes);
+      if (!mayRunInBlocks(loop)) throw Unsupported();
+      // Partial results are combined after each block, so theirs are longer.
+      return inBlocks(loop, lanes * (loop.reductions.empty() ? 16 : 128), input.taken,
+                      [&](const For &block) { return widened(block, lanes); });
     } catch (const Unsupported &) {
       forEachOperationIn(loop.body, [&](const Operation &each, const Computation &) {
-        if (staysScalar(each)) warn(warnOfScalarCall(each, loop.lanes->directive, true));
+        if (staysScalar(each)) warn(warnOfScalarCode(each, loop.lanes->directive, true));
       });
     }
     return codeOf(loop);
@@ -127,8 +129,10 @@ private:
   std::int64_t lanesFor(const For &loop) const {
     if (!admitsVectors(input.region) || loop.head.step != 1 || !loop.head.type) throw Unsupported();
     const BodyTraits traits = VectorLoop(loop, input, 4).traits();
-    if (!traits.stopsGcc && !traits.stopsBoth) return 0;
-    std::int64_t lanes = input.region.target.vectorBytes * 8 / traits.widestBits;
+    // Both compilers handle interleaved and narrow numbers well on AArch64, which has instructions for them.
+    const bool needsX86 = traits.suitsX86 && !traits.hasScalarWork && input.region.target.architecture == "x86_64";
+    if (!needsX86 && !traits.stopsGcc && !traits.stopsBoth) return 0;
+    std::int64_t lanes = vectorBytesOf(loop, input.region) * 8 / traits.widestBits;
     if (loop.lanes->count > 0) lanes = std::min(lanes, loop.lanes->count);
     if (const Expr iterations = loop.head.to - loop.head.from; !iterations.isWide())
       lanes = std::min(lanes, iterations->high);
@@ -137,34 +141,10 @@ private:
   }
 
   Code widened(const For &loop, std::int64_t lanes) {
-    if (lanes == 0) return {};
     VectorLoop form(loop, input, lanes);
     const Code code = form.build();
-    for (const Operation &call : form.traits().scalarCalls) warn(warnOfScalarCall(call, loop.lanes->directive, false));
+    for (const Operation &call : form.traits().scalarCalls) warn(warnOfScalarCode(call, loop.lanes->directive, false));
     return code;
-  }
-
-  /// The threads share out blocks of vectors. Partial results are combined after each block, so theirs are longer.
-  Code inBlocks(const For &loop) {
-    const std::int64_t lanes = lanesFor(loop), size = lanes * (loop.reductions.empty() ? 8 : 32);
-    if (lanes == 0) return {};
-    // The user's own clauses count iterations.
-    if (loop.threads->clauses || loop.threads->waits) throw Unsupported();
-    const LoopHead &head = loop.head;
-    NameScope names(input.taken, codeOf(loop));
-    const Expr block = name(names.claim(head.counter->text + "_block"));
-    For inner = loop, outer = loop;
-    inner.threads.reset();
-    inner.head.from = nameOf(names.claim(head.counter->text + "_begin"), head.counter);
-    inner.head.to = nameOf(names.claim(head.counter->text + "_end"), head.counter);
-    outer.lanes.reset();
-    outer.threads->collapse = 1;
-    outer.head = {block, wideType(), head.from, head.to, size};
-    outer.body =
-        widened(inner, lanes)
-            .after({defineConstant(inner.head.from->text, *head.type, inTypeOf(head, block)),
-                    defineConstant(inner.head.to->text, *head.type, inTypeOf(head, least(block + size, head.to)))});
-    return codeOf(outer);
   }
 
   const PassInput &input;

@@ -71,7 +71,7 @@ bool anyInSite(const Fragment &fragment, int site, const std::function<bool(cons
 /// An opaque statement may be a jump.
 static bool mayJump(const Operation &statement) {
   const bool holdsStatements = statement.kind == Operation::Kind::If || statement.kind == Operation::Kind::Block;
-  return statement.kind == Operation::Kind::Opaque ||
+  return statement.kind == Operation::Kind::Opaque || statement.kind == Operation::Kind::Loop ||
          (holdsStatements && std::ranges::any_of(statement.operands, mayJump));
 }
 
@@ -86,7 +86,7 @@ static bool evaluates(const Operation &operation, int site) {
   using Kind = Operation::Kind;
   if (operation.kind == Kind::Element) return isSite(operation.text, site);
   if (operation.kind == Kind::Block) return evaluates(operation.operands, site);
-  if (operation.kind == Kind::Opaque || operation.kind == Kind::Call) return false;
+  if (operation.kind == Kind::Opaque || operation.kind == Kind::Call || operation.kind == Kind::Loop) return false;
   const bool mayStop = operation.kind == Kind::If || operation.kind == Kind::Select || operation.op == Operator::And ||
                        operation.op == Operator::Or;
   return std::any_of(operation.operands.begin(), mayStop ? operation.operands.begin() + 1 : operation.operands.end(),

@@ -65,6 +65,8 @@ public:
            node.body.when(node.exists).after(node.definitions));
   }
 
+  void operator()(const ir::While &node) { nested("while " + text(node.test), node.body); }
+  void operator()(const ir::Version &node) { nested("version for " + node.processor.name, node.body); }
   void operator()(const ir::Team &node) { nested(node.isOutside ? "team around the region" : "team", node.body); }
   void operator()(const ir::DeviceTeam &node) { nested("team of the block", node.body); }
   void operator()(const ir::Synchronize &node) { nested(directive(node), node.body); }

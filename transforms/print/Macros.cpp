@@ -84,7 +84,43 @@ constexpr std::string_view Mode = R"c(#ifndef loopweave_mode
 #endif
 )c";
 
-// The type of an element does not tell its alignment, since it may lie in a packed struct.
+// GCC's older built-in takes the picks as a vector.
+constexpr std::string_view Shuffle = R"c(#if defined __GNUC__ && !defined __clang__ && __GNUC__ < 12
+#define loopweave_shuffle(a, b, ...) __builtin_shuffle(a, b, __extension__(__typeof__((a) < (b))){__VA_ARGS__})
+#else
+#define loopweave_shuffle __builtin_shufflevector
+#endif
+)c";
+
+// Only a function can be compiled for another processor: in C++ a lambda, and in C one of GCC's nested functions.
+// AVX-512 brings fused multiplications, and nothing keeps Clang from using those in the helpers that it inlines.
+constexpr std::string_view Versions = R"c(#ifndef LOOPWEAVE_VERSIONS
+#if defined __x86_64__ && defined __cplusplus
+#define LOOPWEAVE_VERSIONS 1
+#define LOOPWEAVE_VERSION(processor) [&]() LOOPWEAVE_FOR_##processor
+#define LOOPWEAVE_RUN_VERSION ()
+#elif defined __x86_64__ && !defined __clang__
+#define LOOPWEAVE_VERSIONS 1
+#define LOOPWEAVE_VERSION(processor) __extension__ LOOPWEAVE_FOR_##processor void loopweave_version(void)
+#define LOOPWEAVE_RUN_VERSION loopweave_version()
+#else
+#define LOOPWEAVE_VERSIONS 0
+#pragma message("vector loops have only one version: --dispatch needs x86-64, and in C it needs GCC")
+#endif
+#if defined __clang__ && !defined __FMA__
+#define LOOPWEAVE_AVX512_WOULD_FUSE 1
+#else
+#define LOOPWEAVE_AVX512_WOULD_FUSE 0
+#endif
+#define LOOPWEAVE_FOR_avx2 __attribute__((__target__("avx2")))
+#define LOOPWEAVE_FOR_avx512 __attribute__((__target__("avx512f,avx512bw,avx512dq,avx512vl")))
+#define loopweave_runs_avx2() __builtin_cpu_supports("avx2")
+#define loopweave_runs_avx512() (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+#endif
+)c";
+
+// The type of an element does not tell its alignment, since it may lie in a packed struct. The `asm` keeps GCC from
+// taking a line apart into words for the one way that needs them.
 constexpr std::string_view Streams = R"c(#ifndef loopweave_fence
 #if defined __clang__
 #define LOOPWEAVE_BYPASS(instruction, to, from) __builtin_nontemporal_store(from, to)
@@ -99,7 +135,16 @@ constexpr std::string_view Streams = R"c(#ifndef loopweave_fence
     __builtin_memcpy(&loopweave_bits, (loopweave_unit *)(void *)&from + loopweave_part, sizeof loopweave_bits); \
     LOOPWEAVE_BYPASS(instruction, (loopweave_unit *)(void *)to + loopweave_part, loopweave_bits); } } while (0)
 #define loopweave_stream_words(to, from) LOOPWEAVE_STREAM(int, __aligned__(1), __builtin_ia32_movnti, to, from)
-#define loopweave_stream_line(to, from) do { if ((__SIZE_TYPE__)to % 16) loopweave_stream_words(to, from); \
+#if defined __AVX512F__
+#define LOOPWEAVE_STREAM_ALIGNED(to, from) LOOPWEAVE_STREAM(long long, __vector_size__(64), __builtin_ia32_movntdq512, to, from)
+#elif defined __AVX__
+#define LOOPWEAVE_STREAM_ALIGNED(to, from) LOOPWEAVE_STREAM(long long, __vector_size__(32), __builtin_ia32_movntdq256, to, from)
+#else
+#define LOOPWEAVE_STREAM_ALIGNED(to, from) LOOPWEAVE_STREAM(long long, __vector_size__(16), __builtin_ia32_movntdq, to, from)
+#endif
+#define loopweave_stream_line(to, from) do { __asm__("" : "+m"(from)); \
+  if ((__SIZE_TYPE__)to % 64 == 0) LOOPWEAVE_STREAM_ALIGNED(to, from); \
+  else if ((__SIZE_TYPE__)to % 16) loopweave_stream_words(to, from); \
   else LOOPWEAVE_STREAM(long long, __vector_size__(16), __builtin_ia32_movntdq, to, from); } while (0)
 #ifdef __SSE2__
 #define loopweave_fence() __builtin_ia32_sfence()
@@ -278,6 +323,8 @@ std::string Printing::use(const std::string &name) {
       {{"LOOPWEAVE_LANES"}, {OpenMP, LeftScalar, Lanes}},
       {{"LOOPWEAVE_END_QUIET"}, {Warnings}},
       {{"loopweave_mode"}, {Mode}},
+      {{"loopweave_shuffle"}, {Shuffle}},
+      {{"LOOPWEAVE_VERSIONS"}, {Versions}},
       {{"loopweave_fence"}, {Streams}},
       {{"loopweave_rows_apart"}, {Rows}},
       {{"loopweave_apart", "loopweave_rows_hold"}, {Sums}},

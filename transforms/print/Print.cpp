@@ -50,6 +50,24 @@ public:
           node.body);
   }
 
+  void operator()(const ir::While &node) { block("while (" + spell(node.test, output) + ") {", node.body); }
+
+  void operator()(const ir::Version &node) {
+    const std::string &processor = node.processor.name, done = spell(node.done, output);
+    const bool mayFuse = node.rounds && processor == "avx512";
+    listing.addSource("#if " + output.use("LOOPWEAVE_VERSIONS") + (mayFuse ? " && !LOOPWEAVE_AVX512_WOULD_FUSE" : ""));
+    listing.add("if (!" + done + " && loopweave_runs_" + processor + "()) {");
+    listing.nest([&] {
+      output.processor = processor;
+      block("LOOPWEAVE_VERSION(" + processor + ") {", node.body, false);
+      output.processor.clear();
+      listing.add("} LOOPWEAVE_RUN_VERSION;");
+      listing.add(done + " = 1;");
+    });
+    listing.add("}");
+    listing.addSource("#endif");
+  }
+
   void operator()(const ir::Team &node) { listing.add(directiveOf(node, output)), block("{", node.body); }
   void operator()(const ir::DeviceTeam &node) { listing.add(directiveOf(node, output)), block("{", node.body); }
   void operator()(const ir::Synchronize &node) { listing.add(directiveOf(node, output)), print(node.body); }

@@ -13,6 +13,7 @@ struct Printing {
   Options::Offload dialect = Options::Offload::OpenMP;
   bool isDump = false;                 ///< Pragmas stand bare.
   std::set<std::string> preludes = {}; ///< What the text needs at the top of its file.
+  std::string processor = {};          ///< Set inside a version for another processor.
 
   /// Returns `name`, and notes its definition if it is a macro of ours.
   std::string use(const std::string &name);

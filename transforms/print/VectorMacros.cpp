@@ -5,6 +5,7 @@
 #include "analysis/model/MathFunctions.h"
 #include "analysis/model/Strings.h"
 
+#include "transforms/print/Transposition.h"
 #include <map>
 #include <stdexcept>
 
@@ -60,6 +61,9 @@ private:
                                                        {"mul_sub", &VectorMacro::fusable},
                                                        {"add_mul", &VectorMacro::fusable},
                                                        {"sub_mul", &VectorMacro::fusable},
+                                                       {"transpose", &VectorMacro::transpose},
+                                                       {"dot", &VectorMacro::dot},
+                                                       {"total", &VectorMacro::total},
                                                        {"load_if", &VectorMacro::maskedLoad},
                                                        {"store_if", &VectorMacro::maskedStore}};
     if (const auto found = builders.find(operation); found != builders.end()) return (this->*found->second)();
@@ -72,16 +76,29 @@ private:
   }
 
   std::string nameOf(const std::string &other) const {
-    return "loopweave_" + other + "_" + ir::shortName(number, lanes);
+    return "loopweave_" + other + "_" + ir::shortName(number, lanes) + suffix();
   }
+  std::string suffix() const { return output.processor.empty() ? "" : "_" + output.processor; }
   std::string use(const std::string &other) const { return VectorMacro(other, number, lanes, output).define(); }
   std::string maskType() const { return useVectorType(ir::laneType(Class::Signed, number.bits), lanes, output); }
   bool isReal() const { return number.kind == Class::Floating; }
   bool isFloat() const { return isReal() && number.bits == 32; }
   std::string scalar(const std::string &function) const { return "__builtin_" + function + (isFloat() ? "f" : ""); }
 
+  /// A version for another processor has instructions that the preprocessor does not know of.
+  std::string inThisVersion(std::string condition) const {
+    std::vector<std::string> features;
+    if (!output.processor.empty()) features = {"AVX", "AVX2"};
+    if (output.processor == "avx512") features.insert(features.end(), {"AVX512F", "AVX512BW", "AVX512VL"});
+    for (const std::string &feature : features)
+      if (const std::size_t at = condition.find("__" + feature + "__"); at != std::string::npos)
+        condition.replace(at, feature.size() + 4, "__x86_64__");
+    return condition;
+  }
+
   void add(const std::string &condition, const std::string &body, const std::string &before = "") {
-    forms.emplace_back(condition, before + "#define " + name + "(" + join(parameters, ", ") + ") " + body);
+    forms.emplace_back(inThisVersion(condition),
+                       before + "#define " + name + "(" + join(parameters, ", ") + ") " + body);
   }
 
   /// A block that names each vector operand once, runs `code`, and has the value of `$r`.
@@ -280,6 +297,42 @@ private:
     add("", steps);
   }
 
+  void transpose() {
+    parameters = {"rows"};
+    add("", "do { " + type + " $t[" + std::to_string(lanes) + "]; " + transposition(lanes, number.bits, "$t", output) +
+                "} while (0)");
+  }
+
+  /// Each lane gets the sum of two products. The operands have twice as many lanes, of 16 bits.
+  void dot() {
+    parameters = {"a", "b"};
+    const std::string cast = "(" + type + ")", bits = "(" + maskType() + ")";
+    const std::string start =
+        "__extension__({ const " + type + " $a = " + cast + "(a), $b = " + cast + "(b); " + type + " $r; \\\n  ";
+    if (fillsRegister())
+      add(hasX86(bytes, true),
+          start + x86("vpmaddwd", {"%0", "%1", "%2"}) + out() + " : " + in("$a") + ", " + in("$b") + "); $r; })");
+    if (bytes == 16)
+      add("defined __SSE2__", start + x86("pmaddwd", {"%0", "%2"}) + out() + " : \"0\"($a), \"x\"($b)); $r; })");
+    const auto product = [&](const std::string &shift) {
+      return cast + "((" + bits + "($a" + shift + ") >> 16) * (" + bits + "($b" + shift + ") >> 16))";
+    };
+    add("", start + "$r = " + product("") + " + " + product(" << 16") + "; $r; })");
+  }
+
+  /// The sum of all lanes, in no particular order.
+  void total() {
+    parameters = {"a"};
+    add(IsNewClang, "__builtin_reduce_add(a)");
+    std::string code = "__extension__({ " + type + " $r = a; ";
+    for (std::int64_t half = lanes / 2; half > 0; half /= 2) {
+      code += "\\\n  $r += " + output.use("loopweave_shuffle") + "($r, $r";
+      for (std::int64_t lane = 0; lane < lanes; lane++) code += ", " + std::to_string(lane ^ half);
+      code += "); ";
+    }
+    add("", code + "$r[0]; })");
+  }
+
   /// Only the lanes that are on may form an address.
   std::string maskedStart() const { return "const " + maskType() + " $m = mask; const __PTRDIFF_TYPE__ $at = first; "; }
   std::string maskedAddress(const char *qualifier) const {
@@ -324,7 +377,8 @@ private:
   void approximate(const MathFunction &function) {
     const bool takesTwo = operation == "pow" || operation == "atan2" || operation == "hypot";
     parameters = takesTwo ? std::vector<std::string>{"a", "b"} : std::vector<std::string>{"a"};
-    const std::string has = "#define LOOPWEAVE_HAS_" + operation + "_" + ir::shortName(number, lanes);
+    const std::string has = "#define LOOPWEAVE_HAS_" + operation + "_" + ir::shortName(number, lanes) + suffix();
+    const std::string processor = output.processor.empty() ? "" : " LOOPWEAVE_FOR_" + output.processor;
     const auto addVersion = [&](const std::string &condition, char isa, int since) {
       const std::string symbol = std::string("_ZGV") + isa + "N" + std::to_string(lanes) + (takesTwo ? "vv_" : "v_") +
                                  operation + (isFloat() ? "f" : "");
@@ -332,7 +386,7 @@ private:
           has + " (__GLIBC_MINOR__ >= " + std::to_string(since) + ")\n");
       forms.back().second += "\nextern " + type + " $libmvec" + name.substr(name.find('_')) + "(" + type +
                              (takesTwo ? ", " + type : "") + ") __asm__(\"" + symbol +
-                             "\") __attribute__((__const__, __nothrow__));";
+                             "\") __attribute__((__const__, __nothrow__))" + processor + ";";
     };
     const std::string isX86 = "defined __x86_64__";
     if (bytes == 64) addVersion(isX86 + " && defined __AVX512F__", 'e', function.libmvecSince);

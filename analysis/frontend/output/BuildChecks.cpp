@@ -356,6 +356,18 @@ private:
       checks.insert("LOOPWEAVE_EXPECT((long long)" + *name + " == " + llvm::toString(value, 10) + ");");
   }
 
+  /// Vectors that are written out have its value.
+  void addReal(const VarDecl &variable) {
+    const APValue *value = syntax.mayVectorize() && variable.hasInit() ? variable.evaluateValue() : nullptr;
+    const auto name = nameInHeader(variable);
+    if (!name || !value || !value->isFloat() || !value->getFloat().isFinite() ||
+        context.getTypeSize(variable.getType()) > 64)
+      return;
+    llvm::SmallString<32> digits;
+    llvm::APFloat(value->getFloat().convertToDouble()).toString(digits, 0, 0);
+    checks.insert("LOOPWEAVE_EXPECT((double)" + *name + " == " + digits.str().str() + ");");
+  }
+
   void add(const NamedDecl &declared) {
     if (const auto *record = dyn_cast<RecordDecl>(&declared)) return addLayout(*record);
     if (const auto *function = dyn_cast<FunctionDecl>(&declared)) {
@@ -377,6 +389,8 @@ private:
                variable->getType()->isIntegralOrEnumerationType() && variable->isUsableInConstantExpressions(context)) {
       if (const APValue *value = variable->evaluateValue(); value && value->isInt())
         addConstant(declared, value->getInt());
+    } else if (variable && variable->isConstexpr() && variable->getType()->isRealFloatingType()) {
+      addReal(*variable);
     } else if (const auto *alias = dyn_cast<TypedefNameDecl>(&declared)) {
       const QualType type = alias->getUnderlyingType().getCanonicalType();
       if (const auto name = type->isBuiltinType() && type->isArithmeticType() ? nameInHeader(declared) : std::nullopt)

@@ -131,7 +131,9 @@ private:
     region.compilerTests = join(checks.compilerTests, "");
     region.isInConstexpr = memory.syntax.function->isConstexpr() && !isLambdaCallOperator(memory.syntax.function);
     region.noThreads = obstacleToThreads(memory.source, memory.syntax);
-    region.usesFloatingPoint = walker.evaluator.expressions.usesFloatingPoint() && !runsOnDevice(memory.syntax);
+    region.isInOpenMP = standsInOpenMP(memory.syntax);
+    region.isOnDevice = runsOnDevice(memory.syntax);
+    region.usesFloatingPoint = walker.evaluator.expressions.usesFloatingPoint() && !region.isOnDevice;
   }
 
   void addLoops() {

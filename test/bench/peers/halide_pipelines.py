@@ -1,4 +1,4 @@
-"""halide_pipelines.py OBJECT KERNEL SCHEDULER [SIZE...]: compiles one example's algorithm with Halide.
+"""halide_pipelines.py OBJECT KERNEL -march=NAME SCHEDULER [SIZE...]: compiles one example's algorithm with Halide.
 
 SCHEDULER is `halide` for the schedule written here, or an autoscheduler, which takes the sizes as its estimates.
 Sizes are given only for images beyond the caches, and stay run-time values as they are in the examples.
@@ -12,7 +12,8 @@ from pathlib import Path
 
 import halide as hl
 
-TARGET = hl.get_host_target().with_feature(hl.TargetFeature.NoAsserts).with_feature(hl.TargetFeature.NoBoundsQuery)
+PROCESSORS = {"-march=native": "host", "-march=x86-64-v3": "x86-64-linux-sse41-avx-avx2-fma-f16c"}
+TARGET = hl.Target(f"{PROCESSORS[sys.argv[3]]}-no_asserts-no_bounds_query")
 LANES = TARGET.natural_vector_size(hl.Float(32))
 STRIP = 64
 x, y, c, xi, yi, ci, xo, yo = (hl.Var(name) for name in ("x", "y", "c", "xi", "yi", "ci", "xo", "yo"))
@@ -135,6 +136,44 @@ def harris() -> Pipeline:
     return Pipeline([image], out, schedule, 4)
 
 
+def interleaved(out: hl.Func, *rows: hl.Func) -> None:
+    out.output_buffer().dim(0).set_extent(3).dim(1).set_stride(3)
+    strips(out.bound(c, 0, 3).unroll(c), *rows, lanes=4 * LANES)
+
+
+def sharpen() -> Pipeline:
+    image = array("in", 3, hl.UInt(8))
+    image.dim(0).set_extent(3).dim(1).set_stride(3)
+    red, green, blue = (hl.u16(image[channel, x, y]) for channel in range(3))
+    luma = define("luma", (x, y), hl.u8((77 * red + 150 * green + 29 * blue + 128) >> 8))
+    rows = define("rows", (x, y), hl.u16(luma[x, y]) + 2 * hl.u16(luma[x + 1, y]) + hl.u16(luma[x + 2, y]))
+    detail = hl.i16(luma[x + 1, y + 1]) - hl.i16((rows[x, y] + 2 * rows[x, y + 1] + rows[x, y + 2] + 8) >> 4)
+    out = define("out", (c, x, y), hl.u8_sat(hl.i16(image[c, x + 1, y + 1]) + 2 * detail))
+    return Pipeline([image], out, lambda: interleaved(out, luma, rows))
+
+
+def camera() -> Pipeline:
+    raw = array("raw", 2, hl.UInt(16))
+
+    def level(across: int, down: int) -> hl.Expr:
+        return hl.clamp(raw[2 * x + across, 2 * y + down], 64, 4095) - 64
+
+    red, blue = define("red", (x, y), level(0, 0)), define("blue", (x, y), level(1, 1))
+    green = define("green", (x, y), (level(1, 0) + level(0, 1) + 1) >> 1)
+    r = hl.i32(9 * red[x + 1, y + 1] + 3 * (red[x, y + 1] + red[x + 1, y]) + red[x, y])
+    g = hl.i32(4 * (green[x + 1, y + 1] + green[x, y + 1] + green[x + 1, y] + green[x, y]))
+    b = hl.i32(blue[x + 1, y + 1] + 3 * (blue[x, y + 1] + blue[x + 1, y]) + 9 * blue[x, y])
+    mixed = hl.mux(c, [27 * r - 8 * g - 3 * b, 25 * g - 4 * r - 5 * b, 26 * b - r - 9 * g])
+    out = define("out", (c, x, y), hl.u8_sat(mixed >> 12))
+
+    def schedule() -> None:
+        interleaved(out, red, green, blue)
+        red.compute_with(green, x)
+        blue.compute_with(green, x)
+
+    return Pipeline([raw], out, schedule)
+
+
 def convolution() -> Pipeline:
     channels = 32
     image, weights, bias = array("in", 3), array("weights", 4), array("bias", 1)
@@ -183,9 +222,9 @@ def autoschedule(pipeline: Pipeline, scheduler: str, height: int, width: int) ->
 
 
 def main() -> None:
-    output, kernel, scheduler, *sizes = sys.argv[1:]
+    output, kernel, _, scheduler, *sizes = sys.argv[1:]
     makers = (fuse_split, two_results, add_concat_add, conversions, blur, unsharp, harris, convolution, transpose)
-    pipeline = next(make for make in makers if make.__name__ == kernel)()
+    pipeline = next(make for make in (*makers, sharpen, camera) if make.__name__ == kernel)()
     for dimension in range(pipeline.out.dimensions()):
         pipeline.out.output_buffer().dim(dimension).set_min(0)
     if scheduler != "halide":

@@ -2,7 +2,7 @@
 // occurs: 1+ loopweave_sqrt_f32
 // occurs: 1+ loopweave_store_if_f32
 // occurs: 1+ loopweave_floor_f32
-// occurs: 3+ \*\(u8x4 \*\)\(?&out\[.*\]\.r
+// occurs: 3+ \*\(u8x4 \*\)\(out_start
 // optimized
 #include "case.h"
 #include <algorithm>

@@ -1,5 +1,5 @@
 // Running sums of integers: in a scalar or along an array, before or after their term, under a condition, and in place.
-// occurs: 6+ __builtin_shufflevector\(zero, terms
+// occurs: 6+ loopweave_shuffle\(zero, terms
 // optimized
 #include "case.h"
 #include <limits.h>

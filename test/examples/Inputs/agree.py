@@ -1,8 +1,11 @@
 """agree.py FOLDER GROUP...: each example of these groups prints the same hashes rewritten as it does untouched.
 
-The rewritten program has no fallback, so it is the new loops that run, and it runs under AddressSanitizer.
+The rewritten program has no fallback, so it is the new loops that run, and it runs under AddressSanitizer. The layers
+let their rounding change, so their results only have to be close.
 """
 
+import array
+import math
 import os
 import subprocess
 import sys
@@ -18,11 +21,21 @@ FLAGS = ["-O1", "-ffp-contract=off", "-Wall", "-Wextra", "-Werror", *SOURCE_FLAG
 ENVIRONMENT = os.environ | {"EXAMPLE_SECONDS": "0", "OMP_NUM_THREADS": "3", "ASAN_OPTIONS": "detect_leaks=0"}
 
 
-def hashes(source: Path, sizes: list[tuple[int, ...]], *flags: str) -> list[bytes]:
-    program = source.with_suffix("")
+def results(kernel: Kernel, source: Path, sizes: list[tuple[int, ...]], *flags: str) -> list[bytes]:
+    """The hashes, or for a layer the floats."""
+    program, dump = source.with_suffix(""), source.with_suffix(".bin")
     compiler = "gcc" if source.suffix == ".c" else "g++"
     subprocess.run([compiler, *FLAGS, *flags, source, "-lm", "-o", program], check=True)
-    return [subprocess.check_output([str(program), *map(str, size)], env=ENVIRONMENT) for size in sizes]
+    environment = ENVIRONMENT | ({"EXAMPLE_DUMP": str(dump)} if kernel.group == "layer" else {})
+    printed = (subprocess.check_output([str(program), *map(str, size)], env=environment) for size in sizes)
+    return [dump.read_bytes() if kernel.group == "layer" else hashes for hashes in printed]
+
+
+def agree(kernel: Kernel, wanted: bytes, got: bytes) -> bool:
+    if kernel.group != "layer":
+        return bool(wanted) and got == wanted
+    pairs = zip(array.array("f", wanted), array.array("f", got), strict=True)
+    return all(math.isclose(a, b, rel_tol=1e-5, abs_tol=1e-5) for a, b in pairs)
 
 
 def check(kernel: Kernel, folder: Path) -> None:
@@ -30,12 +43,12 @@ def check(kernel: Kernel, folder: Path) -> None:
     texts = tutorial_steps(kernel) if kernel.group == "tutorial" else [kernel.path.read_text(encoding="utf-8")]
     source, woven = folder / kernel.path.name, folder / f"woven-{kernel.path.name}"
     source.write_text(texts[0], encoding="utf-8")
-    expected = hashes(source, sizes, "-Wno-unknown-pragmas")
+    expected = results(kernel, source, sizes, "-Wno-unknown-pragmas")
     for step, text in enumerate(texts):
         source.write_text(text, encoding="utf-8")
         subprocess.run(["loopweave", source, "-o", woven, "--fallback=abort", "--", *SOURCE_FLAGS], check=True)
-        for size, wanted, got in zip(sizes, expected, hashes(woven, sizes, "-fsanitize=address"), strict=True):
-            if not wanted or got != wanted:
+        for size, wanted, got in zip(sizes, expected, results(kernel, woven, sizes, "-fsanitize=address"), strict=True):
+            if not agree(kernel, wanted, got):
                 sys.exit(f"{kernel.name}, step {step}: the results differ at size {size}")
         print(f"{kernel.name} agrees")
 

@@ -98,8 +98,9 @@ Lanewise LaneArithmetic::truthOf(const Lanewise &a) {
 
 Expr LaneArithmetic::maskOf(const Lanewise &truth, int bits) {
   const ValueType type = laneType(Class::Signed, bits);
-  const Lanewise lanes =
-      truth.isUniform() ? uniform(choose(truth.expr, -1, 0), intType()) : vector(truth.expr, truth.type);
+  const Lanewise lanes = !truth.isUniform()          ? vector(truth.expr, truth.type)
+                         : truth.expr.literal() == 1 ? uniform(-1)
+                                                     : uniform(choose(truth.expr, -1, 0), intType());
   return out.named(vector(held(lanes, type), type), "mask").expr;
 }
 
@@ -188,6 +189,19 @@ Lanewise LaneArithmetic::integers(Operator op, const ValueType &type, Lanewise a
   const Expr left = b.isUniform() || isShift(op) ? held(a, working) : operand(a, working);
   const Expr result = ir::binary(left, op, operand(b, working));
   return {Form::Vector, wraps ? cast(out.vectorOf(own), result) : result, own, range, wraps ? result : Expr()};
+}
+
+Lanewise LaneArithmetic::lowBits(Operator op, const ValueType &type, const Lanewise &a, const Lanewise &b, int bits) {
+  const ValueType narrow = laneType(Class::Unsigned, std::max(bits, op == Operator::Multiply || isShift(op) ? 16 : 8));
+  const std::optional<IntegerRange> exact = rangeOf(op, a.range, b.range);
+  const auto fits = [&](Class kind) {
+    return exact && exact->united(a.range).united(b.range).fits(laneType(kind, narrow.bits));
+  };
+  if ((a.isUniform() && b.isUniform()) || a.isMask() || b.isMask() || fits(Class::Signed) || fits(Class::Unsigned) ||
+      (isShift(op) && !b.range.within({0, narrow.bits - 1})))
+    return integers(op, type, a, b);
+  const Expr left = b.isUniform() || isShift(op) ? held(a, narrow) : operand(a, narrow);
+  return vector(ir::binary(left, op, operand(b, narrow)), narrow);
 }
 
 Lanewise LaneArithmetic::convert(const Lanewise &value, const ValueType &type) {

@@ -13,6 +13,8 @@ public:
   /// `type` is the one that C computes in.
   Lanewise unary(Operator op, const ValueType &type, const Lanewise &a);
   Lanewise binary(Operator op, const ValueType &type, const Lanewise &a, const Lanewise &b);
+  /// A sum, product or bitwise operation of integers, of whose operands and result only the low `bits` count.
+  Lanewise lowBits(Operator op, const ValueType &type, const Lanewise &a, const Lanewise &b, int bits);
   Lanewise convert(const Lanewise &a, const ValueType &type);
   Lanewise select(const Lanewise &test, const Lanewise &yes, const Lanewise &no);
   /// These take and give masks, or uniform truth values.

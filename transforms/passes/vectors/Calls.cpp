@@ -92,7 +92,8 @@ Lanewise approximately(const MathFunction &function, const ValueType &type, cons
     operands.push_back(resized((lanes > out.lanes ? out.named(held, "value") : held).expr, out.lanes, lanes));
   }
   out.traits.stopsBoth = true;
-  out.traits.approximations.insert("LOOPWEAVE_HAS_" + name + "_" + shortName(type, lanes));
+  out.traits.approximations.insert("LOOPWEAVE_HAS_" + name + "_" + shortName(type, lanes) +
+                                   (out.processor.empty() ? "" : "_" + out.processor));
   out.traits.libmvecSince = std::max(out.traits.libmvecSince, function.libmvecSince);
   return vector(resized(out.intrinsic(name, type, operands, lanes), lanes, out.lanes), type);
 }
@@ -127,6 +128,8 @@ Lanewise callOnLanes(const Operation &call, std::vector<Lanewise> arguments, Emi
 }
 
 bool staysScalar(const Operation &call) {
+  if (call.kind == Operation::Kind::Opaque || call.kind == Operation::Kind::Loop) return !call.name.empty();
+  if (call.kind == Operation::Kind::Binary) return isReal(call.type) && call.type.bits > 64;
   if (call.kind != Operation::Kind::Library) return false;
   if (const MathFunction *function = mathFunctionNamed(call.name))
     return function->libmvecSince > 0 || function->name == "sqrt";
@@ -134,7 +137,12 @@ bool staysScalar(const Operation &call) {
   return !call.name.starts_with("__builtin_") || isReal(call.type);
 }
 
-Diagnostic warnOfScalarCall(const Operation &call, const Directive &vectorize, bool stopsLoop) {
+Diagnostic warnOfScalarCode(const Operation &call, const Directive &vectorize, bool stopsLoop) {
+  const std::string effect = stopsLoop ? "keeps the loop of " + vectorize.spelling() + " scalar"
+                                       : "runs lane by lane under " + vectorize.spelling();
+  if (call.kind == Operation::Kind::Binary)
+    return {vectorize.location, "arithmetic in '" + call.type.spelling + "', which has no vectors, " + effect};
+  if (call.kind != Operation::Kind::Library) return {call.location, "this " + call.name + " " + effect};
   const MathFunction *function = mathFunctionNamed(call.name);
   const std::string name = plainName(call);
   if (name.find("assert") != std::string::npos)
@@ -142,9 +150,7 @@ Diagnostic warnOfScalarCall(const Operation &call, const Directive &vectorize, b
             "this assertion keeps the loop of " + vectorize.spelling() + " from running on whole vectors",
             {{call.location, "the guard takes over an accessor's assertion if it only compares counters and sizes; "
                              "-DNDEBUG removes any"}}};
-  Diagnostic warning{call.location, "the call to '" + name + "' " +
-                                        (stopsLoop ? "keeps the loop of " + vectorize.spelling() + " scalar"
-                                                   : "runs lane by lane under " + vectorize.spelling())};
+  Diagnostic warning{call.location, "the call to '" + name + "' " + effect};
   if (!function || (call.type.bits > 64)) return warning;
   if (!stopsLoop && !call.isApproximate)
     warning.notes.push_back(
@@ -152,7 +158,7 @@ Diagnostic warnOfScalarCall(const Operation &call, const Directive &vectorize, b
   else
     warning.notes.push_back(
         {call.location,
-         "it has a vector version only where the code around it computes with plain numbers, with no loop or jump"});
+         "it has a vector version only where the code around it computes with plain numbers, with no switch or jump"});
   return warning;
 }
 

@@ -10,10 +10,10 @@ namespace loopweave::passes::vectors {
 Lanewise callOnLanes(const Operation &call, std::vector<Lanewise> arguments, Emitter &out, LaneArithmetic &arithmetic,
                      LaneScope &scope);
 
-/// Neither compiler makes vector instructions of a call to it without a flag from the user.
+/// Neither compiler makes vector instructions of this call or construct without a flag from the user.
 bool staysScalar(const Operation &call);
 
-/// Says that such a call runs lane by lane, or with `stopsLoop` that it keeps its whole loop scalar.
-Diagnostic warnOfScalarCall(const Operation &call, const Directive &vectorize, bool stopsLoop);
+/// Says that it runs lane by lane, or with `stopsLoop` that it keeps its whole loop scalar.
+Diagnostic warnOfScalarCode(const Operation &call, const Directive &vectorize, bool stopsLoop);
 
 } // namespace loopweave::passes::vectors

@@ -2,6 +2,7 @@
 
 #include "analysis/model/MathFunctions.h"
 #include "transforms/ir/Visit.h"
+#include "transforms/passes/vectors/Calls.h"
 
 namespace loopweave::passes::vectors {
 
@@ -15,8 +16,10 @@ static bool isInteger(const ValueType &type) {
 bool mayStopCompilers(const std::vector<Operation> &operations) {
   bool found = false;
   forEachOperation(operations, [&](const Operation &each) {
-    found |= each.kind == Kind::If || each.kind == Kind::Select || each.kind == Kind::Library ||
-             each.op == Operator::And || each.op == Operator::Or;
+    const auto isStride = [](const Operation &factor) { return factor.value > 1 && factor.value <= WidestGroup; };
+    found |= each.kind == Kind::If || each.kind == Kind::Select || each.kind == Kind::Library || staysScalar(each) ||
+             each.op == Operator::And || each.op == Operator::Or ||
+             (each.op == Operator::Multiply && isInteger(each.type) && std::ranges::any_of(each.operands, isStride));
   });
   return found;
 }
@@ -47,7 +50,24 @@ Lanewise constantOf(const Operation &constant) {
 
 bool isCostly(const Operation &operation) {
   return operation.kind == Kind::Element || operation.kind == Kind::Call || operation.kind == Kind::Library ||
-         operation.kind == Kind::Opaque;
+         operation.kind == Kind::Opaque || operation.kind == Kind::Loop;
+}
+
+bool keepsLowBits(const Operation &operation) {
+  const Operator op = operation.op;
+  return isInteger(operation.type) &&
+         (operation.kind == Kind::Convert
+              ? isInteger(operation.operands[0].type)
+              : operation.kind == Kind::Binary &&
+                    (op == Operator::Add || op == Operator::Subtract || op == Operator::Multiply ||
+                     op == Operator::ShiftLeft || (op >= Operator::BitAnd && op <= Operator::BitOr)));
+}
+
+const Operation *integerProductIn(const Operation &term) {
+  if (!keepsLowBits(term) || term.type.bits < 32) return nullptr;
+  return term.kind == Kind::Convert      ? integerProductIn(term.operands[0])
+         : term.op == Operator::Multiply ? &term
+                                         : nullptr;
 }
 
 bool isProduct(const Operation &term) {

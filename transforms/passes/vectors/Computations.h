@@ -6,7 +6,7 @@
 
 namespace loopweave::passes::vectors {
 
-/// It has a condition or a call, and so a compiler may leave its loop scalar.
+/// It has a condition, a call or a stride, and so a compiler may leave its loop scalar.
 bool mayStopCompilers(const std::vector<Operation> &operations);
 
 /// Null for a kind of statement that has none.
@@ -17,6 +17,10 @@ void forEachOperationIn(const ir::Code &code,
 Lanewise constantOf(const Operation &constant);
 /// It touches memory, or makes a call.
 bool isCostly(const Operation &operation);
+/// The low bits of its result depend only on the low bits of its operands.
+bool keepsLowBits(const Operation &operation);
+/// The multiplication of integers that has the same low 32 bits, or null.
+const Operation *integerProductIn(const Operation &term);
 /// A multiplication, or the same negated or cast to its own type.
 bool isProduct(const Operation &term);
 

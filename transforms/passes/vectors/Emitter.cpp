@@ -9,18 +9,23 @@ namespace loopweave::passes::vectors {
 
 using namespace ir;
 
-ValueType Emitter::vectorOf(const ValueType &number) {
+ValueType Emitter::vectorOf(const ValueType &number, std::int64_t share) {
   needLanesOf(number);
   const ValueType lane = laneType(number.kind, number.bits);
-  traits.widestBits = std::max(traits.widestBits, lane.bits);
-  if (const auto known = std::ranges::find(types, lane, &Definition::type); known != types.end())
-    return namedType(known->name);
-  return namedType(types.emplace_back(names.claim(shortName(lane, lanes)), Definition::Form::Vector, lane, lanes).name);
+  traits.widestBits = std::max(traits.widestBits, static_cast<int>(lane.bits / share));
+  for (const Definition &known : types)
+    if (known.type == lane && known.value.literal() == lanes / share) return namedType(known.name);
+  const std::string own = names.claim(shortName(lane, lanes / share));
+  return namedType(types.emplace_back(own, Definition::Form::Vector, lane, lanes / share).name);
+}
+
+Expr Emitter::vectorAt(const Expr &address, const ValueType &number, bool isLoad) {
+  return pointee(cast((isLoad ? "const " : "") + vectorOf(number).spelling + " *", address));
 }
 
 Expr Emitter::intrinsic(const std::string &operation, const ValueType &number, std::vector<Expr> operands,
                         std::int64_t count) {
-  vectorOf(number);
+  vectorOf(number, count > 0 && count < lanes ? lanes / count : 1);
   return Expr({.kind = Expr::Kind::Intrinsic,
                .operands = std::move(operands),
                .type = laneType(number.kind, number.bits),
@@ -40,7 +45,7 @@ Expr Emitter::shuffle(const std::vector<Expr> &sources, const std::vector<std::i
                             : source == next                 ? lanes + within
                                                              : lane);
     }
-    picked = invoke("__builtin_shufflevector", operands);
+    picked = invoke("loopweave_shuffle", operands);
   }
   return picked;
 }

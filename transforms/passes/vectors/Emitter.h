@@ -15,6 +15,7 @@ struct BodyTraits {
   int widestBits = 8;
   bool stopsGcc = false;      ///< GCC would leave the loop scalar.
   bool stopsBoth = false;     ///< So would Clang.
+  bool suitsX86 = false;      ///< One of them would make poor use of the vectors of that processor.
   bool hasScalarWork = false; ///< Something runs lane by lane that a compiler might vectorize.
   bool isRepeatable = true;   ///< An iteration may run twice, given `apartToRepeat`.
   std::vector<ir::Expr> apart = {}, apartToRepeat = {}; ///< Tests that two arrays are not the same.
@@ -25,11 +26,13 @@ struct BodyTraits {
 
 class Emitter {
 public:
-  Emitter(std::int64_t lanes, ir::NameScope &names) : lanes(lanes), names(names) {}
+  Emitter(std::int64_t lanes, ir::NameScope &names, std::string processor = "")
+      : lanes(lanes), names(names), processor(std::move(processor)) {}
 
-  /// The vector with lanes of this type.
-  ValueType vectorOf(const ValueType &number);
+  /// The vector with lanes of this type, or with one such lane for each `share` of the loop's.
+  ValueType vectorOf(const ValueType &number, std::int64_t share = 1);
   const std::vector<ir::Definition> &vectorTypes() const { return types; }
+  ir::Expr vectorAt(const ir::Expr &address, const ValueType &number, bool isLoad);
   /// For another number of lanes, if that is given.
   ir::Expr intrinsic(const std::string &operation, const ValueType &number, std::vector<ir::Expr> operands,
                      std::int64_t count = 0);
@@ -48,7 +51,9 @@ public:
 
   const std::int64_t lanes;
   ir::NameScope &names;
+  const std::string processor; ///< As in `ir::Processor`.
   BodyTraits traits;
+  std::vector<ir::Definition> invariants; ///< These come before the loop.
 
 private:
   /// Definitions, of which only the needed ones stay, and the statements after them.

@@ -3,15 +3,13 @@
 #include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 
+#include "transforms/ir/Arithmetic.h"
 #include <utility>
 
 namespace loopweave::passes::vectors {
 
 using namespace ir;
 using Kind = Expr::Kind;
-
-/// Shuffles pay for up to this many interleaved numbers.
-constexpr std::int64_t WidestGroup = 4;
 
 static bool isInterleaved(const LanePlace &place) { return place.stride > 1 && place.stride <= WidestGroup; }
 static bool isPlainRow(const LanePlace &place) {
@@ -46,34 +44,46 @@ std::optional<std::int64_t> LaneMemory::distance(const LanePlace &from, const La
   if (from.elementBytes == 0 || from.elementBytes != to.elementBytes || from.type != to.type) return std::nullopt;
   std::optional<std::int64_t> elements = from.element == to.element ? std::optional<std::int64_t>(0) : std::nullopt;
   if (from.element.is(Kind::Subscript) && to.element.is(Kind::Subscript) && from.element[0] == to.element[0])
-    elements = scope.linear(from.element[1]).distanceTo(scope.linear(to.element[1]));
+    elements = linearForm(from.element[1]).distanceTo(linearForm(to.element[1]));
   const std::int64_t apart = elements.value_or(0) * from.elementBytes + to.offset - from.offset;
   return elements && apart % bytes == 0 ? std::optional(apart / bytes) : std::nullopt;
 }
 
-// The guard has made sure that two arrays of one vector loop are either apart or the very same.
 bool LaneMemory::differ(const LanePlace &a, const LanePlace &b, std::vector<Expr> &tests) const {
   if (a.variable < 0 || b.variable < 0) return false;
   if (a.variable == b.variable) return distance(a, b).value_or(0) != 0;
-  const Variable &one = region.variables[a.variable], &other = region.variables[b.variable];
-  if (a.isBuffered || b.isBuffered || one.exclusive || other.exclusive) return true;
-  if (a.elementBytes == 0 || b.elementBytes == 0) return false;
-  if (one.bytes != other.bytes || one.axes.size() != other.axes.size()) return true;
-  if (one.hasRows() || other.hasRows() || one.address.empty() || other.address.empty()) return false;
-  const auto start = [&](int index) {
-    return cast("const void *", parenthesized(userText(region.variables[index].address)));
+  if (a.isBuffered || b.isBuffered || region.variables[a.variable].exclusive || region.variables[b.variable].exclusive)
+    return true;
+  return a.elementBytes > 0 && b.elementBytes > 0 && liesApart(region, a.variable, b.variable, tests);
+}
+
+// A vector may alias anything, so after storing one a compiler would load each pointer and size again.
+Expr LaneMemory::vectorAddress(const LanePlace &place, std::int64_t offset, bool isLoad) {
+  const auto moved = [](const Expr &pointer, std::int64_t by) {
+    return by == 0 ? pointer : binary(pointer, by < 0 ? Operator::Subtract : Operator::Add, std::abs(by));
   };
-  const Expr test =
-      binary(start(std::min(a.variable, b.variable)), Operator::NotEqual, start(std::max(a.variable, b.variable)));
-  if (!contains(tests, test)) tests.push_back(test);
-  return true;
+  const LoopHead &head = scope.head;
+  const auto isOwn = [&](const std::string &each) { return scope.find(each) != nullptr; };
+  if (isConditional || everyLane || (head.to - head.from).literal() == out.lanes ||
+      std::ranges::any_of(namesIn(place.element), isOwn))
+    return moved(addressOf(place.lvalue()), offset);
+  auto &starts = isLoad ? loadStarts : storeStarts;
+  auto start = std::ranges::find_if(starts, [&](const auto &each) { return distance(each.first, place).has_value(); });
+  if (start == starts.end()) {
+    const Expr from = head.counter.isWide() && !head.from.isWide() ? cast(wideType(), head.from) : head.from;
+    LanePlace first = place;
+    first.element = mapNodes(place.element, [&](const Expr &node) { return node == head.counter ? from : node; });
+    const std::string pointer = (isLoad ? "const " : "") + laneType(place.type.kind, place.type.bits).spelling + " *";
+    start = starts.emplace(start, place, out.freshName(region.variables[place.variable].name + "_start"));
+    out.invariants.push_back(
+        defineVariable(start->second->text, namedType(pointer), cast(pointer, addressOf(first.lvalue()))));
+  }
+  const Expr ahead = (head.counter - head.from) * *place.stride + (*distance(start->first, place) + offset);
+  return binary(start->second, Operator::Add, ahead);
 }
 
 Expr LaneMemory::wholeVector(const LanePlace &place, std::int64_t offset, bool isLoad) {
-  const Expr start = addressOf(place.lvalue());
-  const Expr address =
-      offset == 0 ? start : binary(start, offset < 0 ? Operator::Subtract : Operator::Add, std::abs(offset));
-  return pointee(cast((isLoad ? "const " : "") + out.vectorOf(place.type).spelling + " *", address));
+  return out.vectorAt(vectorAddress(place, offset, isLoad), place.type, isLoad);
 }
 
 std::vector<Expr> LaneMemory::maskedOperands(const LanePlace &place) {
@@ -103,16 +113,24 @@ bool LaneMemory::ownsGaps(const LanePlace &place) const {
   return std::cmp_equal(phases.size(), *place.stride);
 }
 
-// The last vector overlaps the one before, so as to end with the last lane's number.
+// If the loop touches both ends of each group, its members share their loads. Otherwise the last vector overlaps the
+// one before, so as to end with the last lane's number.
 Lanewise LaneMemory::loadInterleaved(const LanePlace &place, const std::string &stem) {
-  const std::int64_t lanes = out.lanes, stride = *place.stride, last = (lanes - 1) * (stride - 1);
+  const std::int64_t lanes = out.lanes, stride = *place.stride;
+  const auto isTouched = [&](std::int64_t offset) {
+    return std::ranges::any_of(certain, [&](const LanePlace &other) { return distance(place, other) == offset; });
+  };
+  std::int64_t phase = stride - 1;
+  while (phase >= 0 && !(isTouched(-phase) && isTouched(stride - 1 - phase))) phase--;
+  const std::int64_t first = std::max<std::int64_t>(phase, 0), last = (phase < 0 ? lanes - 1 : lanes) * (stride - 1);
   std::vector<Expr> sources;
   for (std::int64_t start = 0; sources.empty() || start - lanes < last; start += lanes)
     sources.push_back(
-        out.named(vector(wholeVector(place, std::min(start, last), true), place.type), stem + "_part").expr);
+        out.named(vector(wholeVector(place, std::min(start, last) - first, true), place.type), stem + "_part").expr);
   const std::int64_t whole = (count(sources) - 1) * lanes;
   const auto pick = [&](std::int64_t lane) {
-    return lane * stride < whole ? lane * stride : lane * stride - last + whole;
+    const std::int64_t position = lane * stride + first;
+    return position < whole ? position : position - last + whole;
   };
   return vector(out.shuffle(sources, picksOf(lanes, pick)), place.type);
 }
@@ -143,6 +161,7 @@ Lanewise LaneMemory::load(const LanePlace &place) {
         vector(out.shuffle({backwards}, picksOf(out.lanes, [&](std::int64_t lane) { return out.lanes - 1 - lane; })),
                place.type);
   } else if (!isMasked && isInterleaved(place) && ownsGaps(place)) {
+    out.traits.suitsX86 = true;
     value = loadInterleaved(place, stem);
   } else {
     value = scope.valueOf(place.lvalue(), place.type, stem);
@@ -177,6 +196,7 @@ void LaneMemory::storeCompleteGroup(const LanePlace &last) {
   for (const Held &each : waiting)
     if (const auto apart = distance(last, each.place)) group.emplace(*apart, each);
   if (std::cmp_not_equal(group.size(), stride) || group.rbegin()->first - group.begin()->first != stride - 1) return;
+  out.traits.suitsX86 = true;
   std::erase_if(waiting, [&](const Held &each) { return distance(last, each.place).has_value(); });
   std::vector<Expr> sources;
   for (const auto &[position, each] : group) sources.push_back(each.value.expr);

@@ -42,6 +42,7 @@ public:
   std::optional<Lanewise> everyLane; ///< Set for the last, partial vector.
   std::vector<LanePlace> loaded, stored;
   int maskedLoads = 0;
+  bool isConditional = false; ///< Not each vector of iterations gets here.
 
 private:
   struct Held {
@@ -49,6 +50,7 @@ private:
     Lanewise value;
   };
 
+  ir::Expr vectorAddress(const LanePlace &place, std::int64_t offset, bool isLoad);
   ir::Expr wholeVector(const LanePlace &place, std::int64_t offset, bool isLoad);
   std::vector<ir::Expr> maskedOperands(const LanePlace &place);
   Lanewise loadMasked(const LanePlace &place, const std::string &stem);
@@ -62,8 +64,9 @@ private:
   Emitter &out;
   LaneArithmetic &arithmetic;
   LaneScope &scope;
-  std::vector<Held> known;   ///< What memory holds.
-  std::vector<Held> waiting; ///< Interleaved stores.
+  std::vector<Held> known;                                             ///< What memory holds.
+  std::vector<std::pair<LanePlace, ir::Expr>> loadStarts, storeStarts; ///< Pointers to what the first iteration names.
+  std::vector<Held> waiting;                                           ///< Interleaved stores.
 };
 
 } // namespace loopweave::passes::vectors

@@ -9,34 +9,6 @@ namespace loopweave::passes::vectors {
 using namespace ir;
 using Kind = Expr::Kind;
 
-static void addTerms(LinearForm &sum, const Expr &index, std::int64_t factor) {
-  constexpr std::int64_t Large = 1 << 24;
-  const auto isFactor = [&](const Expr &each) {
-    return std::abs(each.literal().value_or(Large)) < Large && std::abs(factor) < Large;
-  };
-  if (index.literal() && std::abs(*index.literal()) <= INT_MAX) {
-    sum.constant += factor * *index.literal();
-  } else if (index.is(Kind::Parentheses) || (index.is(Kind::Cast) && index->type.kind != ValueType::Kind::Unsigned)) {
-    addTerms(sum, index[0], factor);
-  } else if (index.is(Operator::Negate)) {
-    addTerms(sum, index[0], -factor);
-  } else if (index.is(Operator::Add) || index.is(Operator::Subtract)) {
-    addTerms(sum, index[0], factor), addTerms(sum, index[1], index.is(Operator::Add) ? factor : -factor);
-  } else if (index.is(Operator::Multiply) && (isFactor(index[0]) || isFactor(index[1]))) {
-    const int number = isFactor(index[0]) ? 0 : 1;
-    addTerms(sum, index[1 - number], factor * *index[number].literal());
-  } else if (const auto known = std::ranges::find(sum.terms, index, &std::pair<Expr, std::int64_t>::first);
-             known == sum.terms.end()) {
-    sum.terms.emplace_back(index, factor);
-  } else if ((known->second += factor) == 0) {
-    sum.terms.erase(known);
-  }
-}
-
-std::optional<std::int64_t> LinearForm::distanceTo(const LinearForm &other) const {
-  return std::ranges::is_permutation(terms, other.terms) ? std::optional(other.constant - constant) : std::nullopt;
-}
-
 LaneScope::LaneScope(const LoopHead &head, Emitter &out, LaneArithmetic &arithmetic)
     : head(head), lane(intName(out.names.claim("lane"), 0, out.lanes - 1)), out(out), arithmetic(arithmetic),
       first(nameOf(out.names.claim(head.counter->text + "_first"), head.counter)) {}
@@ -72,14 +44,6 @@ Expr LaneScope::resolved(const Expr &index) {
   });
 }
 
-LinearForm LaneScope::linear(const Expr &index) const {
-  LinearForm sum;
-  addTerms(sum,
-           mapNodes(index, [](const Expr &node) { return node.is(Kind::Cast) && node[0].literal() ? node[0] : node; }),
-           1);
-  return sum;
-}
-
 bool LaneScope::varies(const Expr &text) {
   return std::ranges::any_of(namesIn(text), [&](const std::string &each) {
     const LaneVariable *variable = find(each);
@@ -90,7 +54,7 @@ bool LaneScope::varies(const Expr &text) {
 
 std::optional<std::int64_t> LaneScope::strideOf(const Expr &index) {
   std::int64_t stride = 0;
-  for (const auto &[term, factor] : linear(index).terms) {
+  for (const auto &[term, factor] : linearForm(index).terms) {
     if (term == head.counter)
       stride = factor;
     else if (varies(term))

@@ -2,19 +2,11 @@
 #pragma once
 
 #include "transforms/passes/vectors/Arithmetic.h"
+#include "transforms/passes/vectors/Layout.h"
 
 #include <map>
 
 namespace loopweave::passes::vectors {
-
-/// A sum of multiples of expressions that are no sums.
-struct LinearForm {
-  std::vector<std::pair<ir::Expr, std::int64_t>> terms;
-  std::int64_t constant = 0;
-
-  /// How much greater `other` is, if that is a constant.
-  std::optional<std::int64_t> distanceTo(const LinearForm &other) const;
-};
 
 /// A variable of the body. Each assignment gives it another value, under another name.
 struct LaneVariable {
@@ -38,7 +30,6 @@ public:
 
   /// With the counters that the body defines written out, and without the marks of sites.
   ir::Expr resolved(const ir::Expr &index);
-  LinearForm linear(const ir::Expr &index) const;
   /// How much a resolved index grows from one lane to the next, if that is a constant.
   std::optional<std::int64_t> strideOf(const ir::Expr &index);
   bool varies(const ir::Expr &text);

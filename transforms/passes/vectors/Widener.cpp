@@ -3,7 +3,7 @@
 #include "analysis/model/Strings.h"
 #include "transforms/ir/Visit.h"
 
-#include <array>
+#include <utility>
 
 namespace loopweave::passes::vectors {
 
@@ -50,7 +50,7 @@ Code Widener::body(const Expr &count, bool looksAhead) {
   const auto runAll = [&] {
     scope.leave(0);
     for (const PartialResults &each : partials)
-      scope.variables.push_back({each.reduction.variable->text, each.type, vector(each.lanes, each.type)});
+      scope.variables.push_back({each.reduction.variable->text, each.type, each.current()});
     run(loop.body);
   };
   arithmetic.mask.reset();
@@ -77,10 +77,9 @@ void Widener::endIteration() {
         });
       });
   Code update;
-  for (std::size_t index = 0; const PartialResults &each : partials) {
-    Lanewise next = *scope.variables[index++].value;
-    if (memory->everyLane) next = arithmetic.select(*memory->everyLane, next, vector(each.lanes, each.type));
-    update += assign(each.lanes, arithmetic.held(next, each.type));
+  for (std::size_t index = 0; PartialResults &each : partials) {
+    const Lanewise next = *scope.variables[index++].value;
+    update += each.update(memory->everyLane ? arithmetic.select(*memory->everyLane, next, each.current()) : next);
   }
   if (changes) {
     if (!traits.isRepeatable) throw Unsupported();
@@ -144,6 +143,11 @@ void Widener::run(const Operation &statement) {
     return scope.variables.push_back(variable);
   }
   case Kind::If: return runIf(statement);
+  case Kind::Loop: return runLoop(statement);
+  case Kind::Break:
+    leavers = leavers ? out.named(arithmetic.logical(Operator::Or, *leavers, arithmetic.mask.value()), "leavers")
+                      : arithmetic.mask;
+    return;
   case Kind::Assign: return runAssignment(statement);
   case Kind::Call:
     return scope.forEachLane(evaluate(cast("void", parenthesized(enterText(statement)))), statement.mayStore);
@@ -157,6 +161,18 @@ void Widener::set(LaneVariable &variable, const ValueType &type, const Lanewise 
   variable.value = out.named(arithmetic.convert(value, type), variable.name == "return" ? "result" : variable.name);
 }
 
+bool Widener::addsProducts(const Operation &assignment) {
+  const Operation *product = assignment.op == Operator::Add ? integerProductIn(assignment.operands[1]) : nullptr;
+  const LaneVariable *variable = product ? variableOf(assignment.operands[0]) : nullptr;
+  const auto position = variable ? variable - scope.variables.data() : std::ssize(partials);
+  // A search may yet run these lanes again.
+  if (position >= std::ssize(partials) || !loop.lanes->carried.empty() || arithmetic.mask ||
+      anyOperation(product->operands, &Operation::mayStore))
+    return false;
+  const Lanewise left = value(product->operands[0]), right = value(product->operands[1]);
+  return std::next(partials.begin(), position)->addProducts(left, right);
+}
+
 void Widener::runAssignment(const Operation &statement) {
   const Operation &target = statement.operands[0], &source = statement.operands[1];
   if (isCarried(target)) return sums ? addToSum(statement) : noteChange(statement);
@@ -164,7 +180,11 @@ void Widener::runAssignment(const Operation &statement) {
   const bool isShift = op == Operator::ShiftLeft || op == Operator::ShiftRight;
   const ValueType type = !isShift ? source.type : target.type.bits < 32 ? intType() : target.type;
   const Operation old{Kind::Convert, type, Operator::None, {target}};
-  const Lanewise result = op == Operator::None ? value(source) : valueOfSum(op, type, old, source);
+  if (addsProducts(statement)) return;
+  const Lanewise result =
+      value(op == Operator::None
+                ? source
+                : Operation{Kind::Convert, target.type, Operator::None, {{Kind::Binary, type, op, {old, source}}}});
   if (sunkStores.contains(&statement)) return set(scope.variables[sunkStores[&statement]], target.type, result);
   if (LaneVariable *variable = variableOf(target)) return set(*variable, target.type, result);
   const std::optional<LanePlace> place = placeOf(target);
@@ -264,7 +284,9 @@ void Widener::branchTogether(const Lanewise &test, const Action &yes, const Acti
       memory->certain = certain;
     });
   };
+  const bool wasConditional = std::exchange(memory->isConditional, true);
   const Code first = way(yes), second = way(no);
+  memory->isConditional = wasConditional;
   for (const auto &[index, result] : results) {
     const Expr start =
         arithmetic.held(before[index].value.value_or(arithmetic.convert(uniform(0), result.type)), result.type);
@@ -299,7 +321,7 @@ std::vector<LanePlace> Widener::certainPlaces(const Operation &operation) {
     return place ? std::vector{*place} : std::vector<LanePlace>();
   }
   const std::vector<Operation> &parts = operation.kind == Kind::Call ? operation.body : operation.operands;
-  if (operation.kind == Kind::Opaque || parts.empty()) return {};
+  if (operation.kind == Kind::Opaque || operation.kind == Kind::Loop || parts.empty()) return {};
   const bool chooses = operation.kind == Kind::If || operation.kind == Kind::Select;
   const bool mayStop = chooses || operation.op == Operator::And || operation.op == Operator::Or;
   std::vector<LanePlace> places;
@@ -310,155 +332,6 @@ std::vector<LanePlace> Widener::certainPlaces(const Operation &operation) {
   for (const LanePlace &place : certainPlaces(parts[1]))
     if (contains(otherwise, place)) places.push_back(place);
   return places;
-}
-
-const Expr &Widener::enterText(const Operation &operation) {
-  const LeafText &leaf = leafOf(operation);
-  const bool readsState =
-      std::ranges::any_of(leaf.inner, [&](int each) { return contains(loop.lanes->carried, each); });
-  if ((readsState && (sums || operation.mayStore || scope.varies(leaf.text))) ||
-      (hasReadState && (arithmetic.mask || operation.mayStore)) ||
-      (sums && sums->isLookingAhead() && (operation.mayStore || !skippedStores.empty())))
-    throw Unsupported();
-  hasReadState |= readsState;
-  hasUnseenReads |= !leaf.inner.empty();
-  if (!leaf.inner.empty() || operation.mayStore) memory->settle();
-  out.traits.isRepeatable &= !operation.mayStore;
-  const std::size_t before = out.traits.scalarCalls.size();
-  forEachOperation(operation.operands, [&](const Operation &each) {
-    if (staysScalar(each)) out.traits.scalarCalls.push_back(each);
-  });
-  (out.traits.scalarCalls.size() > before ? out.traits.stopsBoth : out.traits.hasScalarWork) |= scope.varies(leaf.text);
-  return leaf.text;
-}
-
-Lanewise Widener::value(const Operation &operation) {
-  const std::vector<Operation> &operands = operation.operands;
-  needLanesOf(operation.type);
-  switch (operation.kind) {
-  case Kind::Constant: return constantOf(operation);
-  case Kind::Variable: return valueOfName(operation.name, operation);
-  case Kind::Element: return valueOfElement(operation);
-  case Kind::Convert: return arithmetic.convert(value(operands[0]), operation.type);
-  case Kind::Unary: return arithmetic.unary(operation.op, operation.type, value(operands[0]));
-  case Kind::Select: return valueOfChoice(operation);
-  case Kind::Binary:
-    if (operation.op == Operator::And || operation.op == Operator::Or) return valueOfLogic(operation);
-    return valueOfSum(operation.op, operation.type, operands[0], operands[1]);
-  case Kind::Library: {
-    std::vector<Lanewise> arguments;
-    for (const Operation &each : operands) arguments.push_back(value(each));
-    return callOnLanes(operation, arguments, out, arithmetic, scope);
-  }
-  case Kind::Call:
-    if (!operation.body.empty()) return valueOfCall(operation);
-    [[fallthrough]];
-  case Kind::Opaque:
-    return scope.valueOf(parenthesized(enterText(operation)), operation.type, "value", operation.mayStore);
-  default: throw Unsupported();
-  }
-}
-
-Lanewise Widener::valueOfName(const std::string &name, const Operation &operation) {
-  const LaneVariable *variable = scope.find(name);
-  if (variable && !variable->definition)
-    return variable->value.value_or(arithmetic.convert(uniform(0), operation.type));
-  if (variable && variable->definition->form == Definition::Form::Written) {
-    out.traits.hasScalarWork |= variable->varies;
-    return scope.valueOf(ir::name(name), operation.type, name);
-  }
-  if (variable) return scope.valueOfIndex(variable->definition->value, operation.type, name);
-  if (name == loop.head.counter->text) return scope.valueOfIndex(loop.head.counter, operation.type, name + "_lanes");
-  Lanewise shared = uniform(ir::name(name), operation.type);
-  // In another instantiation of a template, which old compilers check this code for too, it may have another type.
-  if (region.isInTemplate && region.target.standard < 2017) shared.expr = cast(operation.type, shared.expr);
-  if (operation.value) shared.range = {*operation.value, *operation.value};
-  return shared;
-}
-
-Lanewise Widener::valueOfElement(const Operation &element) {
-  if (const LaneVariable *variable = variableOf(element)) return valueOfName(variable->name, element);
-  const LanePlace place = placeOf(element).value();
-  if (place.elementBytes == 0) enterText(element);
-  if (sums && isCarried(element)) return sums->read(place);
-  if (sums && sums->isLookingAhead())
-    for (const LanePlace &skipped : skippedStores)
-      if (!memory->differ(skipped, place, out.traits.apart)) throw Unsupported();
-  const int masked = memory->maskedLoads;
-  const Lanewise loaded = memory->load(place);
-  // The state may be out of date, and the original may never get here.
-  if (hasReadState && memory->maskedLoads > masked && !isCarried(element)) throw Unsupported();
-  hasReadState |= isCarried(element);
-  return loaded;
-}
-
-Lanewise Widener::valueOfCall(const Operation &call) {
-  std::vector<LaneVariable> frame{{.name = "", .type = {}, .startsCall = true}, {"return", call.type}};
-  for (const Operation &parameter : call.body)
-    if (parameter.kind == Kind::Declare) {
-      LaneVariable variable{parameter.name.empty() ? "unnamed" : parameter.name, parameter.type};
-      set(variable, parameter.type, value(parameter.operands[0]));
-      frame.push_back(variable);
-    }
-  const std::size_t outside = scope.variables.size();
-  scope.variables.insert(scope.variables.end(), frame.begin(), frame.end());
-  run(call.body.back());
-  const Lanewise result = scope.variables[outside + 1].value.value();
-  scope.leave(outside);
-  return result;
-}
-
-Lanewise Widener::valueOfChoice(const Operation &choice) {
-  const Lanewise test = arithmetic.truthOf(value(choice.operands[0]));
-  const std::size_t own = scope.variables.size();
-  scope.variables.push_back({"return", choice.type});
-  const auto way = [&](int index) {
-    return [&, index] {
-      const Lanewise result = value(choice.operands[index]);
-      set(scope.variables[own], choice.type, result);
-    };
-  };
-  branch(test, anyOperation(choice.operands, isCostly), way(1), way(2));
-  const Lanewise result = scope.variables[own].value.value();
-  scope.leave(own);
-  return result;
-}
-
-Lanewise Widener::valueOfLogic(const Operation &operation) {
-  if (anyOperation(operation.operands, &Operation::mayStore)) throw Unsupported();
-  const Lanewise first = out.named(arithmetic.truthOf(value(operation.operands[0])), "test");
-  Lanewise second;
-  under(operation.op == Operator::And ? first : arithmetic.negation(first),
-        [&] { second = arithmetic.truthOf(value(operation.operands[1])); });
-  return arithmetic.logical(operation.op, first, second);
-}
-
-/// Clang fuses a product with the sum that it stands in, so it has to stay there, and be of the sum's type.
-Lanewise Widener::valueOfTerm(const Operation &term) {
-  if (!isReal(term.type) || !isProduct(term)) return value(term);
-  if (term.kind == Kind::Convert) return valueOfTerm(term.operands[0]);
-  if (term.kind == Kind::Unary) return arithmetic.unary(term.op, term.type, valueOfTerm(term.operands[0]));
-  const Lanewise left = value(term.operands[0]), right = value(term.operands[1]);
-  const bool isShared = left.isUniform() && right.isUniform();
-  return arithmetic.binary(term.op, term.type, isShared ? vector(arithmetic.held(left, term.type), term.type) : left,
-                           right);
-}
-
-/// Or of any other binary operator.
-Lanewise Widener::valueOfSum(Operator op, const ValueType &type, const Operation &left, const Operation &right) {
-  if (hasReadState && !isReal(type) && (op == Operator::Divide || op == Operator::Remainder) && !right.value)
-    throw Unsupported();
-  if (left.isFused || right.isFused) {
-    std::vector<Expr> operands;
-    for (const Operation *each : left.isFused ? std::array{&left.operands[0], &left.operands[1], &right}
-                                              : std::array{&left, &right.operands[0], &right.operands[1]})
-      operands.push_back(arithmetic.used(value(*each), type));
-    const std::string sum = op == Operator::Add ? "add" : "sub";
-    return vector(out.intrinsic(left.isFused ? "mul_" + sum : sum + "_mul", type, operands), type);
-  }
-  const bool adds = op == Operator::Add || op == Operator::Subtract;
-  const Lanewise first = adds ? valueOfTerm(left) : value(left);
-  return arithmetic.binary(op, type, first, adds ? valueOfTerm(right) : value(right));
 }
 
 bool Widener::isCarried(const Operation &operation) const {

@@ -14,7 +14,7 @@ class Widener {
 public:
   Widener(const ir::For &loop, const Region &region, Emitter &out);
 
-  /// What comes before and after the loop.
+  /// What comes before and after the loop, once each body is known.
   ir::Code start();
   ir::Code finish();
   /// One vector of iterations from the counter on; with `count`, just so many. Throws `Unsupported`.
@@ -31,6 +31,10 @@ private:
   void run(const ir::Computation &code);
   void run(const Operation &statement);
   void runIf(const Operation &statement);
+  void runLoop(const Operation &own);
+  /// Positions among the variables.
+  std::set<std::size_t> assignedIn(const Operation &statement);
+  bool addsProducts(const Operation &assignment);
   void runAssignment(const Operation &statement);
   void branch(const Lanewise &test, bool isWorthSkipping, const Action &yes, const Action &no);
   void branchTogether(const Lanewise &test, const Action &yes, const Action &no);
@@ -38,6 +42,8 @@ private:
   void set(LaneVariable &variable, const ValueType &type, const Lanewise &value);
 
   Lanewise value(const Operation &operation);
+  /// Any integer with the same low bits.
+  Lanewise lowBitsOf(const Operation &operation, int bits);
   Lanewise valueOfName(const std::string &name, const Operation &operation);
   Lanewise valueOfElement(const Operation &element);
   Lanewise valueOfCall(const Operation &call);
@@ -75,6 +81,7 @@ private:
   std::map<const Operation *, std::size_t> sunkStores; ///< These only set a variable, which is stored after their `if`.
   std::vector<LanePlace> skippedStores;                ///< While looking ahead.
   std::optional<Lanewise> changes;                     ///< The lanes that would change the state of a search.
+  std::optional<Lanewise> leavers;                     ///< Those that have met a `break`.
   bool hasReadState = false, hasUnseenReads = false;
 };
 

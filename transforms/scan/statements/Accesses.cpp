@@ -47,16 +47,21 @@ Expr rowOf(const Variable &variable, std::vector<isl::pw_aff> cell, const Contex
   return row;
 }
 
-void addLoad(const ActiveAccess &access, const Context &at, Instance &instance) {
+void addCertainAccess(const ActiveAccess &access, const Context &at, Instance &instance) {
   const Access &self = access.in(at);
   const Variable &variable = at.variableOf(self);
-  if (self.isWrite || variable.axes.empty() || access.route().buffer >= 0 || !access.route().accumulators.empty() ||
+  const Route &route = access.route();
+  if (variable.axes.empty() || route.buffer >= 0 || !route.accumulators.empty() ||
+      (self.isWrite && (isStreamed(route) || !self.certain)) ||
       !(self.certain || (self.site >= 0 && alwaysEvaluates(at.statementOf(access.live).code, self.site))))
     return;
-  Load &load = instance.loads.emplace_back(Load{self.variable, at.idOf(access.live, self.site)});
+  Load &load = (self.isWrite ? instance.stores : instance.loads)
+                   .emplace_back(Load{self.variable, at.idOf(access.live, self.site)});
   if (const auto cell = cellOf(access, at)) {
-    load.element = realElement(access, at);
+    load.element = realElement(self.variable, *cell, at);
     load.row = rowOf(variable, *cell, at);
+    load.mayMove = self.site == access.index && !self.isChecked && self.subscripts.empty() &&
+                   (variable.isFloating || variable.isInteger);
   }
 }
 
@@ -97,11 +102,14 @@ bool hasStreams(const Plan &plan) {
 
 void describeAccesses(const ActiveLeaf &live, const Context &at, Instance &instance) {
   const auto hasHints = [&](int loop) { return !at.plan.loops[loop].hints.empty(); };
+  const std::vector<int> &loops = live.leaf->loops;
+  const bool mayTranspose = at.inLanes && loops.size() > 1 && at.plan.loops[loops.back()].vector &&
+                            at.plan.tripCount(loops.back()).value_or(ShortLoop + 1) <= ShortLoop;
   const bool needsLoads =
-      !at.onDevice && ((at.inLanes && hasStreams(at.plan)) || std::ranges::any_of(live.leaf->loops, hasHints));
+      !at.onDevice && (mayTranspose || (at.inLanes && hasStreams(at.plan)) || std::ranges::any_of(loops, hasHints));
   for (int index = 0; index < count(live.leaf->routes); index++) {
     const ActiveAccess access{live, index};
-    if (needsLoads) addLoad(access, at, instance);
+    if (needsLoads) addCertainAccess(access, at, instance);
     if (isStreamed(access.route())) addStreamedStore(access, at, instance);
     if (at.kernel && reducesIntoArray(at.plan, access.route())) addAtomic(access, at, instance);
   }

@@ -136,11 +136,23 @@ private:
 bool needsOperations(const ActiveLeaves &active, const Loop &loop, const Context &at) {
   const auto mayStop = [](const Fragment &fragment) { return passes::vectors::mayStopCompilers(fragment.operations); };
   if (at.onDevice || loop.vector->name.starts_with("omp")) return false;
-  return !loop.carried.empty() || std::ranges::any_of(active, [&](const ActiveLeaf &live) {
-    const Statement &statement = at.statementOf(live);
-    return mayStop(statement.code) || std::ranges::any_of(statement.inlined, mayStop) ||
-           std::ranges::any_of(statement.accesses, &Access::isChecked);
-  });
+  const auto isInterleaved = [&](const Variable &variable) {
+    const auto isShort = [](const Axis &axis) {
+      return axis.stride.size() == 1 && axis.stride > "1" && axis.stride < "9";
+    };
+    return variable.fieldRank > 0 || std::ranges::any_of(variable.axes, isShort) ||
+           (variable.layout == Variable::Layout::Nested && variable.axes.size() > 1 && variable.bytes < 4);
+  };
+  const auto needsCare = [&](const Access &access) { return access.isChecked || isInterleaved(at.variableOf(access)); };
+  const auto reducesHere = [&](const Buffer &buffer) {
+    return buffer.kind == Buffer::Kind::Accumulator && buffer.scope >= 0 && &at.plan.loops[buffer.scope] == &loop;
+  };
+  return !loop.carried.empty() || std::ranges::any_of(at.plan.buffers, reducesHere) ||
+         std::ranges::any_of(active, [&](const ActiveLeaf &live) {
+           const Statement &statement = at.statementOf(live);
+           return mayStop(statement.code) || std::ranges::any_of(statement.inlined, mayStop) ||
+                  std::ranges::any_of(statement.accesses, needsCare);
+         });
 }
 
 std::optional<Computation> computationOf(const ActiveLeaf &live, const Fragment &fragment, const Context &at) {

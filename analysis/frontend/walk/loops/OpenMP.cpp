@@ -306,6 +306,10 @@ std::optional<Effect> obstacleToThreads(const Source &source, const RegionSyntax
   return std::nullopt;
 }
 
+bool standsInOpenMP(const RegionSyntax &syntax) {
+  return directiveAround(syntax, [](OpenMPDirectiveKind) { return true; }) != nullptr;
+}
+
 bool runsOnDevice(const RegionSyntax &syntax) {
   return directiveAround(syntax, isOpenMPTargetExecutionDirective) ||
          syntax.function->hasAttr<OMPDeclareTargetDeclAttr>();

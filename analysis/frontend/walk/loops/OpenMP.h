@@ -13,6 +13,7 @@ class Walker;
 std::optional<Effect> obstacleToThreads(const Source &source, const RegionSyntax &syntax);
 /// The user has offloaded the code around the region.
 bool runsOnDevice(const RegionSyntax &syntax);
+bool standsInOpenMP(const RegionSyntax &syntax);
 
 class OpenMPLoops {
 public:

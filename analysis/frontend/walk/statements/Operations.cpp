@@ -6,6 +6,7 @@
 #include "analysis/frontend/walk/statements/Literals.h"
 #include "analysis/model/Strings.h"
 
+#include "analysis/frontend/ast/ScalarConstructs.h"
 #include <clang/Basic/SourceManager.h>
 
 using namespace clang;
@@ -41,12 +42,12 @@ const Expr *unwrapped(const Stmt *node) {
   return keepsValue ? conversion->getSubExpr() : nullptr;
 }
 
-/// A `continue` or a `return` ends each way through the statement.
+/// A `continue`, a `break` or a `return` ends each way through the statement.
 bool alwaysJumps(const Stmt *node) {
   if (const auto *block = dyn_cast_or_null<CompoundStmt>(node)) return llvm::any_of(block->body(), alwaysJumps);
   if (const auto *choice = dyn_cast_or_null<IfStmt>(node))
     return alwaysJumps(choice->getThen()) && alwaysJumps(choice->getElse());
-  return isa_and_nonnull<ContinueStmt, ReturnStmt>(node);
+  return isa_and_nonnull<ContinueStmt, BreakStmt, ReturnStmt>(node);
 }
 
 bool isPlainIf(const IfStmt *choice) {
@@ -99,7 +100,9 @@ public:
       const auto *choice = dyn_cast<IfStmt>(node);
       const auto rest = alwaysJumps(node) ? llvm::ArrayRef<const Stmt *>() : nodes.drop_front();
       if (isa<ContinueStmt>(node)) break;
-      if (exit && callee && exit->getRetValue()) {
+      if (isa<BreakStmt>(node) && isInLoop) {
+        all.push_back({Kind::Break});
+      } else if (exit && callee && !isInLoop && exit->getRetValue()) {
         const Operation value = convert(exit->getRetValue());
         const Operation result{.kind = Kind::Variable, .type = value.type, .name = "return"};
         all.push_back({.kind = Kind::Assign, .type = value.type, .operands = {result, value}});
@@ -157,6 +160,8 @@ private:
     inside.isInLeaf = true;
     Operation operation = inside.over(kind, node, node->children());
     if (!isInLeaf || kind == Kind::Element) operation.text = source.render(node, marks);
+    if (const char *name = kind == Kind::Opaque ? ast::scalarConstruct(context, node) : nullptr)
+      operation.name = name, operation.location = placeOf(node);
     operation.mayStore = !isInLeaf && kind != Kind::Element && (!isa<Expr>(node) || sites::mayStore(node));
     return operation;
   }
@@ -209,7 +214,7 @@ private:
   }
 
   /// Where the user's code makes the call, or one that leads to it.
-  Location placeOf(const CallExpr *node) const { return isUsers(node) ? source.locate(node) : caller; }
+  Location placeOf(const Stmt *node) const { return isUsers(node) ? source.locate(node) : caller; }
 
   /// Empty unless the function only computes with the numbers that it is given.
   std::vector<Operation> bodyOf(const CallExpr *node) const {
@@ -224,6 +229,7 @@ private:
     Typer inside = *this;
     inside.callee = function;
     inside.caller = placeOf(node);
+    inside.isInLoop = false;
     inside.depth++;
     const Operation block = inside.lastStatements({code}).front();
     if (!isClosed(block)) return {};
@@ -246,6 +252,7 @@ private:
     const FunctionDecl *function = node->getDirectCallee();
     if (!function || !seen.insert(function).second) return;
     const Location here = isUsers(node) ? source.locate(node) : place;
+    if (const char *name = ast::scalarConstruct(context, node)) return ends.push_back({.name = name, .location = here});
     const ast::Role role = ast::roleOf(function);
     if (ast::isPureMath(*function) || role == ast::Role::Assertion ||
         (!function->hasBody() && role == ast::Role::None && !function->getBuiltinID() && !function->isTrivial()))
@@ -255,7 +262,10 @@ private:
                              .location = here});
     if (!function->hasBody() || (role != ast::Role::None && role != ast::Role::ComplexValue)) return;
     forEachNode(function->getBody(), [&](const Stmt *inner) {
-      if (const auto *next = dyn_cast<CallExpr>(inner)) addEnds(next, here, seen, ends);
+      if (const auto *next = dyn_cast<CallExpr>(inner))
+        addEnds(next, here, seen, ends);
+      else if (const char *name = ast::scalarConstruct(context, inner))
+        ends.push_back({.name = name, .location = isUsers(inner) ? source.locate(inner) : here});
       return true;
     });
   }
@@ -356,6 +366,14 @@ private:
     }
   }
 
+  Operation ownLoop(const Stmt *node, const Expr *test, const Stmt *body, const Operation &step) const {
+    Typer inside = *this;
+    inside.isInLoop = true;
+    Operation loop{.kind = Kind::Loop, .operands = {convert(test), blockOf(inside.lastStatements({body})), step}};
+    if (const char *name = ast::scalarConstruct(context, node)) loop.name = name, loop.location = placeOf(node);
+    return loop;
+  }
+
   std::optional<Operation> statement(const Stmt *node) const {
     const auto asOne = [&](const Stmt *part) {
       std::vector<Operation> all;
@@ -364,6 +382,15 @@ private:
     };
     if (const auto *choice = dyn_cast<IfStmt>(node); isPlainIf(choice)) return branches(choice, asOne);
     if (declaresLocals(node)) return asOne(node);
+    const auto *counted = dyn_cast<ForStmt>(node);
+    if (const auto *plain = dyn_cast<WhileStmt>(node); plain && !plain->getConditionVariable())
+      return ownLoop(node, plain->getCond(), plain->getBody(), {Kind::Block});
+    if (counted && counted->getCond() && !counted->getConditionVariable()) {
+      Operation block{Kind::Block};
+      if (counted->getInit()) addStatement(counted->getInit(), block.operands);
+      block.operands.push_back(ownLoop(node, counted->getCond(), counted->getBody(), asOne(counted->getInc())));
+      return block;
+    }
     if (!isa<CompoundStmt, NullStmt>(node)) return std::nullopt;
     Operation block{Kind::Block};
     for (const Stmt *part : node->children()) addStatement(part, block.operands);
@@ -377,6 +404,7 @@ private:
   const ASTContext &context;
   int &budget;
   bool isInLeaf = false;                ///< The text of something around the node covers it.
+  bool isInLoop = false;                ///< One of the statement's own, or of the callee's.
   const FunctionDecl *callee = nullptr; ///< The node is in its body, and has no text that could be copied.
   Location caller;
   int depth = 0;
