@@ -6,6 +6,7 @@
 #include "analysis/frontend/site/Prospects.h"
 #include "analysis/frontend/site/Search.h"
 #include "analysis/frontend/site/SiteText.h"
+#include "analysis/model/Allowance.h"
 #include "analysis/pragma/Insertion.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -24,6 +25,9 @@ namespace {
 
 /// Each gets loops of its own.
 constexpr std::size_t MostInstantiations = 8;
+
+constexpr const char *TryPragma =
+    "with '#pragma weave auto' before them, 'loopweave explain' takes the time to tell more";
 
 /// A lambda goes by the function that it stands in.
 std::string nameOf(const FunctionDecl *function) {
@@ -156,31 +160,58 @@ private:
                     0,
                     repeats};
     for (const Stmt *statement : part) opening.depth = std::max(opening.depth, depthOf(statement));
-    return known->second = model(opening, *span, part.size() == 1 ? part.front() : nullptr);
+    Yield &yield = known->second;
+    const std::optional<Diagnostic> refusal = refusalOf(opening.range.begin, [&] {
+      checkWeight(part, opening.range.begin);
+      yield = model(opening, *span);
+    });
+    if (refusal && part.size() == 1) unmodelled.insert(part.front()->getBeginLoc());
+    if (refusal) yield.blocked = {{opening, *refusal}};
+    return yield;
   }
 
-  Yield model(const Opening &opening, SourceSpan span, const Stmt *loop) {
+  /// Most of a search's time would go to long code that then turns out to have no model. Throws `Refusal`.
+  void checkWeight(const Statements &part, const Location &place) const {
+    constexpr int Heavy = 4000, HeavyForDoubt = 150;
+    int weight = 0;
+    for (const Stmt *statement : part) weight += weightOf(statement, Heavy);
+    if (weight > Heavy)
+      throw Refusal(place, "with what they call, they are too long to try unasked", {{place, TryPragma}});
+    if (weight <= HeavyForDoubt || part.size() > 1 || !mayKeepOrder(part.front())) return;
+    const Stmt *cause = findObstacle(part.front());
+    const FunctionDecl *callee = isa<CallExpr>(cause) ? cast<CallExpr>(cause)->getDirectCallee() : nullptr;
+    throw Refusal(locate(sources, cause->getBeginLoc()),
+                  "they are long, and " + (callee ? "the call to '" + callee->getNameAsString() + "'" : "this") +
+                      " may fix their order",
+                  {{place, TryPragma}});
+  }
+
+  /// Throws `Refusal`.
+  Yield model(const Opening &opening, SourceSpan span) {
+    constexpr std::int64_t Arithmetic = 20000000; // Times the square of the depth.
     CandidateSite candidate{span, {}};
     for (const Tree &each : trees)
       if (!statementsIn(each, span).empty()) candidate.trees.push_back(&each);
-    Outcome outcome;
-    bool isSeenWhole = false;
+    const IslAllowance allowance(Arithmetic * opening.depth * opening.depth);
+    Yield yield;
     const SiteModeller::Found found = [&](const Site &site) {
-      outcome = search.schedule(opening, site);
+      const Outcome outcome = search.schedule(opening, site);
       // With few statements `auto` has weighed each nest inside too.
       constexpr std::size_t Few = 8;
-      isSeenWhole =
-          !outcome.obstacle && site.regions.front().statements.size() <= Few &&
-          llvm::all_of(site.regions.front().statements, [](const Statement &each) { return each.effects.empty(); });
+      const std::vector<Statement> &statements = site.regions.front().statements;
+      const bool isSeenWhole = !outcome.obstacle && !IslAllowance::isSpent() && statements.size() <= Few &&
+                               llvm::all_of(statements, [](const Statement &each) { return each.effects.empty(); });
+      yield = {outcome.isScheduled, outcome.isScheduled || isSeenWhole};
+      if (outcome.obstacle) yield.blocked = {{opening, *outcome.obstacle}};
     };
     const std::optional<Diagnostic> refusal = refusalOf(opening.range.begin, [&] {
       const SiteSyntax syntax = describer.describeWithAuto(candidate, opening.anchor);
       if (const std::optional<Diagnostic> obstacle = SiteModeller(describer, {}, found).deliver(syntax))
         throw Refusal(*obstacle);
     });
-    if (refusal && loop) unmodelled.insert(loop->getBeginLoc());
-    Yield yield{outcome.isScheduled, outcome.isScheduled || isSeenWhole};
-    if (const std::optional<Diagnostic> &why = refusal ? refusal : outcome.obstacle) yield.blocked = {{opening, *why}};
+    if (IslAllowance::isSpent() && !yield.isScheduled)
+      throw Refusal(opening.range.begin, "they are too intricate to try unasked", {{opening.range.begin, TryPragma}});
+    if (refusal) throw Refusal(*refusal);
     return yield;
   }
 };

@@ -1,5 +1,7 @@
 #include "analysis/model/Isl.h"
 
+#include "analysis/model/Allowance.h"
+
 #include <isl/options.h>
 
 #include <gmp.h>
@@ -14,11 +16,12 @@ namespace {
 /// them. The unit is one word copied or one pair of words multiplied, and all of it takes some seconds.
 constexpr std::int64_t Arithmetic = 250000000;
 
-[[gnu::tls_model("initial-exec")]] thread_local std::int64_t arithmeticLeft = INT64_MAX;
+[[gnu::tls_model("initial-exec")]] thread_local std::int64_t arithmeticLeft = INT64_MAX, allowanceLeft = INT64_MAX;
 
 void spend(std::int64_t work) {
   arithmeticLeft -= work;
-  if (arithmeticLeft >= 0) return;
+  allowanceLeft -= work;
+  if ((arithmeticLeft | allowanceLeft) >= 0) return;
   arithmeticLeft = INT64_MAX;
   isl_ctx_abort(islContext().get());
 }
@@ -67,6 +70,15 @@ void resetIslBudget() {
   isl_ctx_resume(islContext().get());
   allowIslOperations();
 }
+
+IslAllowance::IslAllowance(std::int64_t arithmetic) { allowanceLeft = arithmetic; }
+
+IslAllowance::~IslAllowance() {
+  allowanceLeft = INT64_MAX;
+  resetIslBudget();
+}
+
+bool IslAllowance::isSpent() { return allowanceLeft < 0; }
 
 void allowIslOperations(unsigned long operations) {
   isl_ctx *context = islContext().get();

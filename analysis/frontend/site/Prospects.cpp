@@ -66,6 +66,38 @@ bool isShort(const ASTContext &context, const Stmt *loop) {
   return greatestProduct(loop, tripsOf) <= Few && footprintOf(loop).stageFunctions.empty();
 }
 
+int weightOf(const Stmt *code, int most) {
+  int weight = 0;
+  std::vector<const Stmt *> waiting = {code};
+  while (!waiting.empty() && weight <= most) {
+    const Stmt *next = waiting.back();
+    waiting.pop_back();
+    forEachNode(next, [&](const Stmt *node) {
+      weight += isa<ImplicitCastExpr, ParenExpr>(node) ? 0 : 1;
+      const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+      if (callee && callee->hasBody() &&
+          !callee->getASTContext().getSourceManager().isInSystemHeader(callee->getLocation()))
+        waiting.push_back(callee->getBody());
+      return true;
+    });
+  }
+  return weight;
+}
+
+bool mayKeepOrder(const Stmt *statement) {
+  const Stmt *loop = loopUnder(statement);
+  const Footprint footprint = footprintOf(statement);
+  return !isa<OMPExecutableDirective>(statement) &&
+         (footprint.opaque || footprint.leaves || (loop && !counterOf(loop)));
+}
+
+const Stmt *findObstacle(const Stmt *statement) {
+  const Stmt *found = findNode(statement, [](const Stmt *node) {
+    return isa<ReturnStmt, GotoStmt, CXXThrowExpr, AsmStmt>(node) || (isa<CallExpr>(node) && footprintOf(node).opaque);
+  });
+  return found ? found : statement;
+}
+
 bool formsPipeline(ArrayRef<const Stmt *> statements) {
   std::vector<Footprint> nests;
   bool feeds = false;
