@@ -102,7 +102,8 @@ void Dataflow::analyze(int variable) {
 
 bool Dataflow::isDivisible(int variable, const std::vector<int> &users) const {
   const Variable &self = region.variables[variable];
-  if (self.localDepth >= 0 || !(temporary[variable] || self.rank() == 0 || (self.isLocal && isSmall(region, variable))))
+  if (self.localDepth >= 0 ||
+      !(temporary[variable] || self.privatized || self.rank() == 0 || (self.isLocal && isSmall(region, variable))))
     return false;
   // A value from outside, or for outside, is copied one whole element at a time.
   for (const int user : users)

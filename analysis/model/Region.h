@@ -125,10 +125,11 @@ struct Variable : ElementType {
   std::string startValue; ///< For `Start::Value`: an expression without effects, valid anywhere in the region.
   std::optional<Allocation> allocation = {}; ///< Set if nothing outside the region mentions it, the release aside.
 
-  std::string combiner = {};   ///< The name of the reduction that the user has declared for it.
-  bool reassociate = false;    ///< Trusted: its floating-point reduction may be reordered.
-  bool resident = false;       ///< Trusted: the program has mapped it to the device.
-  bool inlined = false;        ///< `inline` has taken over some of its writes.
+  std::string combiner = {}; ///< The name of the reduction that the user has declared for it.
+  bool reassociate = false;  ///< Trusted: its floating-point reduction may be reordered.
+  bool resident = false;     ///< Trusted: the program has mapped it to the device.
+  bool privatized = false; ///< Iterations that do not share its values may each have a copy, though it is no temporary.
+  bool inlined = false;    ///< `inline` has taken over some of its writes.
   std::set<int> disjoint = {}; ///< Trusted: it overlaps none of these variables.
 
   bool isPrivate = false; ///< It is the copy that an OpenMP clause gives each thread.
@@ -371,6 +372,8 @@ struct Region {
   std::vector<FinalValue> finalValues;
   std::vector<TableScan> scans = {};
   std::vector<Specialization> specializations = {};
+  std::set<std::string> pointerVariables =
+      {}; ///< The user's own, local and unchanged, through which it reaches arrays.
   /// Identifiers that a new name must avoid: all in the region and its callees, macros expanded, and every macro.
   std::set<std::string> takenNames;
   /// What each stage needs of the one before is rounded up to a convex set, because exact sets would be too intricate.

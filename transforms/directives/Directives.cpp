@@ -11,13 +11,17 @@ static const std::map<std::string, void (*)(Step &)> &handlers() {
   static const std::map<std::string, void (*)(Step &)> table{
       {"cache", applyCache},
       {"compute_at", applyComputeAt},
+      {"diamond", applyDiamond},
       {"distribute", applyDistribute},
       {"dynamic", applyDynamic},
+      {"fold", applyFold},
       {"fuse", applyFuse},
       {"gpu", applyGpu},
       {"gpu_blocks", applyGpu},
       {"gpu_threads", applyGpu},
+      {"isolate", applyIsolate},
       {"parallel", applyParallel},
+      {"peel", applyPeel},
       {"prefetch", applyPrefetch},
       {"reorder", applyReorder},
       {"reverse", applyReverse},
@@ -59,7 +63,8 @@ std::vector<Applied> applyDirectives(const Dataflow &flow) {
   for (const Pragma &pragma : region.pragmas)
     for (const Directive &directive : pragma.directives) {
       Step step{flow, region, schedule, pragma, directive, justMade[{pragma.loop, pragma.first, pragma.last}]};
-      if (!onlyDeclares(directive.name) && directive.name != "inline") handlers().at(directive.name)(step);
+      if (!onlyDeclares(directive.name) && directive.name != "inline" && directive.name != "privatize")
+        handlers().at(directive.name)(step);
       if (std::ranges::any_of(schedule.leaves,
                               [](const Leaf &leaf) { return rankOut(leaf.counters) > limits::LoopDepth; }))
         step.refuse("would nest loops deeper than the limit of " + std::to_string(limits::LoopDepth));

@@ -53,11 +53,15 @@ struct Step {
 // Each of these has a file of its name.
 void applyCache(Step &step);
 void applyComputeAt(Step &step);
+void applyDiamond(Step &step);
 void applyDistribute(Step &step);
 void applyDynamic(Step &step);
+void applyFold(Step &step);
 void applyFuse(Step &step);
 void applyGpu(Step &step);
+void applyIsolate(Step &step);
 void applyParallel(Step &step);
+void applyPeel(Step &step);
 void applyPrefetch(Step &step);
 void applyReorder(Step &step);
 void applyReverse(Step &step);

@@ -25,6 +25,8 @@ public:
   /// whether there were any.
   bool run(const Plan &before) {
     collect(before);
+    keepReusedPart();
+    std::erase_if(touches, [&](const CachedAccess &touch) { return routeOf(touch).buffer >= count(before.buffers); });
     if (touches.empty()) return false;
     keepOnePanel();
     for (const CachedAccess &touch : touches) {
@@ -79,14 +81,40 @@ private:
         refuse("would hide its copy from " + statement.effects[0].description, statement.effects[0].location, "here");
       for (int index = 0; index < count(statement.accesses); index++) {
         const Access &access = statement.accesses[index];
-        if (access.variable != variable || plan.leaves[leaf].routes[index].buffer >= count(before.buffers)) continue;
+        if (access.variable != variable) continue;
         CachedAccess touch{leaf, index,
                            instanceOf(plan.leaves[leaf]).apply_range(keepOut(access.cells, 0, elementRank))};
-        check(access, routeOf(touch));
+        if (routeOf(touch).buffer < count(before.buffers)) check(access, routeOf(touch));
         if (!access.certain && existing) touch.cells = touch.cells.intersect_range(*existing);
         if (!touch.cells.is_empty()) touches.push_back(touch);
       }
     }
+  }
+
+  /// In a factorization the operands lie in the array that is written, apart from the results. Of such parts, only one
+  /// that the next loop uses again and again gets a copy: a panel, or a tile of sums.
+  void keepReusedPart() {
+    const auto stores = [&](const CachedAccess &touch) { return accessOf(touch).isWrite; };
+    const Span nest = plan.leavesOf(plan.leaves[span.first].loops.front());
+    if (std::ranges::none_of(interval(nest.first, nest.last), [&](int leaf) {
+          return plan.leaves[leaf].statement < count(region.statements) && writes(region.statements[plan.leaves[leaf].statement], variable);
+        }))
+      return;
+    std::vector<CachedAccess> reused, others;
+    for (const CachedAccess &touch : touches) (movesAlongNextLoop(touch) ? others : reused).push_back(touch);
+    if (reused.empty()) return;
+    for (const CachedAccess &a : reused)
+      for (const CachedAccess &b : others)
+        if (stores(a) || stores(b) ? !placesOf(a).is_disjoint(placesOf(b)) : areNear(a, b)) return;
+    touches = reused;
+  }
+
+  bool movesAlongNextLoop(const CachedAccess &touch) const {
+    const Leaf &leaf = plan.leaves[touch.leaf];
+    if (count(leaf.loops) == depth || plan.loops[leaf.loops[depth]].width > 1) return true;
+    std::vector<int> others = interval(rankIn(leaf.counters), rankIn(touch.cells));
+    std::erase(others, rankIn(leaf.counters) + outer);
+    return !touch.cells.apply_domain(selection(rankIn(touch.cells), others)).is_single_valued();
   }
 
   /// An array that is only read gets a copy for each part that lies arbitrarily far from the others, as the two
@@ -96,11 +124,16 @@ private:
     const CachedAccess first = touches[0];
     std::erase_if(touches, [&](const CachedAccess &touch) {
       if (routeOf(touch).buffer != routeOf(first).buffer) return true;
-      if (touch.leaf != first.leaf || !touch.cells.is_single_valued() || !first.cells.is_single_valued()) return false;
-      const isl::set gaps = first.cells.reverse().apply_range(touch.cells).deltas();
-      return !gaps.is_empty() && std::ranges::any_of(interval(0, elementRank), [&](int axis) {
-        return !ceilingOf(gaps, axis) || !ceilingOf(call(isl_set_neg, gaps), axis);
-      });
+      return !areNear(first, touch);
+    });
+  }
+
+  /// Not known to lie arbitrarily far apart at one point.
+  bool areNear(const CachedAccess &a, const CachedAccess &b) const {
+    if (a.leaf != b.leaf || !a.cells.is_single_valued() || !b.cells.is_single_valued()) return true;
+    const isl::set gaps = a.cells.reverse().apply_range(b.cells).deltas();
+    return gaps.is_empty() || std::ranges::all_of(interval(0, elementRank), [&](int axis) {
+      return ceilingOf(gaps, axis) && ceilingOf(call(isl_set_neg, gaps), axis);
     });
   }
 

@@ -1,6 +1,7 @@
 #include "transforms/passes/Passes.h"
 
 #include "transforms/passes/Atomics.h"
+#include "transforms/passes/Captures.h"
 #include "transforms/passes/Collapse.h"
 #include "transforms/passes/Dispatch.h"
 #include "transforms/passes/Hoist.h"
@@ -34,6 +35,7 @@ constexpr Pass InOrder[] = {
     {"preload", preload},
     {"quiet", silenceFalseAlarms},
     {"vectors", writeVectors},
+    {"captures", captureByValue},
     {"teams", startTeams},
     {"simplify", [](ir::Code code, const PassInput &) { return simplify(std::move(code)); }},
     {"collapse", collapseLoops},

@@ -122,6 +122,9 @@ static void declare(Region &region, const Pragma &pragma, Directive &directive) 
     }
   } else if (directive.name == "approximate") {
     declareApproximate(region, pragma, directive);
+  } else if (directive.name == "privatize") {
+    for (const int variable : subjects(region, pragma, directive, nullptr))
+      region.variables[variable].privatized = true;
   } else if (directive.name == "disjoint") {
     declareDisjoint(region, directive);
   } else if (directive.name == "reassociate") {

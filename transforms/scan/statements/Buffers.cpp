@@ -121,16 +121,17 @@ private:
   }
 
   /// Sets the pitches, and returns the number of elements.
-  Expr layOut(const Variable &variable, View &view) {
+  Expr layOut(const Variable &variable, bool mayPad, View &view) {
     Expr total = 1;
     for (int axis = count(view.sizes) - 1; axis >= 0; axis--) {
       const Expr &size = view.sizes[axis];
       view.pitches[axis] = isOne(size) ? total : names.define(view.stem + "_pitch", total, definitions);
       // Rows start on cache lines, and never a multiple of the cache's size apart.
       const std::int64_t line = CacheLine / variable.bytes;
-      const bool isRow = isOne(total) && !size.literal() && CacheLine % variable.bytes == 0 &&
+      const bool isRow = mayPad && isOne(total) && !size.literal() && CacheLine % variable.bytes == 0 &&
                          std::any_of(view.sizes.begin(), view.sizes.begin() + axis,
                                      [](const Expr &outer) { return outer.literal() && !isOne(outer); });
+      view.padsRows |= isRow;
       total = (isRow ? binary(size + (2 * line - 1), Operator::BitAnd, -line) : size) * view.pitches[axis];
     }
     return total;
@@ -142,7 +143,11 @@ private:
     if (!variable.isPlain && variable.localDepth < 0)
       throw Refusal(variable.location,
                     "this schedule needs many copies of '" + variable.name + "', whose type is no plain data");
-    Expr total = layOut(variable, view);
+    // A fused innermost loop runs on from one row into the next.
+    const bool isWalkedFlat = buffer.axes.size() > 2 && std::ranges::any_of(at.plan.leaves, [&](const Leaf &leaf) {
+      return !leaf.loops.empty() && at.plan.loops[leaf.loops.back()].width > 1 && std::ranges::count(leaf.routes, index, &Route::buffer) > 0;
+    });
+    Expr total = layOut(variable, !isWalkedFlat, view);
     // A team allocates before its loop, which may have no iteration.
     if (const Expr test = at.translator.test(used, at.justThreaded ? at.globals.known : at.known))
       total = choose(test, total, 0);

@@ -30,9 +30,11 @@ std::optional<std::vector<isl::pw_aff>> cellOf(const ActiveAccess &access, const
   return cell;
 }
 
-std::optional<Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell,
-                                     const Context &at) {
-  if (!at.flat || variable.layout != Variable::Layout::Flat) return std::nullopt;
+/// Coordinates for the same place that need no row or column of the flat loop. The last of those that move takes the
+/// loop's index, and so may run past its extent.
+static std::optional<std::vector<Expr>> flatCoordinates(const std::vector<isl::pw_aff> &cell,
+                                                        const std::vector<std::optional<isl::pw_aff>> &extents,
+                                                        const Context &at) {
   const std::vector<std::string> &counters = at.flat->counters;
   const PointRun &run = at.runs.at(at.flat->group);
   const auto moves = [&](const isl::pw_aff &value) {
@@ -46,13 +48,22 @@ std::optional<Expr> contiguousOffset(const Variable &variable, const std::vector
     isl::pw_aff rest = cell[axis];
     if (part >= 0 && part < width)
       rest = simplify(rest.sub(parameter(0, counters[part])).add(run.lows[part]), at.known);
-    const std::optional<isl::pw_aff> &extent = variable.axes[axis].extent;
+    const std::optional<isl::pw_aff> &extent = extents[axis];
     if (moves(rest) ||
         (part > 0 && part < width && (!extent || !extent->ne_set(run.extents[part]).params().is_disjoint(at.known))))
       return std::nullopt;
     coordinates.push_back(part == width - 1 ? at.flat->index + at.value(rest) : at.value(rest));
   }
-  return at.translator.offset(variable, coordinates);
+  return coordinates;
+}
+
+std::optional<Expr> contiguousOffset(const Variable &variable, const std::vector<isl::pw_aff> &cell,
+                                     const Context &at) {
+  if (!at.flat || variable.layout != Variable::Layout::Flat) return std::nullopt;
+  std::vector<std::optional<isl::pw_aff>> extents;
+  for (const Axis &axis : variable.axes) extents.push_back(axis.extent);
+  const std::optional<std::vector<Expr>> coordinates = flatCoordinates(cell, extents, at);
+  return coordinates ? std::optional(at.translator.offset(variable, *coordinates)) : std::nullopt;
 }
 
 Expr realElement(int variable, const std::vector<isl::pw_aff> &cell, const Context &at) {
@@ -109,28 +120,55 @@ static Expr pointInTile(const ActiveLeaf &live, int loop, const Context &at) {
   return run.box.indexOf(point) - start;
 }
 
-/// How far from its origin the element lies along one axis of a buffer.
-static Expr positionAlong(const ActiveAccess &access, const Buffer &buffer, int axis, const Context &at) {
-  const ActiveLeaf &live = access.live;
-  const Access &self = access.in(at);
-  const isl::map cells =
-      buffer.kind == Buffer::Kind::Accumulator ? live.instance().apply_range(self.cells) : access.route().cells.value();
+/// `{ [point] -> [minus the origin] }` along one axis of a buffer.
+static isl::map backToOrigin(const ActiveLeaf &live, const Buffer &buffer, int axis, const Context &at) {
   const int counters = at.plan.counterCount(*live.leaf, at.plan.scopeDepth(buffer));
   const BufferAxis &own = buffer.axes[axis];
   const isl::pw_aff origin =
       own.tileBase
           ? parameter(counters, tileStartName(own.tileBase->first)).add(constant(counters, own.tileBase->second))
           : own.origin;
-  const isl::map back = slice(rank(live.points), rankIn(live.leaf->counters), counters)
-                            .apply_range(call(isl_map_from_pw_aff, origin.neg()));
-  if (const std::optional<isl::pw_aff> exact = valuesAt(live, addOutputs(keepOut(cells, axis, 1), back), at.known)[0])
-    return at.value(*exact);
+  return slice(rank(live.points), rankIn(live.leaf->counters), counters)
+      .apply_range(call(isl_map_from_pw_aff, origin.neg()));
+}
+
+/// How far from its origin the element lies along one axis of a buffer, unless data picks that.
+static std::optional<isl::pw_aff> exactPosition(const ActiveAccess &access, const Buffer &buffer, int axis, const Context &at) {
+  const ActiveLeaf &live = access.live;
+  const isl::map cells =
+      buffer.kind == Buffer::Kind::Accumulator ? live.instance().apply_range(access.in(at).cells) : access.route().cells.value();
+  return valuesAt(live, addOutputs(keepOut(cells, axis, 1), backToOrigin(live, buffer, axis, at)), at.known)[0];
+}
+
+/// The positions in a buffer whose last two axes a flat loop walks.
+static std::optional<std::vector<Expr>> flatPositions(const ActiveAccess &access, int index, const Context &at) {
+  const Buffer &buffer = at.plan.buffers[index];
+  const View &view = at.views.at(index);
+  const int axes = count(buffer.axes);
+  if (!at.flat || at.flat->counters.size() != 2 || buffer.pointsOf >= 0 || axes < 2 || view.nestedAxes > 0 ||
+      view.padsRows || buffer.axes[axes - 1].ring || buffer.axes[axes - 2].ring || view.sizes.back().literal() == 1 ||
+      view.sizes[axes - 2].literal() == 1)
+    return std::nullopt;
+  std::vector<isl::pw_aff> positions;
+  for (int axis = 0; axis < axes; axis++) {
+    const std::optional<isl::pw_aff> exact = exactPosition(access, buffer, axis, at);
+    if (!exact) return std::nullopt;
+    positions.push_back(*exact);
+  }
+  std::vector<std::optional<isl::pw_aff>> extents(axes);
+  extents.back() = buffer.axes.back().size;
+  return flatCoordinates(positions, extents, at);
+}
+
+static Expr positionAlong(const ActiveAccess &access, const Buffer &buffer, int axis, const Context &at) {
+  const Access &self = access.in(at);
+  if (const std::optional<isl::pw_aff> exact = exactPosition(access, buffer, axis, at)) return at.value(*exact);
   const int source =
       buffer.sourceAxes.empty() ? axis - (count(buffer.axes) - count(self.subscripts)) : buffer.sourceAxes[axis];
   const Expr written = writtenCoordinate(access, source, at);
   if (!written)
     throw Refusal(self.location, "cannot tell where " + self.spelling + " lies in the buffer that this schedule needs");
-  return written + at.value(at.valueAt(live, back));
+  return written + at.value(at.valueAt(access.live, backToOrigin(access.live, buffer, axis, at)));
 }
 
 Expr bufferElement(const ActiveAccess &access, int index, const Context &at) {
@@ -139,9 +177,10 @@ Expr bufferElement(const ActiveAccess &access, int index, const Context &at) {
   if (std::ranges::all_of(view.sizes, [](const Expr &size) { return size.literal() == 1; })) return view.array;
   std::vector<Expr> indices;
   if (buffer.pointsOf >= 0) indices.push_back(pointInTile(access.live, buffer.pointsOf, at));
+  const std::optional<std::vector<Expr>> flat = flatPositions(access, index, at);
   for (int axis = 0; axis < count(buffer.axes); axis++) {
     const Expr &size = view.sizes[indices.size()];
-    const Expr position = size.literal() == 1 ? 0 : positionAlong(access, buffer, axis, at);
+    const Expr position = size.literal() == 1 ? 0 : flat ? (*flat)[axis] : positionAlong(access, buffer, axis, at);
     indices.push_back(buffer.axes[axis].ring && !buffer.axes[axis].tileBase ? position % size : position);
   }
   return subscripted(view, indices);

@@ -237,6 +237,9 @@ void Variables::addPointer(const Lvalue &start, Variable &variable) {
       object.declaration && object.declaration->hasLocalStorage() && object.declaration->getType()->isPointerType();
   if (object.kind == Object::Kind::Target && start.path.empty() && !isOwnName && variable.isPlain)
     variable.pointer = pointerTo(memory, start.object);
+  if (isOwnName && !object.declaration->getType()->isVariablyModifiedType() &&
+      !memory.constancy.isModifiedInRegion(*object.declaration) && memory.visibility.finds(*object.declaration))
+    region.pointerVariables.insert(object.declaration->getNameAsString());
 }
 
 void Variables::add(const Lvalue &start, std::vector<ShapedTouch> uses) {
