@@ -8,7 +8,14 @@ class Neighbourhood {
 public:
   Neighbourhood(const Dataflow &flow, const LoopTree &tree, const Move &move)
       : flow(flow), tree(tree), move(move), counters(countersAt(count(move.path))) {
-    for (int leaf = move.stage.first; leaf < move.stage.last; leaf++) leafOf[tree.leaves[leaf].statement] = leaf;
+    for (int leaf = move.stage.first; leaf < move.stage.last; leaf++) {
+      const auto [first, isNew] = leafOf.emplace(tree.leaves[leaf].statement, leaf);
+      if (isNew) continue;
+      // The parts of a statement whose loop has been peeled move as one.
+      isl::map &all = this->tree.leaves[first->second].counters;
+      const int shared = countersAt(move.common);
+      all = keepOut(all, 0, shared).unite(keepOut(tree.leaves[leaf].counters, 0, shared)).coalesce();
+    }
   }
 
   int countersAt(int depth) const { return tree.counterCount(tree.leaves[move.host.first], depth); }
@@ -63,7 +70,7 @@ public:
   }
 
   const Dataflow &flow;
-  const LoopTree &tree;
+  LoopTree tree;
   const Move &move;
   const int counters;
   std::map<int, int> leafOf;
