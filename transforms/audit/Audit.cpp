@@ -32,10 +32,11 @@ bool runsAlike(const Plan &judged, const Leaf &before, const Plan &finished, con
   });
 }
 
-/// Each access has the buffer that it had, for the same lifetime, or has gone from the variable to a cache.
+/// Each access has the buffer that it had, for the same lifetime, or has gone to a cache.
 bool storesAlike(const Plan &judged, const Leaf &before, const Plan &finished, const Leaf &after) {
   return std::ranges::equal(before.routes, after.routes, [&](const Route &a, const Route &b) {
-    if (a.buffer < 0) return b.buffer < 0 || finished.buffers[b.buffer].kind == Buffer::Kind::Cache;
+    if (b.buffer >= 0 && finished.buffers[b.buffer].kind == Buffer::Kind::Cache) return true;
+    if (a.buffer < 0) return b.buffer < 0;
     return a.buffer == b.buffer && judged.counterCount(before, judged.scopeDepth(judged.buffers[a.buffer])) ==
                                        finished.counterCount(after, finished.scopeDepth(finished.buffers[b.buffer]));
   });
@@ -62,10 +63,20 @@ Fault auditOrder(const Region &region, const Plan &judged, const Plan &finished)
 
 } // namespace
 
-isl::map elementsOf(const Region &region, const Plan &plan, const Use &use) {
+const Route *judgedRoute(const Region &region, const Plan &judged, const Plan &finished, const Use &use) {
+  const auto isUsers = [&](const Leaf &each) { return each.statement < count(region.statements); };
+  if (!isUsers(finished.leaves[use.leaf])) return nullptr;
+  const auto leaf = std::count_if(finished.leaves.begin(), finished.leaves.begin() + use.leaf, isUsers);
+  return &judged.leaves[leaf].routes[use.route - finished.leaves[use.leaf].routes.data()];
+}
+
+isl::map elementsOf(const Region &region, const Plan &judged, const Plan &finished, const Use &use) {
+  if (const Route *route = judgedRoute(region, judged, finished, use); route && route->cells && use.buffer >= 0)
+    return *route->cells;
   const Variable &variable = region.variables[use.access->variable];
   const isl::map elements =
-      instanceOf(plan.leaves[use.leaf]).apply_range(keepOut(use.access->cells, 0, count(variable.axes)));
+      instanceOf(finished.leaves[use.leaf])
+          .apply_range(keepOut(use.access->cells, 0, rankOut(use.access->cells) - variable.fieldRank));
   const std::optional<isl::set> existing = use.access->certain ? std::nullopt : existingElements(variable);
   return existing ? elements.intersect_range(*existing) : elements;
 }
@@ -74,7 +85,7 @@ Fault audit(const Dataflow &flow, const Plan &judged, const Plan &finished, cons
   Fault fault = auditOrder(flow.region, judged, finished);
   for (int buffer = 0; buffer < count(finished.buffers) && !fault; buffer++) {
     const bool isCache = finished.buffers[buffer].kind == Buffer::Kind::Cache;
-    if (isCache) fault = auditCache(flow, finished, buffer);
+    if (isCache) fault = auditCache(flow, judged, finished, buffer);
     if (!fault && (isCache || registers.contains(buffer)))
       fault = auditLayout(flow, judged, finished, buffer, registers.contains(buffer));
   }

@@ -23,13 +23,15 @@ Fault audit(const Dataflow &flow, const Plan &judged, const Plan &finished, cons
 // The parts of `audit`.
 
 /// The copies that fill and empty one cache.
-Fault auditCache(const Dataflow &flow, const Plan &plan, int buffer);
+Fault auditCache(const Dataflow &flow, const Plan &judged, const Plan &plan, int buffer);
 /// A cache, or a buffer in registers.
 Fault auditLayout(const Dataflow &flow, const Plan &judged, const Plan &finished, int buffer, bool inRegisters);
 Fault auditPadding(const Dataflow &flow, const Plan &plan);
 Fault auditStreams(const Region &region, const Plan &plan);
 
-/// `{ [point] -> [element of the user's array] }`
-isl::map elementsOf(const Region &region, const Plan &plan, const Use &use);
+/// Where a use of the finished Plan went when it was judged. Null for the copies of a cache, which came later.
+const Route *judgedRoute(const Region &region, const Plan &judged, const Plan &finished, const Use &use);
+/// `{ [point] -> [element] }`, in the user's array or the buffer that held it then.
+isl::map elementsOf(const Region &region, const Plan &judged, const Plan &finished, const Use &use);
 
 } // namespace loopweave

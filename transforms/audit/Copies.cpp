@@ -6,18 +6,22 @@ namespace {
 
 class CacheAudit {
 public:
-  CacheAudit(const Dataflow &flow, const Plan &plan, int index)
+  CacheAudit(const Dataflow &flow, const Plan &judged, const Plan &plan, int index)
       : flow(flow), region(flow.region), plan(plan), index(index), cache(plan.buffers[index]),
         variable(region.variables[cache.variable]), span(plan.leavesOf(cache.scope)), depth(plan.scopeDepth(cache)),
         outer(plan.counterCount(plan.leaves[span.first], depth)), uses(usesOfVariable(flow, plan, cache.variable)) {
+    const int home = homeOf(judged, *std::ranges::find(uses, index, &Use::buffer));
+    std::erase_if(uses, [&](const Use &use) { return use.buffer != index && homeOf(judged, use) != home; });
     for (const Use &use : uses) {
+      mixesHomes |= homeOf(judged, use) != home;
       const Leaf &leaf = plan.leaves[use.leaf];
-      elements.push_back(keepIn(elementsOf(region, plan, use), rankIn(leaf.counters), rankOut(leaf.counters)));
+      elements.push_back(keepIn(elementsOf(region, judged, plan, use), rankIn(leaf.counters), rankOut(leaf.counters)));
     }
   }
 
   Fault run() const {
     const std::string name = "the copy of " + variable.name;
+    if (mixesHomes) return name + " stands for two kinds of storage";
     if (!copiesEncloseUses()) return name + " is used before it is filled or after it is emptied";
     const isl::map filled = gather([&](const Use &use) { return isOwnCopy(use) && use.isWrite; }),
                    emptied = gather([&](const Use &use) { return isOwnCopy(use) && !use.isWrite; }),
@@ -32,6 +36,15 @@ public:
   }
 
 private:
+  /// The private buffer in which the values of a use live when they are in no cache, or -1 for the variable.
+  int homeOf(const Plan &judged, const Use &use) const {
+    if (use.buffer < 0) return -1;
+    if (const Route *route = judgedRoute(region, judged, plan, use)) return route->buffer;
+    const std::vector<Route> &routes = plan.leaves[use.leaf].routes;
+    const int under = std::min(routes[0].buffer, routes[1].buffer);
+    return under >= 0 && plan.buffers[under].kind == Buffer::Kind::Private ? under : -1;
+  }
+
   /// The cache that a leaf fills or empties, or -1. The storage on the other side was made earlier.
   int copiedBy(const Use &use) const {
     const Leaf &leaf = plan.leaves[use.leaf];
@@ -42,7 +55,7 @@ private:
 
   /// `{ [scope] -> [element] }` over some uses of the cache.
   isl::map gather(const std::function<bool(const Use &)> &wanted) const {
-    isl::map all = noPairs(outer, count(variable.axes));
+    isl::map all = noPairs(outer, rankOut(elements.front()));
     for (int use = 0; use < count(uses); use++)
       if (uses[use].buffer == index && wanted(uses[use])) all = all.unite(keepIn(elements[use], 0, outer));
     return all.coalesce();
@@ -125,12 +138,15 @@ private:
   const Variable &variable;
   const Span span;
   const int depth, outer;
-  const std::vector<Use> uses;    ///< Of the variable, in any storage.
+  bool mixesHomes = false;
+  std::vector<Use> uses;          ///< Of the storage that the cache stands for, and of all its caches.
   std::vector<isl::map> elements; ///< For each use, `{ [counters] -> [element] }`.
 };
 
 } // namespace
 
-Fault auditCache(const Dataflow &flow, const Plan &plan, int buffer) { return CacheAudit(flow, plan, buffer).run(); }
+Fault auditCache(const Dataflow &flow, const Plan &judged, const Plan &plan, int buffer) {
+  return CacheAudit(flow, judged, plan, buffer).run();
+}
 
 } // namespace loopweave

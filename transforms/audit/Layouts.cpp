@@ -6,21 +6,13 @@
 namespace loopweave {
 namespace {
 
-/// `{ [point] -> [cell] }` in the Plan that was judged.
-isl::map judgedCells(const Region &region, const Plan &judged, const Plan &finished, const Use &use) {
-  if (finished.buffers[use.buffer].kind == Buffer::Kind::Cache) return elementsOf(region, finished, use);
-  const auto leaf = std::count_if(finished.leaves.begin(), finished.leaves.begin() + use.leaf,
-                                  [&](const Leaf &each) { return each.statement < count(region.statements); });
-  return judged.leaves[leaf].routes[use.route - finished.leaves[use.leaf].routes.data()].cells.value();
-}
-
 bool movesOneToOne(const Region &region, const Plan &judged, const Plan &finished, const Buffer &buffer,
                    const std::vector<Use> &uses) {
   // A subscript that data picks is printed as it stands, on the axis that `sourceAxes` names.
   if (std::ranges::any_of(uses, [](const Use &use) { return !use.route->cells.value().is_single_valued(); }))
     return !buffer.sourceAxes.empty() && !contains(buffer.sourceAxes, -1) &&
            std::ranges::all_of(uses, [&](const Use &use) {
-             return judgedCells(region, judged, finished, use)
+             return elementsOf(region, judged, finished, use)
                  .apply_range(selection(count(buffer.axes), buffer.sourceAxes))
                  .is_equal(use.route->cells.value());
            });
@@ -29,7 +21,7 @@ bool movesOneToOne(const Region &region, const Plan &judged, const Plan &finishe
     const Leaf &leaf = finished.leaves[use.leaf];
     const isl::map lifetime = countersOf(leaf).apply_range(lifetimeOf(finished, buffer, leaf));
     include(moves, concat(lifetime, use.route->cells.value())
-                       .apply_domain(concat(lifetime, judgedCells(region, judged, finished, use))));
+                       .apply_domain(concat(lifetime, elementsOf(region, judged, finished, use))));
   }
   return !moves || moves->coalesce().is_bijective();
 }

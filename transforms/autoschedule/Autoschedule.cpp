@@ -120,6 +120,9 @@ private:
       note(failure, text);
     }
     allowIslOperations();
+    // clang-format off
+/*DEBUG*/ if (getenv("LWD")) fprintf(stderr, "[%.1f] %s %s\n   %s\n", clock()/1e6, operations==limits::AutoIslOperations?"PROVE":"draft", text.c_str(), refused.contains(text)?("REFUSED "+obstacle).c_str():"");
+    // clang-format on
     return !refused.contains(text);
   }
 
@@ -144,6 +147,9 @@ private:
     for (const auto &[statement, cycles] : before.byStatement)
       if (contains(choice.statements, statement)) own = own + cycles;
     const cost::Cycles saving = before.cycles - after->cycles;
+    // clang-format off
+/*DEBUG*/ if (getenv("LWD")) fprintf(stderr, "   gain %.2f one %.2f (was %.2f ms)\n", own.usual/(own.usual-saving.usual), own.oneCore/(own.oneCore-saving.oneCore), own.oneCore/3e6);
+    // clang-format on
     if (leastGain > 0 && (own.usual < leastGain * (own.usual - saving.usual) || saving.oneCore < -Noise * own.oneCore))
       return std::nullopt;
     return saving;

@@ -64,9 +64,7 @@ std::optional<int> transposingLoop(const Survey &survey, const Nest &nest) {
 }
 
 /// Threads that start inside a serial loop start often, and pass their data from core to core.
-double startsOf(const Survey &survey, const Nest &nest) {
-  return nest.depth > survey.pragma.depth ? 2 : 1;
-}
+double startsOf(const Survey &survey, const Nest &nest) { return nest.depth > survey.pragma.depth ? 2 : 1; }
 
 /// Moves `loop`, or what it has become, outside the nest's other loops.
 void hoist(const Survey &survey, const Nest &nest, Writer &writer, int loop, const std::string &name) {
@@ -203,6 +201,16 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
   const std::vector<int> independent = independentLoops(survey, nest);
   if (independent.empty()) return {};
   std::vector<Proposal> proposals;
+  if (const std::optional<int> pixels = pixelLoop(survey, nest);
+      pixels && indexOf(nest.path, independent.front()) < indexOf(nest.path, *pixels)) {
+    Writer writer(survey, nest);
+    hoist(survey, nest, writer, independent.front(), survey.nameOf(independent.front()));
+    addThreads(survey, nest, writer, independent.front(), *pixels);
+    writer.recipe.append(vectorizePixels(survey, nest, *pixels));
+    proposals.push_back({writer.recipe});
+  } else if (pixels == nest.loop) {
+    proposals.push_back({vectorizePixels(survey, nest, *pixels)});
+  }
   std::optional<int> inner = betterInnermost(survey, nest);
   if (const std::optional<int> across = transposingLoop(survey, nest);
       across && (!inner || farAccesses(survey, nest, *inner) > 0))
@@ -216,7 +224,8 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
   if (!inner && staysInside) inner = first;
   if (inner) proposals.push_back({inStrips(survey, nest, *inner, true), inStrips(survey, nest, *inner, false)});
   if (!staysInside)
-    proposals.push_back({inOrder(survey, nest, first, 2), inOrder(survey, nest, first, 1), inOrder(survey, nest, first, 0)});
+    proposals.push_back(
+        {inOrder(survey, nest, first, 2), inOrder(survey, nest, first, 1), inOrder(survey, nest, first, 0)});
   return proposals;
 }
 

@@ -1,6 +1,6 @@
 // Puts the patterns for one nest in order.
-#include "transforms/autoschedule/Patterns.h"
 #include "analysis/model/Vocabulary.h"
+#include "transforms/autoschedule/Patterns.h"
 
 namespace loopweave::autoschedule {
 namespace {
@@ -56,7 +56,8 @@ std::vector<Recipe> distribute(const Survey &survey, const Nest &nest) {
   for (const Nest &part : apart.nestsIn(nest.leaves, nest.depth)) {
     if (part.path.size() == 1) continue;
     std::vector<Recipe> recipes = tileContraction(apart, part);
-    if (const std::vector<Proposal> spread = spreadIndependentLoops(apart, part); recipes.empty() && !spread.empty()) recipes = spread.front();
+    if (const std::vector<Proposal> spread = spreadIndependentLoops(apart, part); recipes.empty() && !spread.empty())
+      recipes = spread.front();
     if (recipes.empty() && part.path.size() == nest.path.size()) return {};
     if (!recipes.empty()) writer.recipe.append(recipes.front());
   }
@@ -134,7 +135,8 @@ Choice completeNest(const Survey &survey, const Nest &nest) {
 
 Choice planNest(const Survey &survey, const Nest &nest) {
   Choice choice{survey.statementsIn(nest.leaves)};
-  if (survey.iterations(nest).value_or(LeastIterations) < LeastIterations || !hasClearNames(survey, nest)) return choice;
+  if (survey.iterations(nest).value_or(LeastIterations) < LeastIterations || !hasClearNames(survey, nest))
+    return choice;
   const auto inside = [&survey, nest] { return planStages(survey, nest.leaves, nest.depth + 1); };
   if (survey.offloads) {
     choice.proposals = {tileContraction(survey, nest)};
@@ -155,8 +157,11 @@ Choice planNest(const Survey &survey, const Nest &nest) {
   };
   offer(tileContraction(survey, nest));
   if (choice.proposals.empty() && !wantsOtherOrder(survey, nest)) choice.advice = adviceFor(survey, nest);
+  if (choice.proposals.empty()) offer(tileFactorization(survey, nest));
+  if (!survey.isIndependent(nest.loop)) offer(stripsAroundSteps(survey, nest));
   std::ranges::for_each(spreadIndependentLoops(survey, nest), offer);
   if (!survey.isIndependent(nest.loop)) {
+    offer(peelPivots(survey, nest));
     offer(shareReduction(survey, nest));
     // Where a sum is all that keeps the inner loop serial, its rows side by side beat tiles, or a second pass.
     if (!choice.advice.empty()) offer(interleave(survey, nest));

@@ -17,6 +17,20 @@ Choice planNest(const Survey &survey, const Nest &nest);
 /// Register tiles and packed panels, if the nest sums products in which each operand is used again along another loop.
 Proposal tileContraction(const Survey &survey, const Nest &nest);
 
+/// The same in blocks, where results are operands of later sums: factorizations, triangular solves and products.
+Proposal tileFactorization(const Survey &survey, const Nest &nest);
+
+/// The loop along a row of pixels, if it has loops inside, and those are over a few channels or a small window.
+std::optional<int> pixelLoop(const Survey &survey, const Nest &nest);
+/// Puts that loop on lanes.
+Recipe vectorizePixels(const Survey &survey, const Nest &nest, int loop);
+
+/// Strips of rows around the serial loops of a nest, where each of their iterations runs a pipeline.
+Proposal stripsAroundSteps(const Survey &survey, const Nest &nest);
+
+/// Threads and lanes for loops whose iterations are independent but for a pivot's row and column.
+Proposal peelPivots(const Survey &survey, const Nest &nest);
+
 /// Threads, lanes and unit strides, if the nest has a loop whose iterations are independent.
 std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &nest);
 /// Whether the nest would walk memory better with another loop innermost.

@@ -15,24 +15,35 @@ void Recipe::append(const Recipe &more) {
   onNests.insert(onNests.end(), more.onNests.begin(), more.onNests.end());
 }
 
+Recipe Recipe::withoutThreads() const {
+  Recipe serial = *this;
+  std::erase_if(serial.directives, [](const Directive &each) {
+    return each.name == "parallel" || each.name == "threshold" || each.name == "dynamic" || each.name == "stream";
+  });
+  return serial;
+}
+
 std::string spelled(const std::vector<Recipe> &recipes) {
   std::vector<std::string> words;
   for (const Recipe &recipe : recipes) {
     for (const Directive &directive : recipe.directives) words.push_back(directive.spelling());
-    for (const auto &[loop, directive] : recipe.onNests) words.push_back(directive.spelling() + " on loop " + std::to_string(loop + 1));
+    for (const auto &[loop, directive] : recipe.onNests)
+      words.push_back(directive.spelling() + " on loop " + std::to_string(loop + 1));
   }
   return join(words, " ");
 }
 
 bool changesOrder(const std::vector<Recipe> &recipes) {
-  static const std::set<std::string> keeping{"dynamic", "parallel", "split", "stage", "stream", "threshold", "vectorize"};
+  static const std::set<std::string> keeping{"dynamic", "parallel",  "split",    "stage",
+                                             "stream",  "threshold", "vectorize"};
   return std::ranges::any_of(recipes, [](const Recipe &recipe) {
     return std::ranges::any_of(recipe.directives, [](const Directive &each) { return !keeping.contains(each.name); }) ||
            std::ranges::any_of(recipe.onNests, [](const auto &each) { return !keeping.contains(each.second.name); });
   });
 }
 
-Directive directiveAt(const Location &location, const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes) {
+Directive directiveAt(const Location &location, const std::string &name, const Names &words,
+                      const std::vector<std::int64_t> &sizes) {
   Directive made{.name = name, .location = location};
   for (const std::string &word : words) made.arguments.push_back({word, location, true});
   for (const std::int64_t size : sizes) made.arguments.push_back({std::to_string(size), location, false, size});
@@ -110,20 +121,26 @@ Writer::Halves Writer::split(const std::string &loop, std::int64_t size) {
   return halves;
 }
 
-std::string Writer::block(const std::string &loop, std::int64_t size) {
-  const std::string outer = fresh(loop + "c");
+std::string Writer::block(const std::string &loop, std::int64_t size, const std::string &suffix) {
+  const std::string outer = fresh(loop + suffix);
   nameLoops(add("split", {loop}, {size}), {outer, loop}, {});
   return outer;
 }
 
-Names Writer::tile(const Names &loops, const std::vector<std::int64_t> &sizes) {
+std::string Writer::fuse(const std::string &outer, const std::string &inner) {
+  const std::string both = fresh(outer + inner);
+  nameLoops(add("fuse", {outer, inner}), {both}, {outer + inner});
+  return both;
+}
+
+Names Writer::tile(const Names &loops, const std::vector<std::int64_t> &sizes, const std::string &name) {
   Names defaults, names;
   for (const char *suffix : {"o", "i"})
     for (const std::string &loop : loops) {
       defaults.push_back(loop + suffix);
       names.push_back(fresh(defaults.back()));
     }
-  nameLoops(add("tile", loops, sizes), names, defaults);
+  nameLoops(add(name, loops, sizes), names, defaults);
   return names;
 }
 
@@ -132,20 +149,31 @@ void Writer::cache(int variable, const std::string &loop) {
   if (!names.empty()) addVerbatim("cache", {names.front(), qualified(loop)});
 }
 
-void Writer::threads(const std::string &name, const Names &loops, const Nest &nest, double starts, bool uneven) {
-  const double least = starts * cost::machine::ThreadWork / survey.cycles(nest);
-  const std::optional<double> iterations = survey.iterations(nest);
-  if (iterations.value_or(least) < least) return;
-  add(name, loops);
-  // The user's own threads keep their clauses, and the user may know of work that the model does not.
+/// The user's own threads keep their clauses, and the user may know of work that the model does not.
+bool Writer::keepsUsersClauses(const Nest &nest, bool isPlain) const {
   for (const int leaf : leavesIn(nest.leaves))
     for (const int loop : survey.tree.leaves[leaf].loops | std::views::drop(nest.depth))
-      if (const Loop &self = survey.tree.loops[loop]; self.inherited && self.inherited->parallel &&
-          (name == "parallel" || self.inherited->orphaned || !self.inherited->parallelClauses.empty() || !self.inherited->forClauses.empty() ||
-           cost::workOf(survey.region, survey.statementOf(leaf)).isUncertain))
-        return;
-  if (!iterations) add("threshold", {loops.front()}, {roundedCount(least)});
-  if (uneven) add("dynamic", {loops.front()});
+      if (const Loop &self = survey.tree.loops[loop];
+          self.inherited && self.inherited->parallel &&
+          (isPlain || self.inherited->orphaned || !self.inherited->parallelClauses.empty() ||
+           !self.inherited->forClauses.empty() || cost::workOf(survey.region, survey.statementOf(leaf)).isUncertain))
+        return true;
+  return false;
+}
+
+bool Writer::limitThreads(const std::string &loop, const Nest &nest, double starts, bool uneven) {
+  const double least = starts * cost::machine::ThreadWork / survey.cycles(nest);
+  const std::optional<double> iterations = survey.iterations(nest);
+  if (iterations.value_or(least) < least) return false;
+  if (keepsUsersClauses(nest, recipe.directives.back().name == "parallel")) return true;
+  if (!iterations) add("threshold", {loop}, {roundedCount(least)});
+  if (uneven) add("dynamic", {loop});
+  return true;
+}
+
+void Writer::threads(const std::string &name, const Names &loops, const Nest &nest, double starts, bool uneven) {
+  add(name, loops);
+  if (!limitThreads(loops.front(), nest, starts, uneven)) recipe.directives.pop_back();
 }
 
 void Writer::stream(const Nest &nest) {
@@ -176,7 +204,7 @@ void Writer::lanes(const std::vector<Nest> &nests) {
   for (const Nest &nest : nests)
     for (const int leaf : leavesIn(nest.leaves))
       if (const int loop = survey.tree.leaves[leaf].loops.back();
-          !contains(loops, loop) && !survey.tree.loops[loop].vector && survey.suitsLanes(loop))
+          !contains(loops, loop) && !survey.tree.loops[loop].vector && survey.gainsFromLanes(loop))
         loops.push_back(loop);
 
   // One name serves for all the loops that have it, where they all suit.

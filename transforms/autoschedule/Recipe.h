@@ -12,6 +12,8 @@ struct Recipe {
   std::vector<std::pair<int, Directive>> onNests = {}; ///< Each goes before that source loop.
 
   void append(const Recipe &more);
+  /// For loops that already run on a thread.
+  Recipe withoutThreads() const;
 };
 
 /// One idea for some loops: the full recipe, and then lesser forms of it, in case that is refused.
@@ -34,7 +36,8 @@ bool changesOrder(const std::vector<Recipe> &recipes);
 
 using Names = std::vector<std::string>;
 
-Directive directiveAt(const Location &location, const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes = {});
+Directive directiveAt(const Location &location, const std::string &name, const Names &words,
+                      const std::vector<std::int64_t> &sizes = {});
 /// With two digits, since it is only an estimate, and no more than a directive takes.
 std::int64_t roundedCount(double number);
 
@@ -50,7 +53,9 @@ public:
   std::string stageName(const Nest &nest);
   std::string qualified(const std::string &loop) const { return stage.empty() ? loop : stage + "." + loop; }
 
-  Directive directive(const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes = {}) const { return directiveAt(survey.location, name, words, sizes); }
+  Directive directive(const std::string &name, const Names &words, const std::vector<std::int64_t> &sizes = {}) const {
+    return directiveAt(survey.location, name, words, sizes);
+  }
   Directive &add(const std::string &name, const Names &loops, const std::vector<std::int64_t> &sizes = {});
   void addVerbatim(const std::string &name, const Names &words) { recipe.directives.push_back(directive(name, words)); }
 
@@ -59,13 +64,16 @@ public:
   };
   Halves split(const std::string &loop, std::int64_t size);
   /// Splits off blocks, and leaves the name to the loop inside them. Returns the name of the loop over the blocks.
-  std::string block(const std::string &loop, std::int64_t size);
+  std::string block(const std::string &loop, std::int64_t size, const std::string &suffix = "c");
+  std::string fuse(const std::string &outer, const std::string &inner);
   /// Returns the outer loops' names, and then the inner ones'.
-  Names tile(const Names &loops, const std::vector<std::int64_t> &sizes);
+  Names tile(const Names &loops, const std::vector<std::int64_t> &sizes, const std::string &name = "tile");
   void cache(int variable, const std::string &loop);
 
   /// Adds `parallel` or `wavefront`, which starts threads only where the nest has work for so many starts.
   void threads(const std::string &name, const Names &loops, const Nest &nest, double starts, bool uneven = false);
+  /// The same for a loop that has its threads already. Returns false if the nest never has the work.
+  bool limitThreads(const std::string &loop, const Nest &nest, double starts, bool uneven = false);
   /// Lets the results of a nest bypass the cache, if they are large and nothing here reads them.
   void stream(const Nest &nest);
   /// Vectorizes the innermost loops of these nests that suit lanes.
@@ -74,6 +82,7 @@ public:
   Recipe recipe;
 
 private:
+  bool keepsUsersClauses(const Nest &nest, bool isPlain) const;
   std::string fresh(const std::string &wanted);
   void nameLoops(Directive &made, const Names &names, const Names &defaults) const;
   std::string nameOfSourceLoop(int statement, int level);

@@ -37,6 +37,16 @@ std::optional<std::int64_t> Survey::trips(int loop) const {
   return tripCounts[loop];
 }
 
+double Survey::likelyTrips(int loop) const {
+  if (!likelySizes) likelySizes = likely.at();
+  const cost::Polyhedron iterations(tree.iterations(loop), 0);
+  for (cost::Coordinates middle;;) {
+    const cost::ValueRange range = iterations.range(middle, *likelySizes);
+    if (range.intervals.empty() || count(middle) + 1 == iterations.rank()) return range.length();
+    middle.push_back(range.at(0.5));
+  }
+}
+
 bool Survey::isShort(int loop) const {
   constexpr std::int64_t Few = 8;
   return trips(loop).value_or(Few) < Few;
@@ -59,23 +69,36 @@ bool Survey::isUneven(const Nest &nest, int loop) const {
   return !others.intersect(own).is_subset(points);
 }
 
-Stride Survey::stride(int leaf, int access, int loop) const {
-  constexpr int NearElements = 4;
-  const auto [entry, isNew] = strides.try_emplace({leaf, access, loop}, Stride::None);
-  Stride &found = entry->second;
+isl::set Survey::steps(int leaf, int access, int loop, bool withJumps) const {
   const Leaf &self = tree.leaves[leaf];
   const Access &used = statementOf(leaf).accesses[access];
   const Variable &variable = region.variables[used.variable];
-  const int axes = count(variable.axes), counters = rankOut(self.counters);
-  if (!isNew || axes == 0 || !contains(self.loops, loop)) return found;
-
-  const isl::map cells = keepOut(used.cells, std::max(variable.localDepth, 0), axes).apply_domain(self.counters);
+  const int counters = rankOut(self.counters);
+  const isl::map cells =
+      keepOut(used.cells, std::max(variable.localDepth, 0), count(variable.axes)).apply_domain(self.counters);
   const int position = tree.positionOf(self, loop) + tree.loops[loop].width - 1;
   std::vector<isl::pw_aff> next;
   next.reserve(counters);
   for (int each = 0; each < counters; each++)
     next.push_back(dimension(counters, each).add(constant(counters, each == position ? 1 : 0)));
-  const isl::set steps = tupleOf(counters, next).apply_domain(cells).apply_range(cells).deltas();
+  const auto within = [&](const isl::map &some) {
+    return tupleOf(counters, next).apply_domain(some).apply_range(some).deltas();
+  };
+  if (withJumps || cells.n_basic_map() < 2 || !cells.is_single_valued()) return within(cells);
+  std::optional<isl::set> steady;
+  cells.foreach_basic_map([&](const isl::basic_map &piece) { include(steady, within(piece)); });
+  return steady.value().is_empty() ? within(cells) : steady->coalesce();
+}
+
+Stride Survey::stride(int leaf, int access, int loop) const {
+  constexpr int NearElements = 4;
+  const auto [entry, isNew] = strides.try_emplace({leaf, access, loop}, Stride::None);
+  Stride &found = entry->second;
+  const Variable &variable = region.variables[statementOf(leaf).accesses[access].variable];
+  const int axes = count(variable.axes);
+  if (!isNew || axes == 0 || !contains(tree.leaves[leaf].loops, loop)) return found;
+
+  const isl::set steps = this->steps(leaf, access, loop);
   const auto within = [&](int axis, int limit) {
     const isl::pw_aff step = dimension(axes, axis), most = constant(axes, limit);
     return steps.is_subset(step.le_set(most).intersect(step.ge_set(most.neg())));
@@ -127,19 +150,41 @@ bool Survey::canLeave(const Nest &nest, int loop) const {
          !dependsWithin(flow, tree, {own.last, nest.leaves.last}, own, nest.depth);
 }
 
-bool Survey::callsLibrary(int leaf) const { return cost::workOf(region, statementOf(leaf)).callsLibrary; }
+bool Survey::callsLibrary(int loop) const {
+  return std::ranges::any_of(leavesIn(tree.leavesOf(loop)),
+                             [&](int leaf) { return cost::workOf(region, statementOf(leaf)).callsLibrary; });
+}
+
+bool Survey::allowsLanes(int loop) const {
+  return !isShort(loop) && isInnermost(tree, loop) && !tree.loops[loop].isCut() && !tree.loops[loop].unrolled &&
+         !callsLibrary(loop) && isUnordered(loop, tree.depthOf(loop));
+}
 
 bool Survey::suitsLanes(int loop) const {
   const std::vector<int> leaves = leavesIn(tree.leavesOf(loop));
-  return !isShort(loop) && isInnermost(tree, loop) && !tree.loops[loop].isCut() && !tree.loops[loop].unrolled &&
-         countStrides(leaves, loop, Stride::Far) + countStrides(leaves, loop, Stride::Near) == 0 &&
-         std::ranges::none_of(leaves, [&](int leaf) { return callsLibrary(leaf); }) &&
-         isUnordered(loop, tree.depthOf(loop));
+  return countStrides(leaves, loop, Stride::Far) + countStrides(leaves, loop, Stride::Near) == 0 && allowsLanes(loop);
+}
+
+bool Survey::gainsFromLanes(int loop) const {
+  constexpr double Gather = 1.5, Shuffle = 0.5, Division = 4; // In operations.
+  double price = 0, operations = 0;
+  for (const int leaf : leavesIn(tree.leavesOf(loop))) {
+    const cost::Work work = cost::workOf(region, statementOf(leaf));
+    operations += work.operations + Division * work.divisions;
+    for (int index = 0; index < count(statementOf(leaf).accesses); index++) {
+      const Access &access = statementOf(leaf).accesses[index];
+      const Stride step = stride(leaf, index, loop);
+      if (step == Stride::Far && (access.isWrite || access.cells.is_single_valued())) return false;
+      price += step == Stride::Far ? Gather : step == Stride::Near ? Shuffle : 0;
+    }
+  }
+  return price <= operations && allowsLanes(loop);
 }
 
 int Survey::weight(int leaf) const {
   constexpr int LibraryCall = 40;
-  return std::max(count(statementOf(leaf).accesses), 1) + (callsLibrary(leaf) ? LibraryCall : 0);
+  return std::max(count(statementOf(leaf).accesses), 1) +
+         (cost::workOf(region, statementOf(leaf)).callsLibrary ? LibraryCall : 0);
 }
 
 int Survey::weight(const Nest &nest) const {

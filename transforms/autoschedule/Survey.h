@@ -1,8 +1,8 @@
 // What `auto` knows of the loops under one pragma: strides, dependences and amounts of work.
 #pragma once
 
-#include "transforms/schedule/LoopEdits.h"
 #include "transforms/cost/Sizes.h"
+#include "transforms/schedule/LoopEdits.h"
 
 namespace loopweave::autoschedule {
 
@@ -33,7 +33,7 @@ public:
   const Pragma &pragma;
   const Location location; ///< Of the word `auto`.
   const cost::LikelySizes &likely;
-  bool offloads = false;   ///< A bare `gpu` follows the recipes, and spreads the loops that they leave.
+  bool offloads = false; ///< A bare `gpu` follows the recipes, and spreads the loops that they leave.
 
   Nest nestAt(int loop) const;
   /// The nests among these leaves that start inside `depth` loops.
@@ -43,6 +43,8 @@ public:
   const std::string &nameOf(int loop) const { return tree.loops[loop].name; }
 
   std::optional<std::int64_t> trips(int loop) const;
+  /// At the likely sizes, in the middle of the nest.
+  double likelyTrips(int loop) const;
   /// Too few iterations, whatever the sizes, to fill a vector or to share among threads.
   bool isShort(int loop) const;
   /// Has no loop inside but short ones.
@@ -51,6 +53,8 @@ public:
   bool isUneven(const Nest &nest, int loop) const;
 
   Stride stride(int leaf, int access, int loop) const;
+  /// `{ [how far each subscript moves] }` from one iteration of a loop to the next. It jumps where it wraps around.
+  isl::set steps(int leaf, int access, int loop, bool withJumps = false) const;
   /// How many accesses of these leaves have that stride.
   int countStrides(const std::vector<int> &leaves, int loop, Stride wanted) const;
 
@@ -63,6 +67,10 @@ public:
   bool canLeave(const Nest &nest, int loop) const;
   /// An innermost loop that lanes are sure to speed up. With gaps between its elements, the compiler knows better.
   bool suitsLanes(int loop) const;
+  /// The same, or one with enough arithmetic to pay for shuffling interleaved elements, or for looking some up.
+  bool gainsFromLanes(int loop) const;
+  /// It holds a call that would stay scalar.
+  bool callsLibrary(int loop) const;
 
   /// How many serial chains to run side by side. With AVX-512, Clang would load four or more by gathers, which are
   /// slow.
@@ -80,11 +88,12 @@ public:
 
 private:
   bool crosses(int loop, int depth, bool values) const;
-  bool callsLibrary(int leaf) const;
+  bool allowsLanes(int loop) const;
 
   mutable std::map<std::tuple<int, int, int>, Stride> strides;
   mutable std::map<std::tuple<int, int, bool>, bool> crossings;
   mutable std::map<int, std::optional<std::int64_t>> tripCounts;
+  mutable std::optional<cost::Sizes> likelySizes;
 };
 
 inline std::vector<int> leavesIn(Span span) { return interval(span.first, span.last); }

@@ -12,6 +12,7 @@ struct Band {
   std::vector<Nest> sweeps; ///< The deepest nests in the body of the first loop.
   int inner = 0;            ///< Long loops inside the second.
   bool chained = false;     ///< An innermost loop is serial.
+  bool wraps = false;       ///< The grid is periodic along the second loop.
   bool steps = false;       ///< The first loop goes over the same elements again and again.
 };
 
@@ -38,6 +39,7 @@ Recipe write(const Survey &survey, const Nest &nest, const Band &band, bool jams
                                                             : std::vector<std::int64_t>{32, 32};
   Writer writer(survey, nest);
   const std::string first = survey.nameOf(nest.loop), second = secondLoop(survey, band, writer);
+  if (band.wraps) writer.add("fold", {second});
   writer.add("skew", {first, second});
   if (jams && band.inner == 1 && !sums) writer.add("skew", {second, survey.nameOf(nest.path.back())});
   const Names tiles = writer.tile({first, second}, sizes);
@@ -52,32 +54,48 @@ Recipe write(const Survey &survey, const Nest &nest, const Band &band, bool jams
   return writer.recipe;
 }
 
-/// A factorization that sums into each element in turn. In cubes, the terms of the sums stay in the cache, and where
-/// the second loop walks along rows it can take the lanes.
-Recipe inCubes(const Survey &survey, const Nest &nest, const Band &band) {
-  constexpr std::int64_t Side = 64;
+/// Time steps in tiles that all threads start at once. A grid that wraps around is folded first, which makes its two
+/// ends neighbours.
+Recipe inDiamonds(const Survey &survey, const Nest &nest, const Band &band, std::int64_t steps) {
+  constexpr std::int64_t Rows = 64, Planes = 32, RowBytes = 16384, StepsInRow = 8, Starts = 8;
   Writer writer(survey, nest);
-  const Names loops{survey.nameOf(nest.loop), secondLoop(survey, band, writer), survey.nameOf(nest.path[2])};
-  writer.add("skew", loops);
-  const Names tiles = writer.tile(loops, {Side, Side, Side});
-  const bool alongRows = survey.countStrides({nest.main}, nest.path[1], Stride::Far) == 0;
-  if (alongRows) writer.add("reorder", {tiles[5], tiles[4]});
-  writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 16, true);
-  if (alongRows) writer.add("vectorize", {tiles[4]});
+  const std::string first = survey.nameOf(nest.loop), second = secondLoop(survey, band, writer);
+  if (band.wraps) writer.add("fold", {second});
+  const Names tiles =
+      writer.tile({first, second},
+                  band.inner == 0   ? std::vector{steps * StepsInRow, RowBytes / survey.elementBytes(nest.main)}
+                  : band.inner == 1 ? std::vector{steps, Rows}
+                                    : std::vector{steps / 2, Planes},
+                  "diamond");
+  if (!writer.limitThreads(tiles[1], nest, Starts * (band.inner == 0 ? 4 : 1))) return {};
+  if (band.inner > 0) {
+    writer.lanes({nest});
+    return writer.recipe;
+  }
+  writer.add("reorder", {tiles[2], tiles[3]});
+  if (std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.suitsLanes(sweep.loop); }))
+    writer.add("vectorize", {tiles[3]});
   return writer.recipe;
+}
+
+/// A row at one end of a sweep reads one at the other end.
+bool wrapsAround(const Survey &survey, const Nest &sweep) {
+  const std::int64_t far = survey.trips(sweep.loop).value_or(INT32_MAX) / 2;
+  for (const int leaf : sweep.deepest)
+    for (int index = 0; index < count(survey.statementOf(leaf).accesses); index++) {
+      const Access &access = survey.statementOf(leaf).accesses[index];
+      if (access.cells.n_basic_map() == 1 && !access.cells.wrap().involves_locals()) continue;
+      const isl::set back = call(isl_set_neg, survey.steps(leaf, index, sweep.loop, true));
+      for (int axis = 0; axis < rank(back) && !back.is_empty(); axis++)
+        if (ceilingOf(back, axis).value_or(far) >= far) return true;
+    }
+  return false;
 }
 
 /// Some element is stored to more than once.
 bool rewrites(const Survey &survey, const Nest &nest) {
   return std::ranges::any_of(survey.statementOf(nest.main).accesses,
                              [&](const Access &access) { return access.isWrite && !access.cells.is_injective(); });
-}
-
-bool sumsInMemory(const Survey &survey, const Nest &nest) {
-  return std::ranges::any_of(survey.statementOf(nest.main).accesses, [&](const Access &access) {
-    return access.isWrite && access.reduction != Reduction::None &&
-           !survey.region.variables[access.variable].axes.empty();
-  });
 }
 
 } // namespace
@@ -101,8 +119,12 @@ std::vector<Proposal> tileWavefronts(const Survey &survey, const Nest &nest) {
   // A table whose rows each follow from the last is written once, and its rows can take lanes as they are.
   if (band.inner == 0 && !band.chained && !rewrites(survey, nest)) return {};
   std::vector<Proposal> proposals;
-  if (band.chained && !band.steps && band.inner == 1 && nest.path.size() == 3 && sumsInMemory(survey, nest))
-    proposals.push_back({inCubes(survey, nest, band)});
+  if (band.steps &&
+      std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.isIndependent(sweep.loop); })) {
+    band.wraps = std::ranges::any_of(band.sweeps, [&](const Nest &sweep) { return wrapsAround(survey, sweep); });
+    proposals.push_back(
+        {inDiamonds(survey, nest, band, 8), inDiamonds(survey, nest, band, 4), inDiamonds(survey, nest, band, 2)});
+  }
   Proposal &tiles = proposals.emplace_back();
   if (band.chained && band.inner < 2 && band.sweeps.size() == 1) tiles.push_back(write(survey, nest, band, true));
   tiles.push_back(write(survey, nest, band, false));

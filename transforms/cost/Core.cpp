@@ -3,6 +3,7 @@
 #include "transforms/cost/Machine.h"
 
 #include <cmath>
+#include <ranges>
 
 namespace loopweave::cost {
 namespace {
@@ -158,10 +159,39 @@ private:
   double copies = 1;            ///< The instances in the body.
 };
 
+/// A fused vector loop as one long loop along its last counter, or as the tiles that it has been cut into.
+LeafProfile withFlatLanes(LeafProfile leaf) {
+  std::vector<LevelProfile> &levels = leaf.levels;
+  const auto lanes = std::ranges::find_if(levels | std::views::reverse, &LevelProfile::vector);
+  if (lanes == levels.rend() || lanes->group < 0) return leaf;
+  std::vector<int> own = interval(0, count(levels));
+  std::erase_if(own, [&](int level) { return levels[level].group != lanes->group; });
+  int whole = own.front(); // The last counter of the loop that has all the iterations.
+  double points = 1, tile = 0;
+  for (const int level : own) {
+    if (levels[level].loop == levels[own.front()].loop) whole = level;
+    if (levels[level].cutPoints > 0) tile = levels[level].cutPoints;
+    points *= levels[level].usualTrips;
+    levels[level].trips = levels[level].usualTrips = 1;
+    levels[level].isConstant = true;
+    levels[level].vector = level == own.back();
+  }
+  const auto setTrips = [&](int level, double trips, bool isConstant) {
+    levels[level].trips = levels[level].usualTrips = trips;
+    levels[level].isConstant = isConstant;
+  };
+  setTrips(whole, tile > 0 ? std::max(points / tile, 1.0) : points, false);
+  if (tile > 0) setTrips(own.back(), std::min(tile, points), tile <= ShortLoop);
+  for (AccessProfile &access : leaf.accesses) access.steps[own.back()] = access.steps[whole];
+  for (int level = own.front() + 1; level < count(levels); level++)
+    levels[level].runs = levels[level - 1].runs * levels[level - 1].trips;
+  return leaf;
+}
+
 } // namespace
 
 CoreTime coreTimeOf(const Region &region, const LeafProfile &leaf) {
-  return leaf.instances > 0 ? InnerLoop(region, leaf).time() : CoreTime();
+  return leaf.instances > 0 ? InnerLoop(region, withFlatLanes(leaf)).time() : CoreTime();
 }
 
 } // namespace loopweave::cost

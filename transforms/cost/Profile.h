@@ -12,10 +12,12 @@ struct LevelProfile {
   int loop = -1;
   bool parallel = false, vector = false, unrolled = false;
   bool isConstant = false; ///< A compiler can see that it is short.
-  double runs = 0;         ///< How often the loop starts.
-  double trips = 0;        ///< Iterations in a run, on average.
-  double usualTrips = 0;   ///< In a run in the middle of the nest.
-  double imbalance = 0;    ///< How much more than the average its longest iteration takes: 1 for a triangle.
+  int group = -1;          ///< Shared by the counters of a fused loop and of those that cut it.
+  double cutPoints = 0;
+  double runs = 0;       ///< How often the loop starts.
+  double trips = 0;      ///< Iterations in a run, on average.
+  double usualTrips = 0; ///< In a run in the middle of the nest.
+  double imbalance = 0;  ///< How much more than the average its longest iteration takes: 1 for a triangle.
 };
 
 struct AccessProfile {

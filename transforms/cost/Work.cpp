@@ -1,5 +1,6 @@
 #include "transforms/cost/Work.h"
 
+#include "analysis/model/MathFunctions.h"
 #include "analysis/model/Strings.h"
 #include "transforms/cost/Machine.h"
 
@@ -8,12 +9,10 @@ namespace {
 
 using Kind = Operation::Kind;
 
-/// They may set `errno`, or round in a way of their own.
-bool staysScalar(const std::string &name) {
-  static const std::set<std::string> functions{"acos", "asin", "atan",  "atan2", "cbrt", "cos",   "cosh",  "erf",
-                                               "exp",  "exp2", "expm1", "fmod",  "log",  "log10", "log1p", "log2",
-                                               "pow",  "sin",  "sinh",  "hypot", "tan",  "tanh"};
-  return functions.contains(name) || (name.ends_with('f') && functions.contains(name.substr(0, name.size() - 1)));
+/// No instruction gives its exact result.
+bool needsLibrary(const std::string &name) {
+  const MathFunction *function = mathFunctionNamed(name);
+  return function ? function->libmvecSince > 0 : name.starts_with("fmod");
 }
 
 bool readsData(const Operation &operation) {
@@ -28,18 +27,22 @@ bool isProduct(const Operation &operation) {
 
 /// Adds an operation to `work`, and returns its latency.
 double add(const Operation &operation, Work &work) {
-  constexpr double HelperOperations = 4;
+  constexpr double HelperOperations = 4, VectorCallOperations = 24;
   const bool isFloating = operation.type.kind == ValueType::Kind::Floating;
   if (operation.kind == Kind::Element && !readsData(operation)) return 0; // Its subscripts step along with the loop.
   double before = 0, own = isFloating ? machine::FloatLatency : 1;
+  if (!operation.body.empty()) {
+    for (const Operation &step : operation.body) before += add(step, work);
+    return before;
+  }
   for (const Operation &operand : operation.operands) before = std::max(before, add(operand, work));
   if (isFloating && operation.kind != Kind::Constant)
     work.widestBytes = std::max(work.widestBytes, operation.type.bits / 8);
 
   const bool divides = operation.op == Operator::Divide || operation.op == Operator::Remainder;
   const bool sums = operation.op == Operator::Add || operation.op == Operator::Subtract;
-  if (constexpr double VectorCall = 20; operation.isApproximate) {
-    work.operations += VectorCall, own = machine::LibraryCall;
+  if (operation.isApproximate) {
+    work.operations += VectorCallOperations, own = machine::LibraryCall;
   } else if (operation.kind == Kind::Library && staysScalar(operation.name)) {
     work.scalarCalls++, work.callsLibrary = true, own = machine::LibraryCall;
   } else if (operation.name.starts_with("sqrt") ||

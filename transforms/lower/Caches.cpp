@@ -25,8 +25,11 @@ public:
   /// whether there were any.
   bool run(const Plan &before) {
     collect(before);
+    const auto isDone = [&](const CachedAccess &touch) { return routeOf(touch).buffer >= count(before.buffers); };
+    if (std::ranges::all_of(touches, isDone)) return false;
+    standOnPrivateBuffer();
     keepReusedPart();
-    std::erase_if(touches, [&](const CachedAccess &touch) { return routeOf(touch).buffer >= count(before.buffers); });
+    std::erase_if(touches, isDone);
     if (touches.empty()) return false;
     keepOnePanel();
     for (const CachedAccess &touch : touches) {
@@ -91,13 +94,36 @@ private:
     }
   }
 
+  /// If the variable already lives in a buffer that outlasts the loop, the cells of that are the elements to copy.
+  void standOnPrivateBuffer() {
+    const auto isPrivate = [&](const Buffer &buffer) {
+      return buffer.variable == variable && buffer.kind == Buffer::Kind::Private;
+    };
+    if (std::ranges::none_of(plan.buffers, isPrivate)) return;
+    const int home = routeOf(touches[0]).buffer;
+    for (CachedAccess &touch : touches) {
+      const Route &route = routeOf(touch);
+      if (route.buffer < 0 && home < 0) continue;
+      if (route.buffer != home || !isPrivate(plan.buffers[home]) || plan.scopeDepth(plan.buffers[home]) >= depth ||
+          plan.buffers[home].pointsOf >= 0 || route.outside || route.owner || self.fieldRank > 0 ||
+          !accessOf(touch).certain || !route.cells.value().is_single_valued())
+        refuse("comes to nothing: " + self.name + " already lives in a buffer of its own", accessOf(touch).location,
+               "here");
+      touch.cells = *route.cells;
+    }
+    if (home < 0) return;
+    elementRank = rankOut(touches[0].cells);
+    layouts.insert_or_assign(home, universe(elementRank).identity());
+  }
+
   /// In a factorization the operands lie in the array that is written, apart from the results. Of such parts, only one
   /// that the next loop uses again and again gets a copy: a panel, or a tile of sums.
   void keepReusedPart() {
     const auto stores = [&](const CachedAccess &touch) { return accessOf(touch).isWrite; };
     const Span nest = plan.leavesOf(plan.leaves[span.first].loops.front());
     if (std::ranges::none_of(interval(nest.first, nest.last), [&](int leaf) {
-          return plan.leaves[leaf].statement < count(region.statements) && writes(region.statements[plan.leaves[leaf].statement], variable);
+          return plan.leaves[leaf].statement < count(region.statements) &&
+                 writes(region.statements[plan.leaves[leaf].statement], variable);
         }))
       return;
     std::vector<CachedAccess> reused, others;
@@ -133,8 +159,8 @@ private:
     if (a.leaf != b.leaf || !a.cells.is_single_valued() || !b.cells.is_single_valued()) return true;
     const isl::set gaps = a.cells.reverse().apply_range(b.cells).deltas();
     return gaps.is_empty() || std::ranges::all_of(interval(0, elementRank), [&](int axis) {
-      return ceilingOf(gaps, axis) && ceilingOf(call(isl_set_neg, gaps), axis);
-    });
+             return ceilingOf(gaps, axis) && ceilingOf(call(isl_set_neg, gaps), axis);
+           });
   }
 
   /// `{ [scope, element] }`
@@ -182,9 +208,8 @@ private:
   }
 
   void check(const Access &access, const Route &route) const {
-    if (self.localDepth >= 0 || (route.buffer >= 0 && plan.buffers[route.buffer].kind == Buffer::Kind::Private))
-      refuse("comes to nothing: " + self.name + " already lives in a buffer of its own", access.location, "here");
-    if (route.buffer >= 0 && plan.buffers[route.buffer].scope == loop)
+    if (route.buffer >= 0 && plan.buffers[route.buffer].kind == Buffer::Kind::Cache &&
+        plan.buffers[route.buffer].scope == loop)
       refuse("asks for a second copy of " + self.name, access.location, "here");
     if (access.site < 0 || !self.isPlain)
       refuse("cannot turn " + access.spelling + " to a copy", access.location,
@@ -367,7 +392,8 @@ private:
   const Directive &directive;
   std::map<int, isl::map> &layouts; ///< Of the caches made so far, by buffer.
   const Span span;
-  const int depth, outer, elementRank;
+  const int depth, outer;
+  int elementRank;
   const std::optional<isl::set> existing;
   std::vector<CachedAccess> touches;
   std::vector<int> byLoops; ///< The loops whose counters are the cells of the copy; none if the element's axes are.

@@ -18,9 +18,25 @@ static bool isDiagonal(const Schedule &schedule, int index) {
          schedule.tripCount(nest[1]) == 1;
 }
 
+/// If all the loops inside a long vector loop are written out, they are its body, and its lanes need not move past
+/// them.
+static void absorbUnrolledLoops(Schedule &schedule, int index) {
+  const Loop &self = schedule.loops[index];
+  if (!self.vector || self.lanes > 0 || self.unrolled || schedule.tripCount(index).value_or(INT64_MAX) <= ShortLoop)
+    return;
+  std::set<int> inside;
+  const Span span = schedule.leavesOf(index);
+  for (int leaf = span.first; leaf < span.last; leaf++)
+    inside.insert(schedule.leaves[leaf].loops.begin() + schedule.depthOf(index) + 1, schedule.leaves[leaf].loops.end());
+  if (std::ranges::all_of(inside,
+                          [&](int loop) { return schedule.loops[loop].unrolled && !schedule.loops[loop].vector; }))
+    for (const int loop : inside) schedule.loops[loop].jammed = true;
+}
+
 /// Moves the marks that no printed loop would carry.
 static void settleMarks(Schedule &schedule) {
   for (const int index : schedule.liveLoops()) {
+    absorbUnrolledLoops(schedule, index);
     if (isDiagonal(schedule, index))
       if (Loop &inner = schedule.loops[perfectNest(schedule, index)[1]]; inner.vector) {
         schedule.loops[index].vector = std::exchange(inner.vector, std::nullopt);
