@@ -16,7 +16,8 @@ namespace {
 using namespace sites;
 /// What it declares holds for any part of a region if it holds for the whole.
 bool holdsInside(const Directive &directive) {
-  return llvm::is_contained({"approximate", "assume", "disjoint", "harmless", "reassociate", "specialize"}, directive.name);
+  return llvm::is_contained({"approximate", "assume", "disjoint", "harmless", "reassociate", "specialize"},
+                            directive.name);
 }
 
 bool namesLoop(const Directive &directive, const VarDecl *counter) {

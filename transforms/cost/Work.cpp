@@ -43,7 +43,7 @@ double add(const Operation &operation, Work &work) {
   const bool sums = operation.op == Operator::Add || operation.op == Operator::Subtract;
   if (operation.isApproximate) {
     work.operations += VectorCallOperations, own = machine::LibraryCall;
-  } else if (operation.kind == Kind::Library && staysScalar(operation.name)) {
+  } else if (operation.kind == Kind::Library && needsLibrary(operation.name)) {
     work.scalarCalls++, work.callsLibrary = true, own = machine::LibraryCall;
   } else if (operation.name.starts_with("sqrt") ||
              (divides && (isFloating || operation.operands.back().kind != Kind::Constant))) {

@@ -139,12 +139,14 @@ Slope slopeOf(const Step &step, const Band &band, const std::vector<int> &weight
   for (int a = span.first; a < span.last; a++)
     for (int b = span.first; b < span.last; b++)
       if (const isl::map pairs = dependencesWithin(step.flow, schedule, a, b, band.depth).counters; !pairs.is_empty())
-        distances.push_back({a - span.first, b - span.first, keepIn(keepOut(pairs, first, band.loops), first, band.loops).deltas()});
+        distances.push_back(
+            {a - span.first, b - span.first, keepIn(keepOut(pairs, first, band.loops), first, band.loops).deltas()});
   for (const auto &[cost, factors] : choices(weights))
     if (const auto shifts = shiftsFor(distances, factors, isMirrored ? -1 : 1, span.last - span.first))
       return {factors, *shifts, cost};
   step.refuse("finds no skew of '" + step.directive.arguments[level].text + "' that lets these loops be tiled together",
-              {{step.directive.location, "a dependence reaches arbitrarily far " + std::string(isMirrored ? "ahead" : "back") + " along it"}});
+              {{step.directive.location,
+                "a dependence reaches arbitrarily far " + std::string(isMirrored ? "ahead" : "back") + " along it"}});
 }
 
 } // namespace loopweave

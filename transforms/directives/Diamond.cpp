@@ -65,8 +65,10 @@ private:
     std::vector<isl::pw_aff> old;
     for (int position = 0; position < all; position++)
       if (position < first || position >= first + 4) old.push_back(dimension(all, position));
-    old.insert(old.begin() + first, {to.scale(islValue(steps)).add(ti).add(extend(start, all)), yo.scale(islValue(rows)).add(yi).sub(lead)});
-    const isl::set tile = nonNegative(ti).intersect(ti.lt_set(constant(all, steps)))
+    old.insert(old.begin() + first,
+               {to.scale(islValue(steps)).add(ti).add(extend(start, all)), yo.scale(islValue(rows)).add(yi).sub(lead)});
+    const isl::set tile = nonNegative(ti)
+                              .intersect(ti.lt_set(constant(all, steps)))
                               .intersect(isGap ? nonNegative(yi).intersect(yi.lt_set(lead.add(lag)))
                                                : yi.ge_set(lead.add(lag)).intersect(yi.lt_set(constant(all, rows))));
     return tupleOf(all, old).intersect_domain(tile).reverse();

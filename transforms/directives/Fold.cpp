@@ -11,7 +11,8 @@ static isl::pw_aff sumOfEnds(const Step &step, const std::vector<int> &loops) {
     const isl::set all = step.schedule.iterations(loop);
     include(values, keepDims(all, rank(all) - 1, 1));
   }
-  const std::optional<isl::pw_aff> first = leastOf(values.value().coalesce(), 0), last = greatestOf(values->coalesce(), 0);
+  const std::optional<isl::pw_aff> first = leastOf(values.value().coalesce(), 0),
+                                   last = greatestOf(values->coalesce(), 0);
   if (!first || !last || values->is_empty()) step.refuse("needs a loop with a first and a last iteration");
   return asOnePiece(first->add(*last));
 }

@@ -8,7 +8,8 @@
 namespace loopweave {
 
 /// The counters of a leaf at which one loop's lies below those of all the others, or above.
-static isl::set beyond(const Schedule &schedule, const Leaf &leaf, int loop, const std::vector<int> &others, bool above) {
+static isl::set beyond(const Schedule &schedule, const Leaf &leaf, int loop, const std::vector<int> &others,
+                       bool above) {
   const int counters = rankOut(leaf.counters);
   const isl::pw_aff own = dimension(counters, schedule.positionOf(leaf, loop));
   isl::set all = universe(counters);
@@ -30,7 +31,8 @@ static void peel(Step &step, int loop, const std::vector<int> &named) {
   std::vector<Leaf> all;
   for (const int side : {-1, 0, 1}) {
     const std::vector<Leaf> part = copyLoop(schedule, loop, side == 0 ? "_edge" : "", [&](const Leaf &leaf) {
-      const isl::set below = beyond(schedule, leaf, loop, outer, false), above = beyond(schedule, leaf, loop, outer, true);
+      const isl::set below = beyond(schedule, leaf, loop, outer, false),
+                     above = beyond(schedule, leaf, loop, outer, true);
       return side < 0 ? below : side > 0 ? above : below.unite(above).complement();
     });
     all.insert(all.end(), part.begin(), part.end());
@@ -43,12 +45,17 @@ static bool peelBorders(Step &step, int loop) {
   const Borders borders = bordersOf(step.region, schedule, loop);
   if (borders.isEmpty()) return false;
   const Span span = schedule.leavesOf(loop);
-  const std::array parts{borders.first, borders.first.unite(borders.last).complement(), borders.last.subtract(borders.first)};
+  const std::array parts{borders.first, borders.first.unite(borders.last).complement(),
+                         borders.last.subtract(borders.first)};
   std::vector<Leaf> all;
   for (const isl::set &values : parts)
-    std::ranges::move(copyLoop(schedule, loop, &values == &parts[1] ? "" : "_edge", [&](const Leaf &leaf) {
-      return slice(rankOut(leaf.counters), schedule.positionOf(leaf, loop), 1).intersect_range(values).domain();
-    }), std::back_inserter(all));
+    std::ranges::move(
+        copyLoop(
+            schedule, loop, &values == &parts[1] ? "" : "_edge",
+            [&](const Leaf &leaf) {
+              return slice(rankOut(leaf.counters), schedule.positionOf(leaf, loop), 1).intersect_range(values).domain();
+            }),
+        std::back_inserter(all));
   replaceLeaves(schedule, span, all);
   return true;
 }

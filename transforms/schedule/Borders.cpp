@@ -3,7 +3,8 @@
 namespace loopweave {
 
 /// The parameters with which a loop is as long as it can be, within reason, and those inside it are short.
-static isl::set longAndNarrow(const isl::set &counters, int position, const isl::pw_aff &first, const isl::pw_aff &last) {
+static isl::set longAndNarrow(const isl::set &counters, int position, const isl::pw_aff &first,
+                              const isl::pw_aff &last) {
   constexpr std::int64_t Long = 1000, Narrow = 8;
   const isl::pw_aff length = last.sub(first);
   const std::int64_t longest = std::min(ceilingOf(tupleOf(0, {length}).range(), 0).value_or(Long), Long);
@@ -11,7 +12,8 @@ static isl::set longAndNarrow(const isl::set &counters, int position, const isl:
   for (int index = 0; index < call(isl_set_dim, counters.get(), isl_dim_param); index++) {
     const std::string name = isl_set_get_dim_name(counters.get(), isl_dim_param, index);
     const isl::pw_aff size = parameter(0, name);
-    const isl::set small = sizes.intersect(size.le_set(constant(0, Narrow)).intersect(size.ge_set(constant(0, -Narrow))).params());
+    const isl::set small =
+        sizes.intersect(size.le_set(constant(0, Narrow)).intersect(size.ge_set(constant(0, -Narrow))).params());
     if (!involves(length, name) && !keepDims(counters, position, 1).intersect_params(small).is_empty()) sizes = small;
   }
   return sizes;
@@ -23,7 +25,9 @@ Borders bordersOf(const Region &region, const LoopTree &tree, int loop) {
   for (int index = span.first; index < span.last; index++) {
     const Leaf &leaf = tree.leaves[index];
     const Statement &statement = region.statements[leaf.statement];
-    const auto hasCases = [&](const Access &access) { return access.cells.n_basic_map() > statement.domain.n_basic_set(); };
+    const auto hasCases = [&](const Access &access) {
+      return access.cells.n_basic_map() > statement.domain.n_basic_set();
+    };
     if (std::ranges::none_of(statement.accesses, hasCases)) continue;
     const int position = tree.positionOf(leaf, loop);
     const isl::set counters = leaf.counters.range(), all = keepDims(counters, position, 1).coalesce();

@@ -145,8 +145,9 @@ private:
                     "this schedule needs many copies of '" + variable.name + "', whose type is no plain data");
     // A fused innermost loop runs on from one row into the next.
     const bool isWalkedFlat = buffer.axes.size() > 2 && std::ranges::any_of(at.plan.leaves, [&](const Leaf &leaf) {
-      return !leaf.loops.empty() && at.plan.loops[leaf.loops.back()].width > 1 && std::ranges::count(leaf.routes, index, &Route::buffer) > 0;
-    });
+                                return !leaf.loops.empty() && at.plan.loops[leaf.loops.back()].width > 1 &&
+                                       std::ranges::count(leaf.routes, index, &Route::buffer) > 0;
+                              });
     Expr total = layOut(variable, !isWalkedFlat, view);
     // A team allocates before its loop, which may have no iteration.
     if (const Expr test = at.translator.test(used, at.justThreaded ? at.globals.known : at.known))

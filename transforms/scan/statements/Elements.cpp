@@ -133,10 +133,11 @@ static isl::map backToOrigin(const ActiveLeaf &live, const Buffer &buffer, int a
 }
 
 /// How far from its origin the element lies along one axis of a buffer, unless data picks that.
-static std::optional<isl::pw_aff> exactPosition(const ActiveAccess &access, const Buffer &buffer, int axis, const Context &at) {
+static std::optional<isl::pw_aff> exactPosition(const ActiveAccess &access, const Buffer &buffer, int axis,
+                                                const Context &at) {
   const ActiveLeaf &live = access.live;
-  const isl::map cells =
-      buffer.kind == Buffer::Kind::Accumulator ? live.instance().apply_range(access.in(at).cells) : access.route().cells.value();
+  const isl::map cells = buffer.kind == Buffer::Kind::Accumulator ? live.instance().apply_range(access.in(at).cells)
+                                                                  : access.route().cells.value();
   return valuesAt(live, addOutputs(keepOut(cells, axis, 1), backToOrigin(live, buffer, axis, at)), at.known)[0];
 }
 

@@ -114,7 +114,8 @@ Value Arithmetic::settle(Value value) {
     // A small number from data, such as a bin, is added to the start of its row. A hash wraps on purpose.
     constexpr std::int64_t Small = 1 << 16;
     const Polynomial data = value.number.filter([&](const Monomial &term) { return !symbols.isExact({term, 1}); });
-    if (linear && (type.bits < 32 || !(symbols.isBoundedByScan(data) || assumptions.holds({data, point.flow.may, islValue(0), islValue(Small)}))))
+    if (linear && (type.bits < 32 || !(symbols.isBoundedByScan(data) ||
+                                       assumptions.holds({data, point.flow.may, islValue(0), islValue(Small)}))))
       return anything();
     if (!symbols.sufficientCondition(need, point.here())) return anything();
   } else if (!linear && hasHalf(symbols, value.number)) {

@@ -22,7 +22,8 @@ struct Truth {
   std::vector<Polynomial> positiveIfYes = {}, positiveIfNo = {};
 
   Truth negated() const {
-    return {no, yes, exact, std::nullopt, ifNo, ifYes, false, realsIfNo, realsIfYes, operandsIfNo, operandsIfYes, positiveIfNo, positiveIfYes};
+    return {no,        yes,        exact,        std::nullopt,  ifNo,         ifYes,        false,
+            realsIfNo, realsIfYes, operandsIfNo, operandsIfYes, positiveIfNo, positiveIfYes};
   }
   /// Both hold. `second` need be right only where this one does.
   Truth conjoined(const Truth &second) const {
