@@ -122,8 +122,9 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
     std::set<std::string> names = takenOutside;
     scanned = scan::scanPlan(region, solution.plan, options, special, names, device ? &*device : nullptr);
     result.usedVariables.merge(scanned.usedVariables);
-    const Code loops = passes::runPasses(withFixedValues(region, special, scanned.code),
-                                         {region, options, names, served}, [](const std::string &, const Code &) {});
+    std::vector<Diagnostic> repeated;
+    const Code loops =
+        passes::runPasses(withFixedValues(region, special, scanned.code), {region, options, names, served, repeated});
     taken.merge(names);
     return loops;
   });
