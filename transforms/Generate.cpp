@@ -34,6 +34,19 @@ Code assignFinalValues(const Region &region, const isl::set &known, bool swaps) 
   return code;
 }
 
+/// Without the pieces that only calls which fail the guard would run.
+Plan withoutDeadPieces(Plan plan, const guard::Guard &guard) {
+  if (guard.known.is_subset(guard.assumed)) return plan;
+  for (Leaf &leaf : plan.leaves) {
+    const int pieces = static_cast<int>(leaf.counters.n_basic_map());
+    if (pieces < 2) continue;
+    const isl::set calls = leaf.counters.domain().params().intersect(guard.assumed);
+    const isl::map live = leaf.counters.intersect_params(isl::set(call(isl_set_simple_hull, calls))).coalesce();
+    if (!calls.is_empty() && static_cast<int>(live.n_basic_map()) < pieces) leaf.counters = live;
+  }
+  return plan;
+}
+
 /// The directive that needs OpenMP, in a build without it.
 std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const Plan &plan, const Code &loops,
                                             const Options &options) {
@@ -104,8 +117,8 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
     if (options.dumpsIR) result.dumps.push_back({step, print::dumpCode(code, region.target, options.offload)});
   };
   const std::set<std::string> takenOutside = taken;
-  scan::ScannedLoops scanned =
-      scan::scanPlan(region, solution.plan, options, known, taken, device ? &*device : nullptr);
+  const Plan plan = withoutDeadPieces(solution.plan, result.guard);
+  scan::ScannedLoops scanned = scan::scanPlan(region, plan, options, known, taken, device ? &*device : nullptr);
   dump("scan", scanned.code);
   std::vector<Directive> served;
   result.loops = passes::runPasses(std::move(scanned.code), {region, options, taken, served, result.leftScalar}, dump);
@@ -120,7 +133,7 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   checkHints(schedule, served);
   result.loops = specialize(region, known, result.loops, [&](const isl::set &special) {
     std::set<std::string> names = takenOutside;
-    scanned = scan::scanPlan(region, solution.plan, options, special, names, device ? &*device : nullptr);
+    scanned = scan::scanPlan(region, plan, options, special, names, device ? &*device : nullptr);
     result.usedVariables.merge(scanned.usedVariables);
     std::vector<Diagnostic> repeated;
     const Code loops =

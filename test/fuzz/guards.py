@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Calls random nests on blocks of one arena, at random places and pitches, and holds their guards to a run of all instances.
 
-A call is safe if no two instances store to one element, and none reads through one pointer what any stores through
-another. Exits with 1 if a safe call takes the original loops, or if any call changes a result.
+A call is safe if no two instances store to one element, none reads through one pointer what any stores through
+another, and rows that are stored in steps do not lie between each other's elements. Exits with 1 if a safe call takes the original loops, or if any call changes a result.
 """
 
 from __future__ import annotations
@@ -66,7 +66,9 @@ class Nest:
         points = [(y, x) for y in range(call.h) for x in range(call.w)]
         stored = {call.out + self.store.offset(y, x, call.out_pitch) for y, x in points}
         loaded = {call.source + load.offset(y, x, call.source_pitch) for y, x in points for load in self.loads}
-        return len(stored) == len(points) and not stored & loaded
+        rows, columns = (call.w, call.h) if self.store.turned else (call.h, call.w)
+        interleaves = self.store.step > 1 and rows > 1 and abs(call.out_pitch) <= self.store.step * (columns - 1)
+        return len(stored) == len(points) and not stored & loaded and not interleaves
 
 
 def random_nest(dice: random.Random) -> Nest:

@@ -9,8 +9,8 @@ void made_by_macro(int n, float *a) {
 }
 
 void size_is_variable(int n, float *a) {
-// CHECK: :[[@LINE+1]]:18: error: the size 'n' in split(i, n) is not an integer constant
-#pragma split(i, n)
+// CHECK: :[[@LINE+1]]:25: error: the size 'n' in unroll(i, n) is not an integer constant
+#pragma weave unroll(i, n)
   for (int i = 0; i < n; i++) a[i] = 1;
 }
 

@@ -257,7 +257,7 @@ private:
     // With no value passing between them, a stage moves only if it must.
     const bool canStay = flowGaps.is_empty() && gaps.is_subset(nonNegative(dimension(1, 0)));
     std::optional<isl::pw_aff> shift = canStay ? constant(0, 0) : floorOf(gaps);
-    if (!shift) shift = runTimeLead(gaps);
+    if (!shift || !overlaps(*shift)) shift = runTimeLead(gaps);
     if (!shift || !overlaps(*shift)) return std::nullopt;
     const std::optional<std::int64_t> spread = spanOf(unflatten(flowGaps.coalesce(), 0), 0);
     return Alignment{*shift, spread && 2 * (*spread - 1) < spanOf(unflatten(other, 0), 0).value_or(INT64_MAX)};

@@ -15,11 +15,11 @@ class GuardMaker {
 public:
   GuardMaker(const Region &region, const Separations &separations, const Directive &directive,
              std::set<std::string> &taken)
-      : region(region), separations(separations), directive(directive), translator(region), taken(taken),
-        assumed(region.assumptions.intersect(region.facts)) {}
+      : region(region), separations(separations), directive(directive), translator(region), taken(taken) {}
 
   Guard run() {
     known = region.facts;
+    assumed = region.assumptions.intersect(region.facts);
     limitParameters();
     guard.require(translator.test(region.assumptions, region.facts), "a size is outside what the schedule assumes");
     known = known.intersect(simpleCover(region.assumptions));
@@ -233,9 +233,8 @@ private:
   const Directive &directive;
   const scan::Translator translator;
   std::set<std::string> &taken;
-  isl::set assumed; ///< All that has been tested so far.
   Guard guard;
-  isl::set &known = guard.known; ///< The simple part of `assumed`.
+  isl::set &assumed = guard.assumed, &known = guard.known; ///< By the tests so far.
   Addresses addresses{region, guard, taken};
   std::map<int, std::set<int>> rowTables; ///< For each variable among rows, those that it must not overlap.
 };

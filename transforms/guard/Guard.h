@@ -16,7 +16,8 @@ struct Guard {
   ir::Code work;                           ///< Comes between them and the tests.
   std::vector<Test> tests;
   bool testsSizes = false;
-  isl::set known; ///< The parameters once it has passed.
+  isl::set assumed; ///< The parameters once it has passed.
+  isl::set known;   ///< The simple part of that.
 
   /// Does nothing if there is no test, or the guard has it already.
   void require(const ir::Expr &holds, const std::string &failure);

@@ -1,4 +1,5 @@
 #include "transforms/lower/Lower.h"
+#include "transforms/lower/Shape.h"
 
 namespace loopweave {
 
@@ -99,9 +100,7 @@ static bool interleaves(const Region &region, const Schedule &schedule, int inde
     for (const Access &access : region.statements[leaf.statement].accesses) {
       if (!access.isWrite || region.variables[access.variable].localDepth >= 0 || rankOut(access.cells) == 0) continue;
       const isl::map last = keepOut(leaf.counters.reverse().apply_range(access.cells), rankOut(access.cells) - 1, 1);
-      if (last.is_single_valued() &&
-          !call(isl_map_eliminate, last, isl_dim_in, schedule.positionOf(leaf, index), 1).is_single_valued())
-        return true;
+      if (movesWith(last, schedule.positionOf(leaf, index))) return true;
     }
   }
   return false;

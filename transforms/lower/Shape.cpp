@@ -105,6 +105,10 @@ std::optional<isl::set> existingElements(const Variable &variable) {
   return elements;
 }
 
+bool movesWith(const isl::map &values, int position) {
+  return values.is_single_valued() && !call(isl_map_eliminate, values, isl_dim_in, position, 1).is_single_valued();
+}
+
 void addCells(const Plan &plan, int leaf, const isl::map &cells, LeafCells &all) {
   const isl::map &counters = plan.leaves[leaf].counters;
   include(all[leaf], keepIn(cells, rankIn(counters), rankOut(counters)));

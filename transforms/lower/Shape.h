@@ -15,6 +15,9 @@ std::optional<isl::set> existingElements(const Variable &variable);
 /// `{ [counters] -> [cell] }` for each leaf.
 using LeafCells = std::map<int, std::optional<isl::map>>;
 
+/// The map has one value for each point, and that changes with this coordinate of the point.
+bool movesWith(const isl::map &values, int position);
+
 /// Adds one access, given as `{ [point] -> [cell] }`.
 void addCells(const Plan &plan, int leaf, const isl::map &cells, LeafCells &all);
 

@@ -4,6 +4,7 @@
 #include "analysis/frontend/ast/Matching.h"
 #include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/ast/Types.h"
+#include "analysis/frontend/ast/Wrappers.h"
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -31,6 +32,7 @@ bool isListed(const FunctionDecl &function) { return libraryFunction(&function) 
 bool usesGlobalAllocator(const CXXNewExpr &made) {
   return made.getOperatorNew() && made.getOperatorNew()->isReplaceableGlobalAllocationFunction();
 }
+bool isFree(const CallExpr &call) { return roleOf(&call) == Role::Free; }
 bool runsNoDestructor(const CXXDeleteExpr &ending) { return !ending.getDestroyedType().isDestructedType(); }
 
 template <class... Names> auto callsLibrary(Names... names) {
@@ -187,7 +189,10 @@ std::optional<FreshMemory> heapStorageOf(const ASTContext &context, const Expr *
       callExpr(callsLibrary("calloc")).bind("zeroed"),
       // malloc(n * sizeof(float))
       callExpr(callsLibrary("malloc", "aligned_alloc"))));
-  const auto made = bindingsAt(matcher, *allocation->IgnoreParenCasts(), context);
+  allocation = allocation->IgnoreParenCasts();
+  if (const auto *call = dyn_cast<CallExpr>(allocation); call && allocationReturnedBy(call->getDirectCallee()))
+    allocation = allocationReturnedBy(call->getDirectCallee());
+  const auto made = bindingsAt(matcher, *allocation, context);
   if (!made) return {};
   const auto *array = made->getNodeAs<CXXNewExpr>("new");
   const Start start = array                             ? startOfArray(array->getInitializer())
@@ -200,7 +205,7 @@ const VarDecl *pointerReleasedBy(const ASTContext &context, const Stmt *statemen
   static const auto pointer = expr(ignoringParenCasts(declRefExpr(to(varDecl().bind("pointer")))));
   static const StatementMatcher matcher = expr(anyOf(
       // free(p)
-      callExpr(callsLibrary("free"), hasArgument(0, pointer)),
+      callExpr(passes(isFree), hasArgument(0, pointer)),
       // delete[] p
       cxxDeleteExpr(passes(runsNoDestructor), has(pointer))));
   const auto release = bindingsAt(matcher, *statement, context);

@@ -1,6 +1,7 @@
 #include "analysis/frontend/ast/Library.h"
 
 #include "analysis/frontend/ast/Types.h"
+#include "analysis/frontend/ast/Wrappers.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
@@ -286,7 +287,8 @@ const LibraryFunction *libraryFunction(const FunctionDecl *function) {
 
 Role roleOf(const FunctionDecl *function) {
   const LibraryFunction *row = libraryFunction(function);
-  return row ? row->role : Role::None;
+  if (row) return row->role;
+  return onlyAllocates(function) ? Role::Allocate : onlyFrees(function) ? Role::Free : Role::None;
 }
 
 Role roleOf(const Stmt *call) {

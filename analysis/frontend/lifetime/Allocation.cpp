@@ -1,6 +1,8 @@
 #include "analysis/frontend/lifetime/Allocation.h"
 
 #include "analysis/frontend/ast/Calls.h"
+#include "analysis/frontend/ast/Traversal.h"
+#include "analysis/frontend/ast/Wrappers.h"
 #include "analysis/frontend/lifetime/Motion.h"
 #include "analysis/model/Names.h"
 
@@ -96,7 +98,11 @@ public:
   std::optional<Allocation> allocation(const std::vector<VariableUse> &uses) {
     const DeclStmt &declaration = *timeline.declaration;
     const std::optional<SourceSpan> span = writtenSpan(&declaration);
-    if (!span || !isa<CompoundStmt>(block) || !keepsItsMeaning(*span)) return {};
+    const Expr *made = timeline.variable.hasInit() ? timeline.variable.getInit()->IgnoreParenCasts() : nullptr;
+    const bool isWrapped =
+        isa_and_nonnull<CallExpr>(made) && allocationReturnedBy(cast<CallExpr>(made)->getDirectCallee());
+    const bool allocates = roleOf(made) == Role::Allocate;
+    if (!span || !isa<CompoundStmt>(block) || !keepsItsMeaning(*span) || (isWrapped && !allocates)) return {};
     auto declarators = splitDeclarators(context, declaration, *span);
     if (!declarators) return {};
     const auto position = llvm::find(declaration.decls(), &timeline.variable) - declaration.decl_begin();
@@ -106,9 +112,7 @@ public:
     if (!addSizes(timeline.variable.getInit(), moved)) return {};
     if (!llvm::all_of(uses, [&](const VariableUse &use) { return moveAlong(use, moved); })) return {};
     // Nobody notices that `malloc` has failed without looking.
-    if (!isTested && timeline.variable.hasInit() &&
-        roleOf(timeline.variable.getInit()->IgnoreParenCasts()) == Role::Allocate)
-      moved.sizes.clear();
+    if (!isTested && allocates && !isWrapped) moved.sizes.clear();
     if (!moved.sizes.empty() && hasEffects(timeline.leadingStatements())) moved.attempted = attempted;
     return moved;
   }
@@ -211,23 +215,6 @@ private:
     return timeline.variable.hasInit() && tree.holds(timeline.variable.getInit(), use.reference);
   }
 
-  /// Whether `condition` is true, or with `wanted` false is false, exactly when the variable is null.
-  bool tellsNull(const Expr *condition, bool wanted) const {
-    condition = condition->IgnoreParenCasts();
-    if (const auto *unary = dyn_cast<UnaryOperator>(condition); unary && unary->getOpcode() == UO_LNot)
-      return tellsNull(unary->getSubExpr(), !wanted);
-    if (const auto *binary = dyn_cast<BinaryOperator>(condition); binary && binary->isEqualityOp()) {
-      const auto isNull = [&](const Expr *side) {
-        return side->IgnoreParenCasts()->isNullPointerConstant(tree.context, Expr::NPC_ValueDependentIsNotNull);
-      };
-      const Expr *tested = isNull(binary->getLHS()) ? binary->getRHS() : binary->getLHS();
-      return (isNull(binary->getLHS()) || isNull(binary->getRHS())) &&
-             tellsNull(tested, wanted == (binary->getOpcode() == BO_NE));
-    }
-    const auto *reference = dyn_cast<DeclRefExpr>(condition);
-    return !wanted && reference && reference->getDecl() == &timeline.variable;
-  }
-
   /// Whether a statement means the same where the variable goes. Another temporary that it names could not move without
   /// it.
   bool canFollow(const Footprint &footprint) const {
@@ -270,8 +257,9 @@ private:
     footprint.add(statement);
     const auto isJump = llvm::IsaPred<GotoStmt, BreakStmt, ContinueStmt, LabelStmt, SwitchCase>;
     if (!canFollow(footprint) || llvm::any_of(tree.within(statement), isJump)) return false;
+    const auto isOwn = [&](const Expr *each) { return variableOf(each) == &timeline.variable; };
     if (const auto *check = dyn_cast<IfStmt>(statement))
-      return !check->getElse() && !check->getInit() && tellsNull(check->getCond(), true);
+      return !check->getElse() && !check->getInit() && tellsNull(tree.context, check->getCond(), isOwn, true);
     const auto failsAssertion = [](const Stmt *node) { return roleOf(node) == Role::Assertion; };
     const auto isOther = [&](const NamedDecl *used) {
       return isa<VarDecl, FieldDecl>(used) && used != &timeline.variable;

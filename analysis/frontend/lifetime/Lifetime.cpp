@@ -1,6 +1,7 @@
 #include "analysis/frontend/syntax/RegionSyntax.h"
 
 #include "analysis/frontend/ast/Allocations.h"
+#include "analysis/frontend/ast/Wrappers.h"
 #include "analysis/frontend/lifetime/Allocation.h"
 #include "analysis/frontend/lifetime/Lifetime.h"
 #include "analysis/frontend/lifetime/Motion.h"
@@ -29,9 +30,7 @@ bool onlyLooks(const VariableUse &use) { return isKind(use, {Kind::Mention, Kind
 std::optional<FreshMemory> assignedStorage(const Timeline &timeline, const std::vector<VariableUse> &uses) {
   const VarDecl &variable = timeline.variable;
   if (!variable.getType()->isPointerType() || !timeline.declaration) return {};
-  const auto isNull = [&](const Expr *value) {
-    return value->IgnoreParenCasts()->isNullPointerConstant(timeline.tree.context, Expr::NPC_ValueDependentIsNotNull);
-  };
+  const auto isNull = [&](const Expr *value) { return isNullPointer(timeline.tree.context, value); };
   std::optional<FreshMemory> storage = storageOf(variable, true);
   if (!storage && variable.hasInit() && !isNull(variable.getInit())) return {};
   for (const VariableUse &use : uses) {

@@ -1,6 +1,7 @@
 #include "analysis/frontend/lifetime/Uses.h"
 
 #include "analysis/frontend/ast/Traversal.h"
+#include "analysis/frontend/ast/Wrappers.h"
 #include "analysis/frontend/syntax/Footprint.h"
 
 #include <clang/AST/ExprCXX.h>
@@ -47,6 +48,8 @@ public:
     const Stmt *user = userOf(node);
     if (const auto common = whateverItIs(node, user)) return *common;
     if (isCast(user, CK_LValueToRValue)) return pointer(user);
+    if (const Stmt *address = user, *call = isa<UnaryOperator>(user) ? userOf(address) : user; pointerClearedBy(call))
+      return use(Kind::Release, call);
     if (const auto *binary = dyn_cast<BinaryOperator>(user); binary && binary->getOpcode() == BO_Assign)
       return use(binary->getLHS() == node && isDiscarded(user) ? Kind::Repoint : Kind::Escape, user);
     return method(node, user);
@@ -194,7 +197,7 @@ private:
       return use(Kind::Test, user);
     if (isa<UnaryExprOrTypeTraitExpr>(user) || isCast(user, CK_ToVoid)) return use(Kind::Mention, user);
     const std::string name = libraryName(user);
-    if (isa<CXXDeleteExpr>(user) || name == "free") return use(Kind::Release, user);
+    if (isa<CXXDeleteExpr>(user) || roleOf(user) == Role::Free) return use(Kind::Release, user);
     const bool keepsNothing =
         isOneOf(name, {"memset", "memcpy", "memmove", "fill", "fill_n", "copy", "copy_n", "iota"});
     const bool isStored = isOneOf(name, {"fill", "fill_n"}) && tree.holds(cast<CallExpr>(user)->getArg(2), node);

@@ -24,8 +24,18 @@ struct ConditionalBlock {
   SourceSpan span;
   std::vector<StringRef> tested = {}; ///< The words of its conditions.
   std::set<StringRef> compared = {};  ///< Those whose values count.
-  bool holdsCode = false;             ///< Not only definitions of macros.
+  /// The conditions that name one macro and no other, which is not among `compared` on their account.
+  std::multimap<StringRef, sites::PreprocessorLine> questions = {};
+  bool holdsCode = false; ///< Not only definitions of macros.
 };
+
+void addCondition(const sites::PreprocessorLine &line, ConditionalBlock &block) {
+  std::set<StringRef> names(line.words.begin() + 1, line.words.end());
+  names.erase("defined");
+  if (names.size() == 1) block.questions.emplace(*names.begin(), line);
+  for (std::size_t word = 1; names.size() > 1 && word < line.words.size(); word++)
+    if (line.word(word - 1) != "defined") block.compared.insert(line.word(word));
+}
 
 /// Those of a file that decide more than pragmas, include guards aside.
 std::vector<ConditionalBlock> conditionalsOf(const ASTContext &context, FileID file) {
@@ -41,8 +51,7 @@ std::vector<ConditionalBlock> conditionalsOf(const ASTContext &context, FileID f
   for (const sites::PreprocessorLine &line : scan.lines) {
     if (line.opensConditional()) open.push_back({{line.span}, line.tokensBefore});
     if (open.empty()) continue;
-    for (std::size_t word = 1; (line.word(0) == "if" || line.word(0) == "elif") && word < line.words.size(); word++)
-      if (line.word(word - 1) != "defined") open.back().conditional.compared.insert(line.word(word));
+    if (line.word(0) == "if" || line.word(0) == "elif") addCondition(line, open.back().conditional);
     if (line.opensConditional() || line.continuesConditional())
       llvm::append_range(open.back().conditional.tested, llvm::drop_begin(line.words));
     else if (llvm::is_contained({"define", "undef", "include"}, line.word(0)))
@@ -133,7 +142,24 @@ private:
       if (macro && block.compared.contains(name) && isNumber(macro))
         test += " || " + name.str() + " != (" + textOf(*macro) + ")";
       compilerTests.insert(test + "\n@\n#endif\n");
+      for (auto [each, end] = block.questions.equal_range(name); isNumber(macro) && each != end; ++each)
+        if (const std::string now = conditionOf(each->second, ""), then = conditionOf(each->second, textOf(*macro));
+            now != then)
+          compilerTests.insert("#if defined " + name.str() + " && !(" + now + ") != !(" + then + ")\n@\n#endif\n");
     }
+  }
+
+  /// What follows the `#if`, with `value` for its one macro unless that is empty.
+  std::string conditionOf(const sites::PreprocessorLine &line, const std::string &value) const {
+    std::string text;
+    const char *done = line.word(0).end();
+    for (std::size_t word = 1; !value.empty() && word < line.words.size(); word++) {
+      if (line.word(word) == "defined" || line.word(word - 1) == "defined") continue;
+      text += std::string(done, line.word(word).begin()) + "(" + value + ")";
+      done = line.word(word).end();
+    }
+    text.append(done, sources.getCharacterData(line.span.end));
+    return sites::withPlainLineEnds(StringRef(text).ltrim());
   }
 
   std::string textOf(const MacroInfo &macro) const {

@@ -3,6 +3,7 @@
 #include "analysis/model/MathFunctions.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/passes/vectors/Calls.h"
+#include <span>
 
 namespace loopweave::passes::vectors {
 
@@ -51,6 +52,24 @@ Lanewise constantOf(const Operation &constant) {
 bool isCostly(const Operation &operation) {
   return operation.kind == Kind::Element || operation.kind == Kind::Call || operation.kind == Kind::Library ||
          operation.kind == Kind::Opaque || operation.kind == Kind::Loop;
+}
+
+bool isWorthSkipping(const Operation &code) {
+  constexpr int Division = 1, Call = 3, Slow = 2;
+  int cost = 0;
+  bool leaves = false;
+  const std::span all(&code, 1);
+  forEachOperation(all, [&](const Operation &each) {
+    const bool divides = (each.op == Operator::Divide || each.op == Operator::Remainder) &&
+                         (isReal(each.type) || !each.operands.back().value);
+    const MathFunction *function = each.kind == Kind::Library ? mathFunctionNamed(each.name) : nullptr;
+    if (divides || (function && function->name == "sqrt"))
+      cost += Division;
+    else if (function && function->libmvecSince > 0)
+      cost += Call;
+    leaves |= each.kind == Kind::Break;
+  });
+  return cost >= Slow && !leaves;
 }
 
 bool keepsLowBits(const Operation &operation) {

@@ -17,6 +17,8 @@ void forEachOperationIn(const ir::Code &code,
 Lanewise constantOf(const Operation &constant);
 /// It touches memory, or makes a call.
 bool isCostly(const Operation &operation);
+/// It takes far longer than asking whether any lane needs it, and does not leave a loop.
+bool isWorthSkipping(const Operation &code);
 /// The low bits of its result depend only on the low bits of its operands.
 bool keepsLowBits(const Operation &operation);
 /// The multiplication of integers that has the same low 32 bits, or null.

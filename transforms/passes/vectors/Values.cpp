@@ -124,8 +124,10 @@ Lanewise Widener::valueOfChoice(const Operation &choice) {
   scope.variables.push_back({"return", choice.type});
   const auto way = [&](int index) {
     return [&, index] {
-      const Lanewise result = value(choice.operands[index]);
-      set(scope.variables[own], choice.type, result);
+      runIfNeeded(choice.operands[index], [&] {
+        const Lanewise result = value(choice.operands[index]);
+        set(scope.variables[own], choice.type, result);
+      });
     };
   };
   branch(test, anyOperation(choice.operands, isCostly), way(1), way(2));

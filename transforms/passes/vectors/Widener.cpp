@@ -222,16 +222,23 @@ void Widener::runIf(const Operation &statement) {
     for (const Operation *each : stores) sunkStores[each] = scope.variables.size();
     scope.variables.push_back({out.names.claim(region.variables[place->variable].name + "_next"), place->type});
   }
-  branch(
-      test, anyOperation({statement}, isCostly), [&] { run(parts[1]); },
-      [&] {
-        if (parts.size() > 2) run(parts[2]);
-      });
+  const auto way = [&](int index) -> Action {
+    return [&, index] {
+      if (index < count(parts)) runIfNeeded(parts[index], [&] { run(parts[index]); });
+    };
+  };
+  branch(test, anyOperation({statement}, isCostly), way(1), way(2));
   if (!place) return;
   const Lanewise result = scope.variables.back().value.value();
   scope.variables.pop_back();
   for (const Operation *each : stores) sunkStores.erase(each);
   store(*place, result);
+}
+
+/// Skips slow code where no lane is on. The variables then keep their values, which no lane is going to pick.
+void Widener::runIfNeeded(const Operation &code, const Action &action) {
+  if (!arithmetic.mask || !loop.lanes->carried.empty() || !isWorthSkipping(code)) return action();
+  branchTogether(uniform(arithmetic.anyLane(*arithmetic.mask), intType()), action, [] {});
 }
 
 void Widener::under(const Lanewise &test, const Action &action) {
@@ -243,8 +250,8 @@ void Widener::under(const Lanewise &test, const Action &action) {
   scope.leave(outside);
 }
 
-void Widener::branch(const Lanewise &truth, bool isWorthSkipping, const Action &yes, const Action &no) {
-  if (truth.isUniform() && isWorthSkipping && !arithmetic.mask && loop.lanes->carried.empty())
+void Widener::branch(const Lanewise &truth, bool isCostly, const Action &yes, const Action &no) {
+  if (truth.isUniform() && isCostly && !arithmetic.mask && loop.lanes->carried.empty())
     return branchTogether(truth, yes, no);
   const Lanewise test = out.named(truth, "test");
   std::vector<LaneVariable> other = scope.variables;

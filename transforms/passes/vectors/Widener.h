@@ -36,8 +36,9 @@ private:
   std::set<std::size_t> assignedIn(const Operation &statement);
   bool addsProducts(const Operation &assignment);
   void runAssignment(const Operation &statement);
-  void branch(const Lanewise &test, bool isWorthSkipping, const Action &yes, const Action &no);
+  void branch(const Lanewise &test, bool isCostly, const Action &yes, const Action &no);
   void branchTogether(const Lanewise &test, const Action &yes, const Action &no);
+  void runIfNeeded(const Operation &code, const Action &action);
   void under(const Lanewise &test, const Action &action);
   void set(LaneVariable &variable, const ValueType &type, const Lanewise &value);
 

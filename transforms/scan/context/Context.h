@@ -30,6 +30,7 @@ struct View {
   std::vector<ir::Expr> sizes = {}; ///< The points of a tile first, if it has a copy for each.
   std::vector<ir::Expr> pitches = {};
   int nestedAxes = 0;       ///< These have a subscript each. The others share one, by `pitches`.
+  int laneAxis = -1;        ///< Among those, one that comes last in memory, because vector loops walk along it.
   bool padsRows = false;    ///< The pitch of its rows is more than their size.
   ir::Expr deviceSize = {}; ///< Names its number of elements, if kernels share it.
 };

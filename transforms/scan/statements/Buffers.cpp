@@ -3,6 +3,7 @@
 #include "analysis/model/Limits.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/lower/Shape.h"
+#include <ranges>
 
 namespace loopweave::scan {
 namespace {
@@ -47,6 +48,32 @@ Expr asRow(const View &view, const Expr &position) {
   return worthHoisting(view.stem + "_row_" + inWords(position), position);
 }
 
+/// The one axis of a private buffer that vector loops walk along, or -1.
+int laneAxisOf(int index, const Plan &plan) {
+  const Buffer &buffer = plan.buffers[index];
+  if (buffer.kind != Buffer::Kind::Private || buffer.pointsOf >= 0 || buffer.axes.size() < 2 ||
+      std::ranges::any_of(plan.loops, &Loop::onDevice))
+    return -1;
+  std::set<int> walked;
+  for (const Leaf &leaf : plan.leaves)
+    for (const Route &route : leaf.routes) {
+      if (route.buffer != index || !route.cells) continue;
+      const isl::map cells = keepIn(*route.cells, rankIn(leaf.counters), rankOut(leaf.counters));
+      for (const int loop : leaf.loops | std::views::drop(plan.scopeDepth(buffer)))
+        for (int axis = 0; plan.loops[loop].vector && axis < count(buffer.axes); axis++)
+          if (movesWith(keepOut(cells, axis, 1), plan.positionOf(leaf, loop) + plan.loops[loop].width - 1))
+            walked.insert(axis);
+    }
+  return walked.size() == 1 ? *walked.begin() : -1;
+}
+
+/// The axes in the order of memory.
+std::vector<int> axesOf(const View &view) {
+  std::vector<int> axes = interval(0, count(view.sizes));
+  if (view.laneAxis >= 0) std::rotate(axes.begin() + view.laneAxis, axes.begin() + view.laneAxis + 1, axes.end());
+  return axes;
+}
+
 /// The declarations of the buffers that start at one place.
 class BufferDeclarations {
 public:
@@ -86,7 +113,9 @@ private:
   /// The extents of its declaration. The axes of a shared buffer after the first become one, if that is padded.
   std::vector<Expr> extentsOf(int index, View &view) const {
     view.nestedAxes = count(view.sizes);
-    std::vector<Expr> extents = view.sizes;
+    view.laneAxis = laneAxisOf(index, at.plan);
+    std::vector<Expr> extents;
+    for (const int axis : axesOf(view)) extents.push_back(view.sizes[axis]);
     if (isIn(&DevicePlan::shared, index) && at.device().plan.rowPadding.contains(index)) {
       view.nestedAxes = 1;
       Expr row = 1;
@@ -226,7 +255,7 @@ Code withBuffers(const std::vector<int> &buffers, const Context &at, const Insid
 
 Expr subscripted(const View &view, const std::vector<Expr> &indices) {
   Expr array = view.array, offset = 0;
-  for (int axis = 0; axis < count(view.sizes); axis++) {
+  for (const int axis : axesOf(view)) {
     if (isOne(view.sizes[axis])) continue;
     if (axis < view.nestedAxes)
       array = subscript(array, asRow(view, indices[axis]));

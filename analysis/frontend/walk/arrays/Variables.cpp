@@ -447,7 +447,9 @@ void Variables::checkUnknownCalls(const std::set<int> &holders) {
     std::vector<Note> notes = call.remedies();
     notes.insert(notes.begin(), {object.location, "copy " + name + " to a local variable before the region"});
     throw Refusal(call.location,
-                  call.description + ", may change " + name + ", on which the loops or their subscripts depend", notes);
+                  call.description + (call.description.ends_with('\'') ? "" : ",") + " may change " + name +
+                      ", on which the loops or their subscripts depend",
+                  notes);
   }
   for (const auto &[variable, start] : llvm::zip(region.variables, starts)) {
     const VarDecl *declaration = memory[start.object].declaration;

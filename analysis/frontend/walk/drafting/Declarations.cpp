@@ -188,7 +188,7 @@ bool Declarations::declareBuffer(const Declarator &declarator, const Initial &in
   const QualType type = variable.getType();
   const bool hasSize = type->isVariableArrayType();
   if (!variable.hasLocalStorage() || isa<ParmVarDecl>(variable) || variable.hasAttrs() ||
-      !(hasSize || isHandle(type)) || (type->isPointerType() && !memory.constancy.isNeverModified(variable)) ||
+      !(hasSize || isHandle(type)) || (type->isPointerType() && !memory.constancy.isOnlyCleared(variable)) ||
       isHandle(elementOf(type)))
     return false;
   const std::optional<FreshMemory> storage = storageOf(variable, true);

@@ -95,6 +95,7 @@ void PragmaReader::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
           return true;
     return false;
   };
+  const auto sharesOutLoop = [](const Stmt *node) { return asLoopDirective(node) && !isa<OMPSimdDirective>(node); };
   const auto isRoot = [&](const Stmt *top) { return top == root || unwrap(top) == root; };
   const bool isStage = scope.loops.empty() &&
                        (memory.syntax.pragmas.contains(nullptr) || llvm::none_of(memory.syntax.statements, isRoot));
@@ -106,8 +107,8 @@ void PragmaReader::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
     const std::string name = counter ? nameOfLoop(*counter) : callee ? callee->getNameAsString() : "";
     const bool wanted = (memory.syntax.pragmas.contains(node) && !evaluator.calls.resultOf(node)) ||
                         (!name.empty() && isNamed(name)) ||
-                        (why && isStage && node == root && (callee || isForLoop(node))) ||
-                        (asLoopDirective(node) && !isa<OMPSimdDirective>(node));
+                        (why && isStage && node == root && (callee || isForLoop(node))) || sharesOutLoop(node) ||
+                        (why && callee && findThroughCalls(node, sharesOutLoop));
     if (wanted && !fixpoint.speculates)
       fixpoint.widenings.emplace_back([](FixpointState &all) { all.speculates = true; });
     else if (wanted && !fixpoint.splitsTables)

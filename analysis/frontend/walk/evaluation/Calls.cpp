@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/evaluation/Calls.h"
 
 #include "analysis/frontend/ast/Calls.h"
+#include "analysis/frontend/ast/Wrappers.h"
 #include "analysis/frontend/walk/evaluation/Evaluator.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Strings.h"
@@ -45,6 +46,7 @@ Value Calls::evaluateCall(const CallExpr *call) {
   if (!parts.callee && !parts.object) parts.callee = expressions.read(call->getCallee()).function;
   const FunctionDecl *callee = parts.callee;
   if (callee && isDeclaredHarmless(*callee)) return callHarmless(call, parts);
+  if (const VarDecl *cleared = pointerClearedBy(call); cleared && isMadeInside(*cleared)) return {};
   const Role role = roleOf(callee);
   const bool isCheck = role == Role::Assertion || role == Role::Hint;
   if (callee && (isCheck || isDeclaredPure(*callee))) mentions.noteCheck();
@@ -164,6 +166,14 @@ bool Calls::isDeclaredHarmless(const FunctionDecl &callee) const {
 }
 
 /// It reads the numbers that it is given, and nothing that a pointer leads to.
+/// It points to an array that the schedule provides.
+bool Calls::isMadeInside(const VarDecl &pointer) {
+  const std::optional<int> object = environment.objectOf(pointer);
+  if (!object || !point.flow.values.contains(*object) || !memory.constancy.isOnlyCleared(pointer)) return false;
+  const std::vector<Lvalue> &places = point.flow.values[*object].places;
+  return places.size() == 1 && memory[places[0].object].isMadeInside;
+}
+
 Value Calls::callHarmless(const CallExpr *call, const CallOperands &parts) {
   if (parts.object) expressions.evaluate(parts.object);
   for (const Expr *argument : parts.arguments)

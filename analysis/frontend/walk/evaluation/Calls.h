@@ -40,6 +40,7 @@ public:
   Undo checkpoint();
 
 private:
+  bool isMadeInside(const clang::VarDecl &pointer);
   Value callHarmless(const clang::CallExpr *call, const CallOperands &parts);
   Value callDefined(const clang::CallExpr *call, const CallOperands &parts, const clang::FunctionDecl &definition,
                     const std::vector<const clang::Expr *> &operands, const std::vector<Value> &values);

@@ -212,7 +212,8 @@ void Operators::narrowReal(Truth &truth, const Expr *operand, const RealRange &r
   if (pointer.places.size() != 1 || pointer.places[0].where || !pointer.places[0].path.empty()) return;
   const int object = pointer.places[0].object;
   const auto known = point.flow.values.find(object);
-  if (known == point.flow.values.end() || known->second.kind != Value::Kind::Unknown || !environment.isTracked(object))
+  if (known == point.flow.values.end() || known->second.kind != Value::Kind::Unknown ||
+      !environment.hasKnownValue(object))
     return;
   truth.realsIfYes[object] = ifYes;
   if (!other.mayBeNaN) truth.realsIfNo[object] = ifNo;

@@ -58,7 +58,7 @@ void Accesses::store(const Value &pointer, const Value &value, QualType type, co
     const Object &object = memory[place.object];
     const bool lasts = object.kind == Object::Kind::Outer && (object.lifetime.liveOut || object.lifetime.repeated);
     if (made || lasts) environment.noteEscape(value, tracked && !lasts ? std::optional(place.object) : std::nullopt);
-    if (tracked) environment.assign(place, value, pointer.places.size() == 1);
+    if (environment.hasKnownValue(place.object)) environment.assign(place, value, pointer.places.size() == 1);
   }
 }
 
@@ -124,7 +124,7 @@ void Accesses::touchRun(const Value &pointer, const std::optional<Polynomial> &b
       made->anywhere = !bytes;
       if (isWrite && sure) made->written = made->may;
     }
-    if (isWrite && environment.isTracked(place.object)) environment.assign({place.object}, {}, false);
+    if (isWrite && environment.hasKnownValue(place.object)) environment.assign({place.object}, {}, false);
   }
 }
 
@@ -181,6 +181,9 @@ Value Accesses::loadFrom(const Lvalue &place, QualType type, const Expr *lvalue)
       environment.moveToMemory(place.object);
     return value;
   }
+  if (environment.hasKnownValue(place.object) && point.flow.values.contains(place.object) && place.path.empty() &&
+      !fixpoint.escaped.contains(place.object))
+    return {.range = point.flow.values[place.object].range};
   const auto readsHolder = [&](const LvalueText &spelling) {
     if (!recorder.trace().touches.empty() && recorder.trace().touches.back().lvalue == lvalue &&
         recorder.trace().touches.back().place == place)

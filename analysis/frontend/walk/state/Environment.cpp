@@ -114,6 +114,12 @@ bool Environment::isTracked(int index) {
           !object.type.isVolatileQualified() && memory.constancy.isModifiedInRegion(*object.declaration));
 }
 
+bool Environment::hasKnownValue(int index) {
+  const Object &object = memory[index];
+  return isTracked(index) || (object.kind == Object::Kind::Outer && object.declaration && object.lifetime.exclusive &&
+                              object.type->isRealFloatingType() && !object.type.isVolatileQualified());
+}
+
 bool Environment::isSubstituted(int object) {
   if (memory[object].kind != Object::Kind::Outer) return substitutedLocals.contains(object);
   return isTracked(object) && !fixpoint.inMemory.contains(object);
@@ -151,7 +157,7 @@ void Environment::noteEscape(const Value &value, std::optional<int> into) {
   for (const Value::Member &member : value.members) noteEscape(member.value, into);
   for (const Lvalue &place : value.places) {
     const Object &object = memory[place.object];
-    if (!into && fixpoint.escaped.insert(place.object).second) fixpoint.foundFact |= isTracked(place.object);
+    if (!into && fixpoint.escaped.insert(place.object).second) fixpoint.foundFact |= hasKnownValue(place.object);
     if (isSubstituted(place.object)) moveToMemory(place.object);
     if (object.kind != Object::Kind::Local || !object.declaration) continue;
     // Its storage may move, so its address must not outlast a statement.

@@ -25,6 +25,8 @@ public:
   void assign(const Lvalue &place, const Value &value, bool surely);
   /// Its value is kept in `flow`, because nothing else can reach it.
   bool isTracked(int object);
+  /// The same, or it is a floating-point variable from before the region, of which only the bounds are followed.
+  bool hasKnownValue(int object);
   /// It is tracked and needs no memory in the model: each statement gets a copy with the value that it has there.
   bool isSubstituted(int object);
   /// Its value can be written as a formula.

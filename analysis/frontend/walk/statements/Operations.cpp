@@ -305,6 +305,13 @@ private:
     return operation;
   }
 
+  std::optional<bool> outcomeOf(const Expr *condition) const {
+    bool holds = false;
+    const bool isFixed =
+        !isInLeaf && !condition->HasSideEffects(context) && condition->EvaluateAsBooleanCondition(holds, context);
+    return isFixed ? std::optional(holds) : std::nullopt;
+  }
+
   std::optional<Operation> expression(const Expr *node) const {
     if (const auto *called = dyn_cast<CallExpr>(node)) return call(called);
     if (const auto *made = dyn_cast<CXXConstructExpr>(node); made && !made->getConstructor()->isTrivial())
@@ -324,11 +331,9 @@ private:
         conversion && llvm::is_contained({CK_LValueBitCast, CK_LValueToRValueBitCast}, conversion->getCastKind()))
       return std::nullopt;
     // Clang compiles only the operand that is chosen, and may then fuse it.
-    if (bool holds = false; isa<ConditionalOperator>(node) && !isInLeaf &&
-                            !cast<ConditionalOperator>(node)->getCond()->HasSideEffects(context) &&
-                            cast<ConditionalOperator>(node)->getCond()->EvaluateAsBooleanCondition(holds, context))
-      return convert(holds ? cast<ConditionalOperator>(node)->getTrueExpr()
-                           : cast<ConditionalOperator>(node)->getFalseExpr());
+    if (const auto *choice = dyn_cast<ConditionalOperator>(node))
+      if (const std::optional<bool> holds = outcomeOf(choice->getCond()))
+        return convert(*holds ? choice->getTrueExpr() : choice->getFalseExpr());
     if (const auto *operation = dyn_cast<BinaryOperator>(node)) return binary(operation);
     const auto *unary = dyn_cast<UnaryOperator>(node);
     if (!unary) return over(isa<CastExpr>(node) ? Kind::Convert : Kind::Select, node, node->children());
@@ -339,6 +344,8 @@ private:
 
   template <class Convert> Operation branches(const IfStmt *choice, const Convert &branch) const {
     if (const auto taken = choice->getNondiscardedCase(context)) return branch(*taken);
+    if (const std::optional<bool> holds = outcomeOf(choice->getCond()))
+      return branch(*holds ? choice->getThen() : choice->getElse());
     Operation operation{.kind = Kind::If, .operands = {convert(choice->getCond()), branch(choice->getThen())}};
     if (Operation other = branch(choice->getElse()); other.kind != Kind::Block || !other.operands.empty())
       operation.operands.push_back(std::move(other));

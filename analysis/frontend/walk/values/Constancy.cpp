@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/values/Constancy.h"
 
 #include "analysis/frontend/ast/Calls.h"
+#include "analysis/frontend/ast/Wrappers.h"
 
 using namespace clang;
 
@@ -19,6 +20,23 @@ bool Constancy::isNeverModified(const VarDecl &variable) {
   if (!modifiedByFunction.contains(function))
     modifiedByFunction[function] = modifiedIn(cast<Decl>(function)->getBody());
   return !modifiedByFunction[function].contains(&variable);
+}
+
+bool Constancy::isOnlyCleared(const VarDecl &pointer) {
+  if (isNeverModified(pointer)) return true;
+  const auto *function = dyn_cast_or_null<FunctionDecl>(pointer.getParentFunctionOrMethod());
+  const auto declares = [&](const Stmt *each) {
+    return isa<DeclStmt>(each) && llvm::is_contained(cast<DeclStmt>(each)->decls(), &pointer);
+  };
+  const auto isHome = [&](const Stmt *node) {
+    return isa<CompoundStmt>(node) && llvm::any_of(node->children(), declares);
+  };
+  const auto *block = function ? cast_or_null<CompoundStmt>(findNode(function->getBody(), isHome)) : nullptr;
+  if (!block) return false;
+  for (const Stmt *each : llvm::reverse(block->body()))
+    if (variablesIn(each).contains(&pointer))
+      return pointerClearedBy(each) == &pointer && !modifiedIn(block, each).contains(&pointer);
+  return false;
 }
 
 bool Constancy::isOnlyNamed(const VarDecl &variable) {

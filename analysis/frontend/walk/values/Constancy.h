@@ -12,6 +12,8 @@ public:
 
   /// Nothing in its function changes it after its declaration.
   bool isNeverModified(const clang::VarDecl &variable);
+  /// The same, but for a call in its own block that frees it and sets it to null, after which nothing names it.
+  bool isOnlyCleared(const clang::VarDecl &pointer);
   bool isSameAsCaptured(const clang::VarDecl &variable, const clang::FieldDecl &capture) {
     return capture.getType()->isReferenceType() ||
            (!variable.getType()->isReferenceType() && isNeverModified(variable));
