@@ -26,6 +26,20 @@ std::vector<Stage> namedAround(const Region &region, const Pragma &pragma, const
   return found;
 }
 
+/// Without those that never run in a call in which the pragma's own statements do, unless that leaves none.
+std::vector<Stage> inSameBranch(const Region &region, const Pragma &pragma, const std::vector<Stage> &stages) {
+  const auto callsOf = [&](int first, int last) {
+    std::optional<isl::set> calls;
+    for (const int each : interval(first, last)) include(calls, region.statements[each].domain.params());
+    return calls.value();
+  };
+  if (stages.size() < 2 || pragma.first == pragma.last) return stages;
+  const isl::set own = callsOf(pragma.first, pragma.last);
+  std::vector<Stage> near = stages;
+  std::erase_if(near, [&](const Stage &stage) { return own.is_disjoint(callsOf(stage.first, stage.last)); });
+  return near.empty() ? stages : near;
+}
+
 } // namespace
 
 std::vector<Stage> nestsAt(const Region &region, int first, int last, int depth) {
@@ -57,7 +71,7 @@ bool namesStage(const Region &region, const Pragma &pragma, const std::string &n
 std::vector<Stage> stagesNamed(const Region &region, const Pragma &pragma, const std::string &name,
                                const Location &location, bool othersFirst) {
   const std::vector<Stage> inside = namedInside(region, pragma, name), around = namedAround(region, pragma, name);
-  if (!around.empty() && (othersFirst || inside.empty())) return around;
+  if (!around.empty() && (othersFirst || inside.empty())) return inSameBranch(region, pragma, around);
   if (!inside.empty()) return inside;
   throw Refusal(
       location, "there is no stage '" + name + "' under this pragma or in the block around it",
