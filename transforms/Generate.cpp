@@ -9,6 +9,7 @@
 #include "transforms/print/Print.h"
 #include "transforms/scan/Scan.h"
 #include "transforms/scan/context/Threshold.h"
+#include "transforms/guard/Ordinary.h"
 
 namespace loopweave {
 namespace {
@@ -34,19 +35,6 @@ Code assignFinalValues(const Region &region, const isl::set &known, bool swaps) 
   return code;
 }
 
-/// Without the pieces that only calls which fail the guard would run.
-Plan withoutDeadPieces(Plan plan, const guard::Guard &guard) {
-  if (guard.known.is_subset(guard.assumed)) return plan;
-  for (Leaf &leaf : plan.leaves) {
-    const int pieces = static_cast<int>(leaf.counters.n_basic_map());
-    if (pieces < 2) continue;
-    const isl::set calls = leaf.counters.domain().params().intersect(guard.assumed);
-    const isl::map live = leaf.counters.intersect_params(isl::set(call(isl_set_simple_hull, calls))).coalesce();
-    if (!calls.is_empty() && static_cast<int>(live.n_basic_map()) < pieces) leaf.counters = live;
-  }
-  return plan;
-}
-
 /// The directive that needs OpenMP, in a build without it.
 std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const Plan &plan, const Code &loops,
                                             const Options &options) {
@@ -65,9 +53,8 @@ std::vector<Diagnostic> warnOfMissingOpenMP(const Region &region, const Plan &pl
   return {};
 }
 
-/// Small calls take the original loops, unless those are left out or run anyway.
-void addThreshold(const Region &region, const Schedule &schedule, const Options &options, guard::Guard &guard) {
-  if (!schedule.threshold || options.verify || options.fallback == Options::Fallback::Abort) return;
+void addThreshold(const Region &region, const Schedule &schedule, guard::Guard &guard) {
+  if (!schedule.threshold) return;
   const Expr isLarge = testThreshold(*schedule.threshold, scan::Translator(region));
   // It saves most as the first test, but sums of 64-bit sizes could overflow before the guard has bounded them.
   const bool isWide = std::ranges::any_of(region.parameters, [](const Parameter &each) { return each.type.bits > 32; });
@@ -110,14 +97,16 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   std::optional<scan::DeviceData> device;
   if (solution.device) device = guard::spanArrays(region, *solution.device, options, result.guard, taken);
 
-  addThreshold(region, schedule, options, result.guard);
+  // Small calls take the original loops, unless those are left out or run anyway.
+  const bool maySpare = !options.verify && options.fallback != Options::Fallback::Abort;
+  if (maySpare) addThreshold(region, schedule, result.guard);
+  const Plan plan = maySpare ? guard::forOrdinaryCalls(region, solution.plan, result.guard) : solution.plan;
 
   const isl::set &known = result.guard.known;
   const auto dump = [&](const std::string &step, const Code &code) {
     if (options.dumpsIR) result.dumps.push_back({step, print::dumpCode(code, region.target, options.offload)});
   };
   const std::set<std::string> takenOutside = taken;
-  const Plan plan = withoutDeadPieces(solution.plan, result.guard);
   scan::ScannedLoops scanned = scan::scanPlan(region, plan, options, known, taken, device ? &*device : nullptr);
   dump("scan", scanned.code);
   std::vector<Directive> served;

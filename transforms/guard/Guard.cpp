@@ -209,13 +209,8 @@ private:
   void checkLargeSizesPass() const {
     bool anyLarge = false;
     for (const Statement &statement : region.statements) {
-      isl::set large = region.facts;
-      for (int position = 0; position < rank(statement.domain); position++) {
-        const isl::set varies =
-            ascendingAt(allPairs(statement.domain, statement.domain), position, 1).domain().params();
-        if (!varies.is_disjoint(large)) large = large.intersect(varies);
-      }
       if (statement.loops.empty()) continue;
+      const isl::set large = largeCallsOf(region, statement);
       if (statement.domain.is_empty() ? large.is_subset(assumed) : !large.is_disjoint(assumed)) return;
       anyLarge = true;
     }
@@ -240,6 +235,15 @@ private:
 };
 
 } // namespace
+
+isl::set largeCallsOf(const Region &region, const Statement &statement) {
+  isl::set large = region.facts;
+  for (int position = 0; position < rank(statement.domain); position++) {
+    const isl::set varies = ascendingAt(allPairs(statement.domain, statement.domain), position, 1).domain().params();
+    if (!varies.is_disjoint(large)) large = large.intersect(varies);
+  }
+  return large;
+}
 
 void Guard::require(const Expr &holds, const std::string &failure) {
   if (holds && std::ranges::count(tests, holds, &Test::holds) == 0) tests.push_back({holds, failure});

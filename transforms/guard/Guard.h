@@ -23,6 +23,9 @@ struct Guard {
   void require(const ir::Expr &holds, const std::string &failure);
 };
 
+/// The parameters with which each loop around the statement repeats, if it can.
+isl::set largeCallsOf(const Region &region, const Statement &statement);
+
 /// Refuses, blaming `directive`, where an overlap cannot be tested or no large size could pass.
 Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive,
                 std::set<std::string> &taken);

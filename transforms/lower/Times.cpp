@@ -177,7 +177,9 @@ Times consumerTimes(const Dataflow &flow, const LoopTree &tree, const Move &move
   spread(flow.region, around.edges(false), false, needed, [](const isl::map &all) { return all.lexmin(); });
   for (auto &[statement, last] : times.placed) {
     // Needs that are rounded up may cover instances that have to wait.
-    last = last.unite(call(isl_map_subtract_domain, needed.at(statement), last.domain().unite(late.at(statement).domain()))).coalesce();
+    last = last.unite(call(isl_map_subtract_domain, needed.at(statement),
+                           last.domain().unite(late.at(statement).domain())))
+               .coalesce();
     times.staying.emplace(statement, around.runs(around.leafOf.at(statement)).subtract(last.domain()).coalesce());
   }
   return times;
