@@ -2,6 +2,7 @@
 
 #include "transforms/assemble/Specialize.h"
 #include "transforms/guard/DeviceSpans.h"
+#include "transforms/guard/Ordinary.h"
 #include "transforms/guard/Parameters.h"
 #include "transforms/guard/Verify.h"
 #include "transforms/ir/Visit.h"
@@ -9,7 +10,6 @@
 #include "transforms/print/Print.h"
 #include "transforms/scan/Scan.h"
 #include "transforms/scan/context/Threshold.h"
-#include "transforms/guard/Ordinary.h"
 
 namespace loopweave {
 namespace {

@@ -4,7 +4,7 @@
 
 namespace loopweave::guard {
 
-/// One convex set that holds each large call that passes.
+/// One convex set that holds each large call that passes, unless that has a negative parameter.
 static std::optional<isl::set> ordinaryCalls(const Region &region, const Guard &guard) {
   const auto hull = [](const isl::set &calls) { return isl::set(call(isl_set_simple_hull, calls)); };
   isl::set ordinary = guard.known, passing = isl::set::empty(ordinary.space());
@@ -15,6 +15,8 @@ static std::optional<isl::set> ordinaryCalls(const Region &region, const Guard &
     ordinary = ordinary.intersect(hull(own).gist(hull(large)));
     passing = passing.unite(own);
   }
+  for (const Parameter &each : region.parameters)
+    passing = passing.intersect(nonNegative(parameter(0, each.name)).params());
   return passing.is_subset(ordinary) && !guard.known.is_subset(ordinary) ? std::optional(ordinary) : std::nullopt;
 }
 
@@ -33,7 +35,8 @@ Plan forOrdinaryCalls(const Region &region, Plan plan, Guard &guard) {
     gains = true;
   }
   if (!gains) return plan;
-  guard.tests.push_back({scan::Translator(region).test(*ordinary, guard.known), "a loop has next to nothing to do", false});
+  guard.tests.push_back(
+      {scan::Translator(region).test(*ordinary, guard.known), "a loop has next to nothing to do", false});
   guard.known = *ordinary;
   return plan;
 }
