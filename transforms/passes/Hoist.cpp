@@ -36,6 +36,7 @@ public:
       : loop(std::move(loop)), names(input.taken, codeOf(this->loop)), owned(namesOwnedBy(this->loop)) {}
 
   Code run() {
+    if (const Expr test = takeTest()) return run().when(test);
     int statements = 0;
     forEachOfKind<UserCode>(loop.body, [&](const UserCode &) { statements++; });
     isAlone = statements == 1;
@@ -53,6 +54,20 @@ public:
   }
 
 private:
+  /// Takes away a test of ours around the whole body, if the loop does not change it.
+  Expr takeTest() {
+    const auto *choice = loop.body.statements.size() == 1 ? loop.body.statements.front().as<If>() : nullptr;
+    const auto isUsers = [](const Expr &node) {
+      return node.is(Expr::Kind::Text) || node.is(Expr::Kind::Splice) || node.is(Expr::Kind::Element);
+    };
+    if (!choice || !choice->otherwise.empty() || meet(namesIn(choice->test), owned) || anyNode(choice->test, isUsers) ||
+        mayDivideByZero(choice->test))
+      return {};
+    const If taken = *choice;
+    loop.body = taken.body;
+    return taken.test;
+  }
+
   /// `always` if each iteration runs the code.
   Code visit(Code code, bool always) {
     return mapTopLevel(std::move(code), [&](Stmt statement) -> Code {

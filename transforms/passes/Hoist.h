@@ -1,6 +1,6 @@
-// Takes out of each innermost loop what it does not change: the values that the scan has marked as worth it, and the
-// user's own declarations. GCC gives up on a vector loop that declares a struct or a reference, and loads a member
-// again after each store.
+// Takes out of each innermost loop what it does not change: a test around its body, the values that the scan has marked
+// as worth it, and the user's own declarations. GCC gives up on a vector loop that declares a struct or a reference,
+// and loads a member again after each store.
 //
 //   for x:                                const long ring_row_y = y % 3 * pitch;
 //     const Tap tap = taps[y];       =>   if (0 < w) { const Tap tap = taps[y];
