@@ -89,7 +89,7 @@ static std::optional<RegionCode> rewriteAutomatically(const Region &source, cons
   if (!explanations) return printed;
   Explanation &explanation = explanations->emplace_back(
       printed ? explained.back() : explainUnchanged(source, source.pragmas[0].directives[0].location));
-  chosen.addTo(explanation);
+  chosen.addTo(explanation, options.dumpsIR);
   return printed;
 }
 

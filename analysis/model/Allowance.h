@@ -5,6 +5,9 @@
 
 namespace loopweave {
 
+/// A fresh budget of so many operations, and of the arithmetic that usually goes with them.
+void resetIslBudgetTo(unsigned long operations);
+
 /// Holds on this thread while it lives. Once it is spent, so is each budget.
 class IslAllowance {
 public:

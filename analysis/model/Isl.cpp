@@ -71,6 +71,13 @@ void resetIslBudget() {
   allowIslOperations();
 }
 
+void resetIslBudgetTo(unsigned long operations) {
+  constexpr std::int64_t WordsInOperation = 25;
+  resetIslBudget();
+  arithmeticLeft = std::min(WordsInOperation * static_cast<std::int64_t>(operations), Arithmetic);
+  allowIslOperations(operations);
+}
+
 IslAllowance::IslAllowance(std::int64_t arithmetic) { allowanceLeft = arithmetic; }
 
 IslAllowance::~IslAllowance() {

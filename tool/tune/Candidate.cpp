@@ -140,6 +140,19 @@ Candidate spelledOut(const std::string &text, const SiteSummary &survey) {
   return candidate;
 }
 
+std::vector<Candidate> runnersUp(const std::string &text, const SiteSummary &survey) {
+  std::vector<Candidate> candidates;
+  if (survey.explanations.empty()) return candidates;
+  for (const Explanation::Alternative &lines : survey.explanations.front().alternatives) {
+    SiteSummary other = survey;
+    Explanation &chosen = other.explanations.front();
+    chosen.pragmas.clear(), chosen.pragmaLocations.clear();
+    for (const auto &[pragma, place] : lines) chosen.pragmas.push_back(pragma), chosen.pragmaLocations.push_back(place);
+    candidates.push_back(spelledOut(text, other));
+  }
+  return candidates;
+}
+
 std::string withPragmas(const std::string &text, const Candidate &candidate) {
   const std::string lineEnd = llvm::StringRef(text).detectEOL().str();
   std::string result = text;

@@ -49,6 +49,9 @@ Candidate writtenPragmas(const std::string &text, const SiteSummary &survey);
 /// The same schedule with nothing left open: `auto` and omitted arguments are spelled out, and sizes are numbers.
 Candidate spelledOut(const std::string &text, const SiteSummary &survey);
 
+/// The same for each schedule that the cost model ranks next to the one that `auto` took.
+std::vector<Candidate> runnersUp(const std::string &text, const SiteSummary &survey);
+
 /// The source with these pragmas. A line that says what it said keeps its text.
 std::string withPragmas(const std::string &text, const Candidate &candidate);
 

@@ -129,7 +129,11 @@ private:
     others = best().pragmas;
     std::erase_if(others, [&](const CandidateLine &pragma) { return contains(written, pragma); });
 
-    const std::optional<Trial> explicitStart = workshop.prepare(merged(others, spelledOut(source, original)));
+    const size_t before = winners.size();
+    for (const Candidate &candidate : runnersUp(source, original))
+      if (std::optional<Trial> trial = isOver() ? std::nullopt : attempt(merged(others, candidate))) crown(*trial);
+    const std::optional<Trial> explicitStart =
+        winners.size() > before ? std::nullopt : workshop.prepare(merged(others, spelledOut(source, original)));
     std::vector<Candidate> queue = movesFrom(explicitStart && explicitStart->covers(best()) ? *explicitStart : best());
     if (const std::optional<Candidate> automatic = chosenByAuto(written)) queue.insert(queue.begin(), *automatic);
 

@@ -17,7 +17,7 @@ std::unique_ptr<Appraiser::LoweredDraft> Appraiser::lowered(Region region, bool 
   std::string key = merges ? "merged" : "";
   for (const Pragma &pragma : region.pragmas)
     for (const Directive &directive : pragma.directives)
-      if (directive.name == "inline") key += " " + directive.spelling();
+      if (directive.name == "inline" || directive.name == "privatize") key += " " + directive.spelling();
   applyDeclarations(region);
   applyAssumptions(region);
   if (merges) mergeStatements(region);
@@ -57,22 +57,24 @@ Appraiser::LoweredDraft &Appraiser::draft(const std::vector<Recipe> &recipes) {
 }
 
 std::optional<std::int64_t> Appraiser::breakEven(const std::vector<Recipe> &recipes, int pragma) {
-  constexpr double Noise = 1.02, Guard = 20, Halvings = 24;
+  constexpr double Noise = 1.04, Sure = 1.2, Guard = 40, Halvings = 24;
   constexpr int Bisections = 7;
   const Pragma &own = requests.base.pragmas[pragma];
   const auto boxes = boxesOf(requests.base, interval(own.first, own.last), 0);
   const cost::CostModel &scheduled = draft(recipes).model.value();
   const cost::OriginalLoops original(requests.base);
+  // The model is too rough to find the very point, and below it nothing is lost.
+  const double margin =
+      std::clamp(std::sqrt(original.model.at(sizes).cycles.usual / estimate(recipes).cycles.usual), 1.0, Sure);
   const auto gainsAt = [&](double halvings) {
     const cost::Sizes shrunk = likely.at(std::exp2(-halvings));
     const cost::Cycles before = original.model.at(shrunk).cycles, after = scheduled.at(shrunk).cycles;
-    return after.usual + Guard <= before.usual * Noise && after.oneCore + Guard <= before.oneCore * Noise;
+    return after.usual * margin + Guard <= before.usual && after.oneCore + Guard <= before.oneCore * Noise;
   };
   const double fewest = cost::iterationsOf(boxes, likely.at(std::exp2(-Halvings)));
   if (fewest == cost::iterationsOf(boxes, sizes) || gainsAt(Halvings)) return std::nullopt;
   double gains = 0, loses = Halvings;
   for (int step = 0; step < Bisections; step++) (gainsAt((gains + loses) / 2) ? gains : loses) = (gains + loses) / 2;
-  if (gains == 0) return std::nullopt; // The model sees no gain at all, and so cannot tell where it starts.
   return roundedCount(cost::iterationsOf(boxes, likely.at(std::exp2(-gains))));
 }
 

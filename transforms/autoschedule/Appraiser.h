@@ -15,8 +15,8 @@ public:
 
   /// At the likely sizes. Throws `Refusal` for recipes that cannot be lowered.
   const cost::Estimate &estimate(const std::vector<Recipe> &recipes) { return draft(recipes).estimate; }
-  /// The iterations, as `threshold` counts them, from which the recipes are no slower than the original loops. Nothing
-  /// if that holds at every size that the region can have.
+  /// The iterations, as `threshold` counts them, from which the recipes are clearly faster than the original loops.
+  /// Nothing if that holds at every size that the region can have.
   std::optional<std::int64_t> breakEven(const std::vector<Recipe> &recipes, int pragma);
   int draftsMade() const { return count(drafts); }
 

@@ -1,9 +1,10 @@
 #include "transforms/autoschedule/Autoschedule.h"
 
+#include "analysis/model/Allowance.h"
 #include "analysis/model/Limits.h"
 #include "transforms/autoschedule/Appraiser.h"
 #include "transforms/autoschedule/Patterns.h"
-#include "transforms/directives/Directives.h"
+#include "transforms/autoschedule/WorkArrays.h"
 #include "transforms/prepare/Prepare.h"
 
 #include <deque>
@@ -35,6 +36,12 @@ std::vector<Recipe> favouritesOf(const std::vector<Ranking> &rankings, std::size
   return recipes;
 }
 
+/// As in `2.5x`.
+std::string times(double cycles, double saving) {
+  const std::int64_t tenths = std::llround(10 * cycles / std::max(cycles - saving, 1.0));
+  return std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "x";
+}
+
 class ScheduleSearch {
 public:
   ScheduleSearch(const Region &source, const Options &options, const std::function<void(const Region &)> &attempt)
@@ -49,7 +56,7 @@ public:
       note(failure);
     }
     resetIslBudget();
-    Autoscheduled result{.tried = !chosen.empty(), .alternatives = alternatives, .faults = faults};
+    Autoscheduled result{.tried = !chosen.empty(), .alternatives = alternatives, .faults = faults, .log = log};
     const std::vector<Recipe> recipes = requests.withOffloads(proved);
     if (!recipes.empty() || requests.hasUsersSchedule()) result.region = requests.with(recipes);
     result.lines = requests.linesFor(recipes);
@@ -63,12 +70,12 @@ public:
 
 private:
   void search() {
-    Region prepared = requests.base;
-    applyDeclarations(prepared);
-    if (!hasDirective(prepared, "distribute")) mergeStatements(prepared);
-    inlineStages(prepared);
-    const Dataflow flow(prepared);
-    const std::vector<Applied> history = applyDirectives(flow);
+    auto loops = std::make_unique<PreparedLoops>(requests.base);
+    if (const std::vector<int> arrays = requests.offloads() ? std::vector<int>() : workArrays(requests.base, *loops);
+        !arrays.empty()) {
+      requests.privatize(arrays);
+      loops = std::make_unique<PreparedLoops>(withPrivateCopies(requests.base, arrays));
+    }
     likely.emplace(requests.base);
     if (!requests.offloads()) appraiser.emplace(requests, *likely);
     if (!appraised({})) appraiser.reset();
@@ -77,8 +84,7 @@ private:
     std::vector<Choice> choices;
     for (const auto &[index, request] : requests.byPragma) {
       if (requests.isInsideAnother(index)) continue;
-      Survey &survey = surveys.emplace_back(flow, history.empty() ? sourceSchedule(prepared) : history.back().schedule,
-                                            index, request.location, *likely);
+      Survey &survey = surveys.emplace_back(*loops, index, request.location, *likely);
       survey.offloads = !request.arguments.empty();
       std::ranges::move(planPragma(survey), std::back_inserter(choices));
     }
@@ -107,7 +113,7 @@ private:
   bool survives(const std::vector<Recipe> &recipes, unsigned long operations, const std::function<void()> &work) {
     const std::string text = spelled(recipes);
     if (refused.contains(text) || spent >= limits::AutoOverruns) return false;
-    allowIslOperations(operations);
+    resetIslBudgetTo(operations >> spent); // So all overruns together take less than two whole budgets.
     try {
       work();
     } catch (const Refusal &refusal) {
@@ -119,10 +125,8 @@ private:
       refused.insert(text);
       note(failure, text);
     }
-    allowIslOperations();
-    // clang-format off
-/*DEBUG*/ if (getenv("LWD")) fprintf(stderr, "[%.1f] %s %s\n   %s\n", clock()/1e6, operations==limits::AutoIslOperations?"PROVE":"draft", text.c_str(), refused.contains(text)?("REFUSED "+obstacle).c_str():"");
-    // clang-format on
+    resetIslBudget();
+    if (refused.contains(text)) log.push_back(text + ": " + obstacle);
     return !refused.contains(text);
   }
 
@@ -147,9 +151,8 @@ private:
     for (const auto &[statement, cycles] : before.byStatement)
       if (contains(choice.statements, statement)) own = own + cycles;
     const cost::Cycles saving = before.cycles - after->cycles;
-    // clang-format off
-/*DEBUG*/ if (getenv("LWD")) fprintf(stderr, "   gain %.2f one %.2f (was %.2f ms)\n", own.usual/(own.usual-saving.usual), own.oneCore/(own.oneCore-saving.oneCore), own.oneCore/3e6);
-    // clang-format on
+    log.push_back(spelled({recipe}) + ": " + times(own.usual, saving.usual) + ", and on one core " +
+                  times(own.oneCore, saving.oneCore));
     if (leastGain > 0 && (own.usual < leastGain * (own.usual - saving.usual) || saving.oneCore < -Noise * own.oneCore))
       return std::nullopt;
     return saving;
@@ -254,7 +257,7 @@ private:
   }
 
   const Region &source;
-  const Requests requests;
+  Requests requests;
   const double leastGain;
   const std::function<void(const Region &)> &attempt;
   std::optional<cost::LikelySizes> likely;
@@ -265,19 +268,20 @@ private:
   int spent = 0;        ///< Drafts and attempts that used up their budget.
   std::string obstacle; ///< Why the last one was refused.
   std::vector<Explanation::Alternative> alternatives;
-  std::vector<std::string> advice;
+  std::vector<std::string> advice, log;
   std::vector<Diagnostic> faults;
 };
 
 } // namespace
 
-void Autoscheduled::addTo(Explanation &explanation) const {
+void Autoscheduled::addTo(Explanation &explanation, bool dumps) const {
   for (const auto &[text, location] : lines) {
     explanation.pragmas.push_back(text);
     explanation.pragmaLocations.push_back(location);
   }
   explanation.alternatives = alternatives;
   explanation.obstacle = remedy;
+  if (dumps && !log.empty()) explanation.dumps.insert(explanation.dumps.begin(), {"the search", join(log, "\n")});
   if (!obstacle.empty()) explanation.remarks.push_back("auto leaves these loops as they are: " + obstacle);
   if (!obstacle.empty() && !region && explanation.forecast) explanation.forecast->reason = obstacle;
   explanation.remarks.insert(explanation.remarks.end(), remarks.begin(), remarks.end());

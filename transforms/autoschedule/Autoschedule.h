@@ -25,8 +25,9 @@ struct Autoscheduled {
   std::vector<std::string> remarks = {};
   /// Our own faults, at the pragma. Each has cost a schedule, but none may fail the build.
   std::vector<Diagnostic> faults = {};
+  std::vector<std::string> log = {}; ///< Each schedule that was weighed, with its gain or its refusal.
 
-  void addTo(Explanation &explanation) const;
+  void addTo(Explanation &explanation, bool dumps) const;
 };
 
 bool asksForAuto(const Region &region);

@@ -188,6 +188,9 @@ Proposal tileContraction(const Survey &survey, const Nest &nest) {
       shape->panels, [&](int access) { return survey.stride(nest.main, access, shape->column) != Stride::Unit; });
   const bool packs = strided || shape->terms.size() == 1;
 
+  // Panels outside the rows would need a copy of a work array for each row of the whole nest.
+  if (std::ranges::any_of(shape->sums, [&](int sum) { return survey.region.variables[sum].privatized; }))
+    return {write(survey, nest, *shape, {false, false, true}), write(survey, nest, *shape, {})};
   std::vector<Recipe> recipes;
   if (inMemory && packs && shape->terms.size() == 1) recipes.push_back(write(survey, nest, *shape, {true, true, true}));
   if (inMemory) recipes.push_back(write(survey, nest, *shape, {packs, false, true}));

@@ -166,6 +166,21 @@ bool wantsOtherOrder(const Survey &survey, const Nest &nest) {
   return (better && !survey.isInnermostLong(*better)) || transposingLoop(survey, nest);
 }
 
+void cacheSums(const Survey &survey, int leaf, Writer &writer, const std::string &loop) {
+  const std::vector<Access> &accesses = survey.statementOf(leaf).accesses;
+  std::set<int> cached;
+  for (int access = 0; access < count(accesses); access++) {
+    const Variable &variable = survey.region.variables[accesses[access].variable];
+    const auto isSameCell = [&](const Access &other) {
+      return other.variable != accesses[access].variable || other.cells.is_equal(accesses[access].cells);
+    };
+    if (accesses[access].isWrite && !variable.axes.empty() && variable.localDepth < 0 &&
+        survey.stride(leaf, access, survey.tree.leaves[leaf].loops.back()) == Stride::None &&
+        std::ranges::all_of(accesses, isSameCell) && cached.insert(accesses[access].variable).second)
+      writer.cache(accesses[access].variable, loop);
+  }
+}
+
 bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bool inRegisters) {
   constexpr int HeavyBody = 24, LightBody = 4;
   const auto chained = std::ranges::find_if(nest.deepest, [&](int leaf) {
@@ -182,18 +197,7 @@ bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bo
   const int around = loops[loops.size() - 2];
   if (survey.isShort(around) || survey.tree.loops[around].width > 1) return false;
   writer.add("unroll", {survey.nameOf(around)}, {survey.chains(survey.weight(nest) > LightBody ? 4 : 8)});
-
-  std::set<int> cached;
-  for (int access = 0; inRegisters && access < count(accesses); access++) {
-    const Variable &variable = survey.region.variables[accesses[access].variable];
-    const auto isSameCell = [&](const Access &other) {
-      return other.variable != accesses[access].variable || other.cells.is_equal(accesses[access].cells);
-    };
-    if (accesses[access].isWrite && !variable.axes.empty() && variable.localDepth < 0 &&
-        survey.stride(*chained, access, loops.back()) == Stride::None && std::ranges::all_of(accesses, isSameCell) &&
-        cached.insert(accesses[access].variable).second)
-      writer.cache(accesses[access].variable, survey.nameOf(around));
-  }
+  if (inRegisters) cacheSums(survey, *chained, writer, survey.nameOf(around));
   return true;
 }
 

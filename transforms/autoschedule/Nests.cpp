@@ -50,7 +50,7 @@ std::vector<Recipe> distribute(const Survey &survey, const Nest &nest) {
   if (groups.size() < 2) return {};
   Schedule tree = survey.tree;
   distributeLoop(tree, nest.loop, groups);
-  const Survey apart(survey.flow, tree, survey.pragmaIndex, survey.location, survey.likely);
+  const Survey apart(survey.prepared, survey.pragmaIndex, survey.location, survey.likely, &tree);
   Writer writer(survey, nest);
   writer.add("distribute", {survey.nameOf(nest.loop)});
   for (const Nest &part : apart.nestsIn(nest.leaves, nest.depth)) {

@@ -35,6 +35,8 @@ Proposal peelPivots(const Survey &survey, const Nest &nest);
 std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &nest);
 /// Whether the nest would walk memory better with another loop innermost.
 bool wantsOtherOrder(const Survey &survey, const Nest &nest);
+/// Keeps in registers, for each iteration of `loop`, the elements that a leaf's innermost loop sums into.
+void cacheSums(const Survey &survey, int leaf, Writer &writer, const std::string &loop);
 /// Runs several iterations of the loop around a serial innermost one side by side, which hides that one's latency.
 bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bool inRegisters);
 

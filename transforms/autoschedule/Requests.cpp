@@ -60,13 +60,25 @@ bool Requests::isInsideAnother(int pragma) const {
   });
 }
 
+void Requests::privatize(const std::vector<int> &variables) {
+  Names names;
+  for (const int variable : variables) names.push_back(base.variables[variable].nameInPragmas());
+  premise = directiveAt(location(), "privatize", names);
+}
+
+std::vector<Recipe> Requests::withPremise(std::vector<Recipe> recipes) const {
+  if (premise && !recipes.empty()) recipes.front().directives.insert(recipes.front().directives.begin(), *premise);
+  return recipes;
+}
+
 std::vector<Recipe> Requests::withOffloads(std::vector<Recipe> recipes) const {
   for (const auto &[index, request] : byPragma)
     if (!request.arguments.empty()) recipes.push_back({index, {{.name = "gpu", .location = request.location}}});
   return recipes;
 }
 
-Region Requests::with(const std::vector<Recipe> &recipes) const {
+Region Requests::with(const std::vector<Recipe> &chosen) const {
+  const std::vector<Recipe> recipes = withPremise(chosen);
   Region region = base;
   region.pragmas.clear();
   for (int index = 0; index < count(base.pragmas); index++) {
@@ -81,7 +93,8 @@ Region Requests::with(const std::vector<Recipe> &recipes) const {
   return region;
 }
 
-Explanation::Alternative Requests::linesFor(const std::vector<Recipe> &recipes) const {
+Explanation::Alternative Requests::linesFor(const std::vector<Recipe> &chosen) const {
+  const std::vector<Recipe> recipes = withPremise(chosen);
   constexpr std::size_t Columns = 100;
   Explanation::Alternative lines;
   const auto addLines = [&](const std::vector<Directive> &directives, const Location &location) {
@@ -94,7 +107,8 @@ Explanation::Alternative Requests::linesFor(const std::vector<Recipe> &recipes) 
   for (const auto &[index, request] : byPragma) {
     for (const Recipe &recipe : recipes)
       if (recipe.pragma == index) addLines(recipe.directives, request.location);
-    for (const auto &[loop, directives] : nestDirectives(recipes, index)) addLines(directives, base.loops[loop].location);
+    for (const auto &[loop, directives] : nestDirectives(recipes, index))
+      addLines(directives, base.loops[loop].location);
   }
   return lines;
 }

@@ -115,7 +115,13 @@ std::optional<std::int64_t> StageChain::window(const Nest &stage, int row, int r
                       .reverse());
   }
   const std::int64_t needed = spreadOf(rows.value().coalesce()) + 1;
-  return needed <= WidestWindow && spreadOf(rows->reverse()) < WidestWindow ? std::optional(needed) : std::nullopt;
+  // Any number of rows may read one that a clamp repeats, if the others move along.
+  bool keepsPace = spreadOf(rows->reverse()) < WidestWindow;
+  rows->foreach_basic_map([&](const isl::map &piece) {
+    keepsPace = keepsPace || (spanOf(unflatten(piece.domain(), 0), 0).value_or(INT64_MAX) > WidestWindow &&
+                              spreadOf(piece.reverse()) < WidestWindow);
+  });
+  return needed <= WidestWindow && keepsPace ? std::optional(needed) : std::nullopt;
 }
 
 Group StageChain::gather(int host, const std::set<int> &open) const {

@@ -168,6 +168,7 @@ bool Survey::suitsLanes(int loop) const {
 bool Survey::gainsFromLanes(int loop) const {
   constexpr double Gather = 1.5, Shuffle = 0.5, Division = 4; // In operations.
   double price = 0, operations = 0;
+  std::set<int> masked;
   for (const int leaf : leavesIn(tree.leavesOf(loop))) {
     const cost::Work work = cost::workOf(region, statementOf(leaf));
     operations += work.operations + Division * work.divisions;
@@ -175,9 +176,12 @@ bool Survey::gainsFromLanes(int loop) const {
       const Access &access = statementOf(leaf).accesses[index];
       const Stride step = stride(leaf, index, loop);
       if (step == Stride::Far && (access.isWrite || access.cells.is_single_valued())) return false;
+      if (access.isWrite && step != Stride::None && access.crossing.is_empty()) masked.insert(access.variable);
       price += step == Stride::Far ? Gather : step == Stride::Near ? Shuffle : 0;
     }
   }
+  // Without mask registers, a store of some lanes may take as long as a store for each.
+  if (masked.size() > 1 && target.vectorRegisters <= 16) return false;
   return price <= operations && allowsLanes(loop);
 }
 

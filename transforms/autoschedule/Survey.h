@@ -1,6 +1,7 @@
 // What `auto` knows of the loops under one pragma: strides, dependences and amounts of work.
 #pragma once
 
+#include "transforms/autoschedule/PreparedLoops.h"
 #include "transforms/cost/Sizes.h"
 #include "transforms/schedule/LoopEdits.h"
 
@@ -21,10 +22,13 @@ struct Nest {
 
 class Survey {
 public:
-  Survey(const Dataflow &flow, Schedule tree, int pragmaIndex, Location location, const cost::LikelySizes &likely)
-      : flow(flow), region(flow.region), target(region.target), tree(std::move(tree)), pragmaIndex(pragmaIndex),
-        pragma(region.pragmas[pragmaIndex]), location(std::move(location)), likely(likely) {}
+  Survey(const PreparedLoops &prepared, int pragmaIndex, Location location, const cost::LikelySizes &likely,
+         const Schedule *changed = nullptr)
+      : prepared(prepared), flow(prepared.flow), region(flow.region), target(region.target),
+        tree(changed ? *changed : prepared.tree), pragmaIndex(pragmaIndex), pragma(region.pragmas[pragmaIndex]),
+        location(std::move(location)), likely(likely) {}
 
+  const PreparedLoops &prepared;
   const Dataflow &flow;
   const Region &region;
   const Target &target;

@@ -47,6 +47,7 @@ Recipe write(const Survey &survey, const Nest &nest, const Band &band, bool jams
   if (band.inner > 0 && !band.chained) writer.add("reorder", {tiles[3], tiles[2]});
   writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 16);
   if (jams && !sums) writer.add("unroll", {tiles[band.inner == 0 ? 2 : 3]}, {survey.chains(Chains)});
+  if (jams && band.inner == 0) cacheSums(survey, nest.main, writer, tiles[2]);
   if (band.inner > 0)
     writer.lanes({nest});
   else if (std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.suitsLanes(sweep.loop); }))
@@ -75,6 +76,31 @@ Recipe inDiamonds(const Survey &survey, const Nest &nest, const Band &band, std:
   writer.add("reorder", {tiles[2], tiles[3]});
   if (std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.suitsLanes(sweep.loop); }))
     writer.add("vectorize", {tiles[3]});
+  return writer.recipe;
+}
+
+/// Each step updates the later columns from its own, as an orthogonalization does. A block of columns stays in the
+/// cache for many steps, with the lanes across it.
+Recipe inColumnBlocks(const Survey &survey, const Nest &nest, const Nest &sweep, bool caches) {
+  constexpr std::int64_t Steps = 32, RowBytes = 256, Starts = 16;
+  Writer writer(survey, nest);
+  const Names band{survey.nameOf(nest.loop), survey.nameOf(sweep.loop)};
+  writer.add("skew", band);
+  const Names tiles = writer.tile(band, {Steps, std::min(RowBytes / survey.elementBytes(nest.main), ShortLoop)});
+  writer.threads("wavefront", {tiles[0], tiles[1]}, nest, Starts, true);
+  std::set<std::string> inner;
+  std::map<int, std::string> scopes;
+  for (const int leaf : sweep.deepest) {
+    const int down = survey.tree.leaves[leaf].loops.back();
+    if (inner.insert(survey.nameOf(down)).second) writer.add("reorder", {survey.nameOf(down), tiles[3]});
+    const std::vector<Access> &accesses = survey.statementOf(leaf).accesses;
+    for (int index = 0; index < count(accesses); index++)
+      if (accesses[index].isWrite && survey.stride(leaf, index, sweep.loop) != Stride::None)
+        scopes.emplace(accesses[index].variable, tiles[survey.stride(leaf, index, down) == Stride::None ? 2 : 1]);
+  }
+  writer.add("vectorize", {tiles[3]});
+  for (const auto &[variable, loop] : scopes)
+    if (caches) writer.cache(variable, loop);
   return writer.recipe;
 }
 
@@ -118,15 +144,27 @@ std::vector<Proposal> tileWavefronts(const Survey &survey, const Nest &nest) {
   }
   // A table whose rows each follow from the last is written once, and its rows can take lanes as they are.
   if (band.inner == 0 && !band.chained && !rewrites(survey, nest)) return {};
+  if (const Nest &sweep = band.sweeps.front(); band.sweeps.size() == 1 && nest.path.size() == 3 && !band.steps &&
+                                               survey.isIndependent(sweep.loop) &&
+                                               survey.countStrides(sweep.deepest, sweep.loop, Stride::Far) == 0 &&
+                                               survey.countStrides(sweep.deepest, nest.path.back(), Stride::Far) > 0)
+    return {{inColumnBlocks(survey, nest, sweep, true), inColumnBlocks(survey, nest, sweep, false)}};
   std::vector<Proposal> proposals;
   if (band.steps &&
       std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.isIndependent(sweep.loop); })) {
     band.wraps = std::ranges::any_of(band.sweeps, [&](const Nest &sweep) { return wrapsAround(survey, sweep); });
-    proposals.push_back(
-        {inDiamonds(survey, nest, band, 8), inDiamonds(survey, nest, band, 4), inDiamonds(survey, nest, band, 2)});
+    // The rows of some eight sweeps fit the cache together.
+    Proposal &diamonds = proposals.emplace_back();
+    for (std::int64_t steps = band.inner == 1 && band.sweeps.size() > 1 ? 4 : 8; steps > 1; steps /= 2)
+      diamonds.push_back(inDiamonds(survey, nest, band, steps));
   }
   Proposal &tiles = proposals.emplace_back();
-  if (band.chained && band.inner < 2 && band.sweeps.size() == 1) tiles.push_back(write(survey, nest, band, true));
+  // Jammed rows pass their values through memory, which takes longer than a few steps on integers.
+  const bool waits = std::ranges::any_of(survey.statementOf(nest.main).accesses, [&](const Access &access) {
+    return access.isWrite && survey.region.variables[access.variable].isFloating;
+  });
+  if (band.chained && waits && band.inner < 2 && band.sweeps.size() == 1)
+    tiles.push_back(write(survey, nest, band, true));
   tiles.push_back(write(survey, nest, band, false));
   return proposals;
 }

@@ -16,7 +16,7 @@ constexpr double Level2Bandwidth = 32, Level3Bandwidth = 14, MemoryBandwidth = 6
 constexpr double FloatLatency = 4, StoreToLoad = 5;
 constexpr double Division = 4, LibraryCall = 25;
 constexpr double LoopStart = 4, VectorLoopStart = 10;
-constexpr double TeamStart = 5000, SerialTeamStart = 1200;
+constexpr double TeamStart = 5000, SerialTeamStart = 2400;
 constexpr double Allocation = 150;
 /// For each byte of a large block, whose pages come fresh from the system.
 constexpr double FreshPages = 0.4;

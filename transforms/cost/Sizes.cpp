@@ -116,22 +116,26 @@ LikelySizes::LikelySizes(const Region &region) : region(region) {
                                                                               : SizeRole::Extent;
   }
 
-  int mostAxes = 1;
-  for (const Statement &statement : region.statements)
-    for (const Access &access : statement.accesses) {
-      const auto isOpen = [&](const std::set<int> &positions) {
-        return std::ranges::any_of(positions, [&](int position) {
-          const Bounding bounding = boundingOf(statement.domain, position);
-          return !bounding.outer.empty() || std::ranges::any_of(bounding.widening, [&](const std::string &name) {
-            return roles[name] == SizeRole::Extent;
-          });
-        });
-      };
+  int mostAxes = 1, mostLoops = 1;
+  for (const Statement &statement : region.statements) {
+    std::vector<int> open = interval(0, rank(statement.domain));
+    std::erase_if(open, [&](int position) {
+      const Bounding bounding = boundingOf(statement.domain, position);
+      return bounding.outer.empty() && std::ranges::none_of(bounding.widening, [&](const std::string &name) {
+               return roles[name] == SizeRole::Extent;
+             });
+    });
+    mostLoops = std::max(mostLoops, count(open));
+    const auto isOpen = [&](const std::set<int> &positions) {
+      return std::ranges::find_first_of(positions, open) != positions.end();
+    };
+    for (const Access &access : statement.accesses)
       if (const Variable &variable = region.variables[access.variable]; count(variable.axes) > mostAxes)
         mostAxes = std::max<int>(mostAxes, std::ranges::count_if(followedDimensions(variable, access), isOpen));
-    }
+  }
   constexpr std::array Extents{8e6, 2800.0, 200.0, 64.0, 32.0};
   extent = Extents[std::min(mostAxes, count(Extents)) - 1];
+  if (mostAxes == 1 && mostLoops > 1) extent = Extents[1]; // Each element meets all the others.
 }
 
 Sizes LikelySizes::at(double scale) const {

@@ -34,6 +34,16 @@ LeafPairs sameCell(const AccumulatorAccess &a, const AccumulatorAccess &b) {
   return {a.leaf, b.leaf, a.cells.apply_range(b.cells.reverse())};
 }
 
+/// Different iterations of the loop update one cell.
+bool updatesCross(const Region &region, const Plan &plan, int loop, const std::vector<AccumulatorAccess> &touches) {
+  for (const AccumulatorAccess &a : touches)
+    for (const AccumulatorAccess &b : touches)
+      if (&b <= &a && a.access->isWrite && b.access->isWrite && commute(region, *a.access, *b.access) &&
+          !carriedAt(plan, sameCell(a, b), plan.depthOf(loop)).is_empty())
+        return true;
+  return false;
+}
+
 /// Divides accesses into groups that have no cell in common within one run of a loop. Like updates of different members
 /// stay together, and so share their partial results.
 std::vector<std::vector<AccumulatorAccess>> byCells(const Region &region, const Plan &plan, int loop,
@@ -154,8 +164,9 @@ void addAccumulators(const Dataflow &flow, Plan &plan) {
     for (const int loop : plan.liveLoops())
       if (plan.loops[loop].concurrency())
         for (const auto &[storage, touches] : touchesOf(region, plan, plan.leavesOf(loop), variable))
-          for (const std::vector<AccumulatorAccess> &group : byCells(region, plan, loop, touches))
-            accumulate(region, plan, loop, storage, group);
+          if (updatesCross(region, plan, loop, touches))
+            for (const std::vector<AccumulatorAccess> &group : byCells(region, plan, loop, touches))
+              accumulate(region, plan, loop, storage, group);
     for (const auto &[storage, touches] : touchesOf(region, plan, {0, count(plan.leaves)}, variable))
       markWrapping(region, plan, touches);
   }

@@ -105,8 +105,8 @@ private:
       const Route &route = routeOf(touch);
       if (route.buffer < 0 && home < 0) continue;
       if (route.buffer != home || !isPrivate(plan.buffers[home]) || plan.scopeDepth(plan.buffers[home]) >= depth ||
-          plan.buffers[home].pointsOf >= 0 || route.outside || route.owner || self.fieldRank > 0 ||
-          !accessOf(touch).certain || !route.cells.value().is_single_valued())
+          plan.buffers[home].pointsOf >= 0 || route.outside || self.fieldRank > 0 || !accessOf(touch).certain ||
+          !route.cells.value().is_single_valued())
         refuse("comes to nothing: " + self.name + " already lives in a buffer of its own", accessOf(touch).location,
                "here");
       touch.cells = *route.cells;
@@ -244,9 +244,15 @@ private:
     return placed.is_injective() ? std::optional(all->coalesce()) : std::nullopt;
   }
 
+  /// The layout suits the access that runs most often.
+  const CachedAccess *deepestTouch() const {
+    return &*std::ranges::max_element(touches, {}, [&](const CachedAccess &touch) {
+      return std::pair(plan.leaves[touch.leaf].loops.size(), rankIn(plan.leaves[touch.leaf].counters));
+    });
+  }
+
   bool layOutByLoops() {
-    const auto deepest = std::ranges::max_element(
-        touches, {}, [&](const CachedAccess &touch) { return plan.leaves[touch.leaf].loops.size(); });
+    const CachedAccess *deepest = deepestTouch();
     const std::vector<int> &path = plan.leaves[deepest->leaf].loops;
     if (std::ranges::any_of(path, [&](int each) { return plan.loops[each].width > 1; })) return false;
     // A loop that the element does not depend on has no part in the layout.
@@ -285,7 +291,7 @@ private:
 
   std::vector<int> layOutByAxes() {
     std::vector<int> order = interval(0, elementRank);
-    std::ranges::sort(order, {}, [&](int axis) { return std::pair(innermostCounter(touches[0], axis), axis); });
+    std::ranges::sort(order, {}, [&](int axis) { return std::pair(innermostCounter(*deepestTouch(), axis), axis); });
     layout = slice(outer + elementRank, outer, elementRank).apply_range(selection(elementRank, order));
     return order;
   }

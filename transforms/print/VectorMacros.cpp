@@ -368,7 +368,10 @@ private:
       add(HasMaskRegisters, start + maskRegister() + x86("vmovdqu" + std::to_string(number.bits), {"%0%{%2%}", "%1"}) +
                                 memory + " : \"v\"($v), \"Yk\"($k)); })");
     if (hasAvxMasks())
-      add("defined __AVX__", start + x86(number.bits == 32 ? "vmaskmovps" : "vmaskmovpd", {"%0", "%2", "%1"}) + memory +
+      // The instruction is slow on some processors even where it stores nothing.
+      add("defined __AVX__", start + "int $k; " + x86("vmovmskps", {"%0", "%1"}) +
+                                 " : \"=r\"($k) : \"x\"($m)); \\\n  if ($k) " +
+                                 x86(number.bits == 32 ? "vmaskmovps" : "vmaskmovpd", {"%0", "%2", "%1"}) + memory +
                                  " : \"x\"($v), \"x\"($m)); })");
     add("", start + eachLane("if ($m[$i]) (row)[$at + $i] = $v[$i];") + " })");
   }

@@ -145,7 +145,8 @@ std::optional<Code> unrolled(const ActiveLeaves &active, int depth, int position
   const Loop &self = at.loopOf(active, depth);
   if (self.width > 1) return std::nullopt;
   const auto box = at.teamParts ? threadBox(at.plan, active.front().leaf->loops[depth]) : std::nullopt;
-  const std::int64_t all = box ? box->front() : at.inLanes && self.jammed ? self.tileSize : 0;
+  const bool isHot = at.inLanes || (!at.onDevice && depth + 1 == count(active.front().leaf->loops));
+  const std::int64_t all = box ? box->front() : isHot && self.jammed ? self.tileSize : 0;
   const isl::pw_aff counter = dimension(1, 0);
   const isl::set tile = nonNegative(counter).intersect(counter.lt_set(constant(1, all)));
   if (!box && (all == 0 || !values().intersect_params(at.known).is_subset(tile))) return std::nullopt;

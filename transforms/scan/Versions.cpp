@@ -265,7 +265,9 @@ Code inParts(const ActiveLeaves &active, int depth, int position, const Context 
   if (const std::vector<isl::set> strays = self.vector && divisions > 0 ? straysOf(all) : std::vector<isl::set>();
       !strays.empty())
     return parts.withStrays(active, all, strays, divisions - 1, at);
-  const Partition partition = partitionOf(all, casesOf(active, position, at), divisions > 0);
+  std::vector<isl::set> cases = casesOf(active, position, at);
+  if (!self.vector) std::ranges::move(copiesOf(at.plan, active, depth, position), std::back_inserter(cases));
+  const Partition partition = partitionOf(all, cases, divisions > 0);
   if (partition.divide) return parts.divided(active, *partition.divide, divisions - 1, at);
   return partition.steady.empty() ? parts.whole(active, at) : parts.peeled(active, partition.steady, at);
 }

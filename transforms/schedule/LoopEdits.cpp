@@ -24,12 +24,13 @@ void insertLoop(const LoopTree &tree, Leaf &leaf, int level, int loop, const isl
   leaf.loops.insert(leaf.loops.begin() + level, loop);
 }
 
-/// `{ [..., i, ...] -> [..., io, ii, ...] : i = origin + size * io + ii and 0 <= ii < size }`
+/// `{ [..., i, ...] -> [..., io, ii, ...] : i = origin + size * io + ii and 0 <= ii < size }`, from 0 with no origin.
 static isl::map tiling(int counters, int position, std::int64_t size, const std::string &origin) {
   const int all = counters + 1;
   std::vector<isl::pw_aff> old = allDimensions(all);
   const isl::pw_aff inner = old[position + 1];
-  old[position] = old[position].scale(islValue(size)).add(inner).add(parameter(all, origin));
+  old[position] = old[position].scale(islValue(size)).add(inner);
+  if (!origin.empty()) old[position] = old[position].add(parameter(all, origin));
   old.erase(old.begin() + position + 1);
   return tupleOf(all, old).intersect_domain(nonNegative(inner).intersect(inner.lt_set(constant(all, size)))).reverse();
 }
@@ -78,10 +79,23 @@ SplitLoops cutLoop(Schedule &schedule, int loop, const std::string &size) {
   return made;
 }
 
+/// It counts from the start of a tile, whichever of the tile's iterations are left to it.
+static bool walksTile(const Schedule &schedule, int loop) {
+  const Span span = schedule.leavesOf(loop);
+  const std::int64_t size = schedule.loops[loop].tileSize;
+  return size > 0 && std::ranges::all_of(interval(span.first, span.last), [&](int index) {
+           const Leaf &leaf = schedule.leaves[index];
+           const isl::set counters = leaf.counters.range();
+           const isl::pw_aff own = dimension(rank(counters), schedule.positionOf(leaf, loop));
+           return counters.is_subset(nonNegative(own).intersect(own.lt_set(constant(rank(counters), size))));
+         });
+}
+
 SplitLoops splitLoop(Schedule &schedule, int loop, std::int64_t size) {
+  const bool needsOrigin = schedule.loops[loop].width == 1 && !walksTile(schedule, loop);
   const SplitLoops made = addHalves(schedule, loop, size);
   const Loop &outer = schedule.loops[made.outer];
-  TileOrigin origin{"#" + std::to_string(made.outer), {}};
+  TileOrigin origin{needsOrigin ? "#" + std::to_string(made.outer) : "", {}};
   const Span span = schedule.leavesOf(loop);
   for (int index = span.first; index < span.last; index++) {
     Leaf &leaf = schedule.leaves[index];
@@ -96,7 +110,7 @@ SplitLoops splitLoop(Schedule &schedule, int loop, std::int64_t size) {
     }
     replaceLoop(leaf, loop, made);
   }
-  if (outer.width == 1) schedule.origins.push_back(origin);
+  if (needsOrigin) schedule.origins.push_back(origin);
   return made;
 }
 

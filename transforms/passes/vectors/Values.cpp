@@ -162,9 +162,18 @@ Lanewise Widener::valueOfSum(Operator op, const ValueType &type, const Operation
     throw Unsupported();
   if (left.isFused || right.isFused) {
     std::vector<Expr> operands;
+    std::vector<bool> isShared;
     for (const Operation *each : left.isFused ? std::array{&left.operands[0], &left.operands[1], &right}
-                                              : std::array{&left, &right.operands[0], &right.operands[1]})
-      operands.push_back(arithmetic.used(value(*each), type));
+                                              : std::array{&left, &right.operands[0], &right.operands[1]}) {
+      const Lanewise operand = value(*each);
+      isShared.push_back(operand.isUniform());
+      operands.push_back(arithmetic.used(operand, type));
+    }
+    // Clang negates the first factor, and only that of a whole vector folds into the instruction.
+    if (op == Operator::Subtract && !left.isFused && isShared[1] && !isShared[2]) {
+      std::swap(operands[1], operands[2]);
+      out.traits.suitsX86 |= loop.lanes->wholeVector > 0;
+    }
     const std::string sum = op == Operator::Add ? "add" : "sub";
     return vector(out.intrinsic(left.isFused ? "mul_" + sum : sum + "_mul", type, operands), type);
   }

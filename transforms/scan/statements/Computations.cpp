@@ -147,11 +147,15 @@ bool needsOperations(const ActiveLeaves &active, const Loop &loop, const Context
   const auto reducesHere = [&](const Buffer &buffer) {
     return buffer.kind == Buffer::Kind::Accumulator && buffer.scope >= 0 && &at.plan.loops[buffer.scope] == &loop;
   };
+  const auto subtractsProduct = [](const Operation &each) {
+    return each.op == Operator::Subtract && each.operands.back().isFused;
+  };
   return !loop.carried.empty() || std::ranges::any_of(at.plan.buffers, reducesHere) ||
          std::ranges::any_of(active, [&](const ActiveLeaf &live) {
            const Statement &statement = at.statementOf(live);
            return mayStop(statement.code) || std::ranges::any_of(statement.inlined, mayStop) ||
-                  std::ranges::any_of(statement.accesses, needsCare);
+                  std::ranges::any_of(statement.accesses, needsCare) ||
+                  (at.isUnder(live, &Loop::unrolled) && anyOperation(statement.code.operations, subtractsProduct));
          });
 }
 
