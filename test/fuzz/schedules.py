@@ -87,8 +87,20 @@ class Nest:
                 self.directives.append(f"wavefront({', '.join(pair)})")
                 self.marked.update(pair)
 
+    def cut_range(self) -> None:
+        """The directives that give parts of a loop's range loops of their own."""
+        pair, reduction = self.run(self.fused), self.stage.reduction
+        if reduction and reduction.name in self.loops[1:] and self.dice.chance(0.5):
+            block = self.dice.choice(self.loops[: self.loops.index(reduction.name)])
+            self.directives.append(f"isolate({reduction.name}, {block})")
+        elif pair and self.dice.chance(0.5):
+            self.directives.append(f"peel({pair[1]}, {pair[0]})")
+        elif loop := self.pick(self.fused):
+            self.directives.append(f"{'peel' if loop in self.serial else self.dice.choice(['fold', 'peel'])}({loop})")
+
     def shape(self, most: int) -> None:
         steps = {self.split: 5.0, self.tile: 3.0, self.fuse: 2.0, self.reorder: 3.0, self.reverse: 1.0}
+        steps[self.cut_range] = 1.2
         for _ in range(self.dice.randint(0, most)):
             self.dice.weighted(steps)()
         if len(self.stage.statements) > 1 and self.dice.chance(0.25):
@@ -111,6 +123,8 @@ class Nest:
             self.directives.append(f"parallel({loop})")
             if loop == self.loops[0] and (inner := self.claim(self.loops[1:2], 0.2, self.serial)):
                 self.directives.append(f"parallel({inner})")
+            self.directives += [f"dynamic({loop})"] * dice.chance(0.1)
+            self.directives += [f"threshold({loop}, {dice.randint(1, 100)})"] * dice.chance(0.1)
         if loop := self.claim(
             self.loops[-dice.choice([1, 1, 1, 2]) :], 0.3, self.serial if dice.chance(0.7) else set()
         ):
@@ -239,6 +253,10 @@ class Scheduler:
             self.pull()
         else:
             loops = ["t", *self.fused().loops[: dice.randint(1, 2)]]
+            self.outer += [f"fold({loops[1]})"] * dice.chance(0.15)
+            if dice.chance(0.3):
+                self.outer.append(f"diamond(t, {loops[1]}, {dice.randint(1, 3)}, {dice.randint(4, 12)})")
+                return
             sizes = [str(dice.randint(2, 4)) for _ in loops]
             self.outer += [f"skew({', '.join(loops)})", f"tile({', '.join(loops + sizes)})"]
             self.outer += [f"wavefront(to, {loops[1]}o)"] * dice.chance(0.4)
@@ -254,6 +272,8 @@ class Scheduler:
         intermediates = [array for array in kernel.parameters() if array.role == "output"][:-1]
         if intermediates and kernel.restrict and kernel.around == "block" and dice.chance(0.5):
             carrier.append(f"scratch({dice.choice(intermediates).name})")
+        elif intermediates and dice.chance(0.1):
+            carrier.append(f"privatize({dice.choice(intermediates).name})")
         statements = [statement for stage in kernel.stages for statement in stage.statements]
         ordered = {statement.variable() for statement in statements if not statement.is_reduction()}
         for variable in dict.fromkeys(statement.variable() for statement in statements):

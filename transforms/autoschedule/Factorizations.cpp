@@ -4,6 +4,8 @@
 //     for diagonal:  parallel for blocks:  for kc:  pack;  register tiles;    the terms at the edge, and the rest
 #include "transforms/autoschedule/Patterns.h"
 
+#include <array>
+
 namespace loopweave::autoschedule {
 namespace {
 
@@ -95,6 +97,32 @@ Recipe write(const Survey &survey, const Nest &nest, const std::vector<Product> 
   return writer.recipe;
 }
 
+/// Both ends of the sum move with the element, as in a table over intervals.
+bool sumsBetween(const Survey &survey, const Product &product) {
+  const Leaf &leaf = survey.tree.leaves[product.leaf];
+  const int position = survey.tree.positionOf(leaf, product.term);
+  const isl::map terms = unflatten(keepDims(leaf.counters.range(), 0, position + 1), position);
+  return std::ranges::all_of(std::array{leastOf(terms), greatestOf(terms)}, [&](const std::optional<isl::pw_aff> &end) {
+    return end && call(isl_pw_aff_involves_dims, end->get(), isl_dim_in, 0, position);
+  });
+}
+
+/// Such a sum has terms at two edges of its block, so blocks are small, and one row at a time is in registers.
+Recipe inRows(const Survey &survey, const Nest &nest, const Product &product, bool caches) {
+  constexpr std::int64_t Block = 32;
+  Writer writer(survey, nest);
+  const Names band{survey.nameOf(product.row), survey.nameOf(product.column)};
+  const std::string term = survey.nameOf(product.term);
+  writer.add("skew", band);
+  const Names tiles = writer.tile(band, {Block, Block});
+  writer.threads("wavefront", {tiles[0], tiles[1]}, nest, 32, true);
+  writer.add("isolate", {term, tiles[1]});
+  writer.add("reorder", {term, tiles[3]});
+  writer.add("vectorize", {tiles[3]});
+  if (caches) writer.cache(product.sum, tiles[2]);
+  return writer.recipe;
+}
+
 } // namespace
 
 Proposal tileFactorization(const Survey &survey, const Nest &nest) {
@@ -108,6 +136,8 @@ Proposal tileFactorization(const Survey &survey, const Nest &nest) {
     if (!product || (!products.empty() && names(*product) != names(products.front()))) return {};
     products.push_back(*product);
   }
+  if (sumsBetween(survey, products.front()))
+    return {inRows(survey, nest, products.front(), true), inRows(survey, nest, products.front(), false)};
   return {write(survey, nest, products, true), write(survey, nest, products, false)};
 }
 

@@ -181,13 +181,16 @@ void cacheSums(const Survey &survey, int leaf, Writer &writer, const std::string
   }
 }
 
-bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bool inRegisters) {
+bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bool inRegisters, int nests) {
   constexpr int HeavyBody = 24, LightBody = 4;
   const auto chained = std::ranges::find_if(nest.deepest, [&](int leaf) {
     const int loop = survey.tree.leaves[leaf].loops.back();
     return !survey.isShort(loop) && !survey.isUnordered(loop, survey.tree.depthOf(loop));
   });
-  if (chained == nest.deepest.end() || survey.weight(nest) > HeavyBody) return false;
+  if (chained == nest.deepest.end()) return false;
+  // Across a call the sum waits in memory, which makes its chain as slow as a quick function.
+  const int innermost = survey.tree.leaves[*chained].loops.back();
+  if (survey.weight(nest) > HeavyBody * (survey.callsLibrary(innermost) ? 2 : 1)) return false;
   // An indirect read waits for memory, and not for the sum.
   const std::vector<Access> &accesses = survey.statementOf(*chained).accesses;
   if (std::ranges::any_of(accesses, [](const Access &access) { return !access.cells.is_single_valued(); }))
@@ -196,7 +199,7 @@ bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bo
   if (count(loops) < nest.depth + 2) return false;
   const int around = loops[loops.size() - 2];
   if (survey.isShort(around) || survey.tree.loops[around].width > 1) return false;
-  writer.add("unroll", {survey.nameOf(around)}, {survey.chains(survey.weight(nest) > LightBody ? 4 : 8)});
+  writer.add("unroll", {survey.nameOf(around)}, {survey.chains(survey.weight(nest) > LightBody * nests ? 4 : 8)});
   if (inRegisters) cacheSums(survey, *chained, writer, survey.nameOf(around));
   return true;
 }

@@ -64,6 +64,14 @@ std::vector<Recipe> distribute(const Survey &survey, const Nest &nest) {
   return {writer.recipe};
 }
 
+/// Beside the sum, its statement stores along the inner loop. That part could run on lanes in a loop of its own.
+bool alsoStoresRow(const Survey &survey, const Nest &nest) {
+  const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
+  return std::ranges::any_of(interval(0, count(accesses)), [&](int access) {
+    return accesses[access].isWrite && survey.stride(nest.main, access, nest.path.back()) == Stride::Unit;
+  });
+}
+
 std::vector<Recipe> interleave(const Survey &survey, const Nest &nest) {
   std::vector<Recipe> recipes;
   for (const bool inRegisters : {true, false}) {
@@ -71,6 +79,11 @@ std::vector<Recipe> interleave(const Survey &survey, const Nest &nest) {
     if (nest.path.size() != 2 || !interleaveChains(survey, nest, writer, inRegisters)) break;
     writer.lanes({nest});
     recipes.push_back(writer.recipe);
+  }
+  if (Writer writer(survey, nest);
+      !recipes.empty() && alsoStoresRow(survey, nest) && interleaveChains(survey, nest, writer, true, 2)) {
+    writer.add("distribute", {survey.nameOf(nest.path.back())});
+    recipes.insert(recipes.begin(), writer.recipe);
   }
   return recipes;
 }

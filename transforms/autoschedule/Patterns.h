@@ -37,8 +37,9 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
 bool wantsOtherOrder(const Survey &survey, const Nest &nest);
 /// Keeps in registers, for each iteration of `loop`, the elements that a leaf's innermost loop sums into.
 void cacheSums(const Survey &survey, int leaf, Writer &writer, const std::string &loop);
-/// Runs several iterations of the loop around a serial innermost one side by side, which hides that one's latency.
-bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bool inRegisters);
+/// Runs several iterations of the loop around a serial innermost one side by side, which hides that one's latency. The
+/// body may be about to part into several `nests`.
+bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bool inRegisters, int nests = 1);
 
 /// Skewed tiles that run by diagonals: time steps of stencils, sweeps in place, dynamic programming, elimination.
 std::vector<Proposal> tileWavefronts(const Survey &survey, const Nest &nest);

@@ -153,12 +153,10 @@ std::vector<Proposal> tileWavefronts(const Survey &survey, const Nest &nest) {
   if (band.steps &&
       std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.isIndependent(sweep.loop); })) {
     band.wraps = std::ranges::any_of(band.sweeps, [&](const Nest &sweep) { return wrapsAround(survey, sweep); });
-    // The rows of some eight sweeps fit the cache together.
-    Proposal &diamonds = proposals.emplace_back();
-    for (std::int64_t steps = band.inner == 1 && band.sweeps.size() > 1 ? 4 : 8; steps > 1; steps /= 2)
-      diamonds.push_back(inDiamonds(survey, nest, band, steps));
+    proposals.push_back({inDiamonds(survey, nest, band, 8), inDiamonds(survey, nest, band, 4)});
   }
-  Proposal &tiles = proposals.emplace_back();
+  // Diamonds keep the threads busy however few the steps are. Of a volume they make few tiles, so there both compete.
+  Proposal &tiles = proposals.empty() || band.inner > 1 ? proposals.emplace_back() : proposals.back();
   // Jammed rows pass their values through memory, which takes longer than a few steps on integers.
   const bool waits = std::ranges::any_of(survey.statementOf(nest.main).accesses, [&](const Access &access) {
     return access.isWrite && survey.region.variables[access.variable].isFloating;

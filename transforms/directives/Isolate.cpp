@@ -17,7 +17,6 @@ public:
 
   /// Returns whether any iteration of these loops is free.
   bool run(const std::vector<int> &loops) {
-    LoopTree parted = schedule;
     std::vector<Leaf> free, rest;
     for (int index = span.first; index < span.last; index++) {
       Leaf leaf = schedule.leaves[index];
@@ -28,11 +27,16 @@ public:
         own.counters = call(isl_map_subtract_domain, leaf.counters, tied).coalesce();
         leaf.counters = leaf.counters.intersect_domain(tied).coalesce();
         if (!own.counters.is_empty()) free.push_back(own);
+        if (const std::optional<Leaf> first = termsBefore(own, leaf)) {
+          rest.push_back(*first);
+          leaf.counters = leaf.counters.subtract(first->counters).coalesce();
+        }
       }
       if (!leaf.counters.is_empty()) rest.push_back(leaf);
     }
     if (free.empty()) return false;
 
+    LoopTree parted = schedule;
     parted.leaves = rest;
     parted.leaves.insert(parted.leaves.end(), free.begin(), free.end());
     const std::set<int> needed = neededFirst(parted, count(rest));
@@ -46,6 +50,17 @@ public:
   }
 
 private:
+  /// If the tied terms of a sum lie on both sides of the free ones: those at the start, in a loop of their own.
+  std::optional<Leaf> termsBefore(const Leaf &free, const Leaf &tied) const {
+    const int last = rankOut(tied.counters) - 1;
+    const isl::map pairs = equalAt(allPairs(tied.counters.range(), free.counters.range()), 0, last);
+    const isl::set before = ascendingAt(pairs, last, 1).domain();
+    if (before.is_empty() || descendingAt(pairs, last, 1).is_empty()) return std::nullopt;
+    Leaf first = tied;
+    first.counters = tied.counters.intersect_range(before).coalesce();
+    return inCopiesOfLoops(schedule, {first}, count(first.loops) - 1, "").front();
+  }
+
   /// `{ [instance] -> [block, cell] }`
   isl::map placesOf(const Leaf &leaf, const Access &access) const {
     return concat(keepOut(leaf.counters, 0, outer), access.cells);

@@ -45,6 +45,11 @@ std::optional<HotTiles> hotTiles(const ActiveLeaves &active, int depth, const Co
       any = true;
     }
     if (!any) continue;
+    // The few tiles whose results also go to the user's variable need tests that would keep the others out of
+    // registers.
+    for (const Route &route : leaf.routes)
+      if (route.owner && plan.buffers[route.buffer].kind == Buffer::Kind::Cache)
+        tiles.missing = tiles.missing.unite(live.points.intersect(*route.owner).params());
     tiles.some = tiles.some.unite(counters.params());
     tiles.missing = tiles.missing.unite(whole.intersect_params(at.known).subtract(counters).params());
   }

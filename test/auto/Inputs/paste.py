@@ -1,4 +1,4 @@
-"""Pastes the lines that `auto` chose over it, and checks that they give the same loops and buffers."""
+"""Pastes the lines that `auto` chose over it, and checks that they give the same output."""
 
 import json
 import subprocess
@@ -13,6 +13,12 @@ def explain(source: Path, headers: Path) -> list[Any]:
     return regions
 
 
+def rewritten(source: Path, headers: Path) -> list[str]:
+    """Without the lines that only say where the code came from."""
+    text = subprocess.check_output(["loopweave", str(source), "--", f"-I{headers}"], text=True)
+    return [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#line")]
+
+
 def check(source: Path, copy: Path) -> None:
     chosen = explain(source, source.parent)
     lines = source.read_text().replace("#pragma weave auto", "").splitlines()
@@ -22,9 +28,7 @@ def check(source: Path, copy: Path) -> None:
         index = pragma["location"]["line"] - 1
         lines[index] = pragma["text"] + "\n" + lines[index]
     copy.write_text("\n".join(lines) + "\n")
-    for automatic, manual in zip(chosen, explain(copy, source.parent), strict=True):
-        assert not manual["pragmas"], manual
-        assert (automatic["after"], automatic["buffers"]) == (manual["after"], manual["buffers"]), manual
+    assert rewritten(source, source.parent) == rewritten(copy, source.parent), source
 
 
 for name in sys.argv[2:]:

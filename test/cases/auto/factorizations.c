@@ -1,8 +1,7 @@
-// The division after each sum runs at the end of that loop, so all three loops can be tiled. Where a row is kept in an
-// array that every pass shares, the loops inside still get their lanes.
-// occurs: 2 for \(long diagonal
-// occurs: 2+ for \(long ko
-// occurs: 1+ for \(int pi
+// LU and Cholesky run by diagonals of blocks, and most terms in register tiles. A row that every pass shares gets a copy
+// for each thread.
+// occurs: 2 wavefront\(\S+ \S+ .* isolate\(.* unroll\(.* cache\(
+// occurs: 1 privatize\(sum\) .* parallel\(
 #include "case.h"
 
 enum { Most = 150 };
@@ -46,7 +45,7 @@ static void in_place_product(int n, float *m, const float *factor, float *sum) {
 // end
 
 int main(void) {
-  const int sizes[] = {0, 1, 7, 65, Most};
+  const int sizes[] = {0, 1, 7, 97, Most};
   for (int index = 0; index < 5; index++) {
     const int n = sizes[index];
     fill(a, (size_t)n * n), fill(b, (size_t)n * n);

@@ -1,5 +1,6 @@
-// Time steps, sweeps in place and a table of dynamic programming run as tiles on diagonals.
-// occurs: 3+ for \(long diagonal
+// Time steps run in diamonds. Sweeps in place and a table of dynamic programming run as tiles on diagonals.
+// occurs: 1 diamond\(t, row
+// occurs: 2+ for \(long diagonal
 #include "case.h"
 
 enum { Most = 1000 };

@@ -65,6 +65,41 @@ bool isClosed(const Operation &operation) {
   return operation.kind != Kind::Opaque && llvm::all_of(operation.operands, isClosed);
 }
 
+/// The statements that run from one label of a `switch` on.
+struct SwitchArm {
+  const Expr *value = nullptr; ///< Null for `default`.
+  std::vector<const Stmt *> statements = {};
+};
+
+/// Empty unless each label stands directly in the body, and each `break` there or at the end of a block there.
+std::vector<SwitchArm> armsOf(const SwitchStmt *choice) {
+  const auto *body = dyn_cast<CompoundStmt>(choice->getBody());
+  if (!body || choice->getInit() || choice->getConditionVariable()) return {};
+  std::vector<SwitchArm> arms;
+  std::size_t firstOpen = 0;
+  for (const Stmt *node : body->body()) {
+    for (; isa<SwitchCase>(node); node = cast<SwitchCase>(node)->getSubStmt()) {
+      const auto *label = dyn_cast<CaseStmt>(node);
+      if (label && label->caseStmtIsGNURange()) return {};
+      arms.push_back({label ? label->getLHS() : nullptr});
+    }
+    const auto *block = dyn_cast<CompoundStmt>(node);
+    const bool ends = isa<BreakStmt>(node) || (block && isa_and_nonnull<BreakStmt>(block->body_back()));
+    std::vector<const Stmt *> parts{node};
+    if (ends) parts = block ? std::vector<const Stmt *>(block->body_begin(), block->body_end() - 1) : decltype(parts)();
+    const auto jumps = [](const Stmt *part) {
+      return findNode(
+                 part,
+                 llvm::IsaPred<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt, LabelStmt, SwitchCase, AttributedStmt>) !=
+             nullptr;
+    };
+    if (isa<DeclStmt>(node) || llvm::any_of(parts, jumps)) return {};
+    for (SwitchArm &arm : llvm::drop_begin(arms, firstOpen)) llvm::append_range(arm.statements, parts);
+    if (ends) firstOpen = arms.size();
+  }
+  return arms;
+}
+
 class Typer {
 public:
   /// `budget` counts down the nodes that may still be taken from the bodies of callees.
@@ -373,6 +408,34 @@ private:
     }
   }
 
+  /// A chain of `if` and `else`.
+  std::optional<Operation> cases(const SwitchStmt *choice) const {
+    constexpr std::size_t MostArms = 8;
+    std::vector<SwitchArm> arms = armsOf(choice);
+    if (arms.empty() || arms.size() > MostArms || isInLeaf || !isNumber(choice->getCond()->getType()) ||
+        choice->getCond()->HasSideEffects(context))
+      return std::nullopt;
+    if (const auto last = std::ranges::find(arms, nullptr, &SwitchArm::value); last != arms.end())
+      std::swap(arms.front(), *last); // The chain is built from its end.
+    std::vector<Operation> otherwise;
+    for (const SwitchArm &arm : arms) {
+      Operation block{Kind::Block};
+      for (const Stmt *part : arm.statements) addStatement(part, block.operands);
+      if (arm.value) {
+        const std::optional<Operation> label = constant(arm.value);
+        if (!label) return std::nullopt;
+        const Operation test{Kind::Binary,
+                             typeOf(context.getLogicalOperationType()),
+                             Operator::Equal,
+                             {convert(choice->getCond()), *label}};
+        otherwise.insert(otherwise.begin(), {test, block});
+        block = {.kind = Kind::If, .operands = otherwise};
+      }
+      otherwise = {block};
+    }
+    return otherwise.front();
+  }
+
   Operation ownLoop(const Stmt *node, const Expr *test, const Stmt *body, const Operation &step) const {
     Typer inside = *this;
     inside.isInLoop = true;
@@ -388,6 +451,7 @@ private:
       return all.size() == 1 ? all[0] : blockOf(all);
     };
     if (const auto *choice = dyn_cast<IfStmt>(node); isPlainIf(choice)) return branches(choice, asOne);
+    if (const auto *choice = dyn_cast<SwitchStmt>(node)) return cases(choice);
     if (declaresLocals(node)) return asOne(node);
     const auto *counted = dyn_cast<ForStmt>(node);
     if (const auto *plain = dyn_cast<WhileStmt>(node); plain && !plain->getConditionVariable())
