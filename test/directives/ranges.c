@@ -33,12 +33,14 @@ void all_tied(int n, float (*restrict a)[64]) {
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: isolate(k, i) comes to nothing: 'k' has no terms
 #pragma weave isolate(k, i)
   for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++)
+    for (int j = 0; j < n; j++) {
       for (int k = 0; k < j; k++) a[i][j] -= a[i][k];
+      a[i][j] /= 2;
+    }
 }
 
 void passed_on(int n, float (*restrict a)[64], float *restrict row) {
-  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: parallel(y) could
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: parallel(y) would change the order of the writes to row[x]
 #pragma weave privatize(row) parallel(y)
   for (int y = 0; y < n; y++)
     for (int x = 0; x < 64; x++) a[y][x] = row[x] += a[y][x];

@@ -103,7 +103,9 @@ bool sumsBetween(const Survey &survey, const Product &product) {
   const int position = survey.tree.positionOf(leaf, product.term);
   const isl::map terms = unflatten(keepDims(leaf.counters.range(), 0, position + 1), position);
   return std::ranges::all_of(std::array{leastOf(terms), greatestOf(terms)}, [&](const std::optional<isl::pw_aff> &end) {
-    return end && call(isl_pw_aff_involves_dims, end->get(), isl_dim_in, 0, position);
+    return end && std::ranges::all_of(piecesOf(*end), [&](const auto &piece) {
+             return call(isl_aff_involves_dims, piece.second.get(), isl_dim_in, 0, position);
+           });
   });
 }
 

@@ -1,4 +1,5 @@
 // Puts the patterns for one nest in order.
+#include "analysis/model/MathFunctions.h"
 #include "analysis/model/Vocabulary.h"
 #include "transforms/autoschedule/Patterns.h"
 
@@ -106,6 +107,19 @@ std::vector<std::string> adviceFor(const Survey &survey, const Nest &nest) {
   return advice;
 }
 
+std::vector<std::string> adviceOnCalls(const Survey &survey, const Nest &nest) {
+  std::vector<std::string> advice;
+  for (const int leaf : nest.deepest)
+    forEachOperation(survey.statementOf(leaf).code.operations, [&](const Operation &each) {
+      const MathFunction *function = each.kind == Operation::Kind::Library ? mathFunctionNamed(each.name) : nullptr;
+      if (function && function->libmvecSince > 0 && !each.isApproximate &&
+          survey.isIndependent(survey.tree.leaves[leaf].loops.back()))
+        advice.push_back("approximate(" + each.name + ") would let the call on line " +
+                         std::to_string(each.location.line) + " run on vector lanes, within 4 units in the last place");
+    });
+  return advice;
+}
+
 /// The user's own directives have changed its loops, or put stages into them.
 bool isBegun(const Survey &survey, const Nest &nest) {
   const int statement = survey.tree.leaves[nest.main].statement;
@@ -186,6 +200,7 @@ Choice planNest(const Survey &survey, const Nest &nest) {
     writer.lanes({nest});
     offer({writer.recipe});
   }
+  std::ranges::move(adviceOnCalls(survey, nest), std::back_inserter(choice.advice));
   choice.otherwise = inside;
   choice.partsCompete = !survey.isIndependent(nest.loop) || survey.nestsIn(nest.leaves, nest.depth + 1).size() > 1;
   return choice;

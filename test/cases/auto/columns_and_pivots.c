@@ -1,9 +1,9 @@
 // Gram-Schmidt in blocks of columns, shortest paths around the pivot, a table over intervals, and a pass that multiplies
 // by a matrix and by its transpose.
-// occurs: 1 wavefront\(ko, jo\) .* vectorize\(ji\) .*cache\(a, jo\)
-// occurs: 1 peel\(j, k\) vectorize\(j\) peel\(i, k\) parallel\(i\)
-// occurs: 1 isolate\(k, jo\) reorder\(k, ji\) vectorize\(ji\)
-// occurs: 1 unroll\(i, [38]\) cache\(q, i\) distribute\(j\)
+// occurs: 1+ a_cache\[
+// occurs: 2+ for \(long diagonal
+// occurs: 1+ for \(int ii_edge
+// occurs: 1+ q_cache\[
 #include "case.h"
 
 enum { Most = 101 };

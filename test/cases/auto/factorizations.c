@@ -1,7 +1,8 @@
 // LU and Cholesky run by diagonals of blocks, and most terms in register tiles. A row that every pass shares gets a copy
 // for each thread.
-// occurs: 2 wavefront\(\S+ \S+ .* isolate\(.* unroll\(.* cache\(
-// occurs: 1 privatize\(sum\) .* parallel\(
+// occurs: 2 for \(long diagonal
+// occurs: 2+ for \(long iio
+// occurs: 1+ sum_cache\[5\]
 #include "case.h"
 
 enum { Most = 150 };

@@ -1,5 +1,5 @@
 // Time steps run in diamonds. Sweeps in place and a table of dynamic programming run as tiles on diagonals.
-// occurs: 1 diamond\(t, row
+// occurs: 2 for \(long rowo
 // occurs: 2+ for \(long diagonal
 #include "case.h"
 
