@@ -5,14 +5,14 @@
 namespace loopweave {
 namespace {
 
-/// The parameters with which each loop around the statement is long, or as long as it can be.
+/// The parameters with which the first loop around the statement is long and the others repeat, as far as they can.
 isl::set longRuns(const Region &region, const Statement &statement) {
   constexpr std::int64_t Long = 4096;
   const isl::set domain = statement.domain.intersect_params(region.assumptions);
   isl::set sizes = domain.params();
   for (int position = 0; position < rank(domain) && !sizes.is_empty(); position++) {
     const isl::set gaps = distances(equalAt(allPairs(domain, domain), 0, position), position).intersect_params(sizes);
-    const std::int64_t most = std::min(ceilingOf(gaps, 0).value_or(Long), Long);
+    const std::int64_t most = std::min(ceilingOf(gaps, 0).value_or(Long), position == 0 ? Long : 1);
     sizes = gaps.intersect(dimension(1, 0).ge_set(constant(1, most))).params();
   }
   return sizes;

@@ -11,9 +11,9 @@ ROOT = Path(__file__).resolve().parents[2]
 WALK = ("algebra", "text", "values", "state", "operations", "evaluation", "statements", "drafting", "loops", "arrays")
 COMMON = ("analysis/model", "analysis/pragma")
 FRONT = (
-    *(f"analysis/frontend/{name}" for name in ("ast", "syntax", "lifetime", "site", "races", "output")),
+    *(f"analysis/frontend/{name}" for name in ("ast", "syntax", "lifetime", "site", "output")),
     *(f"analysis/frontend/walk/{name}" for name in WALK),
-    "analysis/frontend/walk",
+    *(f"analysis/frontend/{name}" for name in ("walk", "simulation", "races")),
     "analysis/frontend",
 )
 MIDDLE = (

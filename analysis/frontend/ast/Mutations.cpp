@@ -5,6 +5,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/StmtCXX.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 
 using namespace clang;
@@ -100,6 +101,22 @@ std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
     return true;
   });
   return modified;
+}
+
+static bool mentions(const Stmt *code, const VarDecl *variable) { return code && variablesIn(code).contains(variable); }
+
+bool setsFirst(const Stmt *code, const VarDecl *variable) {
+  const auto *assignment = dyn_cast<BinaryOperator>(code);
+  if (assignment && assignment->getOpcode() == BO_Assign && variableOf(assignment->getLHS()) == variable)
+    return !mentions(assignment->getRHS(), variable);
+  if (const auto *choice = dyn_cast<IfStmt>(code); choice && !mentions(choice->getCond(), variable))
+    return choice->getElse() && setsFirst(choice->getThen(), variable) && setsFirst(choice->getElse(), variable);
+  if (isa<AbstractConditionalOperator, SwitchStmt>(code) || (assignment && assignment->isLogicalOp())) return false;
+  if (const auto *directive = dyn_cast<OMPExecutableDirective>(code))
+    return setsFirst(directive->getRawStmt(), variable);
+  for (const Stmt *child : code->children())
+    if (mentions(child, variable)) return setsFirst(child, variable);
+  return false;
 }
 
 } // namespace loopweave::ast

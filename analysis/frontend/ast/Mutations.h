@@ -10,4 +10,7 @@ namespace loopweave::ast {
 /// The variables that the code may change, or lets something else change, before it gets to `until`.
 std::set<const clang::VarDecl *> modifiedIn(const clang::Stmt *statement, const clang::Stmt *until = nullptr);
 
+/// Whenever the code mentions the variable, it has assigned it before.
+bool setsFirst(const clang::Stmt *code, const clang::VarDecl *variable);
+
 } // namespace loopweave::ast

@@ -33,16 +33,9 @@ bool callsUnseenCode(const Stmt *node) {
 bool synchronizes(const Stmt *node) {
   const QualType type = isa<Expr>(node) ? cast<Expr>(node)->getType() : QualType();
   return isa<AtomicExpr, OMPAtomicDirective, OMPFlushDirective, OMPCriticalDirective>(node) ||
+         nameOfCallee(node).starts_with("__sync_") ||
          (!type.isNull() && (type.isVolatileQualified() || type->isAtomicType() || isStandard(type, "atomic") ||
                              isStandard(type, "atomic_flag")));
-}
-
-bool takesLock(const Stmt *node) {
-  const auto *made = dyn_cast<CXXConstructExpr>(node);
-  const std::string name = made ? made->getConstructor()->getParent()->getNameAsString() : nameOfCallee(node);
-  const SmallVector<StringRef> words(llvm::split(name, '_'));
-  return llvm::any_of(
-      words, [](StringRef word) { return llvm::is_contained({"lock", "rdlock", "wrlock", "wait", "acquire"}, word); });
 }
 
 } // namespace
@@ -52,6 +45,11 @@ std::set<const VarDecl *> countersOf(const OMPExecutableDirective &directive) {
   if (const auto *loops = dyn_cast<OMPLoopDirective>(&directive))
     for (const Expr *counter : loops->counters()) counters.insert(variableOf(counter));
   return counters;
+}
+
+bool isOfEachThread(const VarDecl *variable) {
+  return variable && (variable->getTLSKind() != VarDecl::TLS_None ||
+                      variable->getMostRecentDecl()->hasAttr<OMPThreadPrivateDeclAttr>());
 }
 
 std::set<const VarDecl *> privatesOf(const OMPExecutableDirective &directive) {
@@ -80,6 +78,14 @@ bool promisesIndependence(const OMPExecutableDirective &directive) {
   if (schedule && schedule->getScheduleKind() == OMPC_SCHEDULE_static && schedule->getChunkSize()) return false;
   return !directive.hasClausesOfKind<OMPIfClause>() && !(count && count->getValue().isOne()) &&
          llvm::none_of(copied, hidesState);
+}
+
+bool takesLock(const Stmt *node) {
+  const auto *made = dyn_cast<CXXConstructExpr>(node);
+  const std::string name = made ? made->getConstructor()->getParent()->getNameAsString() : nameOfCallee(node);
+  const SmallVector<StringRef> words(llvm::split(name, '_'));
+  return llvm::any_of(
+      words, [](StringRef word) { return llvm::is_contained({"lock", "rdlock", "wrlock", "wait", "acquire"}, word); });
 }
 
 const Stmt *findWait(const Stmt *code) {

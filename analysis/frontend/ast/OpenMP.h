@@ -16,6 +16,8 @@ template <class Clause> std::set<const clang::VarDecl *> listedIn(const clang::O
 
 /// The counters of the loops that a directive applies to, if it applies to any.
 std::set<const clang::VarDecl *> countersOf(const clang::OMPExecutableDirective &directive);
+/// It is `thread_local` or `threadprivate`.
+bool isOfEachThread(const clang::VarDecl *variable);
 /// What `private` and `firstprivate` list.
 std::set<const clang::VarDecl *> privatesOf(const clang::OMPExecutableDirective &directive);
 
@@ -26,6 +28,8 @@ bool isPartOfTeamBlock(const clang::Stmt *statement);
 /// and a private object may hold state that the model does not see.
 bool promisesIndependence(const clang::OMPExecutableDirective &directive);
 
+/// A call or a construction whose name says that it locks or waits.
+bool takesLock(const clang::Stmt *node);
 /// Where the code may wait for another thread: a lock, a loop that spins, or a call that cannot be followed.
 const clang::Stmt *findWait(const clang::Stmt *code);
 /// A call whose result may depend on the team that runs it.

@@ -1,9 +1,8 @@
 #include "analysis/frontend/races/Sharing.h"
 
+#include "analysis/frontend/ast/Mutations.h"
 #include "analysis/frontend/ast/OpenMP.h"
-#include "analysis/frontend/ast/Trips.h"
 
-#include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
 
 using namespace clang;
@@ -14,17 +13,10 @@ using namespace sites;
 
 namespace {
 
-bool isOfEachThread(const VarDecl *variable) {
-  return variable && (variable->getTLSKind() != VarDecl::TLS_None ||
-                      variable->getMostRecentDecl()->hasAttr<OMPThreadPrivateDeclAttr>());
-}
-
 std::optional<std::int64_t> valueOf(const ASTContext &context, const Expr *expression) {
   const auto value = expression->getIntegerConstantExpr(context);
   return value ? value->tryExtValue() : std::nullopt;
 }
-
-bool mentions(const Stmt *code, const VarDecl *variable) { return code && variablesIn(code).contains(variable); }
 
 } // namespace
 
@@ -62,20 +54,18 @@ bool Sharing::mayTakeTurns() const {
          tree.context.getSourceManager().isInSystemHeader(callee->getLocation());
 }
 
-std::optional<std::int64_t> Sharing::chunk() const {
+bool Sharing::mayHaveOneThread() const {
+  const auto *threads = team ? team->getSingleClause<OMPNumThreadsClause>() : nullptr;
+  return (team && team->hasClausesOfKind<OMPIfClause>()) ||
+         (threads && valueOf(tree.context, threads->getNumThreads()) == 1);
+}
+
+bool Sharing::dealsOutEachIteration() const {
   if (!isa<OMPParallelForDirective, OMPParallelForSimdDirective, OMPForDirective, OMPForSimdDirective>(directive) ||
-      directive.hasClausesOfKind<OMPOrderedClause>() || mayTakeTurns())
-    return std::nullopt;
-  if (team) {
-    const auto *threads = team->getSingleClause<OMPNumThreadsClause>();
-    if (team->hasClausesOfKind<OMPIfClause>() || (threads && valueOf(tree.context, threads->getNumThreads()) == 1))
-      return std::nullopt;
-  }
+      directive.hasClausesOfKind<OMPOrderedClause>() || mayTakeTurns() || mayHaveOneThread())
+    return false;
   const auto *schedule = directive.getSingleClause<OMPScheduleClause>();
-  const std::optional<std::int64_t> size =
-      schedule && schedule->getChunkSize() ? valueOf(tree.context, schedule->getChunkSize()) : 1;
-  const std::optional<std::int64_t> trips = progressionOf(tree.context, loop).trips;
-  return trips && size && *trips <= *size ? std::nullopt : size;
+  return !schedule || !schedule->getChunkSize() || valueOf(tree.context, schedule->getChunkSize()) == 1;
 }
 
 bool Sharing::isShared(const VarDecl &variable) const {
@@ -98,18 +88,6 @@ bool Sharing::sharesElements() const {
                   countersOf(directive).contains(variable) || variable->getType()->isRealFloatingType() ||
                   (variable->getType()->isScalarType() && setsFirst(body, variable));
          });
-}
-
-bool setsFirst(const Stmt *code, const VarDecl *variable) {
-  const auto *assignment = dyn_cast<BinaryOperator>(code);
-  if (assignment && assignment->getOpcode() == BO_Assign && variableOf(assignment->getLHS()) == variable)
-    return !mentions(assignment->getRHS(), variable);
-  if (const auto *choice = dyn_cast<IfStmt>(code); choice && !mentions(choice->getCond(), variable))
-    return choice->getElse() && setsFirst(choice->getThen(), variable) && setsFirst(choice->getElse(), variable);
-  if (isa<AbstractConditionalOperator, SwitchStmt>(code) || (assignment && assignment->isLogicalOp())) return false;
-  for (const Stmt *child : childrenOf(code))
-    if (mentions(child, variable)) return setsFirst(child, variable);
-  return false;
 }
 
 } // namespace loopweave::races

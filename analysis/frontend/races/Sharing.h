@@ -16,9 +16,10 @@ public:
   const clang::Stmt *loop; ///< The outermost.
   const clang::Stmt *body; ///< What one iteration runs.
 
-  /// How many iterations that follow each other are sure to stay on one thread. Nothing if it may be all of them, or if
-  /// something in the loop may make its threads take turns.
-  std::optional<std::int64_t> chunk() const;
+  /// Any two iterations may run on different threads, and nothing in the loop may make those take turns.
+  bool dealsOutEachIteration() const;
+  bool mayHaveOneThread() const;
+  bool startsInCaller() const { return team == nullptr; }
   bool isShared(const clang::VarDecl &variable) const;
   /// An element whose subscripts are equal on two threads is one element.
   bool sharesElements() const;
@@ -29,8 +30,5 @@ private:
   const clang::OMPExecutableDirective *team = nullptr; ///< Null if the threads start in a caller.
   std::set<const clang::VarDecl *> copied;             ///< By a clause.
 };
-
-/// Whenever the code mentions the variable, it has assigned it before.
-bool setsFirst(const clang::Stmt *code, const clang::VarDecl *variable);
 
 } // namespace loopweave::races

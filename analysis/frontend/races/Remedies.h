@@ -1,4 +1,4 @@
-// Races on the scalars of an OpenMP loop, which the model would replace by formulas, and the clauses that end them.
+// The clauses that end the races on the variables of an OpenMP loop.
 //
 //   #pragma omp parallel for                       #pragma omp parallel for private(t) reduction(+ : sum)
 //   for (int i = 0; i < n; i++) {          ->      for (int i = 0; i < n; i++) {
@@ -9,10 +9,6 @@
 #include "analysis/model/Diagnostic.h"
 
 namespace loopweave::races {
-
-/// The shared scalars that each iteration writes, or takes a minimum or maximum into, with two iterations that show
-/// it. The first lies `chunk` before the second.
-std::map<std::string, Diagnostic> racesOnScalars(const Sharing &sharing, std::int64_t chunk);
 
 /// The clause that a shared variable lacks. That for an array is right only if each iteration fills it anew.
 std::optional<Note> missingClause(const Sharing &sharing, const clang::VarDecl &variable);
