@@ -229,7 +229,8 @@ private:
       numbers.back() /= chunk.value_or(INT_MAX);
       if (!chunk) numbers = {0};
       const bool isFirst = llvm::all_of(numbers, std::logical_not());
-      if (!(isStatic && isFirst && strand.forks.back().number > 0))
+      // A static loop gives that to the first thread.
+      if (!isFirst || strand.forks.back().number == 0)
         runPortion({isStatic ? nullptr : &directive, numbers}, code, changed);
     });
   }
