@@ -177,29 +177,30 @@ std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
     for (const Directive *directive : instantiation.directives())
       if (exempts({directive})) return Diagnostic{directive->location, "off keeps a part of this region as it is"};
   std::vector<Region> regions;
+  bool hasUseForTests = false;
   try {
     for (const RegionSyntax &instantiation : syntax.instantiations)
-      regions.push_back(buildRegion(sema, instantiation, target));
+      regions.push_back(buildRegion(sema, instantiation, target, &hasUseForTests));
   } catch (const Refusal &refusal) {
-    return deliverAssumingMore(syntax) ? std::nullopt : std::optional(refusal.diagnostic);
+    return deliverAssumingMore(syntax, hasUseForTests) ? std::nullopt : std::optional(refusal.diagnostic);
   } catch (const isl::exception &) {
     if (!islBudgetSpent() || !syntax.instantiations.front().leavesAllToAuto()) throw;
     return Diagnostic{syntax.site.range.begin, "their model is past the limit on isl operations"};
   }
   // `auto` would not refuse such loops, but leave them alone.
   if (llvm::any_of(regions, hasEffectInInnermostLoop) && syntax.instantiations.front().leavesAllToAuto() &&
-      deliverAssumingMore(syntax))
+      deliverAssumingMore(syntax, hasUseForTests))
     return std::nullopt;
   try {
     found(withRegions(syntax, std::move(regions)));
   } catch (const Refusal &) {
-    if (!deliverAssumingMore(syntax)) throw;
+    if (!deliverAssumingMore(syntax, hasUseForTests)) throw;
   }
   return std::nullopt;
 }
 
-bool SiteModeller::deliverAssumingMore(const SiteSyntax &syntax) {
-  return deliverWith(syntax, Extra::Tests) || deliverWith(syntax, Extra::Scans);
+bool SiteModeller::deliverAssumingMore(const SiteSyntax &syntax, bool hasUseForTests) {
+  return (hasUseForTests && deliverWith(syntax, Extra::Tests)) || deliverWith(syntax, Extra::Scans);
 }
 
 bool SiteModeller::deliverWith(const SiteSyntax &syntax, Extra extra) {

@@ -33,7 +33,7 @@ private:
   struct Descent;
 
   Site withRegions(const SiteSyntax &syntax, std::vector<Region> regions) const;
-  bool deliverAssumingMore(const SiteSyntax &syntax);
+  bool deliverAssumingMore(const SiteSyntax &syntax, bool hasUseForTests);
   bool deliverWith(const SiteSyntax &syntax, Extra extra);
   bool goInside(const SiteSyntax &whole);
   std::optional<Diagnostic> deliverPart(Descent &descent, const Statements &part);

@@ -47,6 +47,35 @@ void dependences(int n, int m, double *a, double *b, double c[n][m]) {
     for (int j = 0; j < N; j++) grid[i][j] = grid[i][j - 1]; // race
 }
 
+void classics(int n, int (*d)[N], int *slots) {
+  int i, j;
+  for (int k = 0; k < N; k++)
+#pragma omp parallel for private(j)
+    for (i = 0; i < N; i++)
+      for (j = 0; j < N; j++)
+        if (d[i][k] + d[k][j] < d[i][j]) d[i][j] = d[i][k] + d[k][j];
+  for (int k = 0; k < n; k++)
+#pragma omp parallel for private(j)
+    for (i = k + 1; i < n; i++)
+      for (j = k + 1; j < n; j++) slots[i * n + j] -= slots[i * n + k] * slots[k * n + j];
+#pragma omp parallel for private(j)
+  for (i = 0; i < n; i++)
+    for (j = 0; j <= n; j++) slots[i * n + j] = 0; // race
+#pragma omp parallel for ordered(2)
+  for (i = 1; i < N; i++)
+    for (j = 1; j < N; j++) {
+#pragma omp ordered depend(sink : i - 1, j) depend(sink : i, j - 1)
+      d[i][j] = d[i - 1][j] + d[i][j - 1];
+#pragma omp ordered depend(source)
+    }
+#pragma omp parallel
+  {
+#pragma omp for schedule(static, 1) nowait
+    for (i = 0; i < omp_get_num_threads(); i++) slots[i] = 0;
+    slots[omp_get_thread_num()]++;
+  }
+}
+
 void known_sizes(void) {
   int length = 50, a[2 * N];
 #pragma omp parallel for
@@ -455,6 +484,16 @@ void devices(int n, double *a) {
     double row = 0;
 #pragma omp parallel for
     for (int j = 0; j < N; j++) row += grid[i][j]; // race
+  }
+#pragma omp target teams distribute parallel for map(tofrom : sum)
+  for (int i = 0; i < N; i++) {
+#pragma omp critical
+    sum += i; // race
+  }
+#pragma omp target teams distribute parallel for map(tofrom : sum)
+  for (int i = 0; i < N; i++) {
+#pragma omp atomic
+    sum += i;
   }
 #pragma omp target teams loop collapse(2)
   for (int i = 0; i < N; i++)

@@ -122,6 +122,21 @@ void closures(int n, float *a) {
   for (int i = 0; i < n; i++) a[i * step] = 0;
 }
 
+static auto clearer(float *a) {
+  return [=] { *a = 0; };
+}
+
+void returned(float *a) {
+  const auto first = clearer(a), second = clearer(a + 1);
+#pragma omp parallel sections
+  {
+#pragma omp section
+    first();
+#pragma omp section
+    second();
+  }
+}
+
 void passed(int n, float *a) {
   forAll(n, [=](int i) { a[i] = 0; });
   forAll(n, [=](int i) { a[i] = a[i + 1]; }); // race

@@ -230,6 +230,15 @@ int launchAsAsked(const CompilerCommand &command, const Words &words, const Opti
   return launch.rewrite(options) ? launch.compile() : 1;
 }
 
+bool mayHaveLoop(const fs::path &file) {
+  const std::string text = readFile(file);
+  for (llvm::StringRef rest = text; rest.contains("for");) {
+    rest = rest.split("for").second.ltrim(" \t\r\n\\");
+    if (rest.starts_with("(") || rest.starts_with("/")) return true;
+  }
+  return false;
+}
+
 /// Schedules the loops without pragmas too. Returns whether that has made the output; `errors` may say why not.
 bool compilesWithAuto(const CompilerCommand &command, const Words &words, const Options &options,
                       std::string &errors) try {
@@ -239,8 +248,10 @@ bool compilesWithAuto(const CompilerCommand &command, const Words &words, const 
   if (sources.empty() || sources.size() < command.sources.size() || !command.foreign.empty() || command.preprocesses ||
       command.listsDependenciesOnly)
     return false;
+  const std::set<fs::path> files = Scanner().scan(fs::current_path(), command.arguments, sources).files;
+  if (std::ranges::none_of(files, mayHaveLoop)) return false;
   LaunchedCommand trial(command, words, /*isTrial=*/true);
-  trial.probe(Scanner().scan(fs::current_path(), command.arguments, sources).files);
+  trial.probe(files);
   bool isRewritten = false;
   if (!survives([&] { isRewritten = trial.rewrite(options); }) || !isRewritten) return false;
   if (trial.compile() == 0) return true;

@@ -44,6 +44,9 @@ std::set<const VarDecl *> countersOf(const OMPExecutableDirective &directive) {
   std::set<const VarDecl *> counters;
   if (const auto *loops = dyn_cast<OMPLoopDirective>(&directive))
     for (const Expr *counter : loops->counters()) counters.insert(variableOf(counter));
+  if (const auto *ordered = directive.getSingleClause<OMPOrderedClause>())
+    for (unsigned index = 0; index < ordered->getLoopNumIterations().size(); index++)
+      if (const VarDecl *counter = variableOf(ordered->getLoopCounter(index))) counters.insert(counter);
   return counters;
 }
 

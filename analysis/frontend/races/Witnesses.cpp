@@ -114,6 +114,8 @@ public:
           clause && first.directive != second.directive && diagnostic.notes.size() == 2)
         diagnostic.notes.push_back({locate(context.getSourceManager(), clause->getBeginLoc()),
                                     "with 'nowait', the threads go on before this construct has ended"});
+    if (first.isTeam && !store.locks.empty() && store.locks == other.locks)
+      diagnostic.notes.push_back({placeOf(store.site), "'critical' and locks hold only among the threads of one team"});
     return {name, diagnostic, scalar};
   }
 

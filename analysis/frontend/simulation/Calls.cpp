@@ -195,8 +195,9 @@ Datum makeClosure(Machine &machine, const LambdaExpr &lambda) {
     }
     closure.variables[variable->getCanonicalDecl()] = value;
   }
-  // Closures are told apart by their type alone, so one that keeps a state cannot be followed.
-  if (!lambda.isMutable()) machine.closures[lambda.getLambdaClass()] = std::move(closure);
+  // Closures are told apart by their type alone, which is not enough for one that keeps a state or is returned.
+  if (!lambda.isMutable() && machine.frame().function->getReturnType()->getAsCXXRecordDecl() != lambda.getLambdaClass())
+    machine.closures[lambda.getLambdaClass()] = std::move(closure);
   return machine.memory.create();
 }
 

@@ -106,8 +106,8 @@ Datum ClauseReader::threadsOf(ArrayRef<llvm::omp::Directive> parts) const {
                                                        : machine.strand.forks.front().width == 1;
     if (isSerial || directive.hasClausesOfKind<OMPFinalClause>()) return {1};
     if (const auto *tasks = directive.getSingleClause<OMPNumTasksClause>()) count = tasks->getNumTasks();
-  } else if (const auto *teams = directive.getSingleClause<OMPNumTeamsClause>(); teams && isLeague) {
-    count = teams->getNumTeams().front();
+  } else if (isLeague) {
+    if (hasOneTeam()) return {1};
   } else if (const auto *threads = directive.getSingleClause<OMPNumThreadsClause>()) {
     count = threads->getNumThreads();
   }
@@ -123,6 +123,11 @@ std::optional<std::int64_t> ClauseReader::chunk() const {
   if (const auto *grain = directive.getSingleClause<OMPGrainsizeClause>()) size = grain->getGrainsize();
   const std::optional<std::int64_t> value = size ? valueOf(size).constant() : 1;
   return value == 1 || (value > 1 && value < INT_MAX && collapsed() == 1) ? value : std::nullopt;
+}
+
+bool ClauseReader::hasOneTeam() const {
+  const auto *teams = directive.getSingleClause<OMPNumTeamsClause>();
+  return teams && valueOf(teams->getNumTeams().front()).constant().value_or(1) == 1;
 }
 
 bool ClauseReader::isStatic() const {

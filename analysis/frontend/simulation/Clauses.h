@@ -23,6 +23,7 @@ public:
   Datum threadsOf(llvm::ArrayRef<llvm::omp::Directive> parts) const;
   /// How many iterations in a row are sure to stay together, if that is known.
   std::optional<std::int64_t> chunk() const;
+  bool hasOneTeam() const;
   bool isStatic() const;
   std::int64_t collapsed() const;
   std::int64_t lanes() const;

@@ -83,6 +83,7 @@ public:
       apart([&] {
         become({number});
         strand.forks.push_back({Fork::Kind::Thread, id, &directive, number, width});
+        strand.forks.back().isTeam = isLeague && !clauses.hasOneTeam();
         strand.ownFence = machine.memory.fence;
         markReached();
         code();
@@ -228,10 +229,10 @@ private:
       if (chunk && offset > 1 && offset < *chunk - 1) return;
       numbers.back() /= chunk.value_or(INT_MAX);
       if (!chunk) numbers = {0};
-      const bool isFirst = llvm::all_of(numbers, std::logical_not());
-      // A static loop gives that to the first thread.
-      if (!isFirst || strand.forks.back().number == 0)
-        runPortion({isStatic ? nullptr : &directive, numbers}, code, changed);
+      // A static loop gives its first chunk to the first thread, and may be known to give the next to the second.
+      const bool isTheOthers = strand.forks.back().number > 0 ? llvm::all_of(numbers, std::logical_not())
+                                                              : isStatic && numbers == std::vector<std::int64_t>{1};
+      if (!isTheOthers) runPortion({isStatic ? nullptr : &directive, numbers}, code, changed);
     });
   }
 

@@ -3,10 +3,12 @@
 namespace loopweave::simulation {
 namespace {
 
-bool excludeEachOther(const Event &a, const Event &b) {
+bool excludeEachOther(const Event &a, const Event &b, std::size_t depth) {
+  const bool areInOneTeam = !a.forks[depth].isTeam;
   return llvm::any_of(a.locks, [&](const HeldLock &one) {
     return llvm::any_of(b.locks, [&](const HeldLock &other) {
-      return one.name.empty() || other.name.empty() || (one.name == other.name && one.address.mayEqual(other.address));
+      return one.name.empty() || other.name.empty() ||
+             (one.name == other.name && one.address.mayEqual(other.address) && (areInOneTeam || one.name == "atomic"));
     });
   });
 }
@@ -116,10 +118,11 @@ std::vector<Collision> History::takeCollisions() {
     std::vector<const Event *> &kept = byAddress[later.address];
     if (addsNothing(kept, later)) continue;
     for (const Event *earlier : kept) {
-      if ((!earlier->isWrite && !later.isWrite) || excludeEachOther(*earlier, later)) continue;
+      if (!earlier->isWrite && !later.isWrite) continue;
       const std::optional<std::size_t> depth = partingOf(*earlier, later);
+      if (!depth || excludeEachOther(*earlier, later, *depth)) continue;
       const auto [store, other] = earlier->isWrite ? std::pair(earlier, &later) : std::pair(&later, earlier);
-      if (depth && found.emplace(store->site, other->site).second) collisions.push_back({*store, *other, *depth});
+      if (found.emplace(store->site, other->site).second) collisions.push_back({*store, *other, *depth});
     }
     kept.push_back(&later);
   }

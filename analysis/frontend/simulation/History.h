@@ -24,6 +24,7 @@ struct Fork {
   std::int64_t width = 2;                                   ///< How many may run at once.
   int barriers = 0;                                         ///< Those that it has passed.
   std::optional<Portion> portion = {};
+  bool isTeam = false; ///< Of a league. `critical` and locks hold only within one.
 
   bool operator==(const Fork &) const = default;
 };

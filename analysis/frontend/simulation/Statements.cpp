@@ -41,8 +41,10 @@ unsigned choose(Machine &machine, const IfStmt &choice) {
   const std::optional<bool> truth =
       choice.isConsteval() ? choice.isNegatedConsteval() : decide(machine, choice.getCond());
   if (truth) return execute(machine, *truth ? choice.getThen() : choice.getElse());
-  // A minimum or a maximum that no two iterations change would be of no use.
-  if (const Update update = updateIn(machine.context, &choice); isExtreme(update.reduction))
+  // A minimum or a maximum that no two iterations change would be of no use. An element of one may well stay.
+  if (const Update update = updateIn(machine.context, &choice);
+      isExtreme(update.reduction) &&
+      !findNode(update.lvalues.back(), llvm::IsaPred<ArraySubscriptExpr, CallExpr, BinaryOperator>))
     machine.note(evaluate(machine, update.lvalues.back()), true, update.lvalues.back(), update.lvalues.back());
 
   const Certainty each = choice.getElse() ? Certainty::Either : Certainty::Doubtful;

@@ -16,6 +16,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
+#include <llvm/ADT/ScopeExit.h>
 
 using namespace clang;
 
@@ -401,8 +402,11 @@ Region buildWithOrWithoutSwaps(Sema &sema, const RegionSyntax &syntax, const Tar
 } // namespace
 } // namespace walk
 
-Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target) {
+Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target, bool *hasUseForTests) {
   walk::FixpointState fixpoint;
+  const llvm::scope_exit tell([&] {
+    if (hasUseForTests) *hasUseForTests |= !fixpoint.hooks.empty() || fixpoint.sawBoundBySize;
+  });
   return walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
 }
 

@@ -5,8 +5,9 @@
 
 namespace loopweave {
 
-/// Fills all of the Region but `target` and `selector`. Throws `Refusal`.
-Region buildRegion(clang::Sema &sema, const RegionSyntax &syntax, const Target &target);
+/// Fills all of the Region but `target` and `selector`. Throws `Refusal`. Either way, sets `hasUseForTests` if
+/// `Extra::Tests` could give another model.
+Region buildRegion(clang::Sema &sema, const RegionSyntax &syntax, const Target &target, bool *hasUseForTests = nullptr);
 
 /// What a guard does only if the region is refused without it.
 enum class Extra : std::uint8_t {

@@ -83,8 +83,10 @@ bool Constancy::isFixedStatic(const VarDecl &variable) {
 }
 
 bool Constancy::isUntouched(const VarDecl &variable, const Variable &lifetime) const {
-  return lifetime.isLocal && !lifetime.repeated &&
-         !modifiedIn(syntax.function->getBody(), unwrap(syntax.statements.front())).contains(&variable);
+  if (!lifetime.isLocal || lifetime.repeated) return false;
+  if (!modifiedBeforeRegion)
+    modifiedBeforeRegion = modifiedIn(syntax.function->getBody(), unwrap(syntax.statements.front()));
+  return !modifiedBeforeRegion->contains(&variable);
 }
 
 bool Constancy::keepsBuffer(const VarDecl &variable) const {

@@ -32,6 +32,7 @@ private:
   const RegionSyntax &syntax;
   clang::ASTContext &context;
   std::set<const clang::VarDecl *> modifiedInRegion;
+  mutable std::optional<std::set<const clang::VarDecl *>> modifiedBeforeRegion;
   std::map<const clang::DeclContext *, std::set<const clang::VarDecl *>> modifiedByFunction;
 };
 
