@@ -45,6 +45,17 @@ std::optional<FreshMemory> assignedStorage(const Timeline &timeline, const std::
   return storage;
 }
 
+/// Whether the parent evaluates this child whenever it runs, and before the children that follow it.
+bool isAlwaysReached(const Stmt *child, const Stmt *parent) {
+  if (const auto *loop = dyn_cast<ForStmt>(parent)) return child == loop->getInit() || child == loop->getCond();
+  if (const auto *loop = dyn_cast<WhileStmt>(parent)) return child == loop->getCond();
+  if (const auto *choice = dyn_cast<IfStmt>(parent)) return child == choice->getCond() && !choice->isConstexpr();
+  if (const auto *choice = dyn_cast<ConditionalOperator>(parent)) return child == choice->getCond();
+  if (const auto *binary = dyn_cast<BinaryOperator>(parent))
+    return binary->isAssignmentOp() ? child == binary->getRHS() : !binary->isLogicalOp() || child == binary->getLHS();
+  return isa<ParenExpr, CastExpr, UnaryOperator, FullExpr>(parent);
+}
+
 /// Whether a scalar is surely assigned on each way from the region to this use.
 bool isAssignedFirst(const Timeline &timeline, const std::vector<VariableUse> &uses, const VariableUse &use) {
   const Tree &tree = timeline.tree;
@@ -52,9 +63,9 @@ bool isAssignedFirst(const Timeline &timeline, const std::vector<VariableUse> &u
   return llvm::any_of(uses, [&](const VariableUse &earlier) {
     const Stmt *assignment = earlier.operation;
     if (earlier.kind != Kind::Write || timeline.isInRegion(assignment) || tree.isInLambda(assignment)) return false;
-    const Stmt *holder = tree.parent(assignment);
-    const auto *loop = dyn_cast<ForStmt>(holder);
-    if (!isa<CompoundStmt>(holder) && !(loop && loop->getInit() == assignment)) return false;
+    const Stmt *holder = assignment;
+    while (isAlwaysReached(holder, tree.parent(holder))) holder = tree.parent(holder);
+    if (isa<CompoundStmt>(tree.parent(holder))) holder = tree.parent(holder);
     if (!tree.holds(holder, use.reference) || tree.first(use.reference) < tree.last(assignment)) return false;
     const Stmt *region = timeline.region.statements.front();
     if (tree.holds(holder, region) && tree.first(region) > tree.first(assignment)) return false;

@@ -152,7 +152,7 @@ private:
   VariableUse change(Kind kind, const Stmt *operation) const {
     if (isDiscarded(operation)) return use(kind, operation);
     const bool escapes = cast<Expr>(operation)->isGLValue() && memory(operation).kind == Kind::Escape;
-    return use(escapes ? Kind::Escape : Kind::Update, operation);
+    return use(escapes ? Kind::Escape : kind, operation);
   }
 
   /// `node` is an object of a class.

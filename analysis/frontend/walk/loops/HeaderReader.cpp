@@ -123,7 +123,7 @@ Obstacle HeaderReader::findStep(LoopHeader &header, const VarDecl &counter) {
   const auto step = moved();
   const Expr *stepping = header.next ? header.next : header.condition;
   if (trace.changesMemory() || trace.callsHarmless)
-    return because(memory, stepping, "'" + source.spell(stepping) + "' does more than step counters");
+    return because(memory, stepping, "'" + source.spell(stepping) + "' does more than step counters by fixed amounts");
   if (!early || !step || step->isZero())
     return because(memory, stepping, "'" + source.spell(stepping) + "' does not step " + name + " by a fixed amount");
   assumptions.commit(environment.valueOf(header.counter).core().needing(first).needs, point.domain);

@@ -144,13 +144,11 @@ Obstacle Loops::walkStep(const LoopHeader &header, const Value &counter) {
   if (!isAsExpected)
     return because(memory, header.loop, "its body changes '" + counterOf(header.loop)->getNameAsString() + "'");
   if (header.stepsMidway) return {};
-  const std::size_t widenings = fixpoint.widenings.size();
+  // What depends on data moves to memory, and the next pass then finds that the header does more than step counters.
   if (header.next && (modifiedIn(header.next).size() > 1 || !fixpoint.exchanged.empty())) {
     const Trace trace = evaluator.run([&] { expressions.evaluate(header.next); });
     for (const int object : trace.assigned)
       if (object != header.counter) finalValues.noteLastValue(object, {});
-    if (fixpoint.widenings.size() > widenings && !fixpoint.foundFact)
-      return because(memory, header.next, "what '" + memory.source.spell(header.next) + "' steps depends on data");
   }
   return {};
 }
