@@ -1,12 +1,12 @@
-// A transposition in strips, so that each cache line is used whole before it is evicted.
+// A transposition in tiles, so that each cache line is used whole before it is evicted.
 //
-//   parallel for each 32 rows of in, for each few columns
-//     read that tile by rows, and turn it in registers
-//     for each row j of out: vector for i: two cache lines, stored around the cache if out is large
+//   parallel for each 64 x 64 tile, for each few columns of in
+//     read those by rows, and turn them in registers
+//     for each row j of out: vector for i: four cache lines, stored around the cache if out is large
 #include "harness.h"
 
 void transpose(int m, int n, const float *in, float *out) {
-#pragma weave split(i, 32) reorder(io, j) parallel(io) vectorize(ii) stream(out, 1 << 24)
+#pragma weave tile(j, i, 64, 64) parallel(jo) vectorize(ii) stream(out, 1 << 24)
   for (int j = 0; j < n; j++)
     for (int i = 0; i < m; i++) out[j * m + i] = in[i * n + j];
 }
