@@ -7,7 +7,7 @@ write_basic_package_version_file(LoopweaveConfigVersion.cmake COMPATIBILITY Same
 
 install(TARGETS loopweave loopweave_driver loopweave_plugin RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(FILES ${PROJECT_BINARY_DIR}/LoopweaveConfig.cmake ${PROJECT_BINARY_DIR}/LoopweaveConfigVersion.cmake
-  cmake/LoopweaveTarget.cmake DESTINATION ${package_folder})
+  cmake/LoopweaveTarget.cmake cmake/LoopweaveOffload.cmake DESTINATION ${package_folder})
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/loopweave)
 install(DIRECTORY docs examples DESTINATION share/doc/loopweave)
 

@@ -2,9 +2,10 @@
 #                  [FALLBACK original|abort|report] [DISPATCH avx2|avx512] [VERIFY] [AUTO] [MEASURE] [NO_OPENMP])
 #
 # Applies the Loopweave pragmas in the target's C and C++ sources and in the headers that they include. With AUTO,
-# also schedules their loops that have none.
+# also schedules their loops that have none. With OFFLOAD, also builds the kernels for LOOPWEAVE_DEVICE.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.19...3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/LoopweaveOffload.cmake")
 
 # Records where Loopweave is, the Clang that its plugin is for, and the targets that build it, if any.
 function(_loopweave_locate prefix clang_version)
@@ -92,6 +93,9 @@ function(_loopweave_apply target)
   get_property(mode TARGET ${target} PROPERTY LOOPWEAVE_MODE)
   set(program "${prefix}/bin/loopweave")
   set(plugin "${prefix}/lib/loopweave.so")
+  if(options MATCHES "offload=(openmp|openacc)")
+    _loopweave_add_offload(${target} ${CMAKE_MATCH_1})
+  endif()
 
   foreach(language C CXX)
     get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)

@@ -1,5 +1,6 @@
 #include "transforms/Explain.h"
 
+#include "transforms/cost/Device.h"
 #include "transforms/cost/Forecast.h"
 #include "transforms/prepare/Pieces.h"
 #include "transforms/print/Expressions.h"
@@ -124,18 +125,21 @@ Explanation::Dump modelOf(const Region &region) {
 }
 
 /// A region that the cost model cannot take goes without.
-std::optional<Explanation::Forecast> forecastOf(const Region &source, const Solution *solution) {
-  std::optional<Explanation::Forecast> made;
+void addForecast(Explanation &explanation, const Region &source, const Solution *solution) {
   allowIslOperations(limits::AutoIslOperations);
   try {
-    std::optional<cost::CostModel> model;
-    if (solution) model.emplace(*solution->region, solution->plan);
-    made = cost::forecast(source, model ? &*model : nullptr);
+    if (solution && solution->device) {
+      std::ranges::move(cost::deviceForecast(source, *solution->region, solution->plan, *solution->device),
+                        std::back_inserter(explanation.remarks));
+    } else {
+      std::optional<cost::CostModel> model;
+      if (solution) model.emplace(*solution->region, solution->plan);
+      explanation.forecast = cost::forecast(source, model ? &*model : nullptr);
+    }
   } catch (const std::exception &) {
-    made.reset();
+    explanation.forecast.reset();
   }
   allowIslOperations();
-  return made;
 }
 
 } // namespace
@@ -149,7 +153,6 @@ Explanation explain(const Region &source, const Solution &solution, const Region
   Region whole = region;
   for (Statement &statement : whole.statements) statement.absorbed = false;
   explanation.before = treeOf(region, sourceSchedule(whole));
-  if (!solution.device) explanation.forecast = forecastOf(source, &solution);
   explanation.after = treeOf(region, plan, &plan);
   for (const Applied &applied : solution.history)
     explanation.steps.push_back(
@@ -166,6 +169,7 @@ Explanation explain(const Region &source, const Solution &solution, const Region
   for (const guard::Guard::Test &test : code.guard.tests)
     explanation.guard.push_back(print::spell(test.holds, region.target) + "  // fails if " + test.failure);
   explanation.remarks.insert(explanation.remarks.end(), code.remarks.begin(), code.remarks.end());
+  addForecast(explanation, source, &solution);
   explanation.dumps = code.dumps;
   if (!code.dumps.empty()) explanation.dumps.insert(explanation.dumps.begin(), modelOf(region));
   return explanation;
@@ -176,7 +180,7 @@ Explanation explainUnchanged(const Region &region, const Location &location) {
   explanation.location = location;
   explanation.instantiation = region.selector;
   explanation.before = explanation.after = treeOf(region, sourceSchedule(region));
-  explanation.forecast = forecastOf(region, nullptr);
+  addForecast(explanation, region, nullptr);
   return explanation;
 }
 

@@ -91,7 +91,8 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   taken.insert(region.takenNames.begin(), region.takenNames.end());
   RegionCode result{&region, join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }),
                     first.location, guard::defineParameters(region),
-                    guard::makeGuard(region, *solution.separations, first, taken)};
+                    guard::makeGuard(region, *solution.separations, first, taken,
+                                     solution.device ? guard::measuredByScouts(*solution.device) : std::set<int>())};
   if (region.throwing) result.throwing = scan::Translator(region).test(*region.throwing, region.facts);
   if (hasTeamOutside(region)) result.vote.emplace(region);
   std::optional<scan::DeviceData> device;

@@ -3,10 +3,14 @@
 #include "transforms/Remedies.h"
 #include "transforms/audit/Audit.h"
 #include "transforms/lower/Lower.h"
+#include "transforms/lower/UnknownSpan.h"
 #include "transforms/prepare/Prepare.h"
 
 namespace loopweave {
 namespace {
+
+/// Sizes that leave each loop less than this may be left to the original.
+constexpr int SeveralIterations = 8;
 
 Solution attempt(const Region &region) {
   Solution solution{std::make_unique<Region>(region), nullptr, {}, {}};
@@ -38,7 +42,6 @@ Directive blame(const Solution &solution) {
 /// with sizes that no sensible call has, and those can be left to the original loops.
 std::optional<Region> withoutUnwrittenReads(const Region &region, const Dataflow &flow, int variable) {
   if (variable < 0 || !flow.isTemporary(variable) || region.variables[variable].axes.empty()) return std::nullopt;
-  constexpr int SeveralIterations = 8;
   return narrowed(region, flow.readsUnwritten(variable).complement().coalesce(), SeveralIterations);
 }
 
@@ -139,7 +142,13 @@ void finish(Solution &solution, const Options &options) {
 
 Solution solve(const Region &region, const Options &options) {
   Solution solution = prepareAndJudge(region);
-  finish(solution, options);
+  try {
+    finish(solution, options);
+  } catch (const UnknownSpan &refusal) {
+    const std::optional<Region> narrow = narrowed(region, refusal.unless, SeveralIterations);
+    if (!narrow) throw;
+    return solve(*narrow, options);
+  }
   if (const Fault fault = audit(*solution.flow, *solution.lowered, solution.plan,
                                 solution.device ? solution.device->registers : std::set<int>()))
     throw std::logic_error(*fault);

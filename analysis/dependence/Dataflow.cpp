@@ -123,8 +123,10 @@ void Dataflow::findWebs(int variable) {
     const Statement &statement = region.statements[index];
     if (touches(statement, variable)) users.push_back(index);
     // Whoever gets control after a throw or a return may look at the variable.
-    const bool isOutOfSight =
-        self.localDepth >= 0 || (self.isLocal && (self.isPrivate || !hasLastingEffect(statement)));
+    const bool getsNoControl = std::ranges::all_of(statement.effects, [&](const Effect &effect) {
+      return effect.isFatal || effect.isQuiet || (!effect.ending.empty() && temporary[variable]);
+    });
+    const bool isOutOfSight = self.localDepth >= 0 || (self.isLocal && (self.isPrivate || getsNoControl));
     if (!statement.effects.empty() && !isOutOfSight) movable = false;
     for (const Access &access : statement.accesses)
       if (access.variable == variable && access.site < 0) movable = false;

@@ -54,8 +54,9 @@ bool holdsIn(const Region &region, const Plan &plan, int loop) {
   for (const Leaf &leaf : plan.leaves)
     if (leaf.statement < count(region.statements) && contains(region.statements[leaf.statement].loops, loop))
       leaves.push_back(&leaf);
-  if (leaves.empty() || std::ranges::any_of(plan.loops, &Loop::onDevice)) return false;
-  return !mayKnowItsThread(region, loop) || runsInOnePiece(region, plan, loop, leaves);
+  if (leaves.empty()) return false;
+  return !mayKnowItsThread(region, loop) ||
+         (std::ranges::none_of(plan.loops, &Loop::onDevice) && runsInOnePiece(region, plan, loop, leaves));
 }
 
 /// No data can make it fail, so it may run although the program is about to end.

@@ -7,6 +7,7 @@
 #include "analysis/model/Vocabulary.h"
 #include <clang/AST/ASTLambda.h>
 #include <clang/Sema/Sema.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
@@ -48,6 +49,12 @@ bool holdsLoopNamedBy(const std::vector<const Directive *> &directives, const St
     return llvm::any_of(directives, [&](const Directive *directive) { return namesLoop(*directive, counter); });
   };
   return llvm::any_of(part, [&](const Stmt *statement) { return findThroughCalls(statement, isNamed); });
+}
+
+bool holdsNest(const Stmt *statement) {
+  return findThroughCalls(statement, [](const Stmt *node) {
+    return isLoop(node) && findThroughCalls(node, [&](const Stmt *inner) { return inner != node && isLoop(inner); });
+  });
 }
 
 /// What a line still says of a part whose text has these names.
@@ -113,6 +120,8 @@ struct SiteModeller::Descent {
   std::vector<const Directive *> directives = {};
   bool isAuto = false;  ///< It may leave a part as it is.
   bool maySplit = true; ///< Each run of statements may be a site of its own.
+  bool offloads = false;
+  bool isInLoop = false;
   std::vector<SourceSpan> delivered = {};
 };
 
@@ -125,18 +134,19 @@ void SiteModeller::run(const SiteSyntax &whole) {
     // Inside, what each pass of a loop picks anew is fixed, and the guard can test it.
     obstacle = refusal.diagnostic;
   }
-  if (obstacle && !goInside(whole)) throw Refusal(*obstacle);
+  if (obstacle && !goInside(whole, *obstacle)) throw Refusal(*obstacle);
 }
 
 /// Returns whether the statements inside the site have taken over its pragmas.
-bool SiteModeller::goInside(const SiteSyntax &whole) {
+bool SiteModeller::goInside(const SiteSyntax &whole, const Diagnostic &obstacle) {
   const RegionSyntax &syntax = whole.instantiations.front();
   const std::optional<const Stmt *> subject = subjectOfAll(syntax);
   if (!subject || !syntax.scheduledCallees.empty()) return false;
   Descent descent = {whole};
   for (const PragmaSyntax &line : syntax.pragmas.at(*subject))
     for (const Directive &directive : line.directives) descent.directives.push_back(&directive);
-  descent.isAuto = leavesAllToAuto(descent.directives);
+  descent.isAuto = mayStayAsItIs(descent.directives);
+  descent.offloads = descent.isAuto && !leavesAllToAuto(descent.directives);
   descent.maySplit = llvm::none_of(syntax.directives(), relatesStages);
   const bool isOnOne = syntax.statements.size() == 1;
   if (!(isOnOne ? enter(descent, syntax.statements[0]) : spread(descent, syntax.statements)) ||
@@ -156,7 +166,14 @@ bool SiteModeller::goInside(const SiteSyntax &whole) {
   };
   if (!llvm::all_of(left, [&](const PragmaLine *line) { return llvm::all_of(line->parsed.directives, isSpent); }))
     return false;
-  for (const PragmaLine *line : left) found(spentPragma(annotations, sema.getASTContext(), *line));
+  for (const PragmaLine *line : left) {
+    Site spent = spentPragma(annotations, sema.getASTContext(), *line);
+    if (descent.offloads && line == left.front()) {
+      Diagnostic &warning = spent.warnings.emplace_back(obstacle);
+      warning.message.insert(0, "auto gpu offloads only parts of these loops, each with transfers of its own: ");
+    }
+    found(std::move(spent));
+  }
   return true;
 }
 
@@ -248,6 +265,8 @@ std::optional<Diagnostic> SiteModeller::deliverPart(Descent &descent, const Stat
 bool SiteModeller::spread(Descent &descent, Statements part) {
   part = trimmedToLoops(part);
   if (part.empty() || (!descent.isAuto && descent.maySplit && !holdsLoopNamedBy(descent.directives, part))) return true;
+  // A single loop may well be over one row, which is not worth its transfers.
+  if (descent.offloads && descent.isInLoop && llvm::none_of(part, holdsNest)) return true;
   if (!descent.maySplit && !descent.delivered.empty()) return false;
   const std::optional<Diagnostic> obstacle = deliverPart(descent, part);
   if (!obstacle) return true;
@@ -256,9 +275,13 @@ bool SiteModeller::spread(Descent &descent, Statements part) {
   const auto isAtObstacle = [&](const Stmt *statement) {
     const std::optional<SourceSpan> span = statementSpan(sema.getASTContext(), statement);
     const Edit range = span ? editOf(sema.getASTContext(), *span) : Edit();
-    const Location &at = obstacle->location;
-    return span && range.begin.file == at.file && range.begin.offset <= at.offset &&
-           at.offset < range.begin.offset + range.length;
+    const auto holds = [&](const Location &at) {
+      return span && range.begin.file == at.file && range.begin.offset <= at.offset &&
+             at.offset < range.begin.offset + range.length;
+    };
+    // What a device cannot do is refused at the directive.
+    return holds(obstacle->location) ||
+           (descent.offloads && !obstacle->notes.empty() && holds(obstacle->notes[0].location));
   };
   auto culprit = llvm::find_if(part, isAtObstacle);
   if (culprit == part.end()) culprit = part.begin();
@@ -273,6 +296,7 @@ bool SiteModeller::enter(Descent &descent, const Stmt *statement) {
   const std::vector<Statements> bodies = bodiesOf(sema.getASTContext(), statement);
   const auto canMove = [&](const Directive *directive) { return canMoveInside(*directive, statement); };
   if (!descent.isAuto && (bodies.empty() || !llvm::all_of(descent.directives, canMove))) return false;
+  const llvm::SaveAndRestore inLoop(descent.isInLoop, descent.isInLoop || isLoop(skipPragmas(statement)));
   return llvm::all_of(bodies, [&](const Statements &body) { return spread(descent, body); });
 }
 

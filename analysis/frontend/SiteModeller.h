@@ -35,7 +35,7 @@ private:
   Site withRegions(const SiteSyntax &syntax, std::vector<Region> regions) const;
   bool deliverAssumingMore(const SiteSyntax &syntax, bool hasUseForTests);
   bool deliverWith(const SiteSyntax &syntax, Extra extra);
-  bool goInside(const SiteSyntax &whole);
+  bool goInside(const SiteSyntax &whole, const Diagnostic &obstacle);
   std::optional<Diagnostic> deliverPart(Descent &descent, const Statements &part);
   bool spread(Descent &descent, Statements part);
   bool enter(Descent &descent, const clang::Stmt *statement);

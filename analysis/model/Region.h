@@ -186,6 +186,9 @@ struct Access {
   /// if `subscripts` cannot be given; the variable then stays where it is. The site spans the element, without its
   /// fields.
   int site = -1;
+  /// Only for a device, in place of `site`, where the instance picks the array, as after swaps: the one of those
+  /// accesses whose Piece stands for them all. No two that go to different variables have an instance in common.
+  int sharedSite = -1;
   /// The site does nothing but find its element, and loads a pointer or a stride to do so.
   bool loadsAddress = false;
   bool isChecked = false; ///< The site also makes an assertion, or a call that must not be lost.
@@ -227,6 +230,10 @@ struct Effect {
   bool leaves = false;     ///< It may end the region: a `return`, a `throw`, a call that throws or does not return.
   std::string callee = {}; ///< For the call of a function that `harmless` could name.
   bool isFatal = false;    ///< It occurs on the user's own threads, and only on the way to the end of the program.
+  bool isQuiet = false;    ///< It returns, and sees only what it is given, as `printf` does.
+  /// Set if it may end the region's last loop, as a `break` does. Names a parameter that starts at 0, which the
+  /// statement then sets to the number of iterations begun. Only final values depend on that.
+  std::string ending = {};
 
   /// Says so, if there is such a function.
   std::vector<Note> remedies() const {
@@ -275,6 +282,8 @@ struct Statement {
   bool needsStack = false;
   bool callsHarmless = false; ///< It may move, but each instance has to run once.
 
+  /// The `Effect::ending` that it sets, or nothing.
+  std::string ending() const { return effects.empty() ? "" : effects.back().ending; }
   /// Its code now includes that of `other`.
   void takeTraitsOf(const Statement &other) {
     hostOnly.insert(hostOnly.end(), other.hostOnly.begin(), other.hostOnly.end());

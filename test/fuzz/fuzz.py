@@ -85,6 +85,7 @@ def parse_options() -> argparse.Namespace:
     )  # fmt: skip
     parser.add_argument("--every-build", action="store_true", help="run each kernel under all of the builds")
     parser.add_argument("--skip", nargs="+", default=[], metavar="DIRECTIVE", help="leave out kernels that use these")
+    parser.add_argument("--only", default="", metavar="WORD", help="leave out kernels with no such word in a directive")
     parser.add_argument("--shrink", type=int, default=20, metavar="ROUNDS", help="for each fault (default: 20)")
     parser.add_argument("--patience", type=int, default=20, metavar="SECONDS", help="for each kernel (default: 20)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="write each failing kernel there, as a program")

@@ -50,7 +50,16 @@ def between_stages(wardrobe: Wardrobe, site: str, directives: list[str]) -> list
 
 def time_loop(wardrobe: Wardrobe, pragma: list[str], body: list[str], can_stop: bool) -> list[str]:
     """If it `can_stop`, no directive names it, and it need not have a model."""
-    form = wardrobe.pick("time", "", 0.5, "while do" + " converging doubling" * can_stop)
+    offloads = any("gpu" in line for line in pragma)
+    stopping = " steered broken repeated" if offloads else " converging doubling"
+    form = wardrobe.pick("time", "", 0.8 if offloads else 0.5, "while do" + stopping * (can_stop or offloads))
+    start = ["int t = 0;", f"float steps_left = (float)({STEPS});", *pragma]
+    if form == "steered":
+        return [*start, *braced("while (steps_left > 0 && t < 9)", [*body, "steps_left -= 1;", "t++;"])]
+    if form == "broken":
+        return [*start, *braced("for (; t < 9; t++)", [*body, "if ((steps_left -= 1) <= 0) break;"])]
+    if form == "repeated":
+        return [*start, *braced("do", [*body, "t++;"], " while ((steps_left -= 1) > 0 && t < 9);")]
     if form == "while":
         return ["int t = 0;", *pragma, *braced(f"while (t < {STEPS})", [*body, "t++;"])]
     if form == "do":

@@ -25,6 +25,7 @@ def is_cxx(seed: int) -> bool:
 
 def kernels_of(seeds: range, options: argparse.Namespace) -> list[Kernel]:
     kernels = [generate(seed, is_cxx(seed), dressed=not options.plain) for seed in seeds]
+    kernels = [k for k in kernels if options.only in " ".join(k.all_directives())]
     return [k for k in kernels if not any(each.startswith(tuple(options.skip)) for each in k.all_directives())]
 
 

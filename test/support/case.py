@@ -15,6 +15,7 @@ start of a line ask for more:
   // trace: REGEX       the tags that probe() prints, without OpenMP, match this
   // count: P=8 C=4     how often each tag is printed
   // occurs: N REGEX    matches in the output between "// begin" and "// end"; N+ for at least N
+  // crossings: IN OUT   on the host device, no address is copied in, or out, more often (scalars aside)
   // max-rss-mb: N      the rewritten program's peak memory
 """
 
@@ -32,11 +33,13 @@ Result = subprocess.CompletedProcess[str]
 
 HELPERS = Path(__file__).resolve().parents[1] / "cases"
 KEY = re.compile(
-    r"^// (refused|may-refuse|fallback|args|std|clang-only|optimized|trace|count|occurs|max-rss-mb)(?::(?!:)(.*)|\s*)$",
+    r"^// (refused|may-refuse|fallback|args|std|clang-only|optimized|trace|count|occurs|crossings|max-rss-mb)"
+    r"(?::(?!:)(.*)|\s*)$",
     re.M,
 )
 WARNINGS = ["-Wall", "-Wextra", "-Wno-unknown-pragmas"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize=vla-bound", "-fno-sanitize-recover=all"]
+HOST_DEVICE = "-fopenmp-targets=x86_64-pc-linux-gnu"
 REWRITE_SECONDS = 30
 OTHER_SECONDS = 120
 
@@ -147,14 +150,27 @@ class Case:
         if self.keys["optimized"]:
             builds.append((self.clang, strict, ["-O3", "-march=native", "-fopenmp"]))
         if re.search(r"omp\s+target", usual.read_text(errors="replace")):
-            builds.append((self.clang, strict, ["-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"]))
+            builds.append((self.clang, strict, ["-O1", "-fopenmp", HOST_DEVICE]))
         for compiler, file, flags in builds:
             warnings = self.build(compiler, file, *flags)
             printed = self.run().stdout
             expect(printed == expected, f"with {compiler} {' '.join(flags)}:\n{printed}\ninstead of:\n{expected}")
+            if HOST_DEVICE in flags:
+                self.check_crossings()
             if kinds := warning_kinds(warnings):
                 added = kinds - warning_kinds(self.build(compiler, self.source, *flags))
                 expect(not added, f"the {file.stem} output adds {', '.join(sorted(added))}:\n{warnings}")
+
+    def check_crossings(self) -> None:
+        """Each line that the program writes to standard error starts a new count."""
+        if not self.keys["crossings"]:
+            return
+        log = self.run("env", "LIBOMPTARGET_INFO=48").stderr
+        expect("Launching" in log, "no kernel runs on the device")
+        for call_log in re.split(r"^(?!omptarget|.PluginInterface|OMP:).*$", log, flags=re.M):
+            for side, most in zip(("host", "device"), self.words("crossings"), strict=True):
+                copies = Counter(re.findall(rf"Copying data from {side}.*HstPtr=(\w+).*Size=\d\d", call_log))
+                expect(max(copies.values(), default=0) <= int(most), f"too many copies from the {side}:\n{call_log}")
 
     def check_trace(self, usual: Path) -> None:
         if not self.keys["trace"] and not self.keys["count"]:

@@ -79,4 +79,17 @@ __attribute__((const)) static __inline__ int loopweave_fuses(void) {
 )c" + fusingPrelude(target, false);
 }
 
+// GCC's PTX leaves the driver free to fuse, whatever -ffp-contract says. Only its lowest level of optimization does
+// not.
+std::string deviceRoundingPrelude() {
+  return R"c(#if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER && (defined _OPENMP || defined _OPENACC)
+#if !defined __FAST_MATH__ && !defined LOOPWEAVE_KEEPS_ROUNDING
+#define LOOPWEAVE_KEEPS_ROUNDING
+extern int loopweave_setenv(const char *, const char *, int) __asm__("setenv");
+__attribute__((constructor(101))) static void loopweave_keep_rounding(void) { loopweave_setenv("GOMP_NVPTX_JIT", "-O0", 0); }
+#endif
+#endif
+)c";
+}
+
 } // namespace loopweave

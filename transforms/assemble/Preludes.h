@@ -19,5 +19,7 @@ std::string absurdityPrelude(const Target &target);
 /// Keeps GCC from fusing multiplications and additions as it pleases. With `spelled`, it defines the macros that fuse
 /// them where Clang does.
 std::string fusingPrelude(const Target &target, bool spelled);
+/// Keeps a GPU from fusing multiplications with additions.
+std::string deviceRoundingPrelude();
 
 } // namespace loopweave

@@ -6,6 +6,7 @@
 #include "transforms/guard/Measure.h"
 #include "transforms/guard/Verify.h"
 #include "transforms/ir/Stmt.h"
+#include "transforms/ir/Visit.h"
 #include "transforms/passes/OldC.h"
 #include "transforms/passes/Simplify.h"
 #include "transforms/print/Print.h"
@@ -145,6 +146,9 @@ void addPreludes(const Site &site, const std::vector<RegionCode> &regions, const
     if (!each.region->buildChecks.empty()) preludes.insert(checkingPrelude(target));
     if (std::ranges::any_of(moved, [](const Allocation &one) { return one.attempted.has_value(); }))
       preludes.insert(absurdityPrelude(target));
+    if (each.region->usesFloatingPoint && !target.mayFuse &&
+        anyOfKind<DeviceCode>(each.loops, [](const DeviceCode &) { return true; }))
+      preludes.insert(deviceRoundingPrelude());
     if (options.verify) preludes.emplace(guard::VerifyRuntime);
     if (!options.measuredAs.empty()) preludes.emplace(guard::MeasureRuntime);
   }

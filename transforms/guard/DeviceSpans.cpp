@@ -1,6 +1,7 @@
 #include "transforms/guard/DeviceSpans.h"
 
 #include "analysis/model/Names.h"
+#include "transforms/guard/PackedRows.h"
 #include "transforms/guard/Scouts.h"
 #include "transforms/ir/NameScope.h"
 #include "transforms/print/Expressions.h"
@@ -26,17 +27,22 @@ public:
 
   DeviceData run() {
     std::map<int, Expr> sizes;
-    for (const auto &[variable, array] : data.plan.arrays) sizes[variable] = measure(variable, array);
-    data.enter += scouts(region, data.plan, open, options, guard.known, taken);
-    for (const auto &[variable, array] : data.plan.arrays) declareSpan(variable, array, sizes.at(variable));
+    for (const auto &[variable, array] : data.plan.arrays)
+      if (!region.variables[variable].hasRows()) sizes[variable] = measure(variable, array);
+    runScouts();
+    for (const auto &[variable, array] : data.plan.arrays) {
+      if (!sizes.contains(variable)) sizes[variable] = packRows(region, variable, guard.known, taken, data);
+      declareSpan(variable, array, sizes.at(variable));
+    }
+    if (std::ranges::any_of(region.statements, [](const Statement &each) { return !each.ending().empty(); }))
+      data.exit = claimName(taken, "loops_ended");
     widenOverlaps();
 
     using Kind = Transfer::Kind;
     using Test = bool (*)(const DeviceArray &);
     const auto transfer = [&](Code &code, Kind how, Test applies) {
       for (const auto &[variable, array] : data.plan.arrays)
-        if (!region.variables[variable].resident && applies(array))
-          code += codeOf(Transfer{how, data.spans.at(variable).transferred});
+        if (!region.variables[variable].resident && applies(array)) code += data.spans.at(variable).moved(how);
     };
     const Test any = [](const DeviceArray &) { return true; };
     if (data.plan.takesTurns)
@@ -57,10 +63,36 @@ public:
 
 private:
   /// Declares something at the start, under a new name.
-  Expr enter(Definition definition, bool mayGoUnused = false) {
+  Expr enter(const Definition &definition, bool mayGoUnused = false) {
+    return declareIn(data.enter, definition, mayGoUnused);
+  }
+
+  Expr declareIn(Code &code, Definition definition, bool mayGoUnused = false) {
     definition.name = claimName(taken, definition.name);
-    data.enter += declare(definition.maybeUnused(mayGoUnused));
+    code += declare(definition.maybeUnused(mayGoUnused));
     return name(definition.name);
+  }
+
+  /// They run once all else has passed the guard, which then tests what they have found.
+  void runScouts() {
+    Expr passes;
+    for (const Guard::Test &test : guard.tests) passes = both(passes, parenthesized(test.holds));
+    scouting += scouts(region, data.plan, open, options, guard.known, taken);
+    guard.work += scouting.when(passes).scoped();
+    for (auto [variables, ranges, failure] : guard.openPairs) {
+      for (const int side : {0, 1}) {
+        if (ranges[side].first) continue;
+        const auto &[start, first, last] = open.at(variables[side]);
+        const auto address = [&, start = start](const Expr &offset) {
+          const std::string &size = region.target.sizeType;
+          return cast(size, start) + unary(Operator::SizeOf, pointee(start)) * cast(size, offset);
+        };
+        ranges[side] = {address(first), parenthesized(choose(less(last, first), 0, address(last + 1)))};
+      }
+      guard.require(either(binary(ranges[0].second, Operator::LessEqual, ranges[1].first),
+                           binary(ranges[1].second, Operator::LessEqual, ranges[0].first)),
+                    failure);
+    }
   }
 
   static std::vector<isl::pw_aff> corner(const isl::set &cells, bool greatest) {
@@ -122,11 +154,10 @@ private:
   Expr measure(int index, const DeviceArray &array) {
     const Variable &variable = region.variables[index];
     DeviceSpan &span = data.spans[index];
-    if (!std::ranges::all_of(interval(0, rank(array.cells)),
-                             [&](int axis) { return leastOf(array.cells, axis) && greatestOf(array.cells, axis); }) &&
-        !array.cells.is_empty())
-      return 1;
-    const std::vector<EndOffsets> parts = partsOf(variable, array.cells);
+    const bool hasBounds = isBounded(array.cells);
+    if (!hasBounds && variable.resident) return 1;
+    const std::vector<EndOffsets> parts =
+        hasBounds ? partsOf(variable, array.cells) : std::vector<EndOffsets>{{Expr(), 0, limits::Magnitude}};
     const bool isFinal = array.reach == DeviceArray::Reach::Cells;
     if (isFinal && parts.empty()) return 0;
     if (isFinal && parts.size() == 1) {
@@ -139,13 +170,15 @@ private:
                        : enter(defineConstant(variable.name + "_first", wideType(), ifUsed(reach.first)));
       return ifUsed(reach.last - span.first + 1);
     }
-    const Expr first = span.first = enter(defineVariable(variable.name + "_first", wideType(), 0));
-    const Expr last = enter(defineVariable(variable.name + "_last", wideType(), -1));
-    for (const EndOffsets &reach : parts) data.enter += widened(first, last, reach);
+    const bool isScouted = array.reach == DeviceArray::Reach::Scouted;
+    Code &declarations = isScouted ? guard.work : data.enter;
+    const Expr first = span.first = declareIn(declarations, defineVariable(variable.name + "_first", wideType(), 0));
+    const Expr last = declareIn(declarations, defineVariable(variable.name + "_last", wideType(), -1));
+    for (const EndOffsets &reach : parts) (isScouted ? scouting : data.enter) += widened(first, last, reach);
     if (!isFinal)
-      open[index] = {
-          enter(defineVariable(variable.name + "_start", namedType(variable.type + " *const"), startOf(variable))),
-          first, last};
+      open[index] = {declareIn(declarations, defineVariable(variable.name + "_start",
+                                                            namedType(variable.type + " *const"), startOf(variable))),
+                     first, last};
     if (array.reach == DeviceArray::Reach::WithinSize) clip(variable, open.at(index));
     return last - first + 1;
   }
@@ -179,6 +212,7 @@ private:
     const Expr size = enter(defineConstant(variable.name + "_size", wideType(), elements));
     Expr start = open.contains(index) ? open.at(index).start : startOf(variable);
     if (span.first.literal() != 0) start = binary(start, Operator::Add, span.first);
+    if (variable.hasRows()) start = span.elements.pointer;
     const Expr pointer = choose(binary(size, Operator::Greater, 0), start, cast(type, 0));
     span.transferred =
         span.elements = {enter(defineVariable(variable.name + "_device", namedType(type), pointer), true), size};
@@ -198,7 +232,9 @@ private:
   bool mayOverlap(int a, int b) const {
     const Variable &x = region.variables[a], &y = region.variables[b];
     const bool readOnly = !isWritten(region, a) && !isWritten(region, b); // `restrict` lets those overlap.
-    const auto alone = [&](const Variable &each) { return each.resident || (each.exclusive && !readOnly); };
+    const auto alone = [&](const Variable &each) {
+      return each.resident || each.hasRows() || (each.exclusive && !readOnly);
+    };
     return a != b && !alone(x) && !alone(y) && (x.owner == 0 || y.owner == 0 || x.owner == y.owner);
   }
 
@@ -234,10 +270,21 @@ private:
   Guard &guard;
   std::set<std::string> &taken;
   DeviceData data;
+  Code scouting;
   std::map<int, ScoutedSpan> open; ///< The spans whose ends are not known from the sizes alone, by variable.
 };
 
 } // namespace
+
+std::set<int> measuredByScouts(const DevicePlan &plan) {
+  std::set<int> scouted;
+  for (const auto &[variable, array] : plan.arrays)
+    if (array.reach == DeviceArray::Reach::Scouted) scouted.insert(variable);
+  // A scout would follow what it has read of one such array into the next, before either is known to stay as it is.
+  for (const auto &[index, scout] : plan.scouts)
+    if (std::ranges::count_if(scout.followed, [&](int variable) { return scouted.contains(variable); }) > 1) return {};
+  return scouted;
+}
 
 DeviceData spanArrays(const Region &region, const DevicePlan &plan, const Options &options, Guard &guard,
                       std::set<std::string> &taken) {

@@ -10,4 +10,7 @@ namespace loopweave::guard {
 scan::DeviceData spanArrays(const Region &region, const DevicePlan &plan, const Options &options, Guard &guard,
                             std::set<std::string> &taken);
 
+/// The arrays whose overlaps `spanArrays` can test, though nothing in the model tells how far they reach.
+std::set<int> measuredByScouts(const DevicePlan &plan);
+
 } // namespace loopweave::guard

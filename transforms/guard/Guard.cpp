@@ -14,8 +14,9 @@ using namespace ir;
 class GuardMaker {
 public:
   GuardMaker(const Region &region, const Separations &separations, const Directive &directive,
-             std::set<std::string> &taken)
-      : region(region), separations(separations), directive(directive), translator(region), taken(taken) {}
+             std::set<std::string> &taken, const std::set<int> &measuredLater)
+      : region(region), separations(separations), directive(directive), translator(region), taken(taken),
+        measuredLater(measuredLater) {}
 
   Guard run() {
     known = region.facts;
@@ -139,7 +140,13 @@ private:
     for (const int index : {a, b}) {
       if (addresses.hasRange(index)) continue;
       if (otherTypes) return;
-      refuseUnknownExtent(index, index == a ? b : a);
+      if (!measuredLater.contains(index) || x.hasRows() || y.hasRows()) refuseUnknownExtent(index, index == a ? b : a);
+    }
+    if (!addresses.hasRange(a) || !addresses.hasRange(b)) {
+      const auto rangeOf = [&](int index) {
+        return addresses.hasRange(index) ? addresses.rangeOf(index) : std::pair<Expr, Expr>();
+      };
+      return guard.openPairs.push_back({{a, b}, {rangeOf(a), rangeOf(b)}, failure});
     }
     if (x.hasRows() || y.hasRows()) {
       rowTables[a].insert(b), rowTables[b].insert(a);
@@ -228,6 +235,7 @@ private:
   const Directive &directive;
   const scan::Translator translator;
   std::set<std::string> &taken;
+  const std::set<int> &measuredLater;
   Guard guard;
   isl::set &assumed = guard.assumed, &known = guard.known; ///< By the tests so far.
   Addresses addresses{region, guard, taken};
@@ -250,8 +258,8 @@ void Guard::require(const Expr &holds, const std::string &failure) {
 }
 
 Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive,
-                std::set<std::string> &taken) {
-  return GuardMaker(region, separations, directive, taken).run();
+                std::set<std::string> &taken, const std::set<int> &measuredLater) {
+  return GuardMaker(region, separations, directive, taken, measuredLater).run();
 }
 
 } // namespace loopweave::guard

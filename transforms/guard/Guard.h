@@ -4,6 +4,8 @@
 #include "analysis/dependence/Separation.h"
 #include "transforms/ir/Code.h"
 
+#include <array>
+
 namespace loopweave::guard {
 
 struct Guard {
@@ -12,9 +14,16 @@ struct Guard {
     std::string failure; ///< What it means if it fails: `in and out overlap`.
     bool isFault = true; ///< Otherwise the original loops are just the better choice, and nothing is reported.
   };
+  /// Two variables that must not overlap. A side with no range is one whose span a device's scouts have to find first.
+  struct OpenPair {
+    std::array<int, 2> variables;
+    std::array<std::pair<ir::Expr, ir::Expr>, 2> ranges; ///< In bytes.
+    std::string failure;
+  };
   std::vector<ir::Definition> definitions; ///< Those that no test needs are dropped.
   ir::Code work;                           ///< Comes between them and the tests.
   std::vector<Test> tests;
+  std::vector<OpenPair> openPairs;
   bool testsSizes = false;
   isl::set assumed; ///< The parameters once it has passed.
   isl::set known;   ///< The simple part of that.
@@ -28,6 +37,6 @@ isl::set largeCallsOf(const Region &region, const Statement &statement);
 
 /// Refuses, blaming `directive`, where an overlap cannot be tested or no large size could pass.
 Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive,
-                std::set<std::string> &taken);
+                std::set<std::string> &taken, const std::set<int> &measuredLater = {});
 
 } // namespace loopweave::guard

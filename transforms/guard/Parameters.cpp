@@ -50,8 +50,10 @@ std::vector<Definition> defineParameters(const Region &region) {
     if (each.text.empty()) continue;
     const bool needsScan = usesAny(each.text, scanned);
     if (needsScan) scanned.insert(each.name);
+    const auto define =
+        std::ranges::count(region.statements, each.name, &Statement::ending) > 0 ? defineVariable : defineConstant;
     (needsScan ? afterScans : definitions)
-        .push_back(defineConstant(each.name, wideType(), cast(wideType(), parenthesized(userText(each.text)))));
+        .push_back(define(each.name, wideType(), cast(wideType(), parenthesized(userText(each.text)))));
   }
   definitions.insert(definitions.end(), late.begin(), late.end());
   for (const TableScan &scan : region.scans) definitions.push_back(defineScan(scan, modelHolds(region, scanned)));

@@ -104,6 +104,7 @@ struct AtomicAccess {
   Operator op = Operator::Add; ///< As an AtomicUpdate has it.
   std::string type;
   Expr identity;
+  bool isRealExtreme = false, replacesNaN = false;
 };
 
 /// A read that no store of its thread comes before.

@@ -16,10 +16,10 @@ struct DeviceArray {
   /// How far its span goes.
   enum class Reach : std::uint8_t {
     Cells,      ///< Over `cells`, whose ends the source surely touches.
-    WithinSize, ///< Over those of `cells` that the array has.
+    WithinSize, ///< Over those of `cells` that the array has, or each of its rows.
     Scouted,    ///< Over `cells`, which are only those that are surely touched, and over what the scouts find.
   };
-  isl::set cells; ///< `{ [element] }`: all that the source touches.
+  isl::set cells; ///< `{ [element] }`: all that the source may touch. Unbounded where nothing tells.
   Reach reach = Reach::Cells;
   bool copiedIn = false, copiedOut = false;
   bool written = false; ///< By a kernel.
@@ -29,6 +29,7 @@ struct DeviceArray {
 struct DeviceScout {
   Statement statement;
   std::set<int> watched;
+  std::set<int> followed = {}; ///< The variables whose values it reads.
 };
 
 struct DevicePlan {
@@ -53,6 +54,12 @@ inline std::string containerOf(const Variable &variable) {
 /// Its `knownSize` is not rounded up to whole rows.
 inline bool hasExactSize(const Variable &variable) {
   return variable.knownSize && (variable.axes.size() == 1 || variable.layout == Variable::Layout::Nested);
+}
+
+inline bool isBounded(const isl::set &cells) {
+  return cells.is_empty() || std::ranges::all_of(interval(0, rank(cells)), [&](int axis) {
+           return leastOf(cells, axis) && greatestOf(cells, axis);
+         });
 }
 
 /// A statement of the host that may wait for another thread, offload loops of its own, or leave the region. No array

@@ -20,7 +20,10 @@ public:
       if (kernelOf(plan, leaf) < 0 && staysOnHost(leaf)) device.hostStatements.insert(leaf.statement);
     for (const Leaf &leaf : plan.leaves)
       if (!onHost(leaf)) addDeviceLeaf(leaf);
-    for (auto &[variable, array] : device.arrays) chooseCopies(variable, array);
+    for (auto &[variable, array] : device.arrays) {
+      chooseCopies(variable, array);
+      if (region.variables[variable].hasRows()) separations.displace(variable);
+    }
     for (const Leaf &leaf : plan.leaves)
       if (onHost(leaf)) addHostLeaf(leaf, separations);
     // A scalar travels as a copy, which no store through an array would reach.
@@ -56,7 +59,8 @@ private:
     // As with `std::copy` between vectors, nothing in its text can be turned to the device's memory.
     if (std::ranges::any_of(statement.accesses, [&](const Access &access) {
           const Variable &variable = region.variables[access.variable];
-          return access.site < 0 && !variable.axes.empty() && variable.address != variable.base;
+          return access.site < 0 && access.sharedSite < 0 && !variable.axes.empty() &&
+                 variable.address != variable.base;
         }))
       return true;
     return std::ranges::none_of(statement.accesses,
@@ -101,9 +105,9 @@ private:
         device.buffers.insert(route.buffer);
       checkArrayReduction(leaf, access, route);
       if (!reachesVariable(route)) continue;
-      if (variable.hasRows())
-        refuse("cannot copy " + variable.name + " to the device, because its rows lie apart",
-               "keep the rows in one block of memory");
+      if (variable.hasRows() && variable.resident)
+        refuse("cannot find the rows of " + variable.name + " on the device, because they lie apart",
+               "keep the rows in one block of memory, or leave the copying to gpu");
       if (!variable.isPlain)
         refuse("cannot copy " + variable.name + " to the device, because its type is no plain data", "used here");
       if (variable.axes.empty()) continue;
@@ -147,12 +151,6 @@ private:
           if (size && (axes == 1 || variable.layout == Variable::Layout::Nested))
             cells = cells.intersect(nonNegative(value)).intersect(value.lt_set(extend(*size, axes)));
         }
-        for (int axis = 0; axis < axes && !variable.resident; axis++)
-          if (!cells.is_empty() && (!leastOf(cells, axis) || !greatestOf(cells, axis)))
-            refuseOffload(device.directive, "cannot tell how much of " + variable.name + " to copy to the device",
-                          {{access.location, "nothing tells how far " + access.spelling + " reaches"},
-                           {variable.location,
-                            "use a vector or a span, or map it yourself and add resident(" + variable.name + ")"}});
         all = all.unite(cells);
       }
     return all.coalesce();
@@ -161,11 +159,15 @@ private:
   /// Whether the region surely writes every element from the first that it touches to the last.
   bool fillsSpan(int index, const isl::set &cells) const {
     const Variable &variable = region.variables[index];
-    if (variable.fieldRank > 0 || variable.axes.back().stride != "1") return false;
+    const auto endsEarly = [](const Statement &statement) { return !statement.ending().empty(); };
+    if (variable.fieldRank > 0 || variable.axes.back().stride != "1" || !isBounded(cells) ||
+        std::ranges::any_of(region.statements, endsEarly))
+      return false;
     const int axes = count(variable.axes);
     const isl::set used = cells.params().intersect(region.facts).intersect(region.assumptions);
-    isl::set box = universe(axes).intersect_params(used);
-    for (int axis = 0; axis < axes; axis++) {
+    // Of packed rows, only the cells come back.
+    isl::set box = (variable.hasRows() ? cells : universe(axes)).intersect_params(used);
+    for (int axis = 0; axis < axes && !variable.hasRows(); axis++) {
       const isl::pw_aff low = leastOf(cells, axis).value(), high = greatestOf(cells, axis).value(),
                         value = dimension(axes, axis);
       const std::optional<isl::pw_aff> &extent = variable.axes[axis].extent;
@@ -243,7 +245,8 @@ private:
 } // namespace
 
 bool interruptsOffload(const Statement &statement) {
-  return !statement.effects.empty() || !statement.hostOnly.empty() ||
+  const auto isBrief = [](const Effect &effect) { return effect.isQuiet || !effect.ending.empty(); };
+  return !std::ranges::all_of(statement.effects, isBrief) || !std::ranges::all_of(statement.hostOnly, isBrief) ||
          (statement.hasOwnLoop && !isPlainArithmetic(statement));
 }
 

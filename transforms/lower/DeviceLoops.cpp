@@ -1,4 +1,5 @@
 // Chooses the loops of a bare `gpu`: in each nest, the outermost ones that carry no dependence.
+#include "analysis/dependence/Promises.h"
 #include "transforms/lower/Device.h"
 
 namespace loopweave {
@@ -64,13 +65,59 @@ private:
     return found;
   }
 
+  /// Each iteration can have a copy of this local: none of its values enters or leaves one.
+  bool isPrivateTo(int loop, int variable) const {
+    if (region.variables[variable].localDepth < 0) return false;
+    const Span span = schedule.leavesOf(loop);
+    const auto leavesOf = [&](int statement) {
+      std::vector<int> found = interval(span.first, span.last);
+      std::erase_if(found, [&](int leaf) { return schedule.leaves[leaf].statement != statement; });
+      return found;
+    };
+    for (const Flow &each : flow.flows) {
+      if (flow.variableOf(each) != variable || flow.isRepeat(each)) continue;
+      const std::vector<int> writers = leavesOf(each.writer), readers = leavesOf(each.reader);
+      if (writers.empty() != readers.empty()) return false;
+      for (const int a : writers)
+        for (const int b : readers) {
+          const isl::map pairs = pairsOf(schedule, a, b, each.seen.reverse()).counters;
+          const int counters = schedule.counterCount(schedule.leaves[a], schedule.depthOf(loop) + 1);
+          if (!pairs.is_subset(equalAt(pairs, 0, counters))) return false;
+        }
+    }
+    return true;
+  }
+
+  /// What the loop seems to carry from one leaf to the other need not hold it back: the user's own OpenMP vouches for
+  /// it, or it lies in locals, such as those at the top of a callee, that each iteration can have for itself.
+  bool isNoObstacle(int loop, int a, int b) const {
+    const int first = schedule.leaves[a].statement, second = schedule.leaves[b].statement;
+    const isl::map dependences = promises.unpromised(first, second, flow.dependences(first, second));
+    const auto isCarried = [&](const isl::map &pairs) {
+      return !carriedAt(schedule, pairsOf(schedule, a, b, pairs.intersect(dependences)), schedule.depthOf(loop))
+                  .is_empty();
+    };
+    if (isCarried(tiedByEffects(region, first, second))) return false;
+    for (const auto &[x, from] : flow.blocksIn(first))
+      for (const auto &[y, to] : flow.blocksIn(second)) {
+        if (x->variable != y->variable || !(x->isWrite || y->isWrite) || commute(region, *x, *y)) continue;
+        const int web = flow.webOf(first, x->variable);
+        if (web == flow.webOf(second, x->variable) &&
+            isCarried(equalAt(from.apply_range(to.reverse()), 0, flow.webs[web].depth)) &&
+            !(flow.webs[web].movable && isPrivateTo(loop, x->variable)))
+          return false;
+      }
+    return true;
+  }
+
   Carries carriedBy(int loop) const {
     const Span span = schedule.leavesOf(loop);
     const int depth = schedule.depthOf(loop);
     Carries found = Carries::Nothing;
     for (int a = span.first; a < span.last; a++)
       for (int b = span.first; b < span.last; b++) {
-        if (!carriedAt(schedule, dependencesWithin(flow, schedule, a, b, depth), depth).is_empty())
+        if (!carriedAt(schedule, dependencesWithin(flow, schedule, a, b, depth), depth).is_empty() &&
+            !isNoObstacle(loop, a, b))
           return Carries::Dependence;
         found = std::max(found, reductionBetween(a, b, depth));
       }
@@ -132,19 +179,31 @@ private:
   Schedule &schedule;
   const Offload &offload;
   const bool placed;
+  const Promises promises{region, Plan{schedule, {}, {}}};
 };
 
 /// With no loop to spread, the outermost one is marked all the same, so that the judge shows what it carries.
 void insist(const Region &region, Schedule &schedule, const Offload &offload) {
+  // It is plain that a loop which data ends has to stay on the host.
+  const auto depthOf = [&](const Leaf &leaf) {
+    const bool isInTimeLoop = std::ranges::any_of(region.statements, [&](const Statement &each) {
+      return !each.ending().empty() && commonDepth(each.loops, region.statements[leaf.statement].loops) > 0;
+    });
+    return std::max(offload.depth, int{isInTimeLoop});
+  };
   const Leaf *candidate = nullptr;
   for (const Leaf &leaf : schedule.leaves) {
     if (!contains(offload.statements, leaf.statement)) continue;
     if (kernelOf(schedule, leaf) >= 0) return;
-    if (count(leaf.loops) > offload.depth && (!candidate || !region.statements[leaf.statement].effects.empty()))
+    if (count(leaf.loops) > depthOf(leaf) && (!candidate || !region.statements[leaf.statement].effects.empty()))
       candidate = &leaf;
   }
-  if (!candidate) refuseOffload(offload.directive, "comes to nothing: no loop is left to offload");
-  schedule.loops[candidate->loops[offload.depth]].gpuBlocks = offload.directive;
+  std::vector<Note> notes;
+  for (const int statement : offload.statements)
+    if (region.statements[statement].hasOwnLoop && notes.empty())
+      notes.push_back({region.statements[statement].code.location, "the loops in this statement cannot be scheduled"});
+  if (!candidate) refuseOffload(offload.directive, "comes to nothing: no loop is left to offload", notes);
+  schedule.loops[candidate->loops[depthOf(*candidate)]].gpuBlocks = offload.directive;
 }
 
 /// The user's own OpenMP gives way to the device, and so do the threads of a diagonal.

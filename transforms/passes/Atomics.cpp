@@ -7,6 +7,12 @@ namespace loopweave::passes {
 
 using namespace ir;
 
+static Expr commitOf(const AtomicAccess &access, const Expr &target, const Expr &value) {
+  if (!access.isRealExtreme) return Expr({Expr::Kind::AtomicUpdate, {target, value}, access.op});
+  return invoke(access.op == Operator::Less ? "loopweave_keep_least" : "loopweave_keep_most",
+                {target, value, access.replacesNaN ? 1 : 0});
+}
+
 static Code withCommits(Instance instance, const PassInput &input) {
   NameScope names(input.taken, instance.body);
   std::vector<Definition> definitions;
@@ -15,7 +21,7 @@ static Code withCommits(Instance instance, const PassInput &input) {
     const std::string &stem = input.region.variables[access.variable].name, pointer = access.type + " *";
     const Expr target = access.isWrite ? name(names.claim(stem + "_at")) : Expr();
     const Expr value = name(names.claim(stem + (access.isWrite ? "_part" : "_none")));
-    const Expr commit = access.isWrite ? Expr({Expr::Kind::AtomicUpdate, {target, value}, access.op}) : Expr();
+    const Expr commit = access.isWrite ? commitOf(access, target, value) : Expr();
     definitions.push_back(defineVariable(value->text, namedType(access.type), access.identity));
     instance.body = replaceSite(std::move(instance.body), access.site, [&](const Expr &element) {
       if (!access.isWrite) return value;

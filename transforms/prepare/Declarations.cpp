@@ -50,7 +50,7 @@ static void declareDisjoint(Region &region, const Directive &directive) {
 /// A store under a condition need not keep the old value of a scalar that is read only by the statement that sets it.
 static void forgetOldValues(Region &region, int index) {
   const Variable &variable = region.variables[index];
-  if (!variable.isLocal || variable.liveOut || variable.localDepth >= 0 || variable.rank() > 0) return;
+  if (!variable.isLocal || variable.liveOut || !variable.axes.empty() || variable.fieldRank > 0) return;
   std::vector<Access *> writes;
   for (Statement &statement : region.statements)
     for (Access &access : statement.accesses) {

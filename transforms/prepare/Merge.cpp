@@ -61,7 +61,8 @@ struct MergedSoFar {
 
 bool canMerge(const Region &region, const Statement &first, const MergedSoFar &known, const Statement &second) {
   if (first.loops != second.loops || first.loops.empty() || first.code.location.file != second.code.location.file ||
-      first.effects.empty() != second.effects.empty() || !first.domain.is_equal(second.domain) ||
+      first.effects.empty() != second.effects.empty() || !first.ending().empty() || !second.ending().empty() ||
+      !first.domain.is_equal(second.domain) ||
       !std::ranges::equal(first.code.counters, second.code.counters, {}, &Counter::name, &Counter::name))
     return false;
   return std::ranges::all_of(meanings(region, second), [&](const auto &entry) {

@@ -138,7 +138,8 @@ static void renumber(Statement &statement, const std::vector<int> &numbers) {
     if (piece.operandOf >= 0) piece.operandOf = numbers[piece.operandOf];
   });
   for (Access &access : statement.accesses)
-    if (access.site >= 0) access.site = numbers[access.site];
+    for (int *site : {&access.site, &access.sharedSite})
+      if (*site >= 0) *site = numbers[*site];
 }
 
 void eraseAccesses(Statement &statement, const std::function<bool(const Access &)> &doomed) {

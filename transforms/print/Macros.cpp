@@ -287,7 +287,8 @@ constexpr std::string_view SharedArray =
 )c";
 
 // Two sections that are mapped at one time must be the same or apart. So those that overlap grow into one, and the
-// host's threads take turns. The flag is weak, so that a program has one however many files were rewritten.
+// host's threads take turns. A turn is its thread and how often that has taken it, since a harmless call may
+// offload too. It is weak, so that a program has one however many files were rewritten.
 constexpr std::string_view Sections = R"c(#define loopweave_join_sections(ends, count) do { int loopweave_pair; \
   for (loopweave_pair = 0; loopweave_pair < count * count * (count - 1); loopweave_pair++) { \
     __SIZE_TYPE__ *const loopweave_a = ends[loopweave_pair / count % count], *const loopweave_b = ends[loopweave_pair % count]; \
@@ -299,15 +300,30 @@ constexpr std::string_view Sections = R"c(#define loopweave_join_sections(ends, 
 constexpr std::string_view Turns = R"c(#ifndef loopweave_await_turn
 #if defined _OPENMP || defined _OPENACC
 extern int loopweave_sleep(unsigned) __asm__("usleep");
-extern int loopweave_device_busy;
-__attribute__((weak, visibility("default"))) int loopweave_device_busy = 0;
-#define loopweave_await_turn() while (__atomic_exchange_n(&loopweave_device_busy, 1, __ATOMIC_ACQUIRE)) loopweave_sleep(20)
-#define loopweave_end_turn() __atomic_store_n(&loopweave_device_busy, 0, __ATOMIC_RELEASE)
+extern __UINTPTR_TYPE__ loopweave_self(void) __asm__("pthread_self");
+extern __UINTPTR_TYPE__ loopweave_turn[2];
+__attribute__((weak, visibility("default"))) __UINTPTR_TYPE__ loopweave_turn[2] = {0, 0};
+#define loopweave_await_turn() do { \
+  while (__atomic_load_n(loopweave_turn, __ATOMIC_RELAXED) != loopweave_self() && \
+         !__sync_bool_compare_and_swap(loopweave_turn, 0, loopweave_self())) loopweave_sleep(20); \
+  loopweave_turn[1]++; } while (0)
+#define loopweave_end_turn() (--loopweave_turn[1] ? (void)0 : __atomic_store_n(loopweave_turn, 0, __ATOMIC_RELEASE))
 #else
 #define loopweave_await_turn() (void)0
 #define loopweave_end_turn() (void)0
 #endif
 #endif
+)c";
+
+// Clang makes an instruction of `omp atomic compare` that replaces any NaN, and GCC a loop that replaces none.
+constexpr std::string_view Extremes =
+    R"c(#define LOOPWEAVE_KEEP_EXTREME(at, value, beats, replaces_nan) do { __typeof__(value) loopweave_old; \
+  if (!at) break; \
+  __atomic_load(at, &loopweave_old, __ATOMIC_RELAXED); \
+  while ((value beats loopweave_old || (replaces_nan && __builtin_isnan(loopweave_old))) && \
+         !__atomic_compare_exchange(at, &loopweave_old, &value, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {} } while (0)
+#define loopweave_keep_least(at, value, replaces_nan) LOOPWEAVE_KEEP_EXTREME(at, value, <, replaces_nan)
+#define loopweave_keep_most(at, value, replaces_nan) LOOPWEAVE_KEEP_EXTREME(at, value, >, replaces_nan)
 )c";
 
 struct MacroGroup {
@@ -337,6 +353,7 @@ std::string Printing::use(const std::string &name) {
       {{"LOOPWEAVE_SHARED_ARRAY"}, {SharedArray}},
       {{"loopweave_join_sections"}, {Sections}},
       {{"loopweave_await_turn"}, {Turns}},
+      {{"loopweave_keep_least", "loopweave_keep_most"}, {Extremes}},
   };
   for (const MacroGroup &group : groups)
     if (contains(group.names, name))

@@ -38,6 +38,15 @@ void defineStartValues(const Context &at, NameScope &names, std::vector<Definiti
   }
 }
 
+Code withTransfers(const DeviceData &device, Code loops) {
+  if (!device.exit.empty())
+    loops = (userLines("__label__ " + device.exit + ";") + loops.scoped() +
+             userLines(device.exit + ": __attribute__((__unused__));"))
+                .braced();
+  const Code all = device.enter + loops.scoped() + device.leave;
+  return device.packedRows.empty() ? all : codeOf(Allocate{device.packedRows, all});
+}
+
 std::vector<int> buffersOfRegion(const Context &at) {
   std::vector<int> buffers = heapBuffersOf(-1, at);
   for (int index = 0; index < count(at.plan.buffers); index++)
@@ -68,7 +77,7 @@ ScannedLoops scanPlan(const Region &region, const Plan &plan, const Options &opt
   for (const Leaf &leaf : plan.leaves) active.push_back({&leaf, leaf.points()});
   const Code code = withBuffers(buffersOfRegion(at), at, [&](const Context &inside) {
     const Code loops = nodes(restricted(active, known), 0, inside);
-    return device ? device->enter + loops.scoped() + device->leave : loops;
+    return device ? withTransfers(*device, loops) : loops;
   });
   return {code.after(definitions), globals.usedVariables};
 }

@@ -53,7 +53,7 @@ Code loop(const ActiveLeaves &active, int depth, const Context &at) {
 /// One loop or statement, and the test that it stands under.
 std::pair<Expr, Code> node(const ActiveLeaves &own, int depth, bool isAlone, const Context &at) {
   if (const std::optional<Code> beside =
-          besideKernels(own, at, [&](const Context &side) { return nodes(own, depth, side); }))
+          besideKernels(own, depth, at, [&](const Context &side) { return nodes(own, depth, side); }))
     return {{}, *beside};
   if (count(own[0].leaf->loops) == depth) {
     const isl::set runs = own[0].points.params();

@@ -211,6 +211,7 @@ private:
     for (Draft &draft : walker.outline.drafts) {
       Statement &statement = draft.statement;
       noteSet(statement.domain);
+      noteText(statement.ending());
       for (Counter &counter : statement.code.counters) noteValue(counter.value);
       for (const Binding &binding : statement.code.bindings) collectNames(binding.declaration, names);
       for (Access &access : statement.accesses) {

@@ -1,6 +1,6 @@
 // On a GPU, GCC's lanes share local arrays and lose temporaries, so a kernel that has either asks for one lane.
-// occurs: 4 omp\s+target\s+teams
-// occurs: 3 omp.*ONE_LANE
+// occurs: 5 omp\s+target\s+teams
+// occurs: 4 omp.*ONE_LANE
 #include "case.h"
 
 #include <algorithm>
@@ -27,6 +27,16 @@ static void own_buffer(int n, const float *in, float *out) {
   for (int i = 0; i < n; i++) out[i] = tmp[i] - tmp[i + 2];
 }
 
+struct Pair {
+  float low, high;
+};
+
+static void own_struct(int n, const float *in, float *out) {
+  Pair pair;
+#pragma weave gpu
+  for (int i = 0; i < n; i++) pair.low = in[i], pair.high = in[i + 1], out[i] = pair.high - pair.low;
+}
+
 static void neither(int n, const float *in, float *out) {
 #pragma weave gpu
   for (int i = 0; i < n; i++) out[i] = in[i] > in[i + 1] ? in[i] : in[i + 1];
@@ -36,7 +46,7 @@ static void neither(int n, const float *in, float *out) {
 int main() {
   static float in[2002], out[2000];
   fill(in, 2002);
-  for (const auto kernel : {temporary, own_array, own_buffer, neither}) {
+  for (const auto kernel : {temporary, own_array, own_buffer, own_struct, neither}) {
     kernel(2000, in, out);
     show(out, sizeof out);
   }

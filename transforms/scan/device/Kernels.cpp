@@ -57,18 +57,32 @@ Code onHost(const ActiveLeaves &active, const Context &at, const Inside &inside)
     return std::ranges::any_of(active, [&](const ActiveLeaf &live) { return test(at.statementOf(live)); });
   };
   const bool interrupts = anyStatement(interruptsOffload);
+  // A transfer is made only where some instance may need it.
+  const auto whenAny = [&](const Code &code, const std::function<bool(const Access &)> &needs) {
+    std::optional<isl::set> runs;
+    for (const ActiveLeaf &live : active) {
+      if (interrupts) include(runs, live.points.params());
+      for (const Access &access : at.statementOf(live).accesses)
+        if (!interrupts && needs(access))
+          include(runs, live.points.intersect(live.pointsOf(access.cells.domain())).params());
+    }
+    return runs ? code.when(at.test(runs->coalesce())) : Code();
+  };
   Code before, after;
   for (const auto &[variable, span] : device.spans) {
+    const auto isTouch = [variable = variable](const Access &access) { return access.variable == variable; };
     if (at.region.variables[variable].resident ||
         (!interrupts && !anyStatement([&](const Statement &each) { return touches(each, variable); })))
       continue;
-    if (device.plan.arrays.at(variable).written) before += codeOf(Transfer{Transfer::Kind::ToHost, span.transferred});
+    if (device.plan.arrays.at(variable).written) before += whenAny(span.moved(Transfer::Kind::ToHost), isTouch);
     if (anyStatement([&](const Statement &each) { return writes(each, variable); }))
-      after += codeOf(Transfer{Transfer::Kind::ToDevice, span.transferred});
+      after += whenAny(span.moved(Transfer::Kind::ToDevice), isTouch);
     device.remarks.push_back(at.region.variables[variable].name + " also crosses each time that line " +
                              std::to_string(at.statementOf(active[0]).code.location.line) + " runs on the host");
   }
-  if (interrupts) before = device.pause, after = device.resume;
+  if (interrupts) before = whenAny(device.pause, {}), after = whenAny(device.resume, {});
+  if (const std::string ending = at.statementOf(active[0]).ending(); !ending.empty())
+    after += evaluate(userText("goto " + device.exit)).when(name(ending));
   Context within = at;
   within.onDevice = false;
   return before + inside(within).scoped() + after;
@@ -117,7 +131,7 @@ Code onOneThread(const ActiveLeaves &active, const Context &at, const Inside &in
   return launched(active, withHostNames(active, code, within).braced(), {}, kernel, at);
 }
 
-std::optional<Code> besideKernels(const ActiveLeaves &active, const Context &at, const Inside &inside) {
+std::optional<Code> besideKernels(const ActiveLeaves &active, int depth, const Context &at, const Inside &inside) {
   if (!at.onDevice || at.kernel) return std::nullopt;
   const Plan &plan = at.plan;
   const auto all = [&](const auto &test) { return std::ranges::all_of(active, test); };
@@ -125,7 +139,10 @@ std::optional<Code> besideKernels(const ActiveLeaves &active, const Context &at,
   const auto isHosts = [&](const ActiveLeaf &live) {
     return at.device().plan.hostStatements.contains(live.leaf->statement);
   };
-  if (all(isHosts)) return onHost(active, at, inside);
+  const auto runsToItsEnd = [&](const ActiveLeaf &live) {
+    return count(live.leaf->loops) == depth || at.statementOf(live).ending().empty();
+  };
+  if (all(isHosts) && all(runsToItsEnd)) return onHost(active, at, inside);
   // A loop with statements for both sides stays on the host, unless those of the host could go along.
   const auto canMove = [&](const ActiveLeaf &live) {
     const Statement &statement = at.statementOf(live);

@@ -11,6 +11,6 @@ ir::Code launched(const ActiveLeaves &active, const ir::Code &code, ir::Launch l
 ir::Code onOneThread(const ActiveLeaves &active, const Context &at, const Inside &inside);
 
 /// A node of an offloaded region that has no device loop in it or around it. Nothing if its parts run on both sides.
-std::optional<ir::Code> besideKernels(const ActiveLeaves &active, const Context &at, const Inside &inside);
+std::optional<ir::Code> besideKernels(const ActiveLeaves &active, int depth, const Context &at, const Inside &inside);
 
 } // namespace loopweave::scan

@@ -89,8 +89,14 @@ void addStreamedStore(const ActiveAccess &access, const Context &at, Instance &i
 void addAtomic(const ActiveAccess &access, const Context &at, Instance &instance) {
   const Access &self = access.in(at);
   const Buffer &partial = at.plan.buffers[access.route().accumulators.back()];
+  const bool isReal = at.variableOf(self).isFloating;
+  // Only -0.0 leaves every number as it is when added.
+  const Expr start = isReal && self.reduction == Reduction::Add
+                         ? cast(typeOf(partial, at), userText("-0.0", Precedence::Unary))
+                         : startOf(partial, at);
   instance.atomics.push_back({self.variable, at.idOf(access.live, access.index), self.isWrite,
-                              operatorOf(self.reduction), typeOf(partial, at), identityOf(partial, at)});
+                              operatorOf(self.reduction), typeOf(partial, at), start,
+                              isReal && isExtreme(self.reduction), replacesNaN(self.reduction)});
 }
 
 } // namespace

@@ -79,7 +79,7 @@ private:
                               !live.points.intersect(*route.outside).params().is_disjoint(at.known);
     if (self.isChecked || mayBeOutside || !self.subscripts.empty() || self.cells.is_empty()) return {};
     if (route.buffer >= 0) return storedElement(access, at);
-    const auto cell = at.variableOf(self).localDepth < 0 ? cellOf(access, at) : std::nullopt;
+    const auto cell = at.variableOf(self).localDepth < 0 && self.sharedSite < 0 ? cellOf(access, at) : std::nullopt;
     return cell ? realElement(self.variable, *cell, at) : Expr();
   }
 

@@ -76,6 +76,24 @@ Expr realElement(int variable, const std::vector<isl::pw_aff> &cell, const Conte
   return at.translator.element(self, coordinates);
 }
 
+/// Of an element on the device, to which `DeviceSpan::first` is an offset too.
+static Expr deviceOffset(const ActiveAccess &access, const Context &at) {
+  const Access &self = access.in(at);
+  const Variable &variable = at.variableOf(self);
+  std::vector<isl::pw_aff> exact;
+  std::vector<Expr> coordinates;
+  for (const std::optional<isl::pw_aff> &value : coordinatesOf(access, at)) {
+    if (value) exact.push_back(*value);
+    coordinates.push_back(value ? at.value(*value) : writtenCoordinate(access, count(coordinates), at));
+    if (!coordinates.back())
+      refuseOffload(at.device().plan.directive, "cannot tell where " + self.spelling + " lies on the device",
+                    {{self.location, "write the subscript out in the loop"}});
+  }
+  if (variable.hasRows()) return at.device().spans.at(self.variable).packedOffset(coordinates);
+  const Expr offset = at.translator.offset(variable, coordinates);
+  return exact.size() == variable.axes.size() ? contiguousOffset(variable, exact, at).value_or(offset) : offset;
+}
+
 static Expr deviceElement(const ActiveAccess &access, const Context &at) {
   const Access &self = access.in(at);
   const Variable &variable = at.variableOf(self);
@@ -86,19 +104,32 @@ static Expr deviceElement(const ActiveAccess &access, const Context &at) {
     if (copy.empty()) copy = claimName(at.globals.taken, variable.name + "_value");
     return name(copy);
   }
-  std::vector<isl::pw_aff> exact;
-  std::vector<Expr> coordinates;
-  for (const std::optional<isl::pw_aff> &value : coordinatesOf(access, at)) {
-    if (value) exact.push_back(*value);
-    coordinates.push_back(value ? at.value(*value) : writtenCoordinate(access, count(coordinates), at));
-    if (!coordinates.back())
-      refuseOffload(at.device().plan.directive, "cannot tell where " + self.spelling + " lies on the device",
-                    {{self.location, "write the subscript out in the loop"}});
-  }
-  Expr offset = at.translator.offset(variable, coordinates);
-  if (exact.size() == variable.axes.size()) offset = contiguousOffset(variable, exact, at).value_or(offset);
   const DeviceSpan &span = at.device().spans.at(self.variable);
-  return subscript(span.elements.pointer, offset - span.first);
+  return subscript(span.elements.pointer, deviceOffset(access, at) - span.first);
+}
+
+Expr pickedElement(const ActiveAccess &access, const Context &at) {
+  const ActiveLeaf &live = access.live;
+  const std::vector<Access> &all = at.statementOf(live).accesses;
+  std::set<int> variables;
+  Expr pointer, offset, first;
+  for (int index = 0; index < count(all); index++) {
+    const isl::set picks = live.points.intersect(live.pointsOf(all[index].cells.domain())).params();
+    if (all[index].sharedSite != access.in(at).sharedSite || picks.is_disjoint(at.known) ||
+        !variables.insert(all[index].variable).second)
+      continue;
+    const auto add = [&](Expr &others, const Expr &own) {
+      const Expr test = others && others != own ? at.test(picks.coalesce()) : Expr();
+      others = test ? parenthesized(choose(test, own, others)) : own;
+    };
+    const DeviceSpan &span = at.device().spans.at(all[index].variable);
+    add(pointer, span.elements.pointer);
+    add(offset, deviceOffset({live, index, access.fragment}, at));
+    add(first, span.first);
+  }
+  // No instance that gets here evaluates it.
+  if (!pointer) return subscript(at.device().spans.at(access.in(at).variable).elements.pointer, 0);
+  return subscript(pointer, offset - first);
 }
 
 Expr realElement(const ActiveAccess &access, const Context &at) {

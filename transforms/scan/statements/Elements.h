@@ -31,5 +31,7 @@ ir::Expr storedElement(const ActiveAccess &access, const Context &at);
 ir::Expr outsideValue(const ActiveAccess &access, const Context &at);
 
 bool inDeviceMemory(const ActiveAccess &access, const Context &at);
+/// On the device, the element behind an `Access::sharedSite`.
+ir::Expr pickedElement(const ActiveAccess &access, const Context &at);
 
 } // namespace loopweave::scan

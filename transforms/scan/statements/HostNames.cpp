@@ -96,7 +96,7 @@ public:
     for (const ActiveLeaf &live : active)
       for (int index = 0; index < count(live.leaf->routes); index++)
         if (const Access &access = at.statementOf(live).accesses[index];
-            access.site < 0 && live.leaf->routes[index].buffer < 0)
+            access.site < 0 && access.sharedSite < 0 && live.leaf->routes[index].buffer < 0)
           noteWithoutSite(access, at.statementOf(live));
     for (const int index : swapped) shadowPointer(index, at.region.variables[index].pointer, true);
     for (int index = 0; index < count(at.region.variables); index++) shadow(index);
@@ -126,7 +126,8 @@ private:
 
   /// A pointer that is only tested, or is never followed, keeps the value that it has on the host.
   void shadowPointer(int index, const std::string &pointer, bool isFollowed) {
-    const auto &[elements, first, transferred] = at.device().spans.at(index);
+    const Section &elements = at.device().spans.at(index).elements;
+    const Expr &first = at.device().spans.at(index).first;
     const std::string &stem = at.region.variables[index].name, &size = at.region.target.sizeType;
     const std::string host = claimName(at.globals.taken, stem + "_host"),
                       type = claimName(at.globals.taken, stem + "_pointer");
@@ -142,6 +143,12 @@ private:
   void shadow(int index) {
     const Variable &variable = at.region.variables[index];
     const std::string written = writtenName(variable);
+    // Its rows have been packed, and nothing on the device stands for the table.
+    if (variable.hasRows() && at.device().spans.contains(index)) {
+      for (const std::string &name : identifiersIn(written))
+        if (used.contains(name)) refuse(variable, variable.location);
+      return;
+    }
     if (!isIdentifier(written)) {
       for (const std::string &root : identifiersIn(variable.base))
         if (followsPointer(variable.base) && variable.base.starts_with(root) && root != "this" && used.contains(root))

@@ -48,10 +48,14 @@ Expr identityOf(const Buffer &buffer, const Context &at) {
   return isMin ? most : parenthesized(0 - most - 1);
 }
 
-// A NaN stands for no term where each term replaces one.
+/// A NaN stands for no term where each term replaces one. OpenACC has only its own minimum, which might keep that NaN.
+static bool startsAsNaN(const Buffer &buffer, const Context &at) {
+  return replacesNaN(buffer.reduction) && (!at.globals.device || at.isOpenMP());
+}
+
 Expr startOf(const Buffer &buffer, const Context &at) {
   const Expr identity = identityOf(buffer, at);
-  if (!replacesNaN(buffer.reduction) || at.onDevice) return identity;
+  if (!startsAsNaN(buffer, at)) return identity;
   return parenthesized(
       choose(hasNoNaNs(), identity, cast(partialType(buffer, at), invoke("__builtin_nan", {userText("\"\"")}))));
 }
@@ -68,8 +72,7 @@ Code handIn(const Buffer &buffer, const Expr &partial, const Expr &target, const
                                  : cast(own, combined(buffer.reduction, cast(type, target), partial));
   Expr hasTerms = binary(partial, Operator::NotEqual, identityOf(buffer, at));
   // A partial infinity may still have to replace a NaN.
-  if (replacesNaN(buffer.reduction) && !at.globals.device)
-    hasTerms = both(negated(isNaN(partial)), either(negated(hasNoNaNs()), hasTerms));
+  if (startsAsNaN(buffer, at)) hasTerms = both(negated(isNaN(partial)), either(negated(hasNoNaNs()), hasTerms));
   return assign(target, value).when(hasTerms);
 }
 

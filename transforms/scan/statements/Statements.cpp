@@ -80,6 +80,20 @@ std::vector<Definition> inlinedScalars(const Statement &statement) {
   return scalars;
 }
 
+/// The schedule has given a GPU's thread a struct of its own, which GCC leaves in memory under -Og.
+bool keepsStruct(const ActiveLeaf &live, const Context &at) {
+  const Statement &self = at.statementOf(live);
+  const auto isStruct = [](const Variable &variable) { return !variable.isInteger && !variable.isFloating; };
+  const auto isOwnBuffer = [&](const Route &route) {
+    const Buffer *buffer = route.buffer < 0 ? nullptr : &at.plan.buffers[route.buffer];
+    return buffer && isStruct(at.region.variables[buffer->variable]) && kernelOf(at.plan, *buffer) >= 0 &&
+           belongsToThread(at.plan, *buffer);
+  };
+  const auto isInlined = [&](const Variable &each) { return each.inlined && isStruct(each); };
+  return at.kernel && (std::ranges::any_of(live.leaf->routes, isOwnBuffer) ||
+                       (!self.inlined.empty() && std::ranges::any_of(at.region.variables, isInlined)));
+}
+
 } // namespace
 
 Code statement(const ActiveLeaf &live, const Context &at) {
@@ -105,7 +119,8 @@ Code statement(const ActiveLeaf &live, const Context &at) {
       return fragmentCode(part, inlined, false, there);
     });
   const bool declaresLocal = std::ranges::any_of(self.declares, [&](int variable) { return !touches(self, variable); });
-  Instance instance{.body = fragmentCode(live, self.code, declaresLocal, at), .needsStack = self.needsStack};
+  Instance instance{.body = fragmentCode(live, self.code, declaresLocal, at),
+                    .needsStack = self.needsStack || keepsStruct(live, at)};
   describeAccesses(live, at, instance);
   const Code own = instance.body.empty() ? Code() : codeOf(std::move(instance));
   return (before + (after.empty() ? own : own.scoped()) + after).after(inlinedScalars(self));

@@ -63,6 +63,7 @@ Expr bufferedValue(const ActiveAccess &access, bool staysLvalue, const Context &
 Expr replacementOf(const ActiveAccess &access, const Expr &written, bool staysLvalue, const Context &at) {
   const Access &self = access.in(at);
   const Route &route = access.route();
+  if (self.sharedSite >= 0) return at.onDevice ? pickedElement(access, at) : Expr();
   if (at.kernel && reducesIntoArray(at.plan, route)) return storedElement(access, at);
   if (!route.accumulators.empty()) return bufferElement(access, route.accumulators.back(), at);
 

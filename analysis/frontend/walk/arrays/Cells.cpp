@@ -424,7 +424,8 @@ private:
       const bool isElement =
           (levels.empty() || !part.run.empty()) && !part.length && !use.touch->bytes && !use.touch->anywhere &&
           memory.context.hasSameUnqualifiedType(length ? place.path[length - 1].type : object.type, layout.element);
-      if (isElement && place.mentionAt(length).expression && !place.where) use.mention = &place.mentionAt(length);
+      if (isElement && place.mentionAt(length).expression && (!place.where || place.mentionAt(length).isShared))
+        use.mention = &place.mentionAt(length);
     }
   }
 

@@ -385,7 +385,11 @@ void Variables::addAccess(const ShapedTouch &use, int variable) {
     else
       mention = nullptr;
   }
-  if (mention) {
+  if (mention && mention->isShared) {
+    Mark &mark = draft.marksIn(mention->frame)[mention->expression];
+    if (mark.access < 0) mark.access = count(accesses);
+    access.sharedSite = mark.access;
+  } else if (mention) {
     // A macro stays as it is written.
     const auto isFromMacro = [](const Stmt *node) { return node->getBeginLoc().isMacroID(); };
     const bool throughView = object.kind == Object::Kind::Target && object.handleType->isPointerType() &&

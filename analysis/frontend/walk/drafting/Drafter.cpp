@@ -37,10 +37,38 @@ void Drafter::leaf(const Statements &statements, const Obstacle &why, std::optio
   for (const auto &[object, times] : timesNamed)
     if (times == 1) once.insert(object);
   const auto naming = environment.nameOnce(once);
-  emit(std::move(draft), evaluator.run([&] {
+  Trace trace = evaluator.run([&] {
+    std::vector<FlowState> broken;
+    const auto breaking = evaluator.branches.catchBreaks(broken);
     if (element) executor.executeDeclaration(*element->variable, element->range);
     executor.execute(statements);
-  }));
+    evaluator.branches.rejoin(broken);
+  });
+  for (const Stmt *one : statements)
+    if (const Stmt *jump = findJump(one, Stmt::BreakStmtClass); jump && !draft.exit)
+      addExit(draft, trace, jump, "the 'break' out of the loop");
+  emit(std::move(draft), std::move(trace));
+}
+
+void Drafter::headerPart(const Expr *part, Draft::Header kind) {
+  Draft draft = prepare({part}, part);
+  draft.header = kind;
+  const bool isTest = kind == Draft::Header::Test;
+  Trace trace = evaluator.run([&] { isTest ? (void)evaluator.operators.test(part) : executor.execute(part); });
+  if (isTest) addExit(draft, trace, part, "the test '" + memory.source.spell(part) + "', which ends the loop");
+  emit(std::move(draft), std::move(trace));
+}
+
+void Drafter::addExit(Draft &draft, Trace &trace, const Stmt *at, const std::string &description) {
+  const auto earlier = std::ranges::count_if(outline.drafts, [](const Draft &other) { return other.exit.has_value(); });
+  const Polynomial begun = memory.symbols.named("0 /* exit " + std::to_string(earlier + 1) + " */", "ended",
+                                                {memory.target.wideType, 48, false}, {});
+  trace.effects.push_back({.location = memory.source.locate(at),
+                           .description = description,
+                           .leaves = true,
+                           .ending = memory.symbols[*begun.asAtom()].parameter.name});
+  draft.exit = {begun, point.flow.values, trace.assigned};
+  point.followsBreak = true;
 }
 
 Draft Drafter::prepare(const Statements &code, const Stmt *first) {

@@ -19,6 +19,8 @@ public:
 
   void leaf(const Statements &statements, const Obstacle &why = {}, std::optional<ByteRange> span = {},
             const std::optional<Declarator> &element = {});
+  /// The condition or the third part of a loop that data ends.
+  void headerPart(const clang::Expr *part, Draft::Header kind);
   Draft prepare(const Statements &code, const clang::Stmt *first);
   void emit(Draft draft, Trace trace);
   Marks qualify(const clang::Stmt *code);
@@ -29,6 +31,9 @@ public:
   const Obstacle &uncopyable() const { return copyProblem; }
 
 private:
+  /// Makes it a statement that may end the region's last loop.
+  void addExit(Draft &draft, Trace &trace, const clang::Stmt *at, const std::string &description);
+
   Memory &memory;
   ProgramPoint &point;
   CallStack &stack;

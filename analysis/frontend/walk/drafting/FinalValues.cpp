@@ -25,11 +25,12 @@ void FinalValues::noteLastValue(int object, const Value &value) {
 /// It is assigned after the loops, which is too late for code that an effect leads to.
 void FinalValues::checkSetLate(const std::string &name, const std::vector<Note> &notes) {
   for (const Draft &draft : outline.drafts)
-    if (!draft.statement.effects.empty())
-      recorder.refuse({draft.statement.effects[0].location,
-                       "'" + name + "' could be looked at after " + draft.statement.effects[0].description +
-                           ", and the new loops set it only at their end",
-                       notes});
+    for (const Effect &effect : draft.statement.effects)
+      if (!effect.isQuiet && effect.ending.empty())
+        recorder.refuse({effect.location,
+                         "'" + name + "' could be looked at after " + effect.description +
+                             ", and the new loops set it only at their end",
+                         notes});
 }
 
 void FinalValues::addFinalValues() {

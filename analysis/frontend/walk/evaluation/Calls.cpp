@@ -124,6 +124,7 @@ Value Calls::callUnknown(const Expr *call, const FunctionDecl *callee, const std
   const bool isQuiet =
       callee && (callee->isNoReturn() || (roleOf(callee) == Role::Quiet && llvm::none_of(arguments, mayTakeCount)));
   if (!isQuiet) recorder.noteUnknownCall();
+  recorder.trace().effects.back().isQuiet = recorder.trace().hostOnly.back().isQuiet = isQuiet && !callee->isNoReturn();
   for (const auto &[argument, value] : llvm::zip(arguments, values)) {
     accesses.touchRun(value, std::nullopt, false, argument);
     if (isQuiet) continue;
@@ -182,7 +183,7 @@ Value Calls::callHarmless(const CallExpr *call, const CallOperands &parts) {
     else
       expressions.evaluate(argument);
   recorder.addHostOnly(call, "the call to '" + parts.callee->getNameAsString() + "'");
-  recorder.trace().costly = recorder.trace().callsHarmless = true;
+  recorder.trace().costly = recorder.trace().callsHarmless = recorder.trace().hostOnly.back().isQuiet = true;
   // No expression that holds it may stand for an element.
   recorder.noteWrite();
   return call->isGLValue() ? expressions.temporary(call, {}) : memory.unknown(call->getType());

@@ -6,6 +6,7 @@
 #include "analysis/frontend/walk/values/Handles.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Relations.h"
+#include "analysis/model/Strings.h"
 
 using namespace clang;
 
@@ -23,7 +24,7 @@ Value Containers::callContainer(const CallExpr *call, Role role, const CallOpera
   Value elements = elementsOf(parts.object);
   const Value size = llvm::is_contained({Role::Subscript, Role::Start, Role::IsSet, Role::First}, role)
                          ? Value()
-                         : sizeOfRow(elements, role == Role::At);
+                         : sizeOfRow(elements, knownAs(classOf(parts.object)) == Known::Vector, role == Role::At);
   switch (role) {
   case Role::Subscript:
   case Role::At: {
@@ -161,15 +162,28 @@ Value Containers::elementsOf(const Expr *container) {
 }
 
 /// The size of a vector or span. For a row of a vector of vectors, a bound below it will do if `isBound`.
-Value Containers::sizeOfRow(const Value &row, bool isBound) {
+Value Containers::sizeOfRow(const Value &row, bool isVector, bool isBound) {
   const Value size = Value::of(row.isPointer() ? row.number : symbols.data());
-  const auto rows = accesses.rowsWithLength(size.number);
-  if (!rows || !(isBound || fixpoint.speculates)) return size;
-  const auto least = rowLength(memory, *rows, false);
-  if (least && !isBound)
-    assumptions.commit({{*rowLength(memory, *rows, true) - *least, point.flow.may, islValue(0), islValue(0)}},
-                       point.here());
-  return least ? Value::of(*least) : size;
+  std::vector<int> tables;
+  if (const auto rows = accesses.rowsWithLength(size.number)) tables.push_back(*rows);
+  // A row of one of the tables that are swapped.
+  const auto isWholeRow = [&](const Lvalue &place) {
+    const Object &object = memory[place.object];
+    return object.kind == Object::Kind::Rows && knownAs(object.handleType) == Known::Vector && place.where &&
+           count(place.path) == object.tables + 1 && place.path.back().index.isZero();
+  };
+  if (isVector && row.places.size() > 1 && llvm::all_of(row.places, isWholeRow))
+    for (const Lvalue &place : row.places) tables.push_back(place.object);
+  const bool mayAssume = fixpoint.speculates || memory.syntax.offloads();
+  if (tables.empty() || !(mayAssume || (isBound && tables.size() == 1)) ||
+      llvm::any_of(tables, [&](int rows) { return !rowLength(memory, rows, false); }))
+    return size;
+  const Polynomial least = *rowLength(memory, tables[0], false);
+  for (const int rows : isBound &&tables.size() == 1 ? std::vector<int>() : tables)
+    for (const bool isGreatest : {false, true})
+      assumptions.commit({{*rowLength(memory, rows, isGreatest) - least, point.flow.may, islValue(0), islValue(0)}},
+                         point.here());
+  return Value::of(least);
 }
 
 std::optional<Value> Containers::constructFromRun(const CXXConstructExpr *construction,

@@ -33,7 +33,7 @@ public:
 
 private:
   Value elementsOf(const clang::Expr *container);
-  Value sizeOfRow(const Value &row, bool isBound);
+  Value sizeOfRow(const Value &row, bool isVector, bool isBound);
   std::optional<Value> constructFromRun(const clang::CXXConstructExpr *construction,
                                         const std::vector<const clang::Expr *> &arguments);
 

@@ -24,7 +24,7 @@ Blocks::Blocks(Walker &walker)
     : memory(walker.evaluator.memory), stack(walker.evaluator.stack), outline(walker.outline), scope(walker.scope),
       finder(walker.finder), pragmaReader(walker.pragmaReader), attempts(walker.attempts), drafter(walker.drafter),
       declarer(walker.declarer), conditionals(walker.conditionals), loopModeller(walker.loopModeller),
-      stages(walker.stages), teams(walker.teams) {}
+      openLoops(walker.openLoops), stages(walker.stages), teams(walker.teams) {}
 
 void Blocks::block(const Statements &statements, const CompoundStmt *braces, bool ownsStages) {
   const llvm::SaveAndRestore outerScope(scope);
@@ -97,6 +97,7 @@ void Blocks::statement(const Stmt *current) {
     if (scope.team && directive && !isa<OMPSimdDirective>(directive)) teams.checkOwnVariables(*directive);
     why = attempts.attempt(
         [&] { return loopModeller.loop(directive ? alone(directive->getRawStmt()) : current, directive); });
+    if (why && openLoops.admits(current)) why = attempts.attempt([&] { return openLoops.loop(current); });
   }
   if (why) drafter.leaf({current}, why);
 }

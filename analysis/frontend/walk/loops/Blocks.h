@@ -13,6 +13,7 @@ namespace loopweave::walk {
 
 class Conditions;
 class Loops;
+class OpenLoops;
 class Stages;
 class TeamBlocks;
 class Walker;
@@ -39,6 +40,7 @@ private:
   Declarations &declarer;
   Conditions &conditionals;
   Loops &loopModeller;
+  OpenLoops &openLoops;
   Stages &stages;
   TeamBlocks &teams;
 };

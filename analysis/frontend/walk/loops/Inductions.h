@@ -15,10 +15,9 @@ public:
 
   void setIteration(const LoopHeader &header, std::map<int, Value> &probes);
   void leaveLoop(const LoopHeader &header, const LastValues &outer);
-
-private:
   std::optional<Value> valueAfter(const LoopHeader &header, int object, const Polynomial &iterations);
 
+private:
   Memory &memory;
   Symbols &symbols;
   FixpointState &fixpoint;

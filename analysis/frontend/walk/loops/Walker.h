@@ -9,6 +9,7 @@
 #include "analysis/frontend/walk/loops/HeaderReader.h"
 #include "analysis/frontend/walk/loops/Inductions.h"
 #include "analysis/frontend/walk/loops/Loops.h"
+#include "analysis/frontend/walk/loops/OpenLoops.h"
 #include "analysis/frontend/walk/loops/OpenMP.h"
 #include "analysis/frontend/walk/loops/Stages.h"
 #include "analysis/frontend/walk/loops/TeamBlocks.h"
@@ -40,6 +41,7 @@ public:
   Inductions inductions{*this};
   Domains domains{*this};
   Loops loopModeller{*this};
+  OpenLoops openLoops{*this};
   OpenMPLoops openmp{*this};
   TeamBlocks teams{*this};
   Stages stages{*this};

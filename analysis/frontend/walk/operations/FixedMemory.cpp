@@ -15,7 +15,7 @@ std::optional<LvalueText> FixedMemory::spellIfInvariant(const Lvalue &place) {
   const Part part = Part::of(place);
   if (isWritten(part)) return std::nullopt;
   const auto spelling = spellPlace(memory, place, [&](const std::string &element) {
-    return conditionForReading(element, point.flow.certain && !place.where);
+    return conditionForReading(element, point.flow.certain && !point.followsBreak && !place.where);
   });
   if (spelling) assumeUnwritten(part);
   return spelling;

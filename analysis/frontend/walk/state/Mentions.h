@@ -37,6 +37,8 @@ public:
   void startStatement() { dataIntegers.clear(); }
 
 private:
+  void noteAt(Lvalue &place, const clang::Expr *expression, bool isPointer, const Start &before);
+
   Memory &memory;
   Symbols &symbols;
   clang::ASTContext &context;

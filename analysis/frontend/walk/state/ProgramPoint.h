@@ -55,6 +55,7 @@ struct ProgramPoint {
   isl::set domain = universe(0); ///< The instances of the statement.
   FlowState flow = {.may = domain};
   bool isPredicated = false;   ///< A condition on data stands around the statement, which may not run at all.
+  bool followsBreak = false;   ///< The loop around it may have ended before it first runs.
   bool inUsersThreads = false; ///< In a loop that the user's own OpenMP runs on threads, which no exception leaves.
   std::vector<Polynomial> positive = {}; ///< As in `FlowState`, from the conditions around the statement.
 

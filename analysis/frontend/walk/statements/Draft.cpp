@@ -144,7 +144,21 @@ Text conditionOf(const Draft &draft) {
   return test;
 }
 
+/// Sets the parameter of `Effect::ending`, followed by `after`.
+static Text noteEnding(const Draft &draft, const std::string &after) {
+  return around(draft.statement.ending() + " = ", {{.text = "", .dimension = 0}}, " + 1" + after);
+}
+
+static Text textOfHeader(const Source &source, const Draft &draft) {
+  const Text part = source.render(draft.code.front(), draft.marks);
+  if (draft.header == Draft::Header::Step) return around("(void)(", part, ");");
+  Text text = around("if (!(", part, ")) ");
+  append(text, noteEnding(draft, ";"));
+  return text;
+}
+
 Text textOf(const Source &source, const Draft &draft) {
+  if (draft.header != Draft::Header::None) return textOfHeader(source, draft);
   const Text test = draft.predicates.empty() ? Text() : around("if (", conditionOf(draft), ") ");
   if (draft.declarator && !test.empty() && draft.declarator->initializer) {
     const Piece variable = {.text = draft.declarator->name, .access = draft.declaringAccess};
@@ -171,13 +185,18 @@ Text textOf(const Source &source, const Draft &draft) {
         labels += std::string(" __label__ ") + label->getName() + ";";
       return false;
     });
-  if (!draft.isBlock && !draft.continues && labels.empty() && test.empty()) return text;
+  if (!draft.isBlock && !draft.continues && labels.empty() && test.empty() && !draft.exit) return text;
   const std::string plain = plainText(text);
   const StringRef lastLine = StringRef(plain).substr(plain.rfind('\n') + 1).ltrim();
-  text.insert(text.begin(),
-              {std::string(draft.continues ? "do {" : "{") + labels + (plain.starts_with('#') ? "\n" : " ")});
+  const bool repeats = draft.continues && !draft.exit;
+  text.insert(text.begin(), {std::string(repeats ? "do {" : "{") + labels + (plain.starts_with('#') ? "\n" : " ")});
   text.push_back({std::string(lastLine.contains("//") || lastLine.starts_with("#") ? "\n" : " ") +
-                  (draft.continues ? "} while (0);" : "}")});
+                  (repeats ? "} while (0);" : "}")});
+  if (draft.exit) { // Only a `break` skips the third part.
+    const std::string ending = draft.statement.ending();
+    const Text head = around("for (", noteEnding(draft, "; "), ending + "; " + ending + " = 0) ");
+    text.insert(text.begin(), head.begin(), head.end());
+  }
   text.insert(text.begin(), test.begin(), test.end());
   return text;
 }

@@ -24,6 +24,13 @@ struct Predicate {
   bool holds = true;
 };
 
+/// What is known where a statement may end the loop around it.
+struct LoopExit {
+  Polynomial begun;            ///< The parameter of `Effect::ending`.
+  std::map<int, Value> values; ///< Of the scalars, if it does.
+  std::set<int> assigned;      ///< Those that the statement itself may change.
+};
+
 struct Draft {
   Statement statement; ///< All but its accesses and the text of its code.
   std::vector<Touch> touches;
@@ -35,6 +42,9 @@ struct Draft {
   std::optional<Declarator> declarator; ///< In place of `code`.
   std::optional<Declarator> element;    ///< Before `code`: the variable of the range-for whose body that is.
   std::vector<Predicate> predicates;
+  /// The part of a loop's header that `code` is, where data ends the loop.
+  enum class Header : std::uint8_t { None, Test, Step } header = Header::None;
+  std::optional<LoopExit> exit;
   int declaringAccess = -1;
   /// The text of a coordinate: an expression of the statement, if any, and a formula after it.
   struct Subscript {

@@ -25,6 +25,7 @@ struct Mention {
   int frame = 0;
   bool isChecked = false; ///< It makes an assertion, or a call that must not be lost.
   bool isGuarded = false; ///< It makes an assertion that the guard has taken over.
+  bool isShared = false;  ///< At other instances it stands for an element of another array.
 };
 
 /// A member, or a subscript.
