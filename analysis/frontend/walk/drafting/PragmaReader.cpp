@@ -4,6 +4,7 @@
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/StmtOpenMP.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
@@ -130,6 +131,7 @@ void PragmaReader::checkHiddenLoops(const Stmt *root, const Obstacle &why) {
 }
 
 void PragmaReader::assume(const Expr *condition) {
+  const llvm::SaveAndRestore untested(memory.constancy.assumedValues, {});
   const auto collecting = assumptions.startCollecting();
   Truth truth;
   const Trace trace = evaluator.run([&] { truth = operators.test(condition); });

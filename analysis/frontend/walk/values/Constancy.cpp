@@ -9,6 +9,26 @@ namespace loopweave::walk {
 
 Constancy::Constancy(const RegionSyntax &syntax) : syntax(syntax), context(syntax.function->getASTContext()) {
   for (const Stmt *statement : syntax.statements) modifiedInRegion.merge(modifiedIn(statement));
+  const auto isFixed = [&](const VarDecl *each) { return !modifiedInRegion.contains(each) && isNeverModified(*each); };
+  for (const auto &[statement, lines] : syntax.pragmas) {
+    if (statement && llvm::none_of(syntax.statements, [&](const Stmt *top) { return unwrap(top) == statement; }))
+      continue;
+    for (const PragmaSyntax &line : lines)
+      for (const Directive &directive : line.directives)
+        if (const Expr *condition =
+                directive.name == "assume" ? line.operands.at(directive.arguments.front().text) : nullptr;
+            condition && llvm::all_of(variablesIn(condition), isFixed))
+          addAssumedValues(condition);
+  }
+}
+
+void Constancy::addAssumedValues(const Expr *condition) {
+  const auto *test = dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts());
+  if (test && test->getOpcode() == BO_LAnd) return addAssumedValues(test->getLHS()), addAssumedValues(test->getRHS());
+  const VarDecl *variable = test && test->getOpcode() == BO_EQ ? variableOf(test->getLHS()) : nullptr;
+  if (!variable || !variable->hasLocalStorage() || !variable->getType()->isIntegerType()) return;
+  if (const auto value = test->getRHS()->getIntegerConstantExpr(context); value && value->isIntN(15))
+    assumedValues.emplace(variable, value->getExtValue());
 }
 
 bool Constancy::isNeverModified(const VarDecl &variable) {

@@ -28,7 +28,12 @@ public:
   /// Nothing can change it but code that names it: it is a local whose address is never taken.
   bool isOnlyNamed(const clang::VarDecl &variable);
 
+  /// What an `assume(n == 1)` on the whole region says of variables that nothing changes. The model has the numbers.
+  std::map<const clang::VarDecl *, std::int64_t> assumedValues;
+
 private:
+  void addAssumedValues(const clang::Expr *condition);
+
   const RegionSyntax &syntax;
   clang::ASTContext &context;
   std::set<const clang::VarDecl *> modifiedInRegion;

@@ -53,9 +53,8 @@ int targetOf(Memory &memory, const Lvalue &handle, QualType type, const LvalueTe
   if (known == Known::Span) pointer += has("data") ? ".data()" : ".begin()";
   if (known == Known::Vector) pointer = has("data") ? text + ".data()" : "(" + text + ".size() ? &" + text + "[0] : 0)";
   if (known == Known::Vector || known == Known::Span)
-    object.size =
-        memory.symbols.parameter(spelling.guarded(text + ".size()"),
-                                 *integerType(memory.context, memory.context.getSizeType()), spelling.holders);
+    object.size = memory.symbols.named(spelling.guarded(text + ".size()"), object.names.front() + " size",
+                                       *integerType(memory.context, memory.context.getSizeType()), spelling.holders);
   if (known != Known::Vector) text = pointer;
   // The region declares the name again, or steps a copy of the pointer under it.
   if (isCopied)
@@ -193,6 +192,9 @@ Value valueAt(Memory &memory, const Lvalue &place, QualType type, const LvalueTe
     return type->isRealFloatingType() || isCallback
                ? Value{.kind = Value::Kind::Invariant, .text = text, .holders = spelling.holders}
                : Value{};
+  if (const auto assumed = memory.constancy.assumedValues.find(object.declaration);
+      isVariable && assumed != memory.constancy.assumedValues.end())
+    return Value::of(assumed->second);
   const bool plain = object.declaration && text == object.declaration->getName() && integer->spelling == "int" &&
                      !memory.constancy.isModifiedInRegion(*object.declaration) && !memory.visibility.isHidden(text);
   return Value::of(plain ? memory.symbols.parameter(text, *integer, spelling.holders, true)
