@@ -61,6 +61,11 @@ void classics(int n, int (*d)[N], int *slots) {
 #pragma omp parallel for private(j)
   for (i = 0; i < n; i++)
     for (j = 0; j <= n; j++) slots[i * n + j] = 0; // race
+  int k;
+#pragma omp parallel for
+  for (i = 0; i < n; i++)
+    for (k = 0; k < n; k++)                          // race
+      for (j = 0; j < n; j++) slots[i * n + j] += k; // race
 #pragma omp parallel for ordered(2)
   for (i = 1; i < N; i++)
     for (j = 1; j < N; j++) {

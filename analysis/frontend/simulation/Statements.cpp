@@ -97,8 +97,21 @@ unsigned runLoop(Machine &machine, const Stmt *loop) {
     sampling = {.most = 2, .innerShare = 2};
   else if (machine.isSure() && !isForked)
     sampling = {.assumed = 0, .most = findNode(loop, fillsTable) ? INT_MAX : 0, .innerShare = 1};
-  const Stmt *body = partsOfLoop(machine.context, loop).body;
-  return iterate(machine, loop, sampling, [&](auto) { return execute(machine, body); });
+  const LoopParts parts = partsOfLoop(machine.context, loop);
+  const auto run = [&] { return iterate(machine, loop, sampling, [&](auto) { return execute(machine, parts.body); }); };
+  const VarDecl *counter = isForked && machine.isSure() && isa<ForStmt>(loop) ? counterOf(loop) : nullptr;
+  const auto *start = counter ? dyn_cast_or_null<Expr>(cast<ForStmt>(loop)->getInit()) : nullptr;
+  if (!start || !setsFirst(start, counter) ||
+      findNode(start, llvm::IsaPred<CallExpr, UnaryOperator, CompoundAssignOperator>))
+    return run();
+  const Datum shared = machine.addressOf(*counter);
+  if (machine.memory.isNewerThan(shared, machine.memory.fence) || machine.memory.isExposed(shared)) return run();
+  // If another thread changes the counter too, this store shows it. So the loop can have a copy.
+  evaluate(machine, start);
+  assign(machine, shared, counter->getType(), {});
+  const llvm::SaveAndRestore variables(machine.frame().variables);
+  bindAnew(machine, *counter);
+  return run();
 }
 
 unsigned leave(Machine &machine, const ReturnStmt &statement) {
