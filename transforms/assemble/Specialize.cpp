@@ -1,5 +1,6 @@
 #include "transforms/assemble/Specialize.h"
 
+#include "analysis/model/Names.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/scan/context/Translator.h"
 
@@ -11,10 +12,18 @@ using namespace ir;
 
 Code withFixedValues(const Region &region, const isl::set &known, Code loops) {
   std::vector<Definition> constants;
+  std::set<std::string> fixed;
   Code facts;
   for (const Parameter &each : region.parameters) {
     const std::optional<std::int64_t> value = constantOf(asOnePiece(parameter(0, each.name).gist_params(known)));
+    // A step in elements follows from one in bytes.
+    if (const std::set<std::string> used = identifiersIn(each.text);
+        !value && used.size() > used.count("long") &&
+        std::ranges::all_of(used, [&](const std::string &word) { return word == "long" || fixed.contains(word); }))
+      constants.push_back(
+          defineConstant(each.name, wideType(), cast(wideType(), parenthesized(userText(each.text)))).maybeUnused());
     if (!value) continue;
+    fixed.insert(each.name);
     if (!each.text.empty()) constants.push_back(defineConstant(each.name, wideType(), *value));
     // The user's text keeps its own spelling of the value.
     const Expr own = each.text.empty() ? name(each.name) : cast(wideType(), parenthesized(userText(each.text)));

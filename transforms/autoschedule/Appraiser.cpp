@@ -1,6 +1,7 @@
 #include "transforms/autoschedule/Appraiser.h"
 
 #include "transforms/cost/Forecast.h"
+#include "transforms/cost/Machine.h"
 #include "transforms/directives/Directives.h"
 #include "transforms/lower/Lower.h"
 #include "transforms/prepare/Prepare.h"
@@ -75,7 +76,12 @@ std::optional<std::int64_t> Appraiser::breakEven(const std::vector<Recipe> &reci
   if (fewest == cost::iterationsOf(boxes, sizes) || gainsAt(Halvings)) return std::nullopt;
   double gains = 0, loses = Halvings;
   for (int step = 0; step < Bisections; step++) (gainsAt((gains + loses) / 2) ? gains : loses) = (gains + loses) / 2;
-  return roundedCount(cost::iterationsOf(boxes, likely.at(std::exp2(-gains))));
+  // Calls of another shape may run the original at its best, which still has to outweigh an idle team.
+  const cost::Estimate &after = estimate(recipes);
+  const double forTeam =
+      after.span < after.work ? 2 * cost::machine::SerialTeamStart / original.model.at(sizes).work : 0;
+  return roundedCount(
+      std::max(cost::iterationsOf(boxes, likely.at(std::exp2(-gains))), forTeam * cost::iterationsOf(boxes, sizes)));
 }
 
 } // namespace loopweave::autoschedule

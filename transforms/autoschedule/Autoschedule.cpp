@@ -4,6 +4,7 @@
 #include "analysis/model/Limits.h"
 #include "transforms/autoschedule/Appraiser.h"
 #include "transforms/autoschedule/Patterns.h"
+#include "transforms/autoschedule/UnitStrides.h"
 #include "transforms/autoschedule/WorkArrays.h"
 #include "transforms/prepare/Prepare.h"
 
@@ -77,7 +78,10 @@ private:
       loops = std::make_unique<PreparedLoops>(withPrivateCopies(requests.base, arrays));
     }
     likely.emplace(requests.base);
-    if (!requests.offloads()) appraiser.emplace(requests, *likely);
+    if (!requests.offloads()) {
+      requests.dense = unitStrides(requests.base, *likely, requests.location());
+      appraiser.emplace(requests, *likely);
+    }
     if (!appraised({})) appraiser.reset();
 
     std::deque<Survey> surveys;

@@ -30,6 +30,12 @@ std::map<int, std::vector<Directive>> nestDirectives(const std::vector<Recipe> &
   return byLoop;
 }
 
+bool hasLanes(const std::vector<Recipe> &recipes) {
+  return std::ranges::any_of(recipes, [](const Recipe &recipe) {
+    return std::ranges::count(recipe.directives, "vectorize", &Directive::name) > 0;
+  });
+}
+
 } // namespace
 
 Requests::Requests(const Region &source) : base(source) {
@@ -68,6 +74,7 @@ void Requests::privatize(const std::vector<int> &variables) {
 
 std::vector<Recipe> Requests::withPremise(std::vector<Recipe> recipes) const {
   if (premise && !recipes.empty()) recipes.front().directives.insert(recipes.front().directives.begin(), *premise);
+  if (dense && hasLanes(recipes)) recipes.back().directives.push_back(dense->directive);
   return recipes;
 }
 
@@ -81,6 +88,7 @@ Region Requests::with(const std::vector<Recipe> &chosen) const {
   const std::vector<Recipe> recipes = withPremise(chosen);
   Region region = base;
   region.pragmas.clear();
+  if (dense && hasLanes(recipes)) region.specializations = {*dense};
   for (int index = 0; index < count(base.pragmas); index++) {
     Pragma own = base.pragmas[index];
     for (const auto &[loop, directives] : nestDirectives(recipes, index))

@@ -12,6 +12,7 @@ public:
 
   Region base; ///< Without the word `auto`.
   std::map<int, Directive> byPragma;
+  std::optional<Specialization> dense; ///< It goes with any schedule that has lanes.
 
   /// Whether the user has written a directive that changes loops or storage.
   bool hasUsersSchedule() const;

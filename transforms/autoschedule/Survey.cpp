@@ -103,12 +103,13 @@ Stride Survey::stride(int leaf, int access, int loop) const {
     const isl::pw_aff step = dimension(axes, axis), most = constant(axes, limit);
     return steps.is_subset(step.le_set(most).intersect(step.ge_set(most.neg())));
   };
-  for (int axis = 0; axis + 1 < axes; axis++)
-    if (!within(axis, 0))
-      return found = axis + 2 == axes && variable.axes[axis].stride.size() == 1 &&
-                             std::isdigit(variable.axes[axis].stride[0]) && within(axis, 1)
-                         ? Stride::Near
-                         : Stride::Far;
+  const bool isView = likely.stepOfView(statementOf(leaf).accesses[access].variable) != nullptr;
+  for (int axis = 0; axis + 1 < axes; axis++) {
+    if (within(axis, 0)) continue;
+    if (axis + 2 < axes || !within(axis, 1)) return found = Stride::Far;
+    const std::string &pitch = variable.axes[axis].stride;
+    return found = isView ? Stride::Unit : pitch.size() == 1 && std::isdigit(pitch[0]) ? Stride::Near : Stride::Far;
+  }
   if (within(axes - 1, 0)) return found;
   if (variable.axes.back().stride != "1" || !within(axes - 1, NearElements)) return found = Stride::Far;
   return found = within(axes - 1, 1) ? Stride::Unit : Stride::Near;

@@ -110,6 +110,15 @@ bool Polyhedron::hasFixedLength(int position, double most) const {
   });
 }
 
+bool holdsAt(isl::set set, const Coordinates &point, const Sizes &sizes) {
+  for (int index = 0; index < call(isl_set_dim, set.get(), isl_dim_param); index++)
+    set = call(isl_set_fix_val, set, isl_dim_param, index,
+               islValue(std::llround(sizeOf(sizes, isl_set_get_dim_name(set.get(), isl_dim_param, index)))));
+  for (int position = 0; position < rank(set); position++)
+    set = call(isl_set_fix_val, set, isl_dim_set, position, islValue(std::llround(point[position])));
+  return !set.is_empty();
+}
+
 double evaluate(const isl::pw_aff &value, const Sizes &sizes) {
   const ValueRange range = Polyhedron(tupleOf(0, {value}).range(), 0).range({}, sizes);
   return range.intervals.empty() ? 0 : range.at(0.5);

@@ -49,6 +49,9 @@ private:
   std::vector<std::vector<Conjunction>> levels;
 };
 
+/// Whether the first coordinates of `point` lie in the set. It is exact, and so far slower than a Polyhedron.
+bool holdsAt(isl::set set, const Coordinates &point, const Sizes &sizes);
+
 /// A function of the parameters; 0 where it is not defined.
 double evaluate(const isl::pw_aff &value, const Sizes &sizes);
 

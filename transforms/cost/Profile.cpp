@@ -51,6 +51,16 @@ Profiler::Profiler(const Region &region, const Plan &plan, const Leaf &leaf)
     const std::int64_t tile = plan.loops[levels[level].loop].tileSize;
     levels[level].isConstant = (tile > 0 && tile <= ShortLoop) || points.hasFixedLength(level, ShortLoop);
   }
+  if (const isl::set counters = leaf.counters.range(); counters.involves_locals())
+    for (int level = 0; level < count(levels); level++)
+      if (const isl::set outer = keepDims(counters, 0, level + 1); outer.involves_locals())
+        strided.emplace(level, outer);
+}
+
+int Profiler::levelsOnLattice(const Coordinates &point, const Sizes &sizes) const {
+  for (const auto &[level, counters] : strided)
+    if (level < count(point) && !holdsAt(counters, point, sizes)) return level;
+  return count(levels);
 }
 
 Profiler::SampledPath Profiler::descend(Coordinates prefix, const std::function<double(int)> &share,
@@ -83,7 +93,8 @@ Profiler::SampledPath Profiler::countRuns(LeafProfile &profile, const Sizes &siz
     const SampledPath path = descend({}, share, sizes);
     double weight = 1.0 / Paths;
     runs[0] += weight;
-    for (int level = 0; level < count(path.trips); level++) runs[level + 1] += weight *= path.trips[level];
+    const int reached = std::min(count(path.trips), levelsOnLattice(path.point, sizes));
+    for (int level = 0; level < reached; level++) runs[level + 1] += weight *= path.trips[level];
     if (path.isComplete && (!heaviest || product(path.trips) > product(heaviest->trips))) heaviest = path;
   }
   if (!middle.isComplete && heaviest) middle = *heaviest;

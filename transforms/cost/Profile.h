@@ -62,6 +62,8 @@ private:
   };
 
   SampledPath descend(Coordinates prefix, const std::function<double(int)> &share, const Sizes &sizes) const;
+  /// How many counters of a path come before the first that a stride skips.
+  int levelsOnLattice(const Coordinates &point, const Sizes &sizes) const;
   /// Fills in the counts, and returns a path near the middle.
   SampledPath countRuns(LeafProfile &profile, const Sizes &sizes) const;
   /// The middle of the cells that an access may touch at a point, and their spread.
@@ -76,6 +78,7 @@ private:
   Polyhedron points;
   std::vector<Polyhedron> cells; ///< By access.
   std::vector<LevelProfile> levels;
+  std::map<int, isl::set> strided; ///< By level: the counters up to it, where they have gaps that `points` lacks.
 };
 
 } // namespace loopweave::cost

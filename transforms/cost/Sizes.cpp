@@ -138,6 +138,22 @@ LikelySizes::LikelySizes(const Region &region) : region(region) {
   if (mostAxes == 1 && mostLoops > 1) extent = Extents[1]; // Each element meets all the others.
 }
 
+const Parameter *LikelySizes::stepOfView(int variable) const {
+  const Variable &self = region.variables[variable];
+  if (self.axes.size() < 2 || self.localDepth >= 0) return nullptr;
+  const std::string &stride = self.axes.end()[-2].stride;
+  const auto step = std::ranges::find_if(region.parameters, [&](const Parameter &each) {
+    return roles.at(each.name) == SizeRole::Other && (stride == each.name || stride == "(long)" + each.name);
+  });
+  if (step == region.parameters.end()) return nullptr;
+  const isl::set first = dimension(1, 0).eq_set(constant(1, 0));
+  for (const Statement &statement : region.statements)
+    for (const Access &access : statement.accesses)
+      if (access.variable == variable && !keepOut(access.cells, count(self.axes) - 1, 1).range().is_subset(first))
+        return nullptr;
+  return &*step;
+}
+
 Sizes LikelySizes::at(double scale) const {
   constexpr double Steps = 100, Window = 7, Channels = 3;
   std::vector<std::pair<SizeRole, std::string>> order;

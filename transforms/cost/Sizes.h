@@ -20,6 +20,8 @@ public:
   explicit LikelySizes(const Region &region);
 
   SizeRole roleOf(const std::string &parameter) const { return roles.at(parameter); }
+  /// The parameter by which its elements lie apart, if that bounds no loop, as in a strided view. It is mostly 1.
+  const Parameter *stepOfView(int variable) const;
   /// Each array is then a few times as large as the caches, or as large as the guard admits. `scale` shrinks extents.
   Sizes at(double scale = 1) const;
 

@@ -162,9 +162,11 @@ void foldRings(const Plan &plan, const LeafCells &used, const LeafCells &written
   for (int index = 0; index < axes; index++) {
     BufferAxis &axis = buffer.axes[index];
     std::optional<isl::pw_aff> modulus = constantOf(axis.size) == 1 ? std::nullopt : modulusFor(plan, gaps[index]);
-    // A position along a row is worked out for each element, so it has to be a mask.
+    // A position along a row is worked out for each element, so it has to be a mask. For rows, a mask is worth a
+    // seventh more room.
     if (const std::optional<std::int64_t> fixed = modulus ? constantOf(*modulus) : std::nullopt;
-        fixed && index + 1 == axes)
+        fixed && (index + 1 == axes ||
+                  static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(*fixed))) * 7 <= *fixed * 8))
       modulus = constant(0, static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(*fixed))));
     // Threads that share a long ring would only pass its rows from cache to cache.
     if (!modulus && index + 1 < axes && !constantOf(axis.size) && !isShared)

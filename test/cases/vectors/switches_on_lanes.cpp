@@ -35,10 +35,19 @@ void mosaic(int h, int w, const float *in, float *out) {
     for (int x = 0; x < w; x++) {
       float *pixel = out + (y * w + x) * 2;
       switch ((y & 1) * 2 + (x & 1)) {
-      case 0: pixel[0] = in[y * w + x], pixel[1] = 0; break;
+      case 0: pixel[0] = 2, pixel[1] = in[y * w + x]; break;
       case 3: pixel[0] = 0, pixel[1] = in[y * w + x]; break;
       default: pixel[0] = in[y * w + x] / 2, pixel[1] = 1;
       }
+    }
+}
+
+// The second store of one branch needs the first.
+void chained(int n, const int *kind, float *out) {
+#pragma weave vectorize(i)
+  for (int i = 0; i < n; i++) switch (kind[i]) {
+    case 0: out[2 * i] = 1, out[2 * i + 1] = out[2 * i] + 1; break;
+    default: out[2 * i] = 3, out[2 * i + 1] = 4;
     }
 }
 // end
@@ -51,6 +60,8 @@ int main() {
     show(out);
     advance(n, kind.data());
     show(kind);
+    chained(n, kind.data(), out.data());
+    show(out);
     mosaic(3, n, in.data(), out.data());
     show(out);
   }

@@ -3,6 +3,7 @@
 #include "analysis/model/Strings.h"
 #include "transforms/ir/Visit.h"
 
+#include <ranges>
 #include <utility>
 
 namespace loopweave::passes::vectors {
@@ -199,28 +200,46 @@ void Widener::store(const LanePlace &place, const Lanewise &value) {
   memory->store(place, value);
 }
 
-/// Where each way through the statement stores last, if that is one place.
-std::optional<LanePlace> Widener::lastStore(const Operation &statement, std::set<const Operation *> &stores) {
+bool Widener::mayTouch(const Operation &operation, const LanePlace &place) {
+  return anyOperation({operation}, [&](const Operation &each) {
+    const std::optional<LanePlace> other = placeOf(each);
+    return other ? other->elementBytes == 0 || !memory->differ(place, *other, out.traits.apart)
+                 : each.kind == Kind::Opaque || each.kind == Kind::Call;
+  });
+}
+
+/// The places at which each way through the statement stores at its end, from the last backwards.
+std::vector<Widener::CommonStore> Widener::lastStores(const Operation &statement) {
   const std::vector<Operation> &parts = statement.operands;
-  if (statement.kind == Kind::Block) return parts.empty() ? std::nullopt : lastStore(parts.back(), stores);
-  if (statement.kind == Kind::If && parts.size() == 3) {
-    const std::optional<LanePlace> place = lastStore(parts[1], stores);
-    return place == lastStore(parts[2], stores) ? place : std::nullopt;
+  std::vector<CommonStore> stores;
+  if (statement.kind == Kind::Block) {
+    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+      const std::vector<CommonStore> own = lastStores(*part);
+      if (part->kind != Kind::Assign) return stores.empty() ? own : stores;
+      if (own.empty() ||
+          std::any_of(parts.rbegin(), part, [&](const Operation &later) { return mayTouch(later, own[0].first); }))
+        break;
+      stores.push_back(own[0]);
+    }
+  } else if (statement.kind == Kind::If && parts.size() == 3) {
+    const std::vector<CommonStore> yes = lastStores(parts[1]), no = lastStores(parts[2]);
+    for (std::size_t at = 0; at < std::min(yes.size(), no.size()) && yes[at].first == no[at].first; at++)
+      std::ranges::copy(no[at].second, std::back_inserter(stores.emplace_back(yes[at]).second));
+  } else if (statement.kind == Kind::Assign && !isCarried(parts[0])) {
+    if (const auto place = placeOf(parts[0]); place && place->elementBytes > 0)
+      stores.push_back({*place, {&statement}});
   }
-  const auto place = statement.kind == Kind::Assign && !isCarried(parts[0]) ? placeOf(parts[0]) : std::nullopt;
-  stores.insert(&statement);
-  return place && place->elementBytes > 0 ? place : std::nullopt;
+  return stores;
 }
 
 void Widener::runIf(const Operation &statement) {
   const std::vector<Operation> &parts = statement.operands;
   const Lanewise test = arithmetic.truthOf(value(parts[0]));
-  std::set<const Operation *> stores;
-  std::optional<LanePlace> place = lastStore(statement, stores);
-  if (place && sunkStores.contains(*stores.begin())) place.reset();
-  if (place) {
+  std::vector<CommonStore> sunk = lastStores(statement);
+  std::erase_if(sunk, [&](const CommonStore &each) { return sunkStores.contains(each.second.front()); });
+  for (const auto &[place, stores] : sunk) {
     for (const Operation *each : stores) sunkStores[each] = scope.variables.size();
-    scope.variables.push_back({out.names.claim(region.variables[place->variable].name + "_next"), place->type});
+    scope.variables.push_back({out.names.claim(region.variables[place.variable].name + "_next"), place.type});
   }
   const auto way = [&](int index) -> Action {
     return [&, index] {
@@ -228,11 +247,12 @@ void Widener::runIf(const Operation &statement) {
     };
   };
   branch(test, anyOperation({statement}, isCostly), way(1), way(2));
-  if (!place) return;
-  const Lanewise result = scope.variables.back().value.value();
-  scope.variables.pop_back();
-  for (const Operation *each : stores) sunkStores.erase(each);
-  store(*place, result);
+  for (const auto &[place, stores] : sunk | std::views::reverse) {
+    const Lanewise result = scope.variables.back().value.value();
+    scope.variables.pop_back();
+    for (const Operation *each : stores) sunkStores.erase(each);
+    store(place, result);
+  }
 }
 
 /// Skips slow code where no lane is on. The variables then keep their values, which no lane is going to pick.

@@ -60,7 +60,10 @@ private:
   LaneVariable *variableOf(const Operation &operation);
   std::optional<LanePlace> placeOf(const Operation &operation);
   std::vector<LanePlace> certainPlaces(const Operation &operation);
-  std::optional<LanePlace> lastStore(const Operation &statement, std::set<const Operation *> &stores);
+  /// A place, and the assignments to it on each way through a statement.
+  using CommonStore = std::pair<LanePlace, std::vector<const Operation *>>;
+  std::vector<CommonStore> lastStores(const Operation &statement);
+  bool mayTouch(const Operation &operation, const LanePlace &place);
   void store(const LanePlace &place, const Lanewise &value);
 
   bool isCarried(const Operation &operation) const;
