@@ -103,8 +103,9 @@ private:
 
   /// A pragma at `anchor`, if that is valid, would take all the block's loops as one region.
   Yield visitBlock(const Statements &block, SourceLocation anchor, bool repeats) {
-    const Statements loops = trimmedToLoops(block);
-    if (anchor.isValid() && loops.size() > 1 && formsPipeline(loops))
+    const bool hasSeveral = llvm::count_if(block, [](const Stmt *each) { return depthOf(each) > 0; }) > 1;
+    if (const Statements loops = anchor.isValid() && hasSeveral ? trimmedToLoops(block) : Statements();
+        loops.size() > 1 && formsPipeline(loops))
       if (const Yield whole = attempt(loops, anchor, repeats); whole.isScheduled) return whole;
     Yield yield;
     for (const Stmt *statement : block) yield.add(visit(statement, repeats));

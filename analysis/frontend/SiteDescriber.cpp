@@ -39,6 +39,7 @@ SiteSyntax SiteDescriber::describe(const CandidateSite &candidate) {
   std::vector<const FunctionDecl *> functions;
   std::vector<const Stmt *> code;
   MovedStatements moved;
+  std::optional<Diagnostic> obstacle;
   const Stmt *first = nullptr;
   for (const Tree *tree : candidate.trees) {
     std::vector<const Stmt *> statements = statementsIn(*tree, candidate.span);
@@ -46,7 +47,12 @@ SiteSyntax SiteDescriber::describe(const CandidateSite &candidate) {
     checkReplaceable(annotations, *tree, candidate.span, statements);
     first = statements.front();
     if (tree->function.isDependentContext()) continue;
-    const std::vector<SourceSpan> declarations = hoistDeclarations(*tree, candidate.span, statements);
+    std::vector<SourceSpan> declarations;
+    try {
+      declarations = hoistDeclarations(*tree, candidate.span, statements);
+    } catch (const Refusal &refusal) {
+      obstacle = refusal.diagnostic;
+    }
     const std::vector<SourceSpan> releases = deferReleases(*tree, candidate.span, statements);
     if (!functions.empty() && (declarations != moved.declarations || releases != moved.releases))
       throw Refusal(where, "a declaration between these stages can move before them in only some instantiations; "
@@ -60,7 +66,8 @@ SiteSyntax SiteDescriber::describe(const CandidateSite &candidate) {
   }
   Site site = describeText(annotations, *candidate.trees.front(), candidate.span, first, moved,
                            fusions.editsIn(code, sources.getFileID(candidate.span.begin)));
-  return {std::move(site), candidate.span, std::move(instantiations), selectorsOf(functions, candidate.span.begin)};
+  return {std::move(site), candidate.span, std::move(instantiations), selectorsOf(functions, candidate.span.begin),
+          obstacle};
 }
 
 SiteSyntax SiteDescriber::describeWithAuto(const CandidateSite &candidate, const Location &anchor) {

@@ -10,7 +10,8 @@ struct SiteSyntax {
   Site site; ///< Without its regions.
   sites::SourceSpan span;
   std::vector<RegionSyntax> instantiations;
-  std::vector<std::string> selectors; ///< One for each of those.
+  std::vector<std::string> selectors;      ///< One for each of those.
+  std::optional<Diagnostic> obstacle = {}; ///< Why only parts of it can be replaced.
 };
 
 class SiteDescriber {

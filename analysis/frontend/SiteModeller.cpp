@@ -190,6 +190,7 @@ Site SiteModeller::withRegions(const SiteSyntax &syntax, std::vector<Region> reg
 }
 
 std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
+  if (syntax.obstacle) return syntax.obstacle;
   for (const RegionSyntax &instantiation : syntax.instantiations)
     for (const Directive *directive : instantiation.directives())
       if (exempts({directive})) return Diagnostic{directive->location, "off keeps a part of this region as it is"};

@@ -8,7 +8,7 @@ namespace loopweave::autoschedule {
 namespace {
 
 /// How far a group may reach.
-enum class Reach : std::uint8_t { None, Elements, Rows, Strips };
+enum class GroupReach : std::uint8_t { None, Elements, Rows, Strips };
 
 std::set<int> membersOf(const Group &group) {
   std::set<int> members(group.producers.begin(), group.producers.end());
@@ -57,39 +57,39 @@ Proposal inTiles(const StageChain &chain, const Group &group) {
   return inWholeStrips(chain, group, nest[next]);
 }
 
-std::vector<Choice> inGroups(const StageChain &chain, std::set<int> open, Reach reach);
+std::vector<Choice> inGroups(const StageChain &chain, std::set<int> open, GroupReach reach);
 
 /// The widest group around a host, and within it the narrower ones as its parts.
-std::pair<Group, Choice> planGroup(const StageChain &chain, int host, const std::set<int> &open, Reach reach) {
+std::pair<Group, Choice> planGroup(const StageChain &chain, int host, const std::set<int> &open, GroupReach reach) {
   const Survey &survey = chain.survey;
-  const Group elements = reach >= Reach::Elements ? fusedWith(chain, host, open) : Group{host};
-  const Group rows = reach >= Reach::Rows ? chain.gather(host, open) : Group{host};
-  const auto choiceOf = [&](const Group &group, std::vector<Proposal> proposals, Reach parts) {
+  const Group elements = reach >= GroupReach::Elements ? fusedWith(chain, host, open) : Group{host};
+  const Group rows = reach >= GroupReach::Rows ? chain.gather(host, open) : Group{host};
+  const auto choiceOf = [&](const Group &group, std::vector<Proposal> proposals, GroupReach parts) {
     return std::pair(group, Choice{chain.statementsOf(group), std::move(proposals),
                                    [chain, group, parts] { return inGroups(chain, membersOf(group), parts); }, true});
   };
   const auto isLeftOut = [&](int stage) {
     return stage < host && !contains(rows.producers, stage) && isTemporary(survey, chain.stages[stage]);
   };
-  const bool mayWiden = reach == Reach::Strips && !survey.offloads && std::ranges::any_of(open, isLeftOut);
+  const bool mayWiden = reach == GroupReach::Strips && !survey.offloads && std::ranges::any_of(open, isLeftOut);
   if (const Group strips =
           mayWiden ? chain.gatherForStrips(host, open, chain.stripLoop(chain.stages[host])) : Group{host};
       std::ranges::any_of(strips.producers, isLeftOut))
-    return choiceOf(strips, {inTiles(chain, strips), inWholeStrips(chain, strips)}, Reach::Rows);
+    return choiceOf(strips, {inTiles(chain, strips), inWholeStrips(chain, strips)}, GroupReach::Rows);
   if (std::ranges::any_of(rows.producers, [&](int stage) { return !contains(elements.producers, stage); })) {
-    if (survey.offloads) return choiceOf(rows, {inKernel(chain, rows)}, Reach::Elements);
+    if (survey.offloads) return choiceOf(rows, {inKernel(chain, rows)}, GroupReach::Elements);
     std::vector<Proposal> proposals{inRings(chain, rows)};
     if (updatesInPlace(chain, rows)) proposals.push_back(behindFirstStage(chain, rows));
-    return choiceOf(rows, proposals, Reach::Elements);
+    return choiceOf(rows, proposals, GroupReach::Elements);
   }
   if (elements.producers.empty()) return {elements, planNest(survey, chain.stages[host])};
   std::vector<Proposal> proposals{fuseStages(chain, elements.producers.front(), host + 1)};
   if (!rows.producers.empty() && rows.producers == elements.producers)
     proposals.front().push_back((survey.offloads ? inKernel(chain, rows) : inRings(chain, rows)).front());
-  return choiceOf(elements, proposals, Reach::None);
+  return choiceOf(elements, proposals, GroupReach::None);
 }
 
-std::vector<Choice> inGroups(const StageChain &chain, std::set<int> open, Reach reach) {
+std::vector<Choice> inGroups(const StageChain &chain, std::set<int> open, GroupReach reach) {
   std::vector<Choice> choices;
   while (!open.empty()) {
     const auto [group, choice] = planGroup(chain, *open.rbegin(), open, reach);
@@ -104,7 +104,7 @@ std::vector<Choice> inGroups(const StageChain &chain, std::set<int> open, Reach 
 std::vector<Choice> planStages(const Survey &survey, Span leaves, int depth) {
   const StageChain chain(survey, leaves, depth);
   const std::vector<int> all = interval(0, count(chain.stages));
-  return inGroups(chain, {all.begin(), all.end()}, Reach::Strips);
+  return inGroups(chain, {all.begin(), all.end()}, GroupReach::Strips);
 }
 
 Proposal stripsAroundSteps(const Survey &survey, const Nest &nest) {

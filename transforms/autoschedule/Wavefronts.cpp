@@ -8,7 +8,7 @@ namespace {
 
 constexpr int MostLeaves = 16;
 
-struct Band {
+struct Sweeps {
   std::vector<Nest> sweeps; ///< The deepest nests in the body of the first loop.
   int inner = 0;            ///< Long loops inside the second.
   bool chained = false;     ///< An innermost loop is serial.
@@ -17,7 +17,7 @@ struct Band {
 };
 
 /// Names the second loop of the band, after merging the sweeps if they call it differently.
-std::string secondLoop(const Survey &survey, const Band &band, Writer &writer) {
+std::string secondLoop(const Survey &survey, const Sweeps &band, Writer &writer) {
   const std::string &name = survey.nameOf(band.sweeps.back().loop);
   if (std::ranges::all_of(band.sweeps, [&](const Nest &sweep) { return survey.nameOf(sweep.loop) == name; }))
     return name;
@@ -27,7 +27,7 @@ std::string secondLoop(const Survey &survey, const Band &band, Writer &writer) {
   return name;
 }
 
-Recipe write(const Survey &survey, const Nest &nest, const Band &band, bool jams) {
+Recipe write(const Survey &survey, const Nest &nest, const Sweeps &band, bool jams) {
   constexpr std::int64_t Chains = 4;
   const std::int64_t perKilobyte = std::max<std::int64_t>(1024 / survey.elementBytes(nest.main), 1);
   const bool sums = band.inner == 1 && band.chained && !band.steps;
@@ -57,7 +57,7 @@ Recipe write(const Survey &survey, const Nest &nest, const Band &band, bool jams
 
 /// Time steps in tiles that all threads start at once. A grid that wraps around is folded first, which makes its two
 /// ends neighbours.
-Recipe inDiamonds(const Survey &survey, const Nest &nest, const Band &band, std::int64_t steps) {
+Recipe inDiamonds(const Survey &survey, const Nest &nest, const Sweeps &band, std::int64_t steps) {
   constexpr std::int64_t Rows = 64, Planes = 32, RowBytes = 16384, StepsInRow = 8, Starts = 8;
   Writer writer(survey, nest);
   const std::string first = survey.nameOf(nest.loop), second = secondLoop(survey, band, writer);
@@ -128,7 +128,7 @@ bool rewrites(const Survey &survey, const Nest &nest) {
 
 std::vector<Proposal> tileWavefronts(const Survey &survey, const Nest &nest) {
   if (nest.path.size() < 2 || survey.isShort(nest.loop) || nest.leaves.last - nest.leaves.first > MostLeaves) return {};
-  Band band{survey.nestsIn(nest.leaves, nest.depth + 1)};
+  Sweeps band{survey.nestsIn(nest.leaves, nest.depth + 1)};
   std::erase_if(band.sweeps, [&](const Nest &sweep) { return !contains(nest.deepest, sweep.main); });
   if (band.sweeps.empty() ||
       std::ranges::any_of(band.sweeps, [&](const Nest &sweep) { return survey.isShort(sweep.loop); }))

@@ -89,6 +89,7 @@ private:
   int &steps;
   const bool entersLibrary; ///< Those of its functions that are not in the table.
   int depth = 0;
+  std::vector<const FunctionDecl *> entered; ///< A call of one of them again is not followed.
   int breakable = 0;
   bool isInBlock = false; ///< What is declared from here on also ends here.
   std::vector<Path> self = {{}};
@@ -158,13 +159,15 @@ private:
         (isLibrary(*callee) && (!entersLibrary || libraryFunction(callee))))
       return nullptr;
     const auto *method = dyn_cast<CXXMethodDecl>(callee);
-    return method && method->isVirtual() ? nullptr : defined;
+    return (method && method->isVirtual()) || llvm::is_contained(entered, defined) ? nullptr : defined;
   }
 
   /// A visitor for the body of a callee.
   Visitor entering(const CallOperands &call, const FunctionDecl &definition) {
     Visitor inner(footprint, steps, entersLibrary);
     inner.depth = depth + 1;
+    inner.entered = entered;
+    inner.entered.push_back(&definition);
     if (isLambdaCall(definition)) {
       inner.parameters = parameters;
       inner.self = self;
