@@ -34,15 +34,8 @@ bool Separations::reorders(const Use &a, const Use &b) const {
   return found;
 }
 
-/// The guard tests what it can. Only where data picks the elements is the author's word taken instead.
 bool Separations::isPromised(const Use &a, const Use &b) const {
-  const auto dependsOnData = [&](const Statement &statement) {
-    return std::ranges::any_of(statement.accesses, [&](const Access &access) {
-      return (access.variable == a.access->variable || access.variable == b.access->variable) && !access.certain &&
-             !access.cells.is_single_valued();
-    });
-  };
-  return !promises.empty() && std::ranges::any_of(flow.region.statements, dependsOnData) &&
+  return !promises.empty() && mayRestOnPromise(flow.region, a.access->variable, b.access->variable) &&
          !inverts(a, b, promises.unpromised(a, b, allPairs(a.instance.domain(), b.instance.domain())));
 }
 

@@ -19,11 +19,13 @@ constexpr std::int64_t StackBytes = 16384;            ///< A larger buffer goes 
 constexpr std::int64_t SharedBytes = 49152;           ///< The buffers that the threads of one GPU block share.
 constexpr std::int64_t Magnitude = 1LL << 48;         ///< A 64-bit size beyond this fails the guard.
 
-constexpr int AutoDrafts = 64;                          ///< Schedules that `auto` puts to its cost model.
+constexpr int AutoDrafts = 64;                         ///< Schedules that `auto` puts to its cost model.
 constexpr unsigned long AutoDraftOperations = 4000000; ///< For each of them.
 constexpr int AutoAttempts = 12;                       ///< Proofs that may fail before it tries no more.
 constexpr unsigned long AutoIslOperations = 10000000;  ///< For each of them.
 constexpr int AutoOverruns = 3;                        ///< Drafts and proofs that may need more.
 constexpr unsigned AutoAlternatives = 3;               ///< The places in its ranking that it hands to `tune`.
+/// Of a constant table with more entries, the model knows only those at constant subscripts.
+constexpr unsigned LongestTable = 32;
 
 } // namespace loopweave::limits

@@ -405,6 +405,10 @@ struct Region {
   bool isInConstexpr = false; ///< The compiler may have to run it.
 };
 
+/// The guard tests what it can. Only where data picks the elements of one of two variables does it take the word of the
+/// author's parallel loop that their accesses do not conflict, and leave open whether they overlap.
+bool mayRestOnPromise(const Region &region, int a, int b);
+
 /// A stretch of one file that is replaced.
 struct Site {
   Edit range;           ///< From the first pragma or statement to the end of the last; no text.

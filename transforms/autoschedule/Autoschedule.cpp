@@ -8,6 +8,7 @@
 #include "transforms/autoschedule/WorkArrays.h"
 #include "transforms/prepare/Prepare.h"
 
+#include <cmath>
 #include <deque>
 
 namespace loopweave {

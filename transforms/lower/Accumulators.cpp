@@ -45,14 +45,15 @@ bool updatesCross(const Region &region, const Plan &plan, int loop, const std::v
 }
 
 /// Divides accesses into groups that have no cell in common within one run of a loop. Like updates of different members
-/// stay together, and so share their partial results.
+/// stay together, and so share their partial results. So do those to a scalar, which a clause can name only once.
 std::vector<std::vector<AccumulatorAccess>> byCells(const Region &region, const Plan &plan, int loop,
                                                     const std::vector<AccumulatorAccess> &touches) {
   std::map<int, std::set<int>> linked;
   for (int a = 0; a < count(touches); a++) {
     linked[a];
     for (int b = 0; b < a; b++)
-      if ((touches[a].access->member && commute(region, *touches[a].access, *touches[b].access)) ||
+      if (((touches[a].access->member || rankOut(touches[a].cells) == 0) &&
+           commute(region, *touches[a].access, *touches[b].access)) ||
           !mayShare(plan, plan.leaves[touches[a].leaf], plan.depthOf(loop), sameCell(touches[a], touches[b]).counters)
                .is_empty())
         linked[a].insert(b), linked[b].insert(a);

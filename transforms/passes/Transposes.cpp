@@ -96,6 +96,8 @@ private:
     const Expr columnCount = outer.head.to - outer.head.from;
     std::int64_t most = std::min({WidestTile, vectorBytesOf(inner, region) / bytes, height & -height});
     while (!columnCount.isWide() && most > std::max<std::int64_t>(columnCount->high, 1)) most /= 2;
+    // Rows are stored one after the other, so they must not share an element.
+    while (isStore && drop && most > std::abs(*drop)) most /= 2;
     if (bytes <= 8 && most * bytes >= ShortestRegister && isAlone(access.variable, isStore))
       columns.push_back({access, isStore, *step < 0, most});
   }

@@ -56,13 +56,25 @@ bool isAlwaysReached(const Stmt *child, const Stmt *parent) {
   return isa<ParenExpr, CastExpr, UnaryOperator, FullExpr>(parent);
 }
 
+/// Whether a branch of `#if` ends between the two, so that another build may have the second without the first.
+bool leavesBranch(const ASTContext &context, const Stmt *first, const Stmt *second) {
+  const std::optional<SourceSpan> text = tokenSpan(context, {first->getBeginLoc(), second->getEndLoc()});
+  int open = 0;
+  return !text || llvm::any_of(RawScan(context, *text).lines, [&](const PreprocessorLine &line) {
+    open += int(line.opensConditional()) - int(line.closesConditional());
+    return open < 0 || (open == 0 && line.continuesConditional());
+  });
+}
+
 /// Whether a scalar is surely assigned on each way from the region to this use.
 bool isAssignedFirst(const Timeline &timeline, const std::vector<VariableUse> &uses, const VariableUse &use) {
   const Tree &tree = timeline.tree;
   const auto isJumpTarget = llvm::IsaPred<LabelStmt, SwitchCase>;
   return llvm::any_of(uses, [&](const VariableUse &earlier) {
-    const Stmt *assignment = earlier.operation;
-    if (earlier.kind != Kind::Write || timeline.isInRegion(assignment) || tree.isInLambda(assignment)) return false;
+    const auto *assignment = dyn_cast_or_null<BinaryOperator>(earlier.operation);
+    if (earlier.kind != Kind::Write || !assignment || assignment->getLHS()->IgnoreParens() != earlier.reference ||
+        timeline.isInRegion(assignment) || tree.isInLambda(assignment))
+      return false;
     const Stmt *holder = assignment;
     while (isAlwaysReached(holder, tree.parent(holder))) holder = tree.parent(holder);
     if (isa<CompoundStmt>(tree.parent(holder))) holder = tree.parent(holder);
@@ -70,7 +82,8 @@ bool isAssignedFirst(const Timeline &timeline, const std::vector<VariableUse> &u
     const Stmt *region = timeline.region.statements.front();
     if (tree.holds(holder, region) && tree.first(region) > tree.first(assignment)) return false;
     return std::none_of(tree.nodes.begin() + static_cast<std::ptrdiff_t>(tree.last(assignment)),
-                        tree.nodes.begin() + static_cast<std::ptrdiff_t>(tree.last(holder)), isJumpTarget);
+                        tree.nodes.begin() + static_cast<std::ptrdiff_t>(tree.last(holder)), isJumpTarget) &&
+           !leavesBranch(tree.context, assignment, use.reference);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/frontend/lifetime/Owners.h"
 
 #include "analysis/frontend/ast/Library.h"
+#include "analysis/frontend/ast/Mutations.h"
 #include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/lifetime/Uses.h"
 
@@ -112,11 +113,14 @@ bool onlyOwnsArrays(const VarDecl &variable) {
 }
 
 const Expr *argumentFor(const VarDecl &variable, const FieldDecl &member) {
+  std::set<const VarDecl *> changed;
+  for (const CXXCtorInitializer *initializer : constructorOf(variable)->inits())
+    changed.merge(modifiedIn(initializer->getInit()));
   for (const CXXCtorInitializer *initializer : constructorOf(variable)->inits()) {
     const Expr *value = initializer->getInit();
     if (const auto *list = dyn_cast<InitListExpr>(value); list && list->getNumInits() == 1) value = list->getInit(0);
     const auto *parameter = dyn_cast_or_null<ParmVarDecl>(variableOf(value));
-    if (initializer->getMember() == &member && parameter && !member.isBitField() &&
+    if (initializer->getMember() == &member && parameter && !changed.contains(parameter) && !member.isBitField() &&
         variable.getASTContext().hasSameUnqualifiedType(parameter->getType(), member.getType()))
       return constructionOf(variable)->getArg(parameter->getFunctionScopeIndex());
   }

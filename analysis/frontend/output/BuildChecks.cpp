@@ -1,14 +1,17 @@
 #include "analysis/frontend/output/BuildChecks.h"
 
+#include "analysis/frontend/ast/Calls.h"
+#include "analysis/frontend/ast/Traversal.h"
+#include "analysis/frontend/ast/Wrappers.h"
+#include "analysis/frontend/output/MacroChecks.h"
 #include "analysis/frontend/syntax/SourceText.h"
 #include "analysis/frontend/syntax/Tree.h"
-#include "analysis/model/Names.h"
+#include "analysis/model/Limits.h"
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/Basic/CharInfo.h>
-#include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -19,262 +22,6 @@ namespace {
 
 using sites::SourceSpan;
 
-/// From an `#if` to its `#endif`.
-struct ConditionalBlock {
-  SourceSpan span;
-  std::vector<StringRef> tested = {}; ///< The words of its conditions.
-  std::set<StringRef> compared = {};  ///< Those whose values count.
-  /// The conditions that name one macro and no other, which is not among `compared` on their account.
-  std::multimap<StringRef, sites::PreprocessorLine> questions = {};
-  bool holdsCode = false; ///< Not only definitions of macros.
-};
-
-void addCondition(const sites::PreprocessorLine &line, ConditionalBlock &block) {
-  std::set<StringRef> names(line.words.begin() + 1, line.words.end());
-  names.erase("defined");
-  if (names.size() == 1) block.questions.emplace(*names.begin(), line);
-  for (std::size_t word = 1; names.size() > 1 && word < line.words.size(); word++)
-    if (line.word(word - 1) != "defined") block.compared.insert(line.word(word));
-}
-
-/// Those of a file that decide more than pragmas, include guards aside.
-std::vector<ConditionalBlock> conditionalsOf(const ASTContext &context, FileID file) {
-  const SourceManager &sources = context.getSourceManager();
-  const sites::RawScan scan(context, {sources.getLocForStartOfFile(file), sources.getLocForEndOfFile(file)});
-  struct Open {
-    ConditionalBlock conditional;
-    std::size_t tokensBefore;
-    bool defines = false, isGuard = false;
-  };
-  std::vector<Open> open;
-  std::vector<ConditionalBlock> all;
-  for (const sites::PreprocessorLine &line : scan.lines) {
-    if (line.opensConditional()) open.push_back({{line.span}, line.tokensBefore});
-    if (open.empty()) continue;
-    if (line.word(0) == "if" || line.word(0) == "elif") addCondition(line, open.back().conditional);
-    if (line.opensConditional() || line.continuesConditional())
-      llvm::append_range(open.back().conditional.tested, llvm::drop_begin(line.words));
-    else if (llvm::is_contained({"define", "undef", "include"}, line.word(0)))
-      for (Open &around : open) around.defines = true;
-    const std::vector<StringRef> &tested = open.back().conditional.tested;
-    open.back().isGuard |= line.word(0) == "define" && line.tokensBefore == open.back().tokensBefore &&
-                           !tested.empty() && line.word(1) == tested.back() &&
-                           sites::textOf(context, line.span).ends_with(line.word(1)) && (&line - 1)->opensConditional();
-    if (!line.closesConditional()) continue;
-    Open closed = open.back();
-    open.pop_back();
-    closed.conditional.span.end = line.span.end;
-    closed.conditional.holdsCode = closed.tokensBefore != line.tokensBefore;
-    if (!closed.isGuard && (closed.defines || closed.conditional.holdsCode)) all.push_back(closed.conditional);
-  }
-  return all;
-}
-
-/// Collects what the preprocessor decides about some stretches of text.
-class MacroChecks {
-public:
-  MacroChecks(Sema &sema, SourceSpan region, std::set<std::string> &checks)
-      : context(sema.getASTContext()), sources(sema.getSourceManager()), preprocessor(sema.getPreprocessor()),
-        region(region), checks(checks) {}
-
-  std::set<std::string> compilerTests;
-
-  /// The macros that the text uses, and the conditionals in it and around it.
-  void addText(SourceRange range) {
-    const std::optional<SourceSpan> text = range.isValid() ? sites::tokenSpan(context, range) : std::nullopt;
-    if (!text) return;
-    for (const sites::RawWord &word : sites::RawScan(context, *text).words) addUse(word.text, word.location);
-    addConditionals(*text);
-  }
-
-  void addConditionals(SourceSpan text, const std::vector<SourceSpan> &skipped = {}) {
-    for (const ConditionalBlock &each : conditionalsMeeting(text)) {
-      if (llvm::any_of(skipped, [&](const SourceSpan &one) { return one.contains(each.span); })) continue;
-      addTested(each);
-      if (each.holdsCode) addCompilerTests(each);
-    }
-  }
-
-  /// The conditionals before the region that may declare an overload of a function.
-  void addOverloads(const FunctionDecl &function) {
-    const auto isInFunction = [&](const SourceSpan &span) {
-      return llvm::any_of(function.getDeclContext()->noload_decls(), [&](const Decl *other) {
-        return other->getAsFunction() && other->getBeginLoc() < span.begin && span.end < other->getEndLoc();
-      });
-    };
-    if (!function.getIdentifier() || !context.getLangOpts().CPlusPlus) return;
-    for (const ConditionalBlock &each : conditionalsAround(sources.getExpansionLoc(function.getLocation())))
-      if (sources.isBeforeInTranslationUnit(each.span.end, region.begin) &&
-          identifiersIn(sites::textOf(context, each.span).str()).contains(function.getNameAsString()) &&
-          !isInFunction(each.span))
-        addConditionals(each.span);
-  }
-
-private:
-  const std::vector<ConditionalBlock> &conditionalsAround(SourceLocation place) {
-    const FileID file = sources.getFileID(place);
-    if (!conditionals.contains(file)) conditionals[file] = conditionalsOf(context, file);
-    return conditionals[file];
-  }
-
-  std::vector<ConditionalBlock> conditionalsMeeting(SourceSpan text) {
-    std::vector<ConditionalBlock> found;
-    // The region goes with those around it, and the guard tests those in it.
-    for (const ConditionalBlock &each : conditionalsAround(text.begin))
-      if (each.span.begin < text.end && text.begin < each.span.end && !each.span.contains(region) &&
-          !region.contains(each.span))
-        found.push_back(each);
-    return found;
-  }
-
-  void addTested(const ConditionalBlock &block) {
-    for (const StringRef name : block.tested) addState(name);
-  }
-
-  void addCompilerTests(const ConditionalBlock &block) {
-    for (const StringRef name : block.tested) {
-      const MacroInfo *macro = macroAt(name, region.begin);
-      // The language and what the compiler has built in are taken to stay.
-      if (name == "defined" || name == "__cplusplus" || name.starts_with("__has_") || name.starts_with("__STDC") ||
-          (macro ? isUsers(*macro) : !name.starts_with("_")))
-        continue;
-      std::string test = (macro ? "#if !defined " : "#if defined ") + name.str();
-      if (macro && block.compared.contains(name) && isNumber(macro))
-        test += " || " + name.str() + " != (" + textOf(*macro) + ")";
-      compilerTests.insert(test + "\n@\n#endif\n");
-      for (auto [each, end] = block.questions.equal_range(name); isNumber(macro) && each != end; ++each)
-        if (const std::string now = conditionOf(each->second, ""), then = conditionOf(each->second, textOf(*macro));
-            now != then)
-          compilerTests.insert("#if defined " + name.str() + " && !(" + now + ") != !(" + then + ")\n@\n#endif\n");
-    }
-  }
-
-  /// What follows the `#if`, with `value` for its one macro unless that is empty.
-  std::string conditionOf(const sites::PreprocessorLine &line, const std::string &value) const {
-    std::string text;
-    const char *done = line.word(0).end();
-    for (std::size_t word = 1; !value.empty() && word < line.words.size(); word++) {
-      if (line.word(word) == "defined" || line.word(word - 1) == "defined") continue;
-      text += std::string(done, line.word(word).begin()) + "(" + value + ")";
-      done = line.word(word).end();
-    }
-    text.append(done, sources.getCharacterData(line.span.end));
-    return sites::withPlainLineEnds(StringRef(text).ltrim());
-  }
-
-  std::string textOf(const MacroInfo &macro) const {
-    std::string text;
-    for (const Token &token : macro.tokens())
-      text += (token.hasLeadingSpace() && !text.empty() ? " " : "") + preprocessor.getSpelling(token);
-    return text;
-  }
-
-  const MacroInfo *macroAt(StringRef name, SourceLocation place) const {
-    return preprocessor.getMacroDefinitionAtLoc(preprocessor.getIdentifierInfo(name), place).getMacroInfo();
-  }
-
-  bool isUsers(const MacroInfo &macro) const {
-    const SourceLocation place = macro.getDefinitionLoc();
-    return !macro.isBuiltinMacro() && !sources.isInSystemHeader(place) && !sources.isWrittenInBuiltinFile(place);
-  }
-
-  void addUse(StringRef name, SourceLocation place) {
-    const MacroInfo *macro = macroAt(name, place);
-    // The model has not seen what an assertion that is off would read.
-    if (macro && name == "assert" && macroAt("NDEBUG", region.begin)) addState("NDEBUG");
-    if (!macro || !isUsers(*macro) || !visited.insert(macro).second) return;
-    for (const Token &token : macro->tokens())
-      if (token.is(tok::identifier)) addUse(token.getIdentifierInfo()->getName(), place);
-    const SourceLocation defined = macro->getDefinitionLoc();
-    const std::vector<ConditionalBlock> around = sources.isWrittenInCommandLineFile(defined)
-                                                     ? std::vector<ConditionalBlock>()
-                                                     : conditionalsMeeting({defined, defined.getLocWithOffset(1)});
-    for (const ConditionalBlock &each : around) addTested(each);
-    const bool isConditional = !around.empty();
-    if ((isConditional || !sources.isWrittenInSameFile(defined, region.begin)) && macro == macroAt(name, region.begin))
-      addValue(name, *macro, !isConditional);
-  }
-
-  /// For the user's own macros.
-  void addState(StringRef name) {
-    const MacroInfo *macro = macroAt(name, region.begin);
-    if (name == "defined" || (macro ? !isUsers(*macro) : name.starts_with("_"))) return;
-    checks.insert((macro ? "#ifndef " : "#ifdef ") + name.str() + "\n#error " +
-                  stringLiteral("these loops were rewritten " + std::string(macro ? "with " : "without ") + name.str() +
-                                "; run loopweave again") +
-                  "\n#endif");
-    if (!macro) return;
-    addValue(name, *macro, false);
-    addUse(name, region.begin);
-  }
-
-  bool isNumber(const MacroInfo *macro, int depth = 0) const {
-    return macro && macro->isObjectLike() && depth < Deepest && !macro->tokens_empty() &&
-           !macro->tokens().back().isOneOf(tok::plus, tok::minus, tok::star, tok::slash, tok::l_paren) &&
-           !macro->tokens().front().isOneOf(tok::star, tok::slash, tok::r_paren) &&
-           llvm::all_of(
-               macro->tokens(),
-               [&](const Token &token) {
-                 if (token.is(tok::identifier))
-                   return isNumber(macroAt(token.getIdentifierInfo()->getName(), region.begin), depth + 1);
-                 return token.isOneOf(tok::numeric_constant, tok::l_paren, tok::r_paren, tok::plus, tok::minus,
-                                      tok::star, tok::slash, tok::kw_true, tok::kw_false) ||
-                        (token.isOneOf(tok::lessless, tok::greatergreater) && macro->getNumTokens() > 2);
-               });
-  }
-
-  bool isType(const MacroInfo &macro) const {
-    return macro.isObjectLike() && !macro.tokens_empty() && llvm::all_of(macro.tokens(), [&](const Token &token) {
-             if (token.is(tok::identifier))
-               return llvm::any_of(context.getTranslationUnitDecl()->lookup(token.getIdentifierInfo()),
-                                   [&](const NamedDecl *found) {
-                                     return isa<TypedefNameDecl>(found) &&
-                                            sources.isBeforeInTranslationUnit(found->getLocation(), region.begin);
-                                   });
-             return token.isOneOf(tok::kw_float, tok::kw_double, tok::kw_int, tok::kw_long, tok::kw_short, tok::kw_char,
-                                  tok::kw_unsigned, tok::kw_signed);
-           });
-  }
-
-  /// Whether a use of it can be an argument of another macro, and gives the same as its own text would.
-  bool isQuotable(const MacroInfo &macro, int depth = 0) const {
-    int open = 0;
-    const auto isPlain = [&](const Token &token) {
-      open += int(token.is(tok::l_paren)) - int(token.is(tok::r_paren));
-      const MacroInfo *inner =
-          token.is(tok::identifier) ? macroAt(token.getIdentifierInfo()->getName(), region.begin) : nullptr;
-      return open >= 0 && !token.isOneOf(tok::hash, tok::hashhash) && (!inner || isQuotable(*inner, depth + 1));
-    };
-    const auto isMacro = [&](const IdentifierInfo *parameter) { return macroAt(parameter->getName(), region.begin); };
-    return depth < Deepest && !macro.isBuiltinMacro() && !macro.isVariadic() && !macro.tokens_empty() &&
-           llvm::none_of(macro.params(), isMacro) && llvm::all_of(macro.tokens(), isPlain) && open == 0;
-  }
-
-  /// With `byText`, one that is neither a number nor a type has to be spelled the same.
-  void addValue(StringRef name, const MacroInfo &macro, bool byText) {
-    const std::string text = textOf(macro);
-    const std::string parameters =
-        join(macro.params(), ",", [](const IdentifierInfo *parameter) { return parameter->getName().str(); });
-    if (isNumber(&macro))
-      checks.insert("LOOPWEAVE_EXPECT((" + name.str() + ") == (" + text + "));");
-    else if (isType(macro))
-      checks.insert("LOOPWEAVE_EXPECT_TYPE(" + name.str() + ", " + text + ");");
-    else if (byText && isQuotable(macro) && (context.getLangOpts().CPlusPlus11 || !context.getLangOpts().CPlusPlus))
-      checks.insert("LOOPWEAVE_EXPECT_TEXT((" + name.str() + (macro.isFunctionLike() ? "(" + parameters + ")" : "") +
-                    "), (" + text + "));");
-  }
-
-  static constexpr int Deepest = 16; ///< Macros inside each other.
-
-  const ASTContext &context;
-  const SourceManager &sources;
-  Preprocessor &preprocessor;
-  const SourceSpan region;
-  std::set<std::string> &checks;
-  std::set<const MacroInfo *> visited;
-  std::map<FileID, std::vector<ConditionalBlock>> conditionals;
-};
-
 /// Visits the declarations that some code depends on.
 class Dependencies : public ConstDynamicRecursiveASTVisitor {
 public:
@@ -283,7 +30,7 @@ public:
       : macros(sema, region, checks), context(sema.getASTContext()), sources(sema.getSourceManager()), syntax(syntax),
         followed(followed), region(region) {}
 
-  std::set<std::string> checks;
+  std::set<std::string> checks, conditions;
   MacroChecks macros;
 
   void run(const std::vector<QualType> &elements) {
@@ -292,6 +39,7 @@ public:
     for (const FunctionDecl *function : followed) need(function);
     for (const QualType element : elements) addSize(element->getAsTagDecl());
     for (std::size_t next = 0; next < needed.size(); next++) add(*needed[next]);
+    addKeepers();
   }
 
   bool VisitExpr(const Expr *value) override {
@@ -311,6 +59,18 @@ public:
       need(field->getParent());
     return need(member->getMemberDecl());
   }
+  bool VisitArraySubscriptExpr(const ArraySubscriptExpr *entry) override {
+    std::string part;
+    const Expr *table = entry;
+    Expr::EvalResult value;
+    for (; const auto *step = dyn_cast<ArraySubscriptExpr>(table); table = step->getBase()->IgnoreParenImpCasts()) {
+      if (step->isValueDependent() || !step->getIdx()->EvaluateAsInt(value, context)) return true;
+      part.insert(0, "[" + llvm::toString(value.Val.getInt(), 10) + "]");
+    }
+    if (const VarDecl *variable = ast::variableOf(table); variable && entry->EvaluateAsInt(value, context))
+      addConstant(*variable, part, entry->getType(), value.Val);
+    return true;
+  }
   bool VisitUnaryExprOrTypeTraitExpr(const UnaryExprOrTypeTraitExpr *size) override {
     addSize(size->getTypeOfArgument()->getBaseElementTypeUnsafe()->getAsTagDecl());
     return true;
@@ -321,6 +81,42 @@ private:
     if (declared && declared->getLocation().isValid() && !sources.isInSystemHeader(declared->getLocation()))
       needed.insert(declared);
     return true;
+  }
+
+  /// The functions that make, use and release the region's local data, from which its lifetime has been read.
+  void addKeepers() {
+    const auto isOwn = [&](const Expr *object) {
+      const VarDecl *variable = object ? ast::variableOf(object) : nullptr;
+      return variable && variable->hasLocalStorage() && !isa<ParmVarDecl>(variable) && needed.contains(variable);
+    };
+    llvm::SetVector<const FunctionDecl *> keepers;
+    const auto keep = [&](const FunctionDecl *function) {
+      if (const FunctionDecl *definition = function ? function->getDefinition() : nullptr;
+          definition && !definition->isImplicit() && !sources.isInSystemHeader(definition->getLocation()))
+        keepers.insert(definition);
+    };
+    for (const NamedDecl *declared : needed) {
+      const auto *variable = dyn_cast<VarDecl>(declared);
+      if (!variable || !variable->isLocalVarDecl() || !variable->hasInit()) continue;
+      if (const auto *made = dyn_cast<CXXConstructExpr>(variable->getInit()->IgnoreImplicit()))
+        keep(made->getConstructor()), keep(made->getConstructor()->getParent()->getDestructor());
+    }
+    ast::forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
+      if (const ast::CallOperands call = isa<CallExpr>(node) ? ast::splitCall(cast<Expr>(node)) : ast::CallOperands();
+          call.callee && (isOwn(call.object) || ast::onlyAllocates(call.callee) || ast::onlyFrees(call.callee) ||
+                          ast::pointerClearedBy(node)))
+        keep(call.callee);
+      return true;
+    });
+    for (std::size_t next = 0; next < keepers.size(); next++) {
+      if (const auto span = sites::tokenSpan(context, keepers[next]->getSourceRange())) macros.addConditionals(*span);
+      ast::forEachNode(keepers[next]->getBody(), [&](const Stmt *node) {
+        if (const auto *call = dyn_cast<CXXMemberCallExpr>(node);
+            call && isa<CXXThisExpr>(call->getImplicitObjectArgument()->IgnoreImpCasts()))
+          keep(call->getMethodDecl());
+        return true;
+      });
+    }
   }
 
   /// Its name at the region, if a header declares it. What the region's own file declares cannot change unseen,
@@ -377,21 +173,49 @@ private:
     if (const auto span = sites::tokenSpan(context, record.getSourceRange())) macros.addConditionals(*span, methods);
   }
 
-  void addConstant(const NamedDecl &declared, const llvm::APSInt &value) {
-    if (const auto name = nameInHeader(declared); name && value.isRepresentableByInt64() && value != INT64_MIN)
-      checks.insert("LOOPWEAVE_EXPECT((long long)" + *name + " == " + llvm::toString(value, 10) + ");");
+  /// The tests that a number, or each number in a table or struct, is what it is now. Only vectors that are written out
+  /// have the value of a real, and none from a table.
+  void testValue(const std::string &name, QualType type, const APValue &value, std::vector<std::string> &tests) const {
+    if (value.isInt() && value.getInt().isRepresentableByInt64() && value.getInt() != INT64_MIN) {
+      tests.push_back("(long long)" + name + " == " + llvm::toString(value.getInt(), 10));
+    } else if (value.isFloat() && syntax.mayVectorize() && value.getFloat().isFinite() && !name.ends_with(']') &&
+               context.getTypeSize(type) <= 64) {
+      llvm::SmallString<32> digits;
+      llvm::APFloat(value.getFloat().convertToDouble()).toString(digits, 0, 0);
+      tests.push_back("(double)" + name + " == " + digits.str().str());
+    } else if (value.isArray() && value.getArraySize() <= limits::LongestTable) {
+      for (unsigned index = 0; index < value.getArraySize(); index++)
+        testValue(name + "[" + std::to_string(index) + "]", context.getAsArrayType(type)->getElementType(),
+                  index < value.getArrayInitializedElts() ? value.getArrayInitializedElt(index)
+                                                          : value.getArrayFiller(),
+                  tests);
+    } else if (value.isStruct()) {
+      for (const FieldDecl *field : type->getAsRecordDecl()->fields())
+        if (field->getIdentifier() && !field->isMutable() &&
+            (field->getAccess() == AS_public || field->getAccess() == AS_none))
+          testValue(name + "." + field->getNameAsString(), field->getType(),
+                    value.getStructField(field->getFieldIndex()), tests);
+    }
   }
 
-  /// Vectors that are written out have its value.
-  void addReal(const VarDecl &variable) {
-    const APValue *value = syntax.mayVectorize() && variable.hasInit() ? variable.evaluateValue() : nullptr;
-    const auto name = nameInHeader(variable);
-    if (!name || !value || !value->isFloat() || !value->getFloat().isFinite() ||
-        context.getTypeSize(variable.getType()) > 64)
-      return;
-    llvm::SmallString<32> digits;
-    llvm::APFloat(value->getFloat().convertToDouble()).toString(digits, 0, 0);
-    checks.insert("LOOPWEAVE_EXPECT((double)" + *name + " == " + digits.str().str() + ");");
+  /// One that is no constant expression is tested in the guard, where compilers fold the test.
+  void addConstant(const ValueDecl &declared, const std::string &part, QualType type, const APValue &value) {
+    std::vector<std::string> tests;
+    if (const auto name = nameInHeader(declared)) testValue(*name + part, type, value, tests);
+    if (tests.empty()) return;
+    const auto *variable = dyn_cast<VarDecl>(&declared);
+    if (!variable || (context.getLangOpts().CPlusPlus && variable->isUsableInConstantExpressions(context)))
+      checks.insert("LOOPWEAVE_EXPECT(" + join(tests, " && ") + ");");
+    else
+      conditions.insert(join(tests, " && "));
+  }
+
+  void addVariable(const VarDecl &variable) {
+    const Expr *first = variable.getAnyInitializer();
+    if (Expr::EvalResult value; first && !first->isValueDependent() && variable.getType().isConstQualified() &&
+                                !variable.getType().isVolatileQualified() && nameInHeader(variable) &&
+                                first->EvaluateAsConstantExpr(value, context))
+      addConstant(variable, "", variable.getType(), value.Val);
   }
 
   void add(const NamedDecl &declared) {
@@ -408,15 +232,10 @@ private:
       return;
     }
     if (const auto *enumerator = dyn_cast<EnumConstantDecl>(&declared)) {
-      addConstant(declared, enumerator->getInitVal());
+      addConstant(*enumerator, "", enumerator->getType(), APValue(enumerator->getInitVal()));
       need(cast<EnumDecl>(enumerator->getDeclContext()));
-    } else if (const auto *variable = dyn_cast<VarDecl>(&declared);
-               variable && context.getLangOpts().CPlusPlus && variable->hasInit() &&
-               variable->getType()->isIntegralOrEnumerationType() && variable->isUsableInConstantExpressions(context)) {
-      if (const APValue *value = variable->evaluateValue(); value && value->isInt())
-        addConstant(declared, value->getInt());
-    } else if (variable && variable->isConstexpr() && variable->getType()->isRealFloatingType()) {
-      addReal(*variable);
+    } else if (const auto *variable = dyn_cast<VarDecl>(&declared)) {
+      addVariable(*variable);
     } else if (const auto *alias = dyn_cast<TypedefNameDecl>(&declared)) {
       const QualType type = alias->getUnderlyingType().getCanonicalType();
       if (const auto name = type->isBuiltinType() && type->isArithmeticType() ? nameInHeader(declared) : std::nullopt)
@@ -443,7 +262,7 @@ BuildChecks buildChecksFor(Sema &sema, const RegionSyntax &syntax, const std::se
                              sites::statementSpan(context, syntax.statements.back()).value().end};
   Dependencies dependencies(sema, syntax, followed, region);
   dependencies.run(elements);
-  return {dependencies.checks, dependencies.macros.compilerTests};
+  return {dependencies.checks, dependencies.macros.compilerTests, dependencies.conditions};
 }
 
 } // namespace loopweave::output

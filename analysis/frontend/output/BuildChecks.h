@@ -18,6 +18,7 @@ struct BuildChecks {
   std::set<std::string> assertions;
   /// The output has to suit each compiler and processor, so where their own macros differ the guard fails instead.
   std::set<std::string> compilerTests;
+  std::set<std::string> conditions; ///< For the guard: constants that no assertion can read.
 };
 
 /// `followed` are the functions whose bodies the model has read, and `elements` the types whose sizes it has used.

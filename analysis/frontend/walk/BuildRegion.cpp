@@ -129,6 +129,7 @@ private:
     const output::BuildChecks checks =
         output::buildChecksFor(memory.sema, memory.syntax, followed, memory.elementTypes);
     region.buildChecks.assign(checks.assertions.begin(), checks.assertions.end());
+    llvm::append_range(region.conditions, checks.conditions);
     region.compilerTests = join(checks.compilerTests, "");
     region.isInConstexpr = memory.syntax.function->isConstexpr() && !isLambdaCallOperator(memory.syntax.function);
     region.noThreads = obstacleToThreads(memory.source, memory.syntax);

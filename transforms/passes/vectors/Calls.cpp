@@ -119,7 +119,7 @@ Lanewise callOnLanes(const Operation &call, std::vector<Lanewise> arguments, Emi
                                        : scope.laneOf(out.named(vector(arithmetic.held(each, type), type), "value")));
   }
   out.traits.stopsBoth |= staysScalar(call);
-  if (isUniform) return out.named(uniform(invoke(call.name, scalars), call.type), plainName(call) + "_value");
+  if (isUniform) return scope.valueOf(invoke(call.name, scalars), call.type, plainName(call) + "_value");
   out.traits.hasScalarWork = true;
   if (staysScalar(call)) out.traits.scalarCalls.push_back(call);
   const Lanewise result = vector(out.variable(plainName(call) + "_lanes", out.vectorOf(call.type)), call.type);

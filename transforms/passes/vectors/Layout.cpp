@@ -82,10 +82,15 @@ std::optional<std::int64_t> stepOf(const Expr &element, const Expr &counter) {
   return namesIn(element[0]).contains(counter->text) ? std::nullopt : std::optional(step);
 }
 
-// The guard has made sure that two arrays of one vector loop are apart, or else have one shape and one address.
+// Unless it rests on a promise, the guard has made sure that two arrays of one vector loop are apart, or else have one
+// shape and one address.
 bool liesApart(const Region &region, int first, int second, std::vector<Expr> &tests) {
   const Variable &one = region.variables[std::min(first, second)], &other = region.variables[std::max(first, second)];
   if (one.exclusive || other.exclusive || one.localDepth >= 0 || other.localDepth >= 0) return true;
+  if (one.disjoint.contains(std::max(first, second))) return true;
+  const bool otherTypes = !one.aliasClass.empty() && !other.aliasClass.empty() && one.aliasClass != other.aliasClass;
+  const bool otherOwners = one.owner != 0 && other.owner != 0 && one.owner != other.owner;
+  if (!otherTypes && !otherOwners && mayRestOnPromise(region, first, second)) return false;
   if (one.bytes != other.bytes || one.axes.size() != other.axes.size()) return true;
   if (one.hasRows() || other.hasRows() || one.address.empty() || other.address.empty()) return false;
   const auto start = [](const Variable &each) { return cast("const void *", parenthesized(userText(each.address))); };

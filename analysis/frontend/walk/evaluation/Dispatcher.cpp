@@ -11,8 +11,6 @@ using namespace clang;
 namespace loopweave::walk {
 namespace {
 
-constexpr std::size_t LongestTable = 32;
-
 /// It is no `operator new` or `operator delete` of a class.
 bool isLibrarys(const FunctionDecl *allocator) {
   return allocator && allocator->isReplaceableGlobalAllocationFunction();
@@ -180,7 +178,7 @@ Value Dispatcher::evaluateList(const Expr *list, llvm::ArrayRef<Expr *> values) 
     if (const auto *derived = dyn_cast<CXXRecordDecl>(record)) keys.assign(derived->getNumBases(), -1);
     for (const FieldDecl *field : record->fields())
       if (!field->isUnnamedBitField()) keys.push_back(keyOf(field));
-  } else if (constantExtent(type) == count(values) && values.size() <= LongestTable) {
+  } else if (constantExtent(type) == count(values) && values.size() <= limits::LongestTable) {
     for (int i = 0; i < count(values); i++) keys.push_back(i);
     aggregate.number = count(values);
   }

@@ -1,0 +1,17 @@
+#include "analysis/model/Region.h"
+
+#include <algorithm>
+
+namespace loopweave {
+
+bool mayRestOnPromise(const Region &region, int a, int b) {
+  const auto promises = [](const SourceLoop &loop) { return loop.openmp && loop.openmp->promisesIndependence; };
+  const auto dependsOnData = [&](const Statement &statement) {
+    return std::ranges::any_of(statement.accesses, [&](const Access &access) {
+      return (access.variable == a || access.variable == b) && !access.certain && !access.cells.is_single_valued();
+    });
+  };
+  return std::ranges::any_of(region.loops, promises) && std::ranges::any_of(region.statements, dependsOnData);
+}
+
+} // namespace loopweave
