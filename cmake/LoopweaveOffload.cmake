@@ -93,6 +93,10 @@ function(_loopweave_add_offload target dialect)
     endif()
     if(flags AND NOT problem)
       target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${flags}>")
+      # Clang takes kernels from an archive only if an object file is for the same device, so the link gets an empty one.
+      if(scope STREQUAL "INTERFACE" AND CMAKE_${language}_COMPILER_ID STREQUAL "Clang")
+        list(APPEND flags "SHELL:-xc /dev/null -xnone")
+      endif()
       target_link_options(${target} ${scope} "$<$<LINK_LANGUAGE:${language}>:${flags}>")
     elseif(LOOPWEAVE_DEVICE)
       message(FATAL_ERROR "${CMAKE_${language}_COMPILER} cannot build the kernels of ${target} for ${LOOPWEAVE_DEVICE}. "

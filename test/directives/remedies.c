@@ -43,14 +43,14 @@ void rowBuffer(int h, int w, float *line, float *out) {
   }
 }
 
-void table(int n, const int *next, float *restrict gain, float *restrict out) {
+void table(int n, float *restrict gain, int *restrict out) {
   // CHECK: error: fuse(gain.i, out.i) comes to nothing: the stages cannot overlap, because of gain
-  // CHECK: note: cannot tell which elements gain[next[i]] touches
+  // CHECK: note: cannot tell which elements gain[out[i]] touches
   // CHECK: note: so this has to wait for all that it might need
 #pragma weave fuse(gain.i, out.i)
   {
     for (int i = 0; i < n; i++) gain[i] = i;
-    for (int i = 0; i < n; i++) out[i] = gain[next[i]];
+    for (int i = 0; i < n; i++) out[i] = gain[out[i]];
   }
 }
 

@@ -1,6 +1,5 @@
 // The swaps that a region cannot follow, and why.
 // RUN: not %loopweave check %s -- 2>&1 | FileCheck %s --implicit-check-not=error:
-#include <cstdio>
 #include <utility>
 #include <vector>
 
@@ -53,12 +52,14 @@ void shares_a_statement(int steps, int n, Row &u, Row &v) {
   }
 }
 
+void report(int step);
+
 void watched(int steps, int n, Row &u, Row &v) {
 #pragma weave split(t, 2)
   for (int t = 0; t < steps; t++) {
     for (int i = 0; i < n; i++) v[i] = u[i] + 1;
     u.swap(v);
-    // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: 'u' could be looked at after the call to 'printf'
-    std::printf("%d\n", t);
+    // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: 'u' could be looked at after the call to 'report'
+    report(t);
   }
 }

@@ -24,8 +24,8 @@ void settle(int n, int left, int *a) {
 // CHECK-LABEL: : region
 // CHECK: neighbouring threads touch elements of a that lie far apart
 // CHECK: too little work, or too few threads
-void running_sums(int n, float a[8][1 << 20]) {
+void running_sums(int n, float a[2][1 << 23]) {
 #pragma weave gpu
-  for (int y = 0; y < 8; y++)
+  for (int y = 0; y < 2; y++)
     for (int x = 1; x < n; x++) a[y][x] += a[y][x - 1];
 }

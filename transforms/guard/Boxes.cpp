@@ -43,6 +43,20 @@ isl::set pointsOf(const CellBox &box) {
   return points;
 }
 
+/// The cells and the gaps between them. Dropping the divisions alone would also move the ends outwards.
+isl::set withoutGaps(const isl::set &cells) {
+  if (!cells.involves_locals()) return cells;
+  const int axes = rank(cells);
+  isl::set filled = call(isl_set_remove_divs, cells);
+  for (int axis = 0; axis < axes; axis++) {
+    if (const auto low = leastOf(cells, axis))
+      filled = filled.intersect(dimension(axes, axis).ge_set(extend(*low, axes)));
+    if (const auto high = greatestOf(cells, axis))
+      filled = filled.intersect(dimension(axes, axis).le_set(extend(*high, axes)));
+  }
+  return call(isl_set_remove_divs, filled);
+}
+
 bool nearlyFills(const isl::set &cells, const CellBox &box) {
   isl::set near = universe(rank(cells));
   for (int axis = 0; axis < rank(cells); axis++)
@@ -75,8 +89,8 @@ std::vector<CellBox> steppingBoxes(const Region &region, int variable, const isl
 CellBox boxAround(const Region &region, const std::vector<int> &variables, const isl::set &known) {
   const Variable &self = region.variables[variables[0]];
   isl::set cells = self.invariant ? universe(0) : isl::set::empty(universe(count(self.axes)).space());
-  for (const isl::set &each : touchedBy(region, variables)) cells = cells.unite(each);
-  return boxOf(self, tidy(call(isl_set_remove_divs, cells).intersect_params(known)), known);
+  for (const isl::set &each : touchedBy(region, variables)) cells = cells.unite(withoutGaps(each));
+  return boxOf(self, tidy(cells.intersect_params(known)), known);
 }
 
 std::vector<CellBox> boxesWithin(const Region &region, int variable, const CellBox &whole, const isl::set &known) {

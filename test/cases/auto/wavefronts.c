@@ -11,9 +11,9 @@ static void diffuse(int steps, int n, float *u, float *v) {
 #pragma weave auto
   for (int t = 0; t < steps; t++) {
     for (int y = 1; y < n - 1; y++)
-      for (int x = 1; x < n - 1; x++) v[y * n + x] = (u[(y - 1) * n + x] + u[(y + 1) * n + x] + u[y * n + x + 1]) / 3;
+      for (int x = 1; x < n - 1; x++) v[y * n + x] = (u[(y - 1) * n + x] + u[(y + 1) * n + x] + u[y * n + x + 1]) * 0.3f;
     for (int row = 1; row < n - 1; row++)
-      for (int x = 1; x < n - 1; x++) u[row * n + x] = (v[(row - 1) * n + x] + v[(row + 1) * n + x - 1]) / 2;
+      for (int x = 1; x < n - 1; x++) u[row * n + x] = (v[(row - 1) * n + x] + v[(row + 1) * n + x - 1]) * 0.5f;
   }
 }
 

@@ -1,5 +1,5 @@
-// Each level has arrays of its own, and nothing tells how much of the curve exists. The rest is offloaded all the same.
-// occurs: 2 omp\s+target\s+teams
+// Each level has arrays of its own, and only the first nest tells how much of the curve exists. Each nest is offloaded alone.
+// occurs: 3 omp\s+target\s+teams
 #include "case.h"
 
 struct Level {

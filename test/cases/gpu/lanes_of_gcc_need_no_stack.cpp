@@ -32,9 +32,11 @@ struct Pair {
 };
 
 static void own_struct(int n, const float *in, float *out) {
-  Pair pair;
 #pragma weave gpu
-  for (int i = 0; i < n; i++) pair.low = in[i], pair.high = in[i + 1], out[i] = pair.high - pair.low;
+  for (int i = 0; i < n; i++) {
+    const Pair pair = {in[i], in[i + 1]};
+    out[i] = pair.high - pair.low;
+  }
 }
 
 static void neither(int n, const float *in, float *out) {

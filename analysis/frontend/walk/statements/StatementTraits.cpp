@@ -36,6 +36,7 @@ public:
     std::vector<const Stmt *> roots = draft.code;
     for (const std::optional<Declarator> &declarator : {draft.declarator, draft.element})
       if (declarator) roots.push_back(declarator->initializer);
+    if (offloaded && draft.declarator && draft.declarator->variable) addVariable(*draft.declarator->variable);
     const auto isRepeated = [&](const VarDecl *variable) {
       return llvm::any_of(draft.statement.code.bindings,
                           [&](const Binding &binding) { return binding.name == variable->getNameAsString(); });
