@@ -3,6 +3,7 @@
 #include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/site/Extent.h"
 #include "analysis/frontend/site/SiteText.h"
+#include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Vocabulary.h"
 #include <clang/AST/ASTLambda.h>
@@ -102,14 +103,35 @@ std::optional<const Stmt *> subjectOfAll(const RegionSyntax &syntax) {
   return syntax.pragmas.contains(subject) ? std::optional(subject) : std::nullopt;
 }
 
-/// An effect stands in a loop that has no other inside, which leaves nothing to schedule there.
+bool isInInnermostLoop(const Region &region, const Statement &statement) {
+  return !statement.loops.empty() && llvm::none_of(region.statements, [&](const Statement &other) {
+    return other.loops.size() > statement.loops.size() && llvm::is_contained(other.loops, statement.loops.back());
+  });
+}
+
+/// That leaves nothing to schedule there.
 bool hasEffectInInnermostLoop(const Region &region) {
   return llvm::any_of(region.statements, [&](const Statement &statement) {
-    const auto isDeeper = [&](const Statement &other) {
-      return other.loops.size() > statement.loops.size() && llvm::is_contained(other.loops, statement.loops.back());
-    };
-    return !statement.effects.empty() && !statement.loops.empty() && llvm::none_of(region.statements, isDeeper);
+    return !statement.effects.empty() && isInInnermostLoop(region, statement);
   });
+}
+
+/// An array with so many stores to its faces, edges and corners that following its values would take long.
+std::optional<Diagnostic> crowdedArray(const Region &region) {
+  std::map<int, std::set<int>> writers; // Innermost loops, and lone statements by negative numbers.
+  for (const auto &[index, statement] : llvm::enumerate(region.statements))
+    for (const Access &access : statement.accesses) {
+      const Variable &variable = region.variables[access.variable];
+      if (!access.isWrite || variable.axes.size() < 2 || variable.localDepth >= 0) continue;
+      const bool isLone =
+          statement.loops.empty() || (!isInInnermostLoop(region, statement) && access.cells.range().is_singleton());
+      std::set<int> &all = writers[access.variable];
+      all.insert(isLone ? -1 - static_cast<int>(index) : statement.loops.back());
+      if (std::ssize(all) > limits::AutoStores)
+        return Diagnostic{statement.code.location, "more than " + std::to_string(limits::AutoStores) +
+                                                       " loops and statements store to " + variable.name};
+    }
+  return std::nullopt;
 }
 
 } // namespace
@@ -172,7 +194,7 @@ bool SiteModeller::goInside(const SiteSyntax &whole, const Diagnostic &obstacle)
       Diagnostic &warning = spent.warnings.emplace_back(obstacle);
       warning.message.insert(0, "auto gpu offloads only parts of these loops, each with transfers of its own: ");
     }
-    found(std::move(spent));
+    found(spent);
   }
   return true;
 }
@@ -205,6 +227,8 @@ std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
     if (!islBudgetSpent() || !syntax.instantiations.front().leavesAllToAuto()) throw;
     return Diagnostic{syntax.site.range.begin, "their model is past the limit on isl operations"};
   }
+  if (leavesAllToAuto(syntax.instantiations.front().directives()))
+    if (std::optional<Diagnostic> obstacle = crowdedArray(regions.front())) return obstacle;
   // `auto` would not refuse such loops, but leave them alone.
   if (llvm::any_of(regions, hasEffectInInnermostLoop) && syntax.instantiations.front().leavesAllToAuto() &&
       deliverAssumingMore(syntax, hasUseForTests))

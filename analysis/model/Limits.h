@@ -24,6 +24,7 @@ constexpr unsigned long AutoDraftOperations = 4000000; ///< For each of them.
 constexpr int AutoAttempts = 12;                       ///< Proofs that may fail before it tries no more.
 constexpr unsigned long AutoIslOperations = 10000000;  ///< For each of them.
 constexpr int AutoOverruns = 3;                        ///< Drafts and proofs that may need more.
+constexpr int AutoStores = 12;                         ///< Loops and lone statements that store to one array.
 constexpr unsigned AutoAlternatives = 3;               ///< The places in its ranking that it hands to `tune`.
 /// Of a constant table with more entries, the model knows only those at constant subscripts.
 constexpr unsigned LongestTable = 32;

@@ -55,6 +55,7 @@ struct Loop {
   bool isCut() const { return cutPoints > 0; }
   bool isCutAtRunTime() const { return !cutParameter.empty(); }
   bool hasInheritedThreads() const { return parallel && parallel->name.starts_with("omp"); }
+  bool hasUsersLanes() const { return vector && vector->name == "omp simd"; }
   bool onDevice() const { return gpuBlocks || gpuThreads; }
   /// What makes its iterations run in no particular order, if anything does.
   const std::optional<Directive> &concurrency() const {

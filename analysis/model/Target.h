@@ -22,6 +22,7 @@ struct Target {
   std::string architecture;               ///< `x86_64`, `aarch64`
   bool hasOpenMP = false;                 ///< The flags turn it on.
   bool mayFuse = false;                   ///< They let the compiler fuse multiplications and additions as it pleases.
+  bool setsErrno = true;                  ///< So do math functions, which keeps compilers from vectorizing `sqrt`.
   bool picksProcessor = false;            ///< A function may be compiled for another processor than the flags name.
   int longBytes = 8, pointerBytes = 8;
   int vectorBytes = 16;

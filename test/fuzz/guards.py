@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Calls random nests on blocks of one arena, at random places and pitches, and holds their guards to a run of all instances.
+"""Calls random nests on blocks of one arena, at random places and pitches, and checks that their guards are exact.
 
 A call is safe if no two instances store to one element, none reads through one pointer what any stores through
-another, and rows that are stored in steps do not lie between each other's elements. Exits with 1 if a safe call takes the original loops, or if any call changes a result.
+another, and rows that are stored in steps do not lie between each other's elements. Exits with 1 if a safe call
+takes the original loops, or if any call changes a result.
 """
 
 from __future__ import annotations
@@ -59,7 +60,8 @@ class Nest:
         return (
             f"static void {name}({SIGNATURE}) {{\n#pragma weave {self.schedule}\n"
             "  for (int y = 0; y < h; y++)\n"
-            f"    for (int x = 0; x < w; x++) {self.store.text('out')} = ({value}) * 0.4f + 0.01f * y - 0.03f * x;\n}}\n"
+            f"    for (int x = 0; x < w; x++) {self.store.text('out')} = "
+            f"({value}) * 0.4f + 0.01f * y - 0.03f * x;\n}}\n"
         )
 
     def is_safe(self, call: Call) -> bool:
@@ -133,7 +135,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         original, rewritten = run_both(program(nests, calls), options.tool, Path(folder))
     pairs = [(nest, call) for nest in nests for call in calls]
-    outcomes = zip(pairs, original.stdout.split(), rewritten.stdout.split(), rewritten.stderr.split("@")[1:], strict=True)
+    outcomes = zip(
+        pairs, original.stdout.split(), rewritten.stdout.split(), rewritten.stderr.split("@")[1:], strict=True
+    )
     safe = faults = 0
     for (nest, call), expected, found, report in outcomes:
         safe += nest.is_safe(call)

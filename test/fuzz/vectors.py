@@ -84,8 +84,9 @@ class Array:
 
     def element(self, offset: int) -> str:
         if self.is_column:
-            return f"{self.name}[i * (n + 2) + {'j' if self.stride > 0 else 'n - 1 - j'}{f' + {offset}' if offset else ''}]"
-        index = {1: "i", -1: "n - 1 - i"}.get(self.stride, f"{self.stride} * i")
+            index = f"i * (n + 2) + {'j' if self.stride > 0 else 'n - 1 - j'}"
+        else:
+            index = {1: "i", -1: "n - 1 - i"}.get(self.stride, f"{self.stride} * i")
         return f"{self.name}[{index}{f' + {offset}' if offset else ''}]"
 
     @property
@@ -259,11 +260,11 @@ class Kernel:
             return f"{own.name} {name} = {start}; if ({self.condition(1)}) {name} = {self.value(own, 1)};"
         if roll < 0.45:
             stride = self.dice.choice([2, 3, 4])
-            target = self.output(own, stride, stride)
+            pixels = self.output(own, stride, stride)
             if self.dice.random() < 0.3 and not self.variables and not self.carries and not self.has_columns:
-                return f"for (int c = 0; c < {stride}; c++) {target.name}[{stride} * i + c] = {self.value(own, 1)};"
+                return f"for (int c = 0; c < {stride}; c++) {pixels.name}[{stride} * i + c] = {self.value(own, 1)};"
             offsets = self.dice.sample(range(stride), self.dice.choice([stride, stride, stride - 1]))
-            return " ".join(f"{target.element(offset)} = {self.value(own, 1)};" for offset in offsets)
+            return " ".join(f"{pixels.element(offset)} = {self.value(own, 1)};" for offset in offsets)
         target = self.output(own, self.dice.choice([1, 1, 1, 1, -1])).element(0)
         if roll < 0.6:
             return f"if ({self.condition(2)}) {target} = {self.value(own, 2)};"
@@ -336,14 +337,16 @@ class Kernel:
             if o.is_output and not a.is_output and shapes[a.name] == shapes[o.name] and a.type == o.type
         ]
         for source, target in twins[:1]:
-            call += f"hash += {self.name}(n{''.join(f', {target.name if each is source else each.name}' for each in self.arrays)}); "
+            names = ", ".join(target.name if each is source else each.name for each in self.arrays)
+            call += f"hash += {self.name}(n, {names}); "
         return function, call + "".join(f"digest({name}, {shape}); free({name}); " for name, shape in shapes.items())
 
 
 def program(seeds: range, is_cxx: bool) -> str:
     kernels = {seed: Kernel(random.Random(seed), f"k{seed}", is_cxx).write() for seed in seeds}
     calls = "".join(
-        f'  hash = 0;\n  for (int k = 0; k < 7; k++) {{ const int n = lengths[k]; {call}}}\n  printf("k{seed} %llx\\n", hash);\n'
+        f"  hash = 0;\n  for (int k = 0; k < 7; k++) {{ const int n = lengths[k]; {call}}}\n"
+        f'  printf("k{seed} %llx\\n", hash);\n'
         for seed, (_, call) in kernels.items()
     )
     functions = "".join(function for function, _ in kernels.values())

@@ -66,7 +66,8 @@ std::string asText(const Explanation &explanation) {
          section("chosen by auto", pragmas) + "  loops before:\n" + asText(explanation.before, "    ") +
          "  loops after:\n" + asText(explanation.after, "    ") + section("buffers", explanation.buffers, describe) +
          (explanation.guard.empty() ? "  guard: none\n" : section("guard", explanation.guard)) +
-         section("expected", linesOf(explanation.forecast)) + section("remarks", explanation.remarks) + dumps(explanation.dumps);
+         section("expected", linesOf(explanation.forecast)) + section("remarks", explanation.remarks) +
+         dumps(explanation.dumps);
 }
 
 std::string asText(const Project &project) {

@@ -146,6 +146,38 @@ Recipe transposed(const Survey &survey, const Nest &nest, int across) {
   return writer.recipe;
 }
 
+/// The loop around a serial sum along rows that nothing stores to, as in a matrix times a vector.
+std::optional<int> rowsOfSums(const Survey &survey, const Nest &nest, const std::vector<int> &independent) {
+  if (nest.path.size() < 2 || nest.deepest.size() != 1) return std::nullopt;
+  const int terms = nest.path.back(), rows = nest.path.end()[-2];
+  if (!contains(independent, rows) || survey.tree.loops[rows].width > 1 || survey.isShort(terms) ||
+      survey.isUnordered(terms, survey.tree.depthOf(terms)) || survey.isUneven(nest, rows) ||
+      survey.callsLibrary(terms))
+    return std::nullopt;
+  const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
+  bool turns = false;
+  for (int index = 0; index < count(accesses); index++) {
+    const Stride along = survey.stride(nest.main, index, terms), across = survey.stride(nest.main, index, rows);
+    if (along == Stride::None && across != Stride::Far) continue;
+    if (along != Stride::Unit || isWritten(survey.region, accesses[index].variable)) return std::nullopt;
+    turns |= across == Stride::Far;
+  }
+  return turns ? std::optional(rows) : std::nullopt;
+}
+
+/// Each lane takes a row, so each sum keeps its order. The rows are read in squares, which shuffles turn.
+Recipe rowsOnLanes(const Survey &survey, const Nest &nest, int threaded, int rows) {
+  constexpr std::int64_t LineBytes = 64;
+  Writer writer(survey, nest);
+  const Writer::Halves strip =
+      writer.split(survey.nameOf(rows), LineBytes / std::clamp<std::int64_t>(survey.elementBytes(nest.main), 4, 8));
+  const std::string outermost = threaded == rows ? strip.outer : survey.nameOf(threaded);
+  hoist(survey, nest, writer, threaded, outermost);
+  writer.threads("parallel", {outermost}, nest, startsOf(survey, nest), survey.isUneven(nest, threaded));
+  writer.add("vectorize", {strip.inner});
+  return writer.recipe;
+}
+
 /// The loops keep their order, but for the one with the threads. `effort` counts down the extras.
 Recipe inOrder(const Survey &survey, const Nest &nest, int threaded, int effort) {
   Writer writer(survey, nest);
@@ -230,6 +262,8 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
   const bool staysInside = underSerial && survey.isInnermostLong(first) && farAccesses(survey, nest, first) == 0;
   if (!inner && staysInside) inner = first;
   if (inner) proposals.push_back({inStrips(survey, nest, *inner, true), inStrips(survey, nest, *inner, false)});
+  if (const std::optional<int> rows = inner ? std::nullopt : rowsOfSums(survey, nest, independent))
+    proposals.push_back({rowsOnLanes(survey, nest, first, *rows)});
   if (!staysInside)
     proposals.push_back(
         {inOrder(survey, nest, first, 2), inOrder(survey, nest, first, 1), inOrder(survey, nest, first, 0)});

@@ -204,7 +204,7 @@ void Writer::lanes(const std::vector<Nest> &nests) {
   for (const Nest &nest : nests)
     for (const int leaf : leavesIn(nest.leaves))
       if (const int loop = survey.tree.leaves[leaf].loops.back();
-          !contains(loops, loop) && !survey.tree.loops[loop].vector && survey.gainsFromLanes(loop))
+          !contains(loops, loop) && survey.lacksLanes(loop) && survey.gainsFromLanes(loop))
         loops.push_back(loop);
 
   // One name serves for all the loops that have it, where they all suit.

@@ -156,6 +156,15 @@ bool Survey::callsLibrary(int loop) const {
                              [&](int leaf) { return cost::workOf(region, statementOf(leaf)).callsLibrary; });
 }
 
+bool Survey::needsWrittenLanes(int loop) const {
+  return std::ranges::any_of(leavesIn(tree.leavesOf(loop)),
+                             [&](int leaf) { return cost::workOf(region, statementOf(leaf)).needsWrittenLanes; });
+}
+
+bool Survey::lacksLanes(int loop) const {
+  return !tree.loops[loop].vector || (tree.loops[loop].hasUsersLanes() && needsWrittenLanes(loop));
+}
+
 bool Survey::allowsLanes(int loop) const {
   return !isShort(loop) && isInnermost(tree, loop) && !tree.loops[loop].isCut() && !tree.loops[loop].unrolled &&
          !callsLibrary(loop) && isUnordered(loop, tree.depthOf(loop));
@@ -167,12 +176,12 @@ bool Survey::suitsLanes(int loop) const {
 }
 
 bool Survey::gainsFromLanes(int loop) const {
-  constexpr double Gather = 1.5, Shuffle = 0.5, Division = 4; // In operations.
+  constexpr double Gather = 1.5, Shuffle = 0.5, Division = 4, Call = 24; // In operations.
   double price = 0, operations = 0;
   std::set<int> masked;
   for (const int leaf : leavesIn(tree.leavesOf(loop))) {
     const cost::Work work = cost::workOf(region, statementOf(leaf));
-    operations += work.operations + Division * work.divisions;
+    operations += work.operations + Division * work.divisions + Call * work.vectorCalls;
     for (int index = 0; index < count(statementOf(leaf).accesses); index++) {
       const Access &access = statementOf(leaf).accesses[index];
       const Stride step = stride(leaf, index, loop);

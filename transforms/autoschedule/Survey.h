@@ -73,6 +73,10 @@ public:
   bool suitsLanes(int loop) const;
   /// The same, or one with enough arithmetic to pay for shuffling interleaved elements, or for looking some up.
   bool gainsFromLanes(int loop) const;
+  /// It holds something that compilers do not vectorize by themselves.
+  bool needsWrittenLanes(int loop) const;
+  /// It has none, or only the user's `omp simd`, which a compiler would not honour.
+  bool lacksLanes(int loop) const;
   /// It holds a call that would stay scalar.
   bool callsLibrary(int loop) const;
 

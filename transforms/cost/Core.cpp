@@ -16,12 +16,12 @@ public:
     for (steady = count(leaf.levels) - 1; steady >= 0; steady--) {
       const LevelProfile &level = leaf.levels[steady];
       if (level.usualTrips < 2 && (level.isConstant || level.trips < 1.5)) continue;
-      if (level.vector && vector < 0) vector = steady;
+      if (level.vector && vector < 0 && !(level.isLeftToCompiler && work.needsWrittenLanes)) vector = steady;
       if (!level.unrolled && !(level.isConstant && (level.vector || level.usualTrips <= FullyUnrolled))) break;
       body.push_back(steady);
       copies *= level.usualTrips;
     }
-    if (vector < 0 && steady >= 0 && compilerVectorizes()) vector = steady;
+    if (vector < 0 && steady >= 0 && !work.needsWrittenLanes && compilerVectorizes()) vector = steady;
     if (!work.fitsLanes()) vector = -1;
   }
 
@@ -145,9 +145,10 @@ private:
     constexpr double Misprediction = 2;
     double ports = 0;
     for (const AccessProfile &access : leaf.accesses) ports += portCycles(access, lanes);
-    const double arithmetic =
-        work.operations / (lanes > 1 ? 2 : 2.5) + work.divisions * machine::Division * (lanes > 1 ? 2 : 1) +
-        work.scalarCalls * machine::LibraryCall + (work.branches && lanes == 1 ? Misprediction : 0);
+    const double arithmetic = work.operations / (lanes > 1 ? 2 : 2.5) +
+                              work.divisions * machine::Division * (lanes > 1 ? 2 : 1) +
+                              (work.scalarCalls + work.vectorCalls) * machine::LibraryCall +
+                              (work.branches && lanes == 1 ? Misprediction : 0);
     return std::max({ports, arithmetic, 1 / copies}) + std::min(ports, arithmetic) / 4;
   }
 

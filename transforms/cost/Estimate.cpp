@@ -1,9 +1,9 @@
 #include "transforms/cost/Estimate.h"
 
+#include "analysis/dependence/Dataflow.h"
 #include "transforms/cost/Core.h"
 #include "transforms/cost/Machine.h"
 #include "transforms/cost/Traffic.h"
-#include "analysis/dependence/Dataflow.h"
 
 #include <cmath>
 
@@ -57,7 +57,8 @@ void addAllocations(const Region &region, const Plan &plan, const TrafficModel &
                          bytes <= limits::StackBytes)
       continue;
     estimate.allocated += bytes;
-    const auto first = std::ranges::find_if(region.statements, [&](const Statement &each) { return touches(each, variable); });
+    const auto first =
+        std::ranges::find_if(region.statements, [&](const Statement &each) { return touches(each, variable); });
     const double cycles = allocationCycles(bytes);
     charge(estimate, static_cast<int>(first - region.statements.begin()), {cycles, cycles, cycles});
   }
@@ -93,7 +94,8 @@ Estimate CostModel::at(const Sizes &sizes) const {
       return std::max(computing, moving) + Overlap * std::min(computing, moving) +
              starts * (cores == 1 || threads.isSerial ? machine::SerialTeamStart : machine::TeamStart);
     };
-    charge(estimate, plan.leaves[index].statement, {cyclesOn(1), cyclesOn(machine::UsualCores), cyclesOn(machine::ManyCores)});
+    charge(estimate, plan.leaves[index].statement,
+           {cyclesOn(1), cyclesOn(machine::UsualCores), cyclesOn(machine::ManyCores)});
     estimate.bytes += memory[index];
     estimate.work += core.cycles;
     estimate.span += core.cycles / (threads.isSerial ? 1 : threads.tasks);

@@ -19,7 +19,8 @@ static std::string reasonForGain(const Estimate &before, const Estimate &after) 
     reasons.emplace_back(shrinks(before.scalarWork / before.work, after.scalarWork / after.work) ? "vector lanes"
                          : before.waitingWork > Share * before.work ? "chains of operations side by side"
                                                                     : "values kept in registers");
-  if (shrinks(after.cycles.oneCore / after.cycles.usual, before.cycles.oneCore / before.cycles.usual)) reasons.emplace_back("threads");
+  if (shrinks(after.cycles.oneCore / after.cycles.usual, before.cycles.oneCore / before.cycles.usual))
+    reasons.emplace_back("threads");
   return reasons.empty() ? "little changes" : join(reasons, ", ");
 }
 
@@ -40,7 +41,8 @@ static Plan asWritten(const Region &region) {
   return plan;
 }
 
-OriginalLoops::OriginalLoops(const Region &source) : region(merged(source)), plan(asWritten(region)), model(region, plan) {}
+OriginalLoops::OriginalLoops(const Region &source)
+    : region(merged(source)), plan(asWritten(region)), model(region, plan) {}
 
 Explanation::Forecast forecast(const Region &source, const CostModel *scheduled) {
   const Sizes sizes = LikelySizes(source).at();

@@ -45,7 +45,8 @@ Profiler::Profiler(const Region &region, const Plan &plan, const Leaf &leaf)
     });
     for (int part = 0; part < loop.width; part++)
       levels.push_back({index, loop.parallel.has_value(), vector && part + 1 == loop.width, loop.unrolled.has_value(),
-                        false, loop.width > 1 ? loop.group : -1, static_cast<double>(loop.cutPoints)});
+                        false, loop.hasUsersLanes(), loop.width > 1 ? loop.group : -1,
+                        static_cast<double>(loop.cutPoints)});
   }
   for (int level = 0; level < count(levels); level++) {
     const std::int64_t tile = plan.loops[levels[level].loop].tileSize;

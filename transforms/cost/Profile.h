@@ -11,8 +11,9 @@ namespace loopweave::cost {
 struct LevelProfile {
   int loop = -1;
   bool parallel = false, vector = false, unrolled = false;
-  bool isConstant = false; ///< A compiler can see that it is short.
-  int group = -1;          ///< Shared by the counters of a fused loop and of those that cut it.
+  bool isConstant = false;       ///< A compiler can see that it is short.
+  bool isLeftToCompiler = false; ///< Its lanes are the user's own `omp simd`.
+  int group = -1;                ///< Shared by the counters of a fused loop and of those that cut it.
   double cutPoints = 0;
   double runs = 0;       ///< How often the loop starts.
   double trips = 0;      ///< Iterations in a run, on average.

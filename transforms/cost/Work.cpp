@@ -25,9 +25,17 @@ bool isProduct(const Operation &operation) {
   return operation.kind == Kind::Binary && operation.op == Operator::Multiply;
 }
 
+/// GCC does not work out floating-point arithmetic that a condition would have skipped, for fear of a trap.
+bool guardsArithmetic(const Operation &operation) {
+  return (operation.kind == Kind::If || operation.kind == Kind::Select) &&
+         anyOperation({operation.operands.begin() + 1, operation.operands.end()}, [](const Operation &each) {
+           return each.kind == Kind::Binary && each.type.kind == ValueType::Kind::Floating;
+         });
+}
+
 /// Adds an operation to `work`, and returns its latency.
 double add(const Operation &operation, Work &work) {
-  constexpr double HelperOperations = 4, VectorCallOperations = 24;
+  constexpr double HelperOperations = 4;
   const bool isFloating = operation.type.kind == ValueType::Kind::Floating;
   if (operation.kind == Kind::Element && !readsData(operation)) return 0; // Its subscripts step along with the loop.
   double before = 0, own = isFloating ? machine::FloatLatency : 1;
@@ -41,8 +49,10 @@ double add(const Operation &operation, Work &work) {
 
   const bool divides = operation.op == Operator::Divide || operation.op == Operator::Remainder;
   const bool sums = operation.op == Operator::Add || operation.op == Operator::Subtract;
+  work.takesRoots |= operation.name.starts_with("sqrt");
+  work.needsWrittenLanes |= operation.isApproximate || guardsArithmetic(operation);
   if (operation.isApproximate) {
-    work.operations += VectorCallOperations, own = machine::LibraryCall;
+    work.vectorCalls++, own = machine::LibraryCall;
   } else if (operation.kind == Kind::Library && needsLibrary(operation.name)) {
     work.scalarCalls++, work.callsLibrary = true, own = machine::LibraryCall;
   } else if (operation.name.starts_with("sqrt") ||
@@ -77,6 +87,7 @@ Work workOf(const Region &region, const Statement &statement) {
       work.widestBytes = std::max(work.widestBytes, static_cast<int>(variable.bytes));
     else
       work.widestBytes = std::max(work.widestBytes, 4);
+  work.needsWrittenLanes |= work.takesRoots && region.target.setsErrno;
   if (statement.hasOwnLoop) work.operations *= OwnLoopTrips, work.divisions *= OwnLoopTrips;
   if (statement.hasOwnLoop || !statement.effects.empty() || statement.callsHarmless) {
     work.scalarCalls = std::max(work.scalarCalls * (statement.hasOwnLoop ? OwnLoopTrips : 1), 1.0);
@@ -94,7 +105,8 @@ double idealCycles(const Region &region, const Statement &statement, bool onLane
         !variable.axes.empty() && streams.emplace(access.variable, access.isWrite).second)
       bytes += static_cast<double>(variable.bytes);
   const double issue = std::max<double>({work.operations, static_cast<double>(count(statement.accesses)), 2}) / 2 +
-                       work.divisions * machine::Division + work.scalarCalls * machine::LibraryCall;
+                       work.divisions * machine::Division +
+                       (work.scalarCalls + work.vectorCalls) * machine::LibraryCall;
   const int lanes = onLanes && work.fitsLanes() ? std::max(region.target.vectorBytes / work.widestBytes, 1) : 1;
   return std::max(issue / lanes, bytes / machine::Level2Bandwidth / 2);
 }

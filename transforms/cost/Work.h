@@ -9,11 +9,15 @@ struct Work {
   double operations = 0;  ///< Those that a core does several of in a cycle. A multiply-add is one.
   double divisions = 0;   ///< With square roots.
   double scalarCalls = 0; ///< Compilers keep these off vector lanes.
+  double vectorCalls = 0; ///< Those that `approximate` gives a vector version.
   double latency = 0;     ///< Cycles along its longest chain.
   int widestBytes = 1;    ///< Among the values that would go on lanes.
   bool branches = false, callsLibrary = false;
-  bool isUncertain =
-      false; ///< It has a loop of its own, or hands data to a function, so the counts may be far too low.
+  bool takesRoots = false;
+  /// It runs on lanes only if we write them out, since a compiler would leave it scalar.
+  bool needsWrittenLanes = false;
+  /// It has a loop of its own, or hands data to a function, so the counts may be far too low.
+  bool isUncertain = false;
 
   bool fitsLanes() const { return scalarCalls == 0; }
 };

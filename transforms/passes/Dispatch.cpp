@@ -22,9 +22,9 @@ bool involvesThreads(const Code &code) {
   });
 }
 
-class Dispatcher {
+class Versioner {
 public:
-  Dispatcher(std::vector<Processor> processors, const PassInput &input)
+  Versioner(std::vector<Processor> processors, const PassInput &input)
       : processors(std::move(processors)), input(input) {}
 
   /// The next `shared` loops may come to share the threads of one around them.
@@ -70,14 +70,14 @@ Code addProcessorVersions(Code code, const PassInput &input) {
     processors.push_back({"avx512", 64});
   if (input.options.dispatch >= Options::Dispatch::Avx2 && target.vectorBytes < 32) processors.push_back({"avx2", 32});
   if (processors.empty() || target.architecture != "x86_64" || !vectors::admitsVectors(input.region)) return code;
-  const Dispatcher dispatcher(processors, input);
-  if (target.isCxx) return dispatcher.insideThreads(std::move(code), 0);
+  const Versioner versioner(processors, input);
+  if (target.isCxx) return versioner.insideThreads(std::move(code), 0);
   std::optional<Directive> vectorize;
   forEachOfKind<For>(code, [&](const For &loop) {
     if (loop.lanes) vectorize = loop.lanes->directive;
   });
   if (!vectorize || anyOfKind<DeviceCode>(code, [](const DeviceCode &) { return true; })) return code;
-  if (!input.region.isInOpenMP) return dispatcher.versionsOf(code);
+  if (!input.region.isInOpenMP) return versioner.versionsOf(code);
   input.warnings.push_back({vectorize->location, "in C, --dispatch makes no versions inside an OpenMP construct"});
   return code;
 }

@@ -69,6 +69,7 @@ Target targetOf(const ASTContext &context) {
   target.architecture = llvm::Triple::getArchTypeName(triple.getArch()).str();
   target.hasOpenMP = context.getLangOpts().OpenMP && !context.getLangOpts().OpenMPSimd;
   target.mayFuse = context.getLangOpts().getDefaultFPContractMode() > LangOptions::FPM_On;
+  target.setsErrno = context.getLangOpts().MathErrno;
   target.picksProcessor = usersFilesHave(context, {"target(\"", "target__(\"", "target_clones", "GCC target"});
   target.longBytes = static_cast<int>(machine.getLongWidth() / machine.getCharWidth());
   target.pointerBytes = static_cast<int>(machine.getPointerWidth(LangAS::Default) / machine.getCharWidth());
