@@ -116,6 +116,13 @@ bool hasEffectInInnermostLoop(const Region &region) {
   });
 }
 
+bool hasUnboundedAccess(const Region &region) {
+  return llvm::any_of(region.statements, [](const Statement &statement) {
+    return llvm::any_of(statement.accesses,
+                        [](const Access &access) { return !call(isl_set_is_bounded, access.cells.range().get()); });
+  });
+}
+
 /// An array with so many stores to its faces, edges and corners that following its values would take long.
 std::optional<Diagnostic> crowdedArray(const Region &region) {
   std::map<int, std::set<int>> writers; // Innermost loops, and lone statements by negative numbers.
@@ -230,7 +237,9 @@ std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
   if (leavesAllToAuto(syntax.instantiations.front().directives()))
     if (std::optional<Diagnostic> obstacle = crowdedArray(regions.front())) return obstacle;
   // `auto` would not refuse such loops, but leave them alone.
-  if (llvm::any_of(regions, hasEffectInInnermostLoop) && syntax.instantiations.front().leavesAllToAuto() &&
+  const bool mayBeStuck = llvm::any_of(regions, hasEffectInInnermostLoop) ||
+                          (hasUseForTests && llvm::any_of(regions, hasUnboundedAccess));
+  if (mayBeStuck && syntax.instantiations.front().leavesAllToAuto() &&
       deliverAssumingMore(syntax, hasUseForTests))
     return std::nullopt;
   try {

@@ -126,6 +126,38 @@ Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
   return writer.recipe;
 }
 
+/// All loops of the nest, in the order of the axes that they walk in what it stores. None unless all are independent.
+std::vector<int> memoryOrder(const Survey &survey, const Nest &nest) {
+  std::vector<int> loops = independentLoops(survey, nest);
+  const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
+  const auto store = std::ranges::find_if(accesses, [&](const Access &access) {
+    const Variable &variable = survey.region.variables[access.variable];
+    return access.isWrite && variable.localDepth < 0 && count(variable.axes) >= count(loops);
+  });
+  const auto isFused = [&](int loop) { return survey.tree.loops[loop].width > 1; };
+  if (loops != perfectNest(survey.tree, nest.loop) || loops != nest.path || store == accesses.end() ||
+      std::ranges::any_of(loops, isFused))
+    return {};
+  std::ranges::sort(loops, {}, [&](int loop) {
+    const isl::set steps = survey.steps(nest.main, static_cast<int>(store - accesses.begin()), loop);
+    const int axes = rank(steps);
+    int axis = 0;
+    while (axis < axes && steps.is_subset(dimension(axes, axis).eq_set(constant(axes, 0)))) axis++;
+    return std::pair(axis, survey.tree.depthOf(loop));
+  });
+  return loops;
+}
+
+Recipe permuted(const Survey &survey, const Nest &nest, const std::vector<int> &loops) {
+  Writer writer(survey, nest);
+  Names order;
+  for (const int loop : loops) order.push_back(survey.nameOf(loop));
+  writer.add("reorder", order);
+  writer.threads("parallel", {order.front()}, nest, startsOf(survey, nest), survey.isUneven(nest, loops.front()));
+  if (!survey.callsLibrary(nest.loop)) writer.add("vectorize", {order.back()});
+  return writer.recipe;
+}
+
 Recipe transposed(const Survey &survey, const Nest &nest, int across) {
   constexpr std::int64_t TileBytes = 256;
   const std::int64_t size = std::clamp<std::int64_t>(TileBytes / survey.elementBytes(nest.main), 8, 64);
@@ -251,6 +283,9 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
     proposals.push_back({vectorizePixels(survey, nest, *pixels)});
   }
   std::optional<int> inner = betterInnermost(survey, nest);
+  if (const std::vector<int> order = inner ? memoryOrder(survey, nest) : std::vector<int>();
+      !order.empty() && order.back() == inner)
+    proposals.push_back({permuted(survey, nest, order)});
   if (const std::optional<int> across = transposingLoop(survey, nest);
       across && (!inner || farAccesses(survey, nest, *inner) > 0))
     proposals.push_back({transposed(survey, nest, *across)});

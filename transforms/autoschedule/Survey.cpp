@@ -167,7 +167,7 @@ bool Survey::lacksLanes(int loop) const {
 
 bool Survey::allowsLanes(int loop) const {
   return !isShort(loop) && isInnermost(tree, loop) && !tree.loops[loop].isCut() && !tree.loops[loop].unrolled &&
-         !callsLibrary(loop) && isUnordered(loop, tree.depthOf(loop));
+         !callsLibrary(loop) && (tree.loops[loop].hasUsersLanes() || isUnordered(loop, tree.depthOf(loop)));
 }
 
 bool Survey::suitsLanes(int loop) const {
@@ -177,19 +177,27 @@ bool Survey::suitsLanes(int loop) const {
 
 bool Survey::gainsFromLanes(int loop) const {
   constexpr double Gather = 1.5, Shuffle = 0.5, Division = 4, Call = 24; // In operations.
+  constexpr int FewLookUps = 4;
   double price = 0, operations = 0;
+  int lookUps = 0;
+  bool branches = false;
   std::set<int> masked;
+  const bool compilerCannot = needsWrittenLanes(loop);
   for (const int leaf : leavesIn(tree.leavesOf(loop))) {
     const cost::Work work = cost::workOf(region, statementOf(leaf));
     operations += work.operations + Division * work.divisions + Call * work.vectorCalls;
+    branches |= work.branches;
     for (int index = 0; index < count(statementOf(leaf).accesses); index++) {
       const Access &access = statementOf(leaf).accesses[index];
+      lookUps += access.cells.is_single_valued() ? 0 : 1;
       const Stride step = stride(leaf, index, loop);
-      if (step == Stride::Far && (access.isWrite || access.cells.is_single_valued())) return false;
+      if (step == Stride::Far && (access.isWrite || (access.cells.is_single_valued() && !compilerCannot))) return false;
       if (access.isWrite && step != Stride::None && access.crossing.is_empty()) masked.insert(access.variable);
       price += step == Stride::Far ? Gather : step == Stride::Near ? Shuffle : 0;
     }
   }
+  // Lanes would load one by one, and then work out both sides of branches that may well be predictable.
+  if (branches && lookUps > FewLookUps) return false;
   // Without mask registers, a store of some lanes may take as long as a store for each.
   if (masked.size() > 1 && target.vectorRegisters <= 16) return false;
   return price <= operations && allowsLanes(loop);
