@@ -237,10 +237,9 @@ std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
   if (leavesAllToAuto(syntax.instantiations.front().directives()))
     if (std::optional<Diagnostic> obstacle = crowdedArray(regions.front())) return obstacle;
   // `auto` would not refuse such loops, but leave them alone.
-  const bool mayBeStuck = llvm::any_of(regions, hasEffectInInnermostLoop) ||
-                          (hasUseForTests && llvm::any_of(regions, hasUnboundedAccess));
-  if (mayBeStuck && syntax.instantiations.front().leavesAllToAuto() &&
-      deliverAssumingMore(syntax, hasUseForTests))
+  const bool mayBeStuck =
+      llvm::any_of(regions, hasEffectInInnermostLoop) || (hasUseForTests && llvm::any_of(regions, hasUnboundedAccess));
+  if (mayBeStuck && syntax.instantiations.front().leavesAllToAuto() && deliverAssumingMore(syntax, hasUseForTests))
     return std::nullopt;
   try {
     found(withRegions(syntax, std::move(regions)));

@@ -58,7 +58,7 @@ std::optional<int> transposingLoop(const Survey &survey, const Nest &nest) {
   for (const int loop : loops)
     for (int access = 0; access < count(survey.statementOf(nest.main).accesses); access++)
       if (survey.stride(nest.main, access, innermost) == Stride::Far &&
-          survey.stride(nest.main, access, loop) == Stride::Unit)
+          survey.stride(nest.main, access, loop) == Stride::Unit && survey.tree.loops[loop].width == 1)
         return loop;
   return std::nullopt;
 }

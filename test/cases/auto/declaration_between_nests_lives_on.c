@@ -1,5 +1,5 @@
 // `result` cannot move before the first nest, so `auto` takes the nests on each side of it.
-// occurs: 2 for \(long xo
+// occurs: 2 omp for[^\n]*\s+for \(int y
 #include "case.h"
 
 // begin

@@ -54,8 +54,10 @@ static void addTerms(LinearForm &sum, const Expr &index, std::int64_t factor) {
   } else if (const auto known = std::ranges::find(sum.terms, index, &std::pair<Expr, std::int64_t>::first);
              known == sum.terms.end()) {
     sum.terms.emplace_back(index, factor);
-  } else if ((known->second += factor) == 0) {
+  } else if (known->second == -factor) {
     sum.terms.erase(known);
+  } else {
+    known->second += factor;
   }
 }
 
