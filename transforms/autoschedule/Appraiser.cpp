@@ -11,6 +11,11 @@
 
 namespace loopweave::autoschedule {
 
+bool losesOnOneCore(const cost::Cycles &before, const cost::Cycles &after) {
+  constexpr double Noise = 1.04, NoiseBesideGain = 1.15, LargeGain = 2;
+  return after.oneCore > before.oneCore * (before.usual >= LargeGain * after.usual ? NoiseBesideGain : Noise);
+}
+
 Appraiser::Appraiser(const Requests &requests, const cost::LikelySizes &sizes)
     : requests(requests), likely(sizes), sizes(sizes.at()), coarse(coarsened(requests.base)) {}
 
@@ -58,7 +63,7 @@ Appraiser::LoweredDraft &Appraiser::draft(const std::vector<Recipe> &recipes) {
 }
 
 std::optional<std::int64_t> Appraiser::breakEven(const std::vector<Recipe> &recipes, int pragma) {
-  constexpr double Noise = 1.04, Sure = 1.2, Guard = 40, Halvings = 24;
+  constexpr double Sure = 1.2, Guard = 40, Halvings = 24;
   constexpr int Bisections = 7;
   const Pragma &own = requests.base.pragmas[pragma];
   const auto boxes = boxesOf(requests.base, interval(own.first, own.last), 0);
@@ -70,7 +75,7 @@ std::optional<std::int64_t> Appraiser::breakEven(const std::vector<Recipe> &reci
   const auto gainsAt = [&](double halvings) {
     const cost::Sizes shrunk = likely.at(std::exp2(-halvings));
     const cost::Cycles before = original.model.at(shrunk).cycles, after = scheduled.at(shrunk).cycles;
-    return after.usual * margin + Guard <= before.usual && after.oneCore + Guard <= before.oneCore * Noise;
+    return after.usual * margin + Guard <= before.usual && !losesOnOneCore(before, after + cost::Cycles{Guard});
   };
   const double fewest = cost::iterationsOf(boxes, likely.at(std::exp2(-Halvings)));
   if (fewest == cost::iterationsOf(boxes, sizes) || gainsAt(Halvings)) return std::nullopt;

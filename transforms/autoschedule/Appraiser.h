@@ -9,6 +9,9 @@
 
 namespace loopweave::autoschedule {
 
+/// By more than the model can tell. A large gain on several cores gets the benefit of more doubt.
+bool losesOnOneCore(const cost::Cycles &before, const cost::Cycles &after);
+
 class Appraiser {
 public:
   Appraiser(const Requests &requests, const cost::LikelySizes &sizes);

@@ -147,7 +147,6 @@ private:
 
   /// What a recipe saves, if that is worth a change: enough on several cores, and no loss on one.
   std::optional<cost::Cycles> savingOf(const Recipe &recipe, const Choice &choice) {
-    constexpr double Noise = 0.04;
     if (!isRanked(choice)) return cost::Cycles();
     const std::optional<cost::Estimate> after = appraised({recipe});
     if (!after) return std::nullopt;
@@ -158,7 +157,7 @@ private:
     const cost::Cycles saving = before.cycles - after->cycles;
     log.push_back(spelled({recipe}) + ": " + times(own.usual, saving.usual) + ", and on one core " +
                   times(own.oneCore, saving.oneCore));
-    if (leastGain > 0 && (own.usual < leastGain * (own.usual - saving.usual) || saving.oneCore < -Noise * own.oneCore))
+    if (leastGain > 0 && (own.usual < leastGain * (own.usual - saving.usual) || losesOnOneCore(own, own - saving)))
       return std::nullopt;
     return saving;
   }
@@ -193,7 +192,8 @@ private:
 
   /// The patterns know things that the model does not, so one that they put later has to be clearly faster.
   void sortBySaving(Ranking &ranking) {
-    constexpr double Clearly = 1.1;
+    // Parts start their threads again and again, and the model does not see their data pass from core to core.
+    constexpr double Clearly = 1.1, ClearlyInParts = 1.25;
     double own = 0;
     for (const auto &[statement, cycles] : appraiser.value().estimate({}).byStatement)
       own += contains(ranking.choice.statements, statement) ? cycles.blended() : 0;
@@ -201,7 +201,7 @@ private:
     for (auto first = ranking.entries.begin(); first != ranking.entries.end(); ++first) {
       auto best = first;
       for (auto other = first + 1; other != ranking.entries.end(); ++other)
-        if (timeOf(*other) * Clearly < timeOf(*best)) best = other;
+        if (timeOf(*other) * (other->parts.empty() ? Clearly : ClearlyInParts) < timeOf(*best)) best = other;
       std::rotate(first, best, best + 1);
     }
   }

@@ -126,26 +126,31 @@ Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
   return writer.recipe;
 }
 
-/// All loops of the nest, in the order of the axes that they walk in what it stores. None unless all are independent.
+/// The long loops of the nest, in the order of the axes that they walk in what it stores. None unless all are
+/// independent, and stand in another order now.
 std::vector<int> memoryOrder(const Survey &survey, const Nest &nest) {
   std::vector<int> loops = independentLoops(survey, nest);
-  const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
-  const auto store = std::ranges::find_if(accesses, [&](const Access &access) {
-    const Variable &variable = survey.region.variables[access.variable];
-    return access.isWrite && variable.localDepth < 0 && count(variable.axes) >= count(loops);
-  });
+  int leaf = -1, store = -1;
+  for (const int each : leavesIn(nest.leaves))
+    for (int index = 0; index < count(survey.statementOf(each).accesses); index++) {
+      const Access &access = survey.statementOf(each).accesses[index];
+      const Variable &variable = survey.region.variables[access.variable];
+      if (access.isWrite && variable.localDepth < 0 && count(variable.axes) >= count(loops)) leaf = each, store = index;
+    }
+  const auto isLong = [&](int loop) { return survey.trips(loop).value_or(INT64_MAX) > DefaultLanes; };
   const auto isFused = [&](int loop) { return survey.tree.loops[loop].width > 1; };
-  if (loops != perfectNest(survey.tree, nest.loop) || loops != nest.path || store == accesses.end() ||
+  if (loops != perfectNest(survey.tree, nest.loop) || store < 0 ||
+      std::any_of(nest.path.begin() + count(loops), nest.path.end(), isLong) ||
       std::ranges::any_of(loops, isFused))
     return {};
   std::ranges::sort(loops, {}, [&](int loop) {
-    const isl::set steps = survey.steps(nest.main, static_cast<int>(store - accesses.begin()), loop);
+    const isl::set steps = survey.steps(leaf, store, loop);
     const int axes = rank(steps);
     int axis = 0;
     while (axis < axes && steps.is_subset(dimension(axes, axis).eq_set(constant(axes, 0)))) axis++;
     return std::pair(axis, survey.tree.depthOf(loop));
   });
-  return loops;
+  return loops.back() == nest.path[loops.size() - 1] ? std::vector<int>() : loops;
 }
 
 Recipe permuted(const Survey &survey, const Nest &nest, const std::vector<int> &loops) {
@@ -154,6 +159,8 @@ Recipe permuted(const Survey &survey, const Nest &nest, const std::vector<int> &
   for (const int loop : loops) order.push_back(survey.nameOf(loop));
   writer.add("reorder", order);
   writer.threads("parallel", {order.front()}, nest, startsOf(survey, nest), survey.isUneven(nest, loops.front()));
+  for (int level = count(loops); level < count(nest.path); level++)
+    writer.add("unroll", {survey.nameOf(nest.path[level])});
   if (!survey.callsLibrary(nest.loop)) writer.add("vectorize", {order.back()});
   return writer.recipe;
 }
@@ -283,8 +290,8 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
     proposals.push_back({vectorizePixels(survey, nest, *pixels)});
   }
   std::optional<int> inner = betterInnermost(survey, nest);
-  if (const std::vector<int> order = inner ? memoryOrder(survey, nest) : std::vector<int>();
-      !order.empty() && order.back() == inner)
+  if (const std::vector<int> order = memoryOrder(survey, nest);
+      !order.empty() && (order.back() == inner || farAccesses(survey, nest, order.back()) == 0))
     proposals.push_back({permuted(survey, nest, order)});
   if (const std::optional<int> across = transposingLoop(survey, nest);
       across && (!inner || farAccesses(survey, nest, *inner) > 0))
