@@ -140,8 +140,7 @@ std::vector<int> memoryOrder(const Survey &survey, const Nest &nest) {
   const auto isLong = [&](int loop) { return survey.trips(loop).value_or(INT64_MAX) > DefaultLanes; };
   const auto isFused = [&](int loop) { return survey.tree.loops[loop].width > 1; };
   if (loops != perfectNest(survey.tree, nest.loop) || store < 0 ||
-      std::any_of(nest.path.begin() + count(loops), nest.path.end(), isLong) ||
-      std::ranges::any_of(loops, isFused))
+      std::any_of(nest.path.begin() + count(loops), nest.path.end(), isLong) || std::ranges::any_of(loops, isFused))
     return {};
   std::ranges::sort(loops, {}, [&](int loop) {
     const isl::set steps = survey.steps(leaf, store, loop);

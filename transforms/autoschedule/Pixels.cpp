@@ -63,13 +63,6 @@ bool canBeWrittenOut(const Survey &survey, const std::vector<int> &inside) {
   });
 }
 
-/// Each iteration fills a small array of its own, which lanes can only hold side by side in memory.
-bool hasWorkArray(const Survey &survey, int loop) {
-  return !allRegularAccesses(survey, loop, [&](int leaf, int index) {
-    return !survey.statementOf(leaf).accesses[index].isWrite || survey.stride(leaf, index, loop) != Stride::None;
-  });
-}
-
 } // namespace
 
 std::optional<int> pixelLoop(const Survey &survey, const Nest &nest) {
@@ -103,10 +96,6 @@ Recipe vectorizePixels(const Survey &survey, const Nest &nest, int loop) {
   const bool unrolls = canBeWrittenOut(survey, inside);
   if ((channels || !unrolls) && !bordersOf(survey.region, survey.tree, loop).isEmpty()) writer.add("peel", {lanes});
   if (channels) lanes = writer.fuse(lanes, survey.nameOf(*channels));
-  if (unrolls && !channels && hasWorkArray(survey, loop) && survey.needsWrittenLanes(loop)) {
-    writer.add("vectorize", {lanes}); // It moves inside the small loops.
-    return writer.recipe;
-  }
   if (unrolls) {
     std::set<std::string> done;
     for (const int each : inside)

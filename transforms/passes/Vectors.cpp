@@ -5,6 +5,7 @@
 #include "transforms/ir/Arithmetic.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/passes/vectors/Computations.h"
+#include "transforms/passes/vectors/SmallArrays.h"
 #include "transforms/passes/vectors/Widener.h"
 
 #include <bit>
@@ -15,12 +16,17 @@ namespace {
 using namespace ir;
 using namespace vectors;
 
+For withScalars(For loop, NameScope &names) {
+  loop.body = withoutSmallArrays(std::move(loop.body), names);
+  return loop;
+}
+
 /// The vector form of one loop that runs on one thread.
 class VectorLoop {
 public:
   VectorLoop(const For &loop, const PassInput &input, std::int64_t lanes)
-      : loop(loop), head(loop.head), names(input.taken, codeOf(loop)),
-        out(lanes, names, loop.lanes->processor.value_or(Processor()).name), widener(loop, input.region, out),
+      : loop(loop), head(loop.head), names(input.taken, codeOf(loop)), onLanes(withScalars(loop, names)),
+        out(lanes, names, loop.lanes->processor.value_or(Processor()).name), widener(onLanes, input.region, out),
         body(widener.body()) {}
 
   const BodyTraits &traits() const { return out.traits; }
@@ -88,6 +94,7 @@ private:
   const For &loop;
   const LoopHead &head;
   NameScope names;
+  const For onLanes;
   Emitter out;
   Widener widener;
   const Code body;
