@@ -9,15 +9,17 @@ void applyParallel(Step &step) {
     for (const int loop : step.loopsNamed(step.directive.arguments[index])) loops.push_back(loop);
 
   std::vector<Loop> &all = step.schedule.loops;
+  const std::vector<Loop> before = all;
+  std::set<std::pair<int, int>> handedOver; // By leaf and loop.
   for (const int index : loops) {
-    // The user's own parallel loop in this nest hands over its clauses.
+    // The user's own parallel loop in this nest hands over its clauses, to each outermost loop that takes its place.
     const Span span = step.schedule.leavesOf(index);
     for (int leaf = span.first; leaf < span.last; leaf++)
       for (int level = step.pragma.depth; level < count(step.schedule.leaves[leaf].loops); level++) {
-        Loop &other = all[step.schedule.leaves[leaf].loops[level]];
-        if (!other.hasInheritedThreads()) continue;
-        all[index].inherited = other.inherited;
-        other.parallel.reset();
+        const int other = step.schedule.leaves[leaf].loops[level];
+        if (!before[other].hasInheritedThreads() || !handedOver.emplace(leaf, other).second) continue;
+        all[index].inherited = before[other].inherited;
+        if (all[other].hasInheritedThreads()) all[other].parallel.reset();
       }
     all[index].parallel = step.directive;
   }

@@ -160,6 +160,9 @@ private:
     const bool isShared = std::ranges::any_of(leaf.loops, [&](int loop) { return sharesWork(plan.loops[loop]); });
     const int depth = replicatedDepth(leaf);
     if (!wasShared && !isShared) return checkReplicated(leaf, depth);
+    if (!isShared && std::ranges::any_of(leaf.loops, [&](int loop) { return plan.loops[loop].parallel.has_value(); }))
+      refuse("would have every thread of the team start threads for all of a loop that they share now",
+             statement.code.location, "this statement is shared out by 'omp for'");
     for (int index = 0; index < count(statement.accesses); index++) {
       const Access &access = statement.accesses[index];
       const Route &route = leaf.routes[index];

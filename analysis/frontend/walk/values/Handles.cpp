@@ -57,9 +57,11 @@ int targetOf(Memory &memory, const Lvalue &handle, QualType type, const LvalueTe
                                        *integerType(memory.context, memory.context.getSizeType()), spelling.holders);
   if (known != Known::Vector) text = pointer;
   // The region declares the name again, or steps a copy of the pointer under it.
-  if (isCopied)
-    pointer = text = memory.copyInPreamble(object.names.back(),
-                                           memory.target.isCxx ? "auto " : "__typeof__(" + pointer + ") ", pointer);
+  // The only use of the copy may be in code for one compiler.
+  if (isCopied) {
+    const std::string type = memory.target.isCxx ? "auto " : "__typeof__(" + pointer + ") ";
+    pointer = text = memory.copyInPreamble(object.names.back(), "__attribute__((__unused__)) " + type, pointer);
+  }
   object.address = spelling.guarded(pointer);
 
   const bool ownerIsLocal = owner.kind == Object::Kind::Outer && owner.lifetime.isLocal;
