@@ -66,8 +66,7 @@ std::optional<IntegerRange> rangeOf(Operator op, const IntegerRange &a, const In
 // GCC makes a branch of a choice, copies what follows into both ways, and then dares not run that for all lanes.
 void LaneArithmetic::noteUse(const Lanewise &a) { out.traits.stopsGcc |= !a.isUniform() && (a.isChosen || mask); }
 
-Expr LaneArithmetic::operand(const Lanewise &a, const ValueType &type) {
-  if (!a.isUniform()) return held(a, type);
+static Expr scalarOf(const Lanewise &a, const ValueType &type) {
   if (!isReal(type) && a.range.low == a.range.high && a.range.fits(type) && a.range.fits(intType()))
     return static_cast<std::int64_t>(a.range.low);
   const ValueType lane = laneType(type.kind, type.bits);
@@ -75,9 +74,15 @@ Expr LaneArithmetic::operand(const Lanewise &a, const ValueType &type) {
                                                                                                    : cast(lane, a.expr);
 }
 
+Expr LaneArithmetic::operand(const Lanewise &a, const ValueType &type) {
+  // g++ looks through the cast of a truth value, and then finds it too wide for narrow lanes.
+  const bool isNarrowedTruth = !isReal(type) && type.bits < 32 && a.range.low == 0 && a.range.high == 1;
+  return !a.isUniform() || isNarrowedTruth ? held(a, type) : scalarOf(a, type);
+}
+
 Expr LaneArithmetic::held(const Lanewise &value, const ValueType &wanted) {
   const ValueType type = laneType(wanted.kind, wanted.bits);
-  if (value.isUniform()) return out.intrinsic("splat", type, {operand(value, type)});
+  if (value.isUniform()) return out.intrinsic("splat", type, {scalarOf(value, type)});
   const Lanewise a = numberOf(value);
   if (a.type == type) return a.expr;
   if (a.type.bits == type.bits)
