@@ -83,7 +83,7 @@ struct Load {
   AccessId site;
   Expr element = {};    ///< Unless data chooses it.
   Expr row = {};        ///< Set if each iteration of the innermost loop reads the next element. Tells rows apart.
-  bool mayMove = false; ///< It is a number, whose site does nothing but name `element`.
+  bool mayMove = false; ///< It is a number that each instance touches, whose site only names `element`.
 };
 
 /// Stores to one element that should bypass the cache.

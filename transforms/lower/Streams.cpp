@@ -40,7 +40,7 @@ static void markStore(const Region &region, Plan &plan, int leaf, int index, con
   if (!variable.isPlain || variable.fieldRank > 0 || store.site < 0)
     refuse("needs stores of whole elements of plain data");
   if (!store.certain || !store.cells.is_single_valued() || !statement.effects.empty() ||
-      !statement.domain.is_subset(store.cells.domain()))
+      !isInEveryInstance(store, statement))
     refuse("needs a store that happens in every iteration, at a place that the data does not choose");
 
   const auto meets = [&](const Access *other) {

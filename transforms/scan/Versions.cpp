@@ -1,5 +1,6 @@
 #include "transforms/scan/Versions.h"
 
+#include "analysis/dependence/Dataflow.h"
 #include "transforms/scan/Loops.h"
 #include "transforms/scan/context/Bounds.h"
 #include "transforms/scan/statements/Statements.h"
@@ -72,7 +73,7 @@ std::vector<isl::set> casesOf(const ActiveLeaves &active, int position, const Co
       const Route &route = live.leaf->routes[index];
       if (route.outside) add(*route.outside);
       if (route.owner) add(*route.owner);
-      if (access.cells.n_basic_map() == 1 && statement.domain.is_subset(access.cells.domain())) continue;
+      if (access.cells.n_basic_map() == 1 && isInEveryInstance(access, statement)) continue;
       // What a subscript does from row to row is no reason to cut the row.
       access.cells.foreach_basic_map([&](const isl::basic_map &branch) {
         const isl::set values =

@@ -1,5 +1,6 @@
 #include "transforms/scan/device/EarlyLoads.h"
 
+#include "analysis/dependence/Dataflow.h"
 #include "transforms/scan/statements/Elements.h"
 
 namespace loopweave::scan {
@@ -25,7 +26,7 @@ static bool isPlainLoad(const ActiveAccess &load, int depth, const Context &at) 
   const std::vector<int> &loops = load.live.leaf->loops;
   return access.site >= 0 && !access.followsStore && (variable.isInteger || variable.isFloating) &&
          variable.fieldRank == 0 && !route.outside && route.accumulators.empty() && !route.wraps && access.certain &&
-         statement.domain.is_subset(access.cells.domain()) && !statement.hasOwnLoop &&
+         isInEveryInstance(access, statement) && !statement.hasOwnLoop &&
          std::all_of(loops.begin() + depth + 1, loops.end(), [&](int each) { return at.plan.tripCount(each) == 1; });
 }
 

@@ -1,5 +1,6 @@
 #include "transforms/scan/statements/Accesses.h"
 
+#include "analysis/dependence/Dataflow.h"
 #include "transforms/prepare/Pieces.h"
 #include "transforms/scan/statements/Buffers.h"
 #include "transforms/scan/statements/Elements.h"
@@ -61,7 +62,7 @@ void addCertainAccess(const ActiveAccess &access, const Context &at, Instance &i
     load.element = realElement(self.variable, *cell, at);
     load.row = rowOf(variable, *cell, at);
     load.mayMove = self.site == access.index && !self.isChecked && self.subscripts.empty() &&
-                   (variable.isFloating || variable.isInteger);
+                   (variable.isFloating || variable.isInteger) && isInEveryInstance(self, at.statementOf(access.live));
   }
 }
 
