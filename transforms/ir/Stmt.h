@@ -93,6 +93,7 @@ struct Instance {
   std::vector<Load> stores = {}; ///< Likewise, those that are not streamed.
   std::vector<StreamedStore> streamed = {};
   std::vector<AtomicAccess> atomics = {};
+  int statement = -1;      ///< Of the region, unless the schedule has added it.
   bool needsStack = false; ///< See `Statement::needsStack`.
 };
 

@@ -1,6 +1,7 @@
 #include "transforms/passes/Lanes.h"
 
 #include "transforms/ir/Visit.h"
+#include "transforms/passes/vectors/Layout.h"
 
 #include <bit>
 
@@ -30,8 +31,34 @@ static std::int64_t registerRow(const LoopHead &head) {
   return lanes > 1 && lanes <= ShortLoop && std::has_single_bit(static_cast<std::uint64_t>(lanes)) ? lanes : 0;
 }
 
-static void shape(const For &loop, Lanes &lanes) {
-  if (needsStack(loop.body)) {
+static bool isInterleaved(const Access &access, const Variable &variable) {
+  const bool hasShortRows = variable.axes.size() > 1 && variable.axes.back().extent &&
+                            constantOf(*variable.axes.back().extent).value_or(INT64_MAX) <= DefaultLanes / 2;
+  return hasShortRows || variable.fieldRank > 0 || access.cells.range().involves_locals();
+}
+
+/// Clang gathers the interleaved accesses of an iteration into one load and one store, even across a store that the
+/// load has to see. It only looks for that through one pointer, and a call in place has two.
+static bool mayInterleaveInPlace(const Code &body, const Region &region) {
+  std::set<int> statements, stored, used;
+  forEachOfKind<Instance>(body, [&](const Instance &instance) {
+    if (instance.statement >= 0) statements.insert(instance.statement);
+  });
+  for (const int statement : statements)
+    for (const Access &access : region.statements[statement].accesses) {
+      if (!isInterleaved(access, region.variables[access.variable])) continue;
+      used.insert(access.variable);
+      if (access.isWrite) stored.insert(access.variable);
+    }
+  std::vector<Expr> tests;
+  for (const int one : stored)
+    for (const int other : used)
+      if (one != other && !vectors::liesApart(region, one, other, tests)) return true;
+  return !tests.empty();
+}
+
+static void shape(const For &loop, Lanes &lanes, const Region &region) {
+  if (needsStack(loop.body) || (!lanes.areUsers && mayInterleaveInPlace(loop.body, region))) {
     // Clang takes no lane's independence on trust in a loop that has a `safelen`.
     if (!lanes.hasSafeLength) lanes.safeLength = lanes.count > 0 ? lanes.count : DefaultLanes;
   } else if (const std::int64_t row = registerRow(loop.head);
@@ -40,9 +67,9 @@ static void shape(const For &loop, Lanes &lanes) {
   }
 }
 
-Code shapeLanes(Code code, const PassInput &) {
-  return mapStatements(std::move(code), [](Stmt statement) -> Code {
-    if (auto *loop = statement.as<For>(); loop && loop->lanes) shape(*loop, *loop->lanes);
+Code shapeLanes(Code code, const PassInput &input) {
+  return mapStatements(std::move(code), [&](Stmt statement) -> Code {
+    if (auto *loop = statement.as<For>(); loop && loop->lanes) shape(*loop, *loop->lanes, input.region);
     if (auto *device = statement.as<DeviceCode>()) device->launch.needsStack = needsStack(device->body);
     return statement;
   });

@@ -120,6 +120,7 @@ Code statement(const ActiveLeaf &live, const Context &at) {
     });
   const bool declaresLocal = std::ranges::any_of(self.declares, [&](int variable) { return !touches(self, variable); });
   Instance instance{.body = fragmentCode(live, self.code, declaresLocal, at),
+                    .statement = live.leaf->statement < count(at.region.statements) ? live.leaf->statement : -1,
                     .needsStack = self.needsStack || keepsStruct(live, at)};
   describeAccesses(live, at, instance);
   const Code own = instance.body.empty() ? Code() : codeOf(std::move(instance));
