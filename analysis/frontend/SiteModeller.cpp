@@ -234,7 +234,7 @@ std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
     if (!islBudgetSpent() || !syntax.instantiations.front().leavesAllToAuto()) throw;
     return Diagnostic{syntax.site.range.begin, "their model is past the limit on isl operations"};
   }
-  if (leavesAllToAuto(syntax.instantiations.front().directives()))
+  if (!regions.empty() && leavesAllToAuto(syntax.instantiations.front().directives()))
     if (std::optional<Diagnostic> obstacle = crowdedArray(regions.front())) return obstacle;
   // `auto` would not refuse such loops, but leave them alone.
   const bool mayBeStuck =

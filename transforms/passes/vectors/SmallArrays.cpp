@@ -1,6 +1,6 @@
 #include "transforms/passes/vectors/SmallArrays.h"
 
-#include "analysis/model/Schedule.h"
+#include "analysis/model/Target.h"
 #include "transforms/ir/Visit.h"
 
 namespace loopweave::passes::vectors {
