@@ -234,13 +234,13 @@ std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
     if (!islBudgetSpent() || !syntax.instantiations.front().leavesAllToAuto()) throw;
     return Diagnostic{syntax.site.range.begin, "their model is past the limit on isl operations"};
   }
-  if (!regions.empty() && leavesAllToAuto(syntax.instantiations.front().directives()))
+  if (!regions.empty() && syntax.instantiations.front().leavesAllToAuto()) {
     if (std::optional<Diagnostic> obstacle = crowdedArray(regions.front())) return obstacle;
-  // `auto` would not refuse such loops, but leave them alone.
-  const bool mayBeStuck =
-      llvm::any_of(regions, hasEffectInInnermostLoop) || (hasUseForTests && llvm::any_of(regions, hasUnboundedAccess));
-  if (mayBeStuck && syntax.instantiations.front().leavesAllToAuto() && deliverAssumingMore(syntax, hasUseForTests))
-    return std::nullopt;
+    // `auto` would not refuse such loops, but leave them alone.
+    const bool mayBeStuck = llvm::any_of(regions, hasEffectInInnermostLoop) ||
+                            (hasUseForTests && llvm::any_of(regions, hasUnboundedAccess));
+    if (mayBeStuck && deliverAssumingMore(syntax, hasUseForTests)) return std::nullopt;
+  }
   try {
     found(withRegions(syntax, std::move(regions)));
   } catch (const Refusal &) {

@@ -4,6 +4,14 @@
 
 namespace loopweave {
 
+bool haveOtherOwners(const Variable &a, const Variable &b) {
+  return a.owner != 0 && b.owner != 0 && a.owner != b.owner;
+}
+
+bool haveOtherTypes(const Variable &a, const Variable &b) {
+  return !a.aliasClass.empty() && !b.aliasClass.empty() && a.aliasClass != b.aliasClass;
+}
+
 bool mayRestOnPromise(const Region &region, int a, int b) {
   const auto promises = [](const SourceLoop &loop) { return loop.openmp && loop.openmp->promisesIndependence; };
   const auto dependsOnData = [&](const Statement &statement) {

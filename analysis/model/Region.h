@@ -408,6 +408,10 @@ struct Region {
 /// The guard tests what it can. Only where data picks the elements of one of two variables does it take the word of the
 /// author's parallel loop that their accesses do not conflict, and leave open whether they overlap.
 bool mayRestOnPromise(const Region &region, int a, int b);
+/// See `Variable::owner`.
+bool haveOtherOwners(const Variable &a, const Variable &b);
+/// The language's rule on aliasing keeps them apart.
+bool haveOtherTypes(const Variable &a, const Variable &b);
 
 /// A stretch of one file that is replaced.
 struct Site {

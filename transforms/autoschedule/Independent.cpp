@@ -126,10 +126,9 @@ Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
   return writer.recipe;
 }
 
-/// The long loops of the nest, in the order of the axes that they walk in what it stores. None unless all are
-/// independent, and stand in another order now.
-std::vector<int> memoryOrder(const Survey &survey, const Nest &nest) {
-  std::vector<int> loops = independentLoops(survey, nest);
+/// The independent `loops`, in the order of the axes that they walk in what the nest stores. None unless they are all
+/// its long loops, and another is innermost now.
+std::vector<int> memoryOrder(const Survey &survey, const Nest &nest, std::vector<int> loops) {
   int leaf = -1, store = -1;
   for (const int each : leavesIn(nest.leaves))
     for (int index = 0; index < count(survey.statementOf(each).accesses); index++) {
@@ -289,7 +288,7 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
     proposals.push_back({vectorizePixels(survey, nest, *pixels)});
   }
   std::optional<int> inner = betterInnermost(survey, nest);
-  if (const std::vector<int> order = memoryOrder(survey, nest);
+  if (const std::vector<int> order = memoryOrder(survey, nest, independent);
       !order.empty() && (order.back() == inner || farAccesses(survey, nest, order.back()) == 0))
     proposals.push_back({permuted(survey, nest, order)});
   if (const std::optional<int> across = transposingLoop(survey, nest);

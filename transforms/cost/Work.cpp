@@ -34,29 +34,28 @@ bool guardsArithmetic(const Operation &operation) {
 }
 
 /// Adds an operation to `work`, and returns its latency.
-double add(const Operation &operation, Work &work) {
+double add(const Operation &operation, const Target &target, Work &work) {
   constexpr double HelperOperations = 4;
   const bool isFloating = operation.type.kind == ValueType::Kind::Floating;
   if (operation.kind == Kind::Element && !readsData(operation)) return 0; // Its subscripts step along with the loop.
   double before = 0, own = isFloating ? machine::FloatLatency : 1;
   if (!operation.body.empty()) {
-    for (const Operation &step : operation.body) before += add(step, work);
+    for (const Operation &step : operation.body) before += add(step, target, work);
     return before;
   }
-  for (const Operation &operand : operation.operands) before = std::max(before, add(operand, work));
+  for (const Operation &operand : operation.operands) before = std::max(before, add(operand, target, work));
   if (isFloating && operation.kind != Kind::Constant)
     work.widestBytes = std::max(work.widestBytes, operation.type.bits / 8);
 
   const bool divides = operation.op == Operator::Divide || operation.op == Operator::Remainder;
   const bool sums = operation.op == Operator::Add || operation.op == Operator::Subtract;
-  work.takesRoots |= operation.name.starts_with("sqrt");
-  work.needsWrittenLanes |= operation.isApproximate || guardsArithmetic(operation);
+  const bool isRoot = operation.name.starts_with("sqrt");
+  work.needsWrittenLanes |= operation.isApproximate || (isRoot && target.setsErrno) || guardsArithmetic(operation);
   if (operation.isApproximate) {
     work.vectorCalls++, own = machine::LibraryCall;
   } else if (operation.kind == Kind::Library && needsLibrary(operation.name)) {
     work.scalarCalls++, work.callsLibrary = true, own = machine::LibraryCall;
-  } else if (operation.name.starts_with("sqrt") ||
-             (divides && (isFloating || operation.operands.back().kind != Kind::Constant))) {
+  } else if (isRoot || (divides && (isFloating || operation.operands.back().kind != Kind::Constant))) {
     work.divisions++, own = 3 * machine::Division;
   } else if (operation.kind == Kind::Call && readsData(operation)) {
     work.operations += HelperOperations, work.isUncertain = true;
@@ -80,14 +79,13 @@ Work workOf(const Region &region, const Statement &statement) {
   constexpr double OwnLoopTrips = 16;
   Work work;
   for (const Fragment &fragment : statement.inlined)
-    for (const Operation &operation : fragment.operations) add(operation, work);
-  for (const Operation &operation : statement.code.operations) work.latency += add(operation, work);
+    for (const Operation &operation : fragment.operations) add(operation, region.target, work);
+  for (const Operation &operation : statement.code.operations) work.latency += add(operation, region.target, work);
   for (const Access &access : statement.accesses)
     if (const Variable &variable = region.variables[access.variable]; variable.fieldRank == 0)
       work.widestBytes = std::max(work.widestBytes, static_cast<int>(variable.bytes));
     else
       work.widestBytes = std::max(work.widestBytes, 4);
-  work.needsWrittenLanes |= work.takesRoots && region.target.setsErrno;
   if (statement.hasOwnLoop) work.operations *= OwnLoopTrips, work.divisions *= OwnLoopTrips;
   if (statement.hasOwnLoop || !statement.effects.empty() || statement.callsHarmless) {
     work.scalarCalls = std::max(work.scalarCalls * (statement.hasOwnLoop ? OwnLoopTrips : 1), 1.0);

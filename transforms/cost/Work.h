@@ -13,7 +13,6 @@ struct Work {
   double latency = 0;     ///< Cycles along its longest chain.
   int widestBytes = 1;    ///< Among the values that would go on lanes.
   bool branches = false, callsLibrary = false;
-  bool takesRoots = false;
   /// It runs on lanes only if we write them out, since a compiler would leave it scalar.
   bool needsWrittenLanes = false;
   /// It has a loop of its own, or hands data to a function, so the counts may be far too low.

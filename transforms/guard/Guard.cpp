@@ -125,9 +125,9 @@ private:
 
   void keepApart(int a, int b) {
     const Variable &x = region.variables[a], &y = region.variables[b];
-    if (x.exclusive || y.exclusive || (x.owner != 0 && y.owner != 0 && x.owner != y.owner)) return;
+    if (x.exclusive || y.exclusive || haveOtherOwners(x, y)) return;
     // The compiler's own rules are relied on only where a test would cost more than it could find.
-    const bool otherTypes = !x.aliasClass.empty() && !y.aliasClass.empty() && x.aliasClass != y.aliasClass;
+    const bool otherTypes = haveOtherTypes(x, y);
     if (otherTypes && (x.axes.empty() || y.axes.empty() || x.hasRows() || y.hasRows())) return;
     const Separation separation = separations.required(a, b);
     if (separation == Separation::Any) return;

@@ -90,9 +90,8 @@ bool liesApart(const Region &region, int first, int second, std::vector<Expr> &t
   const Variable &one = region.variables[std::min(first, second)], &other = region.variables[std::max(first, second)];
   if (one.exclusive || other.exclusive || one.localDepth >= 0 || other.localDepth >= 0) return true;
   if (one.disjoint.contains(std::max(first, second))) return true;
-  const bool otherTypes = !one.aliasClass.empty() && !other.aliasClass.empty() && one.aliasClass != other.aliasClass;
-  const bool otherOwners = one.owner != 0 && other.owner != 0 && one.owner != other.owner;
-  if (!otherTypes && !otherOwners && mayRestOnPromise(region, first, second)) return false;
+  if (!haveOtherTypes(one, other) && !haveOtherOwners(one, other) && mayRestOnPromise(region, first, second))
+    return false;
   if (one.bytes != other.bytes || one.axes.size() != other.axes.size()) return true;
   if (one.hasRows() || other.hasRows() || one.address.empty() || other.address.empty()) return false;
   const auto start = [](const Variable &each) { return cast("const void *", parenthesized(userText(each.address))); };

@@ -41,7 +41,7 @@ Code withoutSmallArrays(Code code, NameScope &names) {
     std::vector<Definition> definitions;
     for (const Definition &definition : let.definitions) {
       const auto uses = [&](const Definition &other) { return freeNames(other).contains(definition.name); };
-      if (std::ranges::any_of(let.definitions, uses))
+      if (definition.extents.empty() || std::ranges::any_of(let.definitions, uses))
         definitions.push_back(definition);
       else
         std::ranges::move(replace(definition, let.body, names), std::back_inserter(definitions));
