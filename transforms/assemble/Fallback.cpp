@@ -10,7 +10,7 @@ namespace loopweave {
 using namespace ir;
 
 static std::set<std::string> namesUsedBy(const RegionCode &region) {
-  Code all = region.guard.work + region.loops.scoped();
+  Code all = region.guard.findings + region.guard.work.scoped() + region.loops.scoped();
   for (const guard::Guard::Test &test : region.guard.tests) all += evaluate(test.holds);
   return freeNames(all.after(region.guard.definitions).after(region.parameters));
 }

@@ -12,6 +12,7 @@
 #include "transforms/print/Print.h"
 
 #include <ranges>
+#include <utility>
 
 namespace loopweave {
 namespace {
@@ -78,7 +79,7 @@ private:
   /// `if (guard) { loops } else { otherwise }`. A call that is going to throw, or a thread alone, runs `unscheduled`.
   Code guarded(const RegionCode &each, Code loops, const Code &otherwise, const Code &unscheduled) const {
     std::vector<Test> tests = each.guard.tests;
-    Code code = each.guard.work;
+    Code code = each.guard.findings;
     if (std::string lines = site.conditionals + each.region->compilerTests; !lines.empty()) {
       const std::string same = claimName(taken, "same_branches");
       for (std::size_t at = 0; (at = lines.find("\n@\n", at)) != std::string::npos;)
@@ -90,11 +91,21 @@ private:
       tests.insert(tests.begin(), guard::isTurnOfNewLoops());
       loops = guard::notePass() + loops.braced();
     }
-    Code failed = report(tests, each.location, options) + otherwise;
+    std::vector<Test> early, late;
+    for (const Test &test : tests) (test.needsWork ? late : early).push_back(test);
+    Expr ready = allOf(early), passes = allOf(tests);
+    if (ready && !each.guard.work.empty()) {
+      const Expr test = std::exchange(ready, name(claimName(taken, "may_scan")));
+      code += declare(defineConstant(ready->text, intType(), test));
+      passes = both(ready, allOf(late));
+    }
+    code += each.guard.work.when(ready).scoped();
+    early.insert(early.end(), late.begin(), late.end());
+    Code failed = report(early, each.location, options) + otherwise;
     // A call that is going to throw has not lost its schedule.
     if (each.throwing && options.fallback != Options::Fallback::Original)
       failed = unscheduled.when(*each.throwing, failed);
-    code += each.vote ? each.vote->choose(allOf(tests), loops, failed, taken) : loops.when(allOf(tests), failed);
+    code += each.vote ? each.vote->choose(passes, loops, failed, taken) : loops.when(passes, failed);
     code = code.after(each.guard.definitions).after(each.parameters);
     Code checks;
     for (const std::string &check : each.region->buildChecks) checks += userLines(check);

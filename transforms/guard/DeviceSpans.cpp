@@ -76,7 +76,8 @@ private:
   /// They run once all else has passed the guard, which then tests what they have found.
   void runScouts() {
     Expr passes;
-    for (const Guard::Test &test : guard.tests) passes = both(passes, parenthesized(test.holds));
+    for (const Guard::Test &test : guard.tests)
+      if (test.needsWork) passes = both(passes, test.holds);
     scouting += scouts(region, data.plan, open, options, guard.known, taken);
     guard.work += scouting.when(passes).scoped();
     for (auto [variables, ranges, failure] : guard.openPairs) {
@@ -89,9 +90,9 @@ private:
         };
         ranges[side] = {address(first), parenthesized(choose(less(last, first), 0, address(last + 1)))};
       }
-      guard.require(either(binary(ranges[0].second, Operator::LessEqual, ranges[1].first),
-                           binary(ranges[1].second, Operator::LessEqual, ranges[0].first)),
-                    failure);
+      const Expr apart = either(binary(ranges[0].second, Operator::LessEqual, ranges[1].first),
+                                binary(ranges[1].second, Operator::LessEqual, ranges[0].first));
+      guard.tests.push_back({.holds = apart, .failure = failure, .needsWork = true});
     }
   }
 
@@ -171,7 +172,7 @@ private:
       return ifUsed(reach.last - span.first + 1);
     }
     const bool isScouted = array.reach == DeviceArray::Reach::Scouted;
-    Code &declarations = isScouted ? guard.work : data.enter;
+    Code &declarations = isScouted ? guard.findings : data.enter;
     const Expr first = span.first = declareIn(declarations, defineVariable(variable.name + "_first", wideType(), 0));
     const Expr last = declareIn(declarations, defineVariable(variable.name + "_last", wideType(), -1));
     for (const EndOffsets &reach : parts) (isScouted ? scouting : data.enter) += widened(first, last, reach);

@@ -209,8 +209,10 @@ private:
       if (!contains(names, region.variables[index].name)) names.push_back(region.variables[index].name);
     }
     const Expr apart = name(claimName(taken, "rows_apart"));
+    guard.findings += declare(defineVariable(apart->text, intType(), 0));
     guard.work += rowsApart(apart, all, region.target, taken);
-    guard.require(apart, "rows of " + join(names, " and ") + " overlap");
+    guard.tests.push_back(
+        {.holds = apart, .failure = "rows of " + join(names, " and ") + " overlap", .needsWork = true});
   }
 
   void checkLargeSizesPass() const {

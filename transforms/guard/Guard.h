@@ -13,6 +13,7 @@ struct Guard {
     ir::Expr holds;
     std::string failure; ///< What it means if it fails: `in and out overlap`.
     bool isFault = true; ///< Otherwise the original loops are just the better choice, and nothing is reported.
+    bool needsWork = false;
   };
   /// Two variables that must not overlap. A side with no range is one whose span a device's scouts have to find first.
   struct OpenPair {
@@ -21,7 +22,8 @@ struct Guard {
     std::string failure;
   };
   std::vector<ir::Definition> definitions; ///< Those that no test needs are dropped.
-  ir::Code work;                           ///< Comes between them and the tests.
+  ir::Code findings;                       ///< Declares what `work` finds out.
+  ir::Code work; ///< Reads the user's memory, and so runs only once each test that does not need it has passed.
   std::vector<Test> tests;
   std::vector<OpenPair> openPairs;
   bool testsSizes = false;

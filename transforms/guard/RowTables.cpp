@@ -28,8 +28,7 @@ Code rowsApart(const Expr &result, const std::vector<RowRanges> &all, const Targ
       assign(result, invoke("loopweave_rows_apart", {ranges, filled})) + evaluate(invoke("__builtin_free", {ranges}));
   const Expr memory = invoke("__builtin_calloc",
                              {cast(target.sizeType, binary(total, Operator::Add, 1)), invoke("sizeof", {name(type)})});
-  return declare(defineVariable(result->text, intType(), 0)) +
-         declare({type, Definition::Form::Alias, namedType(target.addressType()), {}, {4}}) +
+  return declare({type, Definition::Form::Alias, namedType(target.addressType()), {}, {4}}) +
          declare(defineVariable(ranges->text, namedType(type + " *const"), cast(type + " *", memory))) +
          work.when(ranges);
 }

@@ -13,7 +13,7 @@ struct RowRanges {
   std::set<int> avoids = {}; ///< The positions of those that it must not overlap, perhaps its own.
 };
 
-/// Declares `result` as whether no range overlaps one that it has to avoid.
+/// Sets `result` to whether no range overlaps one that it has to avoid.
 ir::Code rowsApart(const ir::Expr &result, const std::vector<RowRanges> &all, const Target &target,
                    std::set<std::string> &taken);
 
