@@ -69,6 +69,7 @@ ScannedLoops scanPlan(const Region &region, const Plan &plan, const Options &opt
 
   Context at{region, plan, globals, Translator(region), known};
   at.onDevice = device != nullptr;
+  at.translator.fixStrides(region, known);
   NameScope names(taken);
   std::vector<Definition> definitions;
   defineRowSpans(at, names, definitions);

@@ -73,9 +73,31 @@ private:
   LaneArithmetic &arithmetic;
 };
 
-Lanewise approximately(const MathFunction &function, const ValueType &type, const std::vector<Lanewise> &arguments,
+/// The lanes whose result is zero for an argument that is common in data, but that the library hands to its scalar
+/// code: a black pixel to a power, or the exponential of a masked score.
+std::optional<Lanewise> plainZeros(std::string_view function, const ValueType &type,
+                                   const std::vector<Lanewise> &arguments, Emitter &out, LaneArithmetic &arithmetic) {
+  const auto compare = [&](const Lanewise &a, Operator op, int b) {
+    return arithmetic.binary(op, intType(), a, arithmetic.convert(uniform(b), a.type));
+  };
+  if (function == "exp") return compare(arguments[0], Operator::Less, type.bits == 32 ? -105 : -746);
+  if (function != "pow" || arguments[0].isUniform()) return std::nullopt;
+  // An odd power of -0 keeps the sign.
+  const ValueType bits = laneType(ValueType::Kind::Signed, type.bits);
+  const Lanewise base = vector(cast(out.vectorOf(bits), arithmetic.held(arguments[0], type)), bits);
+  return arithmetic.logical(Operator::And, compare(base, Operator::Equal, 0),
+                            compare(arguments[1], Operator::Greater, 0));
+}
+
+Lanewise approximately(const MathFunction &function, const ValueType &type, std::vector<Lanewise> arguments,
                        Emitter &out, LaneArithmetic &arithmetic) {
   const std::string name(function.name);
+  const auto number = [&](int value) { return arithmetic.convert(uniform(value), type); };
+  for (Lanewise &each : arguments)
+    if (!each.isUniform()) each = out.named(each, "value");
+  std::optional<Lanewise> isZero = plainZeros(name, type, arguments, out, arithmetic);
+  if (isZero)
+    isZero = out.named(*isZero, "is_zero"), arguments[0] = arithmetic.select(*isZero, number(1), arguments[0]);
   // The library has nothing shorter than a register.
   const std::int64_t lanes = std::max<std::int64_t>(out.lanes, 128 / type.bits);
   const auto resized = [&](const Expr &source, std::int64_t from, std::int64_t to) {
@@ -86,8 +108,7 @@ Lanewise approximately(const MathFunction &function, const ValueType &type, cons
   std::vector<Expr> operands;
   for (const Lanewise &each : arguments) {
     // An argument out of the usual range is slow, and a lane that is off may have any.
-    const Lanewise own =
-        arithmetic.mask ? arithmetic.select(*arithmetic.mask, each, arithmetic.convert(uniform(1), type)) : each;
+    const Lanewise own = arithmetic.mask ? arithmetic.select(*arithmetic.mask, each, number(1)) : each;
     const Lanewise held = vector(arithmetic.held(own, type), type);
     operands.push_back(resized((lanes > out.lanes ? out.named(held, "value") : held).expr, out.lanes, lanes));
   }
@@ -95,7 +116,8 @@ Lanewise approximately(const MathFunction &function, const ValueType &type, cons
   out.traits.approximations.insert("LOOPWEAVE_HAS_" + name + "_" + shortName(type, lanes) +
                                    (out.processor.empty() ? "" : "_" + out.processor));
   out.traits.libmvecSince = std::max(out.traits.libmvecSince, function.libmvecSince);
-  return vector(resized(out.intrinsic(name, type, operands, lanes), lanes, out.lanes), type);
+  const Lanewise result = vector(resized(out.intrinsic(name, type, operands, lanes), lanes, out.lanes), type);
+  return isZero ? arithmetic.select(*isZero, number(0), result) : result;
 }
 
 std::string plainName(const Operation &call) { return call.name.substr(call.name.starts_with("__builtin_") ? 10 : 0); }
@@ -152,7 +174,7 @@ Diagnostic warnOfScalarCode(const Operation &call, const Directive &vectorize, b
                              "-DNDEBUG removes any"}}};
   Diagnostic warning{call.location, "the call to '" + name + "' " + effect};
   if (!function || (call.type.bits > 64)) return warning;
-  if (!stopsLoop && !call.isApproximate)
+  if (!stopsLoop && !call.isApproximate && function->libmvecSince > 0)
     warning.notes.push_back(
         {vectorize.location, "approximate(" + name + ") allows a vector version, within 4 units in the last place"});
   else

@@ -27,11 +27,27 @@ Expr Translator::symbol(const std::string &parameter) const {
   return found == symbols.end() ? name(parameter) : found->second;
 }
 
+/// Empty unless the stride is just one parameter.
+static std::string parameterOf(const Axis &axis, const std::string &wideType) {
+  for (const std::string &each : identifiersIn(axis.stride))
+    if (axis.stride == each || axis.stride == "(" + wideType + ")" + each) return each;
+  return "";
+}
+
+void Translator::fixStrides(const Region &region, const isl::set &known) {
+  std::set<std::string> seen;
+  for (const Variable &variable : region.variables)
+    for (const Axis &axis : variable.axes)
+      if (const std::string own = parameterOf(axis, wideType); !own.empty() && seen.insert(axis.stride).second)
+        if (const auto value = constantOf(asOnePiece(parameter(0, own).gist_params(known))))
+          fixedStrides[axis.stride] = *value;
+}
+
 Expr Translator::stride(const Axis &axis) const {
   if (axis.stride.find_first_not_of("0123456789") == std::string::npos) return std::stoll(axis.stride);
-  for (const std::string &each : identifiersIn(axis.stride))
-    if (axis.stride == each || axis.stride == "(" + wideType + ")" + each) return symbol(each);
-  return userText(axis.stride, Precedence::Unary);
+  if (const auto fixed = fixedStrides.find(axis.stride); fixed != fixedStrides.end()) return fixed->second;
+  const std::string own = parameterOf(axis, wideType);
+  return own.empty() ? userText(axis.stride, Precedence::Unary) : symbol(own);
 }
 
 Expr Translator::offset(const Variable &variable, const std::vector<Expr> &cell, int first) const {

@@ -14,6 +14,8 @@ public:
 
   /// From now on an isl parameter stands for this. Any other is a wide variable of its name.
   void bind(const std::string &parameter, const ir::Expr &value) { symbols[parameter] = value; }
+  /// The strides that have one value in `known` become literals.
+  void fixStrides(const Region &region, const isl::set &known);
   ir::Expr symbol(const std::string &parameter) const;
 
   /// A function on zero dimensions, where the parameters are in `known` and it is defined.
@@ -33,6 +35,7 @@ private:
 
   std::string wideType;
   std::map<std::string, ir::Expr> symbols;
+  std::map<std::string, std::int64_t> fixedStrides; ///< By their text.
 };
 
 /// The same function wherever `known` holds, in as few pieces as possible.

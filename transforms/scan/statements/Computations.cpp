@@ -137,8 +137,9 @@ bool needsOperations(const ActiveLeaves &active, const Loop &loop, const Context
   const auto mayStop = [](const Fragment &fragment) { return passes::vectors::mayStopCompilers(fragment.operations); };
   if (at.onDevice || loop.vector->name.starts_with("omp")) return false;
   const auto isInterleaved = [&](const Variable &variable) {
-    const auto isShort = [](const Axis &axis) {
-      return axis.stride.size() == 1 && axis.stride > "1" && axis.stride < "9";
+    const auto isShort = [&](const Axis &axis) {
+      const std::optional<std::int64_t> stride = at.translator.stride(axis).literal();
+      return stride > 1 && stride < 9;
     };
     return variable.fieldRank > 0 || std::ranges::any_of(variable.axes, isShort) ||
            (variable.layout == Variable::Layout::Nested && variable.axes.size() > 1 && variable.bytes < 4);
