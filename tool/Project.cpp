@@ -51,15 +51,6 @@ void dropUnaskedDisputes(std::vector<Report> &reports) {
     });
 }
 
-void rename(Rewrite &rewrite, const std::string &name) {
-  rewrite.replacement.begin.file = name;
-  for (Allocation &allocation : rewrite.moved) {
-    allocation.statement.begin.file = name;
-    for (Edit &companion : allocation.companions) companion.begin.file = name;
-    if (allocation.release) allocation.release->begin.file = name;
-  }
-}
-
 using SiteKey = std::pair<std::string, unsigned>; ///< A file's path, and an offset.
 
 /// Gathers the files of all reports into one list. Returns the sites on which two of them disagree.
@@ -77,7 +68,7 @@ std::map<SiteKey, Location> gather(const std::vector<Report> &reports, std::vect
         auto other = std::ranges::find_if(merged.rewrites,
                                           [&](const Rewrite &taken) { return overlap(taken.replacement, edit); });
         if (other == merged.rewrites.end()) {
-          rename(rewrite, merged.name);
+          rewrite.renameFile(merged.name);
           merged.rewrites.push_back(std::move(rewrite));
         } else if (!agree(*other, rewrite)) {
           disputed.try_emplace({file.path, edit.begin.offset}, edit.begin);

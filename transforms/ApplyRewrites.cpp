@@ -52,6 +52,15 @@ static std::optional<std::size_t> moduleOpening(std::string_view text) {
   return rest.starts_with(';') ? text.size() - rest.size() + 1 : 0;
 }
 
+void Rewrite::renameFile(const std::string &name) {
+  replacement.begin.file = name;
+  for (Allocation &allocation : moved) {
+    allocation.statement.begin.file = name;
+    for (Edit &companion : allocation.companions) companion.begin.file = name;
+    if (allocation.release) allocation.release->begin.file = name;
+  }
+}
+
 std::string applyRewrites(const std::string &file, std::string_view text, const std::vector<Rewrite> &rewrites) {
   std::map<unsigned, Edit> edits = removals(file, rewrites);
   for (auto &[offset, edit] : edits) { // The lines after it keep their numbers.

@@ -24,6 +24,9 @@ struct Rewrite {
   bool isSpentPragma = false; ///< As in `Site`.
   /// Set if the site asks for nothing but `auto`: text that leaves the loops as they are.
   std::optional<std::string> unchanged = {};
+
+  /// Its edits go to the same file under another name.
+  void renameFile(const std::string &name);
 };
 
 /// Schedules, judges and prints a site. Throws `Refusal`, and nothing else.

@@ -1,5 +1,6 @@
 #include "tool/launch/Launch.h"
 
+#include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
 #include "tool/Files.h"
 #include "tool/Project.h"
@@ -15,6 +16,7 @@
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/TargetParser/Triple.h>
 
 namespace loopweave {
@@ -118,10 +120,12 @@ public:
         throw Refusal(file.rewrites.front().replacement.begin,
                       "the launcher cannot put a rewritten copy in this file's place; name its folder with -I");
       for (Rewrite &rewrite : file.rewrites) {
-        if (rewrite.presumedFile != file.name) continue;
-        rewrite.replacement.text = replaceAll(rewrite.replacement.text, '"' + file.name + '"', '"' + name + '"');
-        rewrite.presumedFile = name;
+        std::string &text = rewrite.replacement.text;
+        for (const std::string &ours : {file.name, rewrite.presumedFile})
+          if (resolve(ours) == file.path) text = replaceAll(text, stringLiteral(ours), stringLiteral(name));
+        rewrite.renameFile(name);
       }
+      file.name = name;
       file.text = readFile(file.path);
       rewritten[file.path] = file.rewritten();
     }
@@ -133,6 +137,12 @@ public:
     OverlayTree mirror(key);
     premises.putFinal(mirror, rewritten);
     Words added = mirror.prefixMaps();
+    // After any prefix map, Clang would drop the `./` from `__FILE__`.
+    const auto asksForThat = [](const std::string &word) {
+      return llvm::Regex("^-f(file-prefix-map|macro-prefix-map|file-compilation-dir|file-reproducible)").match(word);
+    };
+    if (std::atoi(premises.macro("__clang_major__").c_str()) >= 15 && llvm::none_of(command.arguments, asksForThat))
+      added.emplace_back("-fno-file-reproducible");
     if (llvm::sys::Process::StandardErrHasColors()) added.emplace_back("-fdiagnostics-color=always");
     // The importers of a module would look for its source in the mirror.
     if (isClang() && std::ranges::count(command.sources, "c++-module", &CompilerCommand::Source::kind) > 0)
