@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/statements/CallInliner.h"
 
+#include "analysis/frontend/walk/statements/DeviceMembers.h"
 #include "analysis/frontend/walk/statements/Relocation.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -22,6 +23,13 @@ bool isBoundIn(const Stmt *code, const VarDecl &variable) {
       for (const Stmt *operand : node->children()) reads.insert(cast<Expr>(operand)->IgnoreParenImpCasts());
     return isa<DeclRefExpr>(node) && variableOf(node) == &variable && !reads.contains(node);
   });
+}
+
+/// The container or span from which a call makes the span that it passes by value.
+const Expr *viewedBy(const ParmVarDecl &parameter, const Expr *argument) {
+  const auto *made = dyn_cast<CXXConstructExpr>(argument->IgnoreImplicit());
+  const bool isSpan = !parameter.getType()->isReferenceType() && knownAs(parameter.getType()) == Known::Span;
+  return isSpan && made && made->getNumArgs() == 1 ? made->getArg(0) : nullptr;
 }
 
 /// The text of an object or a pointer, converted as the call converts it.
@@ -135,6 +143,12 @@ void CallInliner::expand(Draft &draft, bool all) {
   for (const auto &[marked, marks] : draft.calleeMarks)
     for (int frame = marked; frame != draft.frame; frame = calls.at(frame).second) needed.insert(frame);
   expandCalls(draft, draft.frame, draft.self, needed);
+  for (const Stmt *code : draft.declarator ? std::vector<const Stmt *>{draft.declarator->initializer} : draft.code)
+    prepareForDevice(draft, draft.frame, code);
+}
+
+void CallInliner::prepareForDevice(Draft &draft, int frame, const Stmt *code) {
+  if (code && memory.syntax.offloads()) nameOwnersOfMembers(memory, code, frame, draft.marksIn(frame));
 }
 
 void CallInliner::expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed) {
@@ -147,6 +161,7 @@ void CallInliner::expandCalls(Draft &draft, int frame, const std::string &self, 
   // Calls are numbered as they are entered, so those in an argument come first.
   for (const int callee : needed)
     if (calls.at(callee).second == frame) {
+      prepareForDevice(draft, frame, callOf(calls.at(callee)));
       Text text = expansion(draft, callee, self, needed);
       Mark &mark = draft.marksIn(frame)[callOf(calls.at(callee))];
       // A call that is the site of an access goes whole.
@@ -192,6 +207,11 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
     const bool isAlias = type->isLValueReferenceType() && (!replaced.empty() || !bindsConstant(*parameter, argument));
     if ((isAlias || isSameScalar) && isPlainName(argument, outer, written)) {
       names[parameter] = asPassed(source, argument, source.render(argument, outer), function);
+    } else if (const Expr *viewed = memory.syntax.offloads() ? viewedBy(*parameter, argument) : nullptr;
+               viewed && memory.constancy.isNeverModified(*parameter) && isPlainName(viewed, outer, written)) {
+      // A copy would name the container in the kernel, and GCC cannot map that.
+      names[parameter] =
+          around("((" + source.spell(type.getUnqualifiedType()) + ")(", source.render(viewed, outer), "))");
     } else if (type->isPointerType() && memory.constancy.isNeverModified(*parameter) &&
                isPlainName(argument, outer, written) && !isBoundIn(function.getBody(), *parameter)) {
       const bool isVariable = type->isVariablyModifiedType();
@@ -234,6 +254,7 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
   // The copy stands on other lines, and has other names.
   for (const Expr *literal : source.literalsMadeByMacros(function.getBody())) marks[literal].expandsMacros = true;
   expandCalls(draft, frame, self, needed);
+  prepareForDevice(draft, frame, function.getBody());
 
   const QualType type = function.getReturnType();
   const bool isReference = type->isReferenceType();

@@ -24,6 +24,7 @@ private:
   bool isUsersCall(const Draft &draft, int frame);
   bool isPlainName(const clang::Expr *argument, const Marks &marks, const clang::CallExpr *call);
   bool isSimple(const clang::FunctionDecl &function);
+  void prepareForDevice(Draft &draft, int frame, const clang::Stmt *code);
   Text expansion(Draft &draft, int frame, const std::string &outerSelf, const std::set<int> &needed);
   void expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed);
 
