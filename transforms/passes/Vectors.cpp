@@ -25,9 +25,9 @@ For withScalars(For loop, NameScope &names) {
 class VectorLoop {
 public:
   VectorLoop(const For &loop, const PassInput &input, std::int64_t lanes)
-      : loop(loop), head(loop.head), names(input.taken, codeOf(loop)), onLanes(withScalars(loop, names)),
-        out(lanes, names, loop.lanes->processor.value_or(Processor()).name), widener(onLanes, input.region, out),
-        body(widener.body()) {}
+      : region(input.region), loop(loop), head(loop.head), names(input.taken, codeOf(loop)),
+        onLanes(withScalars(loop, names)), out(lanes, names, loop.lanes->processor.value_or(Processor()).name),
+        widener(onLanes, input.region, out), body(widener.body()) {}
 
   const BodyTraits &traits() const { return out.traits; }
 
@@ -50,6 +50,7 @@ public:
     if (iterations.literal() >= out.lanes) runs = {};
     for (const Expr &test : traits().apart) runs = both(runs, test);
     code = whereItHelps(code.after(out.vectorTypes()).when(runs).scoped().quietly(Silence::Everything));
+    if (!traits().approximations.empty() || leavesToClang()) code += usesOfCopies(code);
 
     For tail = loop;
     tail.head.from = rest;
@@ -88,9 +89,19 @@ private:
     return leavesToClang() ? userLines("#ifndef __clang__") + code + userLines("#endif") : code;
   }
 
+  /// Where the preprocessor drops the vectors, nothing else may use a pointer that was copied for them.
+  Code usesOfCopies(const Code &vectors) const {
+    const std::set<std::string> used = freeNames(vectors), usedAnyway = freeNames(codeOf(loop));
+    Code uses;
+    for (const Binding &copy : region.preamble)
+      if (used.contains(copy.name) && !usedAnyway.contains(copy.name)) uses += evaluate(cast("void", name(copy.name)));
+    return uses;
+  }
+
   /// It vectorizes such a loop by itself, the part that would run lane by lane included.
   bool leavesToClang() const { return !traits().stopsBoth && traits().hasScalarWork; }
 
+  const Region &region;
   const For &loop;
   const LoopHead &head;
   NameScope names;

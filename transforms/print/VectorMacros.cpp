@@ -44,28 +44,19 @@ public:
 private:
   void build() {
     using Build = void (VectorMacro::*)();
-    static const std::map<std::string, Build> builders{{"splat", &VectorMacro::splat},
-                                                       {"select", &VectorMacro::select},
-                                                       {"any", &VectorMacro::any},
-                                                       {"min", &VectorMacro::extreme},
-                                                       {"max", &VectorMacro::extreme},
-                                                       {"fmin", &VectorMacro::extremeNumber},
-                                                       {"fmax", &VectorMacro::extremeNumber},
-                                                       {"sqrt", &VectorMacro::squareRoot},
-                                                       {"floor", &VectorMacro::round},
-                                                       {"ceil", &VectorMacro::round},
-                                                       {"trunc", &VectorMacro::round},
-                                                       {"rint", &VectorMacro::round},
-                                                       {"fma", &VectorMacro::multiplyAdd},
-                                                       {"mul_add", &VectorMacro::fusable},
-                                                       {"mul_sub", &VectorMacro::fusable},
-                                                       {"add_mul", &VectorMacro::fusable},
-                                                       {"sub_mul", &VectorMacro::fusable},
-                                                       {"transpose", &VectorMacro::transpose},
-                                                       {"dot", &VectorMacro::dot},
-                                                       {"total", &VectorMacro::total},
-                                                       {"load_if", &VectorMacro::maskedLoad},
-                                                       {"store_if", &VectorMacro::maskedStore}};
+    static const std::map<std::string, Build> builders{
+        {"splat", &VectorMacro::splat},         {"select", &VectorMacro::select},
+        {"mask", &VectorMacro::mask},           {"any", &VectorMacro::any},
+        {"min", &VectorMacro::extreme},         {"max", &VectorMacro::extreme},
+        {"fmin", &VectorMacro::extremeNumber},  {"fmax", &VectorMacro::extremeNumber},
+        {"sqrt", &VectorMacro::squareRoot},     {"floor", &VectorMacro::round},
+        {"ceil", &VectorMacro::round},          {"trunc", &VectorMacro::round},
+        {"rint", &VectorMacro::round},          {"fma", &VectorMacro::multiplyAdd},
+        {"mul_add", &VectorMacro::fusable},     {"mul_sub", &VectorMacro::fusable},
+        {"add_mul", &VectorMacro::fusable},     {"sub_mul", &VectorMacro::fusable},
+        {"transpose", &VectorMacro::transpose}, {"dot", &VectorMacro::dot},
+        {"total", &VectorMacro::total},         {"load_if", &VectorMacro::maskedLoad},
+        {"store_if", &VectorMacro::maskedStore}};
     if (const auto found = builders.find(operation); found != builders.end()) return (this->*found->second)();
     for (const Class kind : {Class::Signed, Class::Unsigned})
       for (const int bits : {8, 16, 32, 64})
@@ -171,6 +162,13 @@ private:
     parameters = {"mask", "a", "b"};
     const std::string bits = maskType();
     add("", "((" + type + ")(((mask) & (" + bits + ")(a)) | (~(mask) & (" + bits + ")(b))))");
+  }
+
+  /// GCC 12 dies if it combines a comparison of 64-bit lanes with other masks, and lacks the instructions for that.
+  void mask() {
+    parameters = {"a"};
+    add(std::string(IsGcc) + "defined __SSE2__ && !defined __SSE4_2__", block("__asm__(\"\"" + out("+") + ");", "$a"));
+    add("", "(a)");
   }
 
   void any() {

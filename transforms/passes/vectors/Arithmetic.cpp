@@ -145,6 +145,7 @@ Lanewise LaneArithmetic::compare(Operator op, Lanewise a, Lanewise b) {
   // The lanes of a comparison are `char` or `long`, which are other types than ours.
   if (const ValueType own = out.vectorOf(result.type); type.bits == 8 || type.bits == 64)
     result.expr = cast(own, result.expr);
+  if (type.bits == 64 && out.lanes == 2) result.expr = out.intrinsic("mask", result.type, {result.expr});
   const bool isStrict = op == Operator::Less || op == Operator::Greater;
   if (op <= Operator::GreaterEqual && (isStrict || !isReal(type)))
     std::tie(result.lesser, result.greater) =

@@ -57,10 +57,9 @@ int targetOf(Memory &memory, const Lvalue &handle, QualType type, const LvalueTe
                                        *integerType(memory.context, memory.context.getSizeType()), spelling.holders);
   if (known != Known::Vector) text = pointer;
   // The region declares the name again, or steps a copy of the pointer under it.
-  // The only use of the copy may be in code for one compiler.
   if (isCopied) {
     const std::string type = memory.target.isCxx ? "auto " : "__typeof__(" + pointer + ") ";
-    pointer = text = memory.copyInPreamble(object.names.back(), "__attribute__((__unused__)) " + type, pointer);
+    pointer = text = memory.copyInPreamble(object.names.back(), type, pointer);
   }
   object.address = spelling.guarded(pointer);
 
