@@ -40,9 +40,11 @@ public:
 
   /// Those that ask for no trust come first.
   std::optional<Note> run() const {
-    if (violation.reordersRounding)
+    if (violation.lacksPermission)
       return adding("reassociate(" + region.variables[violation.variable].nameInPragmas() + ")",
-                    " permits that, and the rounding may then change");
+                    region.variables[violation.variable].isInteger
+                        ? " permits that, and then reads what the first decisive value leaves out"
+                        : " permits that, and the rounding may then change");
     std::optional<Note> note = skew();
     if (!note) note = assumption();
     if (!note) note = scratch();

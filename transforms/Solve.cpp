@@ -84,17 +84,17 @@ Solution judged(const Region &region) {
 std::optional<Solution> carrying(const Region &region) {
   Solution solution = attempt(region);
   std::vector<Use> uses = usesOf(*solution.flow, *solution.lowered, true);
-  bool onlyRounding = true;
+  bool onlyPermission = true;
   while (const std::optional<Violation> violation = judge(*solution.flow, *solution.lowered, uses)) {
     Loop *loop = violation->concurrentLoop < 0 ? nullptr : &solution.lowered->loops[violation->concurrentLoop];
     if (!loop || !loop->vector || loop->vector->name != "vectorize" || loop->parallel || loop->onDevice() ||
         contains(loop->carried, violation->variable))
       return std::nullopt;
     loop->carried.push_back(violation->variable);
-    onlyRounding &= violation->reordersRounding;
+    onlyPermission &= violation->lacksPermission;
   }
   // Partial results do that better, and the refusal offers `reassociate`.
-  if (onlyRounding) return std::nullopt;
+  if (onlyPermission) return std::nullopt;
   solution.separations = std::make_unique<Separations>(*solution.flow, *solution.lowered, std::move(uses));
   return solution;
 }

@@ -26,6 +26,17 @@ bool isSmall(const Region &region, int index) {
   return bytes <= limits::StackBytes;
 }
 
+/// The element is sure to exist, whether or not the read takes place.
+bool isSafeToRead(const Region &region, const Access &read) {
+  const Variable &variable = region.variables[read.variable];
+  if (read.certain || (variable.axes.empty() && (variable.owner != 0 || variable.localDepth >= 0))) return true;
+  isl::set untouched = read.cells.range();
+  for (const Statement &statement : region.statements)
+    for (const Access &other : statement.accesses)
+      if (other.variable == read.variable && other.certain) untouched = untouched.subtract(other.cells.range());
+  return untouched.is_empty();
+}
+
 } // namespace
 
 bool writes(const Statement &statement, int variable) {
@@ -50,10 +61,24 @@ const ElementType &updatedType(const Region &region, const Access &access) {
   return access.member ? *access.member : region.variables[access.variable];
 }
 
+bool needsPermission(const Region &region, const Access &update) {
+  if (update.reduction != Reduction::LogicalAnd && update.reduction != Reduction::LogicalOr)
+    return update.reduction != Reduction::None && updatedType(region, update).isFloating;
+  const auto isSameUpdate = [&](const Access &other) {
+    return other.variable == update.variable && other.reduction == update.reduction;
+  };
+  const auto isSafe = [&](const Access &other) {
+    return other.isWrite || isSameUpdate(other) || isSafeToRead(region, other);
+  };
+  return std::ranges::any_of(region.statements, [&](const Statement &statement) {
+    return std::ranges::any_of(statement.accesses, isSameUpdate) && !std::ranges::all_of(statement.accesses, isSafe);
+  });
+}
+
 bool commute(const Region &region, const Access &a, const Access &b) {
   if (a.reduction == Reduction::None || a.reduction != b.reduction || a.variable != b.variable) return false;
   const Variable &variable = region.variables[a.variable];
-  if (a.site < 0 || b.site < 0) return false;
+  if (a.site < 0 || b.site < 0 || (!variable.reassociate && needsPermission(region, a))) return false;
   if (!a.member || !b.member)
     return (variable.isInteger || variable.reassociate) && variable.fieldRank == 0 && !a.member && !b.member;
   // A member is updated in its own type, so that has to be one in which a partial result cannot overflow.

@@ -80,6 +80,8 @@ isl::map inSourceOrder(const Region &region, int a, int b, const isl::map &pairs
 
 /// That of the element, or of the member that a reduction updates.
 const ElementType &updatedType(const Region &region, const Access &access);
+/// Another order of this update would round differently, or would read what `ok = ok && a[i]` leaves out.
+bool needsPermission(const Region &region, const Access &update);
 /// Two updates of one reduction whose order is free.
 bool commute(const Region &region, const Access &a, const Access &b);
 

@@ -81,7 +81,7 @@ private:
     std::vector<Use> certain = all;
     std::erase_if(certain, [](const Use &use) { return !use.access->certain; });
     const Verdict surer = conflictsKeepOrder(certain);
-    return surer && !surer->reordersRounding ? surer : verdict;
+    return surer && !surer->lacksPermission ? surer : verdict;
   }
 
   bool shareAccumulator(const Use &a, const Use &b, int loop) const {
@@ -134,7 +134,7 @@ private:
                      variable,
                      flatten(witness).params(),
                      a.access->certain && b.access->certain,
-                     !free && isReduction(a, b) && updatedType(region, *a.access).isFloating &&
+                     !free && isReduction(a, b) && needsPermission(region, *a.access) &&
                          !region.variables[variable].reassociate,
                      inversion->concurrentLoop};
   }

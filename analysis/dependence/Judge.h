@@ -25,7 +25,7 @@ struct Violation {
   int variable = -1;                     ///< The one that two accesses conflict in.
   std::optional<isl::set> sizes = {};    ///< The parameters with which they do.
   bool isCertain = true;                 ///< Otherwise the conflict could only not be ruled out.
-  bool reordersRounding = false;         ///< `reassociate` would permit it.
+  bool lacksPermission = false;          ///< `reassociate` would permit it.
   int concurrentLoop = -1;               ///< The loop that would run the pair at once.
 };
 

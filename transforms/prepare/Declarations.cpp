@@ -7,7 +7,7 @@ namespace loopweave {
 
 /// The variables that a directive lists; if it lists none, those under its pragma that `fits` the directive.
 static std::vector<int> subjects(const Region &region, const Pragma &pragma, Directive &directive,
-                                 bool (*fits)(const Variable &, const Access &)) {
+                                 const std::function<bool(const Variable &, const Access &)> &fits) {
   std::vector<int> found;
   for (const Argument &argument : directive.arguments)
     for (const int variable : variablesNamed(region, argument)) found.push_back(variable);
@@ -128,9 +128,7 @@ static void declare(Region &region, const Pragma &pragma, Directive &directive) 
   } else if (directive.name == "disjoint") {
     declareDisjoint(region, directive);
   } else if (directive.name == "reassociate") {
-    const auto isSum = [](const Variable &variable, const Access &access) {
-      return (access.member ? access.member->isFloating : variable.isFloating) && access.reduction != Reduction::None;
-    };
+    const auto isSum = [&](const Variable &, const Access &access) { return needsPermission(region, access); };
     for (const int variable : subjects(region, pragma, directive, isSum)) region.variables[variable].reassociate = true;
   } else if (directive.name == "resident") {
     const auto isArray = [](const Variable &variable, const Access &) {
@@ -165,7 +163,7 @@ void applyDeclarations(Region &region) {
       if (std::ranges::any_of(statement.loops, [&](int loop) { return names(region.loops[loop]); }))
         permitted.insert(access.variable);
       else if (std::ranges::any_of(region.loops, names) &&
-               (!variable.combiner.empty() || (variable.isFloating && !variable.reassociate)))
+               (!variable.combiner.empty() || (!variable.reassociate && needsPermission(region, access))))
         access.reduction = Reduction::None;
     }
   for (const int variable : permitted) region.variables[variable].reassociate = true;

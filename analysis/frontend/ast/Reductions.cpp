@@ -142,8 +142,15 @@ private:
     if (isTarget(expression)) return bare(expression);
     const auto *operation = dyn_cast<BinaryOperator>(bare(expression));
     if (!operation || reduction == Reduction::None || reductionFor(operation->getOpcode()) != reduction) return nullptr;
-    // `s && e` leaves out `e` as the order has it, so `e` must do nothing.
-    if (operation->isLogicalOp() && operation->getRHS()->HasSideEffects(context)) return nullptr;
+    // `s && e` leaves out `e` as the order has it, so `e` must do nothing, and must not trap.
+    const auto mayTrap = [&](const Stmt *node) {
+      const auto *division = dyn_cast<BinaryOperator>(node);
+      return division && (division->getOpcode() == BO_Div || division->getOpcode() == BO_Rem) &&
+             division->getType()->isIntegerType() && !division->getRHS()->isEvaluatable(context);
+    };
+    if (operation->isLogicalOp() &&
+        (operation->getRHS()->HasSideEffects(context) || findThroughCalls(operation->getRHS(), mayTrap)))
+      return nullptr;
     const auto inside = [&](const Expr *operand) {
       const bool sameType = context.hasSameUnqualifiedType(bare(operand)->getType(), operation->getType());
       return sameType || isTarget(operand) ? findOperand(operand, reduction) : nullptr;
