@@ -11,6 +11,7 @@ start of a line ask for more:
   // args: OPTION...    options for the rewriter
   // std: NAME          the language standard, if not c11 or c++20
   // clang-only         no GCC build
+  // with-openmp        the original's results are those of a build with OpenMP
   // optimized          also under Clang at -O3 for this machine, where sanitizers would keep loops scalar
   // trace: REGEX       the tags that probe() prints, without OpenMP, match this
   // count: P=8 C=4     how often each tag is printed
@@ -33,8 +34,8 @@ Result = subprocess.CompletedProcess[str]
 
 HELPERS = Path(__file__).resolve().parents[1] / "cases"
 KEY = re.compile(
-    r"^// (refused|may-refuse|fallback|args|std|clang-only|optimized|trace|count|occurs|crossings|max-rss-mb)"
-    r"(?::(?!:)(.*)|\s*)$",
+    r"^// (refused|may-refuse|fallback|args|std|clang-only|with-openmp|optimized|trace|count|occurs|crossings"
+    r"|max-rss-mb)(?::(?!:)(.*)|\s*)$",
     re.M,
 )
 WARNINGS = ["-Wall", "-Wextra", "-Wno-unknown-pragmas"]
@@ -141,7 +142,7 @@ class Case:
             expect(fits, f"/{pattern}/ occurs {found} times, not {number}, in:\n{code}")
 
     def check_results(self, usual: Path, strict: Path) -> None:
-        self.build(self.clang, self.source, "-O0")
+        self.build(self.clang, self.source, "-O0", *["-fopenmp"] * len(self.keys["with-openmp"]))
         expected = self.run().stdout
         expect(expected, "the case prints nothing")
         builds = [(self.clang, strict, ["-O1", "-fopenmp", *SANITIZERS])]

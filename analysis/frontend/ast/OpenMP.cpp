@@ -61,6 +61,24 @@ std::set<const VarDecl *> privatesOf(const OMPExecutableDirective &directive) {
   return listed;
 }
 
+bool mayReplace(const OMPExecutableDirective &directive, const VarDecl &variable) {
+  const bool isNumber = variable.getType()->isArithmeticType();
+  if (listedIn<OMPSharedClause>(directive).contains(&variable) ||
+      (isNumber && listedIn<OMPFirstprivateClause>(directive).contains(&variable)))
+    return false;
+  const auto replaces = [&](const OMPClause *clause) {
+    if (const auto *others = dyn_cast<OMPDefaultClause>(clause))
+      return others->getDefaultKind() != llvm::omp::OMP_DEFAULT_shared;
+    return isa<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause, OMPLinearClause, OMPReductionClause,
+               OMPInReductionClause, OMPUseDevicePtrClause, OMPUseDeviceAddrClause>(clause) &&
+           llvm::any_of(clause->children(), [&](const Stmt *item) { return variablesIn(item).contains(&variable); });
+  };
+  const OpenMPDirectiveKind kind = directive.getDirectiveKind();
+  return llvm::any_of(directive.clauses(), replaces) ||
+         (!isNumber &&
+          (isOpenMPTargetExecutionDirective(kind) || (isOpenMPTaskingDirective(kind) && variable.hasLocalStorage())));
+}
+
 bool isPartOfTeamBlock(const Stmt *statement) {
   return isa<OMPParallelDirective, OMPSingleDirective, OMPMasterDirective, OMPMaskedDirective, OMPBarrierDirective>(
       statement);

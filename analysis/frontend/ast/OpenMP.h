@@ -21,6 +21,10 @@ bool isOfEachThread(const clang::VarDecl *variable);
 /// What `private` and `firstprivate` list.
 std::set<const clang::VarDecl *> privatesOf(const clang::OMPExecutableDirective &directive);
 
+/// Inside the construct, the name of this variable from outside it may stand for another object or another value, or
+/// may not be used at all.
+bool mayReplace(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable);
+
 /// `omp parallel`, or one of `single`, `master` and `barrier`, which stand between the loops of such a block.
 bool isPartOfTeamBlock(const clang::Stmt *statement);
 

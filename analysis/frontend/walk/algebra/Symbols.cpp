@@ -338,6 +338,11 @@ std::vector<Alternative> Symbols::expand(const Alternative &start) const {
 
 std::string Symbols::spell(const Polynomial &polynomial) const { return spell(polynomial, wideType); }
 
+std::string Symbols::spellAs(const Polynomial &polynomial, const IntegerType &type, bool wraps) const {
+  const bool mayOverflow = (wraps || (!type.isSigned && type.bits >= 64)) && !polynomial.asAtom();
+  return spell(polynomial, mayOverflow ? "unsigned " + wideType : wideType);
+}
+
 std::string Symbols::spell(const Polynomial &polynomial, const std::string &type) const {
   const auto spellAtom = [&](int index) {
     const Atom &atom = atoms[index];

@@ -107,6 +107,8 @@ public:
   /// A formula for an exact polynomial, computed in `type`. Binds as tightly as a cast.
   std::string spell(const Polynomial &polynomial, const std::string &type) const;
   std::string spell(const Polynomial &polynomial) const;
+  /// One that is right once it is cast to `type`, though it may wrap around or pass the limit of a signed number.
+  std::string spellAs(const Polynomial &polynomial, const IntegerType &type, bool wraps) const;
 
   /// The set for any value of the parameters that have such a role, or for `Entry` either role.
   isl::set unscanned(isl::set set, Atom::Scan role = Atom::Scan::Entry) const;

@@ -205,7 +205,6 @@ void Variables::addRestrict(int index, Variable &variable) {
     return;
   }
   // A pointer that was made from this one before the region may share its memory.
-
   const auto countNames = [&](const Stmt *root) {
     std::size_t names = 0;
     forEachNode(root,
@@ -214,20 +213,24 @@ void Variables::addRestrict(int index, Variable &variable) {
   };
   std::size_t elsewhere = countNames(memory.syntax.function->getBody());
   for (const Stmt *root : memory.syntax.statements) elsewhere -= countNames(root);
+  const bool isCaptured = !memory.syntax.function->Encloses(pointer->getDeclContext());
   const auto mayDerive = [&](const Touch &touch) {
     const Object &other = memory[touch.place.object];
     const VarDecl *handle = other.declaration;
     if (&other == &object || other.kind == Object::Kind::Local || other.lifetime.exclusive ||
         knownAs(other.handleType.isNull() ? other.type : other.handleType) == Known::Vector)
       return false;
-    if (!other.isIndexed()) return handle && handle->getType()->isReferenceType() && !isa<ParmVarDecl>(handle);
-    return !handle || !(handle->getType().isRestrictQualified() ||
-                        (isa<ParmVarDecl>(handle) && memory.constancy.isNeverModified(*handle)));
+    const bool isOlder =
+        isa_and_nonnull<ParmVarDecl>(handle) && handle->getDeclContext()->Encloses(pointer->getDeclContext());
+    if (!other.isIndexed()) return handle && handle->getType()->isReferenceType() && !isOlder;
+    return !handle ||
+           !(handle->getType().isRestrictQualified() || (isOlder && memory.constancy.isNeverModified(*handle)));
   };
-  variable.exclusive = !walker.evaluator.environment.hasEscaped(index) &&
-                       (elsewhere == 0 || std::ranges::none_of(walker.outline.drafts, [&](const Draft &draft) {
-                          return std::ranges::any_of(draft.touches, mayDerive);
-                        }));
+  variable.exclusive =
+      !walker.evaluator.environment.hasEscaped(index) &&
+      ((elsewhere == 0 && !isCaptured) || std::ranges::none_of(walker.outline.drafts, [&](const Draft &draft) {
+         return std::ranges::any_of(draft.touches, mayDerive);
+       }));
 }
 
 /// Threads and lanes would load the pointer of a vector or a member again and again, so they get a copy of it.

@@ -35,7 +35,9 @@ Binding Bindings::copyOf(int index, const Value &value) {
 
 std::string Bindings::spell(const Value &value, QualType type) {
   const std::string cast = "(" + memory.source.spell(type.getUnqualifiedType()) + ")";
-  if (value.isInteger()) return cast + symbols.spell(value.number);
+  if (value.isInteger())
+    return cast + symbols.spellAs(value.number, integerType(memory.context, type).value_or(IntegerType()),
+                                  value.wraps.has_value());
   if (!reversedBy(type).isNull()) return cast + "(" + spell(value, reversedBy(type)) + ")";
   std::string text;
   for (const Lvalue &place : value.places) {

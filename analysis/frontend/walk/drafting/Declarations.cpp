@@ -135,6 +135,7 @@ Obstacle Declarations::declare(const Declarator &declarator, Initial initial) {
       declarator.initializer && isPure && readsFixed && !initial.namesVariables && (isAlias || !trace.calls)) {
     for (const Touch &touch : trace.touches)
       if (touch.holder >= 0) outline.usedHolders.insert(touch.holder);
+    environment.repeat(variable, object);
     const std::string first = group ? group->bindings()[0]->getNameAsString() : declarator.name;
     binder.bind(first, textOf(memory.source, declarator, initial.draft.marks));
     if (group) {
@@ -143,8 +144,9 @@ Obstacle Declarations::declare(const Declarator &declarator, Initial initial) {
         binder.bind(part->getNameAsString(), {{.text = "", .hiddenNames = {first}}});
       evaluator.run([&] { executor.declareParts(*group); });
     }
+    const std::string cast = type->isRValueReferenceType() ? "(decltype(" + declarator.name + "))" : "";
     if (declarator.name != name)
-      binder.bind(name, {{memory.source.declare(type, name) + " = " + declarator.name + ";"}});
+      binder.bind(name, {{memory.source.declare(type, name) + " = " + cast + declarator.name + ";"}});
     return {};
   }
   if (group)

@@ -60,8 +60,10 @@ Value Calls::evaluateCall(const CallExpr *call) {
 
   std::vector<const Expr *> operands = parts.arguments;
   if (parts.object) operands.insert(operands.begin(), parts.object);
-  std::vector<Value> values;
-  for (const Expr *operand : operands) values.push_back(expressions.evaluate(operand));
+  std::vector<Value> values(operands.size());
+  const bool isRightFirst = isa<CXXOperatorCallExpr>(call) && cast<CXXOperatorCallExpr>(call)->isAssignmentOp();
+  if (isRightFirst) values[1] = expressions.evaluate(operands[1]);
+  for (std::size_t i = 0; i < (isRightFirst ? 1 : operands.size()); i++) values[i] = expressions.evaluate(operands[i]);
   if (callee && isPureMath(*callee)) return callPure(call, callee, operands, values);
 
   const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);

@@ -45,8 +45,9 @@ std::optional<Value> Initializers::evaluateOutside(const Expr *expression, bool 
     if (variable->hasLocalStorage() && !variable->isUsableInConstantExpressions(context) &&
         cast<Decl>(variable->getDeclContext())->getNonClosureContext() != stack.top().function)
       return std::nullopt;
-    else if (!variable->getType()->isReferenceType() && !variable->getType()->isArrayType() &&
-             !memory.constancy.isNeverModified(*variable) && !memory.constancy.keepsBuffer(*variable))
+    else if (memory.constancy.isReplacedAroundRegion(*variable) ||
+             (!variable->getType()->isReferenceType() && !variable->getType()->isArrayType() &&
+              !memory.constancy.isNeverModified(*variable) && !memory.constancy.keepsBuffer(*variable)))
       return std::nullopt;
   const llvm::scope_exit restoring(recorder.checkpoint());
   recorder.trace() = {};
@@ -74,6 +75,7 @@ std::optional<Value> Initializers::evaluateOutside(const Expr *expression, bool 
 std::optional<Value> Initializers::initializerOf(const VarDecl &variable) {
   if (known.contains(&variable)) return known[&variable];
   known[&variable] = std::nullopt;
+  if (variable.getType()->isReferenceType() && memory.constancy.isReplacedAroundRegion(variable)) return std::nullopt;
   // A declaration that could move into the region has arguments that still mean the same.
   if (const auto owner = sites::onlyOwnsArrays(variable) ? memory.outer(variable) : std::nullopt;
       owner && memory[*owner].lifetime.allocation)

@@ -142,8 +142,10 @@ Value Arithmetic::invariant(const std::string &text, QualType type, const std::v
 
 std::optional<std::string> Arithmetic::invariantText(const Value &value, QualType type) {
   if (value.kind == Value::Kind::Invariant) return value.text;
-  if (value.isInteger() && value.needs.empty() && symbols.isInvariant(value.number))
-    return "(" + integerType(context, type)->spelling + ")" + symbols.spell(value.number);
+  if (value.isInteger() && value.needs.empty() && symbols.isInvariant(value.number)) {
+    const IntegerType own = integerType(context, type).value();
+    return "(" + own.spelling + ")" + symbols.spellAs(value.number, own, value.wraps.has_value());
+  }
   if (!value.isPointer() || value.places.size() > 1) return std::nullopt;
   if (value.places.empty()) return type->isFunctionPointerType() ? "0" : "(const volatile void *)0";
   const Lvalue &place = value.places[0];

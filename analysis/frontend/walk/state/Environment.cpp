@@ -45,6 +45,7 @@ int Environment::declare(const VarDecl &variable, Value value) {
                     .location = memory.source.locate(variable.getLocation()),
                     .depth = point.rank()};
   substitutedLocals.erase(object);
+  repeated.erase(object);
   // A callee uses the caller's expression for its argument, but a variable outlives the text of its initializer.
   if (stack.inText())
     forgetMentions(value);
@@ -73,6 +74,7 @@ Value Environment::valueAtStart(int index) {
 void Environment::assign(const Lvalue &place, const Value &value, bool surely) {
   const int index = place.object;
   const Object &object = memory[index];
+  noteChange(index);
   const Value before = valueOf(index);
   Value whole = before;
   Value *part = &whole;
@@ -159,6 +161,7 @@ void Environment::noteEscape(const Value &value, std::optional<int> into) {
     const Object &object = memory[place.object];
     if (!into && fixpoint.escaped.insert(place.object).second) fixpoint.foundFact |= hasKnownValue(place.object);
     if (isSubstituted(place.object)) moveToMemory(place.object);
+    if (!into && !object.type.isConstQualified()) noteChange(place.object);
     if (object.kind != Object::Kind::Local || !object.declaration) continue;
     // Its storage may move, so its address must not outlast a statement.
     const Diagnostic why = {object.location,
@@ -168,6 +171,26 @@ void Environment::noteEscape(const Value &value, std::optional<int> into) {
         fixpoint.widenings.emplace_back(
             [why, node = Node(object.declaration, frame.id)](FixpointState &all) { all.tied.emplace(node, why); });
   }
+}
+
+void Environment::repeat(const VarDecl &variable, int object) {
+  const std::function<void(const Value &)> addTargets = [&](const Value &value) {
+    for (const Value::Member &member : value.members) addTargets(member.value);
+    for (const Lvalue &place : value.places)
+      if (memory[place.object].kind == Object::Kind::Private && !memory[place.object].declaration)
+        repeat(variable, place.object);
+  };
+  if (repeated.emplace(object, stack.nodeOf(&variable)).second) addTargets(valueOf(object));
+}
+
+void Environment::noteChange(int object) {
+  const auto found = repeated.find(object);
+  if (found == repeated.end()) return;
+  const auto *variable = static_cast<const VarDecl *>(found->second.first);
+  const Diagnostic why = {memory.source.locate(variable->getLocation()),
+                          "'" + variable->getNameAsString() +
+                              "' keeps state, so it has to live in one piece with the statements that use it"};
+  fixpoint.widenings.emplace_back([why, node = found->second](FixpointState &all) { all.tied.emplace(node, why); });
 }
 
 bool Environment::leadsToPrivate(const Value &value) {
@@ -216,7 +239,7 @@ void Environment::leaveCall(const Caller &caller, const Value &result) {
 }
 
 Undo Environment::checkpoint() {
-  return [this, saved = substitutedLocals] { substitutedLocals = saved; };
+  return [this, saved = std::tuple(substitutedLocals, repeated)] { std::tie(substitutedLocals, repeated) = saved; };
 }
 
 } // namespace loopweave::walk

@@ -42,6 +42,8 @@ public:
   void leaveLoop() { loops.pop_back(); }
   Node innermostLoop() const { return loops.back().first; }
 
+  /// Each statement makes the variable anew, with the temporaries that it refers to, so none of them may change.
+  void repeat(const clang::VarDecl &variable, int object);
   void substitute(int local) { substitutedLocals.insert(local); }
   /// The local is declared inside one statement.
   void makePrivate(int local);
@@ -71,6 +73,8 @@ public:
   Undo checkpoint();
 
 private:
+  void noteChange(int object);
+
   Memory &memory;
   Symbols &symbols;
   FixpointState &fixpoint;
@@ -80,6 +84,7 @@ private:
   Recorder &recorder;
   std::set<int> substitutedLocals, namedOnce, outerCounters;
   std::map<Node, int> privateCopies;
+  std::map<int, Node> repeated;                      ///< Objects, and the declarations that make them.
   std::vector<std::pair<Node, std::set<int>>> loops; ///< Each with the objects that were there before it.
   std::vector<int> changedObjects;
 };

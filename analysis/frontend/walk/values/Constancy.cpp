@@ -1,7 +1,9 @@
 #include "analysis/frontend/walk/values/Constancy.h"
 
 #include "analysis/frontend/ast/Calls.h"
+#include "analysis/frontend/ast/OpenMP.h"
 #include "analysis/frontend/ast/Wrappers.h"
+#include "analysis/frontend/syntax/Tree.h"
 
 using namespace clang;
 
@@ -107,6 +109,21 @@ bool Constancy::isUntouched(const VarDecl &variable, const Variable &lifetime) c
   if (!modifiedBeforeRegion)
     modifiedBeforeRegion = modifiedIn(syntax.function->getBody(), unwrap(syntax.statements.front()));
   return !modifiedBeforeRegion->contains(&variable);
+}
+
+bool Constancy::isReplacedAroundRegion(const VarDecl &variable) const {
+  if (!constructsAround) {
+    const sites::Tree tree(*syntax.function);
+    constructsAround.emplace();
+    for (const Stmt *around : tree.ancestors(syntax.statements.front()))
+      if (const auto *directive = dyn_cast<OMPExecutableDirective>(around)) constructsAround->push_back(directive);
+  }
+  const auto declares = [&](const Stmt *node) {
+    return isa<DeclStmt>(node) && llvm::is_contained(cast<DeclStmt>(node)->decls(), &variable);
+  };
+  return llvm::any_of(*constructsAround, [&](const OMPExecutableDirective *directive) {
+    return mayReplace(*directive, variable) && !findNode(directive, declares);
+  });
 }
 
 bool Constancy::keepsBuffer(const VarDecl &variable) const {

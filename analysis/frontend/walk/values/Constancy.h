@@ -4,6 +4,10 @@
 #include "analysis/frontend/syntax/RegionSyntax.h"
 #include "analysis/frontend/walk/text/Syntax.h"
 
+namespace clang {
+class OMPExecutableDirective;
+} // namespace clang
+
 namespace loopweave::walk {
 
 class Constancy {
@@ -22,6 +26,8 @@ public:
   bool isFixedStatic(const clang::VarDecl &variable);
   /// It still has its first value whenever the region starts.
   bool isUntouched(const clang::VarDecl &variable, const Variable &lifetime) const;
+  /// An OpenMP construct around the region may give the name another meaning than it has outside.
+  bool isReplacedAroundRegion(const clang::VarDecl &variable) const;
   /// A local vector that keeps the buffer that it starts with.
   bool keepsBuffer(const clang::VarDecl &variable) const;
   bool isModifiedInRegion(const clang::VarDecl &variable) const { return modifiedInRegion.contains(&variable); }
@@ -38,6 +44,7 @@ private:
   clang::ASTContext &context;
   std::set<const clang::VarDecl *> modifiedInRegion;
   mutable std::optional<std::set<const clang::VarDecl *>> modifiedBeforeRegion;
+  mutable std::optional<std::vector<const clang::OMPExecutableDirective *>> constructsAround;
   std::map<const clang::DeclContext *, std::set<const clang::VarDecl *>> modifiedByFunction;
 };
 
