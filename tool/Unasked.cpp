@@ -147,11 +147,11 @@ std::vector<OutputFault> withdrawFaulty(const std::function<std::vector<OutputFa
   }
 }
 
-std::string withdrawalOf(const std::string &file, llvm::StringRef errors) {
+std::string withdrawalOf(const std::string &file, llvm::StringRef errors, const std::string &cause) {
   // Without the word, which the tools that read a build's log look for.
   const llvm::StringRef reason = errors.contains("error: ") ? errors.split("error: ").second : errors;
-  return "loopweave: warning: --auto leaves " + file +
-         " as it is, because the compiler rejects the new loops: " + reason.split('\n').first.str() + "\n";
+  return "loopweave: warning: --auto leaves " + file + " as it is, because " + cause + ": " +
+         reason.split('\n').first.str() + "\n";
 }
 
 bool hasUnasked(const std::vector<SourceFile> &files) {

@@ -20,6 +20,7 @@ void dropUnasked(std::vector<SourceFile> &files,
                  const std::function<bool(const SourceFile &, const Rewrite &)> &test = {});
 
 /// The warning for a file that compiles only without such rewrites. `errors` is what the compiler said with them.
-std::string withdrawalOf(const std::string &file, llvm::StringRef errors);
+std::string withdrawalOf(const std::string &file, llvm::StringRef errors,
+                         const std::string &cause = "the compiler rejects the new loops");
 
 } // namespace loopweave

@@ -152,6 +152,7 @@ Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {
   rewrite.quoted = text.text;
   rewrite.replacement.text = withoutQuotes(text.text);
   rewrite.moved = text.moved;
+  rewrite.warnings.insert(rewrite.warnings.begin(), site.warnings.begin(), site.warnings.end());
   rewrite.preludes = text.preludes;
   rewrite.pragma = site.regions.empty() ? site.range.begin : site.regions[0].pragmas[0].directives[0].location;
   rewrite.isInTemplate = std::ranges::any_of(site.regions, &Region::isInTemplate);

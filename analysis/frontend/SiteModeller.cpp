@@ -177,6 +177,9 @@ bool SiteModeller::goInside(const SiteSyntax &whole, const Diagnostic &obstacle)
   descent.isAuto = mayStayAsItIs(descent.directives);
   descent.offloads = descent.isAuto && !leavesAllToAuto(descent.directives);
   descent.maySplit = llvm::none_of(syntax.directives(), relatesStages);
+  if (descent.offloads)
+    pending.emplace_back(obstacle).message.insert(
+        0, "auto gpu offloads only parts of these loops, each with transfers of its own: ");
   const bool isOnOne = syntax.statements.size() == 1;
   if (!(isOnOne ? enter(descent, syntax.statements[0]) : spread(descent, syntax.statements)) ||
       descent.delivered.empty())
@@ -195,20 +198,14 @@ bool SiteModeller::goInside(const SiteSyntax &whole, const Diagnostic &obstacle)
   };
   if (!llvm::all_of(left, [&](const PragmaLine *line) { return llvm::all_of(line->parsed.directives, isSpent); }))
     return false;
-  for (const PragmaLine *line : left) {
-    Site spent = spentPragma(annotations, sema.getASTContext(), *line);
-    if (descent.offloads && line == left.front()) {
-      Diagnostic &warning = spent.warnings.emplace_back(obstacle);
-      warning.message.insert(0, "auto gpu offloads only parts of these loops, each with transfers of its own: ");
-    }
-    found(spent);
-  }
+  for (const PragmaLine *line : left) found(spentPragma(annotations, sema.getASTContext(), *line));
   return true;
 }
 
 Site SiteModeller::withRegions(const SiteSyntax &syntax, std::vector<Region> regions) const {
   Site site = syntax.site;
   site.regions = std::move(regions);
+  llvm::append_range(site.warnings, pending);
   for (const auto &[region, instantiation, selector] :
        llvm::zip(site.regions, syntax.instantiations, syntax.selectors)) {
     region.selector = selector;
@@ -286,7 +283,7 @@ std::optional<Diagnostic> SiteModeller::deliverPart(Descent &descent, const Stat
           own.pragmas[nullptr].push_back(std::move(taken));
     resetIslBudget();
     std::optional<Diagnostic> obstacle = deliver(inner);
-    if (!obstacle) descent.delivered.push_back(inner.span);
+    if (!obstacle) descent.delivered.push_back(inner.span), pending.clear();
     return obstacle;
   } catch (const Refusal &refusal) {
     return refusal.diagnostic;

@@ -45,6 +45,7 @@ private:
   const Target &target;
   const Describe describe;
   const Found &found;
+  std::vector<Diagnostic> pending; ///< Warnings that go with the first part that is delivered.
 };
 
 } // namespace loopweave

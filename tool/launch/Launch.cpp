@@ -110,6 +110,9 @@ public:
     }
     checkTarget(commands.front());
     Project project = analyzeProject(commands, premises.pinnedTexts(), {options}, {.jobs = 1, .quiet = isTrial});
+    if (isTrial && llvm::any_of(project.messages, [](const Message &each) { return each.isError && !each.isOurs; }))
+      withheld = withdrawalOf(command.sources.front().name, project.printed,
+                              "Clang cannot parse it (-isystem helps with a library's headers)");
     if (project.failed || (isTrial && !hasUnasked(project.files))) return false;
     if (isTrial) withheld = project.printed;
 
@@ -152,7 +155,7 @@ public:
                              command.mapped(into(mirror)), {std::nullopt, output, errors});
 
     if (isTrial && status != 0) {
-      withheld = mirror.unmap(readFile(errors));
+      withheld = withdrawalOf(command.sources.front().name, mirror.unmap(readFile(errors)));
       return status;
     }
 
@@ -249,9 +252,9 @@ bool mayHaveLoop(const fs::path &file) {
   return false;
 }
 
-/// Schedules the loops without pragmas too. Returns whether that has made the output; `errors` may say why not.
+/// Schedules the loops without pragmas too. Returns whether that has made the output; `warning` may say why not.
 bool compilesWithAuto(const CompilerCommand &command, const Words &words, const Options &options,
-                      std::string &errors) try {
+                      std::string &warning) try {
   Words sources;
   for (const CompilerCommand::Source &source : command.sources)
     if (source.name != "-" && source.kind() != "c++-module") sources.push_back(source.name);
@@ -263,9 +266,9 @@ bool compilesWithAuto(const CompilerCommand &command, const Words &words, const 
   LaunchedCommand trial(command, words, /*isTrial=*/true);
   trial.probe(files);
   bool isRewritten = false;
-  if (!survives([&] { isRewritten = trial.rewrite(options); }) || !isRewritten) return false;
-  if (trial.compile() == 0) return true;
-  errors = trial.withheld;
+  if (!survives([&] { isRewritten = trial.rewrite(options); })) return false;
+  if (isRewritten && trial.compile() == 0) return true;
+  warning = trial.withheld;
   return false;
 } catch (const std::exception &) { // The compiler, or the launch without --auto, will say what is wrong.
   return false;
@@ -275,12 +278,12 @@ bool compilesWithAuto(const CompilerCommand &command, const Words &words, const 
 
 int launch(const Words &words, const Options &options) {
   const CompilerCommand command(words);
-  std::string errors;
-  if (options.takesAllLoops && compilesWithAuto(command, words, options, errors)) return 0;
+  std::string warning;
+  if (options.takesAllLoops && compilesWithAuto(command, words, options, warning)) return 0;
   Options asked = options;
   asked.takesAllLoops = false;
   const int status = launchAsAsked(command, words, asked);
-  if (status == 0 && !errors.empty()) llvm::errs() << withdrawalOf(command.sources.front().name, errors);
+  if (status == 0) llvm::errs() << warning;
   return status;
 }
 

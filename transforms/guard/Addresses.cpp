@@ -242,15 +242,28 @@ RowRanges Addresses::rowRangesOf(int variable) {
     return rows;
   }
   // The original uses a row only under a condition that the model does not know, as in `if (bias) bias[y][x]`.
-  const bool mayBeMissing = anyAccess(region, variable, std::not_fn(&Access::certain));
+  const auto mayLeave = [](const Statement &statement) {
+    return std::ranges::any_of(statement.effects, &Effect::leaves);
+  };
+  const bool mayBeMissing =
+      anyAccess(region, variable, std::not_fn(&Access::certain)) || std::ranges::any_of(region.statements, mayLeave);
   const CellBox &box = boxOf(variable);
   const Expr used = translator.test(box.used, guard.known);
   rows.forEachRow = [used](const Code &code) { return code.when(used); };
   Expr row = userText(self.base);
+  isl::set touched = box.cells, known = guard.known.intersect(box.used); // With the counters so far as parameters.
   for (int axis = 0; axis < self.tables; axis++) {
     const isl::pw_aff end = box.high[axis].add(constant(0, 1));
     const LoopHead head{name(claimName(taken, "row")), wideType(), value(box.low[axis], box), value(end, box)};
-    const Expr exists = mayBeMissing ? isThere(self, row, head.counter, axis) : Expr();
+    Expr exists = mayBeMissing ? isThere(self, row, head.counter, axis) : Expr();
+    // An inner table may be missing, or short, where the loops skip its rows.
+    if (self.tables > 1) {
+      const isl::pw_aff counter = parameter(0, head.counter->text);
+      touched = touched.intersect(dimension(rank(touched), axis).eq_set(parameter(rank(touched), head.counter->text)));
+      known = known.intersect(counter.ge_set(box.low[axis]).intersect(counter.lt_set(end)).params());
+      exists = both(translator.test(touched.params().coalesce(), known), exists);
+      known = known.intersect(touched.params());
+    }
     rows.forEachRow = [=, outer = rows.forEachRow](const Code &code) { return outer(code.when(exists).under(head)); };
     row = subscript(row, head.counter);
     rows.count = rows.count * value(end.sub(box.low[axis]), box);

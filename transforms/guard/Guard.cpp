@@ -3,6 +3,7 @@
 #include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
 #include "transforms/guard/Addresses.h"
+#include "transforms/ir/Visit.h"
 
 #include <bit>
 
@@ -36,6 +37,7 @@ public:
       for (int b = a + 1; b < count(region.variables); b++) keepApart(a, b);
     testRowTables();
     checkLargeSizesPass();
+    protectDefinitions();
     return guard;
   }
 
@@ -58,10 +60,32 @@ private:
       if (!each.type.isSigned) known = known.intersect(nonNegative(parameter(0, each.name)).params());
       if (each.type.bits <= 48) continue;
       const Expr value = name(each.name);
-      guard.require(both(each.type.isSigned ? binary(value, Operator::Greater, 0 - limit)
-                                            : binary(value, Operator::GreaterEqual, 0),
-                         less(value, limit)),
-                    each.text + " is too large");
+      const Expr fits = both(each.type.isSigned ? binary(value, Operator::Greater, 0 - limit)
+                                                : binary(value, Operator::GreaterEqual, 0),
+                             less(value, limit));
+      guard.require(fits, each.text + " is too large");
+      if (each.type.isSigned && each.text.find('(') == std::string::npos) limited[each.name] = fits;
+    }
+  }
+
+  /// The addresses are worked out before those tests, and a `long` that stands for "no limit" has no successor.
+  void protectDefinitions() {
+    for (Definition &definition : guard.definitions) {
+      Expr fit;
+      for (const auto &[parameter, fits] : limited) {
+        const auto isParameter = [&](const Expr &operand) {
+          return operand.is(Expr::Kind::Name) && operand->text == parameter;
+        };
+        const auto addsToIt = [&](const Expr &node) {
+          return (node.is(Operator::Add) || node.is(Operator::Subtract)) &&
+                 std::ranges::any_of(node->operands, isParameter);
+        };
+        const auto comparesSum = [&](const Expr &node) {
+          return node->op >= Operator::Less && node->op <= Operator::NotEqual && anyNode(node, addsToIt);
+        };
+        if (definition.extents.empty() && anyNode(definition.value, comparesSum)) fit = both(fit, fits);
+      }
+      if (fit) definition.value = choose(fit, definition.value, 0);
     }
   }
 
@@ -241,6 +265,7 @@ private:
   Guard guard;
   isl::set &assumed = guard.assumed, &known = guard.known; ///< By the tests so far.
   Addresses addresses{region, guard, taken};
+  std::map<std::string, Expr> limited;    ///< The signed parameters of 64 bits, each with the test of its range.
   std::map<int, std::set<int>> rowTables; ///< For each variable among rows, those that it must not overlap.
 };
 

@@ -54,6 +54,12 @@ static bool addDeclared(const Code &code, std::set<std::string> &names) {
 static void openLast(Code &block, std::set<std::string> names) {
   const auto *last = block.empty() ? nullptr : block.statements.back().as<LocalScope>();
   if (!last || last->isBraced || !addDeclared(block, names) || !addDeclared(last->body, names)) return;
+  // A `restrict` among the user's declarations would come to cover the earlier statements.
+  const auto isUsers = [](const Stmt &each) {
+    return each.as<Declare>() && each.as<Declare>()->definition.form == Definition::Form::Written;
+  };
+  const auto runs = [](const Stmt &each) { return !each.as<Declare>(); };
+  if (std::ranges::any_of(last->body.statements, isUsers) && std::ranges::count_if(block.statements, runs) > 1) return;
   Code inside = last->body;
   block.statements.pop_back();
   block += std::move(inside);

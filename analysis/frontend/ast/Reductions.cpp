@@ -98,7 +98,9 @@ public:
     const Expr *mine = onLeft ? comparison->getLHS() : comparison->getRHS();
     if (!isTarget(mine) || !isSame(onLeft ? comparison->getRHS() : comparison->getLHS(), other)) return {};
     const bool less = comparison->getOpcode() == BO_LT || comparison->getOpcode() == BO_LE;
-    return folded(extreme((less == onLeft) != taken, !taken), target->getType(), {bare(mine)});
+    Update update = folded(extreme((less == onLeft) != taken, !taken), target->getType(), {bare(mine)});
+    update.repeated = other;
+    return update;
   }
 
   /// The operation is carried out in `type`, and the accumulator is also mentioned at `operands`.

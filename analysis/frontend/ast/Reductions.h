@@ -12,6 +12,8 @@ struct Update {
   std::vector<const clang::Expr *> lvalues = {}; ///< Each mention of the accumulator, without parentheses.
   /// For a sum or product of a type that is promoted: an operand whose type decides whether it can overflow.
   const clang::Expr *operand = nullptr;
+  /// For a minimum or maximum: the value that is worked out again, or not, as the order has it.
+  const clang::Expr *repeated = nullptr;
 };
 
 /// `s += e`, `s = e * s`, `s++`, `s = std::max(s, e)`, `s = e < s ? e : s`, `if (e < s) s = e` and their like.

@@ -3,6 +3,7 @@
 #include "analysis/frontend/walk/algebra/Formula.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
+#include "analysis/model/Relations.h"
 #include "analysis/model/Strings.h"
 
 #include <sstream>
@@ -220,6 +221,23 @@ std::optional<std::pair<Polynomial, Polynomial>> Symbols::extremes(const Polynom
   return std::pair(least, greatest);
 }
 
+bool Symbols::reachesExtremes(const Polynomial &value, const isl::set &where) {
+  std::optional<isl::map> factors;
+  std::optional<isl::set> lows, highs;
+  const auto extend = [](std::optional<isl::set> &corners, const isl::set &ends) {
+    corners = corners ? call(isl_set_flat_product, *corners, ends) : ends;
+  };
+  for (const auto &[monomial, factor] : factorsOf(value)) {
+    const isl::map own = range(factor, rank(where)).intersect_domain(where);
+    factors = factors ? call(isl_map_flat_range_product, *factors, own) : own;
+    const isl::set low = own.range().lexmin(), high = own.range().lexmax();
+    const bool keepsOrder = failures({Polynomial(monomial, 1), where, islValue(0), {}}, where).is_empty();
+    extend(lows, keepsOrder ? low : low.unite(high));
+    extend(highs, keepsOrder ? high : low.unite(high));
+  }
+  return !factors || possible(lows->unite(*highs)).is_subset(factors->range());
+}
+
 Polynomial Symbols::combine(const Polynomial &left, const Polynomial &right, int rank, const Operation &operation) {
   const auto first = affine(left, rank), second = affine(right, rank);
   if (first && second) return piecewise(operation(*first, *second));
@@ -375,6 +393,26 @@ isl::set Symbols::possible(isl::set set) const {
     set = call(isl_set_lower_bound_val, set, isl_dim_param, i, leastOf(type).max(magnitude.neg()));
     set = call(isl_set_upper_bound_val, set, isl_dim_param, i, mostOf(type).min(magnitude));
   }
+  return set;
+}
+
+std::vector<const Parameter *> Symbols::parametersOf(const isl::set &set) const {
+  std::vector<const Parameter *> all;
+  for (int i = 0; i < call(isl_set_dim, set.get(), isl_dim_param); i++)
+    all.push_back(&atoms[byName.at(isl_set_get_dim_name(set.get(), isl_dim_param, i))].parameter);
+  return all;
+}
+
+isl::set Symbols::projectedOut(isl::set set, const std::function<bool(const Parameter &)> &goes) const {
+  for (const Parameter *each : parametersOf(set))
+    if (goes(*each)) set = withoutParameter(set, each->name);
+  return set;
+}
+
+isl::set Symbols::withoutWrapped(isl::set set) const {
+  for (const Parameter *each : parametersOf(set))
+    if (!each->type.isSigned && each->type.bits >= 64)
+      set = set.intersect(nonNegative(loopweave::parameter(0, each->name)).params());
   return set;
 }
 

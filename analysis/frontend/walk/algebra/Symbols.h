@@ -83,6 +83,8 @@ public:
   Polynomial unfolded(const Polynomial &value, const isl::set &where);
   /// Invariants that the value lies between, if it is linear but for invariant factors, and bounded.
   std::optional<std::pair<Polynomial, Polynomial>> extremes(const Polynomial &value, const isl::set &where);
+  /// Those bound each term by itself, so the corners of a triangle may lie beyond all values.
+  bool reachesExtremes(const Polynomial &value, const isl::set &where);
 
   using Operation = std::function<isl::pw_aff(const isl::pw_aff &, const isl::pw_aff &)>;
   /// Applies an exact operation to two values, or to everything in their ranges.
@@ -116,6 +118,9 @@ public:
 
   /// The part of the set in which its parameters have values of their types.
   isl::set possible(isl::set set) const;
+  isl::set projectedOut(isl::set set, const std::function<bool(const Parameter &)> &goes) const;
+  /// An unsigned parameter of 64 bits is negative in the output if its top bit is set.
+  isl::set withoutWrapped(isl::set set) const;
   /// The instances among `where` at which a need on a linear value may fail.
   isl::set failures(const Need &need, const isl::set &where);
   /// A C condition on the parameters that implies a need, which does not have to be linear.
@@ -125,6 +130,8 @@ public:
   std::vector<const Atom *> parametersAmong(std::set<std::string> names) const;
 
 private:
+  std::vector<const Parameter *> parametersOf(const isl::set &set) const;
+
   Polynomial add(Atom atom);
   std::optional<Polynomial> polynomialOf(const isl::aff &function);
   /// Maps each product of invariants to the part of the value that it multiplies.

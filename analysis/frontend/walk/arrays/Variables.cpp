@@ -511,7 +511,9 @@ void Variables::addHolders(std::set<int> holders) {
         isReference ? LvalueText{spellPlace(memory, place).text, holder.spelling.guard} : holder.spelling;
     Variable variable = describe(place, type);
     variable.base = spelling.text;
-    variable.address = spelling.guarded("&" + spelling.text);
+    // The cast tells Clang that the address of a packed member is not followed.
+    variable.address = spelling.guarded(
+        (!place.path.empty() && memory.isUnderAligned(place) ? "(const void *)&" : "&") + spelling.text);
     variable.invariant = holders.contains(index);
     variable.swapped = walker.evaluator.swaps.exchangedAround(holder.place).has_value();
     variable.allocation.reset();

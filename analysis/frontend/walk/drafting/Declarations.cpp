@@ -126,6 +126,7 @@ Obstacle Declarations::declare(const Declarator &declarator, Initial initial) {
     const auto *operation = dyn_cast<BinaryOperator>(node);
     if (isa<CallExpr>(node) || (operation && (operation->getOpcode() == BO_Div || operation->getOpcode() == BO_Rem)))
       return true;
+    if (isa<CastExpr>(node) && cast<CastExpr>(node)->getCastKind() == CK_FloatingToIntegral) return true;
     return !type->isReferenceType() && isa<BinaryOperator, UnaryOperator>(node);
   };
   const bool isSafeEarly = !point.isPredicated ||

@@ -100,6 +100,8 @@ Value Calls::evaluateConstruction(const CXXConstructExpr *construction) {
   const int object = memory.inner(construction, stack.top().id, constructor->getFunctionObjectParameterType());
   point.flow.values[object] = {};
   follow(definition, construction, Value::of(Lvalue{object}), values);
+  // Its value goes on to the variable, where that address would no longer lead.
+  if (environment.isPointedTo(object)) return callUnknown(construction, constructor, arguments, values);
   // The new object is no change to anything that was there before.
   environment.forgetStoresTo(object);
   return construction->getType()->isArrayType() ? Value() : environment.valueOf(object);
@@ -168,7 +170,6 @@ bool Calls::isDeclaredHarmless(const FunctionDecl &callee) const {
   });
 }
 
-/// It reads the numbers that it is given, and nothing that a pointer leads to.
 /// It points to an array that the schedule provides.
 bool Calls::isMadeInside(const VarDecl &pointer) {
   const std::optional<int> object = environment.objectOf(pointer);
@@ -177,6 +178,7 @@ bool Calls::isMadeInside(const VarDecl &pointer) {
   return places.size() == 1 && memory[places[0].object].isMadeInside;
 }
 
+/// It reads the numbers that it is given, and nothing that a pointer leads to.
 Value Calls::callHarmless(const CallExpr *call, const CallOperands &parts) {
   if (parts.object) expressions.evaluate(parts.object);
   for (const Expr *argument : parts.arguments)
@@ -272,9 +274,11 @@ Value Calls::callPure(const Expr *call, const FunctionDecl *callee, const std::v
       texts.push_back(*text);
   if (!isMath) return call->isGLValue() ? Value() : memory.unknown(call->getType());
   if (texts.size() < values.size() || !callee->getBuiltinID()) return reals.resultOf(*callee, values);
-  return arithmetic.invariant((name.starts_with("__builtin_") ? "" : "__builtin_") + name + "(" +
-                                  loopweave::join(texts, ", ") + ")",
-                              call->getType(), values);
+  std::string text = (name.starts_with("__builtin_") ? "" : "__builtin_") + name + "(" + join(texts, ", ") + ")";
+  // It is worked out before the region, where the original may never come to count the zeros of 0.
+  if (texts.size() == 1 && (name.starts_with("__builtin_clz") || name.starts_with("__builtin_ctz")))
+    text = texts[0] + " ? " + text + " : 0";
+  return arithmetic.invariant(text, call->getType(), values);
 }
 
 std::optional<int> Calls::resultOf(const Stmt *call) const {

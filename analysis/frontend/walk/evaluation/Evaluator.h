@@ -39,7 +39,7 @@ public:
   CallStack stack{memory, fixpoint};
   Assumptions assumptions{memory, point};
   Hooks hooks{memory, fixpoint, point, assumptions};
-  Recorder recorder{memory, stack};
+  Recorder recorder{memory, fixpoint, point, stack};
   Environment environment{memory, fixpoint, point, initializers, stack, recorder};
   Mentions mentions{memory, stack, recorder, environment};
   Branches branches{memory, point, recorder, environment};
@@ -50,7 +50,7 @@ public:
   Pointers pointers{memory, point, mentions, arithmetic};
   Comparisons comparisons{memory, point, assumptions, branches, arithmetic, pointers};
   Recurrences recurrences{memory, fixpoint, point, assumptions, environment, pointers};
-  FixedMemory invariants{memory, fixpoint, point};
+  FixedMemory invariants{memory, fixpoint, point, assumptions, recorder};
   BufferSwaps swaps{memory, fixpoint, point, stack, assumptions, recorder, environment, invariants};
   Accesses accesses{memory,   fixpoint,    point,    initializers, stack,      assumptions,
                     recorder, environment, branches, arithmetic,   invariants, swaps};

@@ -2,6 +2,7 @@
 
 #include "analysis/frontend/ast/OpenMP.h"
 #include "analysis/frontend/ast/Reductions.h"
+#include "analysis/frontend/syntax/Footprint.h"
 #include "analysis/frontend/walk/evaluation/Evaluator.h"
 #include "analysis/model/Strings.h"
 
@@ -213,7 +214,9 @@ void Executor::executeTry(const CXXTryStmt *attempt) {
 /// If the statement folds a value into an accumulator, says so on its touches of that.
 void Executor::markReduction(const Stmt *statement, std::size_t firstTouch) {
   const Update update = updateIn(context, statement);
-  if (update.reduction == Reduction::None) return;
+  if (update.reduction == Reduction::None || (update.repeated && sites::mayStore(update.repeated)) ||
+      (update.lvalues.size() > 1 && sites::mayStore(update.lvalues.front())))
+    return;
   std::vector<Touch *> halves;
   for (Touch &touch : llvm::drop_begin(recorder.trace().touches, firstTouch))
     if (touch.lvalue && contains(update.lvalues, touch.lvalue->IgnoreParenImpCasts())) halves.push_back(&touch);

@@ -3,11 +3,26 @@
 #include "analysis/frontend/walk/operations/IndexLists.h"
 #include "analysis/frontend/walk/values/Handles.h"
 #include "analysis/frontend/walk/values/PlaceText.h"
+#include "analysis/model/Limits.h"
 #include "analysis/model/Strings.h"
 
 using namespace clang;
 
 namespace loopweave::walk {
+
+/// The keys of the members of `type`, if it is a base of the class at the place.
+static std::optional<std::set<std::int64_t>> membersOfBase(Memory &memory, const Lvalue &place, QualType type) {
+  const CXXRecordDecl *base = type->getAsCXXRecordDecl(),
+                      *whole = base ? memory.typeOf(place)->getAsCXXRecordDecl() : nullptr;
+  if (!whole || !whole->hasDefinition() || !whole->isDerivedFrom(base)) return std::nullopt;
+  std::set<std::int64_t> keys;
+  const auto add = [&](const CXXRecordDecl *record) {
+    for (const FieldDecl *field : record->fields()) keys.insert(keyOf(field));
+    return true;
+  };
+  add(base), base->forallBases(add);
+  return keys;
+}
 
 Accesses::Accesses(Memory &memory, FixpointState &fixpoint, ProgramPoint &point, EarlierValues &earlier,
                    CallStack &stack, Assumptions &assumptions, Recorder &recorder, Environment &environment,
@@ -27,6 +42,8 @@ Value Accesses::load(const Value &pointer, QualType type, const Expr *lvalue) {
     const bool touched =
         touch(place, type, false, lvalue, pointer.places.size() == 1 || environment.isExact(pointer)) != nullptr;
     Value value = loadFrom(place, type, lvalue);
+    if (const auto keys = membersOfBase(memory, place, type))
+      value.members.remove_if([&](const Value::Member &member) { return !keys->contains(member.key); });
     // The guard looks after the tables of rows.
     const bool isRow = value.places.size() == 1 && memory[value.places[0].object].kind == Object::Kind::Rows;
     recorder.trace().readsRows |= isRow;
@@ -58,7 +75,13 @@ void Accesses::store(const Value &pointer, const Value &value, QualType type, co
     const Object &object = memory[place.object];
     const bool lasts = object.kind == Object::Kind::Outer && (object.lifetime.liveOut || object.lifetime.repeated);
     if (made || lasts) environment.noteEscape(value, tracked && !lasts ? std::optional(place.object) : std::nullopt);
-    if (environment.hasKnownValue(place.object)) environment.assign(place, value, pointer.places.size() == 1);
+    if (!environment.hasKnownValue(place.object)) continue;
+    Value whole = value;
+    if (const auto keys = membersOfBase(memory, place, type)) {
+      whole = lookUp(environment.valueOf(place.object), place.path, memory.typeOf(place));
+      for (const std::int64_t key : *keys) whole.member(key) = value.find(key) ? *value.find(key) : Value();
+    }
+    environment.assign(place, whole, pointer.places.size() == 1);
   }
 }
 
@@ -66,6 +89,13 @@ Value Accesses::memberOf(Value pointer, const FieldDecl &field, const Expr *at) 
   for (Lvalue &place : pointer.places) place.path.push_back(memory.stepTo(field, memory.typeOf(place)));
   if (std::ranges::any_of(pointer.places, [](const Lvalue &place) { return place.path.back().isCast; })) return {};
   return field.getType()->isReferenceType() ? load(pointer, field.getType(), at) : pointer;
+}
+
+/// How many entries of a table the subscripts choose among, going by its first row.
+static std::int64_t choicesIn(const Value &table, llvm::ArrayRef<PathStep> path) {
+  if (path.empty() || table.members.empty()) return 1;
+  const bool varies = !path.front().field && !path.front().index.constant();
+  return (varies ? std::ssize(table.members) : 1) * choicesIn(table.members.front().value, path.drop_front());
 }
 
 Value Accesses::lookUp(const Value &whole, llvm::ArrayRef<PathStep> path, QualType type) {
@@ -77,7 +107,7 @@ Value Accesses::lookUp(const Value &whole, llvm::ArrayRef<PathStep> path, QualTy
     return memory.unknown(type);
   if (const auto key = step.field ? keyOf(step.field) : step.index.constant())
     return whole.find(*key) ? lookUp(*whole.find(*key), path.drop_front(), type) : memory.unknown(type);
-  if (!symbols.isLinear(step.index) ||
+  if (!symbols.isLinear(step.index) || choicesIn(whole, path) > 4 * limits::LongestTable ||
       !(type->isIntegralOrEnumerationType() || type->isPointerType() || type->isRecordType()))
     return memory.unknown(type);
 

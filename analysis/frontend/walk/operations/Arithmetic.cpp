@@ -63,10 +63,11 @@ Value Arithmetic::apply(BinaryOperatorKind kind, Value left, Value right, QualTy
   if (kind == BO_Shl) {
     const Polynomial bits = (right = settle(right)).number;
     const auto fixed = bits.constant();
+    const std::string &wide = memory.target.wideType;
     if (fixed ? *fixed < 0 || *fixed > 62 : !symbols.isInvariant(bits)) return memory.unknown(type);
     right.number =
         fixed ? std::int64_t{1} << *fixed
-              : symbols.wideParameter("((" + memory.target.wideType + ")1 << (" + symbols.spell(bits) + " & 63))");
+              : symbols.wideParameter("(" + wide + ")((unsigned " + wide + ")1 << (" + symbols.spell(bits) + " & 63))");
     kind = BO_Mul;
   }
   const bool isModular = kind == BO_Add || kind == BO_Sub || kind == BO_Mul;

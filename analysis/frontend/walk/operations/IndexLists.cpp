@@ -42,7 +42,7 @@ std::optional<Polynomial> loadFromIndexList(Memory &memory, FixpointState &fixpo
   if (!symbols.isExact(index)) return std::nullopt;
   fixpoint.sawIndexList = true;
   const auto ends = fixpoint.scansIndexLists ? symbols.extremes(index, point.here()) : std::nullopt;
-  if (!ends) return std::nullopt;
+  if (!ends || !invariants.isReachedByAll() || !symbols.reachesExtremes(index, point.here())) return std::nullopt;
 
   const std::string &wide = memory.target.wideType, counter = memory.names.freshFor(&memory, 0, "entry");
   subscript = symbols.parameter(counter, {}, {}, true);

@@ -19,8 +19,20 @@ void Assumptions::commit(const std::vector<Need> &needs, const isl::set &where) 
   }
 }
 
+isl::set Assumptions::whereModelHolds(const isl::set &parameters, bool checksWrapping) const {
+  const isl::set own = call(isl_set_drop_unused_params, parameters);
+  if (!checksWrapping) return own.subtract(ruledOut);
+  isl::set holding = assumed;
+  for (const Need &need : pending.value_or(std::vector<Need>()))
+    if (symbols.isLinear(need.value)) holding = holding.subtract(symbols.failures(need, point.here()).params());
+  holding = symbols.projectedOut(holding, [&](const Parameter &each) {
+    return isl_set_find_dim_by_name(own.get(), isl_dim_param, each.name.c_str()) < 0;
+  });
+  return symbols.withoutWrapped(own).intersect(holding).subtract(ruledOut);
+}
+
 Undo Assumptions::checkpoint() {
-  return [this, saved = std::tuple(assumed, tests)] { std::tie(assumed, tests) = saved; };
+  return [this, saved = std::tuple(assumed, ruledOut, tests)] { std::tie(assumed, ruledOut, tests) = saved; };
 }
 
 } // namespace loopweave::walk

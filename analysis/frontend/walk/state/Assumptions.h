@@ -16,10 +16,16 @@ public:
   void commit(const std::vector<Need> &needs, const isl::set &where);
   /// The model is not for these parameters.
   void exclude(const isl::set &failing) { assumed = assumed.subtract(failing).coalesce(); }
+  /// The same, because the original then takes a branch that the model leaves out.
+  void ruleOut(const isl::set &reaching) { exclude(reaching), ruledOut = ruledOut.unite(reaching).coalesce(); }
   /// The same for what isl cannot express, as a condition in C that has to hold.
   void require(const std::string &condition) { tests.push_back(condition); }
   const isl::set &parameters() const { return assumed; }
   const std::vector<std::string> &conditions() const { return tests; }
+
+  /// Those of the parameters with which the original really gets here. `checksWrapping` also leaves out the ones
+  /// with which a condition on the way wraps around.
+  isl::set whereModelHolds(const isl::set &parameters, bool checksWrapping) const;
 
   /// It holds all over the domain, with nothing taken for granted.
   bool holds(const Need &need) { return symbols.failures(need, point.domain).is_empty(); }
@@ -41,7 +47,7 @@ public:
 private:
   Symbols &symbols;
   ProgramPoint &point;
-  isl::set assumed = anyParameters();
+  isl::set assumed = anyParameters(), ruledOut = assumed.complement();
   std::vector<std::string> tests;
   std::optional<std::vector<Need>> pending;
 };

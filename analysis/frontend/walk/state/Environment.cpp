@@ -204,6 +204,14 @@ bool Environment::leadsToPrivate(const Value &value) {
          });
 }
 
+bool Environment::isPointedTo(int object) const {
+  const std::function<bool(const Value &)> leadsThere = [&](const Value &value) {
+    return std::ranges::any_of(value.members, leadsThere, &Value::Member::value) ||
+           contains(value.places | std::views::transform(&Lvalue::object), object);
+  };
+  return std::ranges::any_of(point.flow.values | std::views::values, leadsThere);
+}
+
 const std::set<int> &Environment::enterLoop(const Stmt *loop) {
   loops.push_back({stack.nodeOf(loop), {}});
   for (auto &[object, value] : point.flow.values) {

@@ -37,6 +37,8 @@ public:
   void noteEscape(const Value &value, std::optional<int> into);
   /// The value leads to memory that lasts no longer than one statement.
   bool leadsToPrivate(const Value &value);
+  /// Some tracked object, perhaps this one, holds its address.
+  bool isPointedTo(int object) const;
   /// Starts a loop, so that the fixpoint says which tracked objects it assigns.
   const std::set<int> &enterLoop(const clang::Stmt *loop);
   void leaveLoop() { loops.pop_back(); }

@@ -25,7 +25,7 @@ bool Hooks::ruleOut(const Truth &truth, bool outcome) {
   const isl::set reaching =
       point.flow.may.intersect(outcome ? truth.yes : truth.no).params().intersect(point.domain.params());
   if (symbols.possible(point.here().params().subtract(reaching)).is_empty()) return false;
-  assumptions.exclude(reaching);
+  assumptions.ruleOut(reaching);
   return true;
 }
 

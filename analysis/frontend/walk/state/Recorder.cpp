@@ -4,7 +4,8 @@ using namespace clang;
 
 namespace loopweave::walk {
 
-Recorder::Recorder(Memory &memory, CallStack &stack) : memory(memory), stack(stack) {}
+Recorder::Recorder(Memory &memory, FixpointState &fixpoint, const ProgramPoint &point, CallStack &stack)
+    : memory(memory), fixpoint(fixpoint), point(point), stack(stack) {}
 
 void Recorder::refuse(const Stmt *at, const std::string &message, std::vector<Note> notes) {
   if (!stack.inText()) notes.push_back({memory.source.locate(stack.anchor(at)), "reached through this call"});
@@ -15,6 +16,10 @@ void Recorder::addEffect(const Stmt *at, const std::string &description, bool le
   const std::string callee = stack.inText() ? "" : " in '" + stack.calledFromText()->getNameAsString() + "'";
   current.effects.push_back({memory.source.locate(stack.anchor(at)), description + callee, leaves});
   changes++;
+  // The user's own threads stop nothing that the others do.
+  if (!leaves || point.inUsersThreads) return;
+  left = left.unite(point.here().params()).coalesce();
+  if (point.rank() > 0 && !std::exchange(fixpoint.mayLeaveLoop, true)) fixpoint.foundFact |= fixpoint.reliesOnWholeLoop;
 }
 
 void Recorder::addHostOnly(const Stmt *at, const std::string &description) {
@@ -31,8 +36,8 @@ void Recorder::dropEffectsSince(const Effects &before) {
 }
 
 Undo Recorder::checkpoint() {
-  return [this, saved = std::tuple(current, changes, refused, firstUnknownCall)] {
-    std::tie(current, changes, refused, firstUnknownCall) = saved;
+  return [this, saved = std::tuple(current, changes, refused, firstUnknownCall, left)] {
+    std::tie(current, changes, refused, firstUnknownCall, left) = saved;
   };
 }
 

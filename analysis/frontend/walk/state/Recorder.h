@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/frontend/walk/state/CallStack.h"
+#include "analysis/frontend/walk/state/ProgramPoint.h"
 #include "analysis/frontend/walk/values/Memory.h"
 
 namespace loopweave::walk {
@@ -34,7 +35,7 @@ struct Trace {
 
 class Recorder {
 public:
-  Recorder(Memory &memory, CallStack &stack);
+  Recorder(Memory &memory, FixpointState &fixpoint, const ProgramPoint &point, CallStack &stack);
 
   /// A refusal stands only if the pass learns nothing.
   void refuse(const clang::Stmt *at, const std::string &message, std::vector<Note> notes = {});
@@ -59,6 +60,8 @@ public:
   const std::optional<Diagnostic> &refusal() const { return refused; }
   const std::optional<Effect> &unknownCall() const { return firstUnknownCall; }
   const std::optional<Effect> &globalRead() const { return firstGlobalRead; }
+  /// The parameters with which the original may have left the region by now.
+  const isl::set &mayHaveLeft() const { return left; }
 
   /// Those so far.
   struct Effects {
@@ -73,8 +76,11 @@ public:
 
 private:
   Memory &memory;
+  FixpointState &fixpoint;
+  const ProgramPoint &point;
   CallStack &stack;
   Trace current;
+  isl::set left = anyParameters().complement();
   int changes = 0;
   std::optional<Diagnostic> refused;
   std::optional<Effect> firstUnknownCall, firstGlobalRead;

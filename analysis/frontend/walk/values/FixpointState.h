@@ -55,6 +55,8 @@ struct FixpointState {
   std::set<int> escaped; ///< Objects whose address goes where it is not followed.
   /// By text, the parameters with which the original is sure to read an element, so that it can be read early.
   std::map<std::string, isl::set> reached;
+  /// A `return` or `throw` may cut some loop short, and something is read early because a later iteration reads it.
+  bool mayLeaveLoop = false, reliesOnWholeLoop = false;
   bool foundFact = false;
   bool foundStore = false; ///< A value that this pass took as fixed in a loop is not, so no recurrence is sure.
   /// Recurrences that this pass could not find. They count only if it found no fact.

@@ -1,4 +1,5 @@
 #include "analysis/frontend/walk/values/PlaceText.h"
+#include "analysis/frontend/ast/Mutations.h"
 
 using namespace clang;
 
@@ -33,7 +34,8 @@ const CXXMethodDecl *getterOf(const FieldDecl &field) {
   for (const CXXMethodDecl *method : cast<CXXRecordDecl>(field.getParent())->methods()) {
     const auto *body = dyn_cast_or_null<CompoundStmt>(method->getBody());
     if (!body || body->size() != 1 || method->getAccess() != AS_public || !method->isConst() || method->isVirtual() ||
-        !method->param_empty() || !method->getIdentifier() ||
+        method->isDeprecated() || method->getRefQualifier() == RQ_RValue || !method->param_empty() ||
+        !method->getIdentifier() ||
         !field.getASTContext().hasSameUnqualifiedType(method->getReturnType().getNonReferenceType(), field.getType()))
       continue;
     // An overload could be picked in its place.
@@ -59,11 +61,38 @@ bool isFollowedBeforeRegion(Memory &memory, const Object &target) {
   };
   const auto *body = dyn_cast<CompoundStmt>(memory.syntax.function->getBody());
   if (!body) return false;
+  const auto mayFree = [](const Stmt *node) {
+    const auto isOwner = [](const Expr *argument) {
+      const QualType target = argument->getType()->getPointeeType();
+      return !target.isNull() && !target.isConstQualified() && !target->isArithmeticType();
+    };
+    return isa<CXXDeleteExpr>(node) ||
+           (isa<CallExpr>(node) && llvm::any_of(cast<CallExpr>(node)->arguments(), isOwner));
+  };
+  bool isFollowed = false;
   for (const Stmt *statement : body->body()) {
-    if (findNode(statement, [&](const Stmt *node) { return node == first || isa<GotoStmt>(node); })) break;
-    if (isa<Expr, DeclStmt>(statement) && !findNode(statement, mayNotRun) && findNode(statement, follows)) return true;
+    if (unwrap(statement) == first) break;
+    const bool isLast = findNode(statement, [&](const Stmt *node) { return node == first || isa<GotoStmt>(node); });
+    isFollowed |=
+        !isLast && isa<Expr, DeclStmt>(statement) && !findNode(statement, mayNotRun) && findNode(statement, follows);
+    isFollowed &= !findNode(statement, mayFree);
+    if (isLast) break;
   }
-  return false;
+  return isFollowed;
+}
+
+/// A local that gets its first value under a condition.
+bool mayBeUnset(Memory &memory, const Object &object) {
+  const VarDecl *variable = object.kind == Object::Kind::Outer ? object.declaration : nullptr;
+  return variable && variable->isLocalVarDecl() && variable->hasLocalStorage() && !variable->hasInit() &&
+         variable->getType()->isPointerType() && memory.constancy.isOnlyNamed(*variable) &&
+         !setsFirst(memory.syntax.function->getBody(), variable);
+}
+
+/// The array may end before this constant subscript, as a flexible member does.
+bool mayEndBefore(QualType array, const Polynomial &index) {
+  const auto *fixed = dyn_cast<ConstantArrayType>(array->getUnqualifiedDesugaredType());
+  return array->isIncompleteArrayType() || (fixed && index.constant() >= fixed->getSExtSize());
 }
 
 } // namespace
@@ -102,26 +131,32 @@ std::optional<LvalueText> spellPlace(Memory &memory, const Lvalue &place, const 
   if (object.isInside() || object.kind == Object::Kind::Private || !std::ranges::all_of(place.path, isFixed))
     return std::nullopt;
   LvalueText spelling = object.spelling;
+  const auto requireReached = [&](const std::string &element) {
+    const auto condition = reached(element);
+    if (condition) spelling.require(*condition);
+    return condition.has_value();
+  };
+  if (mayBeUnset(memory, object)) requireReached(spelling.text);
   for (std::size_t i = 0; i < place.path.size(); i++) {
     const PathStep &step = place.path[i];
+    const QualType whole = i > 0 ? place.path[i - 1].type : object.type;
     if (step.field) {
-      spelling.text = spellMember(memory, spelling.text, i > 0 ? place.path[i - 1].type : object.type, step);
+      spelling.text = spellMember(memory, spelling.text, whole, step);
+      if (step.field->getParent()->isUnion() && step.type->isRecordType() && !requireReached(spelling.text))
+        return std::nullopt;
       continue;
     }
     const std::string index = memory.symbols.spell(step.index);
     const bool throughPointer = i == 0 && object.kind == Object::Kind::Target && !object.size;
     const bool isOnlyElement = throughPointer && step.index.isZero() && step.type->isRecordType();
     if (isOnlyElement) {
-      const auto condition = isFollowedBeforeRegion(memory, object) ? "1" : reached(spelling.text);
-      if (!condition) return std::nullopt;
-      spelling.require(*condition);
+      if (!isFollowedBeforeRegion(memory, object) && !requireReached(spelling.text)) return std::nullopt;
       spelling.require(spelling.text);
     } else if (i == 0 && object.size && knownAs(object.handleType) == Known::Vector) {
       spelling.require("(" + memory.target.sizeType + ")" + index + " < " + spelling.text + ".size()");
-    } else if (!step.index.constant() || (object.isIndexed() && static_cast<int>(i) <= object.tables)) {
-      const auto condition = reached(spelling.text + "[" + index + "]");
-      if (!condition) return std::nullopt;
-      spelling.require(*condition);
+    } else if (!step.index.constant() || (object.isIndexed() && static_cast<int>(i) <= object.tables) ||
+               (i > 0 && mayEndBefore(whole, step.index))) {
+      if (!requireReached(spelling.text + "[" + index + "]")) return std::nullopt;
     }
     const bool toMember = i + 1 < place.path.size() && place.path[i + 1].field;
     spelling.text += (isOnlyElement && toMember ? "\2[" : "[") + index + "]";
