@@ -147,6 +147,8 @@ public:
     if (std::atoi(premises.macro("__clang_major__").c_str()) >= 15 && llvm::none_of(command.arguments, asksForThat))
       added.emplace_back("-fno-file-reproducible");
     if (llvm::sys::Process::StandardErrHasColors()) added.emplace_back("-fdiagnostics-color=always");
+    // A header says so too, but its includer may pop that.
+    if (isClang()) added.emplace_back("-Wno-pass-failed");
     // The importers of a module would look for its source in the mirror.
     if (isClang() && std::ranges::count(command.sources, "c++-module", &CompilerCommand::Source::kind) > 0)
       added.insert(added.end(), {"-Xclang", "-fmodules-embed-all-files"});

@@ -251,7 +251,9 @@ RowRanges Addresses::rowRangesOf(int variable) {
   const Expr used = translator.test(box.used, guard.known);
   rows.forEachRow = [used](const Code &code) { return code.when(used); };
   Expr row = userText(self.base);
-  isl::set touched = box.cells, known = guard.known.intersect(box.used); // With the counters so far as parameters.
+  // These two get the counters as parameters.
+  isl::set touched = isl::set::empty(box.cells.space()), known = guard.known.intersect(box.used);
+  for (const isl::set &each : touchedBy(region, {variable})) touched = touched.unite(each);
   for (int axis = 0; axis < self.tables; axis++) {
     const isl::pw_aff end = box.high[axis].add(constant(0, 1));
     const LoopHead head{name(claimName(taken, "row")), wideType(), value(box.low[axis], box), value(end, box)};

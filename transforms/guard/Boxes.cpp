@@ -10,16 +10,6 @@ namespace {
 constexpr int Halo = 4;
 constexpr int MostBoxes = 12;
 
-std::vector<isl::set> touchedBy(const Region &region, const std::vector<int> &variables) {
-  const Variable &self = region.variables[variables[0]];
-  std::vector<isl::set> all;
-  for (const Statement &statement : region.statements)
-    for (const Access &access : statement.accesses)
-      if (contains(variables, access.variable))
-        all.push_back(keepDims(access.cells.range(), std::max(self.localDepth, 0), count(self.axes)));
-  return all;
-}
-
 CellBox boxOf(const Variable &self, const isl::set &cells, const isl::set &known) {
   CellBox box{cells, cells.params().coalesce(), {}, {}};
   for (int axis = 0; axis < rank(cells); axis++) {
@@ -85,6 +75,16 @@ std::vector<CellBox> steppingBoxes(const Region &region, int variable, const isl
 }
 
 } // namespace
+
+std::vector<isl::set> touchedBy(const Region &region, const std::vector<int> &variables) {
+  const Variable &self = region.variables[variables[0]];
+  std::vector<isl::set> all;
+  for (const Statement &statement : region.statements)
+    for (const Access &access : statement.accesses)
+      if (contains(variables, access.variable))
+        all.push_back(keepDims(access.cells.range(), std::max(self.localDepth, 0), count(self.axes)));
+  return all;
+}
 
 CellBox boxAround(const Region &region, const std::vector<int> &variables, const isl::set &known) {
   const Variable &self = region.variables[variables[0]];

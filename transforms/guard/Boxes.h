@@ -12,6 +12,9 @@ struct CellBox {
   std::int64_t step = 1;              ///< Along the last axis.
 };
 
+/// The cells of each access to these variables, which have as many axes.
+std::vector<isl::set> touchedBy(const Region &region, const std::vector<int> &variables);
+
 /// One box around all that is touched of these variables, which have as many axes.
 CellBox boxAround(const Region &region, const std::vector<int> &variables, const isl::set &known);
 

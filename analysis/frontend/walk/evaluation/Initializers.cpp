@@ -24,7 +24,7 @@ static Value sizesOf(const VarDecl &owner, llvm::function_ref<std::optional<Valu
 
 Initializers::Initializers(Evaluator &evaluator)
     : memory(evaluator.memory), symbols(evaluator.memory.symbols), context(evaluator.memory.context),
-      point(evaluator.point), stack(evaluator.stack), assumptions(evaluator.assumptions), recorder(evaluator.recorder),
+      fixpoint(evaluator.fixpoint), point(evaluator.point), stack(evaluator.stack), assumptions(evaluator.assumptions), recorder(evaluator.recorder),
       environment(evaluator.environment), mentions(evaluator.mentions), swaps(evaluator.swaps),
       expressions(evaluator.expressions) {}
 
@@ -59,6 +59,7 @@ std::optional<Value> Initializers::evaluateOutside(const Expr *expression, bool 
   // It is not part of the statement's text, so nothing in it is a site.
   const auto noSites = mentions.suspend();
   const auto outside = stack.leaveText(expression);
+  const auto before = std::tuple(fixpoint.reached, fixpoint.foundFact);
   const Value value = expressions.evaluate(expression);
   const bool readsConstants = std::ranges::all_of(recorder.trace().touches, [&](const Touch &touch) {
     const Object &object = memory[touch.place.object];
@@ -66,10 +67,12 @@ std::optional<Value> Initializers::evaluateOutside(const Expr *expression, bool 
         object.declaration && touch.place.path.empty() && memory.constancy.keepsBuffer(*object.declaration);
     return !touch.isWrite && (object.isConstant || isHeader || (isCurrent && touch.holder >= 0));
   });
-  return readsConstants && (isCurrent || !recorder.trace().readsRows) && recorder.trace().effects.empty() &&
-                 recorder.trace().redirections.empty()
-             ? std::optional(value)
-             : std::nullopt;
+  if (readsConstants && (isCurrent || !recorder.trace().readsRows) && recorder.trace().effects.empty() &&
+      recorder.trace().redirections.empty())
+    return value;
+  // What the original read back then may be gone.
+  std::tie(fixpoint.reached, fixpoint.foundFact) = before;
+  return std::nullopt;
 }
 
 std::optional<Value> Initializers::initializerOf(const VarDecl &variable) {

@@ -32,6 +32,7 @@ private:
   Memory &memory;
   Symbols &symbols;
   clang::ASTContext &context;
+  FixpointState &fixpoint;
   ProgramPoint &point;
   CallStack &stack;
   Assumptions &assumptions;

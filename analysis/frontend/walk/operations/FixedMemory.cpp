@@ -19,6 +19,14 @@ static bool isHiddenAndPacked(Memory &memory, const FieldDecl *field) {
          memory.context.getDeclAlign(field) < memory.context.getTypeAlignInChars(field->getType());
 }
 
+/// Whether the text reads the element, or a member through the pointer.
+static bool reads(StringRef text, const std::string &element) {
+  const std::string read = element.ends_with(']') ? element : element + "->";
+  for (std::size_t at = 0; (at = text.find(read, at)) != StringRef::npos; at++)
+    if (at == 0 || text[at - 1] == ' ' || text[at - 1] == '(') return true;
+  return false;
+}
+
 std::optional<LvalueText> FixedMemory::spellIfInvariant(const Lvalue &place) {
   const Part part = Part::of(place);
   if (isWritten(part) ||
@@ -38,7 +46,7 @@ std::optional<std::string> FixedMemory::conditionForReading(const std::string &e
   // What is worked out from the element shows that it has been read.
   const isl::set now =
       memory.symbols.projectedOut(assumptions.whereModelHolds(point.here().params(), hasSubscript),
-                                  [&](const Parameter &each) { return StringRef(each.text).contains(element); });
+                                  [&](const Parameter &each) { return reads(each.text, element); });
   const auto [entry, isNew] = fixpoint.reached.try_emplace(element, now.subtract(now));
   isl::set &reached = entry->second;
   if (!memory.symbols.possible(now).is_subset(reached)) {
