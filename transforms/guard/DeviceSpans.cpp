@@ -48,7 +48,8 @@ public:
     if (data.plan.takesTurns)
       for (Code *code : {&data.enter, &data.resume}) *code += evaluate(invoke("loopweave_await_turn"));
     // Copies in come first and copies out last, so that they happen where several arrays share one section.
-    transfer(data.enter, Kind::CopyIn, [](const DeviceArray &array) { return array.copiedIn; });
+    for (const auto &[variable, array] : data.plan.arrays)
+      if (!region.variables[variable].resident && array.copiedIn) data.enter += copyIn(variable);
     transfer(data.enter, Kind::Allocate, [](const DeviceArray &array) { return !array.copiedIn; });
     transfer(data.leave, Kind::Release, [](const DeviceArray &array) { return !array.copiedOut; });
     transfer(data.leave, Kind::CopyOut, [](const DeviceArray &array) { return array.copiedOut; });
@@ -237,6 +238,20 @@ private:
       return each.resident || each.hasRows() || (each.exclusive && !readOnly);
     };
     return a != b && !alone(x) && !alone(y) && (x.owner == 0 || y.owner == 0 || x.owner == y.owner);
+  }
+
+  /// An array that is read in two shapes is two variables, whose section need cross only once.
+  Code copyIn(int variable) const {
+    const DeviceSpan &own = data.spans.at(variable);
+    Expr isThere;
+    for (const auto &[other, array] : data.plan.arrays)
+      if (other < variable && array.copiedIn && mayOverlap(other, variable) &&
+          region.variables[other].address == region.variables[variable].address) {
+        const Expr same = binary(data.spans.at(other).transferred.pointer, Operator::Equal, own.transferred.pointer);
+        isThere = isThere ? either(isThere, same) : same;
+      }
+    const Code copy = own.moved(Transfer::Kind::CopyIn);
+    return isThere ? own.moved(Transfer::Kind::Allocate).when(isThere, copy) : copy;
   }
 
   /// Two mapped sections must be the same or apart, so those that overlap grow into one.

@@ -24,9 +24,9 @@ static Value sizesOf(const VarDecl &owner, llvm::function_ref<std::optional<Valu
 
 Initializers::Initializers(Evaluator &evaluator)
     : memory(evaluator.memory), symbols(evaluator.memory.symbols), context(evaluator.memory.context),
-      fixpoint(evaluator.fixpoint), point(evaluator.point), stack(evaluator.stack), assumptions(evaluator.assumptions), recorder(evaluator.recorder),
-      environment(evaluator.environment), mentions(evaluator.mentions), swaps(evaluator.swaps),
-      expressions(evaluator.expressions) {}
+      fixpoint(evaluator.fixpoint), point(evaluator.point), stack(evaluator.stack), assumptions(evaluator.assumptions),
+      recorder(evaluator.recorder), environment(evaluator.environment), mentions(evaluator.mentions),
+      swaps(evaluator.swaps), expressions(evaluator.expressions) {}
 
 std::optional<Value> Initializers::evaluateOutside(const Expr *expression, bool isCurrent) {
   const auto isBeyondGetter = [](const Stmt *node) {

@@ -27,8 +27,10 @@ void Stages::stageInside(const Stmt *statement) {
     const auto *call = dyn_cast<CallExpr>(node);
     return call && call->isPRValue() && call->getType()->isArithmeticType() && finder.calleeWithLoops(call);
   };
-  if (!scope.loops.empty() || !(isa<Expr>(statement) || (declared && declared->isSingleDecl())) ||
-      finder.stageBehind(statement) || findNode(statement, mayNotRun))
+  // In a loop on the host, such a call is better left whole. A device would run it on one thread.
+  if ((!scope.loops.empty() && !memory.syntax.offloads()) ||
+      !(isa<Expr>(statement) || (declared && declared->isSingleDecl())) || finder.stageBehind(statement) ||
+      findNode(statement, mayNotRun))
     return;
   const auto *call = cast_or_null<CallExpr>(findNode(statement, isStage));
   if (!call) return;

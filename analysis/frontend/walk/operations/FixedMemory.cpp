@@ -44,9 +44,8 @@ std::optional<LvalueText> FixedMemory::spellIfInvariant(const Lvalue &place) {
 std::optional<std::string> FixedMemory::conditionForReading(const std::string &element, bool isSure,
                                                             bool hasSubscript) {
   // What is worked out from the element shows that it has been read.
-  const isl::set now =
-      memory.symbols.projectedOut(assumptions.whereModelHolds(point.here().params(), hasSubscript),
-                                  [&](const Parameter &each) { return reads(each.text, element); });
+  const isl::set now = memory.symbols.projectedOut(assumptions.whereModelHolds(point.here().params(), hasSubscript),
+                                                   [&](const Parameter &each) { return reads(each.text, element); });
   const auto [entry, isNew] = fixpoint.reached.try_emplace(element, now.subtract(now));
   isl::set &reached = entry->second;
   if (!memory.symbols.possible(now).is_subset(reached)) {

@@ -145,6 +145,7 @@ private:
 
   void visit(const Stmt *root, const Fixed &fixed) {
     forEachNode(root, [&](const Stmt *node) {
+      if (isa<CallExpr>(node) && draft.names.contains(node)) return false; // It has run as a stage.
       const auto *repeat = dyn_cast<DoStmt>(node);
       draft.statement.hasOwnLoop |=
           isForLoop(node) || isa<WhileStmt>(node) || (repeat && !isFixed(repeat->getCond(), {}));
