@@ -44,12 +44,17 @@ static void span_by_value(int n, std::span<const float> in, float *out) {
 #pragma weave gpu(i)
   for (int i = 0; i < n; i++) out[i] = neighbours(in, i) * neighbours(copy, i);
 }
+
+static void sizes_of_a_span(int n, std::span<const float> in, float *out) {
+#pragma weave gpu(i)
+  for (int i = 0; i < n; i++) out[i] = in.empty() ? 0 : in[i] / in.size_bytes() + std::size(in) * (std::ssize(in) - i);
+}
 // end
 
 int main() {
   const std::vector<float> in = floats(301);
   std::vector<float> out(300);
-  for (const auto kernel : {of_values, of_references, in_callee, span_by_value}) {
+  for (const auto kernel : {of_values, of_references, in_callee, span_by_value, sizes_of_a_span}) {
     kernel(300, in, out.data());
     show(out);
   }

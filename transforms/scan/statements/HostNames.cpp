@@ -202,7 +202,13 @@ Expr withHostValues(const Expr &written, const Fragment &fragment, const Context
     for (const std::string &spelling : {variable.base, writtenName(variable)}) {
       if (isBound(spelling)) continue;
       if (!variable.axes.empty() && variable.address.find(".data()") != std::string::npos) {
-        const std::string size = spelling + ".size()";
+        // A span's elements go by its pointer.
+        const std::string owner = spelling.ends_with(".data()") ? spelling.substr(0, spelling.rfind('.')) : spelling;
+        const std::string size = owner + ".size()";
+        substitute(text, owner + ".empty()", "(" + size + " == 0)");
+        substitute(text, owner + ".size_bytes()", "(" + size + " * sizeof(" + variable.type + "))");
+        substitute(text, "std::size(" + owner + ")", size);
+        substitute(text, "std::ssize(" + owner + ")", "((__PTRDIFF_TYPE__)" + size + ")");
         useCopy(text, {size}, at.kernel->sizes, size, variable.name + "_length", at.globals.taken);
         substitute(text, spelling + ".data()", "(&" + spelling + "[0])");
       }

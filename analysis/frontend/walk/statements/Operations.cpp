@@ -332,6 +332,13 @@ private:
     // A pragma in the source may say how this operator rounds.
     if ((op == Operator::None && !node->isAssignmentOp()) || (isReal && node->hasStoredFPFeatures()))
       return std::nullopt;
+    // Clang fuses a product that follows a comma, which a vector would hold rounded.
+    const auto hasComma = [](const Stmt *term) {
+      const auto *pair = dyn_cast<BinaryOperator>(cast<Expr>(term)->IgnoreParens());
+      return pair && pair->isCommaOp();
+    };
+    if (isReal && (op == Operator::Add || op == Operator::Subtract) && llvm::any_of(node->children(), hasComma))
+      return std::nullopt;
     // Clang rounds a product of constants, and does not fuse it.
     if (const auto fixed = isReal && node->getOpcode() == BO_Mul ? constant(node) : std::nullopt) return fixed;
     Operation operation = over(node->isAssignmentOp() ? Kind::Assign : Kind::Binary, node, node->children(), op);
