@@ -130,6 +130,7 @@ private:
     if (access.reduction == Reduction::LogicalAnd || access.reduction == Reduction::LogicalOr ||
         (options.offload == Options::Offload::OpenACC && isExtreme(access.reduction)))
       refuse(" by an operation that the dialect has no atomic form of");
+    if (updatedType(region, access).bytes > 8) refuse(", whose elements are too wide for a device's atomic updates");
     for (const Leaf &other : plan.leaves)
       for (int index = 0; contains(other.loops, loop) && index < count(other.routes); index++)
         if (plan.statementOf(region, other).accesses[index].variable == access.variable &&
