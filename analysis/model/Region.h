@@ -256,6 +256,7 @@ struct Fragment {
   std::optional<isl::set> when = {};     ///< It runs for these instances only.
   std::optional<isl::map> instance = {}; ///< `{ [instance] -> [the one that its counters and dimensions speak of] }`
 
+  std::set<std::string> locals = {}; ///< The names that `text` declares, and so hides from what stands in its sites.
   std::vector<Operation> operations = {}; ///< What `text` computes: one for each of its statements.
 };
 

@@ -99,6 +99,7 @@ void append(const Region &region, Statement &first, const MergedSoFar &known, St
   first.accesses.insert(first.accesses.end(), second.accesses.begin(), second.accesses.end());
   first.effects.insert(first.effects.end(), second.effects.begin(), second.effects.end());
   first.takeTraitsOf(second);
+  first.code.locals.merge(second.code.locals);
   for (const Binding &binding : second.code.bindings)
     if (std::ranges::none_of(first.code.bindings, [&](const Binding &known) {
           return known.name == binding.name && spelled(known.declaration) == spelled(binding.declaration);

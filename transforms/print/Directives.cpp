@@ -65,10 +65,12 @@ std::string openmpLaunch(const ir::Launch &launch, Printing &output) {
     text += macro(launch.inTeam ? "LOOPWEAVE_OVER_TEAM" : "LOOPWEAVE_OVER_THREADS");
   }
   if (launch.threads && launch.needsStack && !launch.kernelHasLanes) text += macro("LOOPWEAVE_ONE_LANE");
+  // On the host, Clang's library hangs if a lone block reduces inside a team of the caller's.
+  const std::int64_t least = launch.reductions.empty() || launch.threads ? 1 : 2;
   if (launch.blockCount)
     text += clauses(
         ir::invoke("LOOPWEAVE_BLOCKS",
-                   {launch.blockCount, launch.reductions.empty() ? MostBlocks : MostThatReduce, launch.threadCount}),
+                   {launch.blockCount, least, launch.reductions.empty() ? MostBlocks : MostThatReduce, launch.threadCount}),
         output);
   else
     text += clause("thread_limit", launch.threadCount);

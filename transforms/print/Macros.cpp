@@ -243,7 +243,7 @@ constexpr std::string_view Kernels = R"c(#ifndef LOOPWEAVE_BLOCKS
 #define LOOPWEAVE_OVER_TEAM simd
 #define LOOPWEAVE_ONE_LANE safelen(1)
 #define LOOPWEAVE_LOADS_AHEAD 0
-#define LOOPWEAVE_BLOCKS(n, most, threads)
+#define LOOPWEAVE_BLOCKS(n, least, most, threads)
 #define LOOPWEAVE_START_TEAM
 #else
 extern int loopweave_devices(void) __asm__("omp_get_num_devices");
@@ -253,8 +253,8 @@ extern int loopweave_devices(void) __asm__("omp_get_num_devices");
 #define LOOPWEAVE_OVER_TEAM for schedule(static, 1)
 #define LOOPWEAVE_ONE_LANE
 #define LOOPWEAVE_LOADS_AHEAD 1
-#define LOOPWEAVE_BLOCKS(n, most, threads) \
-  num_teams(loopweave_devices() < 1 || (n) < 1 ? 1 : (n) < most ? (int)(n) : most) thread_limit(threads)
+#define LOOPWEAVE_BLOCKS(n, least, most, threads) \
+  num_teams(loopweave_devices() < 1 || (n) < least ? least : (n) < most ? (int)(n) : most) thread_limit(threads)
 #define LOOPWEAVE_START_TEAM LOOPWEAVE_PRAGMA(omp parallel)
 #endif
 #if defined __clang__ && (defined __NVPTX__ || defined __AMDGCN__)

@@ -4,6 +4,7 @@
 #include "analysis/frontend/ast/Types.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclOpenMP.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/SetVector.h>
@@ -60,6 +61,29 @@ std::set<const VarDecl *> variablesIn(const Stmt *statement) {
     return true;
   });
   return variables;
+}
+
+std::set<std::string> namesDeclaredIn(const Stmt *statement) {
+  std::set<std::string> names;
+  const auto add = [&](const Decl *declared) {
+    if (const auto *group = dyn_cast_or_null<DecompositionDecl>(declared))
+      for (const BindingDecl *part : group->bindings()) names.insert(part->getNameAsString());
+    else if (const auto *named = dyn_cast_or_null<NamedDecl>(declared); named && named->getIdentifier())
+      names.insert(named->getNameAsString());
+  };
+  forEachNode(statement, [&](const Stmt *node) {
+    if (const auto *declarations = dyn_cast<DeclStmt>(node))
+      for (const Decl *declared : declarations->decls())
+        if (!isa<OMPCapturedExprDecl>(declared)) add(declared);
+    if (const auto *handler = dyn_cast<CXXCatchStmt>(node)) add(handler->getExceptionDecl());
+    if (const auto *lambda = dyn_cast<LambdaExpr>(node)) {
+      llvm::for_each(lambda->getCallOperator()->parameters(), add);
+      for (const LambdaCapture &capture : lambda->captures())
+        if (lambda->isInitCapture(&capture)) add(capture.getCapturedVar());
+    }
+    return true;
+  });
+  return names;
 }
 
 bool isSameExpression(const ASTContext &context, const Expr *first, const Expr *second) {

@@ -18,6 +18,8 @@ const clang::Stmt *findThroughCalls(const clang::Stmt *statement, const std::fun
 const clang::VarDecl *variableOf(const clang::Stmt *node);
 /// The variables that the code names.
 std::set<const clang::VarDecl *> variablesIn(const clang::Stmt *statement);
+/// Those of the variables that the code declares, with the parameters and captures of its lambdas.
+std::set<std::string> namesDeclaredIn(const clang::Stmt *statement);
 /// They apply the same operations to the same declarations.
 bool isSameExpression(const clang::ASTContext &context, const clang::Expr *first, const clang::Expr *second);
 

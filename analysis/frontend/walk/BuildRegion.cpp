@@ -367,8 +367,9 @@ Region build(Sema &sema, const RegionSyntax &syntax, const Target &target, Fixpo
     Walker walker(*memory, fixpoint);
     walker.walkRegion();
     const std::size_t known = hidden.size();
-    std::ranges::set_intersection(walker.outline.declaredNames, memory->namesReliedOn,
-                                  std::inserter(hidden, hidden.end()));
+    std::set<std::string> declared = walker.outline.declaredNames;
+    for (const Draft &draft : walker.outline.drafts) declared.merge(std::set(draft.statement.code.locals));
+    std::ranges::set_intersection(declared, memory->namesReliedOn, std::inserter(hidden, hidden.end()));
     if (hidden.size() > known) {
       // Those names need copies, which changes the text of parameters and so all that was learned.
       fixpoint = restarted(fixpoint);

@@ -70,6 +70,7 @@ static bool mentions(const Text &text, const std::string &name) {
 /// own.
 static bool admits(const Fragment &fragment, const Counter &wanted,
                    const std::function<bool(const Counter &)> &hasItsValue) {
+  if (fragment.locals.contains(wanted.name)) return false;
   bool has = false, needs = mentions(fragment.text, wanted.name);
   for (const Counter &counter : fragment.counters) {
     if (counter.name != wanted.name) continue;

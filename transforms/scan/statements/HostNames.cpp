@@ -190,7 +190,9 @@ Expr withHostValues(const Expr &written, const Fragment &fragment, const Context
   if (!at.kernel) return written;
   const auto isBound = [&](const std::string &expression) {
     const std::set<std::string> names = identifiersIn(expression);
-    return std::ranges::any_of(fragment.bindings, [&](const Binding &binding) { return names.contains(binding.name); });
+    return std::ranges::any_of(fragment.bindings,
+                               [&](const Binding &binding) { return names.contains(binding.name); }) ||
+           fragment.locals.contains(expression.substr(0, expression.find_first_of(".-[")));
   };
   Expr text = written;
   for (const Parameter &each : at.region.parameters)

@@ -235,6 +235,7 @@ void Declarations::declareLocal(const Declarator &declarator, Initial initial, i
   Trace declaring = evaluator.run([&] { accesses.store(Value::of(Lvalue{object}), initial.value, type, nullptr); });
   initial.trace.touches.push_back(declaring.touches.at(0));
   initial.draft.declarator = declarator;
+  initial.draft.statement.code.locals.insert(declarator.name);
   drafter.emit(std::move(initial.draft), std::move(initial.trace));
 }
 

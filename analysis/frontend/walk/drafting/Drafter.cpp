@@ -95,6 +95,7 @@ Draft Drafter::prepare(const Statements &code, const Stmt *first) {
       if (const auto *declared = dyn_cast<DeclStmt>(node)) own.insert(declared->decl_begin(), declared->decl_end());
       return true;
     });
+    statement.code.locals.merge(namesDeclaredIn(root));
     for (const Decl *inner : own)
       if (const auto object = memory.findInner(inner, stack.top().id)) environment.makePrivate(*object);
     forEachNode(root, [&](const Stmt *node) {

@@ -148,7 +148,9 @@ void CallInliner::expand(Draft &draft, bool all) {
 }
 
 void CallInliner::prepareForDevice(Draft &draft, int frame, const Stmt *code) {
-  if (code && memory.syntax.offloads()) nameOwnersOfMembers(memory, code, frame, draft.marksIn(frame));
+  if (!code || !memory.syntax.offloads()) return;
+  copySizesOfSpans(memory, code, draft.marksIn(frame));
+  nameOwnersOfMembers(memory, code, frame, draft.marksIn(frame));
 }
 
 void CallInliner::expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed) {

@@ -53,4 +53,18 @@ void nameOwnersOfMembers(Memory &memory, const Stmt *code, int frame, Marks &mar
       marks[member].replacement = std::move(text);
 }
 
+void copySizesOfSpans(Memory &memory, const Stmt *code, Marks &marks) {
+  forEachNode(code, [&](const Stmt *node) {
+    const auto *call = dyn_cast<CXXMemberCallExpr>(node);
+    const VarDecl *span = call && !marks.contains(node) ? variableOf(call->getImplicitObjectArgument()) : nullptr;
+    if (!span || knownAs(span->getType()) != Known::Span ||
+        !llvm::is_contained({Role::Size, Role::IsEmpty}, roleOf(call)) || !span->hasLocalStorage() ||
+        !memory.visibility.finds(*span) || memory.constancy.isModifiedInRegion(*span))
+      return true;
+    const std::string size = span->getNameAsString() + "." + call->getMethodDecl()->getNameAsString() + "()";
+    marks[node].replacement = {{memory.copyInPreamble(size, "const auto ", size)}};
+    return false;
+  });
+}
+
 } // namespace loopweave::walk
