@@ -127,6 +127,14 @@ class StagePrinter:
             return holder.flat("at")
         return self.element(target)
 
+    def under_namesakes(self, statement: Statement, target: str, value: str) -> list[str]:
+        """Stores through a named index, in a block whose locals hide the counters and the sizes."""
+        names = [*(loop.name for loop in self.stage.loops), "n", "m"]
+        inside = [f"__attribute__((unused)) int {name} = 3;" for name in names]
+        inside.append(self.store(statement, target, statement.operator, "kept"))
+        head = self.wardrobe.vary(f"hiding {self.stage.label}", ["", "if (kept != 77)"])
+        return [f"const {'auto' if self.wardrobe.cxx else '__auto_type'} kept = {value};", *braced(head, inside)]
+
     def statement(self, statement: Statement) -> list[str]:
         stage, scope, operator = self.stage, Scope(in_callee=self.form == "call"), statement.operator
         is_first = statement is stage.statements[0]
@@ -138,7 +146,9 @@ class StagePrinter:
         if is_first and self.spare:
             scope.before.append(f"{self.spare} = {value};")
             value = self.spare
-        if not (stage.reduction and is_first):
+        if lines and not stage.reduction and self.wardrobe.wears("hiding", str(stage.label), 0.5):
+            lines += [*scope.before, *self.under_namesakes(statement, target, value)]
+        elif not (stage.reduction and is_first):
             lines += [*scope.before, self.store(statement, target, operator, value)]
         elif stage.accumulates or statement.is_reduction():
             lines += [
