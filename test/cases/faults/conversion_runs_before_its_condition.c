@@ -1,5 +1,4 @@
 // No row is valid, so the original never converts `limit`.
-// may-refuse
 #include "case.h"
 
 static void add(float *out, const int *valid, int n, const float limit) {

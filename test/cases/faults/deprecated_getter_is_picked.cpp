@@ -1,4 +1,3 @@
-// may-refuse
 #include "case.h"
 
 class Grid {

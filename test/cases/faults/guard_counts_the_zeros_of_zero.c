@@ -1,5 +1,4 @@
 // The original calls __builtin_ctz only if its argument is not 0.
-// may-refuse
 #include "case.h"
 
 static void shifted(float *a, const float *b, int n, unsigned mask) {

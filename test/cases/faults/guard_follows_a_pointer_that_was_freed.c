@@ -1,5 +1,4 @@
 // That `image` was valid earlier in the function does not show that it still is.
-// may-refuse
 #include "case.h"
 #include <stdlib.h>
 

@@ -1,5 +1,4 @@
 // LONG_MAX stands for "no limit".
-// may-refuse
 // fallback
 #include "case.h"
 #include <limits.h>

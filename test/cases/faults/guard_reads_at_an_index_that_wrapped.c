@@ -1,5 +1,4 @@
 // SIZE_MAX and -1 stand for "none", and the original's test leaves them out.
-// may-refuse
 // fallback
 #include "case.h"
 #include <stdlib.h>

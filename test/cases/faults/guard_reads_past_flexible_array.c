@@ -1,5 +1,4 @@
 // dims[1] exists only if the rank is above 1.
-// may-refuse
 #include "case.h"
 #include <stdlib.h>
 

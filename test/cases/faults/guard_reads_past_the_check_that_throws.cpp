@@ -1,5 +1,4 @@
 // The check throws before the original reads layers[k].width. The same holds for `if (!n) return;` before `*n`.
-// may-refuse
 // fallback
 #include "case.h"
 

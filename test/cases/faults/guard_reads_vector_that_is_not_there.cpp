@@ -1,5 +1,4 @@
 // A vector inside an empty optional, or in a variant that holds something else, has no size to test.
-// may-refuse
 // fallback
 #include "case.h"
 #include <array>

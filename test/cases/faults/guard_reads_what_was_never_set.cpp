@@ -1,5 +1,4 @@
 // The original reads `bias` only if it has been set, and `flip` only if the optional holds one.
-// may-refuse
 #include "case.h"
 #include <cstring>
 #include <new>

@@ -1,5 +1,4 @@
 // Table l has only l + 1 rows, and in `sparse` the odd planes do not exist.
-// may-refuse
 // fallback
 #include "case.h"
 

@@ -1,5 +1,4 @@
 // The original returns before it looks at a row.
-// may-refuse
 // fallback
 #include "case.h"
 

@@ -1,5 +1,4 @@
 // The original shifts only if the count is not negative.
-// may-refuse
 // fallback
 #include "case.h"
 
