@@ -14,6 +14,7 @@
 #include "tool/launch/Process.h"
 
 #include <clang/Tooling/Tooling.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
@@ -144,7 +145,8 @@ public:
     const auto asksForThat = [](const std::string &word) {
       return llvm::Regex("^-f(file-prefix-map|macro-prefix-map|file-compilation-dir|file-reproducible)").match(word);
     };
-    if (std::atoi(premises.macro("__clang_major__").c_str()) >= 15 && llvm::none_of(command.arguments, asksForThat))
+    if (int major = 0; llvm::to_integer(premises.macro("__clang_major__"), major) && major >= 15 &&
+                       llvm::none_of(command.arguments, asksForThat))
       added.emplace_back("-fno-file-reproducible");
     if (llvm::sys::Process::StandardErrHasColors()) added.emplace_back("-fdiagnostics-color=always");
     // A header says so too, but its includer may pop that.

@@ -69,8 +69,8 @@ std::string openmpLaunch(const ir::Launch &launch, Printing &output) {
   const std::int64_t least = launch.reductions.empty() || launch.threads ? 1 : 2;
   if (launch.blockCount)
     text += clauses(
-        ir::invoke("LOOPWEAVE_BLOCKS",
-                   {launch.blockCount, least, launch.reductions.empty() ? MostBlocks : MostThatReduce, launch.threadCount}),
+        ir::invoke("LOOPWEAVE_BLOCKS", {launch.blockCount, least,
+                                        launch.reductions.empty() ? MostBlocks : MostThatReduce, launch.threadCount}),
         output);
   else
     text += clause("thread_limit", launch.threadCount);
