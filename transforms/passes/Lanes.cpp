@@ -1,5 +1,6 @@
 #include "transforms/passes/Lanes.h"
 
+#include "analysis/dependence/Dataflow.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/passes/vectors/Layout.h"
 
@@ -57,8 +58,33 @@ static bool mayInterleaveInPlace(const Code &body, const Region &region) {
   return !tests.empty();
 }
 
+/// It does so through one pointer too if the store has a condition. Unrolled copies of a statement interleave in a
+/// buffer.
+static bool mayInterleavePastBranch(const Code &body, const Region &region) {
+  std::map<int, int> copies;
+  forEachOfKind<Instance>(body, [&](const Instance &instance) {
+    if (instance.statement >= 0) copies[instance.statement]++;
+  });
+  const bool branches = anyOfKind<If>(body, [](const If &) { return true; });
+  std::set<int> stored;
+  for (const auto &[statement, times] : copies)
+    for (const Access &access : region.statements[statement].accesses)
+      if (access.isWrite && (branches || !access.certain || !isInEveryInstance(access, region.statements[statement])))
+        stored.insert(access.variable);
+  std::map<int, int> loads;
+  for (const auto &[statement, times] : copies)
+    for (const Access &access : region.statements[statement].accesses) {
+      const Variable &variable = region.variables[access.variable];
+      if (!access.isWrite && stored.contains(access.variable) && !variable.axes.empty() &&
+          (times > 1 || isInterleaved(access, variable)) && (loads[access.variable] += times) > 1)
+        return true;
+    }
+  return false;
+}
+
 static void shape(const For &loop, Lanes &lanes, const Region &region) {
-  if (needsStack(loop.body) || (!lanes.areUsers && mayInterleaveInPlace(loop.body, region))) {
+  if (needsStack(loop.body) ||
+      (!lanes.areUsers && (mayInterleaveInPlace(loop.body, region) || mayInterleavePastBranch(loop.body, region)))) {
     // Clang takes no lane's independence on trust in a loop that has a `safelen`.
     if (!lanes.hasSafeLength) lanes.safeLength = lanes.count > 0 ? lanes.count : DefaultLanes;
   } else if (const std::int64_t row = registerRow(loop.head);
