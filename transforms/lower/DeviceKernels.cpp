@@ -180,6 +180,15 @@ void addRegisterTiles(const Dataflow &flow, const Plan &plan, Schedule &schedule
 void shapeKernels(const Region &region, Plan &plan) {
   shareCopies(region, plan);
   shape(plan, {0, count(plan.leaves)}, 0, Level::Host);
+  // No threads may start inside the user's `omp simd`.
+  for (const Leaf &leaf : plan.leaves) {
+    bool holdsThreads = false;
+    for (const int index : leaf.loops | std::views::reverse) {
+      Loop &loop = plan.loops[index];
+      if (holdsThreads && loop.vector && loop.vector->name.starts_with("omp")) loop.vector.reset();
+      holdsThreads |= loop.onDevice();
+    }
+  }
 }
 
 } // namespace loopweave
