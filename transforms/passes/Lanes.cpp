@@ -76,10 +76,10 @@ static bool mayInterleavePastBranch(const Code &body, const Region &region) {
     for (const Access &access : region.statements[statement].accesses) {
       const Variable &variable = region.variables[access.variable];
       if (!access.isWrite && stored.contains(access.variable) && !variable.axes.empty() &&
-          (times > 1 || isInterleaved(access, variable)) && (loads[access.variable] += times) > 1)
-        return true;
+          (times > 1 || isInterleaved(access, variable)))
+        loads[access.variable] += times;
     }
-  return false;
+  return std::ranges::any_of(loads, [](const auto &each) { return each.second > 1; });
 }
 
 static void shape(const For &loop, Lanes &lanes, const Region &region) {
