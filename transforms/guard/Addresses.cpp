@@ -253,7 +253,8 @@ RowRanges Addresses::rowRangesOf(int variable) {
   Expr row = userText(self.base);
   // These two get the counters as parameters.
   isl::set touched = isl::set::empty(box.cells.space()), known = guard.known.intersect(box.used);
-  for (const isl::set &each : touchedBy(region, {variable})) touched = touched.unite(each);
+  if (self.tables > 1)
+    for (const isl::set &each : touchedBy(region, {variable})) touched = touched.unite(each);
   for (int axis = 0; axis < self.tables; axis++) {
     const isl::pw_aff end = box.high[axis].add(constant(0, 1));
     const LoopHead head{name(claimName(taken, "row")), wideType(), value(box.low[axis], box), value(end, box)};

@@ -38,14 +38,20 @@ static bool isInterleaved(const Access &access, const Variable &variable) {
   return hasShortRows || variable.fieldRank > 0 || access.cells.range().involves_locals();
 }
 
+/// How many times each statement of the region stands in the code.
+static std::map<int, int> copiesIn(const Code &body) {
+  std::map<int, int> copies;
+  forEachOfKind<Instance>(body, [&](const Instance &instance) {
+    if (instance.statement >= 0) copies[instance.statement]++;
+  });
+  return copies;
+}
+
 /// Clang gathers the interleaved accesses of an iteration into one load and one store, even across a store that the
 /// load has to see. It only looks for that through one pointer, and a call in place has two.
 static bool mayInterleaveInPlace(const Code &body, const Region &region) {
-  std::set<int> statements, stored, used;
-  forEachOfKind<Instance>(body, [&](const Instance &instance) {
-    if (instance.statement >= 0) statements.insert(instance.statement);
-  });
-  for (const int statement : statements)
+  std::set<int> stored, used;
+  for (const auto &[statement, times] : copiesIn(body))
     for (const Access &access : region.statements[statement].accesses) {
       if (!isInterleaved(access, region.variables[access.variable])) continue;
       used.insert(access.variable);
@@ -61,10 +67,7 @@ static bool mayInterleaveInPlace(const Code &body, const Region &region) {
 /// It does so through one pointer too if the store has a condition. Unrolled copies of a statement interleave in a
 /// buffer.
 static bool mayInterleavePastBranch(const Code &body, const Region &region) {
-  std::map<int, int> copies;
-  forEachOfKind<Instance>(body, [&](const Instance &instance) {
-    if (instance.statement >= 0) copies[instance.statement]++;
-  });
+  const std::map<int, int> copies = copiesIn(body);
   const bool branches = anyOfKind<If>(body, [](const If &) { return true; });
   std::set<int> stored;
   for (const auto &[statement, times] : copies)

@@ -388,8 +388,9 @@ std::string Symbols::spell(const Polynomial &polynomial, const std::string &type
 
 isl::set Symbols::possible(isl::set set) const {
   const isl::val magnitude = islValue(limits::Magnitude);
-  for (int i = 0; i < call(isl_set_dim, set.get(), isl_dim_param); i++) {
-    const IntegerType &type = atoms[byName.at(isl_set_get_dim_name(set.get(), isl_dim_param, i))].parameter.type;
+  const std::vector<const Parameter *> parameters = parametersOf(set);
+  for (int i = 0; i < count(parameters); i++) {
+    const IntegerType &type = parameters[i]->type;
     set = call(isl_set_lower_bound_val, set, isl_dim_param, i, leastOf(type).max(magnitude.neg()));
     set = call(isl_set_upper_bound_val, set, isl_dim_param, i, mostOf(type).min(magnitude));
   }

@@ -190,7 +190,7 @@ Value Dispatcher::evaluateList(const Expr *list, llvm::ArrayRef<Expr *> values) 
       const llvm::SaveAndRestore outerObject(stack.top().initialized, std::optional(self));
       value = evaluate(values[i]);
       aggregate = environment.valueOf(self);
-      point.flow.values[self].member(-1) = value;
+      point.flow.values[self].member(-1) = value; // Under a key of no field, so that the test sees the new member too.
       if (environment.isPointedTo(self))
         recorder.refuse(list, "this object holds an address inside itself, which cannot be followed");
     } else if (i == 0 || values[i] != values[i - 1]) { // `[0 ... 2] = e` evaluates it once.

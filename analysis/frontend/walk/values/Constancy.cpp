@@ -9,6 +9,10 @@ using namespace clang;
 
 namespace loopweave::walk {
 
+static bool declares(const Stmt *node, const VarDecl &variable) {
+  return isa<DeclStmt>(node) && llvm::is_contained(cast<DeclStmt>(node)->decls(), &variable);
+}
+
 Constancy::Constancy(const RegionSyntax &syntax) : syntax(syntax), context(syntax.function->getASTContext()) {
   for (const Stmt *statement : syntax.statements) modifiedInRegion.merge(modifiedIn(statement));
   const auto isFixed = [&](const VarDecl *each) { return !modifiedInRegion.contains(each) && isNeverModified(*each); };
@@ -47,11 +51,9 @@ bool Constancy::isNeverModified(const VarDecl &variable) {
 bool Constancy::isOnlyCleared(const VarDecl &pointer) {
   if (isNeverModified(pointer)) return true;
   const auto *function = dyn_cast_or_null<FunctionDecl>(pointer.getParentFunctionOrMethod());
-  const auto declares = [&](const Stmt *each) {
-    return isa<DeclStmt>(each) && llvm::is_contained(cast<DeclStmt>(each)->decls(), &pointer);
-  };
   const auto isHome = [&](const Stmt *node) {
-    return isa<CompoundStmt>(node) && llvm::any_of(node->children(), declares);
+    return isa<CompoundStmt>(node) &&
+           llvm::any_of(node->children(), [&](const Stmt *each) { return declares(each, pointer); });
   };
   const auto *block = function ? cast_or_null<CompoundStmt>(findNode(function->getBody(), isHome)) : nullptr;
   if (!block) return false;
@@ -118,11 +120,9 @@ bool Constancy::isReplacedAroundRegion(const VarDecl &variable) const {
     for (const Stmt *around : tree.ancestors(syntax.statements.front()))
       if (const auto *directive = dyn_cast<OMPExecutableDirective>(around)) constructsAround->push_back(directive);
   }
-  const auto declares = [&](const Stmt *node) {
-    return isa<DeclStmt>(node) && llvm::is_contained(cast<DeclStmt>(node)->decls(), &variable);
-  };
   return llvm::any_of(*constructsAround, [&](const OMPExecutableDirective *directive) {
-    return mayReplace(*directive, variable) && !findNode(directive, declares);
+    return mayReplace(*directive, variable) &&
+           !findNode(directive, [&](const Stmt *node) { return declares(node, variable); });
   });
 }
 
