@@ -10,6 +10,7 @@
 #include "transforms/print/Print.h"
 #include "transforms/scan/Scan.h"
 #include "transforms/scan/context/Threshold.h"
+#include "transforms/passes/Factors.h"
 
 namespace loopweave {
 namespace {
@@ -131,6 +132,7 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
     taken.merge(names);
     return loops;
   });
+  result.loops = passes::hideFactors(std::move(result.loops), region);
 
   if (const Code finals = assignFinalValues(region, known, !options.verify); !finals.empty())
     result.loops = result.loops.scoped() + finals;

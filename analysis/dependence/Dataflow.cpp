@@ -48,10 +48,6 @@ bool touches(const Statement &statement, int variable) {
   return std::ranges::any_of(statement.accesses, [&](const Access &access) { return access.variable == variable; });
 }
 
-bool isInEveryInstance(const Access &access, const Statement &statement) {
-  return statement.domain.is_subset(access.cells.domain());
-}
-
 bool isWritten(const Region &region, int variable) {
   return region.variables[variable].inlined ||
          std::ranges::any_of(region.statements, [&](const Statement &each) { return writes(each, variable); });

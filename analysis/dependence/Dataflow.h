@@ -87,8 +87,6 @@ bool commute(const Region &region, const Access &a, const Access &b);
 
 bool writes(const Statement &statement, int variable);
 bool touches(const Statement &statement, int variable);
-/// No condition on the counters keeps an instance from making the access.
-bool isInEveryInstance(const Access &access, const Statement &statement);
 /// The statements as the user wrote them store into it.
 bool isWritten(const Region &region, int variable);
 

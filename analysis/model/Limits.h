@@ -28,5 +28,6 @@ constexpr int AutoStores = 12;                         ///< Loops and lone state
 constexpr unsigned AutoAlternatives = 3;               ///< The places in its ranking that it hands to `tune`.
 /// Of a constant table with more entries, the model knows only those at constant subscripts.
 constexpr unsigned LongestTable = 32;
+constexpr unsigned TableChoices = 128; ///< The entries among which one look-up in nested constant tables may choose.
 
 } // namespace loopweave::limits

@@ -45,6 +45,7 @@ struct Operation {
   bool isFused = false;       ///< A product that is spelled as fused with the sum around it.
   bool isApproximate = false; ///< Trusted: a vector version of this Library call may stand in for it.
   bool mayStore = false;      ///< An Opaque or a Call that may change something.
+  bool multipliesArguments = false; ///< A Call that may have a floating-point product of nothing but its arguments.
   int leaf = -1;              ///< In the loop IR, the number of the expression that has taken the place of `text`.
 };
 

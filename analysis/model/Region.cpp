@@ -4,6 +4,10 @@
 
 namespace loopweave {
 
+bool isInEveryInstance(const Access &access, const Statement &statement) {
+  return statement.domain.is_subset(access.cells.domain());
+}
+
 bool haveOtherOwners(const Variable &a, const Variable &b) {
   return a.owner != 0 && b.owner != 0 && a.owner != b.owner;
 }

@@ -358,6 +358,12 @@ struct Specialization {
   isl::set parameters;
 };
 
+/// Counters and sizes that are factors of a product which Clang fuses only as long as it does not know their values.
+struct HiddenFactors {
+  std::set<std::string> names = {};
+  std::string one = {}; ///< A name of the preamble, for a 1 that no compiler can see.
+};
+
 struct Region {
   Target target;
   std::vector<Parameter> parameters;
@@ -394,6 +400,7 @@ struct Region {
   /// Where the functions that it calls get their multiply-adds spelled out.
   std::vector<Edit> fusions = {};
   bool spellsFusing = false; ///< There are such edits, or some of its own text is spelled so.
+  HiddenFactors factors = {};
   /// Lines that fail to compile where the build changes something that the model has baked in.
   std::vector<std::string> buildChecks = {};
   /// Conditionals on the compiler's own macros, with a line `@` where a function or constant would differ.
@@ -406,6 +413,8 @@ struct Region {
   bool isInConstexpr = false; ///< The compiler may have to run it.
 };
 
+/// No condition on the counters keeps an instance from making the access.
+bool isInEveryInstance(const Access &access, const Statement &statement);
 /// The guard tests what it can. Only where data picks the elements of one of two variables does it take the word of the
 /// author's parallel loop that their accesses do not conflict, and leave open whether they overlap.
 bool mayRestOnPromise(const Region &region, int a, int b);

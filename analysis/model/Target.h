@@ -11,6 +11,8 @@ constexpr std::int64_t CacheLine = 64;
 constexpr std::int64_t Warp = 32;
 /// A loop up to this long gains from a constant trip count, and as a vector loop can be held in registers.
 constexpr std::int64_t ShortLoop = 64;
+/// With a constant trip count of up to about this, compilers leave no loop once they have vectorized and unrolled it.
+constexpr std::int64_t UnrolledLoop = 256;
 /// Where `vectorize` names no number and one is needed.
 constexpr std::int64_t DefaultLanes = 16;
 

@@ -1,6 +1,8 @@
 // The user's code, with the places marked that a schedule may have to change.
 #pragma once
 
+#include "analysis/model/Strings.h"
+
 #include <string>
 #include <vector>
 
@@ -30,5 +32,8 @@ struct Piece {
 };
 
 using Text = std::vector<Piece>;
+
+/// The text when no storage moves.
+inline std::string plainText(const Text &text) { return join(text, "", std::mem_fn(&Piece::text)); }
 
 } // namespace loopweave

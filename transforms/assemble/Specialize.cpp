@@ -15,6 +15,7 @@ Code withFixedValues(const Region &region, const isl::set &known, Code loops) {
   std::set<std::string> fixed;
   Code facts;
   for (const Parameter &each : region.parameters) {
+    if (region.factors.names.contains(each.name)) continue;
     const std::optional<std::int64_t> value = constantOf(asOnePiece(parameter(0, each.name).gist_params(known)));
     // A step in elements follows from one in bytes.
     if (const std::set<std::string> used = identifiersIn(each.text);

@@ -1,6 +1,5 @@
 #include "transforms/passes/Lanes.h"
 
-#include "analysis/dependence/Dataflow.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/passes/vectors/Layout.h"
 

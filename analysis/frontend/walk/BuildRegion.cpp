@@ -11,6 +11,7 @@
 #include "analysis/model/Names.h"
 #include "analysis/model/Relations.h"
 #include "analysis/model/Strings.h"
+#include "analysis/frontend/output/ConstantFactors.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/Basic/SourceManager.h>
@@ -68,6 +69,8 @@ public:
     addTakenNames();
     addMentions();
     addSurroundings();
+    if (memory.context.getLangOpts().getDefaultFPContractMode() == LangOptions::FPM_On && region.usesFloatingPoint)
+      output::hideConstantFactors(region);
     return std::move(region);
   }
 

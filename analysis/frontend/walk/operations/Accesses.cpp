@@ -107,7 +107,7 @@ Value Accesses::lookUp(const Value &whole, llvm::ArrayRef<PathStep> path, QualTy
     return memory.unknown(type);
   if (const auto key = step.field ? keyOf(step.field) : step.index.constant())
     return whole.find(*key) ? lookUp(*whole.find(*key), path.drop_front(), type) : memory.unknown(type);
-  if (!symbols.isLinear(step.index) || choicesIn(whole, path) > 4 * limits::LongestTable ||
+  if (!symbols.isLinear(step.index) || choicesIn(whole, path) > limits::TableChoices ||
       !(type->isIntegralOrEnumerationType() || type->isPointerType() || type->isRecordType()))
     return memory.unknown(type);
 

@@ -150,7 +150,7 @@ void CallInliner::expand(Draft &draft, bool all) {
 void CallInliner::prepareForDevice(Draft &draft, int frame, const Stmt *code) {
   if (!code || !memory.syntax.offloads()) return;
   copySizesOfSpans(memory, code, draft.marksIn(frame));
-  nameOwnersOfMembers(memory, code, frame, draft.marksIn(frame));
+  nameOwnersOfMembers(memory, code, frame, draft.marksIn(frame), draft.statement.accesses);
 }
 
 void CallInliner::expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed) {

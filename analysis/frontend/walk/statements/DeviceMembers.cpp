@@ -10,7 +10,7 @@ static const MemberExpr *asField(const Expr *expression) {
 }
 
 /// Empty if the member needs no help, or if none can be given.
-static Text withNamedOwner(Memory &memory, const MemberExpr *whole, int frame, const Marks &marks) {
+static Text withNamedOwner(Memory &memory, const MemberExpr *whole, int frame, const Marks &marks, const std::vector<Access> &accesses) {
   std::string path;
   const MemberExpr *first = whole;
   for (const MemberExpr *step = whole; step; step = step->isArrow() ? nullptr : asField(step->getBase())) {
@@ -19,8 +19,11 @@ static Text withNamedOwner(Memory &memory, const MemberExpr *whole, int frame, c
     first = step;
   }
   const Expr *owner = first->getBase()->IgnoreUnlessSpelledInSource()->IgnoreParenImpCasts();
-  const bool isSite = marks.contains(owner) && marks.at(owner).access >= 0;
-  if (isSite || !isa<CallExpr, CXXConstructExpr, CXXFunctionalCastExpr, ConditionalOperator>(owner) ||
+  const int site = marks.contains(owner) ? marks.at(owner).access : -1;
+  // A site becomes an element of a named array, unless the instance picks the array.
+  const bool hasName = site >= 0 ? accesses[site].sharedSite < 0
+                                 : !isa<CallExpr, CXXConstructExpr, CXXFunctionalCastExpr, ConditionalOperator>(owner);
+  if (hasName ||
       findNode(owner, llvm::IsaPred<StmtExpr, LambdaExpr>) ||
       (isa<CXXOperatorCallExpr>(owner) && cast<CXXOperatorCallExpr>(owner)->getOperator() == OO_Arrow))
     return {};
@@ -38,7 +41,7 @@ static Text withNamedOwner(Memory &memory, const MemberExpr *whole, int frame, c
   return around("(*" + start + " = (", text, "); &" + (first->isArrow() ? "(*" + name + ")" : name) + path + "; }))");
 }
 
-void nameOwnersOfMembers(Memory &memory, const Stmt *code, int frame, Marks &marks) {
+void nameOwnersOfMembers(Memory &memory, const Stmt *code, int frame, Marks &marks, const std::vector<Access> &accesses) {
   std::vector<const MemberExpr *> members;
   std::set<const Stmt *> inner;
   forEachNode(code, [&](const Stmt *node) {
@@ -49,7 +52,7 @@ void nameOwnersOfMembers(Memory &memory, const Stmt *code, int frame, Marks &mar
     return !isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(node);
   });
   for (const MemberExpr *member : llvm::reverse(members))
-    if (Text text = withNamedOwner(memory, member, frame, marks); !text.empty())
+    if (Text text = withNamedOwner(memory, member, frame, marks, accesses); !text.empty())
       marks[member].replacement = std::move(text);
 }
 

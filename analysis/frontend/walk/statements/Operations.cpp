@@ -65,6 +65,18 @@ bool isClosed(const Operation &operation) {
   return operation.kind != Kind::Opaque && llvm::all_of(operation.operands, isClosed);
 }
 
+/// The code, or a function that it calls, has a floating-point product in which no element of an array stands.
+bool multipliesScalars(const Stmt *code, std::set<const FunctionDecl *> &seen) {
+  return findNode(code, [&](const Stmt *node) {
+    if (const auto *product = dyn_cast<BinaryOperator>(node))
+      return product->getOpcode() == BO_Mul && product->getType()->isRealFloatingType() &&
+             !findNode(product, llvm::IsaPred<ArraySubscriptExpr, CXXOperatorCallExpr>);
+    const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+    return callee && callee->hasBody() && ast::roleOf(callee) == ast::Role::None && seen.insert(callee).second &&
+           multipliesScalars(callee->getBody(), seen);
+  }) != nullptr;
+}
+
 /// The statements that run from one label of a `switch` on.
 struct SwitchArm {
   const Expr *value = nullptr; ///< Null for `default`.
@@ -321,6 +333,8 @@ private:
     operation.body = bodyOf(node);
     std::set<const FunctionDecl *> seen;
     if (!callee) addEnds(node, operation.location, seen, operation.operands);
+    seen.clear();
+    operation.multipliesArguments = function && function->hasBody() && multipliesScalars(function->getBody(), seen);
     return operation;
   }
 

@@ -12,7 +12,6 @@ using namespace clang;
 
 namespace loopweave::walk {
 
-std::string plainText(const Text &text) { return join(text, "", std::mem_fn(&Piece::text)); }
 void append(Text &text, const Text &more) { text.insert(text.end(), more.begin(), more.end()); }
 
 Text around(const std::string &before, const Text &inside, const std::string &after) {

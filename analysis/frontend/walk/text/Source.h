@@ -28,8 +28,6 @@ struct Mark {
 };
 using Marks = std::map<const clang::Stmt *, Mark>;
 
-/// The text when no storage moves.
-std::string plainText(const Text &text);
 void append(Text &text, const Text &more);
 Text around(const std::string &before, const Text &inside, const std::string &after);
 

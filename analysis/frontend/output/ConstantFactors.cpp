@@ -1,0 +1,252 @@
+#include "analysis/frontend/output/ConstantFactors.h"
+
+#include "analysis/model/Names.h"
+#include "analysis/model/Strings.h"
+
+#include <cmath>
+
+namespace loopweave::output {
+namespace {
+
+using Kind = Operation::Kind;
+
+struct ConstantStore {
+  int statement = -1;
+  const Operation *target = nullptr;
+  auto operator<=>(const ConstantStore &) const = default;
+};
+
+/// A value that needs no data, and what a schedule would have to fix to make it a constant.
+struct Foldable {
+  std::set<std::string> names = {}; ///< Counters and sizes.
+  std::set<ConstantStore> stores = {};
+  std::set<int> starts = {};  ///< Variables, for what they are filled with.
+  bool isExact = false;       ///< Zero or a power of two: a product with it needs no rounding.
+  bool hasOuterReals = false; ///< It uses a floating-point variable from outside the region.
+
+  void add(const Foldable &other) {
+    names.insert(other.names.begin(), other.names.end());
+    stores.insert(other.stores.begin(), other.stores.end());
+    starts.insert(other.starts.begin(), other.starts.end());
+    isExact &= other.isExact;
+    hasOuterReals |= other.hasOuterReals;
+  }
+};
+using Folded = std::optional<Foldable>;
+
+/// `all` may now also have the value `one`.
+void admit(Folded &all, const Folded &one) {
+  if (all && one) all->add(*one);
+  if (!all) all = one;
+}
+
+bool isReal(const Operation &operation) { return operation.type.kind == ValueType::Kind::Floating; }
+
+bool isExactLiteral(const std::string &text) {
+  const std::size_t first = text.find_first_of(".0123456789");
+  int exponent = 0;
+  return first != std::string::npos &&
+         std::fmod(std::frexp(std::strtod(text.c_str() + first, nullptr), &exponent), 0.5) == 0;
+}
+
+int siteIn(const Text &text) {
+  for (const Piece &piece : text)
+    if (const int site = piece.access >= 0 ? piece.access : siteIn(piece.parts); site >= 0) return site;
+  return -1;
+}
+
+class FactorFinder {
+public:
+  explicit FactorFinder(const Region &region) : region(region) {
+    for (int index = 0; index < count(region.variables); index++) {
+      const Variable &variable = region.variables[index];
+      const bool isZero = variable.startValue.find_first_of("123456789") == std::string::npos &&
+                          std::ranges::includes(identifiersIn(variable.type), identifiersIn(variable.startValue));
+      if (variable.start == Variable::Start::Value && !isZero && (variable.isFloating || variable.isInteger))
+        contents[index] = Foldable{.starts = {index}};
+    }
+    // The second pass sees what a later statement leaves for the next iteration.
+    for (int pass = 0; pass < 2; pass++)
+      for (current = 0; current < count(region.statements); current++) {
+        locals.clear();
+        for (const Operation &each : statement().code.operations) fold(each);
+      }
+  }
+
+  Foldable found;
+
+private:
+  const Statement &statement() const { return region.statements[current]; }
+
+  /// The compiler unrolls such a loop of the original too.
+  bool isShort(const Counter &counter) const {
+    const isl::set values = statement().domain.apply(call(isl_map_from_pw_aff, counter.value));
+    return values.is_empty() || values.dim_max_val(0).sub(values.dim_min_val(0)).lt(UnrolledLoop);
+  }
+
+  Foldable named(const std::string &name, std::size_t bindings) const {
+    const Fragment &code = statement().code;
+    Foldable value;
+    while (bindings-- > 0)
+      if (code.bindings[bindings].name == name) {
+        for (const std::string &each : identifiersIn(plainText(code.bindings[bindings].declaration)))
+          value.add(named(each, bindings));
+        return value;
+      }
+    const auto counter = std::ranges::find(code.counters, name, &Counter::name);
+    if (counter != code.counters.end()) return isShort(*counter) ? value : Foldable{{name}};
+    for (const Parameter &each : region.parameters)
+      if (each.name == name || identifiersIn(each.text).contains(name)) value.names.insert(each.name);
+    return value;
+  }
+
+  Folded variable(const Operation &operation) const {
+    if (const auto local = locals.find(operation.name); local != locals.end()) return local->second;
+    if (operation.type.kind == ValueType::Kind::Other) return std::nullopt;
+    Foldable value = named(operation.name, statement().code.bindings.size());
+    value.hasOuterReals = isReal(operation);
+    return value;
+  }
+
+  /// Such as `grid->n`, if the model knows it as a size.
+  Folded size(const Operation &operation) const {
+    const std::string text = plainText(operation.text);
+    const auto parameter = std::ranges::find_if(region.parameters, [&](const Parameter &each) {
+      return !text.empty() && each.text.find(text) != std::string::npos;
+    });
+    return parameter == region.parameters.end() ? Folded() : Foldable{{parameter->name}};
+  }
+
+  Folded element(const Operation &operation) {
+    const int site = siteIn(operation.text);
+    if (site < 0) return std::nullopt;
+    const int variable = statement().accesses[site].variable;
+    Folded value = contents[variable];
+    if (region.variables[variable].axes.empty() && region.variables[variable].localDepth < 0)
+      admit(value, Foldable{.hasOuterReals = isReal(operation)});
+    // The original too passes a value on within one loop.
+    if (value)
+      std::erase_if(value->stores, [&](const ConstantStore &store) {
+        return region.statements[store.statement].loops == statement().loops;
+      });
+    return value;
+  }
+
+  void store(const Operation &target, Folded value) {
+    const int site = siteIn(target.text);
+    if (site < 0) return admit(locals[target.name], value);
+    const int variable = statement().accesses[site].variable;
+    if (value && !value->isExact && !value->hasOuterReals && value->names.empty() && target.kind == Kind::Element &&
+        !region.variables[variable].axes.empty())
+      value = Foldable{.stores = {{current, &target}}};
+    admit(contents[variable], value);
+  }
+
+  /// The value of an operation that uses all its operands.
+  Folded combine(const Operation &operation, bool isTerm) {
+    const bool isSum = operation.op == Operator::Add || operation.op == Operator::Subtract;
+    const bool keepsValue = operation.kind == Kind::Convert || operation.kind == Kind::Unary;
+    Folded whole = Foldable{.isExact = keepsValue};
+    bool isRounded = true;
+    for (const Operation &operand : operation.operands) {
+      const Folded part = fold(operand, operation.kind == Kind::Unary ? isTerm : isSum);
+      if (whole && part) whole->add(*part), isRounded &= !part->isExact;
+      if (!part) whole.reset();
+    }
+    if (whole && isRounded && isTerm && operation.op == Operator::Multiply && isReal(operation)) found.add(*whole);
+    return whole;
+  }
+
+  Folded called(const Operation &operation) {
+    if (operation.body.empty()) {
+      for (const Operation &operand : operation.operands)
+        if (const Folded argument = fold(operand); argument && operation.multipliesArguments) found.add(*argument);
+      return size(operation);
+    }
+    std::map<std::string, Folded> own{{"return", std::nullopt}};
+    for (const Operation &each : operation.body)
+      if (each.kind == Kind::Declare) own[each.name] = fold(each.operands[0]);
+    std::swap(own, locals);
+    fold(operation.body.back());
+    std::swap(own, locals);
+    return own["return"];
+  }
+
+  /// `isTerm` says that a sum takes the value.
+  Folded fold(const Operation &operation, bool isTerm = false) {
+    const std::vector<Operation> &operands = operation.operands;
+    switch (operation.kind) {
+    case Kind::Constant: return Foldable{.isExact = isExactLiteral(operation.name)};
+    case Kind::Variable: return variable(operation);
+    case Kind::Element: return element(operation);
+    case Kind::Call: return called(operation);
+    case Kind::Unary:
+    case Kind::Binary:
+    case Kind::Convert:
+    case Kind::Library: return combine(operation, isTerm);
+    case Kind::Declare:
+      if (operation.text.empty()) locals[operation.name].reset();
+      if (!operands.empty()) store(operation, fold(operands[0]));
+      return std::nullopt;
+    case Kind::Assign: {
+      const Folded value = operation.op == Operator::None ? fold(operands[1]) : combine(operation, false);
+      store(operands[0], value);
+      return value;
+    }
+    case Kind::Select: {
+      const Folded test = fold(operands[0]);
+      Folded value = fold(operands[1]);
+      admit(value, fold(operands[2]));
+      if (value && test) value->names.insert(test->names.begin(), test->names.end());
+      return test ? value : std::nullopt;
+    }
+    default:
+      for (const Operation &operand : operands) fold(operand);
+      return operation.kind == Kind::Opaque && !isReal(operation) ? size(operation) : std::nullopt;
+    }
+  }
+
+  const Region &region;
+  int current = 0;
+  std::map<std::string, Folded> locals;
+  std::map<int, Folded> contents; ///< Of the region's variables.
+};
+
+/// Adds `target *= one;` to the end of the code, if the store is always made and its target can be named there.
+void multiplyAfter(Statement &statement, const Operation &target, const std::string &one, std::vector<Operation> &added) {
+  Fragment &code = statement.code;
+  const auto isLocal = [&](const std::string &name) { return code.locals.contains(name); };
+  if (!statement.accesses[siteIn(target.text)].certain || std::ranges::any_of(identifiersIn(plainText(target.text)), isLocal))
+    return;
+  code.text.push_back({std::string(code.indent, ' ')});
+  code.text.insert(code.text.end(), target.text.begin(), target.text.end());
+  code.text.push_back({target.name + " *= " + one + ";\n"});
+  const ValueType integer{ValueType::Kind::Signed, 32, "int"};
+  Operation factor{.kind = Kind::Variable, .type = integer, .name = one};
+  if (isReal(target) || target.type.bits >= integer.bits) factor = {Kind::Convert, target.type, Operator::None, {factor}};
+  added.push_back({Kind::Assign, target.type, Operator::Multiply, {target, factor}});
+}
+
+std::string hidden(const std::string &type, const std::string &value) {
+  return "__extension__({ volatile " + type + " loopweave_hidden = " + value + "; +loopweave_hidden; })";
+}
+
+} // namespace
+
+void hideConstantFactors(Region &region) {
+  const Foldable found = FactorFinder(region).found;
+  for (const int index : found.starts) {
+    Variable &variable = region.variables[index];
+    variable.startValue = hidden(variable.type, "(" + variable.type + ")(" + variable.startValue + ")");
+  }
+  if (found.names.empty() && found.stores.empty()) return;
+  region.factors = {found.names, claimName(region.takenNames, "hidden_one")};
+  const std::string &one = region.factors.one;
+  region.preamble.push_back({one, {{"const int " + one + " = " + hidden("int", "1") + ";"}}});
+  std::map<int, std::vector<Operation>> added;
+  for (const auto &[statement, target] : found.stores) multiplyAfter(region.statements[statement], *target, one, added[statement]);
+  for (const auto &[statement, operations] : added)
+    std::ranges::copy(operations, std::back_inserter(region.statements[statement].code.operations));
+}
+
+} // namespace loopweave::output
