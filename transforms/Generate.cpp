@@ -4,13 +4,14 @@
 #include "transforms/guard/DeviceSpans.h"
 #include "transforms/guard/Ordinary.h"
 #include "transforms/guard/Parameters.h"
+#include "transforms/guard/Scouts.h"
 #include "transforms/guard/Verify.h"
 #include "transforms/ir/Visit.h"
+#include "transforms/passes/Factors.h"
 #include "transforms/passes/Passes.h"
 #include "transforms/print/Print.h"
 #include "transforms/scan/Scan.h"
 #include "transforms/scan/context/Threshold.h"
-#include "transforms/passes/Factors.h"
 
 namespace loopweave {
 namespace {
@@ -90,14 +91,21 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   const Schedule &schedule = solution.history.back().schedule;
   const Directive &first = solution.history.front().directive;
   taken.insert(region.takenNames.begin(), region.takenNames.end());
-  RegionCode result{&region, join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }),
-                    first.location, guard::defineParameters(region),
-                    guard::makeGuard(region, *solution.separations, first, taken,
-                                     solution.device ? guard::measuredByScouts(*solution.device) : std::set<int>())};
+  RegionCode result{
+      &region, join(solution.history, " ", [](const Applied &each) { return each.directive.spelling(); }),
+      first.location, guard::defineParameters(region),
+      guard::makeGuard(region, *solution.separations, first, taken,
+                       solution.device ? guard::measuredByScouts(*solution.device) : solution.scouts.variables)};
   if (region.throwing) result.throwing = scan::Translator(region).test(*region.throwing, region.facts);
   if (hasTeamOutside(region)) result.vote.emplace(region);
   std::optional<scan::DeviceData> device;
   if (solution.device) device = guard::spanArrays(region, *solution.device, options, result.guard, taken);
+  std::vector<Directive> served;
+  const passes::PassInput input{region, options, taken, served, result.leftScalar};
+  const bool startsThreads =
+      !region.isInOpenMP && !hasTeamOutside(region) &&
+      std::ranges::any_of(solution.plan.loops, [](const Loop &loop) { return loop.parallel.has_value(); });
+  if (!device) result.remarks = guard::addScouts(solution.scouts, startsThreads, input, result.guard);
 
   // Small calls take the original loops, unless those are left out or run anyway.
   const bool maySpare = !options.verify && options.fallback != Options::Fallback::Abort;
@@ -111,8 +119,7 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   const std::set<std::string> takenOutside = taken;
   scan::ScannedLoops scanned = scan::scanPlan(region, plan, options, known, taken, device ? &*device : nullptr);
   dump("scan", scanned.code);
-  std::vector<Directive> served;
-  result.loops = passes::runPasses(std::move(scanned.code), {region, options, taken, served, result.leftScalar}, dump);
+  result.loops = passes::runPasses(std::move(scanned.code), input, dump);
   result.warnings = warnOfMissingOpenMP(region, solution.plan, result.loops, options);
   result.usedVariables = scanned.usedVariables;
   if (device) result.remarks = device->remarks;

@@ -48,7 +48,16 @@ public:
     std::optional<Note> note = skew();
     if (!note) note = assumption();
     if (!note) note = scratch();
-    if (!note && !violation.isCertain && culprit.name == "parallel")
+    const auto isUpdate = [&](const Access &access) {
+      return access.variable == violation.variable && access.reduction != Reduction::None;
+    };
+    // The iterations surely share a scalar, and likely the elements that they update.
+    const bool isShared =
+        violation.variable >= 0 && (region.variables[violation.variable].axes.empty() ||
+                                    std::ranges::any_of(region.statements, [&](const Statement &each) {
+                                      return std::ranges::any_of(each.accesses, isUpdate);
+                                    }));
+    if (!note && !violation.isCertain && !isShared && culprit.name == "parallel")
       note = {culprit.location, "if you know that the iterations are independent, OpenMP's own 'parallel for' in place "
                                 "of this pragma takes your word for it"};
     return note;

@@ -135,7 +135,9 @@ void finish(Solution &solution, const Options &options) {
   checkTeams(flow.region, plan, solution.history.front().directive);
   solution.device = planDevice(flow, schedule, plan, options, *solution.separations);
   markStreams(flow.region, schedule, plan, *solution.separations);
-  if (!solution.device) padLanes(flow.region, plan);
+  if (solution.device) return;
+  padLanes(flow.region, plan);
+  solution.scouts = planGuardScouts(flow.region, *solution.separations);
 }
 
 } // namespace

@@ -16,6 +16,7 @@ struct Solution {
   std::unique_ptr<Plan> lowered; ///< Before caches, kernel shapes, streams and padding.
   Plan plan = {};                ///< The one to print.
   std::optional<DevicePlan> device = {};
+  GuardScouts scouts = {};                       ///< Those of a device are in its plan.
   std::unique_ptr<Separations> separations = {}; ///< What the guard has to test.
   /// Set if a vector loop carries a variable from lane to lane: the refusal that stands unless the passes can do that.
   std::optional<Diagnostic> unlessCarried = {};

@@ -61,7 +61,7 @@ bool needsPermission(const Region &region, const Access &update) {
   if (update.reduction != Reduction::LogicalAnd && update.reduction != Reduction::LogicalOr)
     return update.reduction != Reduction::None && updatedType(region, update).isFloating;
   const auto isSameUpdate = [&](const Access &other) {
-    return other.variable == update.variable && other.reduction == update.reduction;
+    return other.variable == update.variable && other.reduction == update.reduction && !other.isWrite;
   };
   const auto isSafe = [&](const Access &other) {
     return other.isWrite || isSameUpdate(other) || isSafeToRead(region, other);

@@ -123,6 +123,17 @@ bool hasUnboundedAccess(const Region &region) {
   });
 }
 
+/// Each entry of a list that the guard scans serves a whole loop.
+bool scansAreCheap(const Region &region) {
+  return llvm::all_of(region.statements, [&](const Statement &statement) {
+    return !isInInnermostLoop(region, statement) || llvm::all_of(statement.accesses, [&](const Access &access) {
+      return !region.variables[access.variable].isScanned ||
+             !call(isl_set_is_bounded,
+                   access.cells.apply_range(access.cells.reverse()).deltas().project_out_all_params().get());
+    });
+  });
+}
+
 /// An array with so many stores to its faces, edges and corners that following its values would take long.
 std::optional<Diagnostic> crowdedArray(const Region &region) {
   std::map<int, std::set<int>> writers; // Innermost loops, and lone statements by negative numbers.
@@ -159,7 +170,7 @@ void SiteModeller::run(const SiteSyntax &whole) {
   try {
     obstacle = deliver(whole);
   } catch (const Refusal &refusal) {
-    if (blamesDeclaration(whole.instantiations.front(), refusal.diagnostic)) throw;
+    if (whole.instantiations.empty() || blamesDeclaration(whole.instantiations.front(), refusal.diagnostic)) throw;
     // Inside, what each pass of a loop picks anew is fixed, and the guard can test it.
     obstacle = refusal.diagnostic;
   }
@@ -234,14 +245,15 @@ std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
   if (!regions.empty() && syntax.instantiations.front().leavesAllToAuto()) {
     if (std::optional<Diagnostic> obstacle = crowdedArray(regions.front())) return obstacle;
     // `auto` would not refuse such loops, but leave them alone.
-    const bool mayBeStuck = llvm::any_of(regions, hasEffectInInnermostLoop) ||
-                            (hasUseForTests && llvm::any_of(regions, hasUnboundedAccess));
+    const bool mayBeStuck =
+        llvm::any_of(regions, hasEffectInInnermostLoop) || llvm::any_of(regions, hasUnboundedAccess);
     if (mayBeStuck && deliverAssumingMore(syntax, hasUseForTests)) return std::nullopt;
   }
+  const bool hasUseForScouts = llvm::any_of(regions, hasUnboundedAccess);
   try {
     found(withRegions(syntax, std::move(regions)));
   } catch (const Refusal &) {
-    if (!deliverAssumingMore(syntax, hasUseForTests)) throw;
+    if (!deliverAssumingMore(syntax, hasUseForTests) && !(hasUseForScouts && deliverWith(syntax, Extra::Scouts))) throw;
   }
   return std::nullopt;
 }
@@ -257,6 +269,7 @@ bool SiteModeller::deliverWith(const SiteSyntax &syntax, Extra extra) {
     for (const RegionSyntax &instantiation : syntax.instantiations) {
       resetIslBudget();
       std::optional<Region> region = buildRegionAssumingMore(sema, instantiation, target, extra);
+      if (region && instantiation.leavesAllToAuto() && !scansAreCheap(*region)) return false;
       assumesMore |= region.has_value();
       if (!region && syntax.instantiations.size() == 1) return false;
       regions.push_back(region ? std::move(*region) : buildRegion(sema, instantiation, target));

@@ -41,12 +41,12 @@ struct Operation {
   /// For a Call that only computes with numbers: a Declare for each parameter, which starts as its argument, and then a
   /// Block that assigns the variable `return`.
   std::vector<Operation> body = {};
-  Location location = {};     ///< Of a Library call or such an Opaque, or of the user's call that leads there.
-  bool isFused = false;       ///< A product that is spelled as fused with the sum around it.
-  bool isApproximate = false; ///< Trusted: a vector version of this Library call may stand in for it.
-  bool mayStore = false;      ///< An Opaque or a Call that may change something.
+  Location location = {};           ///< Of a Library call or such an Opaque, or of the user's call that leads there.
+  bool isFused = false;             ///< A product that is spelled as fused with the sum around it.
+  bool isApproximate = false;       ///< Trusted: a vector version of this Library call may stand in for it.
+  bool mayStore = false;            ///< An Opaque or a Call that may change something.
   bool multipliesArguments = false; ///< A Call that may have a floating-point product of nothing but its arguments.
-  int leaf = -1;              ///< In the loop IR, the number of the expression that has taken the place of `text`.
+  int leaf = -1; ///< In the loop IR, the number of the expression that has taken the place of `text`.
 };
 
 /// Whether `test` holds for a node at any depth.

@@ -364,6 +364,13 @@ struct HiddenFactors {
   std::string one = {}; ///< A name of the preamble, for a 1 that no compiler can see.
 };
 
+/// Whether the guard may run the subscripts of an array that nothing else bounds, to see how far they reach.
+enum class Scouting : std::uint8_t {
+  Never,
+  OncePerLoop, ///< Only if one run serves all iterations of the outermost loop.
+  Always,
+};
+
 struct Region {
   Target target;
   std::vector<Parameter> parameters;
@@ -387,6 +394,7 @@ struct Region {
   std::map<std::string, std::string> mentions;
   std::vector<FinalValue> finalValues;
   std::vector<TableScan> scans = {};
+  Scouting scouting = Scouting::Never;
   std::vector<Specialization> specializations = {};
   std::set<std::string> pointerVariables =
       {}; ///< The user's own, local and unchanged, through which it reaches arrays.

@@ -73,9 +73,15 @@ void hoist(const Survey &survey, const Nest &nest, Writer &writer, int loop, con
   if (order.size() > 1) writer.add("reorder", order);
 }
 
+/// Each iteration is a long loop around one that data breaks off, as the rows of a fractal are.
+bool hasRowsThatDataEnds(const Survey &survey, const Nest &nest, int loop) {
+  const auto breaks = [](const Operation &each) { return each.kind == Operation::Kind::Break; };
+  return !survey.isInnermostLong(loop) && anyOperation(survey.statementOf(nest.main).code.operations, breaks);
+}
+
 void addThreads(const Survey &survey, const Nest &nest, Writer &writer, int loop, int except) {
   Names team{survey.nameOf(loop)};
-  const bool uneven = survey.isUneven(nest, loop);
+  const bool uneven = survey.isUneven(nest, loop) || hasRowsThatDataEnds(survey, nest, loop);
   // A first loop over batches or channels may well be short, so the next one shares in.
   if (const std::vector<int> chain = perfectNest(survey.tree, loop);
       loop == nest.loop && chain.size() > 1 && !uneven && chain[1] != except && !survey.isInnermostLong(chain[1]) &&
@@ -156,7 +162,10 @@ Recipe permuted(const Survey &survey, const Nest &nest, const std::vector<int> &
   Names order;
   for (const int loop : loops) order.push_back(survey.nameOf(loop));
   writer.add("reorder", order);
-  writer.threads("parallel", {order.front()}, nest, startsOf(survey, nest), survey.isUneven(nest, loops.front()));
+  const bool uneven = survey.isUneven(nest, loops.front());
+  // The first of three may well be over a few channels.
+  writer.threads("parallel", Names(order.begin(), order.begin() + (order.size() > 2 && !uneven ? 2 : 1)), nest,
+                 startsOf(survey, nest), uneven);
   for (int level = count(loops); level < count(nest.path); level++)
     writer.add("unroll", {survey.nameOf(nest.path[level])});
   if (!survey.callsLibrary(nest.loop)) writer.add("vectorize", {order.back()});

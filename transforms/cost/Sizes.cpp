@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cmath>
+#include <regex>
+#include <sstream>
 
 namespace loopweave::cost {
 namespace {
@@ -84,6 +86,20 @@ std::vector<std::string> loopNamesOf(const Region &region, const Statement &stat
   return names;
 }
 
+/// The parameters whose product this one is, as in `n * n`.
+std::vector<std::string> factorsOf(const Parameter &parameter, const Sizes &sizes) {
+  static const std::regex product(R"(\(\(unsigned[ a-z]+\)(\w+( \* \w+)+)\))");
+  std::smatch match;
+  std::vector<std::string> factors;
+  std::istringstream words(std::regex_match(parameter.text, match, product) ? match.str(1) : "");
+  for (std::string word; words >> word;) {
+    if (word == "*") continue;
+    if (!sizes.contains(word)) return {};
+    factors.push_back(word);
+  }
+  return factors;
+}
+
 } // namespace
 
 LikelySizes::LikelySizes(const Region &region) : region(region) {
@@ -93,7 +109,11 @@ LikelySizes::LikelySizes(const Region &region) : region(region) {
     const std::vector<DimensionUse> own = usesIn(region, statement);
     const std::vector<std::string> names = loopNamesOf(region, statement);
     for (int position = 0; position < count(own); position++) {
-      const Bounding bounding = boundingOf(statement.domain, position);
+      Bounding bounding = boundingOf(statement.domain, position);
+      // The size of an image into which a store is made only if it fits.
+      for (const Access &access : statement.accesses)
+        if (access.isWrite && access.cells.n_basic_map() == 1 && !isInEveryInstance(access, statement))
+          bounding.widening.merge(boundingOf(access.cells.domain(), position).widening);
       // `for (i = n / 2; i < n; i++)` leaves n an extent, and `for (i = r; i < n - r; i++)` does not.
       for (const std::string &name : bounding.narrowing)
         if (!bounding.widening.contains(name) && !bounding.widening.empty()) narrowing.insert(name);
@@ -181,6 +201,13 @@ Sizes LikelySizes::at(double scale) const {
         sizes[name] = static_cast<double>(-*above);
     }
     admitted = admitted.intersect(value.eq_set(constant(0, static_cast<std::int64_t>(sizes[name]))));
+  }
+  for (const Parameter &each : region.parameters) {
+    const std::vector<std::string> factors = factorsOf(each, sizes);
+    const auto isExtent = [&](const std::string &name) { return roles.at(name) == SizeRole::Extent; };
+    if (factors.empty() || !isExtent(each.name) || !std::ranges::all_of(factors, isExtent)) continue;
+    sizes[each.name] = 1;
+    for (const std::string &factor : factors) sizes[each.name] *= sizes[factor];
   }
   return sizes;
 }

@@ -44,7 +44,7 @@ isl::set withoutGaps(const isl::set &cells) {
     if (const auto high = greatestOf(cells, axis))
       filled = filled.intersect(dimension(axes, axis).le_set(extend(*high, axes)));
   }
-  return call(isl_set_remove_divs, filled);
+  return call(isl_set_remove_divs_involving_dims, filled, isl_dim_set, 0, axes);
 }
 
 bool nearlyFills(const isl::set &cells, const CellBox &box) {

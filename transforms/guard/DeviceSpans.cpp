@@ -29,7 +29,8 @@ public:
     std::map<int, Expr> sizes;
     for (const auto &[variable, array] : data.plan.arrays)
       if (!region.variables[variable].hasRows()) sizes[variable] = measure(variable, array);
-    runScouts();
+    runInGuard(scouting + scouts(region, data.plan.scouts, open, options, guard.known, taken), open, region.target,
+               guard);
     for (const auto &[variable, array] : data.plan.arrays) {
       if (!sizes.contains(variable)) sizes[variable] = packRows(region, variable, guard.known, taken, data);
       declareSpan(variable, array, sizes.at(variable));
@@ -72,29 +73,6 @@ private:
     definition.name = claimName(taken, definition.name);
     code += declare(definition.maybeUnused(mayGoUnused));
     return name(definition.name);
-  }
-
-  /// They run once all else has passed the guard, which then tests what they have found.
-  void runScouts() {
-    Expr passes;
-    for (const Guard::Test &test : guard.tests)
-      if (test.needsWork) passes = both(passes, test.holds);
-    scouting += scouts(region, data.plan, open, options, guard.known, taken);
-    guard.work += scouting.when(passes).scoped();
-    for (auto [variables, ranges, failure] : guard.openPairs) {
-      for (const int side : {0, 1}) {
-        if (ranges[side].first) continue;
-        const auto &[start, first, last] = open.at(variables[side]);
-        const auto address = [&, start = start](const Expr &offset) {
-          const std::string &size = region.target.sizeType;
-          return cast(size, start) + unary(Operator::SizeOf, pointee(start)) * cast(size, offset);
-        };
-        ranges[side] = {address(first), parenthesized(choose(less(last, first), 0, address(last + 1)))};
-      }
-      const Expr apart = either(binary(ranges[0].second, Operator::LessEqual, ranges[1].first),
-                                binary(ranges[1].second, Operator::LessEqual, ranges[0].first));
-      guard.tests.push_back({.holds = apart, .failure = failure, .needsWork = true});
-    }
   }
 
   static std::vector<isl::pw_aff> corner(const isl::set &cells, bool greatest) {
@@ -296,10 +274,7 @@ std::set<int> measuredByScouts(const DevicePlan &plan) {
   std::set<int> scouted;
   for (const auto &[variable, array] : plan.arrays)
     if (array.reach == DeviceArray::Reach::Scouted) scouted.insert(variable);
-  // A scout would follow what it has read of one such array into the next, before either is known to stay as it is.
-  for (const auto &[index, scout] : plan.scouts)
-    if (std::ranges::count_if(scout.followed, [&](int variable) { return scouted.contains(variable); }) > 1) return {};
-  return scouted;
+  return measuredBy(plan.scouts, scouted);
 }
 
 DeviceData spanArrays(const Region &region, const DevicePlan &plan, const Options &options, Guard &guard,

@@ -140,11 +140,12 @@ private:
     const RowTests rows = addresses.rowsHold(shape, boxAround(region, {a, b}, known), [](int) { return true; });
     const Expr hold = allPass(rows, assumed);
     if (rows.unbounded || (hold && hold.literal() == 0)) return {};
-    Expr same = binary(addresses.startOf(x), Operator::Equal, addresses.startOf(y));
+    Expr same = x.address == y.address ? Expr() : binary(addresses.startOf(x), Operator::Equal, addresses.startOf(y));
     for (int axis = 0; axis < count(x.axes); axis++)
       if (x.axes[axis].stride != y.axes[axis].stride)
         same = both(same, binary(translator.stride(x.axes[axis]), Operator::Equal, translator.stride(y.axes[axis])));
-    return hold ? both(same, parenthesized(hold)) : same;
+    if (hold) same = both(same, parenthesized(hold));
+    return same ? same : 1;
   }
 
   void keepApart(int a, int b) {
@@ -182,7 +183,9 @@ private:
     Expr test = either(binary(xEnd, Operator::LessEqual, yBegin), binary(yEnd, Operator::LessEqual, xBegin));
     // Members of a struct behind a null pointer are never reached.
     if (x.swapped && y.swapped && x.address.find('?') != std::string::npos) test = either(test, negated(xBegin));
-    if (separation == Separation::SameOrApart) test = either(test, areSame(a, b));
+    const Expr same = separation == Separation::SameOrApart ? areSame(a, b) : Expr();
+    if (same && same.literal() == 1) return;
+    test = either(test, same);
     if (addresses.hasTable(a) && addresses.hasTable(b) &&
         (leaveRoom(x, addresses.boxesOf(a)) || leaveRoom(y, addresses.boxesOf(b)))) {
       const Expr first = addresses.tableOf(a);

@@ -15,7 +15,7 @@ struct Guard {
     bool isFault = true; ///< Otherwise the original loops are just the better choice, and nothing is reported.
     bool needsWork = false;
   };
-  /// Two variables that must not overlap. A side with no range is one whose span a device's scouts have to find first.
+  /// Two variables that must not overlap. A side with no range is one whose span scouts have to find first.
   struct OpenPair {
     std::array<int, 2> variables;
     std::array<std::pair<ir::Expr, ir::Expr>, 2> ranges; ///< In bytes.

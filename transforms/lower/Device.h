@@ -7,6 +7,7 @@
 
 #include "analysis/dependence/Separation.h"
 #include "analysis/model/Options.h"
+#include "transforms/lower/ScoutPlanner.h"
 #include "transforms/schedule/LoopEdits.h"
 
 namespace loopweave {
@@ -25,13 +26,6 @@ struct DeviceArray {
   bool written = false; ///< By a kernel.
 };
 
-/// What the host runs in place of a statement, before the region, to find the elements that some sites will touch.
-struct DeviceScout {
-  Statement statement;
-  std::set<int> watched;
-  std::set<int> followed = {}; ///< The variables whose values it reads.
-};
-
 struct DevicePlan {
   Directive directive;               ///< The first that offloads.
   std::map<int, DeviceArray> arrays; ///< By variable.
@@ -42,8 +36,8 @@ struct DevicePlan {
   std::map<int, std::int64_t> teams = {};
   std::map<int, std::int64_t> rowPadding = {}; ///< By shared buffer: elements after each index of its first axis.
   std::set<int> shared = {}; ///< A block's arrays, and scalars that its threads write, unless in `registers`.
-  std::map<int, DeviceScout> scouts = {}; ///< By statement.
-  bool takesTurns = false;                ///< Another thread of the host may be mapping some of the same memory.
+  PlannedScouts scouts = {};
+  bool takesTurns = false; ///< Another thread of the host may be mapping some of the same memory.
 };
 
 /// The vector or span whose `size()` tells how much of an array exists, or nothing.
@@ -54,12 +48,6 @@ inline std::string containerOf(const Variable &variable) {
 /// Its `knownSize` is not rounded up to whole rows.
 inline bool hasExactSize(const Variable &variable) {
   return variable.knownSize && (variable.axes.size() == 1 || variable.layout == Variable::Layout::Nested);
-}
-
-inline bool isBounded(const isl::set &cells) {
-  return cells.is_empty() || std::ranges::all_of(interval(0, rank(cells)), [&](int axis) {
-           return leastOf(cells, axis) && greatestOf(cells, axis);
-         });
 }
 
 /// A statement of the host that may wait for another thread, offload loops of its own, or leave the region. No array

@@ -18,7 +18,8 @@ public:
       std::set<std::string> inside = fixed;
       if (auto *let = statement.as<Let>())
         for (Definition &definition : let->definitions) define(definition, inside);
-      if (auto *loop = statement.as<For>()) define(loop->head.counter->text, loop->head.to, isShort(loop->head, inside), inside);
+      if (auto *loop = statement.as<For>())
+        define(loop->head.counter->text, loop->head.to, isShort(loop->head, inside), inside);
       if (auto *branch = statement.as<If>(); branch && !branch->isConstexpr)
         branch->test = mapNodes(branch->test, [&](const Expr &node) { return inTest(node, inside); });
       for (Code *body : bodiesOf(statement)) *body = hide(std::move(*body), inside);

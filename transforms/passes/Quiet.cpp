@@ -18,10 +18,29 @@ static bool hidesUsersName(const ir::Code &code, const Region &region) {
   });
 }
 
+/// A counter is a literal in a statement with branches, some of which are then dead.
+static bool hasDeadBranches(const ir::Code &code, const Region &region) {
+  const auto isBranch = [](const Operation &each) {
+    return each.kind == Operation::Kind::If || each.kind == Operation::Kind::Select || each.op == Operator::And ||
+           each.op == Operator::Or;
+  };
+  const auto isLiteralCounter = [&](const ir::Definition &definition) {
+    return definition.value && definition.value.literal() &&
+           std::ranges::any_of(region.statements, [&](const Statement &each) {
+             return std::ranges::count(each.code.counters, definition.name, &Counter::name) > 0 &&
+                    anyOperation(each.code.operations, isBranch);
+           });
+  };
+  return ir::anyOfKind<ir::Let>(
+      code, [&](const ir::Let &let) { return std::ranges::any_of(let.definitions, isLiteralCounter); });
+}
+
 ir::Code silenceFalseAlarms(ir::Code code, const PassInput &input) {
   const bool replacesText = std::ranges::any_of(input.region.variables, &Variable::inlined) ||
                             anyExpression(code, [](const ir::Expr &node) { return node->hasMoved; });
-  return replacesText || hidesUsersName(code, input.region) ? code.quietly(ir::Silence::Everything) : std::move(code);
+  return replacesText || hidesUsersName(code, input.region) || hasDeadBranches(code, input.region)
+             ? code.quietly(ir::Silence::Everything)
+             : std::move(code);
 }
 
 } // namespace loopweave::passes

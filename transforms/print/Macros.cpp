@@ -52,7 +52,8 @@ constexpr std::string_view Warnings = R"c(#ifndef LOOPWEAVE_QUIET
   LOOPWEAVE_ALLOW_IN_GCC("-Waggressive-loop-optimizations") LOOPWEAVE_ALLOW_IN_GCC("-Walloc-size-larger-than=")
 #define LOOPWEAVE_QUIET LOOPWEAVE_QUIET_BOUNDS LOOPWEAVE_ALLOW("-Wshadow") LOOPWEAVE_ALLOW("-Wunused") LOOPWEAVE_ALLOW("-Wunused-variable") \
   LOOPWEAVE_ALLOW("-Wtautological-compare") LOOPWEAVE_ALLOW("-Wimplicit-fallthrough") LOOPWEAVE_ALLOW_IN_GCC("-Wunused-but-set-variable") \
-  LOOPWEAVE_ALLOW_IN_GCC("-Waddress") LOOPWEAVE_ALLOW_IN_GCC("-Waddress-of-packed-member") LOOPWEAVE_ALLOW_IN_GCC("-Wmaybe-uninitialized")
+  LOOPWEAVE_ALLOW_IN_GCC("-Waddress") LOOPWEAVE_ALLOW_IN_GCC("-Waddress-of-packed-member") LOOPWEAVE_ALLOW_IN_GCC("-Wmaybe-uninitialized") \
+  LOOPWEAVE_ALLOW("-Warray-bounds") LOOPWEAVE_ALLOW("-Wdiv-by-zero") LOOPWEAVE_ALLOW("-Wshift-count-overflow") LOOPWEAVE_ALLOW("-Wshift-count-negative")
 #define LOOPWEAVE_QUIET_EXTENSIONS _Pragma("GCC diagnostic push") LOOPWEAVE_ALLOW("-Wc++17-extensions")
 #define LOOPWEAVE_END_QUIET _Pragma("GCC diagnostic pop")
 #endif
@@ -114,8 +115,13 @@ constexpr std::string_view Versions = R"c(#ifndef LOOPWEAVE_VERSIONS
 #endif
 #define LOOPWEAVE_FOR_avx2 __attribute__((__target__("avx2")))
 #define LOOPWEAVE_FOR_avx512 __attribute__((__target__("avx512f,avx512bw,avx512dq,avx512vl")))
-#define loopweave_runs_avx2() __builtin_cpu_supports("avx2")
-#define loopweave_runs_avx512() (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+#ifdef __cplusplus
+#define LOOPWEAVE_APART(test) [] { return test; }()
+#else
+#define LOOPWEAVE_APART(test) (test)
+#endif
+#define loopweave_runs_avx2() LOOPWEAVE_APART(__builtin_cpu_supports("avx2"))
+#define loopweave_runs_avx512() LOOPWEAVE_APART(__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
 #endif
 )c";
 

@@ -82,6 +82,10 @@ Code onThreads(const ActiveLeaves &active, int depth, For loop, int collapse, co
   loop.threads = {collapse, clausesOf(clauses.forClauses, self.isDynamic ? userText("schedule(dynamic)") : Expr()),
                   clauses.orphaned};
   if (clauses.orphaned) loop.reductions.clear();
+  // GCC subtracts the bounds as they are, which may overflow for a loop that has no iteration.
+  if (LoopHead &head = loop.head;
+      !head.counter.isWide() && !head.from.literal() && head.from->high - head.to->low > INT_MAX)
+    head.to = parenthesized(greatest(head.to, head.from));
 
   std::vector<int> buffers = heapBuffersOf(index, within), partials;
   for (int each = 0; each < count(within.plan.buffers); each++)

@@ -125,6 +125,10 @@ const Stmt *findQuestionToTeam(const Stmt *code) {
   });
 }
 
+bool isThreadLocal(const VarDecl *variable) {
+  return variable && (variable->getTLSKind() != VarDecl::TLS_None || variable->hasAttr<OMPThreadPrivateDeclAttr>());
+}
+
 bool endsProgram(const Stmt *statement) {
   if (const auto *block = dyn_cast<CompoundStmt>(statement))
     return !block->body_empty() && endsProgram(block->body_back()) &&

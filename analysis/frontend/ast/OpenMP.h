@@ -42,4 +42,7 @@ const clang::Stmt *findQuestionToTeam(const clang::Stmt *code);
 /// Once the statement has started, the program is sure to end in it, as in `{ puts("bad"); exit(1); }`.
 bool endsProgram(const clang::Stmt *statement);
 
+/// Each thread has its own. False for null.
+bool isThreadLocal(const clang::VarDecl *variable);
+
 } // namespace loopweave::ast

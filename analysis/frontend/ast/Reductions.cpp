@@ -61,6 +61,12 @@ public:
     if (const auto *cast = dyn_cast<ExplicitCastExpr>(value);
         cast && context.hasSameUnqualifiedType(cast->getType(), target->getType()))
       value = bare(cast->getSubExpr());
+    if (bool truth = false; isa<IntegerLiteral, CXXBoolLiteralExpr>(value) && isa<DeclRefExpr>(target) &&
+                            value->EvaluateAsBooleanCondition(truth, context)) {
+      Update update = folded(truth ? Reduction::LogicalOr : Reduction::LogicalAnd, value->getType(), {});
+      update.setsFlag = true;
+      return update;
+    }
     if (const auto *operation = dyn_cast<BinaryOperator>(value)) {
       const Reduction reduction = reductionFor(operation->getOpcode());
       const Expr *operand = findOperand(operation, reduction);

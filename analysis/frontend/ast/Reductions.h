@@ -14,6 +14,7 @@ struct Update {
   const clang::Expr *operand = nullptr;
   /// For a minimum or maximum: the value that is worked out again, or not, as the order has it.
   const clang::Expr *repeated = nullptr;
+  bool setsFlag = false; ///< `changed = 1`, which is an update only under a condition.
 };
 
 /// `s += e`, `s = e * s`, `s++`, `s = std::max(s, e)`, `s = e < s ? e : s`, `if (e < s) s = e` and their like.

@@ -123,7 +123,8 @@ private:
   /// but for the size of an enumeration.
   std::optional<std::string> nameInHeader(const NamedDecl &declared) const {
     const SourceLocation place = sources.getExpansionLoc(declared.getLocation());
-    if (!declared.getIdentifier() || (sources.isWrittenInSameFile(place, region.begin) && !isa<EnumDecl>(declared)) ||
+    if (!declared.getIdentifier() || declared.isTemplated() ||
+        (sources.isWrittenInSameFile(place, region.begin) && !isa<EnumDecl>(declared)) ||
         !sources.isBeforeInTranslationUnit(place, region.begin) ||
         isa<VarTemplateSpecializationDecl, ClassTemplateSpecializationDecl>(declared))
       return std::nullopt;

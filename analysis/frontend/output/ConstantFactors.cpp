@@ -213,17 +213,20 @@ private:
 };
 
 /// Adds `target *= one;` to the end of the code, if the store is always made and its target can be named there.
-void multiplyAfter(Statement &statement, const Operation &target, const std::string &one, std::vector<Operation> &added) {
+void multiplyAfter(Statement &statement, const Operation &target, const std::string &one,
+                   std::vector<Operation> &added) {
   Fragment &code = statement.code;
   const auto isLocal = [&](const std::string &name) { return code.locals.contains(name); };
-  if (!statement.accesses[siteIn(target.text)].certain || std::ranges::any_of(identifiersIn(plainText(target.text)), isLocal))
+  if (!statement.accesses[siteIn(target.text)].certain ||
+      std::ranges::any_of(identifiersIn(plainText(target.text)), isLocal))
     return;
   code.text.push_back({std::string(code.indent, ' ')});
   code.text.insert(code.text.end(), target.text.begin(), target.text.end());
   code.text.push_back({target.name + " *= " + one + ";\n"});
   const ValueType integer{ValueType::Kind::Signed, 32, "int"};
   Operation factor{.kind = Kind::Variable, .type = integer, .name = one};
-  if (isReal(target) || target.type.bits >= integer.bits) factor = {Kind::Convert, target.type, Operator::None, {factor}};
+  if (isReal(target) || target.type.bits >= integer.bits)
+    factor = {Kind::Convert, target.type, Operator::None, {factor}};
   added.push_back({Kind::Assign, target.type, Operator::Multiply, {target, factor}});
 }
 
@@ -244,7 +247,8 @@ void hideConstantFactors(Region &region) {
   const std::string &one = region.factors.one;
   region.preamble.push_back({one, {{"const int " + one + " = " + hidden("int", "1") + ";"}}});
   std::map<int, std::vector<Operation>> added;
-  for (const auto &[statement, target] : found.stores) multiplyAfter(region.statements[statement], *target, one, added[statement]);
+  for (const auto &[statement, target] : found.stores)
+    multiplyAfter(region.statements[statement], *target, one, added[statement]);
   for (const auto &[statement, operations] : added)
     std::ranges::copy(operations, std::back_inserter(region.statements[statement].code.operations));
 }

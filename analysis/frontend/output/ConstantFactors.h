@@ -1,6 +1,6 @@
-// Clang fuses a product with the sum around it, unless its optimizer finds both factors constant. A schedule can show it
-// constants that the original did not: a counter in a peeled iteration, a size in a special version, the value that an
-// earlier stage stored. Those are made to depend on a 1 that no compiler can see.
+// Clang fuses a product with the sum around it, unless its optimizer finds both factors constant. A schedule can show
+// it constants that the original did not: a counter in a peeled iteration, a size in a special version, the value that
+// an earlier stage stored. Those are made to depend on a 1 that no compiler can see.
 #pragma once
 
 #include "analysis/model/Region.h"

@@ -37,7 +37,13 @@ public:
         if (!annotationsOn(node).empty() && !tree.isInLambda(node)) addAnnotated(tree, node);
     }
     for (const auto &[number, line] : llvm::enumerate(annotations.lines))
-      if (!attached.contains(number)) refused({locate(sources, line.range.getBegin()), Misplaced}, {});
+      if (!attached.contains(number))
+        refused({locate(sources, line.range.getBegin()),
+                 Misplaced,
+                 {{locate(sources, line.range.getBegin()),
+                   "it goes after a label; before a declaration, assign in a statement of its own, or move it to the "
+                   "function that is called"}}},
+                {number});
     if (!placedByCallers.empty())
       for (const Tree &tree : found.trees) addCalls(tree);
     merge();

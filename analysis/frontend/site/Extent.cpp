@@ -202,7 +202,14 @@ std::vector<Statements> bodiesOf(const ASTContext &context, const Stmt *statemen
   statement = skipPragmas(statement);
   if (isa<CompoundStmt>(statement)) return {statementsOf(statement)};
   if (isa<LabelStmt, SwitchCase>(statement)) return {statementsOf(childrenOf(statement).back())};
-  if (const auto *cases = dyn_cast<SwitchStmt>(statement)) return {statementsOf(cases->getBody())};
+  if (const auto *cases = dyn_cast<SwitchStmt>(statement)) {
+    std::vector<Statements> arms;
+    for (const Stmt *next : statementsOf(cases->getBody())) {
+      if (arms.empty() || isa<SwitchCase>(next)) arms.emplace_back();
+      arms.back().push_back(skipLabels(next));
+    }
+    return arms;
+  }
   if (const auto *attempt = dyn_cast<CXXTryStmt>(statement)) {
     std::vector<Statements> blocks = {statementsOf(attempt->getTryBlock())};
     for (unsigned index = 0; index < attempt->getNumHandlers(); index++)

@@ -61,7 +61,7 @@ public:
   /// Nothing while it cannot tell yet.
   std::optional<Subject> read(const Token &token) {
     const bool followsName = std::exchange(endsInName, token.isOneOf(tok::identifier, tok::greater, tok::equal));
-    if (token.isOneOf(tok::kw_for, tok::kw_if, tok::kw_while, tok::kw_do)) return Subject::Statement;
+    if (token.isOneOf(tok::kw_for, tok::kw_if, tok::kw_while, tok::kw_do, tok::kw_switch)) return Subject::Statement;
     if (token.isOneOf(tok::semi, tok::eof)) return hasParentheses ? Subject::Statement : Subject::None;
     if (token.is(tok::l_brace) && !(followsName && (depth > 0 || hasInitializers)))
       return depth == 0 && hasParentheses ? Subject::Body : Subject::Statement;

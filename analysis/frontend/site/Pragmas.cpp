@@ -13,7 +13,7 @@ namespace {
 const Stmt *subjectOf(const Tree &tree, const Stmt *annotated) {
   if (marksBody(annotated)) return tree.parent(annotated);
   const Stmt *statement = skipPragmas(annotated);
-  if (!isa<Expr>(statement)) return statement;
+  if (!isa<Expr, ReturnStmt>(statement)) return statement;
   Footprint footprint;
   footprint.add(statement);
   const Stmt *stage = findNode(statement, [&](const Stmt *node) {

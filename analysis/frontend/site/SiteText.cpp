@@ -253,6 +253,9 @@ void checkReplaceable(const Annotations &annotations, const Tree &tree, SourceSp
   checkMacroPragmas(annotations, tree, span);
   checkEntries(tree, statements);
   checkConstexpr(annotations, tree, span);
+  if (isLambdaCallOperator(&tree.function) && tree.function.getParent()->getParent()->isRecord())
+    throw Refusal(locate(sources, span.begin),
+                  "GCC takes no pragma in the initializer of a member; move these loops to a function");
   for (const SourceLocation use : *annotations.counterUses)
     if (span.contains(sources.getExpansionLoc(use)))
       throw Refusal(

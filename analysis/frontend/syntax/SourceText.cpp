@@ -49,6 +49,14 @@ static const Stmt *trailingStatement(const Stmt *statement) {
   return statement;
 }
 
+/// The text after the token is `+ ...)` or the like.
+static bool endsFold(const ASTContext &context, SourceLocation token) {
+  const StringRef rest = context.getSourceManager()
+                             .getBufferData(context.getSourceManager().getFileID(token))
+                             .substr(context.getSourceManager().getFileOffset(token));
+  return rest.take_until([](char next) { return next == ';'; }).contains("...");
+}
+
 std::optional<SourceSpan> statementSpan(const ASTContext &context, const Stmt *statement) {
   const SourceManager &sources = context.getSourceManager();
   const Stmt *last = trailingStatement(statement);
@@ -61,7 +69,13 @@ std::optional<SourceSpan> statementSpan(const ASTContext &context, const Stmt *s
   if (isa<CompoundStmt, DeclStmt, NullStmt, CXXTryStmt, OMPExecutableDirective>(last)) return span;
 
   const SourceLocation lastToken = sources.getExpansionRange(last->getEndLoc()).getEnd();
-  const std::optional<Token> next = Lexer::findNextToken(lastToken, sources, context.getLangOpts());
+  const auto after = [&](SourceLocation token) { return Lexer::findNextToken(token, sources, context.getLangOpts()); };
+  std::optional<Token> next = after(lastToken);
+  // What a fold expression has become ends before its `+ ...)`.
+  while (next && isa<Expr>(last) && lastToken == last->getEndLoc() &&
+         !next->isOneOf(tok::semi, tok::r_brace, tok::eof) && tok::getPunctuatorSpelling(next->getKind()) &&
+         endsFold(context, lastToken))
+    next = after(next->getLocation());
   if (next && next->is(tok::semi)) return SourceSpan{span->begin, next->getEndLoc()};
   const bool macroHoldsSemicolon = last->getEndLoc().isMacroID() &&
                                    !Lexer::isAtEndOfMacroExpansion(last->getEndLoc(), sources, context.getLangOpts());

@@ -1,6 +1,7 @@
 // Walks a region until the walk learns nothing new, and assembles the model.
 #include "analysis/frontend/walk/BuildRegion.h"
 #include "analysis/frontend/output/BuildChecks.h"
+#include "analysis/frontend/output/ConstantFactors.h"
 #include "analysis/frontend/walk/algebra/Formula.h"
 #include "analysis/frontend/walk/arrays/Variables.h"
 #include "analysis/frontend/walk/loops/OpenMP.h"
@@ -11,7 +12,6 @@
 #include "analysis/model/Names.h"
 #include "analysis/model/Relations.h"
 #include "analysis/model/Strings.h"
-#include "analysis/frontend/output/ConstantFactors.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/Basic/SourceManager.h>
@@ -359,6 +359,7 @@ FixpointState restarted(const FixpointState &old) {
   fixpoint.followsExchanges = old.followsExchanges;
   fixpoint.assumesMore = old.assumesMore;
   fixpoint.scansIndexLists = old.scansIndexLists;
+  fixpoint.scouts = old.scouts;
   fixpoint.hooks = old.hooks;
   return fixpoint;
 }
@@ -387,6 +388,9 @@ Region build(Sema &sema, const RegionSyntax &syntax, const Target &target, Fixpo
     Region region = assembler.finish();
     if (learn(fixpoint)) continue;
     region.target = target;
+    region.scouting = fixpoint.scouts            ? Scouting::Always
+                      : syntax.leavesAllToAuto() ? Scouting::OncePerLoop
+                                                 : Scouting::Never;
     return region;
   }
   throw Refusal(memory->source.locate(syntax.statements.front()),
@@ -411,15 +415,15 @@ Region buildWithOrWithoutSwaps(Sema &sema, const RegionSyntax &syntax, const Tar
 Region buildRegion(Sema &sema, const RegionSyntax &syntax, const Target &target, bool *hasUseForTests) {
   walk::FixpointState fixpoint;
   const llvm::scope_exit tell([&] {
-    if (hasUseForTests) *hasUseForTests |= !fixpoint.hooks.empty() || fixpoint.sawBoundBySize;
+    if (hasUseForTests) *hasUseForTests |= !fixpoint.hooks.empty() || fixpoint.sawUseForTest;
   });
   return walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
 }
 
 std::optional<Region> buildRegionAssumingMore(Sema &sema, const RegionSyntax &syntax, const Target &target,
                                               Extra extra) {
-  // Under `auto` a scan could cost more than the schedule gains, and a device has scouts.
-  if (extra == Extra::Scans && (syntax.leavesAllToAuto() || syntax.offloads())) return std::nullopt;
+  // A device has scouts of its own.
+  if (extra != Extra::Tests && syntax.offloads()) return std::nullopt;
   walk::FixpointState fixpoint;
   try {
     walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
@@ -427,12 +431,14 @@ std::optional<Region> buildRegionAssumingMore(Sema &sema, const RegionSyntax &sy
   }
   // A device would still have to compile the hooks.
   if (syntax.offloads()) fixpoint.hooks.clear();
-  if (extra == Extra::Scans ? !fixpoint.sawIndexList : fixpoint.hooks.empty() && !fixpoint.sawBoundBySize)
+  if (extra == Extra::Scans ? !fixpoint.sawIndexList
+                            : extra == Extra::Tests && fixpoint.hooks.empty() && !fixpoint.sawUseForTest)
     return std::nullopt;
   fixpoint = walk::restarted(fixpoint);
   fixpoint.followsExchanges = false;
   fixpoint.assumesMore = true;
   fixpoint.scansIndexLists = extra == Extra::Scans;
+  fixpoint.scouts = extra == Extra::Scouts;
   return walk::buildWithOrWithoutSwaps(sema, syntax, target, fixpoint);
 }
 

@@ -133,6 +133,7 @@ Lanewise callOnLanes(const Operation &call, std::vector<Lanewise> arguments, Emi
   if (function && call.isApproximate && !isUniform)
     return approximately(*function, call.type, arguments, out, arithmetic);
 
+  const std::string callee = call.text.empty() ? call.name : plainText(call.text);
   std::vector<Expr> scalars;
   for (int index = 0; index < count(arguments); index++) {
     const ValueType &type = call.operands[index].type;
@@ -141,11 +142,11 @@ Lanewise callOnLanes(const Operation &call, std::vector<Lanewise> arguments, Emi
                                        : scope.laneOf(out.named(vector(arithmetic.held(each, type), type), "value")));
   }
   out.traits.stopsBoth |= staysScalar(call);
-  if (isUniform) return scope.valueOf(invoke(call.name, scalars), call.type, plainName(call) + "_value");
+  if (isUniform) return scope.valueOf(invoke(callee, scalars), call.type, plainName(call) + "_value");
   out.traits.hasScalarWork = true;
   if (staysScalar(call)) out.traits.scalarCalls.push_back(call);
   const Lanewise result = vector(out.variable(plainName(call) + "_lanes", out.vectorOf(call.type)), call.type);
-  scope.overLanes(assign(scope.laneOf(result), invoke(call.name, scalars)));
+  scope.overLanes(assign(scope.laneOf(result), invoke(callee, scalars)));
   return result;
 }
 

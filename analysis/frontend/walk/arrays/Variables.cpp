@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/arrays/Variables.h"
 
+#include "analysis/frontend/walk/arrays/Placements.h"
 #include "analysis/frontend/walk/arrays/Shapes.h"
 #include "analysis/frontend/walk/evaluation/Copies.h"
 #include "analysis/frontend/walk/values/Handles.h"
@@ -127,7 +128,13 @@ void Variables::addTouched() {
     group->strides.merge(strides);
     group->uses.push_back(use);
   }
-  for (Group &group : groups) add(group.start, std::move(group.uses));
+  for (const Group &group : groups) {
+    const std::vector<std::vector<ShapedTouch>> parts = partsOfArray(walker, memory, group.start, group.uses);
+    for (const std::vector<ShapedTouch> &part : parts) {
+      add(group.start, part);
+      region.variables.back().exclusive &= parts.size() == 1;
+    }
+  }
   nameAfterOwners(region.variables);
 }
 
@@ -385,7 +392,7 @@ void Variables::addAccess(const ShapedTouch &use, int variable) {
     }
     if (count(subscripts) == axes)
       draft.subscripts[count(accesses)] = subscripts;
-    else
+    else if (!walker.evaluator.fixpoint.scouts || call(isl_set_is_bounded, elements.range().get()))
       mention = nullptr;
   }
   if (mention && mention->isShared) {

@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/drafting/Declarations.h"
 
 #include "analysis/frontend/ast/Allocations.h"
+#include "analysis/frontend/walk/statements/Literals.h"
 
 #include <clang/AST/Attr.h>
 
@@ -204,6 +205,9 @@ bool Declarations::declareBuffer(const Declarator &declarator, const Initial &in
       (!storage->element->isArithmeticType() ||
        (storage->fill && (!variablesIn(storage->fill).empty() || !storage->fill->isEvaluatable(memory.context)))))
     return false;
+  // It will stand before the loops, where a callee's names mean something else.
+  const std::optional<Literal> literal = storage->fill ? literalOf(memory.context, *storage->fill) : Literal{"0"};
+  if (isFilled && !literal) return false;
   const int object = memory.inner(&variable, -2 - stack.top().id, elementOf(type));
   if (fixpoint.keptWhole.contains(object)) return false;
   memory[object] = {.kind = Object::Kind::Target,
@@ -216,7 +220,9 @@ bool Declarations::declareBuffer(const Declarator &declarator, const Initial &in
                     .address = declarator.name,
                     .isMadeInside = true};
   memory[object].lifetime.start = storage->start;
-  if (isFilled) memory[object].lifetime.startValue = storage->fill ? memory.source.spell(storage->fill) : "0";
+  if (isFilled)
+    memory[object].lifetime.startValue =
+        storage->fill && !stack.inCall() ? memory.source.spell(storage->fill) : literal->text;
   Value value = Value::of(Lvalue{object});
   if (!hasSize) value.places[0].path = {{.stride = memory.sizeOf(elementOf(type)), .type = elementOf(type)}};
   value.number = initial.value.isPointer() ? initial.value.number : symbols.data();

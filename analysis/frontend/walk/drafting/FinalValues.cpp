@@ -42,6 +42,9 @@ void FinalValues::addFinalValues() {
       environment.moveToMemory(index);
       continue;
     }
+    // Were it assigned only for some sizes, compilers would warn of the others.
+    if (last && object.lifetime.start == Variable::Start::Indeterminate && !object.lifetime.repeated)
+      result.value = last->union_add(constant(0, 0).subtract_domain(last->domain()));
     if (!last) {
       assumptions.commit(value.needs, point.domain);
       result.text = binder.spell(value, object.type);

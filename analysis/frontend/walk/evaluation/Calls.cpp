@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/evaluation/Calls.h"
 
 #include "analysis/frontend/ast/Calls.h"
+#include "analysis/frontend/ast/OpenMP.h"
 #include "analysis/frontend/ast/Wrappers.h"
 #include "analysis/frontend/walk/evaluation/Evaluator.h"
 #include "analysis/model/Limits.h"
@@ -49,7 +50,8 @@ Value Calls::evaluateCall(const CallExpr *call) {
   if (const VarDecl *cleared = pointerClearedBy(call); cleared && isMadeInside(*cleared)) return {};
   const Role role = roleOf(callee);
   const bool isCheck = role == Role::Assertion || role == Role::Hint;
-  if (callee && (isCheck || isDeclaredPure(*callee))) mentions.noteCheck();
+  if (callee && (isCheck || (isDeclaredPure(*callee) && !isPureMath(*callee) && role != Role::Absolute)))
+    mentions.noteCheck();
   if (isCheck) {
     for (const Expr *argument : parts.arguments)
       if (callee->isVariadic() && argument->HasSideEffects(context, false)) expressions.evaluate(argument);
@@ -122,7 +124,10 @@ Value Calls::callUnknown(const Expr *call, const FunctionDecl *callee, const std
     return (argument->isGLValue() || argument->getType()->isPointerType()) && mayWriteThrough(argument) &&
            !argument->getType()->getPointeeOrArrayElementType()->isAnyCharacterType();
   };
-  if (callee && callee->getIdentifier() && !callee->isNoReturn() && llvm::none_of(arguments, mayChangeData))
+  // What `rand` returns depends on the order of its calls.
+  const bool isGenerator = roleOf(callee) == Role::Quiet && arguments.empty() && !callee->getName().ends_with("time");
+  if (callee && callee->getIdentifier() && !callee->isNoReturn() && !isGenerator &&
+      llvm::none_of(arguments, mayChangeData))
     recorder.trace().effects.back().callee = callee->getNameAsString();
   recorder.addHostOnly(call, description);
   const bool isQuiet =
@@ -204,7 +209,8 @@ Value Calls::callDefined(const CallExpr *call, const CallOperands &parts, const 
   const Value self = parts.object ? values[0] : Value();
   Value result = follow(&definition, call, self, {values.begin() + (parts.object ? 1 : 0), values.end()});
   if (isDeclaredPure(*parts.callee)) {
-    recorder.dropEffectsSince(start);
+    if (!findThroughCalls(definition.getBody(), [](const Stmt *node) { return isThreadLocal(variableOf(node)); }))
+      recorder.dropEffectsSince(start);
     result.loadedBy = -1;
   } else if (entersLibrary && ((recorder.refusal() && !wasRefused) || (recorder.unknownCall() && !start.unknownCall))) {
     // The insides of a library mean nothing to the user.

@@ -65,7 +65,7 @@ Value Casts::evaluateCast(const CastExpr *cast) {
   case CK_FloatingToIntegral:
   case CK_FloatingToBoolean:
   case CK_FloatingCast: return convert(value, from, to);
-  case CK_PointerToIntegral: environment.noteEscape(value, std::nullopt); return {};
+  case CK_PointerToIntegral: pointers.observe(value), environment.noteEscape(value, std::nullopt); return {};
   default: return {};
   }
 }
@@ -86,6 +86,10 @@ Value Casts::convert(Value value, QualType from, QualType to) {
   value.fromSigned =
       source->isSigned && !value.wraps && target->bits >= source->bits ? std::optional(value.number) : std::nullopt;
   if (value.wraps || !fitsIn(*source, *target)) value.wraps = target;
+  // Each use has to see the same number.
+  if (value.wraps && target->isSigned && value.number.asAtom() &&
+      memory.symbols[*value.number.asAtom()].kind == Atom::Kind::Data && !memory.symbols[*value.number.asAtom()].range)
+    return arithmetic.settle(value);
   return value;
 }
 

@@ -26,6 +26,7 @@ Trace Evaluator::run(const std::function<void()> &code) {
   const auto continuing = branches.catchContinues(skipped);
   code();
   branches.rejoin(skipped);
+  mentions.finishStatement();
   // The model knows nothing of memory that one statement makes, so no other may follow a pointer there.
   for (auto &[object, value] : flow.values)
     if ((memory[object].kind != Object::Kind::Private || environment.isSubstituted(object)) &&

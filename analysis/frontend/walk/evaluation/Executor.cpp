@@ -13,6 +13,15 @@ using namespace clang;
 
 namespace loopweave::walk {
 
+/// It ends by throwing, or ends the program.
+static bool fails(const Stmt *code) {
+  if (const auto *block = dyn_cast_or_null<CompoundStmt>(code)) return fails(block->body_back());
+  const auto *last = dyn_cast_or_null<Expr>(code);
+  const auto *call = last ? dyn_cast<CallExpr>(last->IgnoreImplicit()) : nullptr;
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  return last && (isa<CXXThrowExpr>(last->IgnoreImplicit()) || (callee && callee->isNoReturn()));
+}
+
 Executor::Executor(Evaluator &evaluator)
     : memory(evaluator.memory), fixpoint(evaluator.fixpoint), context(evaluator.memory.context), point(evaluator.point),
       stack(evaluator.stack), recorder(evaluator.recorder), environment(evaluator.environment),
@@ -30,7 +39,7 @@ void Executor::execute(const std::vector<const Stmt *> &statements) {
   };
   for (auto next = statements.begin(); next != statements.end(); ++next) {
     execute(*next);
-    if (returnsEarly(*next)) return executeOutcome(cast<IfStmt>(*next), false, {next + 1, statements.end()});
+    if (returnsEarly(*next)) return executeOutcome(cast<IfStmt>(*next)->getCond(), false, {next + 1, statements.end()});
   }
 }
 
@@ -136,14 +145,15 @@ void Executor::executeIf(const IfStmt *choice) {
     truth = operators.test(choice->getCond());
   }
   const auto take = [&](bool outcome) {
-    executeOutcome(choice, outcome, {outcome ? choice->getThen() : choice->getElse()});
+    executeOutcome(choice->getCond(), outcome, {outcome ? choice->getThen() : choice->getElse()});
   };
-  if (unwanted && hooks.ruleOut(truth, *unwanted)) return take(!*unwanted);
+  if (unwanted && hooks.ruleOut(truth, *unwanted, fails(*unwanted ? choice->getThen() : choice->getElse())))
+    return take(!*unwanted);
   branches.branch(truth, [&] { take(true); }, [&] { take(false); });
 }
 
-void Executor::executeOutcome(const IfStmt *choice, bool outcome, const std::vector<const Stmt *> &code) {
-  hooks.watch(choice->getCond(), outcome, [&] {
+void Executor::executeOutcome(const Expr *condition, bool outcome, const std::vector<const Stmt *> &code) {
+  hooks.watch(condition, outcome, [&] {
     const auto obstacles = [&] { return std::pair(recorder.trace().effects.size(), recorder.refusal().has_value()); };
     const auto before = obstacles();
     execute(code);
@@ -179,17 +189,21 @@ void Executor::executeSwitch(const SwitchStmt *choice) {
     otherwise.yes = otherwise.yes.intersect(labels[label].no);
     otherwise.exact &= labels[label].exact;
   }
-  bool hasDefault = false;
+  // What only `default` leads to may be a hook.
+  if (hooks.unwanted(choice->getCond()) && hooks.ruleOut(otherwise, true, false))
+    otherwise.yes = otherwise.no.complement();
+  bool hasDefault = false, isInDefault = false;
   point.flow.dead = true;
   for (const Stmt *statement :
        body ? std::vector<const Stmt *>(body->body_begin(), body->body_end()) : std::vector{choice->getBody()}) {
     while (const auto *label = dyn_cast<SwitchCase>(statement)) {
+      isInDefault = isa<DefaultStmt>(label) && point.flow.dead;
       hasDefault |= isa<DefaultStmt>(label);
       point.flow = branches.join(point.flow, entering(isa<DefaultStmt>(label) ? otherwise : labels.at(label)));
       labels.erase(label);
       statement = label->getSubStmt();
     }
-    execute(statement);
+    isInDefault ? executeOutcome(choice->getCond(), true, {statement}) : execute(statement);
   }
   if (!labels.empty())
     recorder.refuse(labels.begin()->first, "a 'case' inside another statement cannot be part of a region");
@@ -214,7 +228,8 @@ void Executor::executeTry(const CXXTryStmt *attempt) {
 /// If the statement folds a value into an accumulator, says so on its touches of that.
 void Executor::markReduction(const Stmt *statement, std::size_t firstTouch) {
   const Update update = updateIn(context, statement);
-  if (update.reduction == Reduction::None || (update.repeated && sites::mayStore(update.repeated)) ||
+  if (update.reduction == Reduction::None || (update.setsFlag && point.flow.certain) ||
+      (update.repeated && sites::mayStore(update.repeated)) ||
       (update.lvalues.size() > 1 && sites::mayStore(update.lvalues.front())))
     return;
   std::vector<Touch *> halves;

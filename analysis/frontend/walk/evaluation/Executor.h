@@ -34,7 +34,7 @@ public:
 
 private:
   void executeIf(const clang::IfStmt *choice);
-  void executeOutcome(const clang::IfStmt *choice, bool outcome, const std::vector<const clang::Stmt *> &code);
+  void executeOutcome(const clang::Expr *condition, bool outcome, const std::vector<const clang::Stmt *> &code);
   void executeSwitch(const clang::SwitchStmt *choice);
   void executeTry(const clang::CXXTryStmt *attempt);
   void markReduction(const clang::Stmt *statement, std::size_t firstTouch);

@@ -133,6 +133,7 @@ std::optional<Polynomial> Initializers::sizeAsDeclared(const VarDecl &vector) {
 
 /// The same for an expression of the region's own function, whichever call is running.
 std::optional<Value> Initializers::evaluateAtRegion(const Expr *expression, bool isCurrent) {
+  const auto outside = environment.withoutCopies();
   stack.enterRegion();
   const llvm::scope_exit leaving([&] { stack.leave(); });
   return evaluateOutside(expression, isCurrent);

@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/evaluation/NameLookup.h"
 
+#include "analysis/frontend/ast/OpenMP.h"
 #include "analysis/frontend/walk/evaluation/Evaluator.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -32,7 +33,7 @@ Value NameLookup::evaluateName(const DeclRefExpr *reference) {
   const std::string name = variable->getNameAsString();
   if (const auto *captured = dyn_cast<OMPCapturedExprDecl>(variable))
     return expressions.temporary(reference, expressions.evaluate(captured->getInit()));
-  if (variable->getTLSKind() != VarDecl::TLS_None || variable->hasAttr<OMPThreadPrivateDeclAttr>())
+  if (isThreadLocal(variable))
     recorder.addEffect(reference, "the use of '" + name + "', of which each thread has its own");
 
   const auto object = environment.objectOf(*variable);

@@ -33,7 +33,8 @@ Obstacle Conditions::conditional(const Expr *condition, const std::function<void
   }
 
   point.flow.may = universe(point.rank());
-  if (const std::optional<bool> unwanted = hooks.unwanted(condition); unwanted && hooks.ruleOut(truth, *unwanted)) {
+  if (const std::optional<bool> unwanted = hooks.unwanted(condition);
+      unwanted && hooks.ruleOut(truth, *unwanted, false)) {
     (*unwanted ? no : yes)();
     return {};
   }

@@ -34,6 +34,10 @@ bool hasChunks(const OMPExecutableDirective &directive) {
   return schedule && (schedule->getChunkSize() || schedule->getScheduleKind() == OMPC_SCHEDULE_runtime);
 }
 
+bool isCopiedPlainly(const ASTContext &context, QualType type) {
+  return type.isTriviallyCopyableType(context) || (ownsPlainly(type) && knownAs(type) == Known::Vector);
+}
+
 ReductionClause clauseFor(const OMPReductionClause &clause, const Expr *combination) {
   const DeclarationName name = clause.getNameInfo().getName();
   if (const auto *call = dyn_cast_or_null<CallExpr>(combination);
@@ -118,7 +122,8 @@ InheritedOpenMP OpenMPLoops::inherit(const OMPExecutableDirective &directive, Lo
 }
 
 std::string OpenMPLoops::spell(const OMPClause &clause) const {
-  if (const auto span = memory.source.spanOf(SourceRange(clause.getBeginLoc(), clause.getEndLoc())))
+  if (const auto span = memory.source.spanOf(SourceRange(clause.getBeginLoc(), clause.getEndLoc()));
+      span && clause.getBeginLoc().isFileID())
     return memory.source.textOf(*span);
   std::string text;
   llvm::raw_string_ostream out(text);
@@ -173,7 +178,8 @@ std::map<int, Value> OpenMPLoops::privatize(const OMPExecutableDirective &direct
     if (first.contains(variable) && last.contains(variable) && changed.contains(variable) && variable)
       refuseClause(directive, *variable, "its last value may be one that an earlier iteration of that thread has left");
     if (!variable || !kept.contains(variable) || last.contains(variable) || linear.contains(variable) ||
-        !changed.contains(variable) || !done.insert(variable).second ||
+        !(changed.contains(variable) || differsFromOriginal(*variable, first.contains(variable))) ||
+        !done.insert(variable).second ||
         !files.isBeforeInTranslationUnit(variable->getLocation(), directive.getBeginLoc()))
       return false;
     const std::optional<int> object = environment.objectOf(*variable);
@@ -186,6 +192,14 @@ std::map<int, Value> OpenMPLoops::privatize(const OMPExecutableDirective &direct
     return false;
   });
   return restored;
+}
+
+/// Even if the loop's own text leaves the copy alone.
+bool OpenMPLoops::differsFromOriginal(const VarDecl &variable, bool startsEqual) {
+  const QualType type = variable.getType().getNonReferenceType();
+  if (!startsEqual) return !type.isTrivialType(memory.context);
+  const std::optional<int> object = variable.hasGlobalStorage() ? memory.outer(variable) : std::nullopt;
+  return !isCopiedPlainly(memory.context, type) || (object && invariants.isWritten(Part::of({*object})));
 }
 
 /// After the body: what the directive says of the scalars that the model has replaced by formulas.
@@ -201,9 +215,17 @@ void OpenMPLoops::checkScalars(const OMPExecutableDirective &directive, const St
         recorder.refuse(item, "the clause 'linear' steps '" + memory.source.spell(item) +
                                   "' in a way that the loop's own statements do not");
     }
-  for (const ReductionClause &clause : draft.reductions)
-    if (environment.isSubstituted(clause.place.object) && clause.operation != Reduction::Add)
-      environment.moveToMemory(clause.place.object);
+  for (const ReductionClause &clause : draft.reductions) {
+    const int object = clause.place.object;
+    const auto found = fixpoint.recurrences.find({stack.nodeOf(loop), object});
+    const bool isSum = clause.operation == Reduction::Add && found != fixpoint.recurrences.end() &&
+                       (found->second.step || found->second.rising);
+    if (environment.isSubstituted(object) && !isSum) environment.moveToMemory(object);
+  }
+  for (const VarDecl *variable : listedIn<OMPReductionClause>(directive))
+    if (variable && variable->getType()->isArithmeticType() && variablesIn(loop).contains(variable) &&
+        !modifiedIn(loop).contains(variable))
+      refuseClause(directive, *variable, "starts anew there for a reduction to which the loop adds nothing");
   // Each thread steps its own copy, through its own iterations.
   const std::set<const VarDecl *> linear = listedIn<OMPLinearClause>(directive);
   for (const auto &[key, recurrence] : fixpoint.recurrences) {
@@ -232,8 +254,10 @@ void OpenMPLoops::checkScalars(const OMPExecutableDirective &directive, const St
 void OpenMPLoops::copyOuter(const OMPExecutableDirective &directive, const VarDecl &variable, int original,
                             bool startsEqual) {
   const QualType type = memory[original].type;
-  if (!type.isTriviallyCopyableType(memory.context) && !(ownsPlainly(type) && knownAs(type) == Known::Vector))
+  if (!isCopiedPlainly(memory.context, type))
     return refuseClause(directive, variable, "copying it runs code of its own");
+  if (!startsEqual && !type.isTrivialType(memory.context) && (knownAs(type) == Known::Vector || hasChunks(directive)))
+    return refuseClause(directive, variable, "starts as its constructor makes it");
   const int copy = memory.privateCopy(original, &directive, stack.top().id, startsEqual);
   memory[copy].lifetime.isPrivate = true;
   // Only within a chunk does an iteration know which one has run before it.

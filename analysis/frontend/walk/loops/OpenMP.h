@@ -30,6 +30,7 @@ public:
 
 private:
   std::string spell(const clang::OMPClause &clause) const;
+  bool differsFromOriginal(const clang::VarDecl &variable, bool startsEqual);
   void copyOuter(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable, int original,
                  bool startsEqual);
   bool keepsEarlierValue(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable);

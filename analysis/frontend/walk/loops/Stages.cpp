@@ -29,7 +29,7 @@ void Stages::stageInside(const Stmt *statement) {
   };
   // In a loop on the host, such a call is better left whole. A device would run it on one thread.
   if ((!scope.loops.empty() && !memory.syntax.offloads()) ||
-      !(isa<Expr>(statement) || (declared && declared->isSingleDecl())) || finder.stageBehind(statement) ||
+      !(isa<Expr, ReturnStmt>(statement) || (declared && declared->isSingleDecl())) || finder.stageBehind(statement) ||
       findNode(statement, mayNotRun))
     return;
   const auto *call = cast_or_null<CallExpr>(findNode(statement, isStage));

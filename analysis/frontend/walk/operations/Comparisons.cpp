@@ -23,6 +23,7 @@ Comparisons::Comparisons(Memory &memory, ProgramPoint &point, Assumptions &assum
 Truth Comparisons::compare(BinaryOperatorKind kind, const Value &left, const Value &right, QualType type) {
   if (left.isInteger() && right.isInteger()) return compareIntegers(kind, left, right);
   if (!reversedBy(type).isNull()) return compare(kind, right, left, reversedBy(type));
+  if (!left.places.empty() && !right.places.empty()) pointers.observe(left, right);
   const bool sameObject =
       left.places.size() == 1 && right.places.size() == 1 && left.places[0].object == right.places[0].object;
   // Inside a statement such a condition is treated as data, which keeps it out of every set of the model.

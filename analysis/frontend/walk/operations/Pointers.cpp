@@ -29,6 +29,7 @@ Value Pointers::advance(Value pointer, const Value &count) {
 }
 
 Value Pointers::distance(const Value &left, const Value &right) {
+  observe(left, right);
   if (left.places.size() != 1 || right.places.size() != 1) return {};
   const Lvalue &to = left.places[0], &from = right.places[0];
   if (to.where || from.where || to.path.empty() || to.path.size() != from.path.size() || to.path.back().field)

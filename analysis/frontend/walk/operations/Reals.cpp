@@ -38,7 +38,7 @@ Value Reals::truncated(const RealRange &range, QualType type) {
   const auto least = static_cast<std::int64_t>(range.low), most = static_cast<std::int64_t>(range.high);
   if (leastOf(*integer).gt(least) || mostOf(*integer).lt(most + (range.size.isZero() ? 0 : RealRange::LargestSize)))
     return memory.unknown(type);
-  fixpoint.sawBoundBySize |= !range.assumed.empty();
+  fixpoint.sawUseForTest |= !range.assumed.empty();
   if (!range.assumed.empty() && !fixpoint.assumesMore) return memory.unknown(type);
   for (const Polynomial &size : range.assumed)
     assumptions.commit({{size, point.flow.may, islValue(0), islValue(RealRange::LargestSize)}}, point.here());

@@ -56,6 +56,8 @@ public:
   llvm::SaveAndRestore<std::set<int>> nameOnce(const std::set<int> &objects) { return {namedOnce, objects}; }
   /// Inside a loop whose OpenMP clauses call for it, a variable stands for a copy. That ends with the scope.
   llvm::SaveAndRestore<std::map<Node, int>> scopeOfCopies() { return {privateCopies}; }
+  /// For code from before the region.
+  llvm::SaveAndRestore<std::map<Node, int>> withoutCopies() { return {privateCopies, {}}; }
   void useCopy(const clang::VarDecl &variable, int copy) {
     privateCopies[stack.nodeOf(variable.getCanonicalDecl())] = copy;
   }

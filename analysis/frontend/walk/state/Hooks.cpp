@@ -21,9 +21,10 @@ std::optional<bool> Hooks::unwanted(const Expr *condition) const {
   return *hook->second.begin();
 }
 
-bool Hooks::ruleOut(const Truth &truth, bool outcome) {
+bool Hooks::ruleOut(const Truth &truth, bool outcome, bool isFailure) {
+  const isl::set taken = point.flow.may.intersect(outcome ? truth.yes : truth.no);
   const isl::set reaching =
-      point.flow.may.intersect(outcome ? truth.yes : truth.no).params().intersect(point.domain.params());
+      isFailure ? taken.intersect(point.domain).params() : taken.params().intersect(point.domain.params());
   if (symbols.possible(point.here().params().subtract(reaching)).is_empty()) return false;
   assumptions.ruleOut(reaching);
   return true;

@@ -19,7 +19,8 @@ public:
   /// The outcome of the condition that this walk is to rule out, if it can.
   std::optional<bool> unwanted(const clang::Expr *condition) const;
   /// Leaves to the original the parameters with which an outcome can come about. Returns whether any others remain.
-  bool ruleOut(const Truth &truth, bool outcome);
+  /// Unless the outcome `isFailure`, a call that only just misses it is not worth a model of its own.
+  bool ruleOut(const Truth &truth, bool outcome, bool isFailure);
 
 private:
   Symbols &symbols;

@@ -67,6 +67,19 @@ void Mentions::noteAt(Lvalue &place, const Expr *expression, bool isPointer, con
     if (integer.frame == frame) slot.integers.push_back(integer);
 }
 
+void Mentions::pin(const Value &pointer) {
+  for (const Lvalue &place : pointer.places)
+    for (std::size_t length = 0; length <= place.path.size(); length++)
+      if (const Mention &mention = place.mentionAt(length); mention.expression)
+        pinned.emplace(mention.expression, mention.frame);
+}
+
+void Mentions::finishStatement() {
+  for (Touch &touch : recorder.trace().touches)
+    for (PathStep &step : touch.place.path)
+      if (pinned.contains({step.mention.expression, step.mention.frame})) step.mention = {};
+}
+
 void Mentions::noteSubscript(const Polynomial &index, const Expr *written) {
   if (makesSites && !symbols.isExact(index)) dataIntegers.push_back({index, written, stack.top().id});
 }

@@ -34,7 +34,10 @@ public:
   void noteGuardedCheck() { guardedChecks++; }
   /// For expressions that are not in the text of the statement or its callees.
   llvm::SaveAndRestore<bool> suspend(bool when = true) { return {makesSites, makesSites && !when}; }
-  void startStatement() { dataIntegers.clear(); }
+  /// The code looks at the address itself, so whatever stands for that element has to stay as it is.
+  void pin(const Value &pointer);
+  void startStatement() { dataIntegers.clear(), pinned.clear(); }
+  void finishStatement();
 
 private:
   void noteAt(Lvalue &place, const clang::Expr *expression, bool isPointer, const Start &before);
@@ -46,6 +49,7 @@ private:
   Recorder &recorder;
   Environment &environment;
   std::vector<DataInteger> dataIntegers;
+  std::set<std::pair<const clang::Expr *, int>> pinned; ///< With their frames.
   int checks = 0, guardedChecks = 0;
   bool makesSites = true;
 };

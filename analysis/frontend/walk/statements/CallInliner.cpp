@@ -249,7 +249,7 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
       marks[node].replacement =
           around("", owners[variableOf(member->getBase())], member->getMemberDecl()->getNameAsString());
     const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(node) : nullptr;
-    if (variable && variable->getDeclContext() == &function)
+    if (variable && variable->getDeclContext() == &function && !variable->isInitCapture())
       marks[node].replacement = names.contains(variable) ? names[variable] : Text{{nameOf(variable)}};
     return true;
   });

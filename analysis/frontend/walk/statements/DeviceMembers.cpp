@@ -10,7 +10,8 @@ static const MemberExpr *asField(const Expr *expression) {
 }
 
 /// Empty if the member needs no help, or if none can be given.
-static Text withNamedOwner(Memory &memory, const MemberExpr *whole, int frame, const Marks &marks, const std::vector<Access> &accesses) {
+static Text withNamedOwner(Memory &memory, const MemberExpr *whole, int frame, const Marks &marks,
+                           const std::vector<Access> &accesses) {
   std::string path;
   const MemberExpr *first = whole;
   for (const MemberExpr *step = whole; step; step = step->isArrow() ? nullptr : asField(step->getBase())) {
@@ -23,8 +24,7 @@ static Text withNamedOwner(Memory &memory, const MemberExpr *whole, int frame, c
   // A site becomes an element of a named array, unless the instance picks the array.
   const bool hasName = site >= 0 ? accesses[site].sharedSite < 0
                                  : !isa<CallExpr, CXXConstructExpr, CXXFunctionalCastExpr, ConditionalOperator>(owner);
-  if (hasName ||
-      findNode(owner, llvm::IsaPred<StmtExpr, LambdaExpr>) ||
+  if (hasName || findNode(owner, llvm::IsaPred<StmtExpr, LambdaExpr>) ||
       (isa<CXXOperatorCallExpr>(owner) && cast<CXXOperatorCallExpr>(owner)->getOperator() == OO_Arrow))
     return {};
 
@@ -41,7 +41,8 @@ static Text withNamedOwner(Memory &memory, const MemberExpr *whole, int frame, c
   return around("(*" + start + " = (", text, "); &" + (first->isArrow() ? "(*" + name + ")" : name) + path + "; }))");
 }
 
-void nameOwnersOfMembers(Memory &memory, const Stmt *code, int frame, Marks &marks, const std::vector<Access> &accesses) {
+void nameOwnersOfMembers(Memory &memory, const Stmt *code, int frame, Marks &marks,
+                         const std::vector<Access> &accesses) {
   std::vector<const MemberExpr *> members;
   std::set<const Stmt *> inner;
   forEachNode(code, [&](const Stmt *node) {

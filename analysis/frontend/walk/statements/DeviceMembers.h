@@ -8,7 +8,8 @@
 namespace loopweave::walk {
 
 /// Marks each such member in the code, which lies in this frame and whose other marks are complete.
-void nameOwnersOfMembers(Memory &memory, const clang::Stmt *code, int frame, Marks &marks, const std::vector<Access> &accesses);
+void nameOwnersOfMembers(Memory &memory, const clang::Stmt *code, int frame, Marks &marks,
+                         const std::vector<Access> &accesses);
 
 /// GCC cannot map a span, so the size of one from before the region is read there.
 void copySizesOfSpans(Memory &memory, const clang::Stmt *code, Marks &marks);

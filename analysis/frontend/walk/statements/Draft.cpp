@@ -1,6 +1,7 @@
 #include "analysis/frontend/walk/statements/Draft.h"
 
 #include "analysis/model/Strings.h"
+#include <clang/AST/Attr.h>
 
 using namespace clang;
 
@@ -106,7 +107,9 @@ Text textOf(const Source &source, const Declarator &declarator, const Marks &mar
 
   const Text value = valueText(source, declarator, marks);
   const Piece variable = {.text = declarator.name, .access = site};
-  Piece head = {source.declare(type, declarator.name) + (value.empty() ? "" : " = ")}, tail = {";"};
+  Piece head = {(declarator.variable->hasAttr<UnusedAttr>() ? "__attribute__((unused)) " : "") +
+                source.declare(type, declarator.name) + (value.empty() ? "" : " = ")},
+        tail = {";"};
   if (const auto *group = dyn_cast<DecompositionDecl>(declarator.variable))
     head.text = std::string(type.getNonReferenceType().isConstQualified() ? "const " : "") +
                 (type->isLValueReferenceType() ? "auto &["

@@ -59,6 +59,12 @@ bool declaresLocals(const Stmt *node) {
   return isa<DeclStmt>(node) && llvm::all_of(cast<DeclStmt>(node)->decls(), isLocal);
 }
 
+/// Each call has its own, and declares it.
+bool isOwnLocal(const ValueDecl *named) {
+  const auto *variable = dyn_cast<VarDecl>(named);
+  return variable && variable->hasLocalStorage() && !variable->isInitCapture();
+}
+
 /// It computes with nothing but its own numbers.
 bool isClosed(const Operation &operation) {
   if (operation.kind == Kind::Call) return !operation.body.empty() && llvm::all_of(operation.body, isClosed);
@@ -68,13 +74,13 @@ bool isClosed(const Operation &operation) {
 /// The code, or a function that it calls, has a floating-point product in which no element of an array stands.
 bool multipliesScalars(const Stmt *code, std::set<const FunctionDecl *> &seen) {
   return findNode(code, [&](const Stmt *node) {
-    if (const auto *product = dyn_cast<BinaryOperator>(node))
-      return product->getOpcode() == BO_Mul && product->getType()->isRealFloatingType() &&
-             !findNode(product, llvm::IsaPred<ArraySubscriptExpr, CXXOperatorCallExpr>);
-    const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
-    return callee && callee->hasBody() && ast::roleOf(callee) == ast::Role::None && seen.insert(callee).second &&
-           multipliesScalars(callee->getBody(), seen);
-  }) != nullptr;
+           if (const auto *product = dyn_cast<BinaryOperator>(node))
+             return product->getOpcode() == BO_Mul && product->getType()->isRealFloatingType() &&
+                    !findNode(product, llvm::IsaPred<ArraySubscriptExpr, CXXOperatorCallExpr>);
+           const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
+           return callee && callee->hasBody() && ast::roleOf(callee) == ast::Role::None && seen.insert(callee).second &&
+                  multipliesScalars(callee->getBody(), seen);
+         }) != nullptr;
 }
 
 /// The statements that run from one label of a `switch` on.
@@ -247,7 +253,7 @@ private:
     const ValueDecl *named = node->getDecl();
     const std::optional<Operation> fixed = constant(node);
     if (node->hasQualifier() || node->hasExplicitTemplateArgs() || !isa<VarDecl, BindingDecl>(named) ||
-        (callee && (fixed || named->getDeclContext() != callee || !isa<VarDecl>(named))))
+        (callee && (fixed || named->getDeclContext() != callee || !isOwnLocal(named))))
       return fixed;
     return Operation{.kind = Kind::Variable,
                      .type = typeOf(node->getType()),
@@ -285,6 +291,10 @@ private:
       const QualType type = parameter->getType().getNonReferenceType();
       if (!isNumber(type) || (parameter->getType()->isReferenceType() && !type.isConstQualified()) ||
           (isa<CXXDefaultArgExpr>(argument) && !constant(argument)))
+        return {};
+      // Those of a pack have one name.
+      if (!parameter->getName().empty() &&
+          llvm::is_contained(llvm::map_range(body, std::mem_fn(&Operation::name)), parameter->getName()))
         return {};
       body.push_back(declaration(*parameter, parameter->getNameAsString(), argument));
       body.back().type = typeOf(type);
@@ -329,6 +339,9 @@ private:
     operation.type = typeOf(node->getType());
     operation.location = placeOf(node);
     if (function) operation.name = function->getNameAsString();
+    // The user may have a namesake.
+    if (isLibrary && context.getLangOpts().CPlusPlus && !operation.name.starts_with("__builtin_"))
+      operation.text = {{"::" + function->getQualifiedNameAsString()}};
     if (isLibrary) return operation;
     operation.body = bodyOf(node);
     std::set<const FunctionDecl *> seen;

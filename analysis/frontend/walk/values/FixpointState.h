@@ -41,8 +41,9 @@ struct FixpointState {
   /// Swaps in memory are followed only if the region is refused without that, and has something that may be one.
   bool followsExchanges = false, sawExchange = false;
   /// The same for what only a narrower guard can give: see `buildRegionAssumingMore`.
-  bool assumesMore = false, sawBoundBySize = false;
+  bool assumesMore = false, sawUseForTest = false;
   bool scansIndexLists = false, sawIndexList = false;
+  bool scouts = false; ///< The guard may have to run subscripts, for which they need sites.
   std::map<const clang::Expr *, std::set<bool>> hooks = {}; ///< Conditions, and the outcomes that lead to an obstacle.
   std::vector<Exchanged> exchanged = {};
   std::map<std::string, std::string> redirectedNames = {}; ///< By their declarations.

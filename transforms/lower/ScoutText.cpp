@@ -1,5 +1,5 @@
 // Works on the statement's tokens. What is not plainly free to go is kept, and what is kept may use no stale value.
-#include "transforms/lower/DeviceScouts.h"
+#include "transforms/lower/ScoutText.h"
 
 #include "analysis/model/Strings.h"
 
@@ -8,6 +8,8 @@
 
 namespace loopweave {
 namespace {
+
+constexpr std::string_view FusedUpdate = "LOOPWEAVE_ADD_TO";
 
 /// A word, an operator, a pair of brackets with what is between them, or a site with its own text.
 struct Token {
@@ -123,6 +125,9 @@ private:
   }
 
   void cut(Fragment &fragment) {
+    forEachOperation(fragment.operations, [&](const Operation &each) {
+      if (each.kind == Operation::Kind::Library) functions.insert(each.name);
+    });
     for (const Binding &binding : fragment.bindings) {
       const std::vector<Token> tokens = tokensOf(binding.declaration);
       // It stands apart from the conditions under which its name is used.
@@ -191,17 +196,26 @@ private:
     return yes.empty() && no.empty() ? discard(test) : branches(keep(test), yes, no);
   }
 
+  /// What must still run of the assignment `whole`.
+  Text update(Tokens whole, Tokens target, Tokens value) {
+    if (isElement(target)) return discard(value) + discard(target);
+    return target.size() == 1 && target[0].isWord() && infects(target[0], value) ? discard(value) : evaluate(whole);
+  }
+
+  /// It evaluates each of its arguments, and changes none.
+  bool isFunction(const Token &word) const { return functions.contains(word.piece.text); }
+
   /// The statements that stand for an expression whose value is not needed.
   Text discard(Tokens tokens) {
     if (const std::size_t comma = find(tokens, ","); comma < tokens.size())
       return discard(tokens.first(comma)) + discard(tokens.subspan(comma + 1));
+    if (tokens.size() == 2 && tokens[0].is(FusedUpdate)) {
+      const Tokens all = tokens[1].inside;
+      return update(tokens, all.first(find(all, ",")), all.subspan(find(all, ",") + 1));
+    }
     const std::size_t question = find(tokens, "?"),
                       equals = std::ranges::find_if(tokens, &Token::assigns) - tokens.begin();
-    if (equals < question) {
-      const Tokens target = tokens.first(equals), value = tokens.subspan(equals + 1);
-      if (isElement(target)) return discard(value) + discard(target);
-      return equals == 1 && target[0].isWord() && infects(target[0], value) ? discard(value) : evaluate(tokens);
-    }
+    if (equals < question) return update(tokens, tokens.first(equals), tokens.subspan(equals + 1));
     if (question < tokens.size()) {
       std::size_t colon = question;
       for (int open = 1; open > 0 && ++colon < tokens.size();) open += tokens[colon].is("?") - tokens[colon].is(":");
@@ -219,7 +233,8 @@ private:
   /// Whether a watched site is an argument of what may be a macro, which need not evaluate it.
   bool hidesCondition(Tokens tokens) const {
     for (std::size_t at = 1; at < tokens.size(); at++)
-      if (tokens[at].is("(") && tokens[at - 1].isWord() && (at < 2 || !tokens[at - 2].is("::")) &&
+      if (tokens[at].is("(") && tokens[at - 1].isWord() && !isFunction(tokens[at - 1]) &&
+          (at < 2 || !tokens[at - 2].is("::")) &&
           anywhere(tokens[at].inside, [&](const Token &token) { return isWatched(token); }))
         return true;
     return false;
@@ -240,7 +255,9 @@ private:
       const bool stepsElement = isElement(tokens.subspan(at + 1)) || (at > 0 && isElement(tokens.subspan(at - 1)));
       if ((token.steps() && !stepsElement) || token.is("{") || token.is(";")) return true;
       if (!token.piece.hiddenNames.empty()) return true;
-      if (at == 0 || !token.is("(") || !(tokens[at - 1].isWord() || tokens[at - 1].is(">"))) continue;
+      if (at == 0 || !token.is("(") || !(tokens[at - 1].isWord() || tokens[at - 1].is(">")) ||
+          isFunction(tokens[at - 1]))
+        continue;
       if (at > 2 && tokens[at - 2].is(".") && tokens[at - 3].isWord()) changes |= !infects(tokens[at - 3], tokens);
       for (Tokens rest = token.inside; !rest.empty();) {
         const Tokens argument = rest.first(find(rest, ","));
@@ -308,7 +325,7 @@ private:
     const Tokens whole = take(tokens, find(tokens, ";") + 1), own = whole.first(find(whole, ";"));
     if (own.empty()) return {};
     const std::size_t equals = std::ranges::find_if(own, &Token::assigns) - own.begin();
-    if (!first.isWord() || (equals == 1 && own.size() > 1)) return discard(own);
+    if (!first.isWord() || first.is(FusedUpdate) || (equals == 1 && own.size() > 1)) return discard(own);
     const Tokens value = own.subspan(std::min(equals + 1, own.size()));
     const auto inType = [](const Token &token) { return token.isWord() || token.is("::"); };
     const bool declaresOne =
@@ -319,6 +336,7 @@ private:
   const Statement &source;
   const SiteRoles &roles;
   Scout scout;
+  std::set<std::string> functions{"LOOPWEAVE_MUL_ADD", "LOOPWEAVE_ADD_MUL"};
   std::set<std::string> staleNames;
   int staleSource = -1; ///< The first site that made a name stale.
 };
