@@ -112,12 +112,16 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   if (maySpare) addThreshold(region, schedule, result.guard);
   const Plan plan = maySpare ? guard::forOrdinaryCalls(region, solution.plan, result.guard) : solution.plan;
 
+  if (maySpare && !device && !result.vote && options.measuredAs.empty())
+    result.parts = guard::divideIntoParts(region, plan, *solution.separations, result.guard, taken);
+
   const isl::set &known = result.guard.known;
   const auto dump = [&](const std::string &step, const Code &code) {
     if (options.dumpsIR) result.dumps.push_back({step, print::dumpCode(code, region.target, options.offload)});
   };
   const std::set<std::string> takenOutside = taken;
-  scan::ScannedLoops scanned = scan::scanPlan(region, plan, options, known, taken, device ? &*device : nullptr);
+  scan::ScannedLoops scanned = scan::scanPlan(region, plan, options, known, taken, device ? &*device : nullptr,
+                                              result.parts.value_or(guard::GuardedParts()).isTurnOf);
   dump("scan", scanned.code);
   result.loops = passes::runPasses(std::move(scanned.code), input, dump);
   result.warnings = warnOfMissingOpenMP(region, solution.plan, result.loops, options);

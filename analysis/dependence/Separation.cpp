@@ -40,7 +40,7 @@ bool Separations::isPromised(const Use &a, const Use &b) const {
 }
 
 bool sameShape(const Variable &a, const Variable &b) {
-  return a.bytes == b.bytes && a.hasRows() == b.hasRows() &&
+  return a.bytes == b.bytes && a.hasRows() == b.hasRows() && a.rowMember == b.rowMember &&
          std::ranges::equal(a.axes, b.axes, {}, &Axis::stride, &Axis::stride);
 }
 

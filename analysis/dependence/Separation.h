@@ -23,6 +23,7 @@ public:
 
   /// Says that a variable will be worked on in a copy.
   void displace(int variable) { displaced[variable] = true; }
+  bool isDisplaced(int variable) const { return displaced[variable]; }
   /// Says that a store to one is held back past an access to the other.
   void keepApart(int a, int b) { apart.insert(std::minmax(a, b)); }
 

@@ -95,11 +95,17 @@ std::set<std::string> namesIn(const std::string &text, const Statements &stateme
   return names;
 }
 
+/// The loop under an `omp parallel for` that shares out no other. Any other statement as it is.
+const Stmt *loopOnThreads(const Stmt *statement) {
+  const auto *shared = dyn_cast<OMPParallelForDirective>(skipPragmas(statement));
+  return shared && shared->getLoopsNumber() == 1 ? shared->getRawStmt() : statement;
+}
+
 /// The key of the lines that stand on all of the site, if it has such.
 std::optional<const Stmt *> subjectOfAll(const RegionSyntax &syntax) {
   if (syntax.pragmas.contains(nullptr)) return nullptr;
   if (syntax.statements.size() != 1) return std::nullopt;
-  const Stmt *subject = skipPragmas(syntax.statements[0]);
+  const Stmt *subject = skipPragmas(loopOnThreads(syntax.statements[0]));
   return syntax.pragmas.contains(subject) ? std::optional(subject) : std::nullopt;
 }
 
@@ -336,6 +342,8 @@ bool SiteModeller::spread(Descent &descent, Statements part) {
 bool SiteModeller::enter(Descent &descent, const Stmt *statement) {
   for (const Stmt *inner = statement; isWrapper(inner); inner = childrenOf(inner).back())
     if (exempts(annotations.directivesOn(inner))) return descent.isAuto;
+  // `auto` would start threads inside the user's.
+  if (!descent.isAuto) statement = loopOnThreads(statement);
   const std::vector<Statements> bodies = bodiesOf(sema.getASTContext(), statement);
   const auto canMove = [&](const Directive *directive) { return canMoveInside(*directive, statement); };
   if (!descent.isAuto && (bodies.empty() || !llvm::all_of(descent.directives, canMove))) return false;

@@ -92,6 +92,7 @@ struct Variable : ElementType {
   Layout layout = Layout::Flat;
   std::vector<Axis> axes;
   int tables = 0; ///< For `Rows` and `Owned`: the leading axes that pick a row. The others are flat within it.
+  std::string rowMember = {}; ///< If each row is a member of an element of the table: the `.w` of `base[c0].w[c1]`.
   /// For a variable declared inside the region: the number of domain dimensions around its declaration, which lead its
   /// cells. It has no `base`, and each access to it has a site. -1 for one declared outside. If it has axes, no
   /// statement declares it.
@@ -281,6 +282,7 @@ struct Statement {
   /// It may keep something of its own in memory: an array with a subscript that varies or, if the region is offloaded,
   /// anything whose address is taken. Compilers fail to give each lane its own copy of that.
   bool needsStack = false;
+  int part = -1;              ///< The one of `Region::cuts` that it comes from.
   bool callsHarmless = false; ///< It may move, but each instance has to run once.
 
   /// The `Effect::ending` that it sets, or nothing.
@@ -393,6 +395,9 @@ struct Region {
   /// Statements that do nothing but use a name, by that name, for those that perhaps only the original loops use.
   std::map<std::string, std::string> mentions;
   std::vector<FinalValue> finalValues;
+  /// The lines of the file at which each part of the site starts that can run by itself, and then what follows the
+  /// last.
+  std::vector<unsigned> cuts = {};
   std::vector<TableScan> scans = {};
   Scouting scouting = Scouting::Never;
   std::vector<Specialization> specializations = {};

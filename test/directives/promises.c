@@ -157,11 +157,11 @@ void callee_may_wait(int n, float *out) {
   }
 }
 
-void offers_disjoint(int n, const int *member, const float *weight, float *out) {
+void offers_disjoint(int n, const int *member, const int *link, const float *weight, float *out) {
   // CHECK: :[[@LINE+2]]:{{.*}} error: parallel(i) needs {{.*}} not to overlap
   // CHECK: :[[@LINE+1]]:{{.*}} note: disjoint(weight, out) promises that they do not
 #pragma weave parallel(i)
-  for (int i = 0; i < n; i++) out[i] = weight[member[member[i]]];
+  for (int i = 0; i < n; i++) out[i] = weight[member[link[member[i]]]];
 }
 
 void sums_for_each_thread(int n, const float *restrict a, float *restrict part) {

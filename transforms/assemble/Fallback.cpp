@@ -79,7 +79,26 @@ std::string hoistedText(const Site &site, const std::vector<Allocation> &moved) 
   return text;
 }
 
-Code originalLoops(const Site &site, const std::vector<Allocation> &moved) {
+/// Those lines of the original that are `[first, end)` of its file.
+static Code linesOf(const Site &site, unsigned first, unsigned end) {
+  const auto offsetOf = [&](unsigned line) {
+    std::size_t offset = 0;
+    for (unsigned at = site.range.begin.line; at < line && offset < site.original.size(); at++)
+      offset = std::min(site.original.find('\n', offset), site.original.size() - 1) + 1;
+    return offset;
+  };
+  const std::size_t last = offsetOf(end), visible = site.original.find_first_not_of(" \t\n", offsetOf(first));
+  if (visible >= last) return {};
+  // Lines that our pragmas have left empty need not be shown.
+  const std::size_t start = site.original.rfind('\n', visible) + 1;
+  Location location = site.presumed;
+  location.line += std::count(site.original.begin(), site.original.begin() + static_cast<std::ptrdiff_t>(start), '\n');
+  return codeOf(UserCode{userText(site.original.substr(start, last - start)), location,
+                         static_cast<unsigned>(site.indent.size()), true});
+}
+
+Code originalLoops(const Site &site, const std::vector<Allocation> &moved,
+                   const std::optional<guard::GuardedParts> &parts) {
   const auto presumed = [&](Location location) {
     location.line += site.presumed.line - site.range.begin.line;
     return location;
@@ -93,12 +112,12 @@ Code originalLoops(const Site &site, const std::vector<Allocation> &moved) {
     if (allocation.release) releases[allocation.release->begin.offset] = &*allocation.release;
   }
   for (const auto &[offset, edit] : companions) code += userLines(edit->text, presumed(edit->begin));
-  // Lines that our pragmas have left empty need not be shown.
-  const std::size_t start = site.original.rfind('\n', site.original.find_first_not_of(" \t\n")) + 1;
-  Location location = site.presumed;
-  location.line += std::count(site.original.begin(), site.original.begin() + static_cast<std::ptrdiff_t>(start), '\n');
-  code += codeOf(
-      UserCode{userText(site.original.substr(start)), location, static_cast<unsigned>(site.indent.size()), true});
+  const std::vector<unsigned> cuts = parts ? parts->lines : std::vector<unsigned>();
+  for (int next = 0; next <= count(cuts); next++) {
+    const bool isPart = next > 0 && next < count(cuts);
+    const Code text = linesOf(site, next > 0 ? cuts[next - 1] : 0, next < count(cuts) ? cuts[next] : UINT_MAX);
+    code += text.when(isPart ? binary(parts->counter, Operator::Equal, next - 1) : Expr());
+  }
   for (const auto &[offset, edit] : releases) code += userLines(edit->text, presumed(edit->begin));
   return code;
 }

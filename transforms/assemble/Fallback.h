@@ -14,7 +14,8 @@ std::string attemptAbsurd(const Allocation &allocation);
 
 /// The hoisted declarations, less what has moved on into the fallback.
 std::string hoistedText(const Site &site, const std::vector<Allocation> &moved);
-ir::Code originalLoops(const Site &site, const std::vector<Allocation> &moved);
+ir::Code originalLoops(const Site &site, const std::vector<Allocation> &moved,
+                       const std::optional<guard::GuardedParts> &parts);
 
 /// Keeps the compiler from calling unused what only the original loops used.
 ir::Code mentionUnused(const Region &region, const ir::Code &code, const std::vector<Allocation> &moved,

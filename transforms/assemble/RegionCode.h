@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/model/Explanation.h"
-#include "transforms/guard/Guard.h"
+#include "transforms/guard/Parts.h"
 #include "transforms/guard/Vote.h"
 
 namespace loopweave {
@@ -17,6 +17,7 @@ struct RegionCode {
   std::set<int> usedVariables = {};      ///< Those whose own memory the new loops use.
   std::optional<ir::Expr> throwing = {}; ///< Tests for the sizes at which the original throws.
   std::optional<guard::Vote> vote = {};
+  std::optional<guard::GuardedParts> parts = {};
   std::vector<Diagnostic> warnings = {};
   std::vector<Diagnostic> leftScalar = {}; ///< Warnings only where it was the user who asked for lanes.
   std::vector<std::string> remarks = {};

@@ -51,7 +51,8 @@ public:
   SiteAssembler(const Site &site, const std::vector<RegionCode> &regions, const std::vector<Allocation> &moved,
                 const Options &options, std::set<std::string> &taken)
       : site(site), regions(regions), moved(moved), options(options), taken(taken),
-        original(originalLoops(site, moved)), aborts(options.fallback == Options::Fallback::Abort) {}
+        original(originalLoops(site, moved, regions.size() == 1 ? regions[0].parts : std::nullopt)),
+        aborts(options.fallback == Options::Fallback::Abort) {}
 
   Code run() const {
     if (regions.empty()) return original;
@@ -105,7 +106,8 @@ private:
     // A call that is going to throw has not lost its schedule.
     if (each.throwing && options.fallback != Options::Fallback::Original)
       failed = unscheduled.when(*each.throwing, failed);
-    code += each.vote ? each.vote->choose(passes, loops, failed, taken) : loops.when(passes, failed);
+    const Code chosen = each.vote ? each.vote->choose(passes, loops, failed, taken) : loops.when(passes, failed);
+    code += each.parts ? chosen.under({each.parts->counter, intType(), 0, count(each.parts->lines) - 1}) : chosen;
     code = code.after(each.guard.definitions).after(each.parameters);
     Code checks;
     for (const std::string &check : each.region->buildChecks) checks += userLines(check);

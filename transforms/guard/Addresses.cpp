@@ -271,6 +271,7 @@ RowRanges Addresses::rowRangesOf(int variable) {
     row = subscript(row, head.counter);
     rows.count = rows.count * value(end.sub(box.low[axis]), box);
   }
+  if (!self.rowMember.empty()) row = splice({row, userText(self.rowMember)});
   if (used) rows.count = choose(used, rows.count, 0);
   const Expr address =
       cast(region.target.sizeType, self.layout == Variable::Layout::Owned ? splice({row, userText(".data()")}) : row);

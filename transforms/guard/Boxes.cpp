@@ -38,13 +38,16 @@ isl::set withoutGaps(const isl::set &cells) {
   if (!cells.involves_locals()) return cells;
   const int axes = rank(cells);
   isl::set filled = call(isl_set_remove_divs, cells);
+  bool isRagged = false;
   for (int axis = 0; axis < axes; axis++) {
-    if (const auto low = leastOf(cells, axis))
-      filled = filled.intersect(dimension(axes, axis).ge_set(extend(*low, axes)));
-    if (const auto high = greatestOf(cells, axis))
-      filled = filled.intersect(dimension(axes, axis).le_set(extend(*high, axes)));
+    const auto low = leastOf(cells, axis), high = greatestOf(cells, axis);
+    if (low) filled = filled.intersect(dimension(axes, axis).ge_set(extend(*low, axes)));
+    if (high) filled = filled.intersect(dimension(axes, axis).le_set(extend(*high, axes)));
+    isRagged |= (low && low->n_piece() > 1) || (high && high->n_piece() > 1);
   }
-  return call(isl_set_remove_divs_involving_dims, filled, isl_dim_set, 0, axes);
+  // A loop that steps by 2 ends where the parity of its bound says, which decides whether rows meet.
+  return isRagged ? call(isl_set_remove_divs, filled)
+                  : call(isl_set_remove_divs_involving_dims, filled, isl_dim_set, 0, axes);
 }
 
 bool nearlyFills(const isl::set &cells, const CellBox &box) {

@@ -157,7 +157,8 @@ private:
     const Separation separation = separations.required(a, b);
     if (separation == Separation::Any) return;
     const std::string failure = x.name + " and " + y.name + " overlap";
-    if (x.layout == Variable::Layout::Owned && y.layout == Variable::Layout::Owned && x.axes.size() == y.axes.size()) {
+    if (x.layout == Variable::Layout::Owned && y.layout == Variable::Layout::Owned && x.axes.size() == y.axes.size() &&
+        x.rowMember.empty() && y.rowMember.empty()) {
       if (separation != Separation::Apart) return;
       const Expr first = addresses.startOf(x);
       return guard.require(either(binary(first, Operator::NotEqual, addresses.startOf(y)), negated(first)), failure);
@@ -191,7 +192,7 @@ private:
       const Expr first = addresses.tableOf(a);
       test = either(test, invoke("loopweave_apart", {first, addresses.tableOf(b)}));
     }
-    guard.require(test, failure);
+    guard.require(test, failure, {a, b});
   }
 
   [[noreturn]] void refuseUnknownExtent(int index, int other) const {
@@ -283,8 +284,13 @@ isl::set largeCallsOf(const Region &region, const Statement &statement) {
   return large;
 }
 
-void Guard::require(const Expr &holds, const std::string &failure) {
-  if (holds && std::ranges::count(tests, holds, &Test::holds) == 0) tests.push_back({holds, failure});
+void Guard::require(const Expr &holds, const std::string &failure, const std::vector<int> &variables) {
+  if (!holds) return;
+  const auto same = std::ranges::find(tests, holds, &Test::holds);
+  if (same == tests.end())
+    tests.push_back({.holds = holds, .failure = failure, .variables = variables});
+  else
+    same->variables.clear();
 }
 
 Guard makeGuard(const Region &region, const Separations &separations, const Directive &directive,

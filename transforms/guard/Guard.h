@@ -14,6 +14,7 @@ struct Guard {
     std::string failure; ///< What it means if it fails: `in and out overlap`.
     bool isFault = true; ///< Otherwise the original loops are just the better choice, and nothing is reported.
     bool needsWork = false;
+    std::vector<int> variables = {}; ///< The two that it keeps apart, if that is all it does.
   };
   /// Two variables that must not overlap. A side with no range is one whose span scouts have to find first.
   struct OpenPair {
@@ -31,7 +32,7 @@ struct Guard {
   isl::set known;   ///< The simple part of that.
 
   /// Does nothing if there is no test, or the guard has it already.
-  void require(const ir::Expr &holds, const std::string &failure);
+  void require(const ir::Expr &holds, const std::string &failure, const std::vector<int> &variables = {});
 };
 
 /// The parameters with which each loop around the statement repeats, if it can.

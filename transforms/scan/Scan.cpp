@@ -59,8 +59,8 @@ std::vector<int> buffersOfRegion(const Context &at) {
 } // namespace
 
 ScannedLoops scanPlan(const Region &region, const Plan &plan, const Options &options, const isl::set &known,
-                      std::set<std::string> &taken, DeviceData *device) {
-  Globals globals{options, taken, device, known, parameterRanges(region), overflowingParameters(region)};
+                      std::set<std::string> &taken, DeviceData *device, const std::map<int, Expr> &isTurnOf) {
+  Globals globals{options, taken, device, known, parameterRanges(region), overflowingParameters(region), isTurnOf};
   for (const Parameter &each : region.parameters) globals.outsideNames.insert(each.name);
   for (const Variable &variable : region.variables)
     globals.outsideNames.merge(identifiersIn(variable.base + " " + variable.startValue + " " + variable.type));

@@ -13,7 +13,9 @@ struct ScannedLoops {
 };
 
 /// The loops, for parameters in `known`. `device` is set if they are offloaded, and gets remarks on their kernels.
+/// `isTurnOf` has a test for the outermost loop around some statements.
 ScannedLoops scanPlan(const Region &region, const Plan &plan, const Options &options, const isl::set &known,
-                      std::set<std::string> &taken, DeviceData *device = nullptr);
+                      std::set<std::string> &taken, DeviceData *device = nullptr,
+                      const std::map<int, ir::Expr> &isTurnOf = {});
 
 } // namespace loopweave::scan

@@ -86,6 +86,9 @@ Code nodes(const ActiveLeaves &active, int depth, const Context &at) {
     auto [test, code] = node(own, depth, own.size() == active.size(), at);
     if (needsSingle(own, active, depth, at)) code = synchronized(Synchronize::Kind::Single, code.braced());
     if (code.empty()) continue;
+    const auto hasTurn = [&](const ActiveLeaf &live) { return at.globals.isTurnOf.contains(live.leaf->statement); };
+    if (const auto one = std::ranges::find_if(own, hasTurn); depth == 0 && one != own.end())
+      test = both(at.globals.isTurnOf.at(one->leaf->statement), test);
     if (parts.empty() || parts.back().first != test) parts.push_back({test, {}});
     parts.back().second.push_back(std::move(code));
   }

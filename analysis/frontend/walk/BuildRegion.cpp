@@ -52,6 +52,7 @@ public:
     region.pragmas = walker.outline.pragmas;
     region.specializations = walker.outline.specializations;
     region.finalValues = walker.outline.finalValues;
+    region.cuts = walker.outline.cuts.lines;
     region.conditions = walker.evaluator.assumptions.conditions();
     region.assumptions = walker.evaluator.assumptions.parameters().gist(
         memory.symbols.possible(walker.evaluator.assumptions.parameters().space().universe_set()));

@@ -17,6 +17,7 @@ struct Globals {
   DeviceData *device = nullptr;
   isl::set known;
   isl::set typeRanges, impossible; ///< No run of the original has parameters outside the first, or inside the second.
+  std::map<int, ir::Expr> isTurnOf = {};    ///< See `scanPlan`.
   std::set<std::string> outsideNames = {};  ///< Those that our own expressions may need, and no loop may hide.
   std::map<int, ir::Expr> startValues = {}; ///< The names of what temporaries are filled with, by variable.
   std::map<int, ir::Expr> isLarge = {};     ///< The tests that streamed variables have to pass.

@@ -60,7 +60,8 @@ Expr Translator::element(const Variable &variable, const std::vector<Expr> &cell
   if (variable.axes.empty()) return userText(variable.base);
   const int subscripts = variable.layout == Variable::Layout::Nested ? count(variable.axes) - 1 : variable.tables;
   const Expr row = std::accumulate(cell.begin(), cell.begin() + subscripts, userText(variable.quickBase()), subscript);
-  return subscript(row, offset(variable, cell, subscripts));
+  return subscript(variable.rowMember.empty() ? row : splice({row, userText(variable.rowMember)}),
+                   offset(variable, cell, subscripts));
 }
 
 Expr Translator::linear(const isl::aff &function) const {

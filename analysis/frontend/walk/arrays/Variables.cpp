@@ -259,6 +259,7 @@ void Variables::add(const Lvalue &start, std::vector<ShapedTouch> uses) {
   variable.layout = layout.kind;
   variable.axes = layout.axes;
   variable.tables = object.tables;
+  variable.rowMember = object.rowMember;
   variable.fieldRank = layout.fieldRank;
   variable.knownSize = layout.knownSize;
   addRestrict(start.object, variable);

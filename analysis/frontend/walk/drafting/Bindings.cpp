@@ -51,7 +51,7 @@ std::string Bindings::spell(const Value &value, QualType type) {
     Polynomial bytes;
     for (int i = 0; i < count(place.path); i++) {
       if (i < object.tables)
-        start += "[" + symbols.spell(place.path[i].index) + "]";
+        start += "[" + symbols.spell(place.path[i].index) + "]" + object.rowMember;
       else
         bytes = bytes + place.path[i].index * place.path[i].stride;
     }

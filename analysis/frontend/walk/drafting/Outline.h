@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/frontend/ast/OpenMP.h"
+#include "analysis/frontend/site/Cuts.h"
 #include "analysis/frontend/walk/statements/Draft.h"
 
 namespace loopweave::walk {
@@ -57,6 +58,7 @@ struct Outline {
   std::vector<Pragma> pragmas;
   std::vector<Specialization> specializations;
   std::vector<FinalValue> finalValues;
+  sites::Cuts cuts;
   std::set<std::string> declaredNames;
   std::vector<int> buffers;                    ///< The objects that are made inside.
   std::set<int> usedHolders;                   ///< Read by a binding, which no access shows.

@@ -85,7 +85,13 @@ Value Containers::changeVector(const CallExpr *call, Role role, const CallOperan
   }
   if (!isOwn) return calls.callUnknown(call, parts.callee, operands, values);
   for (const Value &value : llvm::drop_begin(values)) environment.noteEscape(value, std::nullopt);
-  const Value elements = allocate(call, elementOf(type), {});
+  Value elements = allocate(call, elementOf(type), {});
+  // One object stands for all its buffers, so that a loop which fills it still knows whose they are.
+  if (const Value old = environment.valueOf(places[0].object);
+      places[0].path.empty() && old.places.size() == 1 && memory[old.places[0].object].kind == Object::Kind::Private) {
+    elements.places[0].object = old.places[0].object;
+    point.flow.values[old.places[0].object] = {};
+  }
   environment.assign(places[0], elements, true);
   return !call->isGLValue() ? Value() : knownAs(call->getType()) == Known::Vector ? values[0] : elements;
 }

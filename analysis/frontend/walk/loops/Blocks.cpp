@@ -5,6 +5,7 @@
 #include "analysis/model/Strings.h"
 
 #include <clang/AST/StmtOpenMP.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
@@ -21,10 +22,11 @@ const Stmt *alone(const Stmt *statement) {
 } // namespace
 
 Blocks::Blocks(Walker &walker)
-    : memory(walker.evaluator.memory), stack(walker.evaluator.stack), outline(walker.outline), scope(walker.scope),
-      finder(walker.finder), pragmaReader(walker.pragmaReader), attempts(walker.attempts), drafter(walker.drafter),
-      declarer(walker.declarer), conditionals(walker.conditionals), loopModeller(walker.loopModeller),
-      openLoops(walker.openLoops), stages(walker.stages), teams(walker.teams) {}
+    : memory(walker.evaluator.memory), point(walker.evaluator.point), environment(walker.evaluator.environment),
+      stack(walker.evaluator.stack), outline(walker.outline), scope(walker.scope), finder(walker.finder),
+      pragmaReader(walker.pragmaReader), attempts(walker.attempts), drafter(walker.drafter), declarer(walker.declarer),
+      conditionals(walker.conditionals), loopModeller(walker.loopModeller), openLoops(walker.openLoops),
+      stages(walker.stages), teams(walker.teams) {}
 
 void Blocks::block(const Statements &statements, const CompoundStmt *braces, bool ownsStages) {
   const llvm::SaveAndRestore outerScope(scope);
@@ -102,12 +104,31 @@ void Blocks::statement(const Stmt *current) {
   if (why) drafter.leaf({current}, why);
 }
 
+/// The new loops need not set a scalar that the model has a formula for, so no part can do without an earlier one that
+/// has changed such a scalar for it.
+void Blocks::markPart(const Stmt *statement, int part, int firstDraft, const std::map<int, Value> &before) {
+  for (Draft &draft : llvm::drop_begin(outline.drafts, firstDraft)) draft.statement.part = part;
+  for (const VarDecl *variable : stepped)
+    if (findThroughCalls(statement, [&](const Stmt *node) { return variableOf(node) == variable; }) &&
+        !setsFirst(statement, variable))
+      outline.cuts.lines.clear();
+  for (const auto &[object, value] : point.flow.values)
+    if (before.contains(object) ? !(before.at(object) == value) : memory[object].kind == Object::Kind::Outer)
+      if (environment.isSubstituted(object) && memory[object].declaration) stepped.insert(memory[object].declaration);
+}
+
 void Blocks::sequence(const Statements &statements) {
   // In a stage, `return` ends the callee as `continue` ends an iteration.
   const bool inStage = stack.inCall();
   const auto isSkip = [&](const Stmt *node) { return isa<ContinueStmt>(node) || (inStage && isa<ReturnStmt>(node)); };
   for (auto next = statements.begin(); next != statements.end(); ++next) {
     const Stmt *current = unwrap(*next);
+    const auto part = inStage ? outline.cuts.parts.end() : outline.cuts.parts.find(*next);
+    const bool isPart = part != outline.cuts.parts.end();
+    const llvm::scope_exit marking(
+        [&, first = count(outline.drafts), before = isPart ? point.flow.values : std::map<int, Value>()] {
+          if (isPart) markPart(*next, part->second, first, before);
+        });
     if (const auto *exit = dyn_cast<ReturnStmt>(current); exit && inStage && exit->getRetValue())
       stages.declareResult(*exit);
     if (isSkip(current)) return;

@@ -28,8 +28,11 @@ public:
 
 private:
   void sequence(const Statements &statements);
+  void markPart(const clang::Stmt *statement, int part, int firstDraft, const std::map<int, Value> &before);
 
   Memory &memory;
+  ProgramPoint &point;
+  Environment &environment;
   CallStack &stack;
   Outline &outline;
   Scope &scope;
@@ -43,6 +46,7 @@ private:
   OpenLoops &openLoops;
   Stages &stages;
   TeamBlocks &teams;
+  std::set<const clang::VarDecl *> stepped; ///< By the parts so far.
 };
 
 } // namespace loopweave::walk

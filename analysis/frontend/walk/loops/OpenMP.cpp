@@ -98,14 +98,7 @@ InheritedOpenMP OpenMPLoops::inherit(const OMPExecutableDirective &directive, Lo
     } else if (isa<OMPSimdlenClause, OMPSafelenClause>(clause)) {
       keep(inherited.simdClauses);
     } else if (const auto *reduction = dyn_cast<OMPReductionClause>(clause)) {
-      for (const auto &[listed, combination] : llvm::zip(reduction->varlist(), reduction->reduction_ops())) {
-        const Expr *item = listed;
-        while (const auto *section = dyn_cast<ArraySectionExpr>(item->IgnoreParenImpCasts())) item = section->getBase();
-        Value pointer;
-        evaluator.run([&] { pointer = expressions.evaluate(item); });
-        for (const Lvalue &place : pointer.places)
-          loop.reductions.emplace_back(clauseFor(*reduction, combination)).place = place;
-      }
+      addReductions(*reduction, nullptr, loop);
     } else if (isa<OMPNowaitClause>(clause)) {
       checkNowait(directive);
     } else if (isa<OMPLastprivateClause>(clause)) {
@@ -118,7 +111,23 @@ InheritedOpenMP OpenMPLoops::inherit(const OMPExecutableDirective &directive, Lo
       refuseLostClause(directive, *clause);
     }
   }
+  if (scope.team && inherited.parallel)
+    for (const OMPReductionClause *reduction : scope.team->getClausesOfKind<OMPReductionClause>())
+      addReductions(*reduction, directive.getRawStmt(), loop);
   return inherited;
+}
+
+/// With `onlyIn`, those of the variables that this code uses.
+void OpenMPLoops::addReductions(const OMPReductionClause &clause, const Stmt *onlyIn, LoopDraft &loop) {
+  for (const auto &[listed, combination] : llvm::zip(clause.varlist(), clause.reduction_ops())) {
+    if (onlyIn && !variablesIn(onlyIn).contains(variableOf(listed))) continue;
+    const Expr *item = listed;
+    while (const auto *section = dyn_cast<ArraySectionExpr>(item->IgnoreParenImpCasts())) item = section->getBase();
+    Value pointer;
+    evaluator.run([&] { pointer = expressions.evaluate(item); });
+    for (const Lvalue &place : pointer.places)
+      loop.reductions.emplace_back(clauseFor(clause, combination)).place = place;
+  }
 }
 
 std::string OpenMPLoops::spell(const OMPClause &clause) const {
@@ -222,7 +231,9 @@ void OpenMPLoops::checkScalars(const OMPExecutableDirective &directive, const St
                        (found->second.step || found->second.rising);
     if (environment.isSubstituted(object) && !isSum) environment.moveToMemory(object);
   }
-  for (const VarDecl *variable : listedIn<OMPReductionClause>(directive))
+  std::set<const VarDecl *> reduced = listedIn<OMPReductionClause>(directive);
+  if (scope.team && draft.loop.openmp->parallel) reduced.merge(listedIn<OMPReductionClause>(*scope.team));
+  for (const VarDecl *variable : reduced)
     if (variable && variable->getType()->isArithmeticType() && variablesIn(loop).contains(variable) &&
         !modifiedIn(loop).contains(variable))
       refuseClause(directive, *variable, "starts anew there for a reduction to which the loop adds nothing");

@@ -30,6 +30,7 @@ public:
 
 private:
   std::string spell(const clang::OMPClause &clause) const;
+  void addReductions(const clang::OMPReductionClause &clause, const clang::Stmt *onlyIn, LoopDraft &loop);
   bool differsFromOriginal(const clang::VarDecl &variable, bool startsEqual);
   void copyOuter(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable, int original,
                  bool startsEqual);

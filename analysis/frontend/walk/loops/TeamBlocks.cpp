@@ -29,6 +29,28 @@ std::set<const VarDecl *> leftChangedBy(const OMPExecutableDirective &construct)
   return changed;
 }
 
+/// It is a reduction of locals that only the block's own `omp for` loops use, each of which can then have the clause.
+bool reducesOnlyInLoops(const OMPClause &clause, const OMPExecutableDirective &team) {
+  const auto *reduction = dyn_cast<OMPReductionClause>(&clause);
+  return reduction && llvm::all_of(reduction->varlist(), [&](const Expr *item) {
+           const VarDecl *variable = isa<DeclRefExpr>(item) ? variableOf(item) : nullptr;
+           bool isOutside = !variable || !variable->hasLocalStorage();
+           forEachNode(team.getRawStmt(), [&](const Stmt *node) {
+             const auto *loop = dyn_cast<OMPExecutableDirective>(node);
+             if (isa<OMPForDirective, OMPForSimdDirective>(node)) {
+               isOutside |= llvm::any_of(loop->clauses(), [&](const OMPClause *own) {
+                 return llvm::any_of(own->children(),
+                                     [&](const Stmt *part) { return part && variablesIn(part).contains(variable); });
+               });
+               return false;
+             }
+             isOutside |= isa<DeclRefExpr>(node) && variableOf(node) == variable;
+             return true;
+           });
+           return !isOutside;
+         });
+}
+
 } // namespace
 
 TeamBlocks::TeamBlocks(Walker &walker)
@@ -52,7 +74,8 @@ void TeamBlocks::walkTeam(const OMPExecutableDirective &directive) {
   for (const OMPClause *clause : directive.clauses())
     if (isa<OMPNumThreadsClause, OMPProcBindClause, OMPIfClause>(clause))
       openmp.keepClause(directive, *clause, scope.teamClauses);
-    else if (!isa<OMPPrivateClause, OMPFirstprivateClause, OMPSharedClause, OMPDefaultClause>(clause))
+    else if (!isa<OMPPrivateClause, OMPFirstprivateClause, OMPSharedClause, OMPDefaultClause>(clause) &&
+             !reducesOnlyInLoops(*clause, directive))
       openmp.refuseLostClause(directive, *clause);
   const std::size_t first = outline.drafts.size();
   walkBody(directive);

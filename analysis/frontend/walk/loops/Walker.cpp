@@ -23,6 +23,7 @@ static void learnSizesOfOwners(Evaluator &evaluator, const Stmt *code) {
 void Walker::walkRegion() {
   Memory &memory = evaluator.memory;
   outline.copiedCode = memory.syntax.statements;
+  outline.cuts = sites::cutsOf(memory.syntax);
   for (const Stmt *root : memory.syntax.statements) {
     for (const Stmt::StmtClass kind : {Stmt::BreakStmtClass, Stmt::ContinueStmtClass})
       if (const Stmt *jump = findJump(root, kind))

@@ -24,6 +24,12 @@ static std::optional<std::set<std::int64_t>> membersOfBase(Memory &memory, const
   return keys;
 }
 
+static const PathStep *lastSubscriptOf(const Lvalue &place) {
+  for (const PathStep &step : llvm::reverse(place.path))
+    if (!step.field) return &step;
+  return nullptr;
+}
+
 Accesses::Accesses(Memory &memory, FixpointState &fixpoint, ProgramPoint &point, EarlierValues &earlier,
                    CallStack &stack, Assumptions &assumptions, Recorder &recorder, Environment &environment,
                    Branches &branches, Arithmetic &arithmetic, FixedMemory &invariants, BufferSwaps &swaps)
@@ -238,7 +244,10 @@ Value Accesses::loadFrom(const Lvalue &place, QualType type, const Expr *lvalue)
   const bool isRow = isHandle(type) && isElement && !type->isFunctionPointerType() &&
                      ((object.isIndexed() && count(place.path) == object.tables + 1) ||
                       !place.path.back().index.constant() || contains(fixpoint.indexedTables, Part::of(place)));
-  if (isRow)
+  const PathStep *picker = lastSubscriptOf(place);
+  const bool isMemberRow = isHandle(type) && !isElement && picker && !type->isFunctionPointerType() &&
+                           (!symbols.isInvariant(picker->index) || contains(fixpoint.indexedTables, Part::of(place)));
+  if (isRow || isMemberRow)
     if (const Value row = loadRow(place, type); row.isPointer()) return row;
   // An element that is no integer has no use in the model.
   const bool inArray =
@@ -296,7 +305,9 @@ Value Accesses::loadRow(const Lvalue &place, QualType type) {
   if (!rows || invariants.isWritten(part)) return {};
   invariants.assumeUnwritten(part);
   const Object &object = memory[*rows];
-  Lvalue row = {*rows, {place.path.end() - object.tables, place.path.end()}, {}, place.where};
+  const PathStep *end = lastSubscriptOf(place) + 1;
+  Lvalue row = {*rows, {end - object.tables, end}, {}, place.where};
+  row.path.back().type = type;
   for (PathStep &step : row.path) step.mention = {};
   Value pointer = Value::of(row.then({.stride = memory.sizeOf(object.type), .type = object.type}));
   if (knownAs(type) == Known::Vector) {

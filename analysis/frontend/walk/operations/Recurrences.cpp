@@ -10,7 +10,10 @@ Recurrences::Recurrences(Memory &memory, FixpointState &fixpoint, ProgramPoint &
       environment(environment), pointers(pointers) {}
 
 Value Recurrences::probe(const Value &start) {
-  return start.isInteger() ? Value::of(symbols.data()) : pointers.advance(start, Value::of(symbols.data()));
+  if (start.isInteger()) return Value::of(symbols.data());
+  Value value = pointers.advance(start, Value::of(symbols.data()));
+  if (environment.leadsToPrivate(start)) value.number = symbols.data(); // A vector may grow.
+  return value;
 }
 
 void Recurrences::learn(const std::map<int, Value> &entry, const std::map<int, Value> &probes,
@@ -46,9 +49,10 @@ void Recurrences::learn(const std::map<int, Value> &entry, const std::map<int, V
         start.isPointer() && end.isPointer() && std::ranges::all_of(end.places, [&](const Lvalue &last) {
           return start.places.size() == 1 && isAlong(start.places[0], last);
         });
-    const Value apart = staysInArray      ? pointers.distance(end, start)
-                        : end.isInteger() ? Value::of(end.number - start.number)
-                                          : Value();
+    const bool grows = environment.leadsToPrivate(start) && end.number != start.number;
+    const Value apart = staysInArray && !grows ? pointers.distance(end, start)
+                        : end.isInteger()      ? Value::of(end.number - start.number)
+                                               : Value();
     if (apart.isInteger() && symbols.isInvariant(apart.number)) recurrence.step = apart.number;
     if (apart.isInteger() && !recurrence.step && iteration) recurrence.rising = asRising(apart.number, *iteration);
     if (end.isInteger() && symbols.isInvariant(end.number + start.number))

@@ -99,11 +99,20 @@ std::string pointerTo(Memory &memory, int index) {
 std::optional<int> rowsOf(Memory &memory, const Lvalue &handle, QualType type) {
   const Object owner = memory[handle.object];
   const bool isOwned = knownAs(type) == Known::Vector;
-  if (handle.path.empty() || handle.path.back().field || handle.path.back().isCast ||
-      !(isOwned || type->isPointerType()))
-    return std::nullopt;
   Object object = {.kind = Object::Kind::Rows, .type = elementOf(type), .tables = 1, .handleType = type};
   Lvalue table = handle;
+  for (; !table.path.empty() && table.path.back().field; table.path.pop_back()) {
+    const FieldDecl &field = *table.path.back().field;
+    const QualType whole = memory.typeOf({table.object, {table.path.begin(), table.path.end() - 1}});
+    if (spellMember(memory, "", whole, table.path.back()) != "." + field.getNameAsString() ||
+        field.getParent()->isUnion())
+      return std::nullopt;
+    object.rowMember.insert(0, "." + field.getNameAsString());
+  }
+  const bool isMember = !object.rowMember.empty();
+  if (table.path.empty() || table.path.back().isCast || !(isOwned || type->isPointerType()) ||
+      !owner.rowMember.empty() || (isMember && (owner.tables > 0 || memory.syntax.offloads())))
+    return std::nullopt;
   table.path.pop_back();
   if (owner.kind == Object::Kind::Rows) {
     if (isOwned != (knownAs(owner.handleType) == Known::Vector) || count(table.path) != owner.tables)
@@ -113,16 +122,19 @@ std::optional<int> rowsOf(Memory &memory, const Lvalue &handle, QualType type) {
   }
   const auto spelling = spellPlace(memory, table, [](const std::string &) { return std::nullopt; });
   if (!spelling) return std::nullopt;
-  const std::string key = spelling->text + std::string(object.tables, '*');
+  const std::string key = spelling->text + std::string(object.tables, '*') + object.rowMember;
   if (const auto known = memory.findByText(key, *spelling)) return known;
   const Object &holder = memory[table.object];
   const bool isWhole = table.path.empty() && holder.isIndexed();
   object.spelling = *spelling;
-  object.names = namesOf(memory, table);
+  object.names = namesOf(memory, isMember ? handle : table);
+  if (isMember)
+    std::erase_if(object.names, [&](const std::string &name) { return contains(namesOf(memory, table), name); });
   object.location = owner.location;
   object.handle = table;
   object.address = isWhole ? holder.address : spelling->guarded("&" + spelling->text + "[0]");
   if (holder.declaration && !holder.isIndexed()) memory.opaqueHandles.insert(holder.declaration);
+  if (isMember) return memory.addByText(key, object);
   object.lifetime.exclusive = isOwned && holder.lifetime.isLocal && !holder.isIndexed();
   if (isOwned && isWhole && knownAs(holder.handleType) == Known::Vector) object.lifetime = holder.lifetime;
   return memory.addByText(key, object);
@@ -141,7 +153,7 @@ std::optional<Polynomial> rowLength(Memory &memory, int rows, bool isGreatest) {
     const std::string inner = memory.names.freshFor(&object, level, "row");
     loops += "for (const auto &" + inner + " : " + std::exchange(row, inner) + ") ";
   }
-  const std::string &wide = memory.target.wideType, size = "(" + wide + ")" + row + ".size()";
+  const std::string &wide = memory.target.wideType, size = "(" + wide + ")" + row + object.rowMember + ".size()";
   return memory.symbols.parameter(object.spelling.guarded("[&]() -> " + wide + " { " + wide + " " + length + " = -1; " +
                                                           loops + "if (" + length + " < 0 || " + size +
                                                           (isGreatest ? " > " : " < ") + length + ") " + length +

@@ -36,8 +36,9 @@ struct Object {
   LvalueText spelling = {};
   std::vector<std::string> names = {}; ///< As the user would write it; the last is an identifier.
   Location location = {};
-  int depth = 0;  ///< Of a local, or of a target that `isMadeInside`.
-  int tables = 0; ///< Of rows.
+  int depth = 0;              ///< Of a local, or of a target that `isMadeInside`.
+  int tables = 0;             ///< Of rows.
+  std::string rowMember = {}; ///< As in `Variable`.
 
   std::optional<Lvalue> handle = {}; ///< Of a target, or the start of the table of rows.
   clang::QualType handleType = {};

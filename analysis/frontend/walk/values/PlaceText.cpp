@@ -159,7 +159,7 @@ std::optional<LvalueText> spellPlace(Memory &memory, const Lvalue &place, const 
       if (!requireReached(spelling.text + "[" + index + "]")) return std::nullopt;
     }
     const bool toMember = i + 1 < place.path.size() && place.path[i + 1].field;
-    spelling.text += (isOnlyElement && toMember ? "\2[" : "[") + index + "]";
+    spelling.text += (isOnlyElement && toMember ? "\2[" : "[") + index + "]" + (i == 0 ? object.rowMember : "");
   }
   std::erase(spelling.text, '\2');
   return spelling;
