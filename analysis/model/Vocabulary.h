@@ -63,6 +63,8 @@ inline constexpr auto Vocabulary = std::to_array<DirectiveInfo>({
      .takes = Takes::LoopsAndSizes, .action = Action::MakesLoops, .needs = Needs::OpenMP},
     {.name = "fold", .usage = "fold(loop)", .summary = "Runs a loop from both ends towards its middle", .most = 1},
     {.name = "skew", .usage = "skew(i, j, ...)", .summary = "Skews loops so that they can be tiled together"},
+    {.name = "shear", .usage = "shear(loop, other, factor)", .summary = "Adds a multiple of another counter to a loop's",
+     .least = 2, .most = 3, .takes = Takes::NamesAndSize},
     {.name = "wavefront", .usage = "wavefront(i, j, ...)", .summary = "Runs loops by diagonals, each in parallel",
      .action = Action::MakesLoops, .needs = Needs::OpenMP},
     {.name = "unroll", .usage = "unroll(loop, count)", .summary = "Unrolls a loop, fully or by a count",

@@ -81,7 +81,10 @@ class Nest:
             self.directives.append(f"reverse({loop})")
 
     def skew(self) -> None:
-        if pair := self.run(self.fused):
+        pair = self.run(self.fused)
+        if pair and self.dice.chance(0.25):
+            self.directives.append(f"shear({', '.join(pair[:: self.dice.choice([1, -1])])}, {self.dice.randint(1, 2)})")
+        elif pair:
             self.directives.append(f"skew({', '.join(pair)})")
             if self.dice.chance(0.5):
                 self.directives.append(f"wavefront({', '.join(pair)})")

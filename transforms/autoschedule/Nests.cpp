@@ -186,6 +186,7 @@ Choice planNest(const Survey &survey, const Nest &nest) {
   if (choice.proposals.empty() && !wantsOtherOrder(survey, nest)) choice.advice = adviceFor(survey, nest);
   if (choice.proposals.empty()) offer(tileFactorization(survey, nest));
   if (!survey.isIndependent(nest.loop)) offer(stripsAroundSteps(survey, nest));
+  std::ranges::for_each(shearDiagonals(survey, nest), offer);
   std::ranges::for_each(spreadIndependentLoops(survey, nest), offer);
   if (!survey.isIndependent(nest.loop)) {
     offer(peelPivots(survey, nest));

@@ -41,6 +41,9 @@ void cacheSums(const Survey &survey, int leaf, Writer &writer, const std::string
 /// body may be about to part into several `nests`.
 bool interleaveChains(const Survey &survey, const Nest &nest, Writer &writer, bool inRegisters, int nests = 1);
 
+/// As `spreadIndependentLoops`, for loops that are independent only once they are sheared.
+std::vector<Proposal> shearDiagonals(const Survey &survey, const Nest &nest);
+
 /// Skewed tiles that run by diagonals: time steps of stencils, sweeps in place, dynamic programming, elimination.
 std::vector<Proposal> tileWavefronts(const Survey &survey, const Nest &nest);
 

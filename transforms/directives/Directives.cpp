@@ -17,11 +17,11 @@ static const std::map<std::string, void (*)(Step &)> &handlers() {
       {"isolate", applyIsolate},     {"parallel", applyParallel},
       {"peel", applyPeel},           {"prefetch", applyPrefetch},
       {"reorder", applyReorder},     {"reverse", applyReverse},
-      {"skew", applySkew},           {"split", applySplit},
-      {"store_at", applyStoreAt},    {"stream", applyStream},
-      {"threshold", applyThreshold}, {"tile", applyTile},
-      {"unroll", applyUnroll},       {"vectorize", applyVectorize},
-      {"wavefront", applyWavefront},
+      {"shear", applyShear},         {"skew", applySkew},
+      {"split", applySplit},         {"store_at", applyStoreAt},
+      {"stream", applyStream},       {"threshold", applyThreshold},
+      {"tile", applyTile},           {"unroll", applyUnroll},
+      {"vectorize", applyVectorize}, {"wavefront", applyWavefront},
   };
   return table;
 }

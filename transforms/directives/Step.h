@@ -65,6 +65,7 @@ void applyPeel(Step &step);
 void applyPrefetch(Step &step);
 void applyReorder(Step &step);
 void applyReverse(Step &step);
+void applyShear(Step &step);
 void applySkew(Step &step);
 void applySplit(Step &step);
 void applyStoreAt(Step &step);

@@ -17,6 +17,25 @@ void setCounter(Leaf &leaf, int position, const isl::pw_aff &value) {
   leaf.counters = leaf.counters.apply_range(tupleOf(count(values), values));
 }
 
+void reverseLoop(LoopTree &tree, int index) {
+  const Loop &loop = tree.loops[index];
+  for (Leaf &leaf : tree.leaves) {
+    if (!contains(leaf.loops, index)) continue;
+    const int counters = rankOut(leaf.counters), first = tree.positionOf(leaf, index);
+    // The iterations of a tile keep their range.
+    const isl::pw_aff last = constant(counters, std::max<std::int64_t>(loop.tileSize - 1, 0));
+    for (int position = first; position < first + loop.width; position++)
+      setCounter(leaf, position, last.sub(dimension(counters, position)));
+  }
+}
+
+void shearLeaf(LoopTree &tree, int leaf, int loop, int other, std::int64_t factor) {
+  Leaf &self = tree.leaves[leaf];
+  const auto counter = [&](int of) { return dimension(rankOut(self.counters), tree.positionOf(self, of)); };
+  setCounter(self, tree.positionOf(self, loop), counter(loop).add(counter(other).scale(islValue(factor))));
+  tree.loops[loop].tileSize = 0;
+}
+
 void insertLoop(const LoopTree &tree, Leaf &leaf, int level, int loop, const isl::pw_aff &value) {
   std::vector<isl::pw_aff> values = allDimensions(rankOut(leaf.counters));
   values.insert(values.begin() + tree.counterCount(leaf, level), value);

@@ -28,6 +28,9 @@ void sinkLoop(LoopTree &tree, int loop, const std::function<bool(const Loop &)> 
 
 /// Replaces one counter of a leaf by a function of all its counters.
 void setCounter(Leaf &leaf, int position, const isl::pw_aff &value);
+void reverseLoop(LoopTree &tree, int index);
+/// In one leaf, the counter of `loop` becomes itself plus `factor` times that of `other`.
+void shearLeaf(LoopTree &tree, int leaf, int loop, int other, std::int64_t factor);
 /// Adds a loop of one counter to a leaf, at `level`.
 void insertLoop(const LoopTree &tree, Leaf &leaf, int level, int loop, const isl::pw_aff &value);
 
