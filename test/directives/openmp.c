@@ -86,7 +86,7 @@ void static_with_lanes(int n, float *out) {
 
 void each_thread_counts(int n, int *out) {
   int done = 0;
-#pragma weave vectorize(j)
+#pragma weave split(i, 2)
   // CHECK: :[[@LINE+1]]:{{.*}} error: omp parallel for would update done from several iterations at once
 #pragma omp parallel for firstprivate(done)
   for (int i = 0; i < n; i++) {

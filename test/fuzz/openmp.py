@@ -76,7 +76,9 @@ def directive(wardrobe: Wardrobe, stage: Stage, spare: str, in_team: bool) -> st
     if len(stage.loops) > 1 and not stage.loops[1].after and wardrobe.wears("clause", f"collapse {site}", 0.3):
         clauses.append("collapse(2)")
     if "for" in construct and wardrobe.wears("clause", f"schedule {site}", 0.5):
-        clauses.append(f"schedule({wardrobe.vary(f'schedule {site}', SCHEDULES)})")
+        # A thread of libomp may steal earlier iterations after the last, and then leaves their value in `lastprivate`.
+        order = "monotonic: " * bool(lasts)
+        clauses.append(f"schedule({order}{wardrobe.vary(f'schedule {site}', SCHEDULES)})")
     if "parallel" in construct and wardrobe.wears("clause", f"team {site}", 0.3):
         clauses.append(wardrobe.vary(f"team {site}", ["num_threads(2)", "if(n > 4)", "default(shared)"]))
     return " ".join(["#pragma omp", construct, *clauses])

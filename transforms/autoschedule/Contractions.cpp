@@ -86,7 +86,11 @@ Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, E
     height = 4;
   height = std::max<std::int64_t>(height / count(shape.sums), 1);
   // A panel fills three eighths of the second-level cache; a sum that is not cut is taken to be four blocks long.
-  const std::int64_t panelRows = extras.blocksTerms ? TermBlock : 4 * TermBlock;
+  // Where the rows come from a panel's own array, they are packed anew for each panel, so few and wide ones are better.
+  const bool packsRows = std::ranges::any_of(interval(0, count(accesses)), [&](int access) {
+    return !contains(shape.panels, access) && accesses[access].variable == accesses[shape.panels.front()].variable;
+  });
+  const std::int64_t panelRows = extras.blocksTerms || packsRows ? TermBlock : 4 * TermBlock;
   const std::int64_t panelWidth =
       std::max<std::int64_t>(target.level2Bytes * 3 / 8 / (panelRows * bytes * width * count(shape.panels)), 1) * width;
 

@@ -72,6 +72,7 @@ Recipe write(const Survey &survey, const Nest &nest, const std::vector<Product> 
   const Names tiles = writer.tile({row, column}, {TilesInBlock * height, width});
   Names order{tiles[freeColumns ? 1 : 0], tiles[freeColumns ? 0 : 1]};
   const Names blocks = order;
+  if (termsLast) band = {row, column}; // A tile of sums is laid out in this order.
   for (const std::string &loop : band) order.push_back(loop == row ? tiles[2] : loop == column ? tiles[3] : loop);
   writer.add("reorder", order);
   writer.threads(freeColumns ? "parallel" : "wavefront", freeColumns ? Names{blocks[0]} : blocks, nest,

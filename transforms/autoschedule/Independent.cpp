@@ -1,6 +1,7 @@
 // Nests with a loop whose iterations are independent. One such loop gets the threads, and the one that walks memory
 // best goes innermost, in strips. A sum along another loop then keeps its order, and so its bits.
 #include "transforms/autoschedule/Patterns.h"
+#include "transforms/schedule/Borders.h"
 
 namespace loopweave::autoschedule {
 namespace {
@@ -232,7 +233,13 @@ Recipe inOrder(const Survey &survey, const Nest &nest, int threaded, int effort)
   const bool alone = survey.isInnermostLong(threaded);
   if (!(alone && afterShortOnes)) hoist(survey, nest, writer, threaded, survey.nameOf(threaded));
   if (effort > 0) interleaveChains(survey, nest, writer, effort > 1);
-  if (!alone || nest.depth == survey.pragma.depth) addThreads(survey, nest, writer, threaded, -1);
+  if (!alone || nest.depth == survey.pragma.depth) {
+    // A loop that threads share out would keep its clamps and remainders in every iteration.
+    if (effort > 0 && isInnermost(survey.tree, threaded) && survey.tree.loops[threaded].width == 1 &&
+        !bordersOf(survey.region, survey.tree, threaded).isEmpty())
+      writer.add("peel", {survey.nameOf(threaded)});
+    addThreads(survey, nest, writer, threaded, -1);
+  }
   writer.lanes({nest});
   return writer.recipe;
 }
@@ -294,7 +301,8 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
     writer.recipe.append(vectorizePixels(survey, nest, *pixels));
     proposals.push_back({writer.recipe});
   } else if (pixels == nest.loop) {
-    proposals.push_back({vectorizePixels(survey, nest, *pixels)});
+    const bool isOutermost = nest.depth == survey.pragma.depth;
+    proposals.push_back({vectorizePixels(survey, nest, *pixels, isOutermost), vectorizePixels(survey, nest, *pixels)});
   }
   std::optional<int> inner = betterInnermost(survey, nest);
   if (const std::vector<int> order = memoryOrder(survey, nest, independent);

@@ -22,8 +22,8 @@ Proposal tileFactorization(const Survey &survey, const Nest &nest);
 
 /// The loop along a row of pixels, if it has loops inside, and those are over a few channels or a small window.
 std::optional<int> pixelLoop(const Survey &survey, const Nest &nest);
-/// Puts that loop on lanes.
-Recipe vectorizePixels(const Survey &survey, const Nest &nest, int loop);
+/// Puts that loop on lanes, and perhaps on threads too.
+Recipe vectorizePixels(const Survey &survey, const Nest &nest, int loop, bool onThreads = false);
 
 /// Strips of rows around the serial loops of a nest, where each of their iterations runs a pipeline.
 Proposal stripsAroundSteps(const Survey &survey, const Nest &nest);

@@ -10,6 +10,7 @@ namespace loopweave::autoschedule {
 namespace {
 
 constexpr double SmallWindow = 32, MostCopies = 64;
+constexpr std::int64_t WidestBorder = 24;
 
 std::vector<int> loopsInside(const Survey &survey, int loop) {
   std::vector<int> inside;
@@ -54,8 +55,10 @@ std::optional<int> interleavedLoop(const Survey &survey, int loop) {
   return isStraight ? std::optional(nest[1]) : std::nullopt;
 }
 
-bool canBeWrittenOut(const Survey &survey, const std::vector<int> &inside) {
+bool canBeWrittenOut(const Survey &survey, const Nest &nest, int pixels, const std::vector<int> &inside) {
   return std::ranges::all_of(inside, [&](int loop) {
+    // Where the ends of the row cut a wide window short, each copy would keep a test.
+    if (survey.trips(loop) > WidestBorder && survey.isUneven(nest, pixels)) return false;
     double copies = 1;
     for (const int each : survey.tree.leaves[survey.tree.leavesOf(loop).first].loops)
       if (contains(inside, each)) copies *= static_cast<double>(survey.trips(each).value_or(INT32_MAX));
@@ -79,34 +82,34 @@ std::optional<int> pixelLoop(const Survey &survey, const Nest &nest) {
       continue;
     const bool isNear = allRegularAccesses(survey, loop, [&](int leaf, int access) {
       const Stride stride = survey.stride(leaf, access, loop);
-      return stride != Stride::Far && (stride != Stride::Near || canBeWrittenOut(survey, inside));
+      return stride != Stride::Far && (stride != Stride::Near || canBeWrittenOut(survey, nest, loop, inside));
     });
     if (isNear || interleavedLoop(survey, loop)) return loop;
   }
   return std::nullopt;
 }
 
-Recipe vectorizePixels(const Survey &survey, const Nest &nest, int loop) {
+Recipe vectorizePixels(const Survey &survey, const Nest &nest, int loop, bool onThreads) {
   constexpr std::int64_t Vectors = 4;
   Writer writer(survey, nest);
   std::string lanes = survey.nameOf(loop);
   std::vector<int> inside = loopsInside(survey, loop);
   const std::optional<int> channels = interleavedLoop(survey, loop);
   if (channels) std::erase(inside, *channels);
-  const bool unrolls = canBeWrittenOut(survey, inside);
+  const bool unrolls = canBeWrittenOut(survey, nest, loop, inside);
   if ((channels || !unrolls) && !bordersOf(survey.region, survey.tree, loop).isEmpty()) writer.add("peel", {lanes});
   if (channels) lanes = writer.fuse(lanes, survey.nameOf(*channels));
+  std::string outermost = lanes;
   if (unrolls) {
     std::set<std::string> done;
     for (const int each : inside)
       if (done.insert(survey.nameOf(each)).second) writer.add("unroll", {survey.nameOf(each)});
   } else {
     // The sums of a few vectors stay in registers while the window goes by.
-    lanes = writer
-                .split(lanes, std::min(Vectors * survey.target.vectorBytes /
-                                           std::max<std::int64_t>(survey.elementBytes(nest.main), 4),
-                                       ShortLoop))
-                .inner;
+    const std::int64_t points =
+        Vectors * survey.target.vectorBytes / std::max<std::int64_t>(survey.elementBytes(nest.main), 4);
+    const Writer::Halves strip = writer.split(lanes, std::min(points, ShortLoop));
+    outermost = strip.outer, lanes = strip.inner;
     std::set<Names> orders;
     for (const int leaf : leavesIn(survey.tree.leavesOf(loop))) {
       Names order;
@@ -116,6 +119,7 @@ Recipe vectorizePixels(const Survey &survey, const Nest &nest, int loop) {
       if (order.size() > 1 && orders.insert(order).second) writer.add("reorder", order);
     }
   }
+  if (onThreads) writer.threads("parallel", {outermost}, nest, 1);
   if (!survey.callsLibrary(loop)) writer.add("vectorize", {lanes});
   return writer.recipe;
 }

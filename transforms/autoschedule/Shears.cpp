@@ -99,7 +99,10 @@ std::vector<Proposal> shearDiagonals(const Survey &survey, const Nest &nest) {
   }
   if (writer.recipe.directives.empty()) return {};
   const Survey sheared(survey.prepared, survey.pragmaIndex, survey.location, survey.likely, &tree);
-  std::vector<Proposal> proposals = spreadIndependentLoops(sheared, sheared.nestAt(nest.loop));
+  const Nest turned = sheared.nestAt(nest.loop);
+  std::vector<Proposal> proposals = spreadIndependentLoops(sheared, turned);
+  // The model does not see what the slanted ends cost in wide strips, and under a small window narrow ones lose little.
+  if (pixelLoop(sheared, turned) == nest.loop && !proposals.empty()) proposals.resize(1);
   for (Proposal &proposal : proposals)
     for (Recipe &recipe : proposal) {
       Recipe whole = writer.recipe;

@@ -12,7 +12,7 @@ namespace {
 class InnerLoop {
 public:
   InnerLoop(const Region &region, const LeafProfile &leaf) : region(region), leaf(leaf), work(leaf.work) {
-    constexpr double FullyUnrolled = 8;
+    constexpr double FullyUnrolled = 16;
     for (steady = count(leaf.levels) - 1; steady >= 0; steady--) {
       const LevelProfile &level = leaf.levels[steady];
       if (level.usualTrips < 2 && (level.isConstant || level.trips < 1.5)) continue;

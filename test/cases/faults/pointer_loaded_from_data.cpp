@@ -5,7 +5,7 @@ struct Node {
   float value;
 };
 
-void pull(int n, Node *nodes) {
+void pull(int n, const int *at, Node *nodes) {
   #pragma weave parallel(i)
-  for (int i = 0; i < n; i++) nodes[i].value += nodes[i].next->value;
+  for (int i = 0; i < n; i++) nodes[i].value += nodes[at[i]].next->value;
 }

@@ -13,7 +13,7 @@ int reads(const int *in, int *out, int n) {
 
 int assigns(int *out, int n) {
   int workers = 0;
-  #pragma weave vectorize(j)
+  #pragma weave split(i, 2)
   #pragma omp parallel for reduction(+ : workers) num_threads(2) schedule(static)
   for (int i = 0; i < n; i++) {
     workers = 1;

@@ -178,7 +178,11 @@ private:
     for (int i = 0; i < object.depth && object.isInside(); i++) around.push_back(dimension(dimensions, i));
     isl::map cells = tupleOf(dimensions, around).intersect_domain(where);
     for (const Polynomial &coordinate : coordinates) {
-      cells = call(isl_map_flat_range_product, cells, symbols.range(coordinate, dimensions));
+      isl::map values = symbols.range(coordinate, dimensions);
+      // The guard reads the address of each row, and a scan also finds entries that the loops never use.
+      if (&coordinate - coordinates.data() < count(parts[index].rows) && !memory.indexLists.empty())
+        values = unflatten(symbols.unscanned(flatten(values), Atom::Scan::Entry), dimensions);
+      cells = call(isl_map_flat_range_product, cells, values);
       parts[index].isExact &= symbols.isLinear(coordinate) && (symbols.isExact(coordinate) || parts[index].length);
     }
     // How far a subscript lies from its counter can only matter against a store.
