@@ -302,6 +302,8 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
     proposals.push_back({writer.recipe});
   } else if (pixels == nest.loop) {
     const bool isOutermost = nest.depth == survey.pragma.depth;
+    // Where a compiler writes out the window and finds the lanes by itself, its shuffles are better than ours.
+    if (isOutermost && !survey.isUneven(nest, *pixels)) proposals.push_back({inOrder(survey, nest, *pixels, 0)});
     proposals.push_back({vectorizePixels(survey, nest, *pixels, isOutermost), vectorizePixels(survey, nest, *pixels)});
   }
   std::optional<int> inner = betterInnermost(survey, nest);

@@ -257,6 +257,20 @@ private:
     return all;
   }
 
+  /// The copies of a scalar may lie in any order, so those of neighbouring lanes become neighbours.
+  void turnTowardsLanes(Routes &routes) const {
+    const auto depth = [&](const auto &each) { return plan.leaves[each.first.first].loops.size(); };
+    const auto &[key, deepest] = *std::ranges::max_element(routes, {}, depth);
+    const Leaf &leaf = plan.leaves[key.first];
+    if (leaf.loops.empty() || !plan.loops[leaf.loops.back()].vector || plan.loops[leaf.loops.back()].width > 1) return;
+    const isl::map byRow = keepIn(deepest.cells.value(), rankIn(leaf.counters), rankOut(leaf.counters) - 1);
+    std::vector<int> order = interval(0, rankOut(byRow));
+    std::ranges::sort(order, {},
+                      [&](int axis) { return std::pair(!keepOut(byRow, axis, 1).is_single_valued(), axis); });
+    if (std::ranges::is_sorted(order)) return;
+    for (auto &[place, route] : routes) route.cells = route.cells.value().apply_range(selection(count(order), order));
+  }
+
   void allocate(LeafGroup &group, int expansion, bool required) {
     Buffer buffer{.variable = variable, .axes = {}, .recomputed = group.recomputedIn >= 0};
     findScope(group, buffer);
@@ -264,6 +278,7 @@ private:
     bool possible = true;
     for (const int index : group.leaves) possible = addRoutes(group, index, expansion, routes) && possible;
     possible = possible && fetchForUpdates(routes);
+    if (self.axes.empty() && self.fieldRank == 0 && !routes.empty()) turnTowardsLanes(routes);
     const LeafCells used = cellsInBuffer(routes, false), written = cellsInBuffer(routes, true);
     if (!possible || !fitBox(plan, used, buffer)) {
       if (self.localDepth < 0) return;

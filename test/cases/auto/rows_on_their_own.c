@@ -3,6 +3,7 @@
 // occurs: 3+ omp parallel
 // occurs: 1+ i_edge
 // occurs: 1+ rest_cache
+// occurs: 0 rest_tile\[ji
 #include "case.h"
 
 // begin
