@@ -5,6 +5,7 @@
 #include "analysis/frontend/site/SiteText.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
+#include "analysis/model/Relations.h"
 #include "analysis/model/Vocabulary.h"
 #include <clang/AST/ASTLambda.h>
 #include <clang/Sema/Sema.h>
@@ -158,6 +159,23 @@ std::optional<Diagnostic> crowdedArray(const Region &region) {
   return std::nullopt;
 }
 
+/// A loop around others picks an array inside an element, as `layers[l].weights`. Such loops are most often short, and
+/// inside them the array is a plain one.
+std::optional<Diagnostic> arrayOfEachPass(const Region &region) {
+  for (const Statement &statement : region.statements) {
+    const int outer = count(statement.loops) - (statement.hasOwnLoop ? 0 : 1);
+    if (outer < 1 || llvm::any_of(statement.loops, [&](int loop) { return region.loops[loop].openmp.has_value(); }))
+      continue;
+    for (const Access &access : statement.accesses) {
+      if (region.variables[access.variable].rowMember.empty()) continue;
+      const isl::map rows = keepOut(access.cells, 0, 1);
+      if (keepIn(rows, 0, outer).is_single_valued() && !keepIn(rows, 0, 0).is_single_valued())
+        return Diagnostic{access.location, "each iteration has another array for " + access.spelling};
+    }
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 /// Where the lines on all of a site have got to, on their way inside.
@@ -250,6 +268,7 @@ std::optional<Diagnostic> SiteModeller::deliver(const SiteSyntax &syntax) {
   }
   if (!regions.empty() && syntax.instantiations.front().leavesAllToAuto()) {
     if (std::optional<Diagnostic> obstacle = crowdedArray(regions.front())) return obstacle;
+    if (std::optional<Diagnostic> obstacle = arrayOfEachPass(regions.front())) return obstacle;
     // `auto` would not refuse such loops, but leave them alone.
     const bool mayBeStuck =
         llvm::any_of(regions, hasEffectInInnermostLoop) || llvm::any_of(regions, hasUnboundedAccess);
@@ -275,7 +294,8 @@ bool SiteModeller::deliverWith(const SiteSyntax &syntax, Extra extra) {
     for (const RegionSyntax &instantiation : syntax.instantiations) {
       resetIslBudget();
       std::optional<Region> region = buildRegionAssumingMore(sema, instantiation, target, extra);
-      if (region && instantiation.leavesAllToAuto() && !scansAreCheap(*region)) return false;
+      if (region && instantiation.leavesAllToAuto() && (!scansAreCheap(*region) || arrayOfEachPass(*region)))
+        return false;
       assumesMore |= region.has_value();
       if (!region && syntax.instantiations.size() == 1) return false;
       regions.push_back(region ? std::move(*region) : buildRegion(sema, instantiation, target));

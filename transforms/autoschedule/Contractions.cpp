@@ -90,7 +90,7 @@ Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, E
   const bool packsRows = std::ranges::any_of(interval(0, count(accesses)), [&](int access) {
     return !contains(shape.panels, access) && accesses[access].variable == accesses[shape.panels.front()].variable;
   });
-  const std::int64_t panelRows = extras.blocksTerms || packsRows ? TermBlock : 4 * TermBlock;
+  const std::int64_t panelRows = TermBlock * (extras.blocksTerms ? 1 : packsRows ? 2 : 4);
   const std::int64_t panelWidth =
       std::max<std::int64_t>(target.level2Bytes * 3 / 8 / (panelRows * bytes * width * count(shape.panels)), 1) * width;
 

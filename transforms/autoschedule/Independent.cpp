@@ -301,10 +301,11 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
     writer.recipe.append(vectorizePixels(survey, nest, *pixels));
     proposals.push_back({writer.recipe});
   } else if (pixels == nest.loop) {
-    const bool isOutermost = nest.depth == survey.pragma.depth;
+    // A window that is only likely to be small may be long, and is then better served by wide strips on threads.
+    const bool onThreads = nest.depth == survey.pragma.depth && survey.trips(nest.path.back());
     // Where a compiler writes out the window and finds the lanes by itself, its shuffles are better than ours.
-    if (isOutermost && !survey.isUneven(nest, *pixels)) proposals.push_back({inOrder(survey, nest, *pixels, 0)});
-    proposals.push_back({vectorizePixels(survey, nest, *pixels, isOutermost), vectorizePixels(survey, nest, *pixels)});
+    if (onThreads && !survey.isUneven(nest, *pixels)) proposals.push_back({inOrder(survey, nest, *pixels, 0)});
+    proposals.push_back({vectorizePixels(survey, nest, *pixels, onThreads), vectorizePixels(survey, nest, *pixels)});
   }
   std::optional<int> inner = betterInnermost(survey, nest);
   if (const std::vector<int> order = memoryOrder(survey, nest, independent);

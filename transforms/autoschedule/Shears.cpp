@@ -102,7 +102,8 @@ std::vector<Proposal> shearDiagonals(const Survey &survey, const Nest &nest) {
   const Nest turned = sheared.nestAt(nest.loop);
   std::vector<Proposal> proposals = spreadIndependentLoops(sheared, turned);
   // The model does not see what the slanted ends cost in wide strips, and under a small window narrow ones lose little.
-  if (pixelLoop(sheared, turned) == nest.loop && !proposals.empty()) proposals.resize(1);
+  if (pixelLoop(sheared, turned) == nest.loop && sheared.trips(turned.path.back()) && !proposals.empty())
+    proposals.resize(1);
   for (Proposal &proposal : proposals)
     for (Recipe &recipe : proposal) {
       Recipe whole = writer.recipe;
