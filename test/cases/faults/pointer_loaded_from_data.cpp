@@ -1,4 +1,4 @@
-// Nothing tells where the next node lies.
+// Nothing tells which nodes exist.
 // refused: next
 struct Node {
   Node *next;
@@ -7,5 +7,8 @@ struct Node {
 
 void pull(int n, const int *at, Node *nodes) {
   #pragma weave parallel(i)
-  for (int i = 0; i < n; i++) nodes[i].value += nodes[at[i]].next->value;
+  for (int i = 0; i < n; i++) {
+    const int other = at[i];
+    if (other < n) nodes[i].value += nodes[other].next->value;
+  }
 }

@@ -168,6 +168,15 @@ private:
            call(isl_set_is_bounded, symbols.range(coordinate, rank(where)).intersect_domain(where).range().get());
   }
 
+  /// Wherever an entry of a list is loaded, and that is each of them, it gives this coordinate.
+  bool takesWholeList(const Polynomial &coordinate, const isl::set &where) {
+    return std::ranges::any_of(memory.wholeLists, [&](const auto &list) {
+      const auto &[entry, loads] = list;
+      return symbols.isInvariant(coordinate - entry) && rank(loads) <= rank(where) &&
+             loads.intersect_params(where.params()).is_subset(keepDims(where, 0, rank(loads)));
+    });
+  }
+
   void addCells(int index, const std::vector<Polynomial> &axes, const isl::set &where) {
     ShapedTouch &use = uses[index];
     std::vector<Polynomial> coordinates;
@@ -179,8 +188,9 @@ private:
     isl::map cells = tupleOf(dimensions, around).intersect_domain(where);
     for (const Polynomial &coordinate : coordinates) {
       isl::map values = symbols.range(coordinate, dimensions);
-      // The guard reads the address of each row, and a scan also finds entries that the loops never use.
-      if (&coordinate - coordinates.data() < count(parts[index].rows) && !memory.indexLists.empty())
+      // The guard reads the address of each row, and a scan may find entries that the loops never use.
+      if (&coordinate - coordinates.data() < count(parts[index].rows) && !memory.indexLists.empty() &&
+          !(use.touch->certain && takesWholeList(coordinate, where)))
         values = unflatten(symbols.unscanned(flatten(values), Atom::Scan::Entry), dimensions);
       cells = call(isl_map_flat_range_product, cells, values);
       parts[index].isExact &= symbols.isLinear(coordinate) && (symbols.isExact(coordinate) || parts[index].length);

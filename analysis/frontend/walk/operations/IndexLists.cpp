@@ -73,7 +73,14 @@ std::optional<Polynomial> loadFromIndexList(Memory &memory, FixpointState &fixpo
         endsOf(memory, list, name + " offset", {wide, 64, true}, spelling->holders, Atom::Scan::Distance);
     values = values.intersect(between(index + back, index + ahead));
   }
-  return symbols.data(values);
+  const Polynomial value = symbols.data(values);
+  if (symbols.isLinear(index)) {
+    const isl::set entries = point.here().apply(symbols.range(index, rank));
+    const isl::map upward = call(isl_map_lex_le, universe(1).space());
+    if (entries.apply(upward).intersect(entries.apply(upward.reverse())).is_subset(entries))
+      memory.wholeLists.emplace_back(value, point.here());
+  }
+  return value;
 }
 
 } // namespace loopweave::walk

@@ -114,6 +114,8 @@ public:
   Symbols symbols;
   std::vector<Holder> holders;
   std::vector<IndexList> indexLists;
+  /// The values of loads that skip no entry of their list, each with the instances that make it.
+  std::vector<std::pair<Polynomial, isl::set>> wholeLists;
   std::vector<Binding> preamble;
   std::vector<clang::QualType> elementTypes; ///< Those whose sizes the model has taken over.
   std::set<std::string> namesReliedOn;       ///< Spelled as they are, because they are not `hidden`.
