@@ -27,9 +27,10 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS analysis/model/*.cpp analysis/d
 add_library(loopweave_core STATIC ${core_sources})
 target_include_directories(loopweave_core SYSTEM PUBLIC ${ISL_INCLUDE_DIR})
 target_link_libraries(loopweave_core PUBLIC ${ISL_LIBRARY} ${GMP_LIBRARY})
-# See EmptyPieces.cpp and Isl.cpp in analysis/model.
-set(wrapped isl_map_coalesce isl_set_coalesce isl_set_dim_min_val isl_set_dim_max_val isl_set_min_val
-  __gmpz_set __gmpz_mul __gmpz_gcd)
+# See IslIntegers.h and EmptyPieces.cpp in analysis/model.
+set(wrapped init clear set set_si add sub mul addmul submul divexact gcd lcm cmp cmpabs cmp_si cmp_ui)
+list(TRANSFORM wrapped PREPEND __gmpz_)
+list(APPEND wrapped isl_map_coalesce isl_set_coalesce isl_set_dim_min_val isl_set_dim_max_val isl_set_min_val)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(loopweave_core INTERFACE ${wrapped} LINKER:--undefined=__wrap_isl_map_coalesce
   LINKER:--undefined=__wrap___gmpz_set)

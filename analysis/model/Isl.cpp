@@ -1,10 +1,9 @@
 #include "analysis/model/Isl.h"
 
 #include "analysis/model/Allowance.h"
+#include "analysis/model/IslIntegers.h"
 
 #include <isl/options.h>
-
-#include <gmp.h>
 
 #include <memory>
 
@@ -16,43 +15,7 @@ namespace {
 /// them. The unit is one word copied or one pair of words multiplied, and all of it takes some seconds.
 constexpr std::int64_t Arithmetic = 250000000;
 
-[[gnu::tls_model("initial-exec")]] thread_local std::int64_t arithmeticLeft = INT64_MAX, allowanceLeft = INT64_MAX;
-
-void spend(std::int64_t work) {
-  arithmeticLeft -= work;
-  allowanceLeft -= work;
-  if ((arithmeticLeft | allowanceLeft) >= 0) return;
-  arithmeticLeft = INT64_MAX;
-  isl_ctx_abort(islContext().get());
-}
-
-std::int64_t wordPairs(mpz_srcptr a, mpz_srcptr b) { return std::abs(std::int64_t{a->_mp_size} * b->_mp_size); }
-
 } // namespace
-
-// The linker sends isl's commonest calls of GMP through here.
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" {
-void __real___gmpz_set(mpz_ptr result, mpz_srcptr a);
-void __real___gmpz_mul(mpz_ptr result, mpz_srcptr a, mpz_srcptr b);
-void __real___gmpz_gcd(mpz_ptr result, mpz_srcptr a, mpz_srcptr b);
-
-void __wrap___gmpz_set(mpz_ptr result, mpz_srcptr a) {
-  spend(1);
-  __real___gmpz_set(result, a);
-}
-
-void __wrap___gmpz_mul(mpz_ptr result, mpz_srcptr a, mpz_srcptr b) {
-  spend(1 + wordPairs(a, b));
-  __real___gmpz_mul(result, a, b);
-}
-
-void __wrap___gmpz_gcd(mpz_ptr result, mpz_srcptr a, mpz_srcptr b) {
-  spend(1 + 4 * wordPairs(a, b));
-  __real___gmpz_gcd(result, a, b);
-}
-}
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 isl::ctx islContext() {
   thread_local const std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context(
@@ -61,12 +24,15 @@ isl::ctx islContext() {
         isl_options_set_on_error(fresh, ISL_ON_ERROR_CONTINUE);
         return fresh;
       }(),
-      isl_ctx_free);
+      [](isl_ctx *used) {
+        isl_ctx_free(used);
+        releaseSpareIntegers();
+      });
   return context.get();
 }
 
 void resetIslBudget() {
-  arithmeticLeft = Arithmetic;
+  arithmeticLeft().inBudget = Arithmetic;
   isl_ctx_resume(islContext().get());
   allowIslOperations();
 }
@@ -74,18 +40,18 @@ void resetIslBudget() {
 void resetIslBudgetTo(unsigned long operations) {
   constexpr std::int64_t WordsInOperation = 25;
   resetIslBudget();
-  arithmeticLeft = std::min(WordsInOperation * static_cast<std::int64_t>(operations), Arithmetic);
+  arithmeticLeft().inBudget = std::min(WordsInOperation * static_cast<std::int64_t>(operations), Arithmetic);
   allowIslOperations(operations);
 }
 
-IslAllowance::IslAllowance(std::int64_t arithmetic) { allowanceLeft = arithmetic; }
+IslAllowance::IslAllowance(std::int64_t arithmetic) { arithmeticLeft().inAllowance = arithmetic; }
 
 IslAllowance::~IslAllowance() {
-  allowanceLeft = INT64_MAX;
+  arithmeticLeft().inAllowance = INT64_MAX;
   resetIslBudget();
 }
 
-bool IslAllowance::isSpent() { return allowanceLeft < 0; }
+bool IslAllowance::isSpent() { return arithmeticLeft().inAllowance < 0; }
 
 void allowIslOperations(unsigned long operations) {
   isl_ctx *context = islContext().get();

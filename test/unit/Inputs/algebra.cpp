@@ -64,7 +64,34 @@ static void expressions() {
   CHECK(translator.value(isl::pw_aff(islContext(), "[w] -> { [(min(w, 8))] }"), set("[w] -> { : w > 9 }")).literal() == 8);
 }
 
+/// Our shortcuts for small integers give what GMP gives, on both sides of each limit of a word.
+static void integers() {
+  std::vector<isl::val> values = {islValue(0)};
+  for (const int bits : {0, 1, 3, 30, 31, 32, 62, 63, 64, 65})
+    for (const int offset : {-1, 0, 1}) {
+      const isl::val value = islValue(bits).pow2().add(offset);
+      values.insert(values.end(), {value, value.neg()});
+    }
+  // What is scaled by this is never small.
+  const isl::val large = islValue(100).pow2();
+  const auto pair = [](const isl::val &x, const isl::val &y) {
+    return isl::aff(islContext(), "{ [x, y] -> [x] }").scale(x).add(isl::aff(islContext(), "{ [x, y] -> [y] }").scale(y));
+  };
+  for (const isl::val &a : values)
+    for (const isl::val &b : values) {
+      const isl::val x = a.mul(large), y = b.mul(large);
+      CHECK(a.add(b).mul(large).eq(x.add(y)) && a.sub(b).mul(large).eq(x.sub(y)));
+      CHECK(a.mul(b).mul(large).eq(x.mul(b)) && a.gcd(b).mul(large).eq(x.gcd(y)));
+      CHECK(a.lt(b) == x.lt(y) && a.eq(b) == x.eq(y) && a.abs_eq(b) == x.abs_eq(y));
+      CHECK(b.is_zero() || a.div(b).add(1).eq(x.add(y).div(y)));
+      const isl::point at = universe(2).intersect(dimension(2, 0).eq_set(call(isl_pw_aff_val_on_domain, universe(2), a)))
+                                .intersect(dimension(2, 1).eq_set(constant(2, 3))).sample_point();
+      CHECK(pair(b, a).eval(at).mul(large).eq(x.mul(b.add(3))));
+    }
+}
+
 int main() {
+  integers();
   polynomials();
   bounds();
   expressions();
