@@ -129,7 +129,7 @@ void addForecast(Explanation &explanation, const Region &source, const Solution 
   allowIslOperations(limits::AutoIslOperations);
   try {
     if (solution && solution->device) {
-      std::ranges::move(cost::deviceForecast(source, *solution->region, solution->plan, *solution->device),
+      std::ranges::move(cost::DeviceForecast(source, *solution->region, solution->plan, *solution->device).describe(),
                         std::back_inserter(explanation.remarks));
     } else {
       std::optional<cost::CostModel> model;

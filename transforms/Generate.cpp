@@ -107,8 +107,7 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
       std::ranges::any_of(solution.plan.loops, [](const Loop &loop) { return loop.parallel.has_value(); });
   if (!device) result.remarks = guard::addScouts(solution.scouts, startsThreads, input, result.guard);
 
-  // Small calls take the original loops, unless those are left out or run anyway.
-  const bool maySpare = !options.verify && options.fallback != Options::Fallback::Abort;
+  const bool maySpare = sparesSmallCalls(options);
   if (maySpare) addThreshold(region, schedule, result.guard);
   const Plan plan = maySpare ? guard::forOrdinaryCalls(region, solution.plan, result.guard) : solution.plan;
 

@@ -4,6 +4,7 @@
 #include "analysis/model/Quotes.h"
 #include "analysis/model/Vocabulary.h"
 #include "transforms/Explain.h"
+#include "transforms/HostOrDevice.h"
 #include "transforms/Picture.h"
 #include "transforms/assemble/SiteText.h"
 #include "transforms/autoschedule/Autoschedule.h"
@@ -22,9 +23,13 @@ static void checkSize(const Region &region, const Location &location) {
     throw Refusal(location, "this region has more than the limit of " + std::to_string(limits::Stages) + " stages");
 }
 
+/// May add to a solution before it becomes code.
+using Revision = std::function<void(Solution &)>;
+
 static RegionCode rewriteRegion(const Region &source, const Options &options, std::set<std::string> &taken,
-                                std::vector<Explanation> *explanations) {
-  const Solution solution = solve(source, options);
+                                std::vector<Explanation> *explanations, const Revision &revise) {
+  Solution solution = solve(source, options);
+  if (revise) revise(solution);
   RegionCode code = generateCode(solution, options, taken);
   code.region = &source;
   if (explanations) explanations->push_back(explain(source, solution, code));
@@ -34,13 +39,14 @@ static RegionCode rewriteRegion(const Region &source, const Options &options, st
 
 /// Does exactly the work that is needed, for every size, if that can be worked out quickly.
 static RegionCode rewriteInBudget(const Region &region, const Options &options, std::set<std::string> &taken,
-                                  std::vector<Explanation> *explanations, unsigned long operations) {
+                                  std::vector<Explanation> *explanations, unsigned long operations,
+                                  const Revision &revise = {}) {
   constexpr unsigned long QuickAttempt = 2500000;
   // With more temporaries than this, or more arrays of any kind, the attempt is not worth its time.
   constexpr int LongChain = 5, ManyArrays = 8;
   const std::optional<Region> coarse = coarsened(region);
   allowIslOperations(operations);
-  if (!coarse) return rewriteRegion(region, options, taken, explanations);
+  if (!coarse) return rewriteRegion(region, options, taken, explanations, revise);
   const std::set<std::string> before = taken;
   Region declared = region;
   applyDeclarations(declared);
@@ -54,42 +60,14 @@ static RegionCode rewriteInBudget(const Region &region, const Options &options, 
   try {
     allowIslOperations(QuickAttempt);
     if (results <= LongChain && count(arrays) <= ManyArrays && !manySizes)
-      return rewriteRegion(region, options, taken, explanations);
+      return rewriteRegion(region, options, taken, explanations, revise);
   } catch (const std::exception &) {
     if (!islBudgetSpent()) throw;
   }
   allowIslOperations(operations);
   taken = before;
-  RegionCode printed = rewriteRegion(*coarse, options, taken, explanations);
+  RegionCode printed = rewriteRegion(*coarse, options, taken, explanations, revise);
   printed.region = &region;
-  return printed;
-}
-
-/// Each schedule that `auto` tries goes all the way to text. Returns nothing if the loops are best left alone.
-static std::optional<RegionCode> rewriteAutomatically(const Region &source, const Options &options,
-                                                      std::set<std::string> &taken,
-                                                      std::vector<Explanation> *explanations,
-                                                      std::vector<Diagnostic> &faults) {
-  std::optional<RegionCode> printed;
-  const std::set<std::string> takenBefore = taken;
-  std::vector<Explanation> explained;
-  const auto attempt = [&](const Region &candidate, const Options &with, unsigned long operations) {
-    std::set<std::string> names = takenBefore;
-    printed = rewriteInBudget(candidate, with, names, explanations ? &explained : nullptr, operations);
-    printed->region = &source;
-    taken = names;
-  };
-  // --verify must see the schedule that a build without it gets.
-  Options plain = options;
-  plain.verify = false;
-  const Autoscheduled chosen = chooseSchedule(
-      source, options, [&](const Region &candidate) { attempt(candidate, plain, limits::AutoIslOperations); });
-  faults.insert(faults.end(), chosen.faults.begin(), chosen.faults.end());
-  if (chosen.region && (!chosen.tried || options.verify)) attempt(*chosen.region, options, limits::IslOperations);
-  if (!explanations) return printed;
-  Explanation &explanation = explanations->emplace_back(
-      printed ? explained.back() : explainUnchanged(source, source.pragmas[0].directives[0].location));
-  chosen.addTo(explanation, options.dumpsIR);
   return printed;
 }
 
@@ -99,6 +77,52 @@ static bool asksOnlyForAuto(const Region &region) {
     for (const Directive &each : pragma.directives)
       if (each.name == "resident" || (each.name != "auto" && !onlyDeclares(each.name))) return false;
   return asksForAuto(region);
+}
+
+/// Each schedule that `auto` tries goes all the way to text. Returns nothing if the loops are best left alone.
+static std::optional<RegionCode> rewriteAutomatically(const Region &source, const Options &options,
+                                                      std::set<std::string> &taken,
+                                                      std::vector<Explanation> *explanations,
+                                                      std::vector<Diagnostic> &warnings) {
+  std::optional<RegionCode> printed;
+  const std::set<std::string> takenBefore = taken;
+  std::vector<Explanation> explained;
+  DeviceVerdict verdict;
+  const bool mayStayOnHost =
+      sparesSmallCalls(options) && options.leastGain > 0 && asksOnlyForAuto(source) && !hasTeamOutside(source);
+  const auto attempt = [&](const Region &candidate, const Options &with, unsigned long operations) {
+    std::set<std::string> names = takenBefore;
+    DeviceVerdict own;
+    printed = rewriteInBudget(candidate, with, names, explanations ? &explained : nullptr, operations,
+                              [&](Solution &solution) {
+                                if (mayStayOnHost && solution.device) own = weighDevice(source, solution);
+                              });
+    verdict = own;
+    printed->region = &source;
+    taken = names;
+  };
+  // --verify must see the schedule that a build without it gets.
+  Options plain = options;
+  plain.verify = false;
+  Autoscheduled chosen = chooseSchedule(
+      source, options, [&](const Region &candidate) { attempt(candidate, plain, limits::AutoIslOperations); });
+  warnings.insert(warnings.end(), chosen.faults.begin(), chosen.faults.end());
+  if (chosen.region && (!chosen.tried || options.verify)) attempt(*chosen.region, options, limits::IslOperations);
+  const Location &pragma = source.pragmas[0].directives[0].location;
+  if (verdict.threshold)
+    chosen.lines.emplace_back("#pragma weave " + verdict.threshold->spelling(), verdict.threshold->location);
+  if (!verdict.whyHostWins.empty()) {
+    warnings.push_back({pragma,
+                        "auto gpu leaves these loops on the host, because " + verdict.whyHostWins,
+                        {{pragma, "'auto' schedules them there, and 'gpu' offloads them all the same"}}});
+    chosen = {.obstacle = verdict.whyHostWins, .log = chosen.log};
+    printed.reset();
+    taken = takenBefore;
+  }
+  if (!explanations) return printed;
+  Explanation &explanation = explanations->emplace_back(printed ? explained.back() : explainUnchanged(source, pragma));
+  chosen.addTo(explanation, options.dumpsIR);
+  return printed;
 }
 
 Rewrite rewriteSite(const Site &site, const Options &options, bool explain) {

@@ -31,6 +31,7 @@ struct Parameter {
   /// It may use earlier parameters.
   std::string text;
   IntegerType type; ///< Of the user's expression. Its range is implied, and need not be among the assumptions.
+  std::vector<std::string> factors = {}; ///< If it is just the product of other parameters.
 };
 
 /// The declaration of a temporary, which moves into the fallback when the new loops do not use it.
@@ -113,8 +114,9 @@ struct Variable : ElementType {
   bool invariant = false;
   /// The original swaps its contents, and the new loops do so only at their end. Nothing else may reach its memory.
   bool swapped = false;
-  bool isScanned = false;               ///< A `TableScan` has read it, so nothing in the region may change it.
-  bool changesName = false;             ///< After the region, its name may lead to another array.
+  bool isScanned = false;    ///< A `TableScan` has read it, so nothing in the region may change it.
+  bool mayLackCells = false; ///< Entries of an index list that the loops skip add to the cells of its writes.
+  bool changesName = false;  ///< After the region, its name may lead to another array.
   std::optional<Edit> restrictFix = {}; ///< Adds `restrict` to its declaration.
 
   bool isPacked = false; ///< It may lie where its type would not start.
@@ -200,7 +202,7 @@ struct Access {
   Reduction reduction = Reduction::None;
   /// Set if the update is of a member of a struct, and that lies at a multiple of its own size.
   std::optional<ElementType> member = {};
-  /// The update is worked out in a signed type wider than its element, and has no Piece to make that unsigned.
+  /// The update is worked out in a signed type, and has no Piece to make that unsigned.
   bool cannotWrap = false;
   /// `{ [instance] -> [instance of Region::statements[origin]] }`: where `inline` took this read from.
   int origin = -1;

@@ -105,6 +105,11 @@ std::optional<std::int64_t> ceilingOf(const isl::set &set, int position) {
   return greatest.num_si();
 }
 
+bool hasGap(const isl::set &values) {
+  const isl::map upward = call(isl_map_lex_le, universe(1).space());
+  return !values.apply(upward).intersect(values.apply(upward.reverse())).is_subset(values);
+}
+
 std::optional<std::int64_t> spanOf(const isl::map &map, int position) {
   const isl::map values = unflatten(keepOut(map, 0, position + 1).range(), position);
   if (values.is_empty()) return 0;

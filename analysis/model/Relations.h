@@ -49,6 +49,9 @@ std::optional<isl::pw_aff> greatestOf(const isl::set &set, int position);
 /// The greatest value for any parameters, if there is one.
 std::optional<std::int64_t> ceilingOf(const isl::set &set, int position);
 
+/// Whether a set of one dimension lacks some integer between two of its own, for some parameters.
+bool hasGap(const isl::set &values);
+
 /// The most values that an output dimension spans for one input and one choice of the outputs before it.
 std::optional<std::int64_t> spanOf(const isl::map &map, int position);
 

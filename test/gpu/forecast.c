@@ -5,7 +5,7 @@
 // CHECK: for 1 launch and
 // CHECK: the transfers cost more than the device saves
 void scale(int n, float *a) {
-#pragma weave auto gpu
+#pragma weave gpu
   for (int i = 0; i < n; i++) a[i] *= 2;
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/model/Strings.h"
 #include "transforms/assemble/Preludes.h"
 #include "transforms/ir/Visit.h"
+#include "transforms/prepare/Prepare.h"
 
 namespace loopweave {
 
@@ -115,7 +116,9 @@ Code originalLoops(const Site &site, const std::vector<Allocation> &moved,
   const std::vector<unsigned> cuts = parts ? parts->lines : std::vector<unsigned>();
   for (int next = 0; next <= count(cuts); next++) {
     const bool isPart = next > 0 && next < count(cuts);
-    const Code text = linesOf(site, next > 0 ? cuts[next - 1] : 0, next < count(cuts) ? cuts[next] : UINT_MAX);
+    Code text = linesOf(site, next > 0 ? cuts[next - 1] : 0, next < count(cuts) ? cuts[next] : UINT_MAX);
+    if (isPart && next + 1 < count(cuts) && parts->staysWhole)
+      text += assign(parts->counter, parts->staysWhole, Operator::Add);
     code += text.when(isPart ? binary(parts->counter, Operator::Equal, next - 1) : Expr());
   }
   for (const auto &[offset, edit] : releases) code += userLines(edit->text, presumed(edit->begin));
@@ -123,7 +126,7 @@ Code originalLoops(const Site &site, const std::vector<Allocation> &moved,
 }
 
 Code mentionUnused(const Region &region, const Code &code, const std::vector<Allocation> &moved, bool keepsOriginal) {
-  std::set<std::string> names;
+  std::set<std::string> names, inlined;
   for (const Parameter &each : region.parameters)
     if (each.text.empty()) names.insert(each.name);
   for (const Variable &variable : region.variables) {
@@ -131,6 +134,7 @@ Code mentionUnused(const Region &region, const Code &code, const std::vector<All
                         return allocation.statement.begin.offset == variable.allocation->statement.begin.offset &&
                                allocation.index == variable.allocation->index;
                       });
+    if (variable.knownSize && hasDirective(region, "inline")) inlined.insert(variable.base);
     if (!gone && isIdentifier(variable.base) && contains(variable.names, variable.base)) names.insert(variable.base);
   }
   const std::set<std::string> used = freeNames(code);
@@ -139,8 +143,9 @@ Code mentionUnused(const Region &region, const Code &code, const std::vector<All
     const auto declares = [&](const Allocation &allocation) {
       return allocation.name == name || allocation.views.contains(name);
     };
-    const bool isOnlySet = !keepsOriginal && std::ranges::count(region.finalValues, name, &FinalValue::lvalue) > 0;
-    if ((isOnlySet || !used.contains(name)) && !names.contains(name) && std::ranges::none_of(moved, declares))
+    const bool isOnlySet = !keepsOriginal && (std::ranges::count(region.finalValues, name, &FinalValue::lvalue) > 0 ||
+                                              inlined.contains(name));
+    if ((used.contains(name) ? isOnlySet : !names.contains(name)) && std::ranges::none_of(moved, declares))
       mentions += userLines(statement);
   }
   for (const std::string &name : names)

@@ -63,8 +63,7 @@ Appraiser::LoweredDraft &Appraiser::draft(const std::vector<Recipe> &recipes) {
 }
 
 std::optional<std::int64_t> Appraiser::breakEven(const std::vector<Recipe> &recipes, int pragma) {
-  constexpr double Sure = 1.2, Guard = 40, Halvings = 24;
-  constexpr int Bisections = 7;
+  constexpr double Sure = 1.2, Guard = 40;
   const Pragma &own = requests.base.pragmas[pragma];
   const auto boxes = boxesOf(requests.base, interval(own.first, own.last), 0);
   const cost::CostModel &scheduled = draft(recipes).model.value();
@@ -72,21 +71,20 @@ std::optional<std::int64_t> Appraiser::breakEven(const std::vector<Recipe> &reci
   // The model is too rough to find the very point, and below it nothing is lost.
   const double margin =
       std::clamp(std::sqrt(original.model.at(sizes).cycles.usual / estimate(recipes).cycles.usual), 1.0, Sure);
-  const auto gainsAt = [&](double halvings) {
-    const cost::Sizes shrunk = likely.at(std::exp2(-halvings));
+  const auto gainsAt = [&](double scale) {
+    const cost::Sizes shrunk = likely.at(scale);
     const cost::Cycles before = original.model.at(shrunk).cycles, after = scheduled.at(shrunk).cycles;
     return after.usual * margin + Guard <= before.usual && !losesOnOneCore(before, after + cost::Cycles{Guard});
   };
-  const double fewest = cost::iterationsOf(boxes, likely.at(std::exp2(-Halvings)));
-  if (fewest == cost::iterationsOf(boxes, sizes) || gainsAt(Halvings)) return std::nullopt;
-  double gains = 0, loses = Halvings;
-  for (int step = 0; step < Bisections; step++) (gainsAt((gains + loses) / 2) ? gains : loses) = (gains + loses) / 2;
+  if (cost::iterationsOf(boxes, likely.at(0)) == cost::iterationsOf(boxes, sizes)) return std::nullopt;
+  const std::optional<double> scale = cost::leastGainingScale(gainsAt);
+  if (!scale) return std::nullopt;
   // Calls of another shape may run the original at its best, which still has to outweigh an idle team.
   const cost::Estimate &after = estimate(recipes);
   const double forTeam =
       after.span < after.work ? 2 * cost::machine::SerialTeamStart / original.model.at(sizes).work : 0;
   return roundedCount(
-      std::max(cost::iterationsOf(boxes, likely.at(std::exp2(-gains))), forTeam * cost::iterationsOf(boxes, sizes)));
+      std::max(cost::iterationsOf(boxes, likely.at(*scale)), forTeam * cost::iterationsOf(boxes, sizes)));
 }
 
 } // namespace loopweave::autoschedule

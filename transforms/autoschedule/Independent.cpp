@@ -305,7 +305,9 @@ std::vector<Proposal> spreadIndependentLoops(const Survey &survey, const Nest &n
     const bool onThreads = nest.depth == survey.pragma.depth && survey.trips(nest.path.back());
     // Where a compiler writes out the window and finds the lanes by itself, its shuffles are better than ours.
     if (onThreads && !survey.isUneven(nest, *pixels)) proposals.push_back({inOrder(survey, nest, *pixels, 0)});
-    proposals.push_back({vectorizePixels(survey, nest, *pixels, onThreads), vectorizePixels(survey, nest, *pixels)});
+    Proposal &onLanes = proposals.emplace_back();
+    if (onThreads) onLanes.push_back(vectorizePixels(survey, nest, *pixels, true));
+    onLanes.push_back(vectorizePixels(survey, nest, *pixels));
   }
   std::optional<int> inner = betterInnermost(survey, nest);
   if (const std::vector<int> order = memoryOrder(survey, nest, independent);

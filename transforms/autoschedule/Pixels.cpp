@@ -10,7 +10,6 @@ namespace loopweave::autoschedule {
 namespace {
 
 constexpr double SmallWindow = 32, MostCopies = 64;
-constexpr std::int64_t WidestBorder = 24;
 
 std::vector<int> loopsInside(const Survey &survey, int loop) {
   std::vector<int> inside;

@@ -1,8 +1,6 @@
 #include "transforms/cost/Device.h"
 
-#include "transforms/cost/Forecast.h"
 #include "transforms/cost/Machine.h"
-#include "transforms/cost/Sizes.h"
 #include "transforms/cost/Traffic.h"
 
 #include <cmath>
@@ -33,13 +31,13 @@ struct DeviceEstimate {
 
 class DeviceModel {
 public:
-  DeviceModel(const Region &region, const Plan &plan, const DevicePlan &device, const Sizes &sizes)
-      : region(region), plan(plan), device(device) {
-    for (const Leaf &leaf : plan.leaves) leaves.push_back(Profiler(region, plan, leaf).at(sizes));
+  DeviceModel(const Region &region, const Plan &plan, const DevicePlan &device, const CostModel &host,
+              const Sizes &sizes)
+      : region(region), plan(plan), device(device), leaves(host.profilesAt(sizes)) {
     const TrafficModel traffic(leaves);
     touched = traffic.touched();
     const std::vector<double> bytes = traffic.bytesInto(CacheBytes);
-    const Estimate onHost = CostModel(region, plan).at(sizes);
+    const Estimate onHost = host.at(sizes);
     for (int leaf = 0; leaf < count(leaves); leaf++) {
       const int statement = plan.leaves[leaf].statement;
       if (leaves[leaf].instances == 0) continue;
@@ -114,15 +112,29 @@ private:
   std::set<int> launched;
 };
 
-/// Cuts a loop that data ends down to its likely steps. Returns its number, or -1.
-int withLikelySteps(Region &region) {
+/// The loop that data ends, or -1.
+int openLoopOf(const Region &region) {
   const auto ends =
       std::ranges::find_if(region.statements, [](const Statement &each) { return !each.ending().empty(); });
-  const int loop = ends == region.statements.end() ? -1 : ends->loops.front();
+  return ends == region.statements.end() ? -1 : ends->loops.front();
+}
+
+Region withLikelySteps(Region region) {
+  const int loop = openLoopOf(region);
   for (Statement &statement : region.statements)
     if (contains(statement.loops, loop))
       statement.domain = call(isl_set_upper_bound_si, statement.domain, isl_dim_set, 0, LikelySteps - 1);
-  return loop;
+  return region;
+}
+
+Plan withLikelySteps(Plan plan, const Region &bounded) {
+  if (openLoopOf(bounded) < 0) return plan;
+  for (Leaf &leaf : plan.leaves)
+    if (leaf.statement < count(bounded.statements))
+      leaf.counters = leaf.counters.intersect_domain(bounded.statements[leaf.statement].domain);
+    else if (commonDepth(leaf.loops, plan.leaves.back().loops) > 0)
+      leaf.counters = call(isl_map_upper_bound_si, leaf.counters, isl_dim_out, 0, LikelySteps - 1);
+  return plan;
 }
 
 std::string figure(double value, int decimals) {
@@ -135,22 +147,35 @@ std::string milliseconds(double seconds) { return figure(seconds * 1e3, 2) + " m
 
 } // namespace
 
-std::vector<std::string> deviceForecast(const Region &source, const Region &region, const Plan &plan,
-                                        const DevicePlan &device) {
-  Region original = source, scheduled = region;
-  Plan steps = plan;
-  withLikelySteps(original);
-  const int timeLoop = withLikelySteps(scheduled);
-  for (Leaf &leaf : steps.leaves)
-    if (timeLoop >= 0 && leaf.statement < count(region.statements))
-      leaf.counters = leaf.counters.intersect_domain(scheduled.statements[leaf.statement].domain);
-    else if (timeLoop >= 0 && commonDepth(leaf.loops, steps.leaves.back().loops) > 0)
-      leaf.counters = call(isl_map_upper_bound_si, leaf.counters, isl_dim_out, 0, LikelySteps - 1);
+struct DeviceForecast::Times {
+  double original;
+  bool isUncertain;
+  DeviceEstimate offloaded;
+};
 
-  const Sizes sizes = LikelySizes(original).at();
-  const double before = OriginalLoops(original).model.at(sizes).cycles.usual / machine::Hertz;
-  const DeviceEstimate after = DeviceModel(scheduled, steps, device, sizes).estimate;
-  const std::string at = describe(original, sizes);
+DeviceForecast::DeviceForecast(const Region &source, const Region &scheduled, const Plan &plan,
+                               const DevicePlan &device)
+    : original(withLikelySteps(source)), region(withLikelySteps(scheduled)), plan(withLikelySteps(plan, region)),
+      device(device), likely(original.region), onHost(region, this->plan) {}
+
+DeviceForecast::Times DeviceForecast::timesAt(const Sizes &sizes) const {
+  const Estimate before = original.model.at(sizes);
+  return {before.cycles.usual / machine::Hertz, before.isUncertain,
+          DeviceModel(region, plan, device, onHost, sizes).estimate};
+}
+
+std::string DeviceForecast::whyHostWins(const Sizes &sizes) const {
+  const auto [before, isUncertain, after] = timesAt(sizes);
+  if (isUncertain || after.seconds() < before) return "";
+  if (after.seconds() - after.transferSeconds() >= before)
+    return "the kernels have too little work, or too few threads, to beat the host";
+  return "the transfers cost more than the device saves; offload more steps at once, or use resident";
+}
+
+std::vector<std::string> DeviceForecast::describe() const {
+  const Sizes sizes = likely.at();
+  const auto [before, isUncertain, after] = timesAt(sizes);
+  const std::string at = cost::describe(original.region, sizes);
   std::vector<std::string> lines{
       "expected" + (at.empty() ? "" : " at " + at) + ": " + milliseconds(after.kernelSeconds) + " for " +
       figure(after.launches, 0) + (after.launches == 1 ? " launch" : " launches") + " and " +
@@ -159,10 +184,7 @@ std::vector<std::string> deviceForecast(const Region &source, const Region &regi
   for (const int variable : after.scattered)
     lines.push_back("neighbouring threads touch elements of " + region.variables[variable].name +
                     " that lie far apart");
-  if (after.seconds() - after.transferSeconds() > before)
-    lines.emplace_back("the kernels have too little work, or too few threads, to beat the host");
-  else if (after.seconds() > before)
-    lines.emplace_back("the transfers cost more than the device saves; offload more steps at once, or use resident");
+  if (const std::string reason = whyHostWins(sizes); !reason.empty()) lines.push_back(reason);
   return lines;
 }
 

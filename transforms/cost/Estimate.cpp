@@ -70,10 +70,15 @@ CostModel::CostModel(const Region &region, const Plan &plan) : region(region), p
   for (const Leaf &leaf : plan.leaves) profilers.emplace_back(region, plan, leaf);
 }
 
-Estimate CostModel::at(const Sizes &sizes) const {
+std::vector<LeafProfile> CostModel::profilesAt(const Sizes &sizes) const {
   std::vector<LeafProfile> leaves;
   leaves.reserve(profilers.size());
   for (const Profiler &profiler : profilers) leaves.push_back(profiler.at(sizes));
+  return leaves;
+}
+
+Estimate CostModel::at(const Sizes &sizes) const {
+  const std::vector<LeafProfile> leaves = profilesAt(sizes);
   const TrafficModel traffic(leaves);
   const std::vector<double> level2 = traffic.bytesInto(static_cast<double>(region.target.level1Bytes)),
                             level3 = traffic.bytesInto(static_cast<double>(region.target.level2Bytes)),

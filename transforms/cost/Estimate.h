@@ -38,6 +38,7 @@ public:
   CostModel(const Region &region, const Plan &plan);
 
   Estimate at(const Sizes &sizes) const;
+  std::vector<LeafProfile> profilesAt(const Sizes &sizes) const;
 
 private:
   const Region &region;

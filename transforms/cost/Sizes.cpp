@@ -4,8 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <regex>
-#include <sstream>
 
 namespace loopweave::cost {
 namespace {
@@ -84,20 +82,6 @@ std::vector<std::string> loopNamesOf(const Region &region, const Statement &stat
   std::vector<std::string> names;
   for (const int loop : statement.loops) names.insert(names.end(), region.loops[loop].width, region.loops[loop].name);
   return names;
-}
-
-/// The parameters whose product this one is, as in `n * n`.
-std::vector<std::string> factorsOf(const Parameter &parameter, const Sizes &sizes) {
-  static const std::regex product(R"(\(\(unsigned[ a-z]+\)(\w+( \* \w+)+)\))");
-  std::smatch match;
-  std::vector<std::string> factors;
-  std::istringstream words(std::regex_match(parameter.text, match, product) ? match.str(1) : "");
-  for (std::string word; words >> word;) {
-    if (word == "*") continue;
-    if (!sizes.contains(word)) return {};
-    factors.push_back(word);
-  }
-  return factors;
 }
 
 } // namespace
@@ -203,13 +187,23 @@ Sizes LikelySizes::at(double scale) const {
     admitted = admitted.intersect(value.eq_set(constant(0, static_cast<std::int64_t>(sizes[name]))));
   }
   for (const Parameter &each : region.parameters) {
-    const std::vector<std::string> factors = factorsOf(each, sizes);
+    const std::vector<std::string> &factors = each.factors;
     const auto isExtent = [&](const std::string &name) { return roles.at(name) == SizeRole::Extent; };
     if (factors.empty() || !isExtent(each.name) || !std::ranges::all_of(factors, isExtent)) continue;
     sizes[each.name] = 1;
     for (const std::string &factor : factors) sizes[each.name] *= sizes[factor];
   }
   return sizes;
+}
+
+std::optional<double> leastGainingScale(const std::function<bool(double)> &gainsAt, double most) {
+  constexpr int Bisections = 7;
+  constexpr double Halvings = 24;
+  double gains = std::log2(most), loses = -Halvings;
+  if (gainsAt(std::exp2(loses))) return std::nullopt;
+  for (int step = 0; step < Bisections; step++)
+    (gainsAt(std::exp2((gains + loses) / 2)) ? gains : loses) = (gains + loses) / 2;
+  return std::exp2(gains);
 }
 
 std::string describe(const Region &region, const Sizes &sizes) {

@@ -31,6 +31,10 @@ private:
   double extent = 1;
 };
 
+/// The least `scale` for `LikelySizes::at` at which something still gains, roughly, given that it does at `most`.
+/// Nothing if it gains at any.
+std::optional<double> leastGainingScale(const std::function<bool(double)> &gainsAt, double most = 1);
+
 /// As in `n = 3000, taps = 7`.
 std::string describe(const Region &region, const Sizes &sizes);
 

@@ -234,7 +234,7 @@ Expr Addresses::isThere(const Variable &variable, const Expr &table, const Expr 
               variable.knownSize ? less(row, translator.value(*variable.knownSize, guard.known)) : Expr());
 }
 
-RowRanges Addresses::rowRangesOf(int variable) {
+RowRanges Addresses::rangesAtLevel(int variable, int level) {
   const Variable &self = region.variables[variable];
   RowRanges rows;
   if (!self.hasRows()) {
@@ -255,7 +255,7 @@ RowRanges Addresses::rowRangesOf(int variable) {
   isl::set touched = isl::set::empty(box.cells.space()), known = guard.known.intersect(box.used);
   if (self.tables > 1)
     for (const isl::set &each : touchedBy(region, {variable})) touched = touched.unite(each);
-  for (int axis = 0; axis < self.tables; axis++) {
+  for (int axis = 0; axis < level; axis++) {
     const isl::pw_aff end = box.high[axis].add(constant(0, 1));
     const LoopHead head{name(claimName(taken, "row")), wideType(), value(box.low[axis], box), value(end, box)};
     Expr exists = mayBeMissing ? isThere(self, row, head.counter, axis) : Expr();
@@ -271,8 +271,17 @@ RowRanges Addresses::rowRangesOf(int variable) {
     row = subscript(row, head.counter);
     rows.count = rows.count * value(end.sub(box.low[axis]), box);
   }
-  if (!self.rowMember.empty()) row = splice({row, userText(self.rowMember)});
   if (used) rows.count = choose(used, rows.count, 0);
+  if (level < self.tables) {
+    const auto entry = [&](const isl::pw_aff &index) {
+      const std::string &size = region.target.sizeType;
+      return cast(size, row) + unary(Operator::SizeOf, pointee(row)) * cast(size, value(index, box));
+    };
+    rows.begin = entry(box.low[level]);
+    rows.end = entry(box.high[level].add(constant(0, 1)));
+    return rows;
+  }
+  if (!self.rowMember.empty()) row = splice({row, userText(self.rowMember)});
   const Expr address =
       cast(region.target.sizeType, self.layout == Variable::Layout::Owned ? splice({row, userText(".data()")}) : row);
   const auto [first, end] = reachOf(self, box);

@@ -31,7 +31,9 @@ public:
   /// The first byte that is touched and the one after the last, which is 0 if none is.
   std::pair<ir::Expr, ir::Expr> rangeOf(int variable);
   /// The same for each row behind a table.
-  RowRanges rowRangesOf(int variable);
+  RowRanges rowRangesOf(int variable) { return rangesAtLevel(variable, region.variables[variable].tables); }
+  /// What so many subscripts lead to: tables of pointers, and at last the rows.
+  RowRanges rangesAtLevel(int variable, int level);
   /// The variable's boxes, as `loopweave_apart` and `loopweave_rows_hold` take them.
   ir::Expr tableOf(int variable);
   bool hasTable(int variable);

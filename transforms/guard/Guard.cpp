@@ -225,17 +225,43 @@ private:
                   {{variable.location, "declared here"}});
   }
 
+  /// Whether a store to `other` could change which rows the table of `rows` leads to.
+  bool mayChangeTable(int rows, int other) {
+    const Variable &x = region.variables[rows], &y = region.variables[other];
+    // The front end has seen what the table's own name stores.
+    if (x.layout != Variable::Layout::Rows || x.exclusive || y.exclusive || !isWritten(region, other) ||
+        x.disjoint.contains(other) || (x.address == y.address && !y.hasRows()))
+      return false;
+    const bool isTestedAnyway = rowTables.contains(rows) && rowTables.at(rows).contains(other);
+    const bool mayBeElement = !x.rowMember.empty() && !y.isInteger && !y.hasRows();
+    return y.aliasClass == "pointer" || (y.aliasClass.empty() && (isTestedAnyway || mayBeElement));
+  }
+
   void testRowTables() {
+    std::map<int, std::set<int>> changers; // By variable with rows.
+    for (int rows = 0; rows < count(region.variables); rows++)
+      for (int other = 0; other < count(region.variables); other++)
+        if (mayChangeTable(rows, other)) changers[rows].insert(other), rowTables[rows], rowTables[other];
     if (rowTables.empty()) return;
+    const auto positionOf = [&](int index) {
+      return static_cast<int>(std::distance(rowTables.begin(), rowTables.find(index)));
+    };
     std::vector<RowRanges> all;
     std::vector<std::string> names;
     for (const auto &[index, others] : rowTables) {
       if (!addresses.hasRange(index)) refuseUnknownExtent(index, index);
       all.push_back(addresses.rowRangesOf(index));
-      for (const int other : others)
-        all.back().avoids.insert(static_cast<int>(std::distance(rowTables.begin(), rowTables.find(other))));
+      for (const int other : others) all.back().avoids.insert(positionOf(other));
       if (!contains(names, region.variables[index].name)) names.push_back(region.variables[index].name);
     }
+    for (const auto &[index, others] : changers)
+      for (int level = 0; level < region.variables[index].tables; level++) {
+        all.push_back(addresses.rangesAtLevel(index, level));
+        for (const int other : others) {
+          all.back().avoids.insert(positionOf(other));
+          all[positionOf(other)].avoids.insert(count(all) - 1);
+        }
+      }
     const Expr apart = name(claimName(taken, "rows_apart"));
     guard.findings += declare(defineVariable(apart->text, intType(), 0));
     guard.work += rowsApart(apart, all, region.target, taken);

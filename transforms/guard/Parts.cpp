@@ -108,14 +108,22 @@ std::optional<GuardedParts> divideIntoParts(const Region &region, const Plan &pl
         parts.isTurnOf[index] = binary(parts.counter, Operator::Equal, number);
   }
   parts.lines.push_back(region.cuts.back());
+  std::vector<Expr> common;
   for (int index = 0; index < count(guard.tests); index++) {
     const auto needsIt = [&](const PartRun &run) { return run.tests.contains(index); };
-    if (std::ranges::all_of(runs, needsIt)) continue;
+    if (std::ranges::all_of(runs, needsIt)) {
+      common.push_back(guard.tests[index].holds);
+      continue;
+    }
     Expr isOther;
     for (int number = 0; number < count(runs); number++)
       if (needsIt(runs[number])) isOther = both(isOther, binary(parts.counter, Operator::NotEqual, number));
     guard.tests[index].holds = either(isOther, guard.tests[index].holds);
   }
+  if (common.empty()) return parts;
+  parts.staysWhole = intName(claimName(taken, "stays_whole"));
+  const Expr all = common.size() == 1 ? common[0] : Expr({Expr::Kind::AllOf, common});
+  guard.definitions.push_back(defineConstant(parts.staysWhole->text, intType(), negated(parenthesized(all))));
   return parts;
 }
 

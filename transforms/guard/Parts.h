@@ -16,6 +16,9 @@ struct GuardedParts {
   ir::Expr counter;
   std::vector<unsigned> lines;      ///< Some of `Region::cuts`.
   std::map<int, ir::Expr> isTurnOf; ///< By statement.
+  /// If set: a test has failed that all parts need. The original may then do what the model has ruled out, so it runs
+  /// in one go.
+  ir::Expr staysWhole = {};
 };
 
 /// Narrows the guard's tests to the parts that need them. Nothing if no part would gain.

@@ -72,7 +72,7 @@ isl::set writtenElements(const Region &region, int index, const Location &pragma
       if (access.variable != index || !access.isWrite) continue;
       isl::set cells = keepDims(access.cells.range(), 0, axes);
       for (int axis = 0; axis < axes; axis++) {
-        if (leastOf(cells, axis) && greatestOf(cells, axis)) continue;
+        if (!variable.mayLackCells && leastOf(cells, axis) && greatestOf(cells, axis)) continue;
         const std::optional<isl::pw_aff> &size = axis == 0 ? variable.knownSize : variable.axes[axis].extent;
         if (!size)
           refuse(pragma, "tell how much of " + variable.name + " to save",

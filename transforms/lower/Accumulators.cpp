@@ -146,7 +146,12 @@ void markWrapping(const Region &region, const Plan &plan, const std::vector<Accu
         touch.route->wraps && variable.isPacked && variable.bytes >= 4)
       throw Refusal(touch.access->location, "the packed member '" + variable.name +
                                                 "' cannot be updated in another order; sum into a local variable");
-    if (touch.route->wraps && touch.access->cannotWrap && touch.route->accumulators.empty())
+    if (!touch.route->wraps || !touch.access->cannotWrap) continue;
+    if (region.variables[touch.access->variable].bytes >= 4)
+      throw Refusal(touch.access->location,
+                    "in another order, the update of " + touch.access->spelling +
+                        " could overflow in the function that takes it; write it out in the loop, or make it unsigned");
+    if (touch.route->accumulators.empty())
       throw Refusal(touch.access->location,
                     "in another order, the update of " + touch.access->spelling +
                         " could overflow 'int'; write it out in the loop, or cast its term to 'unsigned'");

@@ -59,6 +59,21 @@ Scout leanestScout(const Statement &statement, const SiteRoles &roles) {
   }
 }
 
+/// The scout follows an array into itself, and some store might turn out to be to that array.
+bool followsUnsettled(const Region &region, const Statement &statement, int variable) {
+  const Variable &self = region.variables[variable];
+  const auto mayChangeIt = [&](int other) {
+    const Variable &stored = region.variables[other];
+    return isWritten(region, other) && !stored.exclusive && !haveOtherTypes(self, stored) &&
+           !self.disjoint.contains(other);
+  };
+  SiteRoles own;
+  for (const Access &access : statement.accesses)
+    if (access.variable == variable) own.watched.insert(access.site), own.stale.insert(access.site);
+  return !self.exclusive && (!self.isFloating || statement.hasOwnLoop) &&
+         std::ranges::any_of(interval(0, count(region.variables)), mayChangeIt) && scoutOf(statement, own).obstacle;
+}
+
 } // namespace
 
 ScoutPlanner::ScoutPlanner(const Region &region) : region(region) {
@@ -127,6 +142,9 @@ PlannedScout ScoutPlanner::plan(int index, const std::vector<int> &accesses, con
   for (int each = 0; each < count(statement.accesses); each++)
     if (const Access &read = statement.accesses[each]; read.site < 0 || scout.read.contains(read.site))
       planned.read.insert(each), planned.followed.insert(read.variable);
+  planned.mayStray = std::ranges::any_of(accesses, [&](int each) {
+    return planned.read.contains(each) && followsUnsettled(region, statement, statement.accesses[each].variable);
+  });
   return planned;
 }
 
@@ -144,7 +162,9 @@ void ScoutPlanner::keepFromStores(int statement, const PlannedScout &scout, Sepa
 std::set<int> measuredBy(const PlannedScouts &scouts, const std::set<int> &scouted) {
   // A scout would follow what it has read of one such array into the next, before either is known to stay as it is.
   for (const auto &[index, scout] : scouts)
-    if (std::ranges::count_if(scout.followed, [&](int variable) { return scouted.contains(variable); }) > 1) return {};
+    if (scout.mayStray ||
+        std::ranges::count_if(scout.followed, [&](int variable) { return scouted.contains(variable); }) > 1)
+      return {};
   return scouted;
 }
 

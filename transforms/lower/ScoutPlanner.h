@@ -12,6 +12,7 @@ struct PlannedScout {
   std::set<int> watched;
   std::set<int> read = {};     ///< The accesses whose values it reads.
   std::set<int> followed = {}; ///< Their variables.
+  bool mayStray = false;       ///< Where it reads an array next depends on what it has read there, perhaps too early.
   bool runsOnce = false;       ///< For all iterations of the outermost loop.
 };
 /// By statement.

@@ -24,7 +24,10 @@ struct Token {
            (std::isalpha(static_cast<unsigned char>(piece.text[0])) != 0 || piece.text[0] == '_');
   }
   bool steps() const { return is("++") || is("--"); }
-  bool assigns() const { return piece.text.ends_with('=') && !is("==") && !is("!=") && !is("<=") && !is(">="); }
+  bool assigns() const {
+    return is("and_eq") || is("or_eq") || is("xor_eq") ||
+           (piece.text.ends_with('=') && !is("==") && !is("!=") && !is("<=") && !is(">="));
+  }
 };
 using Tokens = std::span<const Token>;
 
@@ -102,6 +105,22 @@ bool anywhere(Tokens tokens, const std::function<bool(const Token &)> &test) {
   return std::ranges::any_of(tokens, [&](const Token &token) { return test(token) || anywhere(token.inside, test); });
 }
 
+/// The first operator that may not be one of this expression, since it may lie in a template's arguments, or is a comma
+/// between `?` and `:`.
+std::size_t findDoubtful(Tokens tokens) {
+  const auto closes = [](const Token &token) { return token.is(">") || token.is(">>"); };
+  for (std::size_t at = 0; at < tokens.size(); at++) {
+    const Tokens before = tokens.first(at), after = tokens.subspan(at);
+    const bool isComma = tokens[at].is(",");
+    if (isComma && find(before, "?") < at && find(after, ":") < after.size()) return at;
+    if (find(before, "<") == at || !(isComma || tokens[at].is("&&") || tokens[at].is("||") || tokens[at].is("?")))
+      continue;
+    for (std::size_t end = at; end < tokens.size(); end++)
+      if (closes(tokens[end]) && (isComma || (end + 1 < tokens.size() && tokens[end + 1].is("(")))) return at;
+  }
+  return tokens.size();
+}
+
 class Cutter {
 public:
   Cutter(const Statement &statement, const SiteRoles &roles) : source(statement), roles(roles) {}
@@ -126,6 +145,8 @@ private:
 
   void cut(Fragment &fragment) {
     forEachOperation(fragment.operations, [&](const Operation &each) {
+      // The tokens do not show what it changes.
+      if (each.kind == Operation::Kind::Call && (each.mayStore || source.callsHarmless)) scout.obstacle = -1;
       if (each.kind == Operation::Kind::Library) functions.insert(each.name);
     });
     for (const Binding &binding : fragment.bindings) {
@@ -207,7 +228,8 @@ private:
 
   /// The statements that stand for an expression whose value is not needed.
   Text discard(Tokens tokens) {
-    if (const std::size_t comma = find(tokens, ","); comma < tokens.size())
+    const std::size_t doubtful = findDoubtful(tokens);
+    if (const std::size_t comma = find(tokens, ","); comma < doubtful)
       return discard(tokens.first(comma)) + discard(tokens.subspan(comma + 1));
     if (tokens.size() == 2 && tokens[0].is(FusedUpdate)) {
       const Tokens all = tokens[1].inside;
@@ -215,7 +237,8 @@ private:
     }
     const std::size_t question = find(tokens, "?"),
                       equals = std::ranges::find_if(tokens, &Token::assigns) - tokens.begin();
-    if (equals < question) return update(tokens, tokens.first(equals), tokens.subspan(equals + 1));
+    if (equals < std::min(question, doubtful)) return update(tokens, tokens.first(equals), tokens.subspan(equals + 1));
+    if (doubtful < tokens.size()) return evaluate(tokens);
     if (question < tokens.size()) {
       std::size_t colon = question;
       for (int open = 1; open > 0 && ++colon < tokens.size();) open += tokens[colon].is("?") - tokens[colon].is(":");
@@ -246,27 +269,15 @@ private:
            (tokens[0].isSite() || (tokens[0].is("(") && isElement(tokens[0].inside)));
   }
 
-  /// Whether an expression with no assignment or condition at its top may change a local that is not stale. A call may
-  /// change its object, and each argument that is a name.
-  bool changesLocal(Tokens tokens) {
-    bool changes = false;
+  /// Whether an expression with no assignment or condition at its top may change a local.
+  static bool changesLocal(Tokens tokens) {
     for (std::size_t at = 0; at < tokens.size(); at++) {
       const Token &token = tokens[at];
       const bool stepsElement = isElement(tokens.subspan(at + 1)) || (at > 0 && isElement(tokens.subspan(at - 1)));
-      if ((token.steps() && !stepsElement) || token.is("{") || token.is(";")) return true;
-      if (!token.piece.hiddenNames.empty()) return true;
-      if (at == 0 || !token.is("(") || !(tokens[at - 1].isWord() || tokens[at - 1].is(">")) ||
-          isFunction(tokens[at - 1]))
-        continue;
-      if (at > 2 && tokens[at - 2].is(".") && tokens[at - 3].isWord()) changes |= !infects(tokens[at - 3], tokens);
-      for (Tokens rest = token.inside; !rest.empty();) {
-        const Tokens argument = rest.first(find(rest, ","));
-        if (!argument.empty() && argument.back().isWord() && (argument.size() == 1 || argument.front().is("&")))
-          changes |= !infects(argument.back(), tokens);
-        rest = rest.subspan(std::min(argument.size() + 1, rest.size()));
-      }
+      if ((token.steps() && !stepsElement) || token.is("{") || token.is(";") || !token.piece.hiddenNames.empty())
+        return true;
     }
-    return changes;
+    return false;
   }
 
   Text operands(Tokens tokens) {

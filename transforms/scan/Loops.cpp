@@ -133,7 +133,7 @@ Code copies(const ActiveLeaves &active, int position, const isl::pw_aff &first, 
 
 /// Nothing if the number of copies is not fixed here.
 std::optional<Code> unrolled(const ActiveLeaves &active, int depth, int position, const Bounds &bounds,
-                             const std::function<isl::set()> &values, const Context &at, const Body &inside) {
+                             const isl::set &values, const Context &at, const Body &inside) {
   if (bounds.lower.size() == 1 && bounds.upper.size() == 1)
     if (const std::optional<std::int64_t> last =
             constantOf(bounds.upper[0].sub(bounds.lower[0]).intersect_params(at.known));
@@ -149,7 +149,7 @@ std::optional<Code> unrolled(const ActiveLeaves &active, int depth, int position
   const std::int64_t all = box ? box->front() : isHot && self.jammed ? self.tileSize : 0;
   const isl::pw_aff counter = dimension(1, 0);
   const isl::set tile = nonNegative(counter).intersect(counter.lt_set(constant(1, all)));
-  if (!box && (all == 0 || !values().intersect_params(at.known).is_subset(tile))) return std::nullopt;
+  if (!box && (all == 0 || !values.intersect_params(at.known).is_subset(tile))) return std::nullopt;
   return copies(active, position, constant(0, 0), all - 1, 1, at, inside);
 }
 
@@ -160,14 +160,15 @@ Code counterLoop(const ActiveLeaves &active, int depth, int position, const Cont
   if (active.empty()) return {};
   const Loop &self = at.loopOf(active, depth);
   std::vector<isl::set> wanted = shadows(active, position);
-  const auto values = [&] { return uniteWithin(wanted, at.known); };
+  const isl::set values = uniteWithin(wanted, at.known);
   const bool threads = isMarked && (self.parallel || self.onDevice());
-  if (!threads && unflatten(values().intersect_params(at.known), 0).is_single_valued()) return inside(active, at);
+  if (!threads && unflatten(values.intersect_params(at.known), 0).is_single_valued()) return inside(active, at);
 
   const isl::pw_aff offset = counterOffset(active, depth, position, at);
-  if (constantOf(offset) != 0)
+  const bool isShifted = constantOf(offset) != 0;
+  if (isShifted)
     for (isl::set &each : wanted) each = each.apply(CounterLoop::shiftBy(offset));
-  const Bounds bounds = boundsOf(wanted, at.known);
+  const Bounds bounds = boundsOf(isShifted ? uniteWithin(wanted, at.known) : values, at.known, wanted.size() > 1);
   const Expr entry = at.test(bounds.entry);
   const Context outside = entry ? at.knowing(bounds.entry) : at;
   if (self.unrolled && isMarked)

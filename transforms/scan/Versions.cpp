@@ -100,8 +100,7 @@ std::vector<isl::set> straysOf(const isl::set &values) {
     else
       covered = covered.unite(piece);
   if (singles.empty() || covered.is_empty() || count(singles) > MostStrays) return {};
-  const isl::map upward = call(isl_map_lex_le, universe(1).space());
-  if (values.apply(upward).intersect(values.apply(upward.reverse())).is_subset(values)) return {};
+  if (!hasGap(values)) return {};
   for (const isl::set &single : singles) {
     if (const isl::set stray = single.subtract(covered).coalesce(); !stray.is_empty()) strays.push_back(stray);
     covered = covered.unite(single);

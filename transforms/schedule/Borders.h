@@ -5,6 +5,9 @@
 
 namespace loopweave {
 
+/// A margin no wider than this is cut off its loop, so that the rest needs no tests.
+constexpr std::int64_t WidestBorder = 24;
+
 /// Values of the loop's counter. The two may overlap where the loop is short.
 struct Borders {
   isl::set first, last;

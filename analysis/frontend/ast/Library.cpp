@@ -317,4 +317,10 @@ bool isPureMath(const FunctionDecl &function) {
           builtins.isConstWithoutExceptions(id));
 }
 
+std::string libraryName(const Stmt *call) {
+  const auto *expression = dyn_cast_or_null<CallExpr>(call);
+  const FunctionDecl *callee = expression ? expression->getDirectCallee() : nullptr;
+  return libraryFunction(callee) ? callee->getNameAsString() : "";
+}
+
 } // namespace loopweave::ast

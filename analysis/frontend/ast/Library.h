@@ -84,6 +84,8 @@ const LibraryFunction *libraryFunction(const clang::FunctionDecl *function);
 Role roleOf(const clang::FunctionDecl *function);
 /// That of the function which a call or a construction runs.
 Role roleOf(const clang::Stmt *call);
+/// The plain name of the function that is called, if the table of the library has it; `operator[]` for an operator.
+std::string libraryName(const clang::Stmt *call);
 
 /// The call is worked out from its arguments alone, with no body to follow: a listed function of `<math.h>`, or an
 /// operation that is built into the compiler.

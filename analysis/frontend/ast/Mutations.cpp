@@ -1,7 +1,9 @@
 #include "analysis/frontend/ast/Mutations.h"
 
+#include "analysis/frontend/ast/Calls.h"
 #include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/ast/Types.h"
+#include "analysis/frontend/ast/Uses.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/StmtCXX.h>
@@ -12,21 +14,6 @@ using namespace clang;
 
 namespace loopweave::ast {
 namespace {
-
-/// Follows an lvalue down to the variable that holds it, through members and the subscripts of true arrays.
-const DeclRefExpr *holderOf(const Expr *lvalue) {
-  while (true) {
-    lvalue = lvalue->IgnoreParens();
-    const auto *member = dyn_cast<MemberExpr>(lvalue);
-    const auto *subscript = dyn_cast<ArraySubscriptExpr>(lvalue);
-    if (member && !member->isArrow())
-      lvalue = member->getBase();
-    else if (subscript && subscript->getBase()->IgnoreImpCasts()->getType()->isArrayType())
-      lvalue = subscript->getBase()->IgnoreImpCasts();
-    else
-      return dyn_cast<DeclRefExpr>(lvalue);
-  }
-}
 
 /// The type that a node casts `const` away from, or null.
 QualType unprotectedBy(const Stmt *node) {
@@ -54,52 +41,32 @@ bool castsConstAway(const FunctionDecl *function, std::set<const FunctionDecl *>
 } // namespace
 
 std::set<const VarDecl *> modifiedIn(const Stmt *statement, const Stmt *until) {
-  bool reached = false;
-  std::set<const DeclRefExpr *> reads;
+  const CodeTree tree(statement);
+  std::vector<QualType> exposed;      // The statement itself may change what has one of these types.
   std::set<const Expr *> unprotected; // Arguments that the callee may change although they are const there.
-  std::set<const VarDecl *> modified;
-  const std::function<void(const Expr *)> markRead = [&](const Expr *lvalue) {
-    if (const auto *choice = dyn_cast<ConditionalOperator>(lvalue->IgnoreParens())) {
-      markRead(choice->getTrueExpr());
-      markRead(choice->getFalseExpr());
-    }
-    reads.insert(holderOf(lvalue));
-  };
-  std::vector<QualType> exposed; // The statement itself may change what has one of these types.
-  forEachNode(statement, [&](const Stmt *node) {
+  for (const Stmt *node : tree.nodes) {
     if (const QualType type = unprotectedBy(node); !type.isNull()) exposed.push_back(type);
-    return true;
-  });
-  forEachNode(statement, [&](const Stmt *node) {
-    reached |= node == until;
-    if (reached) return false;
-    if (const auto *call = dyn_cast<CallExpr>(node)) {
-      if (std::set<const FunctionDecl *> seen; castsConstAway(call->getDirectCallee(), seen)) {
-        unprotected.insert(call->arg_begin(), call->arg_end());
-        if (const auto *member = dyn_cast<CXXMemberCallExpr>(call))
-          unprotected.insert(member->getImplicitObjectArgument());
-      }
-    } else if (const auto *cast = dyn_cast<CastExpr>(node)) {
-      const CastKind kind = cast->getCastKind();
-      const bool isProtected = cast->getType().isConstQualified() && !unprotected.contains(cast) &&
-                               !llvm::is_contained(exposed, cast->getType().getCanonicalType()) &&
-                               !hasMutableMembers(cast->getType());
-      if (kind == CK_LValueToRValue || kind == CK_ToVoid || (kind == CK_NoOp && isProtected))
-        markRead(cast->getSubExpr());
-    } else if (const auto *range = dyn_cast<CXXForRangeStmt>(node)) {
-      if (knownAs(range->getRangeInit()->getType()) == Known::Span) markRead(range->getRangeInit());
-    } else if (const auto *lambda = dyn_cast<LambdaExpr>(node)) {
-      // Its body shows what it does with its captures.
-      for (const auto &[capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits()))
-        if (value && !lambda->isInitCapture(&capture)) markRead(value);
-    } else if (const auto *reference = dyn_cast<DeclRefExpr>(node)) {
-      const VarDecl *variable = variableOf(reference);
-      if (variable && !reads.contains(reference) && reference->isNonOdrUse() != NOUR_Unevaluated &&
-          !variable->getType().isConstant(variable->getASTContext()))
-        modified.insert(variable);
+    const auto *call = dyn_cast<CallExpr>(node);
+    if (std::set<const FunctionDecl *> seen; call && castsConstAway(call->getDirectCallee(), seen)) {
+      unprotected.insert(call->arg_begin(), call->arg_end());
+      unprotected.insert(splitCall(call).object);
     }
-    return true;
-  });
+  }
+  const auto protects = [&](const CastExpr *view) {
+    return view && !unprotected.contains(view) && !llvm::is_contained(exposed, view->getType().getCanonicalType()) &&
+           !hasMutableMembers(view->getType());
+  };
+  std::set<const VarDecl *> modified;
+  for (const Stmt *node : tree.nodes) {
+    if (node == until) break;
+    const auto *reference = dyn_cast<DeclRefExpr>(node);
+    const VarDecl *variable = variableOf(reference);
+    if (!variable || reference->isNonOdrUse() == NOUR_Unevaluated ||
+        variable->getType().isConstant(variable->getASTContext()))
+      continue;
+    if (const VariableUse use = useAt(tree, *reference, false); !use.onlyLooks() && !protects(use.madeConst))
+      modified.insert(variable);
+  }
   return modified;
 }
 

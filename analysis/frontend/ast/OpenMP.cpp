@@ -1,5 +1,6 @@
 #include "analysis/frontend/ast/OpenMP.h"
 
+#include "analysis/frontend/ast/CodeTree.h"
 #include "analysis/frontend/ast/Library.h"
 #include "analysis/frontend/ast/Types.h"
 
@@ -77,6 +78,13 @@ bool mayReplace(const OMPExecutableDirective &directive, const VarDecl &variable
   return llvm::any_of(directive.clauses(), replaces) ||
          (!isNumber &&
           (isOpenMPTargetExecutionDirective(kind) || (isOpenMPTaskingDirective(kind) && variable.hasLocalStorage())));
+}
+
+std::vector<const OMPExecutableDirective *> directivesAround(const FunctionDecl &function, const Stmt *statement) {
+  std::vector<const OMPExecutableDirective *> found;
+  for (const Stmt *around : CodeTree(function).ancestors(statement))
+    if (const auto *directive = dyn_cast<OMPExecutableDirective>(around)) found.push_back(directive);
+  return found;
 }
 
 bool isPartOfTeamBlock(const Stmt *statement) {

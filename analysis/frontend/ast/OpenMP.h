@@ -25,6 +25,10 @@ std::set<const clang::VarDecl *> privatesOf(const clang::OMPExecutableDirective 
 /// may not be used at all.
 bool mayReplace(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable);
 
+/// Those of the function that the statement stands in, innermost first.
+std::vector<const clang::OMPExecutableDirective *> directivesAround(const clang::FunctionDecl &function,
+                                                                    const clang::Stmt *statement);
+
 /// `omp parallel`, or one of `single`, `master` and `barrier`, which stand between the loops of such a block.
 bool isPartOfTeamBlock(const clang::Stmt *statement);
 

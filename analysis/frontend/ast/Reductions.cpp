@@ -2,7 +2,10 @@
 
 #include "analysis/frontend/ast/Library.h"
 #include "analysis/frontend/ast/Matching.h"
+#include "analysis/frontend/ast/Mutations.h"
+#include "analysis/frontend/ast/OpenMP.h"
 #include "analysis/frontend/ast/Traversal.h"
+#include "analysis/frontend/ast/Uses.h"
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -35,18 +38,29 @@ bool holdsTruthValues(const Expr *lvalue) {
     const auto number = value->getIntegerConstantExpr(variable->getASTContext());
     return number ? *number == 0 || *number == 1 : value->IgnoreParenImpCasts()->isKnownToHaveBooleanValue();
   };
-  std::set<const Stmt *> harmless;
-  const auto mayDiffer = [&](const Stmt *node) {
-    if (const auto *read = dyn_cast<CastExpr>(node); read && read->getCastKind() == CK_LValueToRValue)
-      harmless.insert(read->getSubExpr()->IgnoreParens());
-    const auto *assignment = dyn_cast<BinaryOperator>(node);
-    if (assignment && assignment->getOpcode() == BO_Assign && isTruth(assignment->getRHS()))
-      harmless.insert(assignment->getLHS()->IgnoreParens());
-    if (isa<LambdaExpr>(node)) return variablesIn(node).contains(variable);
-    return isa<DeclRefExpr>(node) && variableOf(node) == variable && !harmless.contains(node);
+  const CodeTree tree(cast<Decl>(variable->getDeclContext())->getBody());
+  const auto keepsTruth = [&](const VariableUse &use) {
+    return !tree.isInLambda(use.reference) &&
+           (use.onlyLooks() ||
+            (use.kind == VariableUse::Kind::Write && isTruth(cast<BinaryOperator>(use.operation)->getRHS())));
+  };
+  const auto sumsIt = [&](const Stmt *node) {
+    const auto *directive = dyn_cast<OMPExecutableDirective>(node);
+    return directive &&
+           llvm::any_of(directive->getClausesOfKind<OMPReductionClause>(), [&](const OMPReductionClause *clause) {
+             return llvm::is_contained(llvm::map_range(clause->varlist(), variableOf), variable) &&
+                    !llvm::is_contained({"operator||", "operator&&", "operator|", "operator&", "min", "max"},
+                                        clause->getNameInfo().getAsString());
+           });
   };
   return (!variable->hasInit() || isTruth(variable->getInit())) &&
-         !findNode(cast<Decl>(variable->getDeclContext())->getBody(), mayDiffer);
+         llvm::all_of(usesOf(tree, *variable, false), keepsTruth) && llvm::none_of(tree.nodes, sumsIt);
+}
+
+/// A flag's partial results are combined with the value that it had, which the loop itself never reads.
+bool mayBeUnset(const VarDecl *variable) {
+  return variable && variable->isLocalVarDecl() && variable->hasLocalStorage() && !variable->hasInit() &&
+         !setsFirst(cast<Decl>(variable->getDeclContext())->getBody(), variable);
 }
 
 /// Judges the updates of one lvalue.
@@ -63,6 +77,7 @@ public:
       value = bare(cast->getSubExpr());
     if (bool truth = false; isa<IntegerLiteral, CXXBoolLiteralExpr>(value) && isa<DeclRefExpr>(target) &&
                             value->EvaluateAsBooleanCondition(truth, context)) {
+      if (mayBeUnset(variableOf(target))) return {};
       Update update = folded(truth ? Reduction::LogicalOr : Reduction::LogicalAnd, value->getType(), {});
       update.setsFlag = true;
       return update;

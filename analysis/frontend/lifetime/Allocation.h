@@ -1,8 +1,8 @@
 // Whether the declaration of a temporary can move into the fallback.
 #pragma once
 
+#include "analysis/frontend/ast/Uses.h"
 #include "analysis/frontend/lifetime/Timeline.h"
-#include "analysis/frontend/lifetime/Uses.h"
 
 namespace loopweave::sites {
 

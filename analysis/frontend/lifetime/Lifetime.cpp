@@ -24,8 +24,6 @@ using Start = Variable::Start;
 
 bool isKind(const VariableUse &use, std::initializer_list<Kind> kinds) { return llvm::is_contained(kinds, use.kind); }
 
-bool onlyLooks(const VariableUse &use) { return isKind(use, {Kind::Mention, Kind::Test, Kind::Read}); }
-
 /// For `float *t; t = malloc(n);`, where every assignment before the region gives the pointer fresh memory.
 std::optional<FreshMemory> assignedStorage(const Timeline &timeline, const std::vector<VariableUse> &uses) {
   const VarDecl &variable = timeline.variable;
@@ -156,7 +154,7 @@ public:
       }
       if (!timeline.isInRegion(use.reference))
         outside.push_back(use);
-      else if (!onlyLooks(use))
+      else if (!use.onlyLooks())
         regionMayWrite = true;
     }
   }
@@ -179,7 +177,7 @@ public:
     if (contents && !variable.liveOut) variable.allocation = allocationOf(timeline, uses);
 
     const auto writesBefore = [&](const VariableUse &use) {
-      return timeline.mayPrecede(use.reference) && !onlyLooks(use) && use.kind != Kind::Release;
+      return timeline.mayPrecede(use.reference) && !use.onlyLooks() && use.kind != Kind::Release;
     };
     if (variable.repeated || llvm::any_of(outside, writesBefore)) return;
     if (storage->start == Start::Indeterminate) variable.start = Start::Indeterminate;
@@ -201,7 +199,7 @@ private:
   bool letsEscape(const VariableUse &use) const {
     if (!timeline.mayPrecede(use.reference)) return false;
     // A lambda can be called at any time, which is harmless only while nobody writes.
-    if (tree.isInLambda(use.reference) && isCapturedByReference(use)) return regionMayWrite || !onlyLooks(use);
+    if (tree.isInLambda(use.reference) && isCapturedByReference(use)) return regionMayWrite || !use.onlyLooks();
     return use.kind == Kind::Escape;
   }
 

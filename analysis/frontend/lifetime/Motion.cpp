@@ -1,6 +1,6 @@
 #include "analysis/frontend/lifetime/Motion.h"
 
-#include "analysis/frontend/lifetime/Uses.h"
+#include "analysis/frontend/ast/Uses.h"
 
 #include <clang/AST/ASTContext.h>
 

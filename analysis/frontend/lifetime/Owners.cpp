@@ -3,7 +3,8 @@
 #include "analysis/frontend/ast/Library.h"
 #include "analysis/frontend/ast/Mutations.h"
 #include "analysis/frontend/ast/Traversal.h"
-#include "analysis/frontend/lifetime/Uses.h"
+#include "analysis/frontend/ast/Uses.h"
+#include "analysis/frontend/syntax/Tree.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>

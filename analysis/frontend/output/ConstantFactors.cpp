@@ -1,6 +1,7 @@
 #include "analysis/frontend/output/ConstantFactors.h"
 
 #include "analysis/model/Names.h"
+#include "analysis/model/Quotes.h"
 #include "analysis/model/Strings.h"
 
 #include <cmath>
@@ -153,6 +154,7 @@ private:
       if (whole && part) whole->add(*part), isRounded &= !part->isExact;
       if (!part) whole.reset();
     }
+    if (whole && operation.type.kind == ValueType::Kind::Bool) whole->isExact = true;
     if (whole && isRounded && isTerm && operation.op == Operator::Multiply && isReal(operation)) found.add(*whole);
     return whole;
   }
@@ -212,22 +214,29 @@ private:
   std::map<int, Folded> contents; ///< Of the region's variables.
 };
 
-/// Adds `target *= one;` to the end of the code, if the store is always made and its target can be named there.
-void multiplyAfter(Statement &statement, const Operation &target, const std::string &one,
-                   std::vector<Operation> &added) {
+void notePlace(Text &text, int site, const std::string &pointer) {
+  const std::string before = "(*(" + pointer + " = &", after = "))";
+  for (Piece &piece : text)
+    if (piece.access == site)
+      piece = {.text = "",
+               .parts = {{.text = before, .quoted = openingQuote(NoQuotation) + before},
+                         piece,
+                         {.text = after, .quoted = after + closingQuote()}}};
+    else
+      notePlace(piece.parts, site, pointer);
+}
+
+/// The text notes where it stores, and at its end multiplies that element.
+void hideStore(Region &region, Statement &statement, const Operation &target) {
+  const std::string &one = region.factors.one;
+  const int site = siteIn(target.text);
+  const Variable &variable = region.variables[statement.accesses[site].variable];
+  const std::string stored = claimName(region.takenNames, variable.name + "_stored");
   Fragment &code = statement.code;
-  const auto isLocal = [&](const std::string &name) { return code.locals.contains(name); };
-  if (!statement.accesses[siteIn(target.text)].certain ||
-      std::ranges::any_of(identifiersIn(plainText(target.text)), isLocal))
-    return;
-  code.text.push_back({std::string(code.indent, ' ')});
-  code.text.insert(code.text.end(), target.text.begin(), target.text.end());
-  code.text.push_back({target.name + " *= " + one + ";\n"});
-  const ValueType integer{ValueType::Kind::Signed, 32, "int"};
-  Operation factor{.kind = Kind::Variable, .type = integer, .name = one};
-  if (isReal(target) || target.type.bits >= integer.bits)
-    factor = {Kind::Convert, target.type, Operator::None, {factor}};
-  added.push_back({Kind::Assign, target.type, Operator::Multiply, {target, factor}});
+  notePlace(code.text, site, stored);
+  code.bindings.push_back({stored, {{variable.type + " *" + stored + " = 0;"}}, count(code.counters), true});
+  code.text.push_back({"\n" + std::string(code.indent, ' ') + "if (" + stored + ") " + stored + "[0]" + target.name +
+                       " *= " + one + ";\n"});
 }
 
 std::string hidden(const std::string &type, const std::string &value) {
@@ -246,11 +255,7 @@ void hideConstantFactors(Region &region) {
   region.factors = {found.names, claimName(region.takenNames, "hidden_one")};
   const std::string &one = region.factors.one;
   region.preamble.push_back({one, {{"const int " + one + " = " + hidden("int", "1") + ";"}}});
-  std::map<int, std::vector<Operation>> added;
-  for (const auto &[statement, target] : found.stores)
-    multiplyAfter(region.statements[statement], *target, one, added[statement]);
-  for (const auto &[statement, operations] : added)
-    std::ranges::copy(operations, std::back_inserter(region.statements[statement].code.operations));
+  for (const auto &[statement, target] : found.stores) hideStore(region, region.statements[statement], *target);
 }
 
 } // namespace loopweave::output

@@ -39,6 +39,8 @@ Cuts cutsOf(const RegionSyntax &syntax) {
       if (next > 0 && !hasDeclaration) cuts.lines.push_back(next);
       if (cuts.lines.empty()) return {};
       cuts.parts[statement] = static_cast<int>(cuts.lines.size()) - 1;
+    } else {
+      cuts.declarations.push_back(statement);
     }
     next = lineAfter(sources, span->end);
   }

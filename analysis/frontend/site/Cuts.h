@@ -6,8 +6,9 @@
 namespace loopweave::sites {
 
 struct Cuts {
-  std::vector<unsigned> lines = {};              ///< As in `Region::cuts`.
-  std::map<const clang::Stmt *, int> parts = {}; ///< Of the site's outermost statements.
+  std::vector<unsigned> lines = {};                   ///< As in `Region::cuts`.
+  std::map<const clang::Stmt *, int> parts = {};      ///< Of the site's outermost statements.
+  std::vector<const clang::Stmt *> declarations = {}; ///< Those before the first part, which each part repeats.
 };
 
 Cuts cutsOf(const RegionSyntax &syntax);

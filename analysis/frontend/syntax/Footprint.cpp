@@ -1,6 +1,7 @@
 #include "analysis/frontend/syntax/Footprint.h"
 
 #include "analysis/frontend/ast/Calls.h"
+#include "analysis/frontend/ast/Uses.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -119,14 +120,9 @@ private:
       footprint.referenced.insert(reference->getDecl());
     } else if (const auto *member = dyn_cast<MemberExpr>(node); member && depth == 0 && member->isImplicitAccess()) {
       footprint.referenced.insert(member->getMemberDecl());
-    } else if (const auto *cast = dyn_cast<CastExpr>(node);
-               cast && llvm::is_contained({CK_LValueToRValue, CK_LValueToRValueBitCast}, cast->getCastKind())) {
-      touch(footprint.reads, cast->getSubExpr());
-    } else if (const auto *binary = dyn_cast<BinaryOperator>(node); binary && binary->isAssignmentOp()) {
-      touch(footprint.writes, binary->getLHS());
-      if (binary->isCompoundAssignmentOp()) touch(footprint.reads, binary->getLHS());
-    } else if (const auto *unary = dyn_cast<UnaryOperator>(node); unary && unary->isIncrementDecrementOp()) {
-      update(unary->getSubExpr());
+    } else if (const std::optional<DirectUse> direct = directUseBy(node)) {
+      if (direct->kind != VariableUse::Kind::Write) touch(footprint.reads, direct->lvalue);
+      if (direct->kind != VariableUse::Kind::Read) touch(footprint.writes, direct->lvalue);
     } else if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(node)) {
       visit(argument->getExpr());
     } else if (const auto *initializer = dyn_cast<CXXDefaultInitExpr>(node)) {
@@ -359,9 +355,7 @@ bool isAttributed(const Tree &tree, const DeclRefExpr *reference) {
   while (isa<Expr>(tree.parent(whole)) && variableHolding(cast<Expr>(tree.parent(whole))) == reference->getDecl())
     whole = cast<Expr>(tree.parent(whole));
   if (whole->isPRValue()) return !whole->IgnoreParenImpCasts()->getType()->isArrayType();
-  const auto *binary = dyn_cast<BinaryOperator>(tree.parent(whole));
-  const auto *unary = dyn_cast<UnaryOperator>(tree.parent(whole));
-  return (binary && binary->isAssignmentOp()) || (unary && unary->isIncrementDecrementOp());
+  return directUseBy(tree.parent(whole)).has_value();
 }
 
 bool mayStore(const Stmt *code) {
@@ -407,12 +401,6 @@ bool Footprint::answersTo(StringRef name) const {
   return llvm::any_of(stageFunctions, isFunction) || llvm::any_of(referenced, isLambda) ||
          llvm::any_of(outerPaths(*this, writes),
                       [&](const Path &path) { return !std::ranges::search(path, parts, isCalled).empty(); });
-}
-
-std::string libraryName(const Stmt *call) {
-  const auto *expression = dyn_cast_or_null<CallExpr>(call);
-  const FunctionDecl *callee = expression ? expression->getDirectCallee() : nullptr;
-  return libraryFunction(callee) ? callee->getNameAsString() : "";
 }
 
 } // namespace loopweave::sites

@@ -63,7 +63,4 @@ inline Footprint footprintOf(const clang::Stmt *statement) {
 /// Whether the code may change something but its own locals, so that it counts when and how often it runs.
 bool mayStore(const clang::Stmt *code);
 
-/// The plain name of the function that is called, if the table of the library has it; `operator[]` for an operator.
-std::string libraryName(const clang::Stmt *call);
-
 } // namespace loopweave::sites

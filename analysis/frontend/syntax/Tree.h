@@ -1,6 +1,7 @@
-// The body of one function, with each node's parent and its place in source order.
+// The body of one function, and what it declares.
 #pragma once
 
+#include "analysis/frontend/ast/CodeTree.h"
 #include "analysis/frontend/ast/LoopHeaders.h"
 
 #include <clang/AST/Decl.h>
@@ -11,34 +12,12 @@ namespace loopweave::sites {
 
 using namespace ast;
 
-/// As `Stmt::children`, with no nulls, and with the code that OpenMP outlines.
-llvm::SmallVector<const clang::Stmt *> childrenOf(const clang::Stmt *statement);
-
-/// Attributes or an OpenMP directive around one statement, which is its last child.
-bool isWrapper(const clang::Stmt *statement);
-
-class Tree {
+class Tree : public CodeTree {
 public:
   explicit Tree(const clang::FunctionDecl &function);
 
   const clang::FunctionDecl &function;
   clang::ASTContext &context;
-  /// Each node before its children, the bodies of lambdas included. Member initializers come first.
-  std::vector<const clang::Stmt *> nodes;
-
-  const clang::Stmt *parent(const clang::Stmt *node) const { return places.lookup(node).parent; }
-  /// Innermost first.
-  std::vector<const clang::Stmt *> ancestors(const clang::Stmt *node) const;
-
-  /// The node and all that it holds are `nodes[first(node), last(node))`.
-  std::size_t first(const clang::Stmt *node) const { return places.lookup(node).first; }
-  std::size_t last(const clang::Stmt *node) const { return places.lookup(node).last; }
-  llvm::ArrayRef<const clang::Stmt *> within(const clang::Stmt *node) const;
-  bool holds(const clang::Stmt *outer, const clang::Stmt *node) const;
-  /// The outermost nodes that lie wholly in `nodes[from, to)`.
-  std::vector<const clang::Stmt *> between(std::size_t from, std::size_t to) const;
-
-  bool isInLambda(const clang::Stmt *node) const;
 
   /// Null for a parameter and for what is declared outside the function.
   const clang::DeclStmt *declarationOf(const clang::Decl *declared) const { return declarations.lookup(declared); }
@@ -46,14 +25,7 @@ public:
   bool owns(const clang::VarDecl &variable) const;
 
 private:
-  struct Position {
-    const clang::Stmt *parent = nullptr;
-    std::size_t first = 0, last = 0;
-  };
-  llvm::DenseMap<const clang::Stmt *, Position> places;
   llvm::DenseMap<const clang::Decl *, const clang::DeclStmt *> declarations;
-
-  void add(const clang::Stmt *node, const clang::Stmt *parent);
 };
 
 } // namespace loopweave::sites

@@ -29,16 +29,16 @@ static void polynomials() {
 static void bounds() {
   const Translator translator;
   const isl::set anything = set("[n] -> { : }");
-  const Bounds stepped = boundsOf({set("[n] -> { [i] : 0 <= i < n and i mod 4 = 0 }")}, anything);
+  const Bounds stepped = boundsOf(set("[n] -> { [i] : 0 <= i < n and i mod 4 = 0 }"), anything, false);
   CHECK(stepped.step == 4);
   CHECK(stepped.lower.size() == 1 && translator.value(stepped.lower[0], anything).literal() == 0);
 
   const isl::set first = set("[n] -> { [i] : 0 <= i < n }"), second = set("[n] -> { [i] : 2 <= i <= n + 1 }");
-  const Bounds both = boundsOf({first, second}, anything);
+  const Bounds both = boundsOf(uniteWithin({first, second}, anything), anything, true);
   CHECK(both.step == 1);
   CHECK(first.unite(second).is_subset(both.visited));
   CHECK(both.visited.is_subset(set("[n] -> { [i] : 0 <= i <= n + 1 }")));
-  CHECK(boundsOf({set("[n] -> { [i] : 0 <= i < 8 and n > 3 }")}, anything).entry.is_equal(set("[n] -> { : n > 3 }")));
+  CHECK(boundsOf(set("[n] -> { [i] : 0 <= i < 8 and n > 3 }"), anything, false).entry.is_equal(set("[n] -> { : n > 3 }")));
 }
 
 static std::string text(const Expr &value) { return print::spell(value, Target()); }

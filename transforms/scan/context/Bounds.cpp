@@ -1,11 +1,10 @@
 #include "transforms/scan/context/Bounds.h"
 
 #include "analysis/model/Strings.h"
+#include "transforms/schedule/Borders.h"
 
 namespace loopweave::scan {
 namespace {
-
-constexpr std::int64_t Edge = 24; ///< A margin no wider than this counts as an edge.
 
 isl::val coefficient(const isl::aff &constraint) {
   return call(isl_aff_get_coefficient_val, constraint.get(), isl_dim_in, 0);
@@ -21,7 +20,7 @@ isl::set loosened(const isl::set &set) {
     isl::set wider = isl::set::universe(set.space());
     for (const isl::aff &constraint : inequalitiesOf(part))
       wider = wider.intersect(
-          atLeast(constraint, -Edge * std::max<std::int64_t>(coefficient(constraint).abs().num_si(), 1)));
+          atLeast(constraint, -WidestBorder * std::max<std::int64_t>(coefficient(constraint).abs().num_si(), 1)));
     all = all.unite(wider);
   }
   return all;
@@ -68,10 +67,9 @@ isl::set uniteWithin(const std::vector<isl::set> &parts, const isl::set &known) 
   return disjunctsOf(all).size() > 1 ? all.gist_params(known).coalesce() : all;
 }
 
-Bounds boundsOf(const std::vector<isl::set> &wanted, const isl::set &known) {
-  const isl::set all = uniteWithin(wanted, known);
+Bounds boundsOf(const isl::set &all, const isl::set &known, bool severalLeaves) {
   Bounds bounds{anyParameters(), {}, {}, 1, universe(1)};
-  if (const std::optional<isl::basic_set> hull = hullOf(all, known, wanted.size() > 1)) {
+  if (const std::optional<isl::basic_set> hull = hullOf(all, known, severalLeaves)) {
     bounds.visited = call(isl_set_remove_redundancies, isl::set(*hull).gist_params(known));
     for (const isl::basic_set &part : disjunctsOf(bounds.visited))
       for (const isl::aff &constraint : inequalitiesOf(part)) {
@@ -110,8 +108,8 @@ Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, b
         seen.push_back(constraint);
         const isl::aff opposite = constraint.neg().add_constant(islValue(-1));
         if (all.is_disjoint(nonNegative(opposite))) continue;
-        const bool wideInside = !all.is_disjoint(atLeast(constraint, Edge)),
-                   wideOutside = !all.is_disjoint(atLeast(opposite, Edge));
+        const bool wideInside = !all.is_disjoint(atLeast(constraint, WidestBorder)),
+                   wideOutside = !all.is_disjoint(atLeast(opposite, WidestBorder));
         if (wideInside && wideOutside && mayDivide) return {constraint, {}};
         if (wideInside == wideOutside) continue;
         const isl::aff &kept = wideInside ? constraint : opposite;

@@ -12,8 +12,8 @@ struct Bounds {
   isl::set visited; ///< `{ [counter] }`: holds what it runs over, which may be more than is wanted.
 };
 
-/// `wanted` has one set, `{ [counter] }`, for each leaf.
-Bounds boundsOf(const std::vector<isl::set> &wanted, const isl::set &known);
+/// `all` is `{ [counter] }`. If it serves `severalLeaves`, each has a test anyway, so simple bounds beat tight ones.
+Bounds boundsOf(const isl::set &all, const isl::set &known, bool severalLeaves);
 
 /// The union of `parts` as it matters where `known` holds.
 isl::set uniteWithin(const std::vector<isl::set> &parts, const isl::set &known);

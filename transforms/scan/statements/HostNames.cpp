@@ -45,14 +45,16 @@ Expr editText(const Expr &text, const std::function<void(std::string &)> &edit) 
   });
 }
 
+/// What follows this code is in no literal and no comment, and is no member.
+bool isFollowedByName(const std::string &code) { return identifiersIn(code + " loopweave").contains("loopweave"); }
+
 /// Replaces an expression wherever it stands alone in the user's text. Returns whether it stood anywhere.
 bool substitute(Expr &text, const std::string &expression, const std::string &name) {
   bool found = false;
   const Expr edited = editText(text, [&](std::string &code) {
     for (std::size_t at = 0; (at = code.find(expression, at)) != std::string::npos; at++) {
-      const std::string_view before = std::string_view(code).substr(0, at);
-      const bool inside = at > 0 && (inName(before.back()) || before.ends_with('.') || before.ends_with("->") ||
-                                     before.ends_with("::"));
+      const std::string before = code.substr(0, at);
+      const bool inside = at > 0 && (inName(before.back()) || before.ends_with("::") || !isFollowedByName(before));
       if (inside || inName(code[at + expression.size()])) continue;
       code.replace(at, expression.size(), name);
       found = true;

@@ -278,12 +278,20 @@ std::map<Monomial, Polynomial> Symbols::coefficients(const Polynomial &polynomia
   return result;
 }
 
+Polynomial Symbols::productParameter(const Monomial &factors) {
+  // Unsigned arithmetic cannot overflow, even for sizes at which the original never multiplies.
+  const Polynomial product = wideParameter(spell(Polynomial(factors, 1), "unsigned " + wideType));
+  std::vector<std::string> names;
+  for (const int factor : factors)
+    if (atoms[factor].kind == Atom::Kind::Parameter) names.push_back(atoms[factor].parameter.name);
+  if (names.size() == factors.size()) atoms[product.asAtom().value()].parameter.factors = names;
+  return product;
+}
+
 Polynomial Symbols::linearized(const Polynomial &polynomial) {
   Polynomial sum;
   for (const auto &[monomial, coefficient] : polynomial.terms) {
-    const Polynomial product(monomial, 1);
-    // Unsigned arithmetic cannot overflow, even for sizes at which the original never multiplies.
-    sum = sum + (monomial.size() > 1 ? wideParameter(spell(product, "unsigned " + wideType)) : product) * coefficient;
+    sum = sum + (monomial.size() > 1 ? productParameter(monomial) : Polynomial(monomial, 1)) * coefficient;
   }
   return sum;
 }

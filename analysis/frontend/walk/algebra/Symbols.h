@@ -133,6 +133,7 @@ private:
   std::vector<const Parameter *> parametersOf(const isl::set &set) const;
 
   Polynomial add(Atom atom);
+  Polynomial productParameter(const Monomial &factors);
   std::optional<Polynomial> polynomialOf(const isl::aff &function);
   /// Maps each product of invariants to the part of the value that it multiplies.
   std::map<Monomial, Polynomial> factorsOf(const Polynomial &value) const;

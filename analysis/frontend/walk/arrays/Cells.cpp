@@ -188,10 +188,13 @@ private:
     isl::map cells = tupleOf(dimensions, around).intersect_domain(where);
     for (const Polynomial &coordinate : coordinates) {
       isl::map values = symbols.range(coordinate, dimensions);
-      // The guard reads the address of each row, and a scan may find entries that the loops never use.
-      if (&coordinate - coordinates.data() < count(parts[index].rows) && !memory.indexLists.empty() &&
-          !(use.touch->certain && takesWholeList(coordinate, where)))
-        values = unflatten(symbols.unscanned(flatten(values), Atom::Scan::Entry), dimensions);
+      // A scan may find entries that the loops never use, and the guard reads the address of each row.
+      const bool isUsed = use.touch->certain && parts[index].rows.size() < 2 && takesWholeList(coordinate, where);
+      if (!memory.indexLists.empty() && !isUsed) {
+        layout.mayLackCells |= use.touch->isWrite && symbols.isBoundedByScan(coordinate);
+        if (&coordinate - coordinates.data() < count(parts[index].rows))
+          values = unflatten(symbols.unscanned(flatten(values), Atom::Scan::Entry), dimensions);
+      }
       cells = call(isl_map_flat_range_product, cells, values);
       parts[index].isExact &= symbols.isLinear(coordinate) && (symbols.isExact(coordinate) || parts[index].length);
     }

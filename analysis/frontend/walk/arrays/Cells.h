@@ -22,6 +22,7 @@ struct ArrayShape {
   clang::QualType element;
   bool isReinterpreted = false; ///< `element` is not the declared type, or rows are run together.
   int fieldRank = 0;
+  bool mayLackCells = false;
   std::optional<isl::pw_aff> knownSize;
 };
 

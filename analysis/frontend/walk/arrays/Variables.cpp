@@ -193,11 +193,14 @@ Variable Variables::describe(const Lvalue &start, QualType element) {
   variable.aliasClass = aliasClassOf(context, element);
 
   // A variable, and the buffer that a vector variable owns, are objects that nothing else is.
-  const Object *holder = &object;
-  while (holder->handle && knownAs(holder->handleType) == Known::Vector) holder = &memory[holder->handle->object];
-  if (holder->kind == Object::Kind::Outer && !holder->handle && holder->declaration &&
-      !holder->declaration->getType()->isReferenceType())
-    variable.owner = count(region.variables) + 1;
+  int root = start.object;
+  bool isPicked = false; // By a subscript, which may pick the same vector under another name.
+  for (; memory[root].handle && knownAs(memory[root].handleType) == Known::Vector; root = memory[root].handle->object)
+    isPicked |= memory[root].kind == Object::Kind::Rows ||
+                llvm::any_of(memory[root].handle->path, [](const PathStep &step) { return !step.field; });
+  if (const Object &holder = memory[root]; holder.kind == Object::Kind::Outer && !holder.handle && holder.declaration &&
+                                           !holder.declaration->getType()->isReferenceType())
+    variable.owner = isPicked ? -1 - root : count(region.variables) + 1;
   return variable;
 }
 
@@ -261,6 +264,7 @@ void Variables::add(const Lvalue &start, std::vector<ShapedTouch> uses) {
   variable.tables = object.tables;
   variable.rowMember = object.rowMember;
   variable.fieldRank = layout.fieldRank;
+  variable.mayLackCells = layout.mayLackCells;
   variable.knownSize = layout.knownSize;
   addRestrict(start.object, variable);
   if (layout.isReinterpreted)
@@ -340,9 +344,9 @@ void Variables::addAccess(const ShapedTouch &use, int variable) {
   const Mention *mention = use.mention;
   if (object.kind == Object::Kind::Local && mention && !draft.names.contains(mention->expression)) mention = nullptr;
   if (mention && !helpers.canExpand(draft, mention->frame)) mention = nullptr;
-  const Stmt *shown = mention && mention->frame == draft.frame && !mention->isPointer && touch.lvalue != touch.anchor
-                          ? mention->expression
-                          : touch.anchor;
+  const bool isArgument =
+      mention && mention->frame == draft.frame && !mention->isPointer && touch.lvalue != touch.anchor;
+  const Stmt *shown = isArgument ? mention->expression : touch.anchor;
 
   Access access;
   access.variable = variable;
@@ -356,7 +360,8 @@ void Variables::addAccess(const ShapedTouch &use, int variable) {
   access.certain = touch.certain && use.isExact;
   access.reduction = touch.reduction;
   access.member = updatedMember(memory, touch, region.variables[variable]);
-  access.cannotWrap = touch.operand && touch.lvalue != touch.anchor;
+  access.cannotWrap =
+      touch.operand ? touch.lvalue != touch.anchor : isArgument && region.variables[variable].bytes >= 4;
   if (touch.operand && !access.cannotWrap) draft.marksIn(draft.frame)[touch.operand].operandOf = count(accesses);
   access.followsStore = std::any_of(std::as_const(draft.touches).data(), &touch, [&](const Touch &earlier) {
     const Object &target = memory[earlier.place.object];

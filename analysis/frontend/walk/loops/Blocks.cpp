@@ -108,9 +108,12 @@ void Blocks::statement(const Stmt *current) {
 /// has changed such a scalar for it.
 void Blocks::markPart(const Stmt *statement, int part, int firstDraft, const std::map<int, Value> &before) {
   for (Draft &draft : llvm::drop_begin(outline.drafts, firstDraft)) draft.statement.part = part;
+  const auto names = [](const Stmt *code, const VarDecl *variable) {
+    return findThroughCalls(code, [&](const Stmt *node) { return variableOf(node) == variable; }) != nullptr;
+  };
   for (const VarDecl *variable : stepped)
-    if (findThroughCalls(statement, [&](const Stmt *node) { return variableOf(node) == variable; }) &&
-        !setsFirst(statement, variable))
+    if ((names(statement, variable) && !setsFirst(statement, variable)) ||
+        llvm::any_of(outline.cuts.declarations, [&](const Stmt *each) { return names(each, variable); }))
       outline.cuts.lines.clear();
   for (const auto &[object, value] : point.flow.values)
     if (before.contains(object) ? !(before.at(object) == value) : memory[object].kind == Object::Kind::Outer)

@@ -18,15 +18,9 @@ namespace {
 
 /// The innermost directive around the region that passes the test.
 const OMPExecutableDirective *directiveAround(const RegionSyntax &syntax, bool (*test)(OpenMPDirectiveKind)) {
-  const auto isRegion = [&](const Stmt *node) { return node == syntax.statements.front(); };
-  const OMPExecutableDirective *found = nullptr;
-  forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
-    const auto *directive = dyn_cast<OMPExecutableDirective>(node);
-    if (directive && !isRegion(node) && test(directive->getDirectiveKind()) && findNode(node, isRegion))
-      found = directive;
-    return !isRegion(node);
-  });
-  return found;
+  for (const OMPExecutableDirective *directive : directivesAround(*syntax.function, syntax.statements.front()))
+    if (test(directive->getDirectiveKind())) return directive;
+  return nullptr;
 }
 
 bool hasChunks(const OMPExecutableDirective &directive) {
@@ -234,8 +228,8 @@ void OpenMPLoops::checkScalars(const OMPExecutableDirective &directive, const St
   std::set<const VarDecl *> reduced = listedIn<OMPReductionClause>(directive);
   if (scope.team && draft.loop.openmp->parallel) reduced.merge(listedIn<OMPReductionClause>(*scope.team));
   for (const VarDecl *variable : reduced)
-    if (variable && variable->getType()->isArithmeticType() && variablesIn(loop).contains(variable) &&
-        !modifiedIn(loop).contains(variable))
+    if (variable && variable->getType().getNonReferenceType()->isArithmeticType() &&
+        variablesIn(loop).contains(variable) && !modifiedIn(loop).contains(variable))
       refuseClause(directive, *variable, "starts anew there for a reduction to which the loop adds nothing");
   // Each thread steps its own copy, through its own iterations.
   const std::set<const VarDecl *> linear = listedIn<OMPLinearClause>(directive);

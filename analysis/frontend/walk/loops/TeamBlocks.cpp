@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/loops/TeamBlocks.h"
 
+#include "analysis/frontend/ast/Uses.h"
 #include "analysis/frontend/walk/loops/Walker.h"
 #include "analysis/frontend/walk/values/PlaceText.h"
 
@@ -29,12 +30,22 @@ std::set<const VarDecl *> leftChangedBy(const OMPExecutableDirective &construct)
   return changed;
 }
 
+/// No lambda, pointer or reference leads to it.
+bool hasOneName(const VarDecl &variable) {
+  if (!variable.hasLocalStorage() || variable.getType()->isReferenceType()) return false;
+  const CodeTree tree(cast<Decl>(variable.getDeclContext())->getBody());
+  return llvm::none_of(usesOf(tree, variable, false), [&](const VariableUse &use) {
+    return tree.isInLambda(use.reference) ||
+           (use.kind == VariableUse::Kind::Escape && (!use.madeConst || !isa<CallExpr>(use.operation)));
+  });
+}
+
 /// It is a reduction of locals that only the block's own `omp for` loops use, each of which can then have the clause.
 bool reducesOnlyInLoops(const OMPClause &clause, const OMPExecutableDirective &team) {
   const auto *reduction = dyn_cast<OMPReductionClause>(&clause);
   return reduction && llvm::all_of(reduction->varlist(), [&](const Expr *item) {
            const VarDecl *variable = isa<DeclRefExpr>(item) ? variableOf(item) : nullptr;
-           bool isOutside = !variable || !variable->hasLocalStorage();
+           bool isOutside = !variable || !hasOneName(*variable) || !variablesIn(team.getRawStmt()).contains(variable);
            forEachNode(team.getRawStmt(), [&](const Stmt *node) {
              const auto *loop = dyn_cast<OMPExecutableDirective>(node);
              if (isa<OMPForDirective, OMPForSimdDirective>(node)) {

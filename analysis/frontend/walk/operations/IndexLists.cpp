@@ -74,12 +74,8 @@ std::optional<Polynomial> loadFromIndexList(Memory &memory, FixpointState &fixpo
     values = values.intersect(between(index + back, index + ahead));
   }
   const Polynomial value = symbols.data(values);
-  if (symbols.isLinear(index)) {
-    const isl::set entries = point.here().apply(symbols.range(index, rank));
-    const isl::map upward = call(isl_map_lex_le, universe(1).space());
-    if (entries.apply(upward).intersect(entries.apply(upward.reverse())).is_subset(entries))
-      memory.wholeLists.emplace_back(value, point.here());
-  }
+  if (symbols.isLinear(index) && !hasGap(point.here().apply(symbols.range(index, rank))))
+    memory.wholeLists.emplace_back(value, point.here());
   return value;
 }
 

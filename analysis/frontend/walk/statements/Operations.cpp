@@ -215,7 +215,8 @@ private:
     if (!isInLeaf || kind == Kind::Element) operation.text = source.render(node, marks);
     if (const char *name = kind == Kind::Opaque ? ast::scalarConstruct(context, node) : nullptr)
       operation.name = name, operation.location = placeOf(node);
-    operation.mayStore = !isInLeaf && kind != Kind::Element && (!isa<Expr>(node) || sites::mayStore(node));
+    operation.mayStore =
+        (!isInLeaf || kind == Kind::Call) && kind != Kind::Element && (!isa<Expr>(node) || sites::mayStore(node));
     return operation;
   }
 

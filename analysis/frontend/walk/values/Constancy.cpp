@@ -2,6 +2,7 @@
 
 #include "analysis/frontend/ast/Calls.h"
 #include "analysis/frontend/ast/OpenMP.h"
+#include "analysis/frontend/ast/Uses.h"
 #include "analysis/frontend/ast/Wrappers.h"
 #include "analysis/frontend/syntax/Tree.h"
 
@@ -67,27 +68,18 @@ bool Constancy::isOnlyNamed(const VarDecl &variable) {
   if (isNeverModified(variable)) return true;
   const DeclContext *function = variable.getParentFunctionOrMethod();
   if (!function || !variable.hasLocalStorage() || variable.getType()->isReferenceType()) return false;
-  std::set<const Stmt *> plain;
-  bool isOnly = true;
   // A lambda outside any function has no such context.
   const Decl *owner = cast<Decl>(function)->getNonClosureContext();
-  forEachNode((owner ? owner : cast<Decl>(function))->getBody(), [&](const Stmt *node) {
-    const auto *load = dyn_cast<CastExpr>(node);
-    const auto *unary = dyn_cast<UnaryOperator>(node);
-    const auto *binary = dyn_cast<BinaryOperator>(node);
-    if ((load && load->getCastKind() == CK_LValueToRValue) || (unary && unary->isIncrementDecrementOp()) ||
-        (binary && binary->isAssignmentOp()))
-      plain.insert(cast<Expr>(*node->child_begin())->IgnoreParens());
-    if (const auto *lambda = dyn_cast<LambdaExpr>(node); lambda && !lambda->getLambdaClass()->Encloses(function)) {
-      isOnly &= !modifiedIn(lambda).contains(&variable);
-      return false;
-    }
-    // What reads it through a constant reference changes nothing.
-    if (load && load->getCastKind() == CK_NoOp && load->getType().isConstQualified()) plain.insert(load->getSubExpr());
-    isOnly &= !isa<DeclRefExpr>(node) || variableOf(node) != &variable || plain.contains(node);
-    return isOnly;
+  const CodeTree tree((owner ? owner : cast<Decl>(function))->getBody());
+  return llvm::all_of(usesOf(tree, variable, false), [&](const VariableUse &use) {
+    const auto runsElsewhere = [&](const Stmt *around) {
+      return isa<LambdaExpr>(around) && !cast<LambdaExpr>(around)->getLambdaClass()->Encloses(function);
+    };
+    return use.onlyLooks() || use.madeConst ||
+           (directUseBy(use.operation) && use.kind != VariableUse::Kind::Escape &&
+            variableOf(directUseBy(use.operation)->lvalue) == &variable &&
+            llvm::none_of(tree.ancestors(use.reference), runsElsewhere));
   });
-  return isOnly;
 }
 
 bool Constancy::isFixedStatic(const VarDecl &variable) {
@@ -114,12 +106,7 @@ bool Constancy::isUntouched(const VarDecl &variable, const Variable &lifetime) c
 }
 
 bool Constancy::isReplacedAroundRegion(const VarDecl &variable) const {
-  if (!constructsAround) {
-    const sites::Tree tree(*syntax.function);
-    constructsAround.emplace();
-    for (const Stmt *around : tree.ancestors(syntax.statements.front()))
-      if (const auto *directive = dyn_cast<OMPExecutableDirective>(around)) constructsAround->push_back(directive);
-  }
+  if (!constructsAround) constructsAround = directivesAround(*syntax.function, syntax.statements.front());
   return llvm::any_of(*constructsAround, [&](const OMPExecutableDirective *directive) {
     return mayReplace(*directive, variable) &&
            !findNode(directive, [&](const Stmt *node) { return declares(node, variable); });
@@ -127,33 +114,14 @@ bool Constancy::isReplacedAroundRegion(const VarDecl &variable) const {
 }
 
 bool Constancy::keepsBuffer(const VarDecl &variable) const {
-  static const std::set<std::string> harmless = {"operator[]", "at",  "data",  "get", "size",
-                                                 "begin",      "end", "front", "back"};
   const Known known = knownAs(variable.getType());
   if ((known != Known::Vector && known != Known::Smart) || !variable.hasLocalStorage() ||
       variable.getDeclContext() != syntax.function)
     return false;
-  std::set<const Stmt *> allowed;
-  const auto allow = [&](const Expr *use) { allowed.insert(use ? use->IgnoreParenImpCasts() : nullptr); };
-  bool keeps = true;
-  forEachNode(syntax.function->getBody(), [&](const Stmt *node) {
-    const auto *call = dyn_cast<CallExpr>(node);
-    const auto *method = call ? dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee()) : nullptr;
-    if (method && harmless.contains(method->getNameAsString())) allow(splitCall(call).object);
-    if (const auto *view = dyn_cast<CXXConstructExpr>(node);
-        view && knownAs(view->getType()) == Known::Span && view->getNumArgs() == 1)
-      allow(view->getArg(0));
-    if (const auto *cast = dyn_cast<ImplicitCastExpr>(node);
-        cast && known == Known::Vector && cast->getType().isConstQualified())
-      allow(cast);
-    // Its body shows what it does with its captures.
-    if (const auto *lambda = dyn_cast<LambdaExpr>(node))
-      for (const auto &[capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits()))
-        if (!lambda->isInitCapture(&capture)) allow(value);
-    keeps &= !isa<DeclRefExpr>(node) || variableOf(node) != &variable || allowed.contains(node);
-    return keeps;
+  return llvm::all_of(usesOf(CodeTree(*syntax.function), variable, true), [&](const VariableUse &use) {
+    return use.isOfElements || use.onlyLooks() || (use.madeConst && known == Known::Vector) ||
+           (known == Known::Smart && llvm::is_contained({"operator[]", "get"}, libraryName(use.operation)));
   });
-  return keeps;
 }
 
 } // namespace loopweave::walk

@@ -1,15 +1,17 @@
-#include "analysis/frontend/lifetime/Uses.h"
+#include "analysis/frontend/ast/Uses.h"
 
+#include "analysis/frontend/ast/Library.h"
+#include "analysis/frontend/ast/LoopHeaders.h"
 #include "analysis/frontend/ast/Traversal.h"
+#include "analysis/frontend/ast/Types.h"
 #include "analysis/frontend/ast/Wrappers.h"
-#include "analysis/frontend/syntax/Footprint.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 
 using namespace clang;
 
-namespace loopweave::sites {
+namespace loopweave::ast {
 namespace {
 
 using Kind = VariableUse::Kind;
@@ -23,7 +25,7 @@ bool isOneOf(const std::string &name, std::initializer_list<StringRef> names) {
 /// Follows a mention outwards through its expression, to where it is consumed.
 class Follower {
 public:
-  Follower(const Tree &tree, const DeclRefExpr *reference, int depth = 0)
+  Follower(const CodeTree &tree, const DeclRefExpr *reference, int depth = 0)
       : tree(tree), reference(reference), depth(depth) {}
 
   /// `node` is an object whose `member` owns the memory, or is `this`.
@@ -40,7 +42,7 @@ public:
     if (!method || !method->isImplicitObjectMemberFunction() || method->isVirtual() || !method->hasBody() ||
         (!access && call->getArg(0) != node) || depth == MethodDepth)
       return use(Kind::Escape, user);
-    return callOf(*call, Tree(*method->getDefinition()), member);
+    return callOf(*call, CodeTree(*method->getDefinition()), member);
   }
 
   /// `node` is the vector, smart pointer or pointer variable that owns the memory.
@@ -59,32 +61,30 @@ public:
   VariableUse memory(const Stmt *node) const {
     const Stmt *user = userOf(node);
     if (const auto common = whateverItIs(node, user)) return *common;
-    if (isCast(user, CK_LValueToRValue)) return use(Kind::Read, user);
+    if (const std::optional<DirectUse> direct = directUseBy(user); direct && direct->lvalue == node)
+      return direct->kind == Kind::Read ? use(Kind::Read, user) : change(direct->kind, user);
     if (isCast(user, CK_ArrayToPointerDecay)) return pointer(user);
     if (const auto *member = dyn_cast<MemberExpr>(user); member && isa<FieldDecl>(member->getMemberDecl()))
       return memory(user);
-    if (const auto *unary = dyn_cast<UnaryOperator>(user)) {
-      if (unary->getOpcode() == UO_AddrOf) return pointer(user);
-      return unary->isIncrementDecrementOp() ? change(Kind::Update, user) : memory(user);
-    }
-    if (const auto *binary = dyn_cast<BinaryOperator>(user); binary && binary->isAssignmentOp())
-      return binary->getLHS() == node ? change(binary->isCompoundAssignmentOp() ? Kind::Update : Kind::Write, user)
-                                      : use(Kind::Escape, user);
+    if (const auto *unary = dyn_cast<UnaryOperator>(user))
+      return unary->getOpcode() == UO_AddrOf ? pointer(user) : memory(user);
     if (isa<ConditionalOperator>(user) || isOneOf(libraryName(user), {"min", "max", "clamp"})) return memory(user);
     if (const auto *copy = dyn_cast<CXXConstructExpr>(user)) {
-      const bool onlyReads = copy->getConstructor()->isTrivial() || isStdVector(copy->getType());
-      return use(onlyReads ? Kind::Read : Kind::Escape, user);
+      const CXXConstructorDecl &constructor = *copy->getConstructor();
+      if (constructor.isTrivial()) return use(Kind::Read, user);
+      if (isStdVector(copy->getType())) return use(cast<Expr>(node)->isXValue() ? Kind::Update : Kind::Read, user);
+      return ofElements(use(Kind::Escape, user), isStdSpan(copy->getType()) && copy->getNumArgs() == 1);
     }
     return method(node, user);
   }
 
 private:
-  const Tree &tree;
+  const CodeTree &tree;
   const DeclRefExpr *reference;
   int depth; ///< Of the methods that have been entered.
 
   /// All that a method does with the memory, and that its caller does with what it returns.
-  VariableUse callOf(const CallExpr &call, const Tree &method, const FieldDecl &member) const {
+  VariableUse callOf(const CallExpr &call, const CodeTree &method, const FieldDecl &member) const {
     Kind kind = Kind::Mention;
     for (const VariableUse &inside : usesThroughThis(method, member, depth + 1)) {
       Kind own = inside.kind;
@@ -98,6 +98,11 @@ private:
   }
 
   VariableUse use(Kind kind, const Stmt *operation) const { return {kind, reference, operation}; }
+
+  static VariableUse ofElements(VariableUse found, bool isSo = true) {
+    found.isOfElements = isSo;
+    return found;
+  }
 
   static bool isCast(const Stmt *node, CastKind kind) {
     const auto *cast = dyn_cast_or_null<CastExpr>(node);
@@ -129,13 +134,15 @@ private:
     if (isa<UnaryExprOrTypeTraitExpr>(user) || isCast(user, CK_ToVoid)) return use(Kind::Mention, user);
     // A capture by reference. The uses in the lambda's body tell what it is for, unless it has a name of its own.
     if (const auto *lambda = dyn_cast<LambdaExpr>(user); lambda && node == reference) {
-      const bool renamed = llvm::any_of(lambda->captures(),
-                                        [&](const LambdaCapture &capture) { return lambda->isInitCapture(&capture); });
+      const auto value = llvm::find(lambda->capture_inits(), node);
+      const bool renamed = value == lambda->capture_init_end() ||
+                           lambda->isInitCapture(lambda->capture_begin() + (value - lambda->capture_init_begin()));
       return use(renamed ? Kind::Escape : Kind::Mention, user);
     }
     if (const auto *statement = dyn_cast<DeclStmt>(user)) {
       const auto *loop = dyn_cast_or_null<CXXForRangeStmt>(tree.parent(user));
       if (!loop || loop->getRangeStmt() != statement) return use(Kind::Escape, user);
+      if (isStdSpan(cast<Expr>(node)->getType())) return use(Kind::Read, loop);
       return use(reachesOutside(*loop) ? Kind::Escape : Kind::Update, loop);
     }
     return {};
@@ -169,8 +176,8 @@ private:
     const bool isObject = isa<MemberExpr>(user) || (overloaded && overloaded->getArg(0) == node);
     if (isObject && isStdSpan(type) && type.isConstQualified()) return use(Kind::Read, call);
     if (!isObject || !(isStdVector(type) || isStdArray(type) || isUniquePointer(type))) return use(Kind::Escape, user);
-    if (isOneOf(name, {"operator[]", "at", "front", "back"})) return memory(call);
-    if (isOneOf(name, {"data", "get", "begin", "end", "cbegin", "cend"})) return pointer(call);
+    if (isOneOf(name, {"operator[]", "at", "front", "back"})) return ofElements(memory(call));
+    if (isOneOf(name, {"data", "get", "begin", "end", "cbegin", "cend"})) return ofElements(pointer(call));
     if (isOneOf(name, {"size", "empty", "capacity"})) return use(Kind::Mention, call);
     if (name == "operator bool") return use(Kind::Test, call);
     const bool changes = isOneOf(name, {"fill", "resize", "assign", "reserve", "push_back", "clear"});
@@ -207,7 +214,18 @@ private:
 
 } // namespace
 
-std::vector<VariableUse> usesThroughThis(const Tree &method, const FieldDecl &member, int depth) {
+std::optional<DirectUse> directUseBy(const Stmt *node) {
+  if (const auto *load = dyn_cast<CastExpr>(node);
+      load && llvm::is_contained({CK_LValueToRValue, CK_LValueToRValueBitCast}, load->getCastKind()))
+    return DirectUse{Kind::Read, load->getSubExpr()};
+  if (const auto *binary = dyn_cast<BinaryOperator>(node); binary && binary->isAssignmentOp())
+    return DirectUse{binary->isCompoundAssignmentOp() ? Kind::Update : Kind::Write, binary->getLHS()};
+  if (const auto *unary = dyn_cast<UnaryOperator>(node); unary && unary->isIncrementDecrementOp())
+    return DirectUse{Kind::Update, unary->getSubExpr()};
+  return std::nullopt;
+}
+
+std::vector<VariableUse> usesThroughThis(const CodeTree &method, const FieldDecl &member, int depth) {
   std::vector<VariableUse> uses;
   for (const Stmt *node : method.nodes) {
     if (isa<CXXThisExpr>(node)) uses.push_back(Follower(method, nullptr, depth).object(node, member));
@@ -219,7 +237,7 @@ std::vector<VariableUse> usesThroughThis(const Tree &method, const FieldDecl &me
   return uses;
 }
 
-std::vector<VariableUse> usesOfMember(const Tree &tree, const VarDecl &variable, const FieldDecl &member) {
+std::vector<VariableUse> usesOfMember(const CodeTree &tree, const VarDecl &variable, const FieldDecl &member) {
   std::vector<VariableUse> uses;
   for (const Stmt *node : tree.nodes)
     if (const auto *reference = dyn_cast<DeclRefExpr>(node); reference && reference->getDecl() == &variable)
@@ -227,17 +245,24 @@ std::vector<VariableUse> usesOfMember(const Tree &tree, const VarDecl &variable,
   return uses;
 }
 
-std::vector<VariableUse> usesOf(const Tree &tree, const VarDecl &variable, bool contents) {
-  const QualType type = variable.getType();
+VariableUse useAt(const CodeTree &tree, const DeclRefExpr &reference, bool contents) {
+  const QualType type = reference.getDecl()->getType();
   const bool isOwner = contents && (type->isPointerType() || isStdVector(type) || isUniquePointer(type));
+  const Follower follower(tree, &reference);
+  VariableUse use = isOwner ? follower.owner(&reference) : follower.memory(&reference);
+  for (const Stmt *node = &reference; node && node != use.operation && !use.madeConst; node = tree.parent(node))
+    if (const auto *view = dyn_cast<CastExpr>(node);
+        view && view->getCastKind() == CK_NoOp && view->isGLValue() && view->getType().isConstQualified())
+      use.madeConst = view;
+  return use;
+}
+
+std::vector<VariableUse> usesOf(const CodeTree &tree, const VarDecl &variable, bool contents) {
   std::vector<VariableUse> uses;
-  for (const Stmt *node : tree.nodes) {
-    const auto *reference = dyn_cast<DeclRefExpr>(node);
-    if (!reference || reference->getDecl() != &variable) continue;
-    const Follower follower(tree, reference);
-    uses.push_back(isOwner ? follower.owner(node) : follower.memory(node));
-  }
+  for (const Stmt *node : tree.nodes)
+    if (const auto *reference = dyn_cast<DeclRefExpr>(node); reference && reference->getDecl() == &variable)
+      uses.push_back(useAt(tree, *reference, contents));
   return uses;
 }
 
-} // namespace loopweave::sites
+} // namespace loopweave::ast
