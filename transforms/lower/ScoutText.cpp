@@ -23,6 +23,7 @@ struct Token {
     return !piece.text.empty() &&
            (std::isalpha(static_cast<unsigned char>(piece.text[0])) != 0 || piece.text[0] == '_');
   }
+  bool isNumber() const { return !piece.text.empty() && std::isdigit(static_cast<unsigned char>(piece.text[0])) != 0; }
   bool steps() const { return is("++") || is("--"); }
   bool assigns() const {
     return is("and_eq") || is("or_eq") || is("xor_eq") ||
@@ -147,9 +148,11 @@ private:
     forEachOperation(fragment.operations, [&](const Operation &each) {
       // The tokens do not show what it changes.
       if (each.kind == Operation::Kind::Call && (each.mayStore || source.callsHarmless)) scout.obstacle = -1;
-      if (each.kind == Operation::Kind::Library) functions.insert(each.name);
+      if (each.kind == Operation::Kind::Library || each.kind == Operation::Kind::Call) functions.insert(each.name);
     });
+    locals = fragment.locals;
     for (const Binding &binding : fragment.bindings) {
+      if (binding.isChanged) locals.insert(binding.name);
       const std::vector<Token> tokens = tokensOf(binding.declaration);
       // It stands apart from the conditions under which its name is used.
       if (anywhere(tokens, [&](const Token &token) { return isWatched(token); })) scout.obstacle = -1;
@@ -250,16 +253,19 @@ private:
       return choice(tokens.first(at), {}, discard(tokens.subspan(at + 1)));
     if (const std::size_t at = std::min(find(tokens, "&&"), find(tokens, "and")); at < tokens.size())
       return choice(tokens.first(at), discard(tokens.subspan(at + 1)), {});
-    return hidesCondition(tokens) || changesLocal(tokens) ? evaluate(tokens) : operands(tokens);
+    return dependsOnMacro(tokens) || changesLocal(tokens) ? evaluate(tokens) : operands(tokens);
   }
 
-  /// Whether a watched site is an argument of what may be a macro, which need not evaluate it.
-  bool hidesCondition(Tokens tokens) const {
-    for (std::size_t at = 1; at < tokens.size(); at++)
-      if (tokens[at].is("(") && tokens[at - 1].isWord() && !isFunction(tokens[at - 1]) &&
-          (at < 2 || !tokens[at - 2].is("::")) &&
-          anywhere(tokens[at].inside, [&](const Token &token) { return isWatched(token); }))
+  /// Whether what may be a macro stands for an operator, or takes a local that it may change or a watched site that it
+  /// need not evaluate.
+  bool dependsOnMacro(Tokens tokens) const {
+    const auto matters = [&](const Token &token) { return isWatched(token) || locals.contains(token.piece.text); };
+    for (std::size_t at = 1; at < tokens.size(); at++) {
+      if (!tokens[at - 1].isWord() || isFunction(tokens[at - 1]) || (at >= 2 && tokens[at - 2].is("::"))) continue;
+      const Token &next = tokens[at];
+      if (next.is("(") ? anywhere(next.inside, matters) : next.isSite() || next.isWord() || next.isNumber())
         return true;
+    }
     return false;
   }
 
@@ -348,7 +354,7 @@ private:
   const SiteRoles &roles;
   Scout scout;
   std::set<std::string> functions{"LOOPWEAVE_MUL_ADD", "LOOPWEAVE_ADD_MUL"};
-  std::set<std::string> staleNames;
+  std::set<std::string> locals, staleNames;
   int staleSource = -1; ///< The first site that made a name stale.
 };
 

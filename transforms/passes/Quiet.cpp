@@ -35,16 +35,10 @@ static bool hasDeadBranches(const ir::Code &code, const Region &region) {
       code, [&](const ir::Let &let) { return std::ranges::any_of(let.definitions, isLiteralCounter); });
 }
 
-/// A statement has a variable of its own to assign, which it need not read afterwards.
-static bool changesBinding(const Statement &statement) {
-  return std::ranges::any_of(statement.code.bindings, &Binding::isChanged);
-}
-
 ir::Code silenceFalseAlarms(ir::Code code, const PassInput &input) {
   const bool replacesText = std::ranges::any_of(input.region.variables, &Variable::inlined) ||
                             anyExpression(code, [](const ir::Expr &node) { return node->hasMoved; });
-  return replacesText || hidesUsersName(code, input.region) || hasDeadBranches(code, input.region) ||
-                 std::ranges::any_of(input.region.statements, changesBinding)
+  return replacesText || hidesUsersName(code, input.region) || hasDeadBranches(code, input.region)
              ? code.quietly(ir::Silence::Everything)
              : std::move(code);
 }

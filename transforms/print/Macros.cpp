@@ -51,7 +51,7 @@ constexpr std::string_view Warnings = R"c(#ifndef LOOPWEAVE_QUIET
   LOOPWEAVE_ALLOW_IN_GCC("-Wstringop-overread") LOOPWEAVE_ALLOW_IN_GCC("-Wstringop-overflow") LOOPWEAVE_ALLOW_IN_GCC("-Wrestrict") \
   LOOPWEAVE_ALLOW_IN_GCC("-Waggressive-loop-optimizations") LOOPWEAVE_ALLOW_IN_GCC("-Walloc-size-larger-than=")
 #define LOOPWEAVE_QUIET LOOPWEAVE_QUIET_BOUNDS LOOPWEAVE_ALLOW("-Wshadow") LOOPWEAVE_ALLOW("-Wunused") LOOPWEAVE_ALLOW("-Wunused-variable") \
-  LOOPWEAVE_ALLOW("-Wtautological-compare") LOOPWEAVE_ALLOW("-Wimplicit-fallthrough") LOOPWEAVE_ALLOW("-Wunused-but-set-variable") \
+  LOOPWEAVE_ALLOW("-Wtautological-compare") LOOPWEAVE_ALLOW("-Wimplicit-fallthrough") LOOPWEAVE_ALLOW_IN_GCC("-Wunused-but-set-variable") \
   LOOPWEAVE_ALLOW_IN_GCC("-Waddress") LOOPWEAVE_ALLOW_IN_GCC("-Waddress-of-packed-member") LOOPWEAVE_ALLOW_IN_GCC("-Wmaybe-uninitialized") \
   LOOPWEAVE_ALLOW("-Warray-bounds") LOOPWEAVE_ALLOW("-Wdiv-by-zero") LOOPWEAVE_ALLOW("-Wshift-count-overflow") LOOPWEAVE_ALLOW("-Wshift-count-negative")
 #define LOOPWEAVE_QUIET_EXTENSIONS _Pragma("GCC diagnostic push") LOOPWEAVE_ALLOW("-Wc++17-extensions")

@@ -41,8 +41,9 @@ bool holdsTruthValues(const Expr *lvalue) {
   const CodeTree tree(cast<Decl>(variable->getDeclContext())->getBody());
   const auto keepsTruth = [&](const VariableUse &use) {
     return !tree.isInLambda(use.reference) &&
-           (use.onlyLooks() ||
-            (use.kind == VariableUse::Kind::Write && isTruth(cast<BinaryOperator>(use.operation)->getRHS())));
+           (use.onlyLooks() || (use.kind == VariableUse::Kind::Write &&
+                                variableOf(cast<BinaryOperator>(use.operation)->getLHS()) == variable &&
+                                isTruth(cast<BinaryOperator>(use.operation)->getRHS())));
   };
   const auto sumsIt = [&](const Stmt *node) {
     const auto *directive = dyn_cast<OMPExecutableDirective>(node);
@@ -59,8 +60,17 @@ bool holdsTruthValues(const Expr *lvalue) {
 
 /// A flag's partial results are combined with the value that it had, which the loop itself never reads.
 bool mayBeUnset(const VarDecl *variable) {
-  return variable && variable->isLocalVarDecl() && variable->hasLocalStorage() && !variable->hasInit() &&
-         !setsFirst(cast<Decl>(variable->getDeclContext())->getBody(), variable);
+  if (!variable || !variable->hasLocalStorage()) return false;
+  const Stmt *body = cast<Decl>(variable->getDeclContext())->getBody();
+  const auto leavesCopyUnset = [&](const Stmt *node) {
+    const auto *directive = dyn_cast<OMPExecutableDirective>(node);
+    return directive &&
+           (listedIn<OMPPrivateClause>(*directive).contains(variable) ||
+            listedIn<OMPLastprivateClause>(*directive).contains(variable)) &&
+           !setsFirst(directive, variable);
+  };
+  return (variable->isLocalVarDecl() && !variable->hasInit() && !setsFirst(body, variable)) ||
+         findNode(body, leavesCopyUnset);
 }
 
 /// Judges the updates of one lvalue.

@@ -100,6 +100,7 @@ std::vector<const Expr *> sizesWrittenIn(QualType type) {
       sizes.push_back(array->getSizeExpr());
     type = isa<ArrayType>(written)     ? cast<ArrayType>(written)->getElementType()
            : isa<PointerType>(written) ? written->getPointeeType()
+           : isa<TypeOfType>(written)  ? cast<TypeOfType>(written)->getUnmodifiedType()
                                        : QualType();
   }
   return sizes;
@@ -112,9 +113,13 @@ std::vector<const Expr *> hiddenChildrenOf(const Stmt *node) {
     for (const ParmVarDecl *parameter : lambda->getCallOperator()->parameters())
       if (parameter->hasInit()) hidden.push_back(parameter->getInit());
   if (const auto *declarations = dyn_cast<DeclStmt>(node))
-    for (const Decl *declared : declarations->decls())
-      if (const auto *variable = dyn_cast<VarDecl>(declared); variable && variable->getType()->isPointerType())
-        llvm::append_range(hidden, sizesWrittenIn(variable->getType()));
+    for (const Decl *declared : declarations->decls()) {
+      const QualType type = isa<VarDecl>(declared)           ? cast<VarDecl>(declared)->getType()
+                            : isa<TypedefNameDecl>(declared) ? cast<TypedefNameDecl>(declared)->getUnderlyingType()
+                                                             : QualType();
+      // Clang itself lists the sizes of an array.
+      if (!type.isNull() && !isa<ArrayType>(type)) llvm::append_range(hidden, sizesWrittenIn(type));
+    }
   return hidden;
 }
 

@@ -73,7 +73,6 @@ public:
       const CXXConstructorDecl &constructor = *copy->getConstructor();
       if (constructor.isTrivial()) return use(Kind::Read, user);
       if (isStdVector(copy->getType())) return use(cast<Expr>(node)->isXValue() ? Kind::Update : Kind::Read, user);
-      return ofElements(use(Kind::Escape, user), isStdSpan(copy->getType()) && copy->getNumArgs() == 1);
     }
     return method(node, user);
   }
@@ -158,12 +157,15 @@ private:
   /// In C++ an assignment is itself an lvalue.
   VariableUse change(Kind kind, const Stmt *operation) const {
     if (isDiscarded(operation)) return use(kind, operation);
-    const bool escapes = cast<Expr>(operation)->isGLValue() && memory(operation).kind == Kind::Escape;
-    return use(escapes ? Kind::Escape : kind, operation);
+    if (!cast<Expr>(operation)->isGLValue()) return use(kind, operation);
+    const VariableUse next = memory(operation);
+    return use(next.kind == Kind::Escape ? Kind::Escape : next.onlyLooks() ? kind : Kind::Update, operation);
   }
 
   /// `node` is an object of a class.
   VariableUse method(const Stmt *node, const Stmt *user) const {
+    if (const auto *made = dyn_cast<CXXConstructExpr>(user))
+      return ofElements(use(Kind::Escape, user), isStdSpan(made->getType()) && made->getNumArgs() == 1);
     const QualType type = cast<Expr>(node)->getType();
     const Stmt *call = isa<MemberExpr>(user) ? tree.parent(user) : user;
     const std::string name = libraryName(call);

@@ -1,7 +1,6 @@
 #include "analysis/frontend/output/ConstantFactors.h"
 
 #include "analysis/model/Names.h"
-#include "analysis/model/Quotes.h"
 #include "analysis/model/Strings.h"
 
 #include <cmath>
@@ -11,11 +10,7 @@ namespace {
 
 using Kind = Operation::Kind;
 
-struct ConstantStore {
-  int statement = -1;
-  const Operation *target = nullptr;
-  auto operator<=>(const ConstantStore &) const = default;
-};
+using ConstantStore = std::pair<int, unsigned>;
 
 /// A value that needs no data, and what a schedule would have to fix to make it a constant.
 struct Foldable {
@@ -128,18 +123,18 @@ private:
     // The original too passes a value on within one loop.
     if (value)
       std::erase_if(value->stores, [&](const ConstantStore &store) {
-        return region.statements[store.statement].loops == statement().loops;
+        return region.statements[store.first].loops == statement().loops;
       });
     return value;
   }
 
-  void store(const Operation &target, Folded value) {
+  void store(const Operation &target, const Location &place, Folded value) {
     const int site = siteIn(target.text);
     if (site < 0) return admit(locals[target.name], value);
     const int variable = statement().accesses[site].variable;
     if (value && !value->isExact && !value->hasOuterReals && value->names.empty() && target.kind == Kind::Element &&
         !region.variables[variable].axes.empty())
-      value = Foldable{.stores = {{current, &target}}};
+      value = Foldable{.stores = {{current, place.offset}}};
     admit(contents[variable], value);
   }
 
@@ -188,11 +183,11 @@ private:
     case Kind::Library: return combine(operation, isTerm);
     case Kind::Declare:
       if (operation.text.empty()) locals[operation.name].reset();
-      if (!operands.empty()) store(operation, fold(operands[0]));
+      if (!operands.empty()) store(operation, {}, fold(operands[0]));
       return std::nullopt;
     case Kind::Assign: {
       const Folded value = operation.op == Operator::None ? fold(operands[1]) : combine(operation, false);
-      store(operands[0], value);
+      store(operands[0], operation.location, value);
       return value;
     }
     case Kind::Select: {
@@ -214,48 +209,23 @@ private:
   std::map<int, Folded> contents; ///< Of the region's variables.
 };
 
-void notePlace(Text &text, int site, const std::string &pointer) {
-  const std::string before = "(*(" + pointer + " = &", after = "))";
-  for (Piece &piece : text)
-    if (piece.access == site)
-      piece = {.text = "",
-               .parts = {{.text = before, .quoted = openingQuote(NoQuotation) + before},
-                         piece,
-                         {.text = after, .quoted = after + closingQuote()}}};
-    else
-      notePlace(piece.parts, site, pointer);
-}
-
-/// The text notes where it stores, and at its end multiplies that element.
-void hideStore(Region &region, Statement &statement, const Operation &target) {
-  const std::string &one = region.factors.one;
-  const int site = siteIn(target.text);
-  const Variable &variable = region.variables[statement.accesses[site].variable];
-  const std::string stored = claimName(region.takenNames, variable.name + "_stored");
-  Fragment &code = statement.code;
-  notePlace(code.text, site, stored);
-  code.bindings.push_back({stored, {{variable.type + " *" + stored + " = 0;"}}, count(code.counters), true});
-  code.text.push_back({"\n" + std::string(code.indent, ' ') + "if (" + stored + ") " + stored + "[0]" + target.name +
-                       " *= " + one + ";\n"});
-}
-
 std::string hidden(const std::string &type, const std::string &value) {
   return "__extension__({ volatile " + type + " loopweave_hidden = " + value + "; +loopweave_hidden; })";
 }
 
 } // namespace
 
-void hideConstantFactors(Region &region) {
+std::set<ConstantStore> hideConstantFactors(Region &region) {
   const Foldable found = FactorFinder(region).found;
   for (const int index : found.starts) {
     Variable &variable = region.variables[index];
     variable.startValue = hidden(variable.type, "(" + variable.type + ")(" + variable.startValue + ")");
   }
-  if (found.names.empty() && found.stores.empty()) return;
+  if (found.names.empty() && found.stores.empty()) return {};
   region.factors = {found.names, claimName(region.takenNames, "hidden_one")};
   const std::string &one = region.factors.one;
   region.preamble.push_back({one, {{"const int " + one + " = " + hidden("int", "1") + ";"}}});
-  for (const auto &[statement, target] : found.stores) hideStore(region, region.statements[statement], *target);
+  return found.stores;
 }
 
 } // namespace loopweave::output

@@ -7,7 +7,8 @@
 
 namespace loopweave::output {
 
-/// Hides such stored values, and lists such counters and sizes in `Region::factors`.
-void hideConstantFactors(Region &region);
+/// Hides such start values, and lists such counters and sizes in `Region::factors`. Returns the assignments whose
+/// values have yet to be multiplied by that 1: each by its statement, and the offset of its operator.
+std::set<std::pair<int, unsigned>> hideConstantFactors(Region &region);
 
 } // namespace loopweave::output

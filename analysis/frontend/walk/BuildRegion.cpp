@@ -71,7 +71,7 @@ public:
     addMentions();
     addSurroundings();
     if (memory.context.getLangOpts().getDefaultFPContractMode() == LangOptions::FPM_On && region.usesFloatingPoint)
-      output::hideConstantFactors(region);
+      for (const auto &[statement, offset] : output::hideConstantFactors(region)) hideStoredValue(statement, offset);
     return std::move(region);
   }
 
@@ -94,6 +94,27 @@ private:
         }
         draft.statement.accesses[access].subscripts.push_back(text);
       }
+  }
+
+  void hideStoredValue(int statement, unsigned offset) {
+    Draft &draft = walker.outline.drafts[statement];
+    for (const Stmt *root : draft.code)
+      forEachNode(root, [&](const Stmt *node) {
+        const auto *store = dyn_cast<BinaryOperator>(node);
+        if (!store || !store->isAssignmentOp() || memory.source.locate(store->getOperatorLoc()).offset != offset)
+          return true;
+        const Expr *value = store->getRHS()->IgnoreImpCasts();
+        if (const auto *list = dyn_cast<InitListExpr>(value); list && list->getNumInits() == 1)
+          value = list->getInit(0)->IgnoreImpCasts();
+        if (value->getType()->isRealType() && !isa<InitListExpr>(value) && !memory.source.fusionAt(store)) {
+          draft.marks[value].factor = region.factors.one;
+          draft.marks[value].changesType = true;
+        }
+        return true;
+      });
+    draft.statement = region.statements[statement];
+    region.statements[statement].code.text = textOf(memory.source, draft);
+    region.statements[statement].code.operations = operationsOf(memory.source, draft, memory.context);
   }
 
   /// The clause says how partial results are combined, and the new loops go by what the statements do.

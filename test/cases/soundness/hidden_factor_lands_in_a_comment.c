@@ -1,5 +1,5 @@
 // A stored constant is hidden from the optimizer, also where a comment ends its line.
-// occurs: 1+ \*= hidden_one
+// occurs: 1+ hidden_one \*
 #include "case.h"
 
 // begin

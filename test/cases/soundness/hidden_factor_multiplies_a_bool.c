@@ -1,4 +1,4 @@
-// The output adds no warning (-Wint-in-bool-context, from `mask[i] *= hidden_one`).
+// The output adds no warning (-Wint-in-bool-context) where the stored constant is a truth value.
 #include "case.h"
 
 static void blend(int n, _Bool *restrict mask, float *restrict out) {

@@ -28,6 +28,17 @@ std::string aliasClassOf(const ASTContext &context, QualType type) {
   return "";
 }
 
+/// A typedef lets it lie where the type that it names would not start.
+bool isLoose(const ASTContext &context, QualType type) {
+  return !type->isIncompleteType() && context.getTypeAlign(type) < context.getTypeAlign(type.getCanonicalType());
+}
+
+/// The linker may make it the same object as another variable.
+bool isOtherName(const VarDecl &variable) {
+  const VarDecl *latest = variable.getMostRecentDecl();
+  return latest->hasAttr<AliasAttr>() || latest->hasAttr<WeakRefAttr>() || latest->hasAttr<AsmLabelAttr>();
+}
+
 /// `type x;` declares one, and `x = y` copies it.
 bool isPlain(Evaluator &evaluator, QualType type) {
   Sema &sema = evaluator.memory.sema;
@@ -199,7 +210,8 @@ Variable Variables::describe(const Lvalue &start, QualType element) {
     isPicked |= memory[root].kind == Object::Kind::Rows ||
                 llvm::any_of(memory[root].handle->path, [](const PathStep &step) { return !step.field; });
   if (const Object &holder = memory[root]; holder.kind == Object::Kind::Outer && !holder.handle && holder.declaration &&
-                                           !holder.declaration->getType()->isReferenceType())
+                                           !holder.declaration->getType()->isReferenceType() &&
+                                           !isOtherName(*holder.declaration))
     variable.owner = isPicked ? -1 - root : count(region.variables) + 1;
   return variable;
 }
@@ -291,7 +303,8 @@ void Variables::add(const Lvalue &start, std::vector<ShapedTouch> uses) {
                                                     : spelling.text + ".data()";
     variable.address = isWhole ? object.address : spelling.guarded(first);
     // A pointer to a member of a packed struct would claim an alignment that it lacks.
-    const bool isPacked = variable.isPacked = !start.path.empty() && memory.isUnderAligned(start);
+    const bool isPacked = variable.isPacked =
+        (!start.path.empty() && memory.isUnderAligned(start)) || isLoose(memory.context, layout.element);
     variable.base =
         spelling.guard.empty() || layout.axes.empty() || object.tables || isPacked ? spelling.text : variable.address;
     for (const ShapedTouch &use : isPacked ? uses : std::vector<ShapedTouch>())

@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/drafting/Drafter.h"
 
+#include "analysis/frontend/ast/Uses.h"
 #include "analysis/frontend/walk/statements/Relocation.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -140,7 +141,17 @@ void Drafter::emit(Draft draft, Trace trace) {
   };
   if (trace.isRepeatable() && std::ranges::any_of(draft.names, isBuffer)) return;
   redirector.redirect(draft, trace);
-  for (const int object : trace.assigned) {
+  // Its text may also assign a copy in a branch that the guard rules out.
+  std::set<int> assigned(trace.assigned.begin(), trace.assigned.end());
+  for (const Stmt *root : draft.code)
+    forEachNode(root, [&](const Stmt *node) {
+      const std::optional<DirectUse> use = directUseBy(node);
+      const auto named = use && use->kind != VariableUse::Kind::Read ? draft.names.find(use->lvalue->IgnoreParens())
+                                                                     : draft.names.end();
+      if (named != draft.names.end() && environment.isSubstituted(named->second)) assigned.insert(named->second);
+      return true;
+    });
+  for (const int object : assigned) {
     Binding *copy = nullptr;
     for (Binding &binding : draft.statement.code.bindings)
       if (binding.name == memory[object].names.back()) copy = &binding;

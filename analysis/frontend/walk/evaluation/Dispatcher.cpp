@@ -49,8 +49,9 @@ Value Dispatcher::evaluate(const Expr *expression) {
                   "this expression nests deeper than the limit of " + std::to_string(limits::ExpressionDepth));
   const QualType type = expression->getType();
   const auto integer = expression->isPRValue() && !type.isNull() ? integerType(context, type) : std::nullopt;
-  if (Expr::EvalResult result;
-      integer && !expression->isValueDependent() && expression->EvaluateAsInt(result, context)) {
+  if (Expr::EvalResult result; integer && !expression->isValueDependent() &&
+                               expression->EvaluateAsInt(result, context) &&
+                               !findNode(expression, llvm::IsaPred<CXXBindTemporaryExpr>)) {
     const llvm::APSInt &number = result.Val.getInt();
     Value value = Value::of(number.isSigned() || integer->bits == 64 ? number.getSExtValue() : number.getExtValue());
     if (number.isUnsigned() && integer->bits == 64 && number.isSignBitSet()) value.wraps = integer;
@@ -121,7 +122,8 @@ Value Dispatcher::dispatch(const Expr *expression) {
     return evaluateList(list, const_cast<CXXParenListInitExpr *>(list)->getInitExprs());
   if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(expression))
     return pointers.firstElement(evaluate(list->getSubExpr()), list->getSubExpr()->getType());
-  if (const auto *copy = dyn_cast<ArrayInitLoopExpr>(expression))
+  if (const auto *copy = dyn_cast<ArrayInitLoopExpr>(expression);
+      copy && innermostOf(type).isTriviallyCopyableType(context))
     return accesses.load(evaluate(copy->getCommonExpr()), type, copy);
   if (const auto *literal = dyn_cast<FloatingLiteral>(expression)) {
     const double number = literal->getValueAsApproximateDouble();

@@ -60,11 +60,13 @@ Value Arithmetic::apply(BinaryOperatorKind kind, Value left, Value right, QualTy
       !symbols.isInvariant(left.number) && isNeverNegativeOrEven(left, 0))
     return apply(BO_Div, left, apply(BO_Shl, Value::of(1), right, context.LongLongTy), type);
   if (kind == BO_Div && left.wraps) left = settleProduct(left);
+  const bool shiftWraps = kind == BO_Shl && context.getLangOpts().CPlusPlus20 && !left.number.constant();
   if (kind == BO_Shl) {
     const Polynomial bits = (right = settle(right)).number;
     const auto fixed = bits.constant();
     const std::string &wide = memory.target.wideType;
-    if (fixed ? *fixed < 0 || *fixed > 62 : !symbols.isInvariant(bits)) return memory.unknown(type);
+    const int most = shiftWraps ? 31 : 62; // The guard's own product must not overflow.
+    if (fixed ? *fixed < 0 || *fixed > most : !symbols.isInvariant(bits)) return memory.unknown(type);
     right.number =
         fixed ? std::int64_t{1} << *fixed
               : symbols.wideParameter("(" + wide + ")((unsigned " + wide + ")1 << (" + symbols.spell(bits) + " & 63))");
@@ -90,7 +92,7 @@ Value Arithmetic::apply(BinaryOperatorKind kind, Value left, Value right, QualTy
     number = bitwise(kind, left.number, right.number);
   if (!number || number->overflowed) return memory.unknown(type);
   Value result = Value::of(*number).needing(left).needing(right);
-  if (isModular && !integer->isSigned) result.wraps = integer;
+  if (isModular && (!integer->isSigned || shiftWraps)) result.wraps = integer;
   return result;
 }
 

@@ -54,8 +54,15 @@ std::optional<Polynomial> Divisions::byConstant(bool isQuotient, const Polynomia
 
 Polynomial Divisions::invariantDivision(bool isQuotient, const Polynomial &left, const Polynomial &right) {
   const std::string divisor = symbols.spell(right);
-  return symbols.wideParameter("(" + divisor + " ? " + symbols.spell(left) + (isQuotient ? " / " : " % ") + divisor +
-                               " : 0)");
+  std::string result = symbols.spell(left) + (isQuotient ? " / " : " % ") + divisor;
+  // The least number of its type traps when it is divided by -1.
+  if (const std::optional<int> atom = left.asAtom();
+      atom && symbols[*atom].parameter.type.isSigned && symbols[*atom].parameter.type.bits == 64) {
+    const IntegerType &type = symbols[*atom].parameter.type;
+    const std::string negated = "(" + type.spelling + ")" + symbols.spellAs(left * -1, type, true);
+    result = divisor + " == -1 ? " + (isQuotient ? negated : "0") + " : " + result;
+  }
+  return symbols.wideParameter("(" + divisor + " ? " + result + " : 0)");
 }
 
 /// A numerator that stays within a few multiples of the divisor makes a few affine pieces.

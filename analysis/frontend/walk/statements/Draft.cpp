@@ -52,6 +52,7 @@ Text valueText(const Source &source, const Declarator &declarator, const Marks &
   }
   std::vector<const Expr *> arguments;
   const auto *construction = dyn_cast<CXXConstructExpr>(value);
+  if (construction && type->isArrayType()) return {{"{}"}};
   if (const auto *parenthesized = dyn_cast<CXXParenListInitExpr>(value))
     llvm::append_range(arguments, parenthesized->getUserSpecifiedInitExprs());
   else if (construction && !isa<CXXTemporaryObjectExpr>(construction))

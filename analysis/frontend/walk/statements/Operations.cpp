@@ -83,6 +83,18 @@ bool multipliesScalars(const Stmt *code, std::set<const FunctionDecl *> &seen) {
          }) != nullptr;
 }
 
+/// In the type of the value. `factor` names an `int`.
+Operation times(const Operation &value, const std::string &factor) {
+  const ValueType integer{ValueType::Kind::Signed, 32, "int"};
+  const auto converted = [](const Operation &operand, const ValueType &type) {
+    return operand.type == type ? operand : Operation{Kind::Convert, type, Operator::None, {operand}};
+  };
+  const ValueType type = value.type.kind == ValueType::Kind::Floating || value.type.bits >= 32 ? value.type : integer;
+  const Operation one{.kind = Kind::Variable, .type = integer, .name = factor};
+  return converted({Kind::Binary, type, Operator::Multiply, {converted(value, type), converted(one, type)}},
+                   value.type);
+}
+
 /// The statements that run from one label of a `switch` on.
 struct SwitchArm {
   const Expr *value = nullptr; ///< Null for `default`.
@@ -125,8 +137,13 @@ public:
       : source(source), marks(marks), context(context), budget(budget) {}
 
   Operation convert(const Stmt *node) const {
-    if (callee && --budget < 0) return {};
     const Mark *mark = markOf(node);
+    const Operation value = withoutFactor(node, mark);
+    return mark && !mark->factor.empty() ? times(value, mark->factor) : value;
+  }
+
+  Operation withoutFactor(const Stmt *node, const Mark *mark) const {
+    if (callee && --budget < 0) return {};
     if (mark && mark->access >= 0) return leaf(mark->isPointer ? Kind::Opaque : Kind::Element, node);
     if (mark && !isa<CallExpr>(node) && (!mark->replacement.empty() || mark->expandsMacros))
       return leaf(Kind::Opaque, node);
@@ -370,6 +387,7 @@ private:
     // Clang rounds a product of constants, and does not fuse it.
     if (const auto fixed = isReal && node->getOpcode() == BO_Mul ? constant(node) : std::nullopt) return fixed;
     Operation operation = over(node->isAssignmentOp() ? Kind::Assign : Kind::Binary, node, node->children(), op);
+    if (node->isAssignmentOp()) operation.location = source.locate(node->getOperatorLoc());
     if (const std::optional<Fusion> fusion = source.fusionAt(node))
       operation.operands[fusion->operands[0] == node->getLHS() ? 1 : 0].isFused = true;
     return operation;

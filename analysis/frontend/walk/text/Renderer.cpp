@@ -101,7 +101,7 @@ bool Renderer::hasMarks(const Stmt *root, bool replacing) const {
   forEachNode(root, [&](const Stmt *below) {
     const Mark *mark = markOf(below);
     found |= fusions.contains(below) || (!replacing && stringified.contains(below)) ||
-             (mark && (!replacing || !mark->replacement.empty() || mark->expandsMacros));
+             (mark && (!replacing || !mark->replacement.empty() || mark->expandsMacros || !mark->factor.empty()));
     return !found;
   });
   return found;
@@ -146,8 +146,13 @@ Text Renderer::fused(const Stmt *root) {
 }
 
 Piece Renderer::marked(const Stmt *root, const std::function<Text()> &inside) {
-  const Piece piece = withSite(root, inside);
+  Piece piece = withSite(root, inside);
   const Mark *mark = markOf(root);
+  if (mark && !mark->factor.empty()) {
+    const Text product = between(NoQuotation, {{"(" + mark->factor + " * ("}, piece, {"))"}});
+    piece = flattened(product);
+    piece.parts = product;
+  }
   if (!mark || mark->operandOf < 0) return piece;
   const bool isWide =
       source.context.getTypeSize(cast<Expr>(root)->getType()) > source.context.getTargetInfo().getIntWidth();

@@ -23,6 +23,7 @@ struct Mark {
   bool isPointer = false;     ///< It points to the element, and is not the element itself.
   Text replacement;           ///< If set, stands in place of its text.
   Text expansion;             ///< For a call with sites inside its callee: the same as an expression that shows them.
+  std::string factor = {};    ///< If set, its value is multiplied by this `int`, which is 1.
   bool changesType = false;   ///< The replacement is of another type, which changes the expression around it.
   bool expandsMacros = false; ///< A macro in its text would mean something else in the region.
 };

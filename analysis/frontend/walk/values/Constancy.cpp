@@ -44,9 +44,15 @@ bool Constancy::isNeverModified(const VarDecl &variable) {
   const DeclContext *function = variable.getParentFunctionOrMethod();
   while (function && isa<CapturedDecl>(function)) function = function->getParent();
   if (!function || variable.hasExternalStorage()) return false;
-  if (!modifiedByFunction.contains(function))
-    modifiedByFunction[function] = modifiedIn(cast<Decl>(function)->getBody());
-  return !modifiedByFunction[function].contains(&variable);
+  const auto [known, isNew] = modifiedByFunction.try_emplace(function);
+  if (isNew) known->second = modifiedIn(cast<Decl>(function)->getBody());
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function); constructor && isNew)
+    for (const CXXCtorInitializer *each : constructor->inits()) known->second.merge(modifiedIn(each->getInit()));
+  const auto hasMethods = [](const Decl *declared) {
+    return isa<CXXRecordDecl>(declared) && !cast<CXXRecordDecl>(declared)->isLambda();
+  };
+  return !known->second.contains(&variable) && !keepsOwnAddress(variable.getType()) &&
+         (variable.hasLocalStorage() || llvm::none_of(function->decls(), hasMethods));
 }
 
 bool Constancy::isOnlyCleared(const VarDecl &pointer) {
@@ -70,7 +76,8 @@ bool Constancy::isOnlyNamed(const VarDecl &variable) {
   if (!function || !variable.hasLocalStorage() || variable.getType()->isReferenceType()) return false;
   // A lambda outside any function has no such context.
   const Decl *owner = cast<Decl>(function)->getNonClosureContext();
-  const CodeTree tree((owner ? owner : cast<Decl>(function))->getBody());
+  if (!owner) owner = cast<Decl>(function);
+  const CodeTree tree = isa<FunctionDecl>(owner) ? CodeTree(*cast<FunctionDecl>(owner)) : CodeTree(owner->getBody());
   return llvm::all_of(usesOf(tree, variable, false), [&](const VariableUse &use) {
     const auto runsElsewhere = [&](const Stmt *around) {
       return isa<LambdaExpr>(around) && !cast<LambdaExpr>(around)->getLambdaClass()->Encloses(function);

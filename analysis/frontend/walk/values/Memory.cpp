@@ -170,12 +170,29 @@ bool Memory::isUnderAligned(const Lvalue &place) const {
                       [&](const PathStep &step) { return step.field && context.getDeclAlign(step.field) < natural; });
 }
 
+/// What a size was when the function declared a variable-length array with it, before the region. Empty for any other.
+static std::string measuredExtent(const Memory &memory, const Expr *size) {
+  for (const Decl *declared : memory.syntax.function->decls()) {
+    const auto *variable = dyn_cast<VarDecl>(declared);
+    if (!variable || !memory.visibility.finds(*variable) || memory.visibility.isHidden(variable->getNameAsString()))
+      continue;
+    std::string whole = "sizeof " + variable->getNameAsString();
+    for (QualType type = variable->getType(); type->isArrayType(); type = elementOf(type), whole += "[0]")
+      if (const auto *array = memory.context.getAsVariableArrayType(type); array && array->getSizeExpr() == size)
+        return "(" + whole + "[0] ? " + whole + " / " + whole + "[0] : 0)";
+  }
+  return "";
+}
+
 Polynomial Memory::sizeOf(QualType type) {
   if (type->isIncompleteType() || type->isFunctionType()) return 1;
   if (type->isConstantSizeType()) return context.getTypeSizeInChars(type).getQuantity();
   const auto *array = context.getAsVariableArrayType(type);
   const auto extent = array ? evaluateExtent(array->getSizeExpr()) : Polynomial(*constantExtent(type));
-  return extent.value_or(symbols.data()) * sizeOf(elementOf(type));
+  if (extent) return *extent * sizeOf(elementOf(type));
+  const std::string measured = measuredExtent(*this, array->getSizeExpr());
+  return (measured.empty() ? symbols.data() : symbols.named(measured, "extent", {target.wideType, 64, true}, {})) *
+         sizeOf(elementOf(type));
 }
 
 PathStep Memory::stepTo(const FieldDecl &field, QualType type) const {
