@@ -78,6 +78,16 @@ void pin(const HostPreprocessing::File &file, const HostPreprocessing::Condition
   }
 }
 
+/// Where the compiler may have looked for a header to which no flag of the command leads. One that is no system header
+/// comes from a wrapper such as `mpicc`.
+std::set<std::string> foldersBehind(const fs::path &header, bool isSystem) {
+  fs::path folder = header.parent_path();
+  if (isSystem) return folder.filename() == "include" ? std::set<std::string>{folder} : std::set<std::string>();
+  std::set<std::string> folders{folder};
+  while (llvm::is_contained(folder = folder.parent_path(), "include")) folders.insert(folder);
+  return folders;
+}
+
 } // namespace
 
 bool HostPreprocessing::add(const fs::path &file) {
@@ -147,8 +157,7 @@ bool HostPreprocessing::observe(std::string_view preprocessed, const OverlayTree
     const std::string original = mirror.unmap(name);
     if (!fs::is_regular_file(original)) continue;
     if (original == name) {
-      if (system && fs::path(name).parent_path().filename() == "include")
-        systemFolders.insert(fs::path(name).parent_path());
+      systemFolders.merge(foldersBehind(name, system));
     } else if (mirror.holds(name)) {
       names.try_emplace(resolve(original), original);
     } else if (!system || hasPragma(readFile(original))) {

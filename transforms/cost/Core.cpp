@@ -107,6 +107,7 @@ private:
         shared.insert(access.storage.first);
         if (access.isWrite) written.insert(access.storage.first);
       }
+      if (access.isCutAtEdges && access.stride(steady) == 1) return false;
       if (!access.isWrite) continue;
       if (access.isIrregular()) return false;
       const bool isSum = leaf.statement->accesses[&access - leaf.accesses.data()].reduction != Reduction::None;

@@ -25,6 +25,19 @@ static const Route *routeOf(const Leaf &leaf, int access) {
              : nullptr;
 }
 
+/// A condition on the counters that the last subscript follows keeps some instances from this load.
+static bool isCutAtEdges(const Variable &variable, const Statement &statement, const Access &access) {
+  if (access.isWrite || !access.certain || variable.axes.empty() || isInEveryInstance(access, statement)) return false;
+  const isl::set test = access.cells.domain().gist(statement.domain);
+  const isl::map column = keepOut(access.cells, rankOut(access.cells) - variable.fieldRank - 1, 1);
+  for (const auto &[where, subscript] : piecesOf(leastOf(column).value_or(constant(rank(test), 0))))
+    for (int position = 0; position < rank(test); position++)
+      if (call(isl_aff_involves_dims, subscript.get(), isl_dim_in, position, 1) &&
+          call(isl_set_involves_dims, test.get(), isl_dim_set, position, 1))
+        return true;
+  return false;
+}
+
 Profiler::Profiler(const Region &region, const Plan &plan, const Leaf &leaf)
     : region(region), plan(plan), leaf(leaf), statement(plan.statementOf(region, leaf)),
       points(flatten(leaf.counters.reverse()), 0) {
@@ -36,6 +49,7 @@ Profiler::Profiler(const Region &region, const Plan &plan, const Leaf &leaf)
                            ? 0
                            : std::min(region.variables[access.variable].fieldRank, rankOut(all));
     cells.emplace_back(flatten(keepOut(all, 0, rankOut(all) - fields)), rankIn(all));
+    cutAtEdges.push_back(isCutAtEdges(region.variables[access.variable], statement, access));
   }
   for (const int index : leaf.loops) {
     const Loop &loop = plan.loops[index];
@@ -133,6 +147,7 @@ AccessProfile Profiler::describeAccess(int index, const Coordinates &middle, con
   made.isStreamed = index < count(leaf.routes) && leaf.routes[index].streaming != Route::Streaming::No;
   made.seesEarlierValues = !access.isWrite && !access.crossing.is_empty();
   made.isScalar = route ? plan.buffers[route->buffer].isScalar() : variable.axes.empty();
+  made.isCutAtEdges = cutAtEdges[index];
   made.isDense = route || made.isScalar || variable.axes.back().stride == "1";
   if (const auto cell = cellAt(index, middle, sizes)) std::tie(made.centre, made.spread) = *cell;
   const int axes = count(made.centre), locals = route ? 0 : std::max(variable.localDepth, 0);

@@ -27,10 +27,11 @@ struct AccessProfile {
   bool isWrite = false, isStreamed = false;
   bool seesEarlierValues = false; ///< It reads what another instance may have stored.
   bool isScalar = false;          ///< It takes no memory. Its cells only tell its lifetimes apart.
-  bool isDense = true;            ///< The elements along its last axis are neighbours.
-  Coordinates centre;             ///< Its cell in the middle of the nest.
-  Coordinates spread;             ///< By axis: how far data may move it from there.
-  Coordinates sizes;              ///< By axis: the extent of the storage, or infinity.
+  bool isCutAtEdges = false; ///< A test keeps this load from the ends of its row, as in a window padded with zeros.
+  bool isDense = true;       ///< The elements along its last axis are neighbours.
+  Coordinates centre;        ///< Its cell in the middle of the nest.
+  Coordinates spread;        ///< By axis: how far data may move it from there.
+  Coordinates sizes;         ///< By axis: the extent of the storage, or infinity.
   std::vector<Coordinates> steps; ///< By level and axis: how far one iteration moves it.
 
   bool isIrregular() const;
@@ -78,6 +79,7 @@ private:
   const Statement &statement;
   Polyhedron points;
   std::vector<Polyhedron> cells; ///< By access.
+  std::vector<bool> cutAtEdges;  ///< The same.
   std::vector<LevelProfile> levels;
   std::map<int, isl::set> strided; ///< By level: the counters up to it, where they have gaps that `points` lacks.
 };

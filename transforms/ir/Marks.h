@@ -57,6 +57,7 @@ struct LeafText {
 struct Computation {
   std::vector<Operation> operations;
   std::vector<LeafText> leaves = {};
+  bool dropsTest = false; ///< The text has a condition that cannot fail here, which a compiler may not see.
 };
 
 /// `pointer[0:size]`

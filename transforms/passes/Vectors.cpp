@@ -149,7 +149,9 @@ private:
     const BodyTraits traits = VectorLoop(loop, input, 4).traits();
     // Both compilers handle interleaved and narrow numbers well on AArch64, which has instructions for them.
     const bool needsX86 = traits.suitsX86 && !traits.hasScalarWork && input.region.target.architecture == "x86_64";
-    if (!needsX86 && !traits.stopsGcc && !traits.stopsBoth) return 0;
+    const bool dropsTest = anyOfKind<UserCode>(
+        loop.body, [](const UserCode &each) { return each.computation && each.computation->dropsTest; });
+    if (!needsX86 && !dropsTest && !traits.stopsGcc && !traits.stopsBoth) return 0;
     std::int64_t lanes = vectorBytesOf(loop, input.region) * 8 / traits.widestBits;
     if (loop.lanes->count > 0) lanes = std::min(lanes, loop.lanes->count);
     if (const Expr iterations = loop.head.to - loop.head.from; !iterations.isWide())

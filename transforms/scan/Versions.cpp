@@ -75,13 +75,17 @@ std::vector<isl::set> casesOf(const ActiveLeaves &active, int position, const Co
       if (route.owner) add(*route.owner);
       if (access.cells.n_basic_map() == 1 && isInEveryInstance(access, statement)) continue;
       // What a subscript does from row to row is no reason to cut the row.
-      access.cells.foreach_basic_map([&](const isl::basic_map &branch) {
-        const isl::set values =
-            keepDims(live.points.intersect(live.pointsOf(isl::map(branch).domain())), dims + position, 1);
-        for (const isl::basic_set &part : disjunctsOf(values))
+      const auto cutAround = [&](const isl::set &points) {
+        for (const isl::basic_set &part : disjunctsOf(keepDims(points, dims + position, 1)))
           for (const isl::aff &constraint : inequalitiesOf(part))
             if (direction(constraint) != 0) cases.push_back(nonNegative(constraint));
+      };
+      access.cells.foreach_basic_map([&](const isl::basic_map &branch) {
+        cutAround(live.points.intersect(live.pointsOf(isl::map(branch).domain())));
       });
+      // Some copy of an unrolled window lacks its element near the ends, though others have theirs.
+      if (dims + position + 1 < rank(live.points) && access.certain)
+        cutAround(live.points.subtract(live.pointsOf(access.cells.domain())).coalesce());
     }
   }
   return cases;

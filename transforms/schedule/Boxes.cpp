@@ -8,7 +8,12 @@ static std::vector<isl::pw_aff> boxOf(const Region &region, const Statement &sta
        position < rank(statement.domain); position++) {
     const std::optional<isl::pw_aff> low = leastOf(statement.domain, position),
                                      high = greatestOf(statement.domain, position);
-    if (low && high) extents.push_back(asOnePiece(high->sub(*low).add(constant(0, 1))));
+    if (!low || !high) continue;
+    const isl::pw_aff extent = asOnePiece(high->sub(*low).add(constant(0, 1)));
+    // A window that moves with an outer counter has only its own length.
+    const std::optional<std::int64_t> window =
+        constantOf(extent) || position == 0 ? std::nullopt : spanOf(unflatten(statement.domain, 0), position);
+    extents.push_back(window ? constant(0, *window) : extent);
   }
   return extents;
 }

@@ -5,6 +5,8 @@
 #include "transforms/prepare/Pieces.h"
 #include "transforms/scan/statements/UserText.h"
 
+#include <span>
+
 namespace loopweave::scan {
 namespace {
 
@@ -25,6 +27,10 @@ public:
       : live(live), fragment(fragment), at(at), accesses(at.statementOf(live).accesses) {}
 
   void convert(Operation &operation) {
+    if (const std::optional<Operation> taken = loopsAround == 0 ? sureBranchOf(operation) : std::nullopt) {
+      dropsTest = true;
+      return convert(operation = *taken);
+    }
     if (operation.kind == Kind::Element || (operation.kind == Kind::Declare && !operation.text.empty()))
       return convertSite(operation);
     if (operation.kind == Kind::Opaque && operation.operands.empty() && operation.text.size() == 1 &&
@@ -38,8 +44,10 @@ public:
     if (isText) return;
     // The body has the arguments too.
     if (operation.kind == Kind::Call) operation.operands.clear();
+    loopsAround += int{operation.kind == Kind::Loop};
     for (std::vector<Operation> *parts : {&operation.operands, &operation.body})
       for (Operation &part : *parts) convert(part);
+    loopsAround -= int{operation.kind == Kind::Loop};
   }
 
   static ValueType typeOf(const ElementType &element) {
@@ -52,8 +60,33 @@ public:
   }
 
   std::vector<LeafText> leaves;
+  bool dropsTest = false;
 
 private:
+  bool isSureToBeRead(const Operation &element) const {
+    std::vector<int> sites;
+    if (element.kind == Kind::Element) addSites(element.text, sites);
+    if (sites.empty()) return false;
+    const Access &read = accesses[sites.front()];
+    return !read.isWrite && read.certain &&
+           live.points.intersect_params(at.known).is_subset(live.pointsOf(read.cells.domain()));
+  }
+
+  /// The branch of a test on counters and sizes that reads an element which the model says is read here. Between the
+  /// edges of a row, that is the `in[x - 1]` of `x > 0 ? in[x - 1] : 0`.
+  std::optional<Operation> sureBranchOf(const Operation &choice) const {
+    const auto isMore = [](const Operation &each) {
+      return each.mayStore || each.kind == Kind::Element || each.kind == Kind::Call || each.kind == Kind::Assign;
+    };
+    if ((choice.kind != Kind::If && choice.kind != Kind::Select) || fragment.instance ||
+        anyOperation({choice.operands[0]}, isMore))
+      return std::nullopt;
+    for (const Operation &branch : std::span(choice.operands).subspan(1))
+      if (anyOperation({branch}, std::bind_front(&LeafConverter::isSureToBeRead, this)))
+        return choice.kind == Kind::If ? Operation{.kind = Kind::Block, .operands = {branch}} : branch;
+    return std::nullopt;
+  }
+
   void add(Operation &operation, LeafText leaf) {
     operation.leaf = count(leaves);
     leaves.push_back(std::move(leaf));
@@ -129,6 +162,7 @@ private:
   const Fragment &fragment;
   const Context &at;
   const std::vector<Access> &accesses;
+  int loopsAround = 0; ///< Inside the statement.
 };
 
 } // namespace
@@ -168,7 +202,7 @@ std::optional<Computation> computationOf(const ActiveLeaf &live, const Fragment 
   std::vector<Operation> operations = fragment.operations;
   for (Operation &each : operations) converter.convert(each);
   at.globals.usedVariables = used;
-  return Computation{operations, converter.leaves};
+  return Computation{operations, converter.leaves, converter.dropsTest};
 }
 
 Code copyElement(const ActiveAccess &access, const Expr &to, const Expr &from, bool intoBuffer, const Context &at) {
