@@ -2,6 +2,7 @@
 
 #include "analysis/dependence/Dataflow.h"
 #include "transforms/scan/Loops.h"
+#include "transforms/scan/Margins.h"
 #include "transforms/scan/context/Bounds.h"
 #include "transforms/scan/statements/Statements.h"
 
@@ -75,17 +76,13 @@ std::vector<isl::set> casesOf(const ActiveLeaves &active, int position, const Co
       if (route.owner) add(*route.owner);
       if (access.cells.n_basic_map() == 1 && isInEveryInstance(access, statement)) continue;
       // What a subscript does from row to row is no reason to cut the row.
-      const auto cutAround = [&](const isl::set &points) {
-        for (const isl::basic_set &part : disjunctsOf(keepDims(points, dims + position, 1)))
+      access.cells.foreach_basic_map([&](const isl::basic_map &branch) {
+        const isl::set values =
+            keepDims(live.points.intersect(live.pointsOf(isl::map(branch).domain())), dims + position, 1);
+        for (const isl::basic_set &part : disjunctsOf(values))
           for (const isl::aff &constraint : inequalitiesOf(part))
             if (direction(constraint) != 0) cases.push_back(nonNegative(constraint));
-      };
-      access.cells.foreach_basic_map([&](const isl::basic_map &branch) {
-        cutAround(live.points.intersect(live.pointsOf(isl::map(branch).domain())));
       });
-      // Some copy of an unrolled window lacks its element near the ends, though others have theirs.
-      if (dims + position + 1 < rank(live.points) && access.certain)
-        cutAround(live.points.subtract(live.pointsOf(access.cells.domain())).coalesce());
     }
   }
   return cases;
@@ -276,7 +273,7 @@ Code inParts(const ActiveLeaves &active, int depth, int position, const Context 
     return parts.withStrays(active, all, strays, divisions - 1, at);
   std::vector<isl::set> cases = casesOf(active, position, at);
   if (!self.vector) std::ranges::move(copiesOf(at.plan, active, depth, position), std::back_inserter(cases));
-  const Partition partition = partitionOf(all, cases, divisions > 0);
+  const Partition partition = partitionOf(all, cases, marginsOf(active, depth, position, at), divisions > 0);
   if (partition.divide) return parts.divided(active, *partition.divide, divisions - 1, at);
   return partition.steady.empty() ? parts.whole(active, at) : parts.peeled(active, partition.steady, at);
 }

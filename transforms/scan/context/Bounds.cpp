@@ -93,13 +93,16 @@ Bounds boundsOf(const isl::set &all, const isl::set &known, bool severalLeaves) 
   return bounds;
 }
 
-Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, bool mayDivide) {
+Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, const std::vector<isl::set> &margins,
+                      bool mayDivide) {
   Partition partition;
   std::vector<isl::aff> seen;
   isl::set steady = all;
-  for (const isl::set &each : cases) {
-    if (all.is_subset(each)) continue;
-    for (const isl::basic_set &part : disjunctsOf(each.intersect(all).coalesce()))
+  for (int index = 0; index < count(cases) + count(margins); index++) {
+    const bool isMargin = index >= count(cases);
+    const isl::set &each = isMargin ? margins[index - count(cases)] : cases[index];
+    if (isMargin ? steady.is_disjoint(each) || steady.is_subset(each) : all.is_subset(each)) continue;
+    for (const isl::basic_set &part : disjunctsOf(each.intersect(isMargin ? steady : all).coalesce()))
       for (const isl::aff &constraint : inequalitiesOf(part)) {
         const auto same = [&](const isl::aff &other) {
           return call(isl_aff_plain_is_equal, other.get(), constraint.get()) != 0;
@@ -110,8 +113,8 @@ Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, b
         if (all.is_disjoint(nonNegative(opposite))) continue;
         const bool wideInside = !all.is_disjoint(atLeast(constraint, WidestBorder)),
                    wideOutside = !all.is_disjoint(atLeast(opposite, WidestBorder));
-        if (wideInside && wideOutside && mayDivide) return {constraint, {}};
-        if (wideInside == wideOutside) continue;
+        if (wideInside && wideOutside && mayDivide && !isMargin) return {constraint, {}};
+        if (wideInside == wideOutside || (isMargin && wideInside)) continue;
         const isl::aff &kept = wideInside ? constraint : opposite;
         if (steady.is_disjoint(nonNegative(kept))) continue;
         steady = steady.intersect(nonNegative(kept));

@@ -26,8 +26,10 @@ struct Partition {
   std::vector<isl::aff> steady;
 };
 
-/// `cases` are the sets within which something in the body is different from elsewhere.
-Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, bool mayDivide);
+/// `cases` are the sets within which something in the body is different from elsewhere. So are `margins`, which count
+/// only where they are narrow.
+Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, const std::vector<isl::set> &margins,
+                      bool mayDivide);
 
 /// The coefficient of the counter, as -1, 0 or 1.
 int direction(const isl::aff &constraint);

@@ -1,11 +1,10 @@
 #include "transforms/scan/statements/Computations.h"
 
 #include "analysis/model/Names.h"
+#include "transforms/passes/vectors/Calls.h"
 #include "transforms/passes/vectors/Computations.h"
 #include "transforms/prepare/Pieces.h"
 #include "transforms/scan/statements/UserText.h"
-
-#include <span>
 
 namespace loopweave::scan {
 namespace {
@@ -27,7 +26,8 @@ public:
       : live(live), fragment(fragment), at(at), accesses(at.statementOf(live).accesses) {}
 
   void convert(Operation &operation) {
-    if (const std::optional<Operation> taken = loopsAround == 0 ? sureBranchOf(operation) : std::nullopt) {
+    if (const std::optional<Operation> taken =
+            loopsAround == 0 && !fragment.instance ? outcomeOf(operation) : std::nullopt) {
       dropsTest = true;
       return convert(operation = *taken);
     }
@@ -63,27 +63,55 @@ public:
   bool dropsTest = false;
 
 private:
-  bool isSureToBeRead(const Operation &element) const {
+  /// The access of an Element, or null.
+  const Access *accessOf(const Operation &element) const {
     std::vector<int> sites;
     if (element.kind == Kind::Element) addSites(element.text, sites);
-    if (sites.empty()) return false;
-    const Access &read = accesses[sites.front()];
-    return !read.isWrite && read.certain &&
-           live.points.intersect_params(at.known).is_subset(live.pointsOf(read.cells.domain()));
+    return sites.empty() ? nullptr : &accesses[sites.front()];
   }
 
-  /// The branch of a test on counters and sizes that reads an element which the model says is read here. Between the
-  /// edges of a row, that is the `in[x - 1]` of `x > 0 ? in[x - 1] : 0`.
-  std::optional<Operation> sureBranchOf(const Operation &choice) const {
-    const auto isMore = [](const Operation &each) {
-      return each.mayStore || each.kind == Kind::Element || each.kind == Kind::Call || each.kind == Kind::Assign;
+  isl::set pointsHere() const { return live.points.intersect_params(at.known); }
+
+  bool isSureToBeRead(const Operation &element) const {
+    const Access *read = accessOf(element);
+    return read && !read->isWrite && read->certain && pointsHere().is_subset(live.pointsOf(read->cells.domain()));
+  }
+
+  /// It would start with an element that is not touched here.
+  bool neverRuns(const Operation &code) const {
+    if (const Access *access = accessOf(code)) return pointsHere().is_disjoint(live.pointsOf(access->cells.domain()));
+    if (code.kind == Kind::Block) return !code.operands.empty() && neverRuns(code.operands.front());
+    const bool usesAll = code.kind == Kind::Assign || code.kind == Kind::Convert || code.kind == Kind::Unary ||
+                         (code.kind == Kind::Binary && code.op != Operator::And && code.op != Operator::Or);
+    return usesAll && std::ranges::any_of(code.operands, std::bind_front(&LeafConverter::neverRuns, this));
+  }
+
+  bool onlyLooks(const Operation &code) const {
+    const Statement &statement = at.statementOf(live);
+    const bool callsMayGo =
+        statement.effects.empty() && !statement.callsHarmless && std::ranges::none_of(accesses, &Access::isChecked);
+    return !anyOperation({code}, [&](const Operation &each) {
+      return each.mayStore || each.kind == Kind::Assign || passes::vectors::staysScalar(each) ||
+             (each.kind == Kind::Call && !callsMayGo);
+    });
+  }
+
+  /// What is left of a choice whose outcome the model knows here, from the elements that are read. Between the edges of
+  /// a row, `x > 0 ? in[x - 1] : 0` is `in[x - 1]`, and so is a call that returns that.
+  std::optional<Operation> outcomeOf(const Operation &choice) const {
+    if (choice.kind == Kind::Call && onlyLooks(choice))
+      for (const Operation &way : choice.operands)
+        if (way.kind == Kind::Select && way.name == "return" && isSureToBeRead(way.operands[1]) &&
+            modelled({live, way.operands[1].text.front().access, &fragment}))
+          return way.operands[1];
+    if ((choice.kind != Kind::If && choice.kind != Kind::Select) || !onlyLooks(choice.operands[0])) return std::nullopt;
+    const auto way = [&](int index) {
+      return index < count(choice.operands) ? choice.operands[index] : Operation{Kind::Block};
     };
-    if ((choice.kind != Kind::If && choice.kind != Kind::Select) || fragment.instance ||
-        anyOperation({choice.operands[0]}, isMore))
-      return std::nullopt;
-    for (const Operation &branch : std::span(choice.operands).subspan(1))
-      if (anyOperation({branch}, std::bind_front(&LeafConverter::isSureToBeRead, this)))
-        return choice.kind == Kind::If ? Operation{.kind = Kind::Block, .operands = {branch}} : branch;
+    for (const int index : {1, 2})
+      if (anyOperation({way(index)}, std::bind_front(&LeafConverter::isSureToBeRead, this)) ||
+          (at.statementOf(live).effects.empty() && neverRuns(way(3 - index))))
+        return choice.kind == Kind::If ? Operation{.kind = Kind::Block, .operands = {way(index)}} : way(index);
     return std::nullopt;
   }
 

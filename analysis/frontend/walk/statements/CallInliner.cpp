@@ -153,6 +153,28 @@ void CallInliner::prepareForDevice(Draft &draft, int frame, const Stmt *code) {
   nameOwnersOfMembers(memory, code, frame, draft.marksIn(frame), draft.statement.accesses);
 }
 
+/// The sites in a helper such as `return x < 0 ? 0 : row[x];` whose values it returns as they are.
+static std::vector<int> returnedReads(const Stmt *call, const Marks &inside) {
+  const FunctionDecl *callee = isa<CallExpr>(call) ? cast<CallExpr>(call)->getDirectCallee() : nullptr;
+  std::vector<int> reads;
+  if (!callee || !callee->getReturnType()->isRealType()) return reads;
+  const std::function<void(const Expr *)> add = [&](const Expr *value) {
+    if (!callee->getASTContext().hasSameUnqualifiedType(value->getType(), callee->getReturnType())) return;
+    const auto mark = inside.find(value);
+    if (mark != inside.end() && mark->second.access >= 0 && !mark->second.isPointer)
+      reads.push_back(mark->second.access);
+    else if (const auto *choice = dyn_cast<ConditionalOperator>(value))
+      add(choice->getTrueExpr()), add(choice->getFalseExpr());
+    else if (isa<ParenExpr, ImplicitCastExpr>(value))
+      add(cast<Expr>(*value->child_begin()));
+  };
+  findNode(callee->getBody(), [&](const Stmt *node) {
+    if (const auto *exit = dyn_cast<ReturnStmt>(node); exit && exit->getRetValue()) add(exit->getRetValue());
+    return false;
+  });
+  return reads;
+}
+
 void CallInliner::expandCalls(Draft &draft, int frame, const std::string &self, const std::set<int> &needed) {
   if (draft.redirected.contains(frame))
     for (const auto &[node, text] : draft.redirected[frame]) {
@@ -166,6 +188,7 @@ void CallInliner::expandCalls(Draft &draft, int frame, const std::string &self, 
       prepareForDevice(draft, frame, callOf(calls.at(callee)));
       Text text = expansion(draft, callee, self, needed);
       Mark &mark = draft.marksIn(frame)[callOf(calls.at(callee))];
+      mark.returned = returnedReads(callOf(calls.at(callee)), draft.marksIn(callee));
       // A call that is the site of an access goes whole.
       (redirected.contains(callee) || (replaced.contains(callee) && mark.access < 0) ? mark.replacement
                                                                                      : mark.expansion) =

@@ -362,6 +362,13 @@ private:
       operation.text = {{"::" + function->getQualifiedNameAsString()}};
     if (isLibrary) return operation;
     operation.body = bodyOf(node);
+    if (const Mark *mark = isInLeaf ? nullptr : markOf(node))
+      for (const int access : mark->returned) {
+        const Operation element{
+            .kind = Kind::Element, .type = operation.type, .text = {{.text = "", .access = access}}};
+        // Under some condition, it returns that.
+        operation.operands.push_back({Kind::Select, operation.type, Operator::None, {{}, element, {}}, "return"});
+      }
     std::set<const FunctionDecl *> seen;
     if (!callee) addEnds(node, operation.location, seen, operation.operands);
     seen.clear();

@@ -18,14 +18,15 @@ struct ByteRange {
 
 /// What to do at one expression while copying text.
 struct Mark {
-  int access = -1;            ///< It is the site of this access.
-  int operandOf = -1;         ///< As in `Piece`.
-  bool isPointer = false;     ///< It points to the element, and is not the element itself.
-  Text replacement;           ///< If set, stands in place of its text.
-  Text expansion;             ///< For a call with sites inside its callee: the same as an expression that shows them.
-  std::string factor = {};    ///< If set, its value is multiplied by this `int`, which is 1.
-  bool changesType = false;   ///< The replacement is of another type, which changes the expression around it.
-  bool expandsMacros = false; ///< A macro in its text would mean something else in the region.
+  int access = -1;         ///< It is the site of this access.
+  int operandOf = -1;      ///< As in `Piece`.
+  bool isPointer = false;  ///< It points to the element, and is not the element itself.
+  Text replacement;        ///< If set, stands in place of its text.
+  Text expansion;          ///< For a call with sites inside its callee: the same as an expression that shows them.
+  std::string factor = {}; ///< If set, its value is multiplied by this `int`, which is 1.
+  std::vector<int> returned = {}; ///< For a call: the reads in its callee that are its value, if they are made.
+  bool changesType = false;       ///< The replacement is of another type, which changes the expression around it.
+  bool expandsMacros = false;     ///< A macro in its text would mean something else in the region.
 };
 using Marks = std::map<const clang::Stmt *, Mark>;
 
