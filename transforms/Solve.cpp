@@ -14,6 +14,7 @@ constexpr int SeveralIterations = 8;
 
 Solution attempt(const Region &region) {
   Solution solution{std::make_unique<Region>(region), nullptr, {}, {}};
+  if (hasDirective(region, "vectorize")) dropIdleInstances(*solution.region);
   inlineStages(*solution.region);
   if (hasDirective(region, "stream") || hasDirective(region, "cache"))
     for (int variable = 0; variable < count(region.variables); variable++)

@@ -65,6 +65,15 @@ bool canBeWrittenOut(const Survey &survey, const Nest &nest, int pixels, const s
   });
 }
 
+/// A subscript is clamped, or a load is skipped, in some iterations.
+bool hasEdges(const Survey &survey, int loop) {
+  return !allRegularAccesses(survey, loop, [&](int leaf, int index) {
+    const Statement &statement = survey.statementOf(leaf);
+    const Access &access = statement.accesses[index];
+    return access.cells.n_basic_map() == 1 && isInEveryInstance(access, statement);
+  });
+}
+
 } // namespace
 
 std::optional<int> pixelLoop(const Survey &survey, const Nest &nest) {
@@ -103,6 +112,9 @@ Recipe vectorizePixels(const Survey &survey, const Nest &nest, int loop, bool on
     std::set<std::string> done;
     for (const int each : inside)
       if (done.insert(survey.nameOf(each)).second) writer.add("unroll", {survey.nameOf(each)});
+    // A loop that threads share cannot have its edges cut off.
+    constexpr std::int64_t Block = 4096;
+    if (onThreads && !channels && hasEdges(survey, loop)) outermost = writer.block(lanes, Block);
   } else {
     // The sums of a few vectors stay in registers while the window goes by.
     const std::int64_t points =

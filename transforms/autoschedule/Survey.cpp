@@ -193,6 +193,10 @@ bool Survey::gainsFromLanes(int loop) const {
       const Stride step = stride(leaf, index, loop);
       if (step == Stride::Far && (access.isWrite || (access.cells.is_single_valued() && !compilerCannot))) return false;
       if (access.isWrite && step != Stride::None && access.crossing.is_empty()) masked.insert(access.variable);
+      // Such as every other element, which takes masks that narrow vectors lack.
+      if (access.isWrite && step == Stride::Unit && target.vectorBytes <= 16 &&
+          access.cells.domain().involves_locals() && !isInEveryInstance(access, statementOf(leaf)))
+        return false;
       price += step == Stride::Far ? Gather : step == Stride::Near ? Shuffle : 0;
     }
   }

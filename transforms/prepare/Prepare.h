@@ -27,6 +27,10 @@ std::optional<Region> coarsened(const Region &region);
 /// That keeps the user's text together and the analysis small. Returns whether anything changed.
 bool mergeStatements(Region &region);
 
+/// A statement that only adds to scalars, under a test that keeps its window inside an image, gets just the instances
+/// that pass. The window's loops then end at the edges, and tiles away from those are full.
+void dropIdleInstances(Region &region);
+
 /// Where the branches of a statement together surely store to one element of the variable, each counts as that store.
 void uniteBranches(Region &region, int variable);
 

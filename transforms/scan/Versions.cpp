@@ -261,7 +261,8 @@ Code inParts(const ActiveLeaves &active, int depth, int position, const Context 
   const Loop &self = at.loopOf(active, depth);
   const bool lastCounter = position + 1 == at.positionOf(active, depth) + self.width;
   const bool mayCut =
-      lastCounter && !self.unrolled && !self.onDevice() && !self.parallel && !self.padded && !at.inLanes &&
+      lastCounter && !self.unrolled && !self.onDevice() && (!self.parallel || (self.width > 1 && at.justThreaded)) &&
+      !self.padded && !at.inLanes &&
       std::ranges::all_of(active, [&](const ActiveLeaf &live) { return paddedStores(live, at).empty(); }) &&
       isInnermost(at.plan, active, depth);
   if (!mayCut) return counterLoop(active, depth, position, at, true, inside);

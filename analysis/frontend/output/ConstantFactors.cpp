@@ -1,7 +1,10 @@
 #include "analysis/frontend/output/ConstantFactors.h"
 
+#include "analysis/frontend/ast/Traversal.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Strings.h"
+
+#include <clang/AST/Decl.h>
 
 #include <cmath>
 
@@ -10,22 +13,20 @@ namespace {
 
 using Kind = Operation::Kind;
 
-using ConstantStore = std::pair<int, unsigned>;
+using ConstantStore = std::pair<int, int>;
 
 /// A value that needs no data, and what a schedule would have to fix to make it a constant.
 struct Foldable {
   std::set<std::string> names = {}; ///< Counters and sizes.
   std::set<ConstantStore> stores = {};
-  std::set<int> starts = {};  ///< Variables, for what they are filled with.
-  bool isExact = false;       ///< Zero or a power of two: a product with it needs no rounding.
-  bool hasOuterReals = false; ///< It uses a floating-point variable from outside the region.
+  std::set<int> starts = {}; ///< Variables, for what they are filled with.
+  bool isExact = false;      ///< Zero or a power of two: a product with it needs no rounding.
 
   void add(const Foldable &other) {
     names.insert(other.names.begin(), other.names.end());
     stores.insert(other.stores.begin(), other.stores.end());
     starts.insert(other.starts.begin(), other.starts.end());
     isExact &= other.isExact;
-    hasOuterReals |= other.hasOuterReals;
   }
 };
 using Folded = std::optional<Foldable>;
@@ -38,11 +39,14 @@ void admit(Folded &all, const Folded &one) {
 
 bool isReal(const Operation &operation) { return operation.type.kind == ValueType::Kind::Floating; }
 
+bool isExact(double value) {
+  int exponent = 0;
+  return std::fmod(std::frexp(value, &exponent), 0.5) == 0;
+}
+
 bool isExactLiteral(const std::string &text) {
   const std::size_t first = text.find_first_of(".0123456789");
-  int exponent = 0;
-  return first != std::string::npos &&
-         std::fmod(std::frexp(std::strtod(text.c_str() + first, nullptr), &exponent), 0.5) == 0;
+  return first != std::string::npos && isExact(std::strtod(text.c_str() + first, nullptr));
 }
 
 int siteIn(const Text &text) {
@@ -53,7 +57,7 @@ int siteIn(const Text &text) {
 
 class FactorFinder {
 public:
-  explicit FactorFinder(const Region &region) : region(region) {
+  FactorFinder(const Region &region, const std::vector<Glimpse> &glimpses) : region(region) {
     for (int index = 0; index < count(region.variables); index++) {
       const Variable &variable = region.variables[index];
       const bool isZero = variable.startValue.find_first_of("123456789") == std::string::npos &&
@@ -65,7 +69,9 @@ public:
     for (int pass = 0; pass < 2; pass++)
       for (current = 0; current < count(region.statements); current++) {
         locals.clear();
+        typedStores.clear();
         for (const Operation &each : statement().code.operations) fold(each);
+        addUntyped(glimpses[current]);
       }
   }
 
@@ -99,9 +105,7 @@ private:
   Folded variable(const Operation &operation) const {
     if (const auto local = locals.find(operation.name); local != locals.end()) return local->second;
     if (operation.type.kind == ValueType::Kind::Other) return std::nullopt;
-    Foldable value = named(operation.name, statement().code.bindings.size());
-    value.hasOuterReals = isReal(operation);
-    return value;
+    return named(operation.name, statement().code.bindings.size());
   }
 
   /// Such as `grid->n`, if the model knows it as a size.
@@ -113,13 +117,35 @@ private:
     return parameter == region.parameters.end() ? Folded() : Foldable{{parameter->name}};
   }
 
+  /// What a helper, a whole struct or opaque text may do with the statement's arrays.
+  void addUntyped(const Glimpse &glimpse) {
+    const std::vector<Access> &accesses = statement().accesses;
+    const auto readsArray = [&](const Access &each) {
+      return !each.isWrite && !region.variables[each.variable].axes.empty();
+    };
+    const bool isOpaque = anyOperation(statement().code.operations, [](const Operation &each) {
+      return (each.kind == Kind::Call && each.body.empty()) || (each.kind == Kind::Opaque && isReal(each));
+    });
+    if (!glimpse.hasInexactConstant) return;
+    for (const Access &access : accesses) {
+      const Variable &variable = region.variables[access.variable];
+      if (const Folded value = readsArray(access) ? contentsOf(access.variable) : Folded();
+          value && !value->stores.empty() && isOpaque && glimpse.multipliesReals)
+        found.add(*value);
+      if (access.isWrite && !variable.axes.empty() && !variable.isInteger && !typedStores.contains(access.site) &&
+          std::ranges::none_of(accesses, readsArray))
+        admit(contents[access.variable], Foldable{.stores = {{current, access.site}}});
+    }
+  }
+
   Folded element(const Operation &operation) {
     const int site = siteIn(operation.text);
-    if (site < 0) return std::nullopt;
-    const int variable = statement().accesses[site].variable;
+    return site < 0 ? std::nullopt : contentsOf(statement().accesses[site].variable);
+  }
+
+  Folded contentsOf(int variable) {
     Folded value = contents[variable];
-    if (region.variables[variable].axes.empty() && region.variables[variable].localDepth < 0)
-      admit(value, Foldable{.hasOuterReals = isReal(operation)});
+    if (region.variables[variable].axes.empty() && region.variables[variable].localDepth < 0) admit(value, Foldable());
     // The original too passes a value on within one loop.
     if (value)
       std::erase_if(value->stores, [&](const ConstantStore &store) {
@@ -128,13 +154,14 @@ private:
     return value;
   }
 
-  void store(const Operation &target, const Location &place, Folded value) {
+  void store(const Operation &target, Folded value) {
     const int site = siteIn(target.text);
     if (site < 0) return admit(locals[target.name], value);
+    typedStores.insert(site);
     const int variable = statement().accesses[site].variable;
-    if (value && !value->isExact && !value->hasOuterReals && value->names.empty() && target.kind == Kind::Element &&
+    if (value && !value->isExact && value->names.empty() && target.kind == Kind::Element &&
         !region.variables[variable].axes.empty())
-      value = Foldable{.stores = {{current, place.offset}}};
+      value = Foldable{.stores = {{current, site}}};
     admit(contents[variable], value);
   }
 
@@ -183,11 +210,11 @@ private:
     case Kind::Library: return combine(operation, isTerm);
     case Kind::Declare:
       if (operation.text.empty()) locals[operation.name].reset();
-      if (!operands.empty()) store(operation, {}, fold(operands[0]));
+      if (!operands.empty()) store(operation, fold(operands[0]));
       return std::nullopt;
     case Kind::Assign: {
       const Folded value = operation.op == Operator::None ? fold(operands[1]) : combine(operation, false);
-      store(operands[0], operation.location, value);
+      store(operands[0], value);
       return value;
     }
     case Kind::Select: {
@@ -206,6 +233,7 @@ private:
   const Region &region;
   int current = 0;
   std::map<std::string, Folded> locals;
+  std::set<int> typedStores;      ///< The sites that the operations of the current statement assign.
   std::map<int, Folded> contents; ///< Of the region's variables.
 };
 
@@ -215,8 +243,28 @@ std::string hidden(const std::string &type, const std::string &value) {
 
 } // namespace
 
-std::set<ConstantStore> hideConstantFactors(Region &region) {
-  const Foldable found = FactorFinder(region).found;
+Glimpse glimpseOf(const std::vector<const clang::Stmt *> &code) {
+  using namespace clang;
+  const auto isInexact = [](const Stmt *node) {
+    if (const auto *literal = dyn_cast<FloatingLiteral>(node)) return !isExact(literal->getValueAsApproximateDouble());
+    const VarDecl *named = isa<DeclRefExpr>(node) ? ast::variableOf(node) : nullptr;
+    return named && named->getType()->isRealFloatingType() &&
+           named->isUsableInConstantExpressions(named->getASTContext());
+  };
+  const auto multiplies = [](const Stmt *node) {
+    const auto *product = dyn_cast<BinaryOperator>(node);
+    return product && product->getOpcode() == BO_Mul && product->getType()->isRealFloatingType();
+  };
+  Glimpse glimpse;
+  for (const Stmt *root : code) {
+    glimpse.hasInexactConstant |= ast::findThroughCalls(root, isInexact) != nullptr;
+    glimpse.multipliesReals |= ast::findThroughCalls(root, multiplies) != nullptr;
+  }
+  return glimpse;
+}
+
+std::set<ConstantStore> hideConstantFactors(Region &region, const std::vector<Glimpse> &glimpses) {
+  const Foldable found = FactorFinder(region, glimpses).found;
   for (const int index : found.starts) {
     Variable &variable = region.variables[index];
     variable.startValue = hidden(variable.type, "(" + variable.type + ")(" + variable.startValue + ")");

@@ -5,10 +5,18 @@
 
 #include "analysis/model/Region.h"
 
+#include <clang/AST/Stmt.h>
+
 namespace loopweave::output {
 
-/// Hides such start values, and lists such counters and sizes in `Region::factors`. Returns the assignments whose
-/// values have yet to be multiplied by that 1: each by its statement, and the offset of its operator.
-std::set<std::pair<int, unsigned>> hideConstantFactors(Region &region);
+/// What the code of a statement has, with the functions that it calls, whether or not its operations show that.
+struct Glimpse {
+  bool hasInexactConstant = false, multipliesReals = false;
+};
+Glimpse glimpseOf(const std::vector<const clang::Stmt *> &code);
+
+/// Hides such start values, and lists such counters and sizes in `Region::factors`. Returns the stores whose values
+/// have yet to be multiplied by that 1, each by its statement and its site. `glimpses` has one for each statement.
+std::set<std::pair<int, int>> hideConstantFactors(Region &region, const std::vector<Glimpse> &glimpses);
 
 } // namespace loopweave::output

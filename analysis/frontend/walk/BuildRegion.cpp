@@ -1,13 +1,13 @@
 // Walks a region until the walk learns nothing new, and assembles the model.
 #include "analysis/frontend/walk/BuildRegion.h"
 #include "analysis/frontend/output/BuildChecks.h"
-#include "analysis/frontend/output/ConstantFactors.h"
 #include "analysis/frontend/walk/algebra/Formula.h"
 #include "analysis/frontend/walk/arrays/Variables.h"
 #include "analysis/frontend/walk/loops/OpenMP.h"
 #include "analysis/frontend/walk/statements/ByValue.h"
 #include "analysis/frontend/walk/statements/Operations.h"
 #include "analysis/frontend/walk/statements/StatementTraits.h"
+#include "analysis/frontend/walk/statements/StoredConstants.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Relations.h"
@@ -71,7 +71,7 @@ public:
     addMentions();
     addSurroundings();
     if (memory.context.getLangOpts().getDefaultFPContractMode() == LangOptions::FPM_On && region.usesFloatingPoint)
-      for (const auto &[statement, offset] : output::hideConstantFactors(region)) hideStoredValue(statement, offset);
+      hideConstants(memory, walker.outline.drafts, region);
     return std::move(region);
   }
 
@@ -94,27 +94,6 @@ private:
         }
         draft.statement.accesses[access].subscripts.push_back(text);
       }
-  }
-
-  void hideStoredValue(int statement, unsigned offset) {
-    Draft &draft = walker.outline.drafts[statement];
-    for (const Stmt *root : draft.code)
-      forEachNode(root, [&](const Stmt *node) {
-        const auto *store = dyn_cast<BinaryOperator>(node);
-        if (!store || !store->isAssignmentOp() || memory.source.locate(store->getOperatorLoc()).offset != offset)
-          return true;
-        const Expr *value = store->getRHS()->IgnoreImpCasts();
-        if (const auto *list = dyn_cast<InitListExpr>(value); list && list->getNumInits() == 1)
-          value = list->getInit(0)->IgnoreImpCasts();
-        if (value->getType()->isRealType() && !isa<InitListExpr>(value) && !memory.source.fusionAt(store)) {
-          draft.marks[value].factor = region.factors.one;
-          draft.marks[value].changesType = true;
-        }
-        return true;
-      });
-    draft.statement = region.statements[statement];
-    region.statements[statement].code.text = textOf(memory.source, draft);
-    region.statements[statement].code.operations = operationsOf(memory.source, draft, memory.context);
   }
 
   /// The clause says how partial results are combined, and the new loops go by what the statements do.

@@ -60,7 +60,7 @@ Value Arithmetic::apply(BinaryOperatorKind kind, Value left, Value right, QualTy
       !symbols.isInvariant(left.number) && isNeverNegativeOrEven(left, 0))
     return apply(BO_Div, left, apply(BO_Shl, Value::of(1), right, context.LongLongTy), type);
   if (kind == BO_Div && left.wraps) left = settleProduct(left);
-  const bool shiftWraps = kind == BO_Shl && context.getLangOpts().CPlusPlus20 && !left.number.constant();
+  const bool shiftWraps = kind == BO_Shl && context.getLangOpts().CPlusPlus14;
   if (kind == BO_Shl) {
     const Polynomial bits = (right = settle(right)).number;
     const auto fixed = bits.constant();

@@ -394,7 +394,6 @@ private:
     // Clang rounds a product of constants, and does not fuse it.
     if (const auto fixed = isReal && node->getOpcode() == BO_Mul ? constant(node) : std::nullopt) return fixed;
     Operation operation = over(node->isAssignmentOp() ? Kind::Assign : Kind::Binary, node, node->children(), op);
-    if (node->isAssignmentOp()) operation.location = source.locate(node->getOperatorLoc());
     if (const std::optional<Fusion> fusion = source.fusionAt(node))
       operation.operands[fusion->operands[0] == node->getLHS() ? 1 : 0].isFused = true;
     return operation;
