@@ -166,8 +166,15 @@ bool Survey::lacksLanes(int loop) const {
 }
 
 bool Survey::allowsLanes(int loop) const {
-  return !isShort(loop) && isInnermost(tree, loop) && !tree.loops[loop].isCut() && !tree.loops[loop].unrolled &&
-         !callsLibrary(loop) && (tree.loops[loop].hasUsersLanes() || isUnordered(loop, tree.depthOf(loop)));
+  // A store to every other element needs masks. With several, a compiler does better to unroll the loop.
+  int periodicStores = 0;
+  for (const int leaf : leavesIn(tree.leavesOf(loop)))
+    for (const Access &access : statementOf(leaf).accesses)
+      periodicStores += int{access.isWrite && !region.variables[access.variable].axes.empty() &&
+                            access.cells.domain().involves_locals() && !isInEveryInstance(access, statementOf(leaf))};
+  return periodicStores <= (target.vectorBytes > 16 ? 1 : 0) && !isShort(loop) && isInnermost(tree, loop) &&
+         !tree.loops[loop].isCut() && !tree.loops[loop].unrolled && !callsLibrary(loop) &&
+         (tree.loops[loop].hasUsersLanes() || isUnordered(loop, tree.depthOf(loop)));
 }
 
 bool Survey::suitsLanes(int loop) const {
@@ -193,10 +200,6 @@ bool Survey::gainsFromLanes(int loop) const {
       const Stride step = stride(leaf, index, loop);
       if (step == Stride::Far && (access.isWrite || (access.cells.is_single_valued() && !compilerCannot))) return false;
       if (access.isWrite && step != Stride::None && access.crossing.is_empty()) masked.insert(access.variable);
-      // Such as every other element, which takes masks that narrow vectors lack.
-      if (access.isWrite && step == Stride::Unit && target.vectorBytes <= 16 &&
-          access.cells.domain().involves_locals() && !isInEveryInstance(access, statementOf(leaf)))
-        return false;
       price += step == Stride::Far ? Gather : step == Stride::Near ? Shuffle : 0;
     }
   }

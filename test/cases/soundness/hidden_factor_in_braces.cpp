@@ -1,4 +1,4 @@
-// A constant that is stored from braces can be scheduled.
+// A constant that is stored from braces is not multiplied there, where that would narrow it.
 // may-refuse
 #include "case.h"
 

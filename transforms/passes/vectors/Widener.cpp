@@ -234,6 +234,12 @@ std::vector<Widener::CommonStore> Widener::lastStores(const Operation &statement
 
 void Widener::runIf(const Operation &statement) {
   const std::vector<Operation> &parts = statement.operands;
+  // If the first half is the same for all lanes, the loads of the second need no mask.
+  if (parts[0].op == Operator::And && parts.size() == 2 && anyOperation({parts[0].operands[1]}, isCostly) &&
+      sunkStores.empty()) {
+    const Operation inner{.kind = Kind::If, .operands = {parts[0].operands[1], parts[1]}};
+    return runIf({.kind = Kind::If, .operands = {parts[0].operands[0], inner}});
+  }
   const Lanewise test = arithmetic.truthOf(value(parts[0]));
   std::vector<CommonStore> sunk = lastStores(statement);
   std::erase_if(sunk, [&](const CommonStore &each) { return sunkStores.contains(each.second.front()); });

@@ -114,8 +114,11 @@ Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, c
         const bool wideInside = !all.is_disjoint(atLeast(constraint, WidestBorder)),
                    wideOutside = !all.is_disjoint(atLeast(opposite, WidestBorder));
         if (wideInside && wideOutside && mayDivide && !isMargin) return {constraint, {}};
-        if (wideInside == wideOutside || (isMargin && wideInside)) continue;
-        const isl::aff &kept = wideInside ? constraint : opposite;
+        // Rows that a run-time offset puts outside the image.
+        const bool skipsRows = isMargin && direction(constraint) == 0 && wideOutside &&
+                               steady.intersect(nonNegative(constraint)).is_subset(each);
+        if (!skipsRows && (wideInside == wideOutside || (isMargin && wideInside))) continue;
+        const isl::aff &kept = wideInside && !skipsRows ? constraint : opposite;
         if (steady.is_disjoint(nonNegative(kept))) continue;
         steady = steady.intersect(nonNegative(kept));
         partition.steady.push_back(kept);

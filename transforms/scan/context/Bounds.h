@@ -27,7 +27,7 @@ struct Partition {
 };
 
 /// `cases` are the sets within which something in the body is different from elsewhere. So are `margins`, which count
-/// only where they are narrow.
+/// only where they are narrow, or take whole rows.
 Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, const std::vector<isl::set> &margins,
                       bool mayDivide);
 

@@ -144,12 +144,16 @@ void Blocks::sequence(const Statements &statements) {
     if (!jump && inStage) jump = findNode(current, llvm::IsaPred<ReturnStmt>);
     if (jump) {
       const auto *choice = dyn_cast<IfStmt>(current);
-      const bool isPlain = choice && isSkip(alone(choice->getThen())) && !choice->getElse() && !choice->getInit() &&
-                           !choice->getConditionVariable();
-      if (isPlain &&
-          !conditionals.conditional(
-              choice->getCond(), [] {}, [&] { block({next + 1, statements.end()}, nullptr, false); },
-              std::any_of(next + 1, statements.end(), [&](const Stmt *one) { return finder.hasLoops(one); })))
+      const auto *steps = choice ? dyn_cast<CompoundStmt>(choice->getThen()) : nullptr;
+      const bool loopsFollow =
+          std::any_of(next + 1, statements.end(), [&](const Stmt *one) { return finder.hasLoops(one); });
+      // The rest is then its `else`.
+      const bool worksFirst = steps && loopsFollow && isa_and_nonnull<ContinueStmt>(steps->body_back());
+      const bool isPlain = choice && (worksFirst || isSkip(alone(choice->getThen()))) && !choice->getElse() &&
+                           !choice->getInit() && !choice->getConditionVariable();
+      if (isPlain && !conditionals.conditional(
+                         choice->getCond(), [&] { body(worksFirst ? steps : nullptr, false); },
+                         [&] { block({next + 1, statements.end()}, nullptr, false); }, loopsFollow))
         return;
       why = because(memory, jump,
                     "whether this '" + std::string(isa<ReturnStmt>(jump) ? "return" : "continue") +
