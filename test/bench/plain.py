@@ -38,6 +38,7 @@ SHORT = {"4 to 1,000": (4, 16, 100, 1000), "10,000 and more": (10_000, 100_000, 
 GROUPS = (
     Group("short", "short", "float", 1, SHORT, 0.95, slack=20, rounds=6),
     Group("algebra", "openblas", "double", 2, {"500": (500,), "1,500": (1500,)}, 0.5, libraries=("-lopenblas", "-lm")),
+    Group("windows", "windows", "float", 2, {"100 and 800": (100, 800)}, 0.95, rounds=3),
     Group("steps", "steps", "double", 2, {"60 and 300": (60, 300)}, 1, rounds=4),
     Group("steps", "steps", "double", 2, {"2,500": (2500,)}, 3, rounds=1),
 )

@@ -74,7 +74,11 @@ private:
 
   bool isSureToBeRead(const Operation &element) const {
     const Access *read = accessOf(element);
-    return read && !read->isWrite && read->certain && pointsHere().is_subset(live.pointsOf(read->cells.domain()));
+    if (!read || read->isWrite || !read->certain) return false;
+    // The choices that stand for a `switch` repeat its value, and the arms that several labels reach.
+    int places = 0;
+    anyOperation(fragment.operations, [&](const Operation &each) { return accessOf(each) == read && ++places > 1; });
+    return places == 1 && pointsHere().is_subset(live.pointsOf(read->cells.domain()));
   }
 
   /// It would start with an element that is not touched here.

@@ -1,14 +1,9 @@
 // A constant that is stored from a local of the loop keeps its product fused.
 // clang-only
 // with-openmp
-#include "case.h"
+#include "fused.h"
 
-// This gives each build of the case Clang's default back. The rewriter, which runs without OpenMP, has it anyway.
-#ifdef _OPENMP
-#pragma STDC FP_CONTRACT ON
-#endif
-
-__attribute__((noinline, target("fma"))) void kernel(int n, const float *__restrict a, float *__restrict t, float *__restrict out) {
+KERNEL {
 #pragma weave fuse
   {
     for (int i = 0; i < n; i++) {
@@ -17,11 +12,4 @@ __attribute__((noinline, target("fma"))) void kernel(int n, const float *__restr
     }
     for (int i = 0; i < n; i++) out[i] = t[i] * 0.7f + a[i];
   }
-}
-
-int main(void) {
-  float a[100], t[100], out[100];
-  fill(a, 100), fill(t, 100), fill(out, 100);
-  for (volatile int at = 0; at < 50; at++) kernel(100 - at, a + at, t + at, out + at);
-  show(t, sizeof t), show(out, sizeof out);
 }

@@ -1,26 +1,14 @@
 // A stored constant keeps its product fused in a helper that reads the array.
 // clang-only
 // with-openmp
-#include "case.h"
-
-// This gives each build of the case Clang's default back. The rewriter, which runs without OpenMP, has it anyway.
-#ifdef _OPENMP
-#pragma STDC FP_CONTRACT ON
-#endif
+#include "fused.h"
 
 __attribute__((always_inline, target("fma"))) static inline float blend(const float *t, const float *a, int at) { return t[at] * 0.7f + a[at]; }
 
-__attribute__((noinline, target("fma"))) void kernel(int n, const float *__restrict a, float *__restrict t, float *__restrict out) {
+KERNEL {
 #pragma weave fuse
   {
     for (int i = 0; i < n; i++) t[i] = 0.3f;
     for (int i = 0; i < n; i++) out[i] = blend(t, a, i);
   }
-}
-
-int main(void) {
-  float a[100], t[100], out[100];
-  fill(a, 100), fill(t, 100), fill(out, 100);
-  for (volatile int at = 0; at < 50; at++) kernel(100 - at, a + at, t + at, out + at);
-  show(t, sizeof t), show(out, sizeof out);
 }

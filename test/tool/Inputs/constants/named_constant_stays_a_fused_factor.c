@@ -1,25 +1,13 @@
 // An array that is filled from a named constant keeps its products fused.
 // clang-only
 // with-openmp
-#include "case.h"
+#include "fused.h"
 
-// This gives each build of the case Clang's default back. The rewriter, which runs without OpenMP, has it anyway.
-#ifdef _OPENMP
-#pragma STDC FP_CONTRACT ON
-#endif
-
-__attribute__((noinline, target("fma"))) void kernel(int n, const float *__restrict a, float *__restrict t, float *__restrict out) {
+KERNEL {
   const float level = 0.3f;
 #pragma weave fuse
   {
     for (int i = 0; i < n; i++) t[i] = level;
     for (int i = 0; i < n; i++) out[i] = t[i] * 0.7f + a[i];
   }
-}
-
-int main(void) {
-  float a[100], t[100], out[100];
-  fill(a, 100), fill(t, 100), fill(out, 100);
-  for (volatile int at = 0; at < 50; at++) kernel(100 - at, a + at, t + at, out + at);
-  show(t, sizeof t), show(out, sizeof out);
 }
