@@ -311,9 +311,19 @@ private:
     for (const Stmt *root : texts)
       for (const VarDecl *variable : variablesIn(root))
         if (!variable->getType().isVolatileQualified() && !isa<VarTemplateSpecializationDecl>(variable)) add(*variable);
-    for (const auto &[frame, callee] : fixpoint.callees)
+    const auto addFunction = [&](const FunctionDecl *callee) {
       if (!callee->getPrimaryTemplate() && !memory.context.getSourceManager().isInSystemHeader(callee->getLocation()))
         add(*callee);
+    };
+    for (const auto &[frame, callee] : fixpoint.callees) addFunction(callee);
+    // One that is not followed may be called only by a statement that never runs.
+    for (const Stmt *root : texts)
+      forEachNode(root, [&](const Stmt *node) {
+        const auto *call = dyn_cast<CallExpr>(node);
+        const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+        if (callee && !callee->isExternallyVisible() && !isa<CXXMethodDecl>(callee)) addFunction(callee);
+        return true;
+      });
   }
 
   void addTakenNames() {
