@@ -64,7 +64,7 @@ private:
                                                 : binary(value, Operator::GreaterEqual, 0),
                              less(value, limit));
       guard.require(fits, each.text + " is too large");
-      if (each.type.isSigned && each.text.find('(') == std::string::npos) limited[each.name] = fits;
+      if (each.type.isSigned) limited[each.name] = fits;
     }
   }
 
@@ -76,12 +76,12 @@ private:
         const auto isParameter = [&](const Expr &operand) {
           return operand.is(Expr::Kind::Name) && operand->text == parameter;
         };
-        const auto addsToIt = [&](const Expr &node) {
-          return (node.is(Operator::Add) || node.is(Operator::Subtract)) &&
+        const auto computesWithIt = [&](const Expr &node) {
+          return (node.is(Operator::Add) || node.is(Operator::Subtract) || node.is(Operator::Multiply)) &&
                  std::ranges::any_of(node->operands, isParameter);
         };
         const auto comparesSum = [&](const Expr &node) {
-          return node->op >= Operator::Less && node->op <= Operator::NotEqual && anyNode(node, addsToIt);
+          return node->op >= Operator::Less && node->op <= Operator::NotEqual && anyNode(node, computesWithIt);
         };
         if (definition.extents.empty() && anyNode(definition.value, comparesSum)) fit = both(fit, fits);
       }
