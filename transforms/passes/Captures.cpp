@@ -18,13 +18,19 @@ static bool isOnlyRead(const Region &region, int variable) {
 static std::set<std::string> unchangedNames(const Region &region) {
   std::set<std::string> names = region.pointerVariables;
   for (const Parameter &parameter : region.parameters) names.insert(parameter.name);
+  std::set<std::string> changing;
   for (int index = 0; index < count(region.variables); index++) {
     const Variable &variable = region.variables[index];
     if (!variable.pointer.empty()) names.insert(variable.pointer);
-    if (variable.rank() == 0 && variable.isLocal && variable.localDepth < 0 && !variable.isPrivate &&
-        (variable.isInteger || variable.isFloating) && isIdentifier(variable.base) && isOnlyRead(region, index))
+    if (variable.rank() > 0 || variable.invariant || !isIdentifier(variable.base)) continue;
+    // Others can change what has escaped. The guard rules that out only where the model relies on its value.
+    if (!variable.exclusive || !isOnlyRead(region, index))
+      changing.insert(variable.base);
+    else if (variable.isLocal && variable.localDepth < 0 && !variable.isPrivate &&
+             (variable.isInteger || variable.isFloating))
       names.insert(variable.base);
   }
+  std::erase_if(names, [&](const std::string &name) { return changing.contains(name); });
   return names;
 }
 
