@@ -157,12 +157,17 @@ private:
   void checkSharing(const Leaf &leaf) const {
     const Statement &statement = plan.statementOf(region, leaf);
     const bool wasShared = isSharedByTeam(region, statement), isCopy = leaf.statement >= count(region.statements);
-    const bool isShared = std::ranges::any_of(leaf.loops, [&](int loop) { return sharesWork(plan.loops[loop]); });
+    const auto shares = [&](int loop) { return sharesWork(plan.loops[loop]); };
+    const bool isShared = std::ranges::any_of(leaf.loops, shares);
     const int depth = replicatedDepth(leaf);
     if (!wasShared && !isShared) return checkReplicated(leaf, depth);
     if (!isShared && std::ranges::any_of(leaf.loops, [&](int loop) { return plan.loops[loop].parallel.has_value(); }))
       refuse("would have every thread of the team start threads for all of a loop that they share now",
              statement.code.location, "this statement is shared out by 'omp for'");
+    const auto inside = std::find_if_not(std::ranges::find_if(leaf.loops, shares), leaf.loops.end(), shares);
+    if (std::any_of(inside, leaf.loops.end(), shares))
+      refuse("would put a loop between those that 'omp for' collapses", statement.code.location,
+             "reorder it inside them, or drop the 'collapse'");
     for (int index = 0; index < count(statement.accesses); index++) {
       const Access &access = statement.accesses[index];
       const Route &route = leaf.routes[index];

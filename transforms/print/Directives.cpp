@@ -74,6 +74,8 @@ std::string openmpLaunch(const ir::Launch &launch, Printing &output) {
         output);
   else
     text += clause("thread_limit", launch.threadCount);
+  // Clang would copy back any other object that the kernel names, even a functor in read-only memory.
+  if (launch.startsKernel) text += " defaultmap(to: aggregate)";
   return text + clause("map(tofrom: ", launch.results, output);
 }
 
