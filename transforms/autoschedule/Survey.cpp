@@ -166,14 +166,16 @@ bool Survey::lacksLanes(int loop) const {
 }
 
 bool Survey::allowsLanes(int loop) const {
+  if (isShort(loop) || !isInnermost(tree, loop) || tree.loops[loop].isCut() || tree.loops[loop].unrolled ||
+      callsLibrary(loop))
+    return false;
   // A store to every other element needs masks. With several, a compiler does better to unroll the loop.
   int periodicStores = 0;
   for (const int leaf : leavesIn(tree.leavesOf(loop)))
     for (const Access &access : statementOf(leaf).accesses)
       periodicStores += int{access.isWrite && !region.variables[access.variable].axes.empty() &&
                             access.cells.domain().involves_locals() && !isInEveryInstance(access, statementOf(leaf))};
-  return periodicStores <= (target.vectorBytes > 16 ? 1 : 0) && !isShort(loop) && isInnermost(tree, loop) &&
-         !tree.loops[loop].isCut() && !tree.loops[loop].unrolled && !callsLibrary(loop) &&
+  return periodicStores <= (target.vectorBytes > 16 ? 1 : 0) &&
          (tree.loops[loop].hasUsersLanes() || isUnordered(loop, tree.depthOf(loop)));
 }
 

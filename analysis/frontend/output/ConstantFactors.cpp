@@ -119,6 +119,7 @@ private:
 
   /// What a helper, a whole struct or opaque text may do with the statement's arrays.
   void addUntyped(const Glimpse &glimpse) {
+    if (!glimpse.hasInexactConstant) return;
     const std::vector<Access> &accesses = statement().accesses;
     const auto readsArray = [&](const Access &each) {
       return !each.isWrite && !region.variables[each.variable].axes.empty();
@@ -126,7 +127,6 @@ private:
     const bool isOpaque = anyOperation(statement().code.operations, [](const Operation &each) {
       return (each.kind == Kind::Call && each.body.empty()) || (each.kind == Kind::Opaque && isReal(each));
     });
-    if (!glimpse.hasInexactConstant) return;
     for (const Access &access : accesses) {
       const Variable &variable = region.variables[access.variable];
       if (const Folded value = readsArray(access) ? contentsOf(access.variable) : Folded();
