@@ -22,7 +22,7 @@ enum class LoopSafety : std::uint8_t { NoConflict, Undecided, Races };
 
 struct Discoveries {
   std::vector<Suggestion> suggestions = {};
-  std::set<CallEdge> calls = {};
+  CallCounts calls = {};
   std::map<std::pair<std::string, unsigned>, LoopSafety> parallelLoops = {}; ///< By file and offset.
   bool hasOpenMP = false;                                                    ///< The flags turn it on.
 };

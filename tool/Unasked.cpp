@@ -33,7 +33,7 @@ public:
                          std::bind_front(&UnaskedRewriter::schedule, this)};
     search.takesShortLoops = request.options.leastGain == 0;
     if (!request.explain) return search;
-    search.calls = [this](const CallEdge &edge) { found.calls.insert(edge); };
+    search.calls = [this](CallCounts calls) { found.calls.merge(calls); };
     search.blocked = [this](const Opening &opening, const Diagnostic &why) {
       found.suggestions.push_back({.opening = physical(opening), .obstacle = physical(why)});
     };

@@ -3,6 +3,7 @@
 #include "analysis/frontend/SiteModeller.h"
 #include "analysis/frontend/ast/Traversal.h"
 #include "analysis/frontend/site/Extent.h"
+#include "analysis/frontend/site/Frequency.h"
 #include "analysis/frontend/site/Prospects.h"
 #include "analysis/frontend/site/Search.h"
 #include "analysis/frontend/site/SiteText.h"
@@ -28,16 +29,6 @@ constexpr std::size_t MostInstantiations = 8;
 
 constexpr const char *TryPragma =
     "with '#pragma weave auto' before them, 'loopweave explain' takes the time to tell more";
-
-/// A lambda goes by the function that it stands in.
-std::string nameOf(const FunctionDecl *function) {
-  while (isLambdaCallOperator(function) && isa_and_nonnull<FunctionDecl>(function->getParentFunctionOrMethod()))
-    function = cast<FunctionDecl>(function->getParentFunctionOrMethod());
-  std::string name = function->getNameAsString();
-  if (const auto *owner = dyn_cast<CXXRecordDecl>(function->getDeclContext()); owner && owner->getIdentifier())
-    name.insert(0, owner->getName().str() + "::");
-  return name;
-}
 
 bool isAnnotated(const Stmt *node) { return !annotationsOn(node).empty(); }
 
@@ -67,7 +58,7 @@ public:
     // Each instantiation may have other branches of an `if constexpr`.
     for (const Tree &each : trees) {
       tree = &each;
-      const Yield yield = visitBlock(statementsOf(each.function.getBody()), anchorOf(each.function), false);
+      const Yield yield = visitBlock(statementsOf(each.function.getBody()), anchorOf(each.function));
       for (const auto &[opening, why] : yield.blocked)
         if (search.blocked && &each == &trees.front()) search.blocked(opening, why);
     }
@@ -102,20 +93,20 @@ private:
   }
 
   /// A pragma at `anchor`, if that is valid, would take all the block's loops as one region.
-  Yield visitBlock(const Statements &block, SourceLocation anchor, bool repeats) {
+  Yield visitBlock(const Statements &block, SourceLocation anchor) {
     const bool hasSeveral = llvm::count_if(block, [](const Stmt *each) { return depthOf(each) > 0; }) > 1;
     if (const Statements loops = anchor.isValid() && hasSeveral ? trimmedToLoops(block) : Statements();
         loops.size() > 1 && formsPipeline(loops))
-      if (const Yield whole = attempt(loops, anchor, repeats); whole.isScheduled) return whole;
+      if (const Yield whole = attempt(loops, anchor); whole.isScheduled) return whole;
     Yield yield;
-    for (const Stmt *statement : block) yield.add(visit(statement, repeats));
+    for (const Stmt *statement : block) yield.add(visit(statement));
     return yield;
   }
 
-  Yield visit(const Stmt *statement, bool repeats) {
+  Yield visit(const Stmt *statement) {
     if (depthOf(statement) == 0) return {};
     const Stmt *loop = loopUnder(statement);
-    const Yield own = loop && walksArrays(loop) ? attempt({statement}, {}, repeats) : Yield();
+    const Yield own = loop && walksArrays(loop) ? attempt({statement}, {}) : Yield();
     if (own.isSettled) return own;
 
     std::vector<Statements> bodies = bodiesOf(context, statement);
@@ -126,8 +117,7 @@ private:
     const bool passesOn = isa<CompoundStmt>(statement) || (loop && unmodelled.contains(statement->getBeginLoc()));
     const SourceLocation anchor = passesOn ? statement->getBeginLoc() : SourceLocation();
     Yield inside;
-    for (const Statements &body : bodies)
-      inside.add(visitBlock(body, anchor.isFileID() ? anchor : SourceLocation(), repeats || loop));
+    for (const Statements &body : bodies) inside.add(visitBlock(body, anchor.isFileID() ? anchor : SourceLocation()));
     return inside.isScheduled || inside.blocked.size() > 1 || own.blocked.empty() ? inside : own;
   }
 
@@ -146,7 +136,7 @@ private:
     return !isTaken && statementsIn(*tree, span) == part ? std::optional(span) : std::nullopt;
   }
 
-  Yield attempt(const Statements &part, SourceLocation anchor, bool repeats) {
+  Yield attempt(const Statements &part, SourceLocation anchor) {
     if (!search.takesShortLoops && llvm::all_of(part, [&](const Stmt *each) { return isShort(context, each); }))
       return {.isSettled = true};
     const std::optional<SourceSpan> span = spanOf(part);
@@ -159,7 +149,7 @@ private:
                     locate(sources, anchor.isValid() ? anchor : span->begin),
                     nameOf(&tree->function),
                     0,
-                    repeats};
+                    timesPerCall(*tree, part.front())};
     for (const Stmt *statement : part) opening.depth = std::max(opening.depth, depthOf(statement));
     Yield &yield = known->second;
     const std::optional<Diagnostic> refusal = refusalOf(opening.range.begin, [&] {
@@ -241,16 +231,6 @@ std::set<const FileEntry *> filesReadTwice(const SourceManager &sources) {
   return twice;
 }
 
-void reportCalls(const FunctionDecl &function, const std::function<void(const CallEdge &)> &calls) {
-  const Tree tree(function);
-  for (const Stmt *node : tree.nodes) {
-    const FunctionDecl *callee = isa<CallExpr>(node) ? cast<CallExpr>(node)->getDirectCallee() : nullptr;
-    if (callee && !isLambdaCallOperator(callee) &&
-        !tree.context.getSourceManager().isInSystemHeader(callee->getLocation()))
-      calls({nameOf(&function), nameOf(callee), llvm::any_of(tree.ancestors(node), isLoop)});
-  }
-}
-
 } // namespace
 
 void searchOpenings(SiteDescriber &describer, const OpeningSearch &search) {
@@ -279,7 +259,7 @@ void searchOpenings(SiteDescriber &describer, const OpeningSearch &search) {
     for (const FunctionDecl *each : instantiations)
       each->getNameForDiagnostic(stream, context.getPrintingPolicy(), true);
     if (!search.wants(editOf(context, *body), names)) continue;
-    if (search.calls) reportCalls(first, search.calls);
+    if (search.calls) search.calls(callsIn(Tree(first)));
     // OpenMP cannot stand in a constexpr function.
     if (instantiations.size() <= MostInstantiations && (!first.isConstexpr() || isLambdaCallOperator(&first)) &&
         depthOf(first.getBody()) > 0)

@@ -12,16 +12,12 @@ struct Opening {
   unsigned endLine = 0;
   Location anchor; ///< Where the pragma would stand.
   std::string function;
-  int depth = 0;        ///< Of its deepest nest.
-  bool repeats = false; ///< It stands in a loop.
+  int depth = 0;    ///< Of its deepest nest.
+  double times = 1; ///< A guess at how often it runs in one call of the function.
 };
 
-struct CallEdge {
-  std::string caller, callee;
-  bool isInLoop = false;
-
-  auto operator<=>(const CallEdge &) const = default;
-};
+/// By caller and callee, a guess at how often one call of the first calls the second.
+using CallCounts = std::map<std::pair<std::string, std::string>, double>;
 
 /// What `auto` has made of an opening.
 struct Outcome {
@@ -40,7 +36,7 @@ struct OpeningSearch {
   /// If set, gets the openings that have an obstacle, and nothing scheduled inside.
   std::function<void(const Opening &, const Diagnostic &)> blocked = {};
   /// If set, gets the calls in the functions that are wanted.
-  std::function<void(const CallEdge &)> calls = {};
+  std::function<void(CallCounts)> calls = {};
   bool takesShortLoops = false;
 };
 

@@ -3,10 +3,35 @@
 #include "analysis/pragma/Insertion.h"
 #include "tool/Words.h"
 
+#include <cmath>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/xxhash.h>
 
 namespace loopweave {
+namespace {
+
+/// How often each function runs, if each that nothing calls runs once.
+class CallFrequencies {
+public:
+  explicit CallFrequencies(const CallCounts &calls) {
+    for (const auto &[edge, times] : calls) callers[edge.second].emplace_back(edge.first, times);
+  }
+
+  double of(const std::string &function) {
+    // While it is being worked out, a recursive call finds 0.
+    const auto [known, isNew] = frequencies.try_emplace(function, 0);
+    if (!isNew) return known->second;
+    double sum = 0;
+    for (const auto &[caller, times] : callers[function]) sum += of(caller) * times;
+    return known->second = sum > 0 ? sum : 1;
+  }
+
+private:
+  std::map<std::string, std::vector<std::pair<std::string, double>>> callers;
+  std::map<std::string, double> frequencies;
+};
+
+} // namespace
 
 Edit insertionFor(const Suggestion &suggestion, std::string_view text) {
   return insertPragma(text, suggestion.opening.anchor, SuggestedPragma);
@@ -23,24 +48,8 @@ bool SuggestionPool::claims(std::size_t unit, const Edit &body, const std::strin
 void SuggestionPool::add(std::size_t unit, const Discoveries &found) {
   const std::scoped_lock lock(mutex);
   for (const Suggestion &suggestion : found.suggestions) byUnit.emplace(unit, suggestion);
-  calls.insert(found.calls.begin(), found.calls.end());
+  for (const auto &[edge, times] : found.calls) calls[edge] = std::max(calls[edge], times);
   if (!found.hasOpenMP) withoutOpenMP.insert(unit);
-}
-
-/// Those that a loop calls, directly or not.
-std::set<std::string> SuggestionPool::repeatedFunctions() const {
-  std::set<std::string> repeated;
-  std::vector<std::string> reached;
-  const auto reach = [&](const CallEdge &edge) {
-    if (repeated.insert(edge.callee).second) reached.push_back(edge.callee);
-  };
-  for (const CallEdge &edge : calls)
-    if (edge.isInLoop) reach(edge);
-  for (std::size_t next = 0; next < reached.size(); next++)
-    for (auto edge = calls.lower_bound({reached[next], ""}); edge != calls.end() && edge->caller == reached[next];
-         ++edge)
-      reach(*edge);
-  return repeated;
 }
 
 Advice SuggestionPool::ranked() const {
@@ -58,15 +67,15 @@ Advice SuggestionPool::ranked() const {
       advice.lacksOpenMP |= !isBlocked && withoutOpenMP.contains(unit);
     }
 
-  constexpr double Often = 30;
-  const std::set<std::string> repeated = repeatedFunctions();
-  const auto repeats = [&](const Proposition &each) {
-    return each.opening.repeats || repeated.contains(each.opening.function);
-  };
+  CallFrequencies frequencies(calls);
+  std::map<std::string, double> runs;
+  for (const auto &[unit, suggestion] : byUnit) runs[suggestion.opening.function] = 0;
+  for (auto &[function, times] : runs) times = frequencies.of(function);
+  const auto timesOf = [&](const Proposition &each) { return each.opening.times * runs.at(each.opening.function); };
   rankBy(advice.suggestions, [&](const Proposition &each) {
-    return (each.forecast.original.seconds - each.forecast.scheduled.seconds) * (repeats(each) ? Often : 1);
+    return (each.forecast.original.seconds - each.forecast.scheduled.seconds) * timesOf(each);
   });
-  rankBy(advice.blocked, [&](const Proposition &each) { return each.opening.depth + int(repeats(each)); });
+  rankBy(advice.blocked, [&](const Proposition &each) { return std::ldexp(timesOf(each), 2 * each.opening.depth); });
   return advice;
 }
 

@@ -18,12 +18,10 @@ public:
   Advice ranked() const;
 
 private:
-  std::set<std::string> repeatedFunctions() const;
-
   std::mutex mutex;
   std::map<std::uint64_t, std::size_t> claimed;
   std::multimap<std::size_t, Suggestion> byUnit;
-  std::set<CallEdge> calls;
+  CallCounts calls;
   std::set<std::size_t> withoutOpenMP;
 };
 
