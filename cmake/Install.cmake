@@ -20,5 +20,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(llvm ${LLVM_VERSION_MAJOR})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "libclang-cpp${llvm}, libllvm${llvm}, libclang-common-${llvm}-dev, libomp-${llvm}-dev, libgmp10, libstdc++6, libc6")
+if(MIMALLOC_LIBRARY)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libmimalloc2.0")
+endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ | clang-${llvm}")
 include(CPack)

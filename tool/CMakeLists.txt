@@ -16,6 +16,11 @@ add_executable(loopweave start/Start.cpp Scan.cpp Settings.cpp)
 target_compile_definitions(loopweave PRIVATE LOOPWEAVE_DRIVER="../lib/loopweave-driver.so")
 target_link_libraries(loopweave PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(loopweave loopweave_driver)
+# isl spends a quarter of its time in the C library's allocator.
+find_library(MIMALLOC_LIBRARY mimalloc)
+if(MIMALLOC_LIBRARY AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(loopweave PRIVATE ${MIMALLOC_LIBRARY})
+endif()
 
 file(GLOB driver_sources CONFIGURE_DEPENDS cli/*.cpp explain/*.cpp launch/*.cpp lsp/*.cpp suggest/*.cpp tune/*.cpp)
 file(READ explain/page.css page_style)

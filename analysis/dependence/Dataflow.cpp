@@ -120,9 +120,6 @@ void Dataflow::analyze(int variable) {
   }
 
   temporary[variable] = self.localDepth >= 0 || (!self.liveOut && !(self.repeated && readsInitial));
-  if (temporary[variable]) return;
-  for (const auto &[writer, seen] : lastWrites.atEnd().seen)
-    finalWrites.emplace(Key{writer, variable}, seen.range().coalesce());
 }
 
 bool Dataflow::isDivisible(int variable, const std::vector<int> &users) const {
@@ -200,8 +197,10 @@ isl::set Dataflow::readsUnwritten(int variable) const {
 }
 
 isl::set Dataflow::liveOut(int statement, int variable) const {
-  const auto found = finalWrites.find({statement, variable});
-  return found != finalWrites.end() ? found->second : isl::set::empty(region.statements[statement].domain.space());
+  if (!finalWrites.contains(variable))
+    finalWrites[variable] = temporary[variable] ? std::map<int, isl::set>() : LastWrites(region, variable).atEnd();
+  const std::map<int, isl::set> &last = finalWrites.at(variable);
+  return last.contains(statement) ? last.at(statement) : isl::set::empty(region.statements[statement].domain.space());
 }
 
 isl::set Dataflow::observable(int statement) const {

@@ -67,10 +67,11 @@ private:
   bool isDivisible(int variable, const std::vector<int> &users) const;
 
   using Key = std::pair<int, int>;
-  std::map<Key, isl::set> initialReads, finalWrites;
+  std::map<Key, isl::set> initialReads;
   std::multimap<int, isl::set> unwrittenReads; ///< Instances, by variable.
   std::map<Key, int> webIndex, alike;
   std::vector<bool> temporary;
+  mutable std::map<int, std::map<int, isl::set>> finalWrites; ///< By variable and statement, once asked for.
   mutable std::map<Key, isl::map> knownFlows, knownDependences;
   mutable std::map<int, std::vector<AccessBlock>> knownBlocks;
 };

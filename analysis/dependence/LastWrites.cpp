@@ -10,6 +10,8 @@ isl::map named(const isl::map &map, const std::string &name) {
   return call(isl_map_set_tuple_name, map, isl_dim_in, name.c_str());
 }
 
+int statementOf(const isl::map &named) { return std::stoi(named.domain_tuple_id().name().substr(1)); }
+
 /// `{ [instance] -> [time] }` among statements that are at most `depth` dimensions deep. Reads come before writes.
 isl::map sourceTime(const Region &region, int index, int depth, bool isWrite) {
   const Statement &statement = region.statements[index];
@@ -85,8 +87,7 @@ LastWrites::Sources LastWrites::trace(const isl::map &cells, const isl::map &tim
   Sources sources{{}, isl::set::empty(cells.domain().space())};
   flow.must_dependence().foreach_map([&](const isl::map &map) {
     const isl::map plain = call(isl_map_reset_tuple_id, call(isl_map_reset_tuple_id, map, isl_dim_in), isl_dim_out);
-    if (!plain.is_empty())
-      sources.seen.emplace(std::stoi(map.domain_tuple_id().name().substr(1)), plain.coalesce().reverse());
+    if (!plain.is_empty()) sources.seen.emplace(statementOf(map), plain.coalesce().reverse());
   });
   flow.must_no_source().foreach_map(
       [&](const isl::map &map) { sources.none = sources.none.unite(call(isl_set_reset_tuple_id, map.domain())); });
@@ -120,10 +121,19 @@ std::map<int, LastWrites::Sources> LastWrites::ofStatement(int reader) const {
   return found;
 }
 
-LastWrites::Sources LastWrites::atEnd() const {
+std::map<int, isl::set> LastWrites::atEnd() const {
+  std::map<int, isl::set> last;
+  if (writes.is_injective()) { // No cell is written twice.
+    writes.foreach_map([&](const isl::map &cells) {
+      if (!cells.is_empty()) last.emplace(statementOf(cells), call(isl_set_reset_tuple_id, cells.domain()).coalesce());
+    });
+    return last;
+  }
   const int axes = region.variables[variable].rank();
   const std::vector<isl::pw_aff> end(2 * depth + 2, constant(axes, count(region.statements)));
-  return trace(universe(axes).identity(), tupleOf(axes, end));
+  for (const auto &[writer, seen] : trace(universe(axes).identity(), tupleOf(axes, end)).seen)
+    last.emplace(writer, seen.range().coalesce());
+  return last;
 }
 
 } // namespace loopweave

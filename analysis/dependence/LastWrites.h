@@ -19,8 +19,8 @@ public:
 
   /// For each access of a statement that needs an earlier value.
   std::map<int, Sources> ofStatement(int reader) const;
-  /// For a reader of each cell after the region.
-  Sources atEnd() const;
+  /// By statement, the instances whose writes a reader after the region sees.
+  std::map<int, isl::set> atEnd() const;
 
 private:
   Sources trace(const isl::map &cells, const isl::map &time) const;

@@ -1,5 +1,6 @@
 #include "analysis/frontend/ast/CodeTree.h"
 
+#include "analysis/frontend/ast/MadeOnce.h"
 #include "analysis/frontend/ast/Types.h"
 
 #include <clang/AST/ExprCXX.h>
@@ -25,7 +26,9 @@ bool isWrapper(const Stmt *statement) {
   return isa<AttributedStmt, CapturedStmt>(statement);
 }
 
-CodeTree::CodeTree(const FunctionDecl &function) {
+const CodeTree &CodeTree::of(const Decl &function) { return madeOnce<CodeTree>(function); }
+
+CodeTree::CodeTree(const Decl &function) {
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     for (const CXXCtorInitializer *initializer : constructor->inits()) add(initializer->getInit(), nullptr);
   add(function.getBody(), nullptr);

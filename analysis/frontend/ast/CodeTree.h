@@ -17,7 +17,9 @@ class CodeTree {
 public:
   explicit CodeTree(const clang::Stmt *root) { add(root, nullptr); }
   /// Its member initializers, and then its body.
-  explicit CodeTree(const clang::FunctionDecl &function);
+  explicit CodeTree(const clang::Decl &function);
+  /// The same, made once for each.
+  static const CodeTree &of(const clang::Decl &function);
 
   /// Each node before its children, the bodies of lambdas included.
   std::vector<const clang::Stmt *> nodes;

@@ -82,7 +82,7 @@ bool mayReplace(const OMPExecutableDirective &directive, const VarDecl &variable
 
 std::vector<const OMPExecutableDirective *> directivesAround(const FunctionDecl &function, const Stmt *statement) {
   std::vector<const OMPExecutableDirective *> found;
-  for (const Stmt *around : CodeTree(function).ancestors(statement))
+  for (const Stmt *around : CodeTree::of(function).ancestors(statement))
     if (const auto *directive = dyn_cast<OMPExecutableDirective>(around)) found.push_back(directive);
   return found;
 }

@@ -38,7 +38,7 @@ bool holdsTruthValues(const Expr *lvalue) {
     const auto number = value->getIntegerConstantExpr(variable->getASTContext());
     return number ? *number == 0 || *number == 1 : value->IgnoreParenImpCasts()->isKnownToHaveBooleanValue();
   };
-  const CodeTree tree(cast<Decl>(variable->getDeclContext())->getBody());
+  const CodeTree &tree = CodeTree::of(*cast<Decl>(variable->getDeclContext()));
   const auto keepsTruth = [&](const VariableUse &use) {
     return !tree.isInLambda(use.reference) &&
            (use.onlyLooks() || (use.kind == VariableUse::Kind::Write &&

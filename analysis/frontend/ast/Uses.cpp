@@ -42,7 +42,7 @@ public:
     if (!method || !method->isImplicitObjectMemberFunction() || method->isVirtual() || !method->hasBody() ||
         (!access && call->getArg(0) != node) || depth == MethodDepth)
       return use(Kind::Escape, user);
-    return callOf(*call, CodeTree(*method->getDefinition()), member);
+    return callOf(*call, CodeTree::of(*method->getDefinition()), member);
   }
 
   /// `node` is the vector, smart pointer or pointer variable that owns the memory.

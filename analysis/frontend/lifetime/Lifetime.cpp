@@ -226,7 +226,7 @@ private:
 
 void describeMemberLifetime(const RegionSyntax &syntax, const VarDecl &declaration, const FieldDecl &member,
                             Variable &variable) {
-  const Tree tree(*syntax.function);
+  const Tree &tree = Tree::of(*syntax.function);
   if (!showsAllUses(tree, declaration)) return;
   const Timeline timeline(tree, syntax, declaration);
   // Other members may lead to the same elements, so they are not exclusive.
@@ -253,7 +253,7 @@ std::vector<const VarDecl *> describeLifetime(const RegionSyntax &syntax, const 
   variable.liveOut = true;
   variable.start = Start::Unknown;
   variable.allocation.reset();
-  const Tree tree(*syntax.function);
+  const Tree &tree = Tree::of(*syntax.function);
   if (!showsAllUses(tree, declaration)) return {};
   const Timeline timeline(tree, syntax, declaration);
   const LifetimeAnalysis analysis(timeline, contents);

@@ -42,7 +42,7 @@ bool onlyReleases(const CXXDestructorDecl *destructor, const FieldDecl &member) 
   if (!destructor || !destructor->isUserProvided()) return true;
   const FunctionDecl *definition = destructor->getDefinition();
   return definition && definition->hasBody() &&
-         llvm::all_of(usesThroughThis(Tree(*definition), member), [](const VariableUse &use) {
+         llvm::all_of(usesThroughThis(CodeTree::of(*definition), member), [](const VariableUse &use) {
            return llvm::is_contained({Kind::Mention, Kind::Test, Kind::Release, Kind::Repoint}, use.kind);
          });
 }
@@ -52,7 +52,7 @@ std::optional<std::vector<const Expr *>> valuesGiven(const CXXConstructorDecl &c
   std::vector<const Expr *> values;
   for (const CXXCtorInitializer *initializer : constructor.inits())
     if (initializer->getMember() == &member) values.push_back(initializer->getInit());
-  for (const VariableUse &use : usesThroughThis(Tree(constructor), member)) {
+  for (const VariableUse &use : usesThroughThis(CodeTree::of(constructor), member)) {
     if (use.kind == Kind::Escape || use.kind == Kind::Release) return std::nullopt;
     if (use.kind == Kind::Repoint) values.push_back(cast<BinaryOperator>(use.operation)->getRHS());
   }

@@ -1,5 +1,7 @@
 #include "analysis/frontend/syntax/Tree.h"
 
+#include "analysis/frontend/ast/MadeOnce.h"
+
 using namespace clang;
 
 namespace loopweave::sites {
@@ -9,6 +11,8 @@ Tree::Tree(const FunctionDecl &function) : CodeTree(function), function(function
     if (const auto *statement = dyn_cast<DeclStmt>(node))
       for (const Decl *declared : statement->decls()) declarations[declared] = statement;
 }
+
+const Tree &Tree::of(const FunctionDecl &function) { return madeOnce<Tree>(function); }
 
 bool Tree::owns(const VarDecl &variable) const {
   if (!variable.hasLocalStorage() || variable.getType()->isReferenceType()) return false;

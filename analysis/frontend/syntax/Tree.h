@@ -15,6 +15,8 @@ using namespace ast;
 class Tree : public CodeTree {
 public:
   explicit Tree(const clang::FunctionDecl &function);
+  /// Made once for each function.
+  static const Tree &of(const clang::FunctionDecl &function);
 
   const clang::FunctionDecl &function;
   clang::ASTContext &context;

@@ -33,7 +33,7 @@ std::set<const VarDecl *> leftChangedBy(const OMPExecutableDirective &construct)
 /// No lambda, pointer or reference leads to it.
 bool hasOneName(const VarDecl &variable) {
   if (!variable.hasLocalStorage() || variable.getType()->isReferenceType()) return false;
-  const CodeTree tree(cast<Decl>(variable.getDeclContext())->getBody());
+  const CodeTree &tree = CodeTree::of(*cast<Decl>(variable.getDeclContext()));
   return llvm::none_of(usesOf(tree, variable, false), [&](const VariableUse &use) {
     return tree.isInLambda(use.reference) ||
            (use.kind == VariableUse::Kind::Escape && (!use.madeConst || !isa<CallExpr>(use.operation)));

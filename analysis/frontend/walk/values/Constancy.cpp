@@ -76,8 +76,7 @@ bool Constancy::isOnlyNamed(const VarDecl &variable) {
   if (!function || !variable.hasLocalStorage() || variable.getType()->isReferenceType()) return false;
   // A lambda outside any function has no such context.
   const Decl *owner = cast<Decl>(function)->getNonClosureContext();
-  if (!owner) owner = cast<Decl>(function);
-  const CodeTree tree = isa<FunctionDecl>(owner) ? CodeTree(*cast<FunctionDecl>(owner)) : CodeTree(owner->getBody());
+  const CodeTree &tree = CodeTree::of(owner ? *owner : *cast<Decl>(function));
   return llvm::all_of(usesOf(tree, variable, false), [&](const VariableUse &use) {
     const auto runsElsewhere = [&](const Stmt *around) {
       return isa<LambdaExpr>(around) && !cast<LambdaExpr>(around)->getLambdaClass()->Encloses(function);
@@ -125,7 +124,7 @@ bool Constancy::keepsBuffer(const VarDecl &variable) const {
   if ((known != Known::Vector && known != Known::Smart) || !variable.hasLocalStorage() ||
       variable.getDeclContext() != syntax.function)
     return false;
-  return llvm::all_of(usesOf(CodeTree(*syntax.function), variable, true), [&](const VariableUse &use) {
+  return llvm::all_of(usesOf(CodeTree::of(*syntax.function), variable, true), [&](const VariableUse &use) {
     return use.isOfElements || use.onlyLooks() || (use.madeConst && known == Known::Vector) ||
            (known == Known::Smart && llvm::is_contained({"operator[]", "get"}, libraryName(use.operation)));
   });
