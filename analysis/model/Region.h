@@ -100,6 +100,7 @@ struct Variable : ElementType {
   int localDepth = -1;
   int fieldRank = 0; ///< Trailing coordinates that lie inside one element: the members of a struct.
   std::optional<isl::pw_aff> knownSize = {}; ///< Extent of the first axis, if the type or a `size()` tells it.
+  std::string existing = {}; ///< Where `address` is a container's, the C++ for how many elements that has.
 
   bool isPlain = true; ///< Can be copied by assignment into raw memory, and needs no destructor.
 

@@ -73,7 +73,8 @@ Advice SuggestionPool::ranked() const {
   for (auto &[function, times] : runs) times = frequencies.of(function);
   const auto timesOf = [&](const Proposition &each) { return each.opening.times * runs.at(each.opening.function); };
   rankBy(advice.suggestions, [&](const Proposition &each) {
-    return (each.forecast.original.seconds - each.forecast.scheduled.seconds) * timesOf(each);
+    // A nest's depth says less of its time than the cost model's sizes make it.
+    return (1 - 1 / each.forecast.gain()) * std::sqrt(each.forecast.original.seconds) * timesOf(each);
   });
   rankBy(advice.blocked, [&](const Proposition &each) { return std::ldexp(timesOf(each), 2 * each.opening.depth); });
   return advice;

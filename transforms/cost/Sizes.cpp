@@ -137,9 +137,16 @@ LikelySizes::LikelySizes(const Region &region) : region(region) {
       if (const Variable &variable = region.variables[access.variable]; count(variable.axes) > mostAxes)
         mostAxes = std::max<int>(mostAxes, std::ranges::count_if(followedDimensions(variable, access), isOpen));
   }
+  for (const Parameter &each : region.parameters)
+    if (isProductOfExtents(each)) mostAxes = std::max(mostAxes, count(each.factors));
   constexpr std::array Extents{8e6, 2800.0, 200.0, 64.0, 32.0};
   extent = Extents[std::min(mostAxes, count(Extents)) - 1];
   if (mostAxes == 1 && mostLoops > 1) extent = Extents[1]; // Each element meets all the others.
+}
+
+bool LikelySizes::isProductOfExtents(const Parameter &parameter) const {
+  const auto isExtent = [&](const std::string &name) { return roles.at(name) == SizeRole::Extent; };
+  return !parameter.factors.empty() && isExtent(parameter.name) && std::ranges::all_of(parameter.factors, isExtent);
 }
 
 const Parameter *LikelySizes::stepOfView(int variable) const {
@@ -187,11 +194,9 @@ Sizes LikelySizes::at(double scale) const {
     admitted = admitted.intersect(value.eq_set(constant(0, static_cast<std::int64_t>(sizes[name]))));
   }
   for (const Parameter &each : region.parameters) {
-    const std::vector<std::string> &factors = each.factors;
-    const auto isExtent = [&](const std::string &name) { return roles.at(name) == SizeRole::Extent; };
-    if (factors.empty() || !isExtent(each.name) || !std::ranges::all_of(factors, isExtent)) continue;
+    if (!isProductOfExtents(each)) continue;
     sizes[each.name] = 1;
-    for (const std::string &factor : factors) sizes[each.name] *= sizes[factor];
+    for (const std::string &factor : each.factors) sizes[each.name] *= sizes[factor];
   }
   return sizes;
 }

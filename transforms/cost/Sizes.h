@@ -26,6 +26,8 @@ public:
   Sizes at(double scale = 1) const;
 
 private:
+  bool isProductOfExtents(const Parameter &parameter) const;
+
   const Region &region;
   std::map<std::string, SizeRole> roles;
   double extent = 1;

@@ -175,10 +175,10 @@ private:
   void clip(const Variable &variable, const ScoutedSpan &span) {
     const auto sizeOfFirst = [](const Expr &pointer) { return unary(Operator::SizeOf, pointee(pointer)); };
     const Expr size =
-        containerOf(variable).empty()
+        variable.existing.empty()
             ? translator.value(variable.knownSize.value(), guard.known) * translator.stride(variable.axes.front())
-            : cast(wideType(), userText(containerOf(variable) + ".size()") * sizeOfFirst(userText(variable.address)) /
-                                   sizeOfFirst(span.start));
+            : cast(wideType(),
+                   userText(variable.existing) * sizeOfFirst(userText(variable.address)) / sizeOfFirst(span.start));
     const Expr end = enter(defineConstant(variable.name + "_count", wideType(), choose(span.start, size, 0)));
     data.enter += assign(span.first, 0).when(less(span.first, 0));
     data.enter += assign(span.last, end - 1).when(binary(span.last, Operator::GreaterEqual, end));

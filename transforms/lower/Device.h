@@ -40,11 +40,6 @@ struct DevicePlan {
   bool takesTurns = false; ///< Another thread of the host may be mapping some of the same memory.
 };
 
-/// The vector or span whose `size()` tells how much of an array exists, or nothing.
-inline std::string containerOf(const Variable &variable) {
-  constexpr std::string_view Data = ".data()";
-  return variable.address.ends_with(Data) ? variable.address.substr(0, variable.address.size() - Data.size()) : "";
-}
 /// Its `knownSize` is not rounded up to whole rows.
 inline bool hasExactSize(const Variable &variable) {
   return variable.knownSize && (variable.axes.size() == 1 || variable.layout == Variable::Layout::Nested);

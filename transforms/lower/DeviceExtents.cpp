@@ -64,7 +64,7 @@ private:
                     {{first.location, "data decides how far " + first.spelling + " reaches"},
                      {variable.location, "keep the rows in one block of memory"}});
     }
-    if (variable.hasRows() || !containerOf(variable).empty() || hasExactSize(variable)) {
+    if (variable.hasRows() || !variable.existing.empty() || hasExactSize(variable)) {
       array.reach = DeviceArray::Reach::WithinSize;
       return;
     }

@@ -21,6 +21,13 @@ CallOperands splitCall(const Expr *expression) {
   return parts;
 }
 
+const Expr *activeObjectOfStatic(const CallExpr *call) {
+  const auto *member = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts());
+  const auto *method = member ? dyn_cast<CXXMethodDecl>(member->getMemberDecl()) : nullptr;
+  return method && method->isStatic() && member->getBase()->HasSideEffects(method->getASTContext()) ? member->getBase()
+                                                                                                    : nullptr;
+}
+
 QualType classOf(const Expr *object) {
   return object->getType()->isPointerType() ? object->getType()->getPointeeType() : object->getType();
 }

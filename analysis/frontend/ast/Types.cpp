@@ -1,6 +1,7 @@
 #include "analysis/frontend/ast/Types.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <llvm/ADT/StringSwitch.h>
 
@@ -15,6 +16,28 @@ static const ClassTemplateSpecializationDecl *specializationOf(QualType type) {
 bool isInLibraryNamespace(const Decl &declaration) {
   const auto *home = dyn_cast<NamespaceDecl>(declaration.getDeclContext()->getRedeclContext());
   return declaration.isInStdNamespace() || (home && home->getName() == "__gnu_cxx");
+}
+
+std::string aliasClassOf(const ASTContext &context, QualType type) {
+  for (const auto *alias = type->getAs<TypedefType>(); alias; alias = alias->desugar()->getAs<TypedefType>())
+    if (alias->getDecl()->hasAttr<MayAliasAttr>()) return "";
+  if (type->isAnyCharacterType() || type->isEnumeralType()) return "";
+  if (type->isPointerType()) return "pointer";
+  if (type->isIntegerType()) return "integer of " + std::to_string(context.getTypeSize(type)) + " bits";
+  return type->isRealFloatingType() ? type.getCanonicalType().getUnqualifiedType().getAsString() : "";
+}
+
+std::string addressOperator(QualType type) {
+  const CXXRecordDecl *record = type.isNull() ? nullptr : type.getNonReferenceType()->getAsCXXRecordDecl();
+  const bool overloads =
+      record && record->hasDefinition() &&
+      record->getDefinition()->hasMemberName(record->getASTContext().DeclarationNames.getCXXOperatorName(OO_Amp));
+  return overloads ? "__builtin_addressof" : "&";
+}
+
+std::string addressOf(const std::string &lvalue, QualType type) {
+  const std::string taking = addressOperator(type);
+  return taking + (taking == "&" ? lvalue : "(" + lvalue + ")");
 }
 
 bool isStandard(QualType type, StringRef name) {

@@ -23,6 +23,14 @@ enum class Known : std::uint8_t {
 
 Known knownAs(clang::QualType type);
 /// The classes among those whose storage the analysis of lifetimes follows.
+/// By the language's rules for aliasing, objects of two different classes are never one. Empty for a type that may be
+/// anything.
+std::string aliasClassOf(const clang::ASTContext &context, clang::QualType type);
+
+/// What takes the address of a parenthesized lvalue of this type: `&`, unless its class gives that another meaning.
+std::string addressOperator(clang::QualType type);
+std::string addressOf(const std::string &lvalue, clang::QualType type);
+
 inline bool isStdVector(clang::QualType type) { return isStandard(type, "vector"); }
 inline bool isStdArray(clang::QualType type) { return isStandard(type, "array"); }
 inline bool isStdSpan(clang::QualType type) { return isStandard(type, "span"); }

@@ -11,14 +11,9 @@ using namespace clang;
 namespace loopweave::sites {
 namespace {
 
-/// By the language's rules for aliasing.
 bool mayAlias(const ASTContext &context, QualType one, QualType other) {
-  const auto isDistinct = [](QualType type) {
-    return type->isPointerType() || type->isRealFloatingType() || (type->isIntegerType() && !type->isCharType());
-  };
-  if (!isDistinct(one) || !isDistinct(other) || one->isStdByteType() || other->isStdByteType()) return true;
-  if (one->isPointerType() || other->isPointerType()) return one->isPointerType() && other->isPointerType();
-  return one->isIntegerType() == other->isIntegerType() && context.getTypeSize(one) == context.getTypeSize(other);
+  const std::string first = aliasClassOf(context, one), second = aliasClassOf(context, other);
+  return first.empty() || second.empty() || first == second;
 }
 
 class Conflicts {
@@ -90,6 +85,7 @@ bool meansTheSameAcross(const Tree &tree, const Stmt *moved, const Footprint &cr
   if (llvm::any_of(own.referenced, [&](const NamedDecl *used) { return crossed.declared.contains(used); }))
     return false;
   if (crossed.opaque && own.usesContainer) return false;
+  if (own.checksRange && (crossed.stores || crossed.hasLoop)) return false;
   Conflicts conflicts(tree, crossed);
   return llvm::none_of(own.reads, [&](const MemoryUse &read) { return !isOwn(read) && conflicts.mayChange(read); });
 }

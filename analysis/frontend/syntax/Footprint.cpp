@@ -238,15 +238,17 @@ private:
   void noteUnseenCall(const Expr *expression, const CallOperands &call) {
     if (call.callee && call.callee->isNoReturn() && roleOf(call.callee) != Role::Assertion) footprint.leaves = true;
     footprint.asserts |= roleOf(call.callee) == Role::Assertion;
+    footprint.checksRange |= roleOf(call.callee) == Role::At;
     const bool contained = call.callee && isContained(call);
     if (!contained) footprint.opaque = footprint.stores = true;
     const auto pass = [&](const Expr *operand) {
       const QualType type = operand->getType();
       if (operand->isGLValue())
         type.isConstQualified() || operand->isXValue() ? touch(footprint.reads, operand) : update(operand);
-      if (contained || !type->isPointerType()) return;
+      // Text may be read for its length.
+      if (!type->isPointerType() || (contained && !type->getPointeeType()->isAnyCharacterType())) return;
       footprint.reads.push_back({pathsOf(operand), type->getPointeeType()});
-      if (!type->getPointeeType().isConstQualified()) footprint.writes.push_back(footprint.reads.back());
+      if (!contained && !type->getPointeeType().isConstQualified()) footprint.writes.push_back(footprint.reads.back());
     };
     if (call.object && contained && isAccessor(call.callee)) {
       // It touches no element, though a view or an iterator has to be read.

@@ -45,6 +45,7 @@ struct Footprint {
   bool leaves = false;        ///< May not reach its end: `return`, `goto`, a throw. A failed `assert` does not count.
   bool stores = false;        ///< May change something but its own locals.
   bool asserts = false;
+  bool checksRange = false;  ///< Throws if a subscript is out of range.
   bool destroys = false;     ///< Ends the life of an object whose destructor may do anything.
   bool synchronizes = false; ///< Meets other threads of its team, whose writes it may see from then on.
 

@@ -65,7 +65,9 @@ private:
   /// The declared subscripts: the extent of each, if known, and the type that it leads to.
   void findLevels() {
     QualType type = memory.typeOf(start);
-    if (object.isIndexed() && start.path.empty()) levels.emplace_back(object.size, type);
+    if (object.isIndexed() && start.path.empty())
+      levels.emplace_back(
+          object.size && !object.isWindow ? std::optional(*object.size + object.spareElements()) : std::nullopt, type);
     // A local array is one element, so that all of it moves with its name.
     for (; isArray(type) && object.kind != Object::Kind::Local; type = elementOf(type))
       levels.emplace_back(type->isIncompleteArrayType()

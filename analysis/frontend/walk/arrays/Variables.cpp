@@ -18,16 +18,6 @@ using namespace clang;
 namespace loopweave::walk {
 namespace {
 
-std::string aliasClassOf(const ASTContext &context, QualType type) {
-  const auto *alias = type->getAs<TypedefType>();
-  if (type->isAnyCharacterType() || type->isEnumeralType() || (alias && alias->getDecl()->hasAttr<MayAliasAttr>()))
-    return "";
-  if (type->isPointerType()) return "pointer";
-  if (type->isIntegerType()) return "integer of " + std::to_string(context.getTypeSize(type)) + " bits";
-  if (type->isRealFloatingType()) return type.getCanonicalType().getUnqualifiedType().getAsString();
-  return "";
-}
-
 /// A typedef lets it lie where the type that it names would not start.
 bool isLoose(const ASTContext &context, QualType type) {
   return !type->isIncompleteType() && context.getTypeAlign(type) < context.getTypeAlign(type.getCanonicalType());
@@ -298,10 +288,12 @@ void Variables::add(const Lvalue &start, std::vector<ShapedTouch> uses) {
     const LvalueText spelling = spellPlace(memory, start);
     const bool isWhole = object.isIndexed() && start.path.empty();
     const QualType type = memory.typeOf(start);
-    const std::string first = !isArray(type)        ? "&" + spelling.text
+    const std::string first = !isArray(type)        ? addressOf(spelling.text, type)
                               : type->isArrayType() ? spelling.text
                                                     : spelling.text + ".data()";
     variable.address = isWhole ? object.address : spelling.guarded(first);
+    if (StringRef container = variable.address; !object.isWindow && container.consume_back(".data()"))
+      variable.existing = object.spareElements() ? "(" + container.str() + ".size() + 1)" : container.str() + ".size()";
     // A pointer to a member of a packed struct would claim an alignment that it lacks.
     const bool isPacked = variable.isPacked =
         (!start.path.empty() && memory.isUnderAligned(start)) || isLoose(memory.context, layout.element);

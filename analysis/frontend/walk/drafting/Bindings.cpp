@@ -45,7 +45,7 @@ std::string Bindings::spell(const Value &value, QualType type) {
     outline.usedHolders.insert(object.spelling.holders.begin(), object.spelling.holders.end());
     std::string start = object.kind == Object::Kind::Target ? object.address
                         : object.isIndexed()                ? object.spelling.text
-                                                            : "&" + object.spelling.text;
+                                                            : addressOf(object.spelling.text, object.type);
     if (object.kind == Object::Kind::Target && object.handle && swaps.exchangedAround(*object.handle))
       if (const std::string pointer = pointerTo(memory, place.object); !pointer.empty()) start = pointer;
     Polynomial bytes;

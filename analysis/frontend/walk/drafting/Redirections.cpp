@@ -90,7 +90,7 @@ std::string Redirections::bindRedirection(const Redirection &redirection, Statem
     needsHost |= pointer.empty();
     const std::string one = !pointer.empty() ? pointer
                             : toElements     ? memory[targetOf(memory, place, type, spelling)].address
-                                             : spelling.guarded("&" + spelling.text);
+                                             : spelling.guarded(addressOf(spelling.text, type));
     const bool isLast = &place == &redirection.places.back();
     value += isLast ? one : formulaOf(*place.where, memory.target.wideType) + " ? " + one + " : ";
   }

@@ -3,6 +3,7 @@
 #include "analysis/frontend/ast/Calls.h"
 #include "analysis/frontend/ast/OpenMP.h"
 #include "analysis/frontend/ast/Wrappers.h"
+#include "analysis/frontend/syntax/Footprint.h"
 #include "analysis/frontend/walk/evaluation/Evaluator.h"
 #include "analysis/model/Limits.h"
 #include "analysis/model/Strings.h"
@@ -46,6 +47,10 @@ Value Calls::evaluateCall(const CallExpr *call) {
   CallOperands parts = splitCall(call);
   if (!parts.callee && !parts.object) parts.callee = expressions.read(call->getCallee()).function;
   const FunctionDecl *callee = parts.callee;
+  if (const Expr *object = activeObjectOfStatic(call)) {
+    expressions.evaluate(object);
+    return callUnknown(call, callee, parts.arguments, evaluateAll(parts.arguments));
+  }
   if (callee && isDeclaredHarmless(*callee)) return callHarmless(call, parts);
   if (const VarDecl *cleared = pointerClearedBy(call); cleared && isMadeInside(*cleared)) return {};
   const Role role = roleOf(callee);
@@ -54,7 +59,7 @@ Value Calls::evaluateCall(const CallExpr *call) {
     mentions.noteCheck();
   if (isCheck) {
     for (const Expr *argument : parts.arguments)
-      if (callee->isVariadic() && argument->HasSideEffects(context, false)) expressions.evaluate(argument);
+      if (callee->isVariadic() && sites::mayStore(argument)) expressions.evaluate(argument);
     return {};
   }
   if (role != Role::None)
@@ -90,22 +95,35 @@ Value Calls::evaluateCall(const CallExpr *call) {
   return callDefined(call, parts, *definition, operands, values);
 }
 
+std::vector<Value> Calls::evaluateAll(const std::vector<const Expr *> &arguments) {
+  std::vector<Value> values;
+  values.reserve(arguments.size());
+  for (const Expr *argument : arguments) values.push_back(expressions.evaluate(argument));
+  return values;
+}
+
 Value Calls::evaluateConstruction(const CXXConstructExpr *construction) {
   if (const auto known = containers.constructKnown(construction)) return *known;
   const CXXConstructorDecl *constructor = construction->getConstructor();
   const std::vector<const Expr *> arguments(construction->arg_begin(), construction->arg_end());
   if (constructor->isTrivial()) return arguments.empty() ? Value() : expressions.read(arguments[0]);
-  std::vector<Value> values;
-  for (const Expr *argument : arguments) values.push_back(expressions.evaluate(argument));
+  const std::vector<Value> values = evaluateAll(arguments);
   const FunctionDecl *definition = stack.definitionFor(nullptr, constructor);
   if (!definition) return callUnknown(construction, constructor, arguments, values);
   const int object = memory.inner(construction, stack.top().id, constructor->getFunctionObjectParameterType());
+  const VarDecl *source = constructor->isCopyOrMoveConstructor() ? variableOf(arguments[0]->IgnoreCasts()) : nullptr;
+  const bool mayBeElided = construction->isElidable() || (source && source->isNRVOVariable());
+  const Value elided = mayBeElided ? accesses.load(values[0], construction->getType(), arguments[0]) : Value();
   point.flow.values[object] = {};
   follow(definition, construction, Value::of(Lvalue{object}), values);
   // Its value goes on to the variable, where that address would no longer lead.
   if (environment.isPointedTo(object)) return callUnknown(construction, constructor, arguments, values);
   // The new object is no change to anything that was there before.
   environment.forgetStoresTo(object);
+  if (mayBeElided && elided != environment.valueOf(object)) {
+    for (const Value &either : {elided, environment.valueOf(object)}) environment.noteEscape(either, std::nullopt);
+    return {};
+  }
   return construction->getType()->isArrayType() ? Value() : environment.valueOf(object);
 }
 
@@ -149,23 +167,36 @@ Value Calls::callUnknown(const Expr *call, const FunctionDecl *callee, const std
   return call->isGLValue() ? expressions.temporary(call, {}) : memory.unknown(call->getType());
 }
 
-void Calls::checkDestructor(QualType type, const Stmt *at, int depth) {
+/// The class, among the type and its parts, whose destructor may do anything.
+static const CXXRecordDecl *withUnknownDestructor(QualType type, int depth = 0) {
   while (isArray(type) || ownsPlainly(type)) type = elementOf(type);
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-  if (!record || !record->hasDefinition() || record->hasTrivialDestructor()) return;
+  if (!record || !record->hasDefinition() || record->hasTrivialDestructor()) return nullptr;
   const CXXDestructorDecl *destructor = record->getDestructor();
-  if (destructor && depth < limits::CallDepth && knownAs(type) == Known::None &&
-      (destructor->isDefaulted() || destructor->hasTrivialBody())) {
-    // A class may own others of its own kind.
-    for (const FieldDecl *field : record->fields())
-      if (!ownsPlainly(field->getType()) || elementOf(field->getType())->getAsCXXRecordDecl() != record)
-        checkDestructor(field->getType(), at, depth + 1);
-    for (const CXXBaseSpecifier &base : record->bases()) checkDestructor(base.getType(), at, depth + 1);
-    return;
-  }
-  recorder.addEffect(at, "the destructor of '" + record->getNameAsString() + "'");
+  if (!destructor || depth >= limits::CallDepth || knownAs(type) != Known::None ||
+      !(destructor->isDefaulted() || destructor->hasTrivialBody()))
+    return record;
+  std::vector<QualType> parts;
+  // A class may own others of its own kind.
+  for (const FieldDecl *field : record->fields())
+    if (!ownsPlainly(field->getType()) || elementOf(field->getType())->getAsCXXRecordDecl() != record)
+      parts.push_back(field->getType());
+  for (const CXXBaseSpecifier &base : record->bases()) parts.push_back(base.getType());
+  for (const QualType part : parts)
+    if (const CXXRecordDecl *found = withUnknownDestructor(part, depth + 1)) return found;
+  return nullptr;
+}
+
+void Calls::destroyLater(QualType type, llvm::ArrayRef<Value> held, const Stmt *at) {
+  if (const CXXRecordDecl *record = withUnknownDestructor(type))
+    callLater("the destructor of '" + record->getNameAsString() + "'", held, at);
+}
+
+void Calls::callLater(const std::string &description, llvm::ArrayRef<Value> held, const Stmt *at) {
+  recorder.addEffect(at, description);
   recorder.addHostOnly(at, recorder.trace().effects.back().description);
   recorder.noteUnknownCall();
+  for (const Value &value : held) environment.noteEscape(value, std::nullopt);
 }
 
 bool Calls::isDeclaredHarmless(const FunctionDecl &callee) const {

@@ -31,7 +31,9 @@ public:
                const std::vector<Value> &arguments);
   Value callUnknown(const clang::Expr *call, const clang::FunctionDecl *callee,
                     const std::vector<const clang::Expr *> &arguments, const std::vector<Value> &values);
-  void checkDestructor(clang::QualType type, const clang::Stmt *at, int depth = 0);
+  void destroyLater(clang::QualType type, llvm::ArrayRef<Value> held, const clang::Stmt *at);
+  /// An unknown call at the end of an object's life, which may change all that `held` leads to.
+  void callLater(const std::string &description, llvm::ArrayRef<Value> held, const clang::Stmt *at);
   bool isDeclaredHarmless(const clang::FunctionDecl &callee) const;
 
   /// The call has run as a stage, and this local holds its value.
@@ -40,6 +42,7 @@ public:
   Undo checkpoint();
 
 private:
+  std::vector<Value> evaluateAll(const std::vector<const clang::Expr *> &arguments);
   bool isMadeInside(const clang::VarDecl &pointer);
   Value callHarmless(const clang::CallExpr *call, const CallOperands &parts);
   Value callDefined(const clang::CallExpr *call, const CallOperands &parts, const clang::FunctionDecl &definition,

@@ -49,8 +49,12 @@ Value Containers::callContainer(const CallExpr *call, Role role, const CallOpera
   case Role::IsSet: return comparisons.indicator(comparisons.isNonZero(elements, classOf(parts.object)));
   case Role::End: return pointers.advance(elements, size);
   case Role::Back: return pointers.advance(elements, Value::of(size.number - 1));
-  // An iterator returns a reference to its pointer.
   case Role::Start:
+    for (const Lvalue &place : elements.places)
+      if (Object &viewed = memory[place.object];
+          viewed.size && knownAs(viewed.handleType) == Known::Span && parts.callee->getName() == "data")
+        viewed.isWindow = true;
+    // An iterator returns a reference to its pointer.
     return call->isGLValue() && knownAs(classOf(parts.object)) == Known::Iterator
                ? expressions.temporary(call, elements)
                : elements;

@@ -114,8 +114,9 @@ Value Dispatcher::dispatch(const Expr *expression) {
     return literal->isGLValue() ? temporary(literal, value) : value;
   }
   if (const auto *bound = dyn_cast<CXXBindTemporaryExpr>(expression)) {
-    calls.checkDestructor(type, bound);
-    return evaluate(bound->getSubExpr());
+    const Value value = evaluate(bound->getSubExpr());
+    calls.destroyLater(type, value, bound);
+    return value;
   }
   if (const auto *list = dyn_cast<InitListExpr>(expression)) return evaluateList(list, list->inits());
   if (const auto *list = dyn_cast<CXXParenListInitExpr>(expression))

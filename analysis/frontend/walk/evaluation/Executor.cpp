@@ -113,9 +113,11 @@ void Executor::executeDeclaration(const VarDecl &variable, const Stmt *at) {
     return;
   }
   for (const Expr *size : sizesWrittenIn(variable.getType())) expressions.evaluate(size);
-  calls.checkDestructor(variable.getType(), at);
-  if (variable.hasAttr<CleanupAttr>()) recorder.addEffect(at, "the cleanup of '" + variable.getNameAsString() + "'");
-  environment.declare(variable, initialValue(variable, variable.getInit()));
+  const Value value = initialValue(variable, variable.getInit());
+  // With its address goes whatever is stored in it later.
+  const std::array held{value, Value::of(Lvalue{environment.declare(variable, value)})};
+  calls.destroyLater(variable.getType(), held, at);
+  if (variable.hasAttr<CleanupAttr>()) calls.callLater("the cleanup of '" + variable.getNameAsString() + "'", held, at);
   if (const auto *group = dyn_cast<DecompositionDecl>(&variable)) declareParts(*group);
 }
 

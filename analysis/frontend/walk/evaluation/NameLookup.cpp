@@ -89,8 +89,11 @@ Value NameLookup::evaluateLambda(const LambdaExpr *lambda) {
   for (const LambdaCapture &capture : lambda->captures())
     if (capture.getCaptureKind() == LCK_ByCopy && !lambda->isInitCapture(&capture) && stack.inText())
       if (const auto *variable = dyn_cast<VarDecl>(capture.getCapturedVar())) keepCopyApart(*variable, lambda);
-  // The text of a capture is never changed, so it cannot follow a swap.
-  const auto noSites = mentions.suspend(!fixpoint.exchanged.empty());
+  const auto copiesTarget = [&](const LambdaCapture &capture) {
+    return capture.getCaptureKind() == LCK_ByCopy && capture.getCapturedVar()->getType()->isReferenceType();
+  };
+  // The text of a capture is never changed, so it cannot follow a swap, or an element that a reference names.
+  const auto noSites = mentions.suspend(!fixpoint.exchanged.empty() || llvm::any_of(lambda->captures(), copiesTarget));
   for (const auto &[field, value] : llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
     closure.member(keyOf(field)) = value ? expressions.evaluate(value) : Value();
   return closure;

@@ -105,8 +105,8 @@ Obstacle Stages::stage(const CallExpr *call, const FunctionDecl &callee) {
                                     : memory.source.render(parts.object, object.draft.marks);
       scope.self = memory.names.freshFor(call, stack.top().id, "self");
       const QualType pointer = cast<CXXMethodDecl>(callee).getThisType();
-      Text text = {{memory.source.declare(pointer, scope.self) + " = (" + memory.source.spell(pointer) +
-                    (type->isPointerType() ? ")(" : ")&(")}};
+      Text text = {{memory.source.declare(pointer, scope.self) + " = (" + memory.source.spell(pointer) + ")" +
+                    (type->isPointerType() ? "" : addressOperator(type)) + "("}};
       append(text, written);
       text.push_back({");"});
       binder.bind(scope.self, text);

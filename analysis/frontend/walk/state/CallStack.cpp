@@ -20,6 +20,7 @@ const FunctionDecl *CallStack::definitionFor(const CallExpr *call, const Functio
     const auto *member = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParens());
     if (!member || !member->hasQualifier()) callee = method->getDevirtualizedMethod(splitCall(call).object, false);
   }
+  if (call && activeObjectOfStatic(call)) return nullptr;
   const FunctionDecl *definition = nullptr;
   if (!callee || !callee->hasBody(definition) || !isa_and_nonnull<CompoundStmt>(definition->getBody())) return nullptr;
   const auto *method = dyn_cast<CXXMethodDecl>(definition);

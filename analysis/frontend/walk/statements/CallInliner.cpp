@@ -295,7 +295,7 @@ Text CallInliner::expansion(Draft &draft, int frame, const std::string &outerSel
     if (!isReference && isConvertedByClass(exit->getRetValue()))
       return around("__extension__({ " + source.declare(kept, holder + "_") + " = (",
                     source.render(exit->getRetValue(), marks), "); " + holder + "_; })");
-    return around(isReference            ? "&("
+    return around(isReference            ? addressOperator(exit->getRetValue()->getType()) + "("
                   : kept->isRecordType() ? "("
                                          : "(" + source.spell(kept) + ")(",
                   source.render(exit->getRetValue(), marks), ")");

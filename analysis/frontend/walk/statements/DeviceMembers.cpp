@@ -38,7 +38,12 @@ static Text withNamedOwner(Memory &memory, const MemberExpr *whole, int frame, c
     return isa<MaterializeTemporaryExpr>(node) && !cast<Expr>(node)->getType()->isScalarType();
   };
   if (whole->refersToBitField() || findNode(owner, isObject)) return {};
-  return around("(*" + start + " = (", text, "); &" + (first->isArrow() ? "(*" + name + ")" : name) + path + "; }))");
+  // C has no references, and would copy the owner.
+  const bool takesAddress = !first->isArrow() && !memory.target.isCxx;
+  return around("(*" + start + (takesAddress ? " = &(" : " = ("), text,
+                "); " +
+                    addressOf((first->isArrow() || takesAddress ? "(*" + name + ")" : name) + path, whole->getType()) +
+                    "; }))");
 }
 
 void nameOwnersOfMembers(Memory &memory, const Stmt *code, int frame, Marks &marks,

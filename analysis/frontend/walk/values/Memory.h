@@ -44,6 +44,7 @@ struct Object {
   clang::QualType handleType = {};
   std::string address = {};                       ///< Of a target or table, guarded.
   std::optional<Polynomial> size = {};            ///< Of a target, in elements.
+  bool isWindow = false;                          ///< A view whose `data()` may lead past its size.
   bool isConstant = false;                        ///< Nothing can change it while the region runs.
   Variable lifetime = {};                         ///< The fields that `describeLifetime` fills.
   std::vector<const clang::VarDecl *> views = {}; ///< What `describeLifetime` returns.
@@ -51,6 +52,8 @@ struct Object {
   bool isMadeInside = false; ///< A target that the region allocates. The new loops keep it in a buffer of theirs.
   std::optional<int> standsFor = {}; ///< It is the stand-in for this one of `FixpointState::exchanged`.
 
+  /// A string has one more element than its size.
+  int spareElements() const { return !handleType.isNull() && ast::isStandard(handleType, "basic_string"); }
   bool isIndexed() const { return kind == Kind::Target || kind == Kind::Rows; }
   bool isInside() const { return kind == Kind::Local || isMadeInside; }
 };
