@@ -165,6 +165,22 @@ const Parameter *LikelySizes::stepOfView(int variable) const {
   return &*step;
 }
 
+isl::set LikelySizes::withSomeWork(const isl::set &admitted) const {
+  isl::set usual = admitted;
+  for (const Parameter &each : region.parameters)
+    if (const isl::set one = usual.intersect(parameter(0, each.name).eq_set(constant(0, 1)));
+        roles.at(each.name) == SizeRole::Other && !one.is_empty())
+      usual = one;
+  std::optional<isl::set> first;
+  for (const Statement &statement : region.statements) {
+    if (statement.loops.empty()) continue;
+    if (!statement.domain.intersect_params(usual.params()).is_empty()) return admitted;
+    if (const isl::set runs = statement.domain.intersect_params(admitted.params()); !first && !runs.is_empty())
+      first = call(isl_set_from_params, runs.params());
+  }
+  return first.value_or(admitted);
+}
+
 Sizes LikelySizes::at(double scale) const {
   constexpr double Steps = 100, Window = 7, Channels = 3;
   std::vector<std::pair<SizeRole, std::string>> order;
@@ -174,7 +190,9 @@ Sizes LikelySizes::at(double scale) const {
 
   Sizes sizes;
   isl::set admitted = call(isl_set_from_params, region.facts.intersect(region.assumptions));
+  bool hasExtents = false;
   for (const auto &[role, name] : order) {
+    if (role == SizeRole::Other && !std::exchange(hasExtents, true)) admitted = withSomeWork(admitted);
     const double wanted = role == SizeRole::Extent     ? std::max(std::round(extent * scale), 1.0)
                           : role == SizeRole::Steps    ? std::clamp(std::round(extent * scale), 1.0, Steps)
                           : role == SizeRole::Window   ? Window

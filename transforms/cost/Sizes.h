@@ -26,6 +26,8 @@ public:
   Sizes at(double scale = 1) const;
 
 private:
+  /// Narrows the sizes if no loop would run with each parameter that has no role at 1.
+  isl::set withSomeWork(const isl::set &admitted) const;
   bool isProductOfExtents(const Parameter &parameter) const;
 
   const Region &region;

@@ -1,5 +1,6 @@
 #include "analysis/frontend/site/SiteText.h"
 
+#include "analysis/frontend/site/LoopPragmas.h"
 #include "analysis/model/Vocabulary.h"
 #include "analysis/pragma/Spelling.h"
 
@@ -12,15 +13,6 @@ using namespace clang;
 
 namespace loopweave::sites {
 namespace {
-
-/// A pragma for the next loop that Clang leaves out of the AST.
-bool isUnparsedLoopPragma(const PreprocessorLine &line) {
-  if (line.word(0) != "pragma") return false;
-  if (line.word(1) == "GCC") return llvm::is_contained({"ivdep", "novector", "unroll"}, line.word(2));
-  if (line.word(1) == "omp" || line.word(1) == "acc")
-    return llvm::any_of(line.words, [](StringRef word) { return llvm::is_contained({"for", "simd", "loop"}, word); });
-  return line.isOurPragma() || llvm::is_contained({"ivdep", "vector", "novector", "simd", "loop_count"}, line.word(1));
-}
 
 int nesting(const PreprocessorLine &line) { return int(line.opensConditional()) - int(line.closesConditional()); }
 
@@ -232,6 +224,7 @@ void checkConstexpr(const Annotations &annotations, const Tree &tree, SourceSpan
 SourceSpan withLeadingLines(const Tree &tree, SourceSpan extent) {
   const std::optional<SourceSpan> body = tokenSpan(tree.context, tree.function.getBody()->getSourceRange());
   if (!body || !body->contains(extent)) return extent;
+  while (const auto made = loopPragmaOperatorBefore(tree.context, extent.begin)) extent.begin = *made;
   const RawScan before(tree.context, {body->begin, extent.begin});
   int open = openedEarlier(RawScan(tree.context, extent).lines);
   bool wanted = open > 0;
