@@ -47,7 +47,7 @@ std::string times(double cycles, double saving) {
 class ScheduleSearch {
 public:
   ScheduleSearch(const Region &source, const Options &options, const std::function<void(const Region &)> &attempt)
-      : source(source), requests(source), leastGain(options.leastGain), attempt(attempt) {}
+      : source(source), requests(source), leastGain(options.leastGain), dialect(options.offload), attempt(attempt) {}
 
   Autoscheduled run() {
     try {
@@ -91,6 +91,7 @@ private:
       if (requests.isInsideAnother(index)) continue;
       Survey &survey = surveys.emplace_back(*loops, index, request.location, *likely);
       survey.offloads = !request.arguments.empty();
+      survey.keepsRegistersAcrossBarriers = dialect == Options::Offload::OpenMP;
       std::ranges::move(planPragma(survey), std::back_inserter(choices));
     }
     const std::vector<Ranking> rankings = rank(choices);
@@ -266,6 +267,7 @@ private:
   const Region &source;
   Requests requests;
   const double leastGain;
+  const Options::Offload dialect;
   const std::function<void(const Region &)> &attempt;
   std::optional<cost::LikelySizes> likely;
   std::optional<Appraiser> appraiser; ///< Without one, proposals keep the order of their patterns.

@@ -132,7 +132,7 @@ Recipe write(const Survey &survey, const Nest &nest, const Contraction &shape, E
 /// The threads of a block, and the sums that each keeps in registers.
 struct BlockShape {
   std::int64_t threadRows, threadColumns, rows, columns;
-  std::int64_t terms; ///< That pass through shared memory at a time.
+  std::int64_t terms; ///< That pass through shared memory at a time. With 0, each thread goes through all by itself.
 };
 
 /// A thread's columns lie apart, so that neighbouring threads reach neighbouring addresses.
@@ -146,9 +146,12 @@ Recipe writeForDevice(const Survey &survey, const Nest &nest, const Contraction 
   order.push_back(writer.block(survey.nameOf(shape.column), block.threadColumns * block.columns));
   const Names blocks = order;
   const Writer::Halves row = writer.split(survey.nameOf(shape.row), block.rows),
-                       column = writer.split(survey.nameOf(shape.column), block.threadColumns),
-                       term = writer.split(survey.nameOf(shape.terms.front()), block.terms);
-  order.insert(order.end(), {term.outer, row.outer, column.inner, term.inner});
+                       column = writer.split(survey.nameOf(shape.column), block.threadColumns);
+  const bool sharesPanels = block.terms > 0;
+  const std::string terms = survey.nameOf(shape.terms.front());
+  const Writer::Halves term = sharesPanels ? writer.split(terms, block.terms) : Writer::Halves{"", terms};
+  if (sharesPanels) order.push_back(term.outer);
+  order.insert(order.end(), {row.outer, column.inner, term.inner});
   for (const int loop : shape.terms)
     if (loop != shape.terms.front()) order.push_back(survey.nameOf(loop));
   order.insert(order.end(), {row.inner, column.outer});
@@ -161,11 +164,11 @@ Recipe writeForDevice(const Survey &survey, const Nest &nest, const Contraction 
   const std::vector<Access> &accesses = survey.statementOf(nest.main).accesses;
   std::set<int> staged;
   for (int access = 0; access < count(accesses); access++)
-    if (survey.stride(nest.main, access, shape.terms.front()) != Stride::None &&
+    if (sharesPanels && survey.stride(nest.main, access, shape.terms.front()) != Stride::None &&
         staged.insert(accesses[access].variable).second)
       writer.cache(accesses[access].variable, term.outer);
   for (const int sum : shape.sums)
-    if (cachesSum) writer.cache(sum, blocks.back());
+    if (cachesSum) writer.cache(sum, sharesPanels ? blocks.back() : column.inner);
   return writer.recipe;
 }
 
@@ -181,11 +184,13 @@ Proposal tileContraction(const Survey &survey, const Nest &nest) {
     if (survey.isShort(shape->row) || survey.isShort(shape->terms.front())) return {};
     constexpr std::int64_t ManyColumns = 256, RowBytes = 128;
     const std::int64_t bytes = std::max<std::int64_t>(survey.region.variables[*shape->sums.begin()].bytes, 4);
-    std::vector recipes{writeForDevice(survey, nest, *shape, inMemory, {16, 16, 4, 4, 16})};
+    const bool sharesPanels = survey.keepsRegistersAcrossBarriers;
+    std::vector recipes{writeForDevice(survey, nest, *shape, inMemory, {16, 16, 4, 4, sharesPanels ? 16 : 0})};
+    const BlockShape large = sharesPanels ? BlockShape{4, 32, 16, 4, RowBytes / bytes} : BlockShape{8, 32, 8, 4, 0};
     if (shape->sums.size() == 1 && shape->terms.size() == 1 && bytes <= 8 &&
         std::min(survey.trips(shape->row).value_or(ManyColumns), survey.trips(shape->column).value_or(ManyColumns)) >=
             ManyColumns)
-      recipes.insert(recipes.begin(), writeForDevice(survey, nest, *shape, inMemory, {4, 32, 16, 4, RowBytes / bytes}));
+      recipes.insert(recipes.begin(), writeForDevice(survey, nest, *shape, inMemory, large));
     return recipes;
   }
   const bool strided = std::ranges::any_of(

@@ -38,6 +38,7 @@ public:
   const Location location; ///< Of the word `auto`.
   const cost::LikelySizes &likely;
   bool offloads = false; ///< A bare `gpu` follows the recipes, and spreads the loops that they leave.
+  bool keepsRegistersAcrossBarriers = true; ///< Under OpenACC, a thread's values end with its thread loop.
 
   Nest nestAt(int loop) const;
   /// The nests among these leaves that start inside `depth` loops.

@@ -26,11 +26,12 @@ struct Lanes {
   std::int64_t count = 0; ///< 0 leaves it to the compiler.
   bool areUsers = false;  ///< The user's own `omp simd` has asked for them, with these clauses.
   Expr clauses = {};
-  bool hasSafeLength = false;   ///< Among those clauses.
-  bool copiesRegisters = false; ///< The loop fills or empties a register tile.
-  std::int64_t longestRow = 0;  ///< Its most iterations, where the region streams and they have a bound.
-  std::int64_t safeLength = 0;  ///< If set, the only clause.
-  std::int64_t wholeVector = 0; ///< If set, the loop has this many iterations, and is to be one vector.
+  bool hasSafeLength = false;        ///< Among those clauses.
+  bool copiesRegisters = false;      ///< The loop fills or empties a register tile.
+  std::int64_t longestRow = 0;       ///< Its most iterations, where the region streams and they have a bound.
+  std::int64_t safeLength = 0;       ///< If set, the only clause.
+  bool keepsOrderOfAccesses = false; ///< With that: GCC must not take the lanes for independent either.
+  std::int64_t wholeVector = 0;      ///< If set, the loop has this many iterations, and is to be one vector.
   Directive directive = {};
   std::vector<int> carried = {};           ///< As in `Loop`. The compiler must not take such lanes for independent.
   std::optional<Processor> processor = {}; ///< Set inside a `Version`.

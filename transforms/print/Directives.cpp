@@ -24,6 +24,8 @@ std::string clauses(const std::vector<ir::LoopReduction> &reductions, Printing &
 
 std::string clauses(const std::optional<ir::Lanes> &lanes, Printing &output) {
   if (!lanes) return "";
+  if (lanes->safeLength > 0 && lanes->keepsOrderOfAccesses)
+    return " simd safelen(" + output.use("LOOPWEAVE_UNPROMISED") + "(" + std::to_string(lanes->safeLength) + "))";
   if (lanes->safeLength > 0) return " simd" + clause("safelen", lanes->safeLength);
   return " simd" + clause("simdlen", lanes->count) + clauses(lanes->clauses, output);
 }

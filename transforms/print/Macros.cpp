@@ -235,6 +235,16 @@ constexpr std::string_view Report =
   loopweave_writev(2, &loopweave_text, 1); } while (0)
 )c";
 
+// The `safelen` with which a compiler checks for itself that lanes are independent.
+constexpr std::string_view Unpromised = R"c(#ifndef LOOPWEAVE_UNPROMISED
+#ifdef __clang__
+#define LOOPWEAVE_UNPROMISED(lanes) lanes
+#else
+#define LOOPWEAVE_UNPROMISED(lanes) 1
+#endif
+#endif
+)c";
+
 // GCC runs each OpenMP thread on a whole warp, only `simd` uses more than one lane of it, and `parallel` inside a block
 // allocates memory. So there a block is one such thread, which loads nothing ahead. Clang has a thread for each lane,
 // and on the host it would start a thread for each block.
@@ -355,6 +365,7 @@ std::string Printing::use(const std::string &name) {
       {{"LOOPWEAVE_OVER_GRID", "LOOPWEAVE_OVER_BLOCKS", "LOOPWEAVE_OVER_THREADS", "LOOPWEAVE_OVER_TEAM",
         "LOOPWEAVE_LOADS_AHEAD", "LOOPWEAVE_BLOCKS", "LOOPWEAVE_JOIN_TEAM"},
        {OpenMP, Kernels}},
+      {{"LOOPWEAVE_UNPROMISED"}, {Unpromised}},
       {{"LOOPWEAVE_SHARED"}, {Shared}},
       {{"LOOPWEAVE_SHARED_ARRAY"}, {SharedArray}},
       {{"loopweave_join_sections"}, {Sections}},

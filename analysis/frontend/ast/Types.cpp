@@ -40,6 +40,15 @@ std::string addressOf(const std::string &lvalue, QualType type) {
   return taking + (taking == "&" ? lvalue : "(" + lvalue + ")");
 }
 
+bool holdsArray(QualType type) {
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record) return type->isArrayType();
+  const auto *derived = dyn_cast<CXXRecordDecl>(record);
+  return llvm::any_of(record->fields(), [](const FieldDecl *field) { return holdsArray(field->getType()); }) ||
+         (derived && derived->hasDefinition() &&
+          llvm::any_of(derived->bases(), [](const CXXBaseSpecifier &base) { return holdsArray(base.getType()); }));
+}
+
 bool isStandard(QualType type, StringRef name) {
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   return record && record->isInStdNamespace() && record->getName() == name;

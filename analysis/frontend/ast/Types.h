@@ -31,6 +31,9 @@ std::string aliasClassOf(const clang::ASTContext &context, clang::QualType type)
 std::string addressOperator(clang::QualType type);
 std::string addressOf(const std::string &lvalue, clang::QualType type);
 
+/// It is an array, or has one among its members.
+bool holdsArray(clang::QualType type);
+
 inline bool isStdVector(clang::QualType type) { return isStandard(type, "vector"); }
 inline bool isStdArray(clang::QualType type) { return isStandard(type, "array"); }
 inline bool isStdSpan(clang::QualType type) { return isStandard(type, "span"); }

@@ -1,5 +1,6 @@
 // The model cannot see all the work of the helper, but a call on a few elements still runs the original loops.
-// occurs: 1 loopweave: .*reorder.* threshold\(\d+\)
+// occurs: 1 if \(\(double\)inputs .* >= \d+
+// fallback
 #include <stdio.h>
 
 static double slope(const double *curve, double y) { return y > curve[0] ? curve[1] : y * (1 - y); }

@@ -1,5 +1,5 @@
 // The author has tiled by hand. No tile would run if the sizes that bound no modelled loop were taken to be 1.
-// occurs: 1 loopweave: parallel\(top\) threshold\(top, \d{3,4}\) threshold\(\d{3,4}\)
+// occurs: 1 \(double\)tile_n >= \d{2,4}\b
 #include <stdio.h>
 
 static int least(int a, int b) { return a < b ? a : b; }

@@ -93,36 +93,59 @@ Bounds boundsOf(const isl::set &all, const isl::set &known, bool severalLeaves) 
   return bounds;
 }
 
+namespace {
+
+/// A constraint that some points of a loop break.
+struct Border {
+  isl::aff inside, outside;
+  bool isWideInside, isWideOutside;
+};
+
+/// Those of `part` that are not in `seen`, which gets them.
+std::vector<Border> newBorders(const isl::set &all, const isl::set &part, std::vector<isl::aff> &seen) {
+  std::vector<Border> borders;
+  for (const isl::basic_set &piece : disjunctsOf(part.coalesce()))
+    for (const isl::aff &constraint : inequalitiesOf(piece)) {
+      const auto same = [&](const isl::aff &other) {
+        return call(isl_aff_plain_is_equal, other.get(), constraint.get()) != 0;
+      };
+      if (std::ranges::any_of(seen, same)) continue;
+      seen.push_back(constraint);
+      const isl::aff opposite = constraint.neg().add_constant(islValue(-1));
+      if (!all.is_disjoint(nonNegative(opposite)))
+        borders.push_back({constraint, opposite, !all.is_disjoint(atLeast(constraint, WidestBorder)),
+                           !all.is_disjoint(atLeast(opposite, WidestBorder))});
+    }
+  return borders;
+}
+
+} // namespace
+
 Partition partitionOf(const isl::set &all, const std::vector<isl::set> &cases, const std::vector<isl::set> &margins,
                       bool mayDivide) {
   Partition partition;
   std::vector<isl::aff> seen;
   isl::set steady = all;
-  for (int index = 0; index < count(cases) + count(margins); index++) {
-    const bool isMargin = index >= count(cases);
-    const isl::set &each = isMargin ? margins[index - count(cases)] : cases[index];
-    if (isMargin ? steady.is_disjoint(each) || steady.is_subset(each) : all.is_subset(each)) continue;
-    for (const isl::basic_set &part : disjunctsOf(each.intersect(isMargin ? steady : all).coalesce()))
-      for (const isl::aff &constraint : inequalitiesOf(part)) {
-        const auto same = [&](const isl::aff &other) {
-          return call(isl_aff_plain_is_equal, other.get(), constraint.get()) != 0;
-        };
-        if (std::ranges::any_of(seen, same)) continue;
-        seen.push_back(constraint);
-        const isl::aff opposite = constraint.neg().add_constant(islValue(-1));
-        if (all.is_disjoint(nonNegative(opposite))) continue;
-        const bool wideInside = !all.is_disjoint(atLeast(constraint, WidestBorder)),
-                   wideOutside = !all.is_disjoint(atLeast(opposite, WidestBorder));
-        if (wideInside && wideOutside && mayDivide && !isMargin) return {constraint, {}};
-        // Rows that a run-time offset puts outside the image.
-        const bool skipsRows = isMargin && direction(constraint) == 0 && wideOutside &&
-                               steady.intersect(nonNegative(constraint)).is_subset(each);
-        if (!skipsRows && (wideInside == wideOutside || (isMargin && wideInside))) continue;
-        const isl::aff &kept = wideInside && !skipsRows ? constraint : opposite;
-        if (steady.is_disjoint(nonNegative(kept))) continue;
-        steady = steady.intersect(nonNegative(kept));
-        partition.steady.push_back(kept);
-      }
+  const auto keep = [&](const isl::aff &side) {
+    if (steady.is_disjoint(nonNegative(side))) return;
+    steady = steady.intersect(nonNegative(side));
+    partition.steady.push_back(side);
+  };
+  for (const isl::set &each : cases) {
+    if (all.is_subset(each)) continue;
+    for (const Border &border : newBorders(all, each.intersect(all), seen)) {
+      if (border.isWideInside && border.isWideOutside && mayDivide) return {border.inside, {}};
+      if (border.isWideInside != border.isWideOutside) keep(border.isWideInside ? border.inside : border.outside);
+    }
+  }
+  for (const isl::set &margin : margins) {
+    if (steady.is_disjoint(margin) || steady.is_subset(margin)) continue;
+    for (const Border &border : newBorders(all, margin.intersect(steady), seen)) {
+      const auto skipsRows = [&] { // Those that a run-time offset puts outside the image.
+        return direction(border.inside) == 0 && steady.intersect(nonNegative(border.inside)).is_subset(margin);
+      };
+      if (border.isWideOutside && (!border.isWideInside || skipsRows())) keep(border.outside);
+    }
   }
   return partition;
 }

@@ -134,7 +134,8 @@ private:
     const std::string host = claimName(at.globals.taken, stem + "_host"),
                       type = claimName(at.globals.taken, stem + "_pointer");
     kernel.before += declare({type, Definition::Form::Alias, namedType("__typeof__(" + pointer + " + 0)")}) +
-                     declare(defineConstant(host, namedType(size), cast(size, name(pointer))));
+                     declare(defineVariable(host, namedType(size),
+                                            cast(size, name(pointer)))); // Clang would see through a constant.
     const Expr mapped =
         cast(size, elements.pointer) - unary(Operator::SizeOf, pointee(elements.pointer)) * cast(size, first);
     const Expr value =
@@ -152,8 +153,11 @@ private:
       return;
     }
     if (!isIdentifier(written)) {
+      // Of a struct that is partly on the device, a kernel that names it would get no more.
+      const bool isOutOfReach =
+          followsPointer(variable.base) || (variable.address == variable.base && at.device().spans.contains(index));
       for (const std::string &root : identifiersIn(variable.base))
-        if (followsPointer(variable.base) && variable.base.starts_with(root) && root != "this" && used.contains(root))
+        if (isOutOfReach && variable.base.starts_with(root) && root != "this" && used.contains(root))
           refuse(variable, variable.location);
       return;
     }

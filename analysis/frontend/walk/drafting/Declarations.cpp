@@ -3,6 +3,7 @@
 #include "analysis/frontend/ast/Allocations.h"
 #include "analysis/frontend/walk/statements/Literals.h"
 
+#include "analysis/frontend/walk/statements/DeviceCopies.h"
 #include <clang/AST/Attr.h>
 
 using namespace clang;
@@ -133,12 +134,16 @@ Obstacle Declarations::declare(const Declarator &declarator, Initial initial) {
   const bool isSafeEarly = !point.isPredicated ||
                            (declarator.initializer && declarator.initializer->isEvaluatable(memory.context)) ||
                            (trace.touches.empty() && !findNode(declarator.initializer, mayFail));
-  if (isSafeEarly && (group ? type->isReferenceType() || !changesParts(*group) : isFixed || lambda) &&
+  const bool offloads = memory.syntax.offloads();
+  const bool needsHost = offloads && (trace.usesAddress || globalBehindCalls(memory, declarator.initializer, {}));
+  if (isSafeEarly && !needsHost && (group ? type->isReferenceType() || !changesParts(*group) : isFixed || lambda) &&
       declarator.initializer && isPure && readsFixed && !initial.namesVariables && (isAlias || !trace.calls)) {
     for (const Touch &touch : trace.touches)
       if (touch.holder >= 0) outline.usedHolders.insert(touch.holder);
     environment.repeat(variable, object);
     const std::string first = group ? group->bindings()[0]->getNameAsString() : declarator.name;
+    if (offloads) copyBoundConstants(memory, declarator.initializer, initial.draft.marks);
+    if (offloads) copyMembersBesideArrays(memory, trace.touches, initial.draft.marks);
     binder.bind(first, textOf(memory.source, declarator, initial.draft.marks));
     if (group) {
       // Each name calls for the one declaration.

@@ -179,6 +179,8 @@ void Drafter::emit(Draft draft, Trace trace) {
   draft.statement.callsHarmless = trace.callsHarmless;
   draft.statement.effects = std::move(trace.effects);
   draft.statement.hostOnly = std::move(trace.hostOnly);
+  if (trace.usesAddress && memory.syntax.offloads())
+    draft.statement.hostOnly.push_back({draft.statement.code.location, "the use of an address as a value"});
   outline.drafts.push_back(std::move(draft));
 }
 

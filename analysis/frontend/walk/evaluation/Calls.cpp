@@ -187,16 +187,17 @@ static const CXXRecordDecl *withUnknownDestructor(QualType type, int depth = 0) 
   return nullptr;
 }
 
-void Calls::destroyLater(QualType type, llvm::ArrayRef<Value> held, const Stmt *at) {
-  if (const CXXRecordDecl *record = withUnknownDestructor(type))
-    callLater("the destructor of '" + record->getNameAsString() + "'", held, at);
+bool Calls::destroyLater(QualType type, const Value &held, const Stmt *at) {
+  const CXXRecordDecl *record = withUnknownDestructor(type);
+  if (record) callLater("the destructor of '" + record->getNameAsString() + "'", held, at);
+  return record != nullptr;
 }
 
-void Calls::callLater(const std::string &description, llvm::ArrayRef<Value> held, const Stmt *at) {
+void Calls::callLater(const std::string &description, const Value &held, const Stmt *at) {
   recorder.addEffect(at, description);
   recorder.addHostOnly(at, recorder.trace().effects.back().description);
   recorder.noteUnknownCall();
-  for (const Value &value : held) environment.noteEscape(value, std::nullopt);
+  environment.noteEscape(held, std::nullopt);
 }
 
 bool Calls::isDeclaredHarmless(const FunctionDecl &callee) const {

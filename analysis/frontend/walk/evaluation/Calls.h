@@ -31,9 +31,10 @@ public:
                const std::vector<Value> &arguments);
   Value callUnknown(const clang::Expr *call, const clang::FunctionDecl *callee,
                     const std::vector<const clang::Expr *> &arguments, const std::vector<Value> &values);
-  void destroyLater(clang::QualType type, llvm::ArrayRef<Value> held, const clang::Stmt *at);
+  /// Returns whether the destructor is such a call.
+  bool destroyLater(clang::QualType type, const Value &held, const clang::Stmt *at);
   /// An unknown call at the end of an object's life, which may change all that `held` leads to.
-  void callLater(const std::string &description, llvm::ArrayRef<Value> held, const clang::Stmt *at);
+  void callLater(const std::string &description, const Value &held, const clang::Stmt *at);
   bool isDeclaredHarmless(const clang::FunctionDecl &callee) const;
 
   /// The call has run as a stage, and this local holds its value.

@@ -114,10 +114,11 @@ void Executor::executeDeclaration(const VarDecl &variable, const Stmt *at) {
   }
   for (const Expr *size : sizesWrittenIn(variable.getType())) expressions.evaluate(size);
   const Value value = initialValue(variable, variable.getInit());
-  // With its address goes whatever is stored in it later.
-  const std::array held{value, Value::of(Lvalue{environment.declare(variable, value)})};
-  calls.destroyLater(variable.getType(), held, at);
-  if (variable.hasAttr<CleanupAttr>()) calls.callLater("the cleanup of '" + variable.getNameAsString() + "'", held, at);
+  const int object = environment.declare(variable, value);
+  if (variable.hasAttr<CleanupAttr>())
+    calls.callLater("the cleanup of '" + variable.getNameAsString() + "'", value, at);
+  if (calls.destroyLater(variable.getType(), value, at) || variable.hasAttr<CleanupAttr>())
+    environment.noteLeak(object);
   if (const auto *group = dyn_cast<DecompositionDecl>(&variable)) declareParts(*group);
 }
 

@@ -80,6 +80,7 @@ void Accesses::store(const Value &pointer, const Value &value, QualType type, co
     // What a variable points to when the region ends can be reached through it.
     const Object &object = memory[place.object];
     const bool lasts = object.kind == Object::Kind::Outer && (object.lifetime.liveOut || object.lifetime.repeated);
+    if (made && !object.isOfRegion()) recorder.noteAddresses(value);
     if (made || lasts) environment.noteEscape(value, tracked && !lasts ? std::optional(place.object) : std::nullopt);
     if (!environment.hasKnownValue(place.object)) continue;
     Value whole = value;

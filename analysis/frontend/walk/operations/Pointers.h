@@ -15,8 +15,10 @@ public:
   Value advance(Value pointer, const Value &count);
   /// `left - right`, for pointers.
   Value distance(const Value &left, const Value &right);
-  /// The addresses are compared, subtracted or made numbers.
-  void observe(const Value &left, const Value &right = {}) { mentions.pin(left), mentions.pin(right); }
+  /// The addresses are compared or subtracted.
+  void observe(const Value &left, const Value &right) { mentions.pin(left, &right), mentions.pin(right, &left); }
+  /// The address is made a number.
+  void observe(const Value &pointer) { mentions.pin(pointer); }
   Value firstElement(Value array, clang::QualType type);
   Value subscript(const Value &pointer, Value index, const clang::Expr *written);
   Value reinterpret(Value pointer, clang::QualType element);

@@ -91,7 +91,7 @@ void Environment::assign(const Lvalue &place, const Value &value, bool surely) {
   part->loadedBy = -1;
   if (!place.path.empty()) whole.origin.reset();
   forgetMentions(whole);
-  if (!exact || fixpoint.escaped.contains(index)) noteEscape(value, std::nullopt);
+  if (!exact || leaking.contains(index) || fixpoint.escaped.contains(index)) noteEscape(value, std::nullopt);
   const bool isFloating = innermostOf(object.type)->isRealFloatingType();
   if (!isFloating)
     point.flow.values[index] = whole;

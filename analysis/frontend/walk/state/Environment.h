@@ -35,6 +35,8 @@ public:
   /// Code that is not followed may reach it, or what holds it.
   bool hasEscaped(int object);
   void noteEscape(const Value &value, std::optional<int> into);
+  /// Whatever is stored in the object from now on escapes.
+  void noteLeak(int object) { leaking.insert(object); }
   /// The value leads to memory that lasts no longer than one statement.
   bool leadsToPrivate(const Value &value);
   /// Some tracked object, perhaps this one, holds its address.
@@ -86,7 +88,7 @@ private:
   EarlierValues &earlier;
   CallStack &stack;
   Recorder &recorder;
-  std::set<int> substitutedLocals, namedOnce, outerCounters;
+  std::set<int> substitutedLocals, namedOnce, outerCounters, leaking;
   std::map<Node, int> privateCopies;
   std::map<int, Node> repeated;                      ///< Objects, and the declarations that make them.
   std::vector<std::pair<Node, std::set<int>>> loops; ///< Each with the objects that were there before it.

@@ -67,7 +67,8 @@ void Mentions::noteAt(Lvalue &place, const Expr *expression, bool isPointer, con
     if (integer.frame == frame) slot.integers.push_back(integer);
 }
 
-void Mentions::pin(const Value &pointer) {
+void Mentions::pin(const Value &pointer, const Value *other) {
+  recorder.noteAddresses(pointer, other);
   for (const Lvalue &place : pointer.places)
     for (std::size_t length = 0; length <= place.path.size(); length++)
       if (const Mention &mention = place.mentionAt(length); mention.expression)

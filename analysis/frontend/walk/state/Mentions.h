@@ -34,8 +34,9 @@ public:
   void noteGuardedCheck() { guardedChecks++; }
   /// For expressions that are not in the text of the statement or its callees.
   llvm::SaveAndRestore<bool> suspend(bool when = true) { return {makesSites, makesSites && !when}; }
-  /// The code looks at the address itself, so whatever stands for that element has to stay as it is.
-  void pin(const Value &pointer);
+  /// The code looks at the address itself, so whatever stands for that element has to stay as it is. It relates it to
+  /// the `other`, if that is set.
+  void pin(const Value &pointer, const Value *other = nullptr);
   void startStatement() { dataIntegers.clear(), pinned.clear(); }
   void finishStatement();
 

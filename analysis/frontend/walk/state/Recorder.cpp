@@ -26,6 +26,17 @@ void Recorder::addHostOnly(const Stmt *at, const std::string &description) {
   current.hostOnly.push_back({memory.source.locate(stack.anchor(at)), description});
 }
 
+void Recorder::noteAddresses(const Value &value, const Value *other) {
+  for (const Value::Member &member : value.members) noteAddresses(member.value);
+  for (const Lvalue &place : value.places) {
+    const auto isElsewhere = [&](const Lvalue &each) {
+      return each.object != place.object && !memory[each.object].isOfRegion();
+    };
+    current.usesAddress |=
+        !memory[place.object].isOfRegion() && (!other || std::ranges::any_of(other->places, isElsewhere));
+  }
+}
+
 void Recorder::noteGlobalRead(const Stmt *at, const std::string &description) {
   if (!firstGlobalRead) firstGlobalRead = {memory.source.locate(stack.anchor(at)), description};
 }

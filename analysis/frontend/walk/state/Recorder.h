@@ -27,6 +27,7 @@ struct Trace {
   bool calls = false;               ///< It calls a math function.
   bool costly = false; ///< It calls a function that is declared `const` or `pure`, and must not do so more often.
   bool callsHarmless = false;
+  bool usesAddress = false; ///< Its result depends on where some memory from outside the region lies.
 
   bool changesMemory() const { return !effects.empty() || std::ranges::any_of(touches, &Touch::isWrite); }
   /// It can run at any time, and any number of times.
@@ -41,6 +42,8 @@ public:
   void refuse(const clang::Stmt *at, const std::string &message, std::vector<Note> notes = {});
   void addEffect(const clang::Stmt *at, const std::string &description, bool leaves = false);
   void addHostOnly(const clang::Stmt *at, const std::string &description);
+  /// The addresses in the value are stored or made numbers, or else related to the `other`, if that is set.
+  void noteAddresses(const Value &value, const Value *other = nullptr);
   void refuse(const Diagnostic &why) {
     if (!refused) refused = why;
   }

@@ -1,5 +1,6 @@
 #include "analysis/frontend/walk/statements/CallInliner.h"
 
+#include "analysis/frontend/walk/statements/DeviceCopies.h"
 #include "analysis/frontend/walk/statements/DeviceMembers.h"
 #include "analysis/frontend/walk/statements/Relocation.h"
 
@@ -126,6 +127,7 @@ bool CallInliner::isUsersCall(const Draft &draft, int frame) {
 }
 
 void CallInliner::expand(Draft &draft, bool all) {
+  if (all) copyMembersBesideArrays(memory, draft.touches, draft.marks);
   replaced.clear();
   for (const auto &[frame, call] : calls)
     if (all && isUsersCall(draft, frame) && canExpand(draft, frame)) replaced.insert(frame);
@@ -143,12 +145,23 @@ void CallInliner::expand(Draft &draft, bool all) {
   for (const auto &[marked, marks] : draft.calleeMarks)
     for (int frame = marked; frame != draft.frame; frame = calls.at(frame).second) needed.insert(frame);
   expandCalls(draft, draft.frame, draft.self, needed);
-  for (const Stmt *code : draft.declarator ? std::vector<const Stmt *>{draft.declarator->initializer} : draft.code)
-    prepareForDevice(draft, draft.frame, code);
+  std::vector<const Stmt *> copied =
+      draft.declarator ? std::vector<const Stmt *>{draft.declarator->initializer} : draft.code;
+  for (const Stmt *code : copied) prepareForDevice(draft, draft.frame, code);
+  if (!memory.syntax.offloads()) return;
+  std::set<const Stmt *> writtenOut;
+  for (const int frame : needed) {
+    writtenOut.insert(callOf(calls.at(frame)));
+    copied.push_back(fixpoint.callees.at(frame)->getBody());
+  }
+  for (const Stmt *code : copied)
+    if (const std::optional<Effect> use = globalBehindCalls(memory, code, writtenOut))
+      return draft.statement.hostOnly.push_back(*use);
 }
 
 void CallInliner::prepareForDevice(Draft &draft, int frame, const Stmt *code) {
   if (!code || !memory.syntax.offloads()) return;
+  copyBoundConstants(memory, code, draft.marksIn(frame));
   copySizesOfSpans(memory, code, draft.marksIn(frame));
   nameOwnersOfMembers(memory, code, frame, draft.marksIn(frame), draft.statement.accesses);
 }

@@ -360,6 +360,11 @@ private:
     // The user may have a namesake.
     if (isLibrary && context.getLangOpts().CPlusPlus && !operation.name.starts_with("__builtin_"))
       operation.text = {{"::" + function->getQualifiedNameAsString()}};
+    // Or a macro, which a helper's text has not met.
+    if (isLibrary && callee && !operation.name.starts_with("__builtin_"))
+      operation.text = function->isExternC() && function->getBuiltinID() ? Text{{"__builtin_" + operation.name}}
+                       : operation.text.empty()                          ? Text{{"(" + operation.name + ")"}}
+                                                                         : around("(", operation.text, ")");
     if (isLibrary) return operation;
     operation.body = bodyOf(node);
     if (const Mark *mark = isInLeaf ? nullptr : markOf(node))

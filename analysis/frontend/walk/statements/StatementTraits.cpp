@@ -10,15 +10,6 @@ namespace {
 /// Variables whose values a compiler knows once it has inlined the calls and unrolled the loops.
 using Fixed = std::set<const VarDecl *>;
 
-bool holdsArray(QualType type) {
-  const RecordDecl *record = type->getAsRecordDecl();
-  if (!record) return type->isArrayType();
-  const auto *derived = dyn_cast<CXXRecordDecl>(record);
-  return llvm::any_of(record->fields(), [](const FieldDecl *field) { return holdsArray(field->getType()); }) ||
-         (derived && derived->hasDefinition() &&
-          llvm::any_of(derived->bases(), [](const CXXBaseSpecifier &base) { return holdsArray(base.getType()); }));
-}
-
 /// The variable that an element or a member is reached from, if there is just one.
 const VarDecl *rootOf(const Expr *expression) {
   expression = expression->IgnoreParenImpCasts();
@@ -48,8 +39,9 @@ public:
           roots.push_back(variable->getInit());
         }
     for (const Stmt *root : roots) visit(root, {});
-    draft.statement.needsStack = offloaded ? hasArray || hasRecord || takesAddress
-                                           : subscriptVaries && (hasArray || (hasRecord && pointsAtMember));
+    draft.statement.needsStack = offloaded
+                                     ? hasArray || hasRecord || takesAddress
+                                     : subscriptVaries && (hasArray || (hasRecord && pointsAtMember) || viewsBytes);
   }
 
 private:
@@ -116,8 +108,16 @@ private:
     if (isa<MaterializeTemporaryExpr, CompoundLiteralExpr>(node)) addObject(cast<Expr>(node)->getType());
     if (const auto *address = dyn_cast<UnaryOperator>(node); address && address->getOpcode() == UO_AddrOf)
       pointsAtMember |= isa<MemberExpr>(address->getSubExpr()->IgnoreParens());
-    if (const auto *conversion = dyn_cast<ExplicitCastExpr>(node))
-      pointsAtMember |= conversion->getCastKind() == CK_BitCast || conversion->getCastKind() == CK_LValueBitCast;
+    const auto *conversion = dyn_cast<ExplicitCastExpr>(node);
+    if (!conversion || !llvm::is_contained({CK_BitCast, CK_LValueBitCast}, conversion->getCastKind())) return;
+    pointsAtMember = true;
+    viewsBytes |= llvm::any_of(variablesIn(conversion),
+                               [&](const VarDecl *each) {
+                                 return each->hasLocalStorage() && each->getType()->isArithmeticType();
+                               }) &&
+                  findNode(conversion, [](const Stmt *each) {
+                    return isa<UnaryOperator>(each) && cast<UnaryOperator>(each)->getOpcode() == UO_AddrOf;
+                  });
   }
 
   void noteAddresses(const Stmt *node) {
@@ -168,6 +168,7 @@ private:
   std::set<std::pair<const FunctionDecl *, Fixed>> entered;
   bool hasArray = false, hasRecord = false, takesAddress = false;
   bool pointsAtMember = false; ///< As `(&x)[i]` does, which makes an array of a record.
+  bool viewsBytes = false;     ///< As `(char *)&x` does, which makes one of a number.
   bool subscriptVaries = false;
 };
 

@@ -54,6 +54,7 @@ struct Object {
 
   /// A string has one more element than its size.
   int spareElements() const { return !handleType.isNull() && ast::isStandard(handleType, "basic_string"); }
+  bool isOfRegion() const { return kind == Kind::Local || kind == Kind::Private; }
   bool isIndexed() const { return kind == Kind::Target || kind == Kind::Rows; }
   bool isInside() const { return kind == Kind::Local || isMadeInside; }
 };

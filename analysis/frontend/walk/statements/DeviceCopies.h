@@ -1,0 +1,19 @@
+// A device has only what is mapped. The kernel's own text gets copies of the rest, but a function that it calls cannot.
+#pragma once
+
+#include "analysis/frontend/walk/values/Memory.h"
+
+namespace loopweave::walk {
+
+/// Clang takes no constant along that a kernel binds to a reference, so `std::min(x, Most)` gets a local for `Most`.
+void copyBoundConstants(Memory &memory, const clang::Stmt *code, Marks &marks);
+
+/// Where an array in a struct is on the device, the rest of the struct is not. So each other member that is read gets a
+/// local.
+void copyMembersBesideArrays(Memory &memory, const std::vector<Touch> &touches, Marks &marks);
+
+/// The first use of a global by what the code calls, leaving out the calls that are `writtenOut`.
+std::optional<Effect> globalBehindCalls(Memory &memory, const clang::Stmt *code,
+                                        const std::set<const clang::Stmt *> &writtenOut);
+
+} // namespace loopweave::walk
