@@ -91,6 +91,23 @@ void addThreads(const Survey &survey, const Nest &nest, Writer &writer, int loop
   writer.threads("parallel", team, nest, startsOf(survey, nest), uneven);
 }
 
+/// The loop directly inside `loop` that is to have the strips inside it, if the deepest leaves of the others are
+/// contiguous on lanes as they are, and would then stride far.
+std::optional<int> onlyLoopToSinkInto(const Survey &survey, const Nest &nest, int loop) {
+  std::set<int> sinking;
+  bool someStay = false;
+  for (const int leaf : leavesIn(survey.tree.leavesOf(loop))) {
+    const std::vector<int> &loops = survey.tree.leaves[leaf].loops;
+    if (loops.back() == loop) continue;
+    const bool stays = contains(nest.deepest, leaf) && survey.isIndependent(loops.back()) &&
+                       survey.countStrides({leaf}, loops.back(), Stride::Far) == 0 &&
+                       survey.countStrides({leaf}, loop, Stride::Far) > 0;
+    someStay |= stays;
+    if (!stays) sinking.insert(loops[indexOf(loops, loop) + 1]);
+  }
+  return someStay && sinking.size() == 1 ? std::optional(*sinking.begin()) : std::nullopt;
+}
+
 Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
   constexpr std::int64_t StreamedBytes = 2048, ReusedBytes = 512, Lanes = 32, Copies = 4;
   const std::vector<int> independent = independentLoops(survey, nest);
@@ -103,8 +120,12 @@ Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
   Writer writer(survey, nest);
   const Writer::Halves strip = writer.split(survey.nameOf(loop), width);
   const int threaded = independent.front() == loop ? independent.back() : independent.front();
+  const std::optional<int> only = onlyLoopToSinkInto(survey, nest, loop);
+  const Span sinking = survey.tree.leavesOf(only.value_or(loop));
+  const auto focusOnSinking = [&] { only ? writer.focus(sinking, survey.tree.depthOf(*only)) : void(); };
+  focusOnSinking();
   std::set<Names> orders;
-  for (const int leaf : leavesIn(survey.tree.leavesOf(loop))) {
+  for (const int leaf : leavesIn(sinking)) {
     const std::vector<int> &loops = survey.tree.leaves[leaf].loops;
     Names order;
     for (auto inner = std::ranges::find(loops, loop) + 1; inner != loops.end(); ++inner)
@@ -112,6 +133,7 @@ Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
     order.push_back(strip.inner);
     if (order.size() > 1 && orders.insert(order).second) writer.add("reorder", order);
   }
+  writer.focus(nest);
   if (threaded == independent.front() && threaded != loop) {
     hoist(survey, nest, writer, threaded, survey.nameOf(threaded));
     addThreads(survey, nest, writer, threaded, loop);
@@ -127,9 +149,11 @@ Recipe inStrips(const Survey &survey, const Nest &nest, int loop, bool jams) {
     return accesses[access].isWrite && accesses[access].reduction != Reduction::None &&
            survey.stride(nest.main, access, last) == Stride::None;
   });
-  if (jams && sums && !survey.isShort(last) && !contains(independent, last))
+  focusOnSinking();
+  if (jams && sums && !only && !survey.isShort(last) && !contains(independent, last))
     writer.add("unroll", {survey.nameOf(last)}, {Copies});
   writer.add("vectorize", {strip.inner});
+  if (only) writer.lanes({nest});
   return writer.recipe;
 }
 
