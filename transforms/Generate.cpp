@@ -101,7 +101,8 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
   std::optional<scan::DeviceData> device;
   if (solution.device) device = guard::spanArrays(region, *solution.device, options, result.guard, taken);
   std::vector<Directive> served;
-  const passes::PassInput input{region, options, taken, served, result.leftScalar};
+  const auto areKeptApart = [&](int a, int b) { return solution.separations->required(a, b) == Separation::Apart; };
+  const passes::PassInput input{region, options, taken, served, result.leftScalar, areKeptApart};
   const bool startsThreads =
       !region.isInOpenMP && !hasTeamOutside(region) &&
       std::ranges::any_of(solution.plan.loops, [](const Loop &loop) { return loop.parallel.has_value(); });
@@ -137,8 +138,8 @@ RegionCode generateCode(const Solution &solution, const Options &options, std::s
     scanned = scan::scanPlan(region, plan, options, special, names, device ? &*device : nullptr);
     result.usedVariables.merge(scanned.usedVariables);
     std::vector<Diagnostic> repeated;
-    const Code loops =
-        passes::runPasses(withFixedValues(region, special, scanned.code), {region, options, names, served, repeated});
+    const Code loops = passes::runPasses(withFixedValues(region, special, scanned.code),
+                                         {region, options, names, served, repeated, areKeptApart});
     taken.merge(names);
     return loops;
   });

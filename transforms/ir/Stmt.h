@@ -93,8 +93,9 @@ struct Instance {
   std::vector<Load> stores = {}; ///< Likewise, those that are not streamed.
   std::vector<StreamedStore> streamed = {};
   std::vector<AtomicAccess> atomics = {};
-  int statement = -1;      ///< Of the region, unless the schedule has added it.
-  bool needsStack = false; ///< See `Statement::needsStack`.
+  std::set<int> strided = {}; ///< The accesses whose lanes take neither one element nor neighbours in a row.
+  int statement = -1;         ///< Of the region, unless the schedule has added it.
+  bool needsStack = false;    ///< See `Statement::needsStack`.
 };
 
 /// Writes `from`, which is a scalar or a cache line, to the address `to`, past the caches.

@@ -2,10 +2,9 @@
 
 #include "analysis/model/Relations.h"
 #include "transforms/ir/Visit.h"
-#include "transforms/passes/Passes.h"
 #include "transforms/passes/vectors/Layout.h"
 
-#include <span>
+#include <ranges>
 
 namespace loopweave::passes {
 namespace {
@@ -88,53 +87,70 @@ private:
   std::map<int, int> times;
 };
 
-/// `{ [the store's instance] -> [the other's] }` where they may touch the same memory, and compilers not know it.
-std::optional<isl::map> hiddenMeetings(const Region &region, const Access &store, const Access &other) {
-  if (!isInterleaved(store, region.variables[store.variable]) &&
-      !isInterleaved(other, region.variables[other.variable]))
-    return std::nullopt;
-  const bool haveOneShape = rankOut(store.cells) == rankOut(other.cells);
-  if (store.variable == other.variable) {
-    if (store.cells.is_single_valued() && rankIn(store.cells) == rankIn(other.cells) &&
-        store.cells.is_equal(other.cells))
-      return std::nullopt;
-  } else if (std::vector<Expr> tests;
-             vectors::liesApart(region, store.variable, other.variable, tests) && tests.empty()) {
-    return std::nullopt;
+class Reorderings {
+public:
+  Reorderings(const Code &body, const PassInput &input) : input(input), region(input.region) {
+    forEachOfKind<Instance>(body, [&](const Instance &instance) {
+      if (instance.statement < 0) return;
+      order.push_back(instance.statement);
+      for (const int index : instance.strided) strided.insert(&region.statements[instance.statement].accesses[index]);
+    });
   }
-  if (haveOneShape) return store.cells.apply_range(other.cells.reverse());
-  return call(isl_map_from_domain_and_range, store.cells.domain(), other.cells.domain());
-}
 
-/// `isOneInstance` says that the other statement is this one, and stands in the loop once.
-bool storeMayPass(const Region &region, const Statement &statement, const Statement &other, bool isOneInstance) {
-  const SiteOrder order(statement);
-  for (const Access &store : statement.accesses)
-    for (const Access &access : store.isWrite ? std::span(other.accesses) : std::span<const Access>()) {
-      const bool follows = &statement != &other || (&access != &store && order.mayFollow(access, store));
-      const auto pairs = follows || !isOneInstance ? hiddenMeetings(region, store, access) : std::nullopt;
-      if (!pairs) continue;
-      const isl::map same = &statement == &other ? equalAt(*pairs, 0, rankIn(*pairs)) : *pairs;
-      if ((follows && !same.is_empty()) || (!isOneInstance && !pairs->is_subset(same))) return true;
-    }
-  return false;
-}
+  bool exist() const {
+    const std::set<int> statements(order.begin(), order.end());
+    for (const int first : statements)
+      for (const int second : statements)
+        if (std::find(std::ranges::find(order, first), order.end(), second) != order.end() &&
+            storeMayPass(region.statements[first], region.statements[second],
+                         first == second && std::ranges::count(order, first) == 1))
+          return true;
+    return false;
+  }
+
+private:
+  bool mayJoinGroup(const Access &access) const {
+    return strided.contains(&access) || isInterleaved(access, region.variables[access.variable]);
+  }
+
+  /// `{ [the store's instance] -> [the other's] }` where they may touch the same memory, and compilers not know it.
+  std::optional<isl::map> hiddenMeetings(const Access &store, const Access &other) const {
+    if (!mayJoinGroup(store) && !mayJoinGroup(other)) return std::nullopt;
+    std::vector<Expr> tests;
+    if (store.variable == other.variable
+            ? store.cells.is_single_valued() && rankIn(store.cells) == rankIn(other.cells) &&
+                  store.cells.is_equal(other.cells)
+            : vectors::liesApart(region, store.variable, other.variable, tests) && tests.empty())
+      return std::nullopt;
+    if (rankOut(store.cells) == rankOut(other.cells)) return store.cells.apply_range(other.cells.reverse());
+    return call(isl_map_from_domain_and_range, store.cells.domain(), other.cells.domain());
+  }
+
+  /// `isOneInstance` says that the other statement is this one, and stands in the loop once.
+  bool storeMayPass(const Statement &statement, const Statement &other, bool isOneInstance) const {
+    const SiteOrder sites(statement);
+    for (const Access &store : statement.accesses | std::views::filter(&Access::isWrite))
+      for (const Access &access : other.accesses) {
+        const bool follows = &statement != &other || (&access != &store && sites.mayFollow(access, store));
+        const auto pairs = follows || !isOneInstance ? hiddenMeetings(store, access) : std::nullopt;
+        if (!pairs) continue;
+        const isl::map same = &statement == &other ? equalAt(*pairs, 0, rankIn(*pairs)) : *pairs;
+        if (((follows && !same.is_empty()) || (!isOneInstance && !pairs->is_subset(same))) &&
+            (store.variable == access.variable || !input.areKeptApart(store.variable, access.variable)))
+          return true;
+      }
+    return false;
+  }
+
+  const PassInput &input;
+  const Region &region;
+  std::vector<int> order; ///< The statements, as often as they stand in the loop.
+  std::set<const Access *> strided;
+};
 
 } // namespace
 
-bool mayReorderInterleaved(const Code &body, const Region &region) {
-  std::vector<int> order;
-  forEachOfKind<Instance>(body, [&](const Instance &instance) {
-    if (instance.statement >= 0) order.push_back(instance.statement);
-  });
-  const std::map<int, int> copies = copiesIn(body);
-  for (const auto &[first, times] : copies)
-    for (const auto &[second, unused] : copies)
-      if (std::find(std::ranges::find(order, first), order.end(), second) != order.end() &&
-          storeMayPass(region, region.statements[first], region.statements[second], first == second && times == 1))
-        return true;
-  return false;
-}
+bool mayReorderInterleaved(const Code &body, const PassInput &input) { return Reorderings(body, input).exist(); }
 
 bool mayMisleadClang(const Code &body, const Region &region) {
   return mayInterleaveInPlace(body, region) || mayInterleavePastBranch(body, region);

@@ -4,13 +4,12 @@
 //   a[2 * i] = x; y = a[2 * i + k]; a[2 * i + 1] = z;   runs as   y = a[2 * i + k]; a[2 * i] = x; a[2 * i + 1] = z;
 #pragma once
 
-#include "analysis/model/Region.h"
-#include "transforms/ir/Code.h"
+#include "transforms/passes/Passes.h"
 
 namespace loopweave::passes {
 
 /// A store and a later access of one iteration may meet. Both GCC and Clang can then exchange them.
-bool mayReorderInterleaved(const ir::Code &body, const Region &region);
+bool mayReorderInterleaved(const ir::Code &body, const PassInput &input);
 
 /// Clang also goes wrong past a store through another pointer, or under a condition.
 bool mayMisleadClang(const ir::Code &body, const Region &region);

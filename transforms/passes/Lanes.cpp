@@ -32,9 +32,10 @@ static std::int64_t registerRow(const LoopHead &head) {
   return lanes > 1 && lanes <= ShortLoop && std::has_single_bit(static_cast<std::uint64_t>(lanes)) ? lanes : 0;
 }
 
-static void shape(const For &loop, Lanes &lanes, const Region &region) {
-  lanes.keepsOrderOfAccesses = !lanes.areUsers && mayReorderInterleaved(loop.body, region);
-  if (lanes.keepsOrderOfAccesses || needsStack(loop.body) || (!lanes.areUsers && mayMisleadClang(loop.body, region))) {
+static void shape(const For &loop, Lanes &lanes, const PassInput &input) {
+  lanes.keepsOrderOfAccesses = !lanes.areUsers && mayReorderInterleaved(loop.body, input);
+  if (lanes.keepsOrderOfAccesses || needsStack(loop.body) ||
+      (!lanes.areUsers && mayMisleadClang(loop.body, input.region))) {
     // Clang takes no lane's independence on trust in a loop that has a `safelen`.
     if (!lanes.hasSafeLength) lanes.safeLength = lanes.count > 0 ? lanes.count : DefaultLanes;
   } else if (const std::int64_t row = registerRow(loop.head);
@@ -45,9 +46,9 @@ static void shape(const For &loop, Lanes &lanes, const Region &region) {
 
 Code shapeLanes(Code code, const PassInput &input) {
   return mapStatements(std::move(code), [&](Stmt statement) -> Code {
-    if (auto *loop = statement.as<For>(); loop && loop->lanes) shape(*loop, *loop->lanes, input.region);
+    if (auto *loop = statement.as<For>(); loop && loop->lanes) shape(*loop, *loop->lanes, input);
     if (auto *device = statement.as<DeviceCode>())
-      device->launch.needsStack = needsStack(device->body) || mayReorderInterleaved(device->body, input.region);
+      device->launch.needsStack = needsStack(device->body) || mayReorderInterleaved(device->body, input);
     return statement;
   });
 }

@@ -13,6 +13,7 @@ struct PassInput {
   std::set<std::string> &taken;   ///< What a new name must avoid, beside the names in the code around it.
   std::vector<Directive> &served; ///< Gets those of the loops' hints that a pass has carried out.
   std::vector<Diagnostic> &warnings;
+  std::function<bool(int, int)> areKeptApart; ///< The guard lets no call through in which these two variables overlap.
 };
 
 /// Runs each pass in turn, and shows `observe` its name and its result.

@@ -52,7 +52,7 @@ static void show(const char *title, Code (*pass)(Code, const PassInput &), const
   std::vector<Directive> served;
   std::vector<Diagnostic> warnings;
   print::Printing output{region.target};
-  const Code result = simplify(pass(code, {region, Options(), taken, served, warnings}));
+  const Code result = simplify(pass(code, {region, Options(), taken, served, warnings, [](int, int) { return false; }}));
   std::printf("== %s\n%s\n", title, withoutQuotes(print::printCode(result, "", output)).c_str());
 }
 

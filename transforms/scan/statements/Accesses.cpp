@@ -48,6 +48,14 @@ Expr rowOf(const Variable &variable, std::vector<isl::pw_aff> cell, const Contex
   return row;
 }
 
+bool isStrided(const ActiveAccess &access, const Context &at) {
+  const Variable &variable = at.variableOf(access.in(at));
+  const bool isInPlace = !variable.axes.empty() && access.route().buffer < 0 && access.route().accumulators.empty();
+  const auto cell = isInPlace && !at.flat && !at.counter.empty() ? cellOf(access, at) : std::nullopt;
+  return cell && !rowOf(variable, *cell, at) &&
+         std::ranges::any_of(*cell, [&](const isl::pw_aff &value) { return involves(value, at.counter); });
+}
+
 void addCertainAccess(const ActiveAccess &access, const Context &at, Instance &instance) {
   const Access &self = access.in(at);
   const Variable &variable = at.variableOf(self);
@@ -116,6 +124,7 @@ void describeAccesses(const ActiveLeaf &live, const Context &at, Instance &insta
       !at.onDevice && (mayTranspose || (at.inLanes && hasStreams(at.plan)) || std::ranges::any_of(loops, hasHints));
   for (int index = 0; index < count(live.leaf->routes); index++) {
     const ActiveAccess access{live, index};
+    if (at.inLanes && isStrided(access, at)) instance.strided.insert(index);
     if (needsLoads) addCertainAccess(access, at, instance);
     if (isStreamed(access.route())) addStreamedStore(access, at, instance);
     if (at.kernel && reducesIntoArray(at.plan, access.route())) addAtomic(access, at, instance);

@@ -170,6 +170,8 @@ private:
       definitions.push_back(defineConstant(written, namedType(variable.type), name(copy)).maybeUnused());
     } else if (hasSpan && variable.address == variable.base && (passedOn.contains(index) || !variable.knownSize)) {
       shadowPointer(index, written, passedOn.contains(index));
+    } else if (hasSpan && variable.address == variable.base && variable.fieldRank > 0) {
+      refuse(variable, variable.location); // A helper may read members of its first element, outside the span.
     } else if (hasSpan && variable.address != variable.base && variable.layout == Variable::Layout::Flat &&
                variable.axes.size() == 1 && isOnlySubscripted(body, written)) {
       const DeviceSpan &span = at.device().spans.at(index);

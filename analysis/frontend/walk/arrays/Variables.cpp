@@ -40,11 +40,7 @@ bool isPlain(Evaluator &evaluator, QualType type) {
 
 /// The touch reads a bound, a stride or a pointer, and no element of an array.
 bool readsHolder(const Touch &touch, const Evaluator &evaluator) {
-  const auto isMember = [](const PathStep &step) {
-    return step.field || (step.index.isZero() && step.type->isRecordType());
-  };
-  return touch.holder >= 0 &&
-         (std::ranges::all_of(touch.place.path, isMember) || evaluator.swaps.exchangedAround(touch.place));
+  return touch.holder >= 0 && (touch.place.isOnlyMembers() || evaluator.swaps.exchangedAround(touch.place));
 }
 
 Lvalue startOf(const Lvalue &place, std::size_t length) {

@@ -26,6 +26,9 @@ Operators::Operators(Evaluator &evaluator)
       casts(evaluator.casts), calls(evaluator.calls), environment(evaluator.environment) {}
 
 Value Operators::evaluateUnary(const UnaryOperator *operation) {
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(operation->getSubExpr()->IgnoreParens());
+      element && operation->getOpcode() == UO_AddrOf)
+    pointers.allowEnd(element->getIdx());
   const Expr *operand = operation->getSubExpr();
   const QualType type = operation->getType();
   if (operation->getOpcode() == UO_LNot) return comparisons.indicator(test(operation));

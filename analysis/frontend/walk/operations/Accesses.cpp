@@ -93,6 +93,12 @@ void Accesses::store(const Value &pointer, const Value &value, QualType type, co
 }
 
 Value Accesses::memberOf(Value pointer, const FieldDecl &field, const Expr *at) {
+  // The elements of a container must not get a second name through its insides, as `std::get` would give them.
+  if (knownAs(memory.context.getCanonicalTagType(field.getParent())) == Known::Array) return pointer;
+  if (llvm::any_of(pointer.places,
+                   [&](const Lvalue &place) { return knownAs(memory.typeOf(place)) == Known::Vector; }) &&
+      memory.context.getSourceManager().isInSystemHeader(field.getLocation()))
+    return {};
   for (Lvalue &place : pointer.places) place.path.push_back(memory.stepTo(field, memory.typeOf(place)));
   if (std::ranges::any_of(pointer.places, [](const Lvalue &place) { return place.path.back().isCast; })) return {};
   return field.getType()->isReferenceType() ? load(pointer, field.getType(), at) : pointer;

@@ -79,7 +79,8 @@ Value Pointers::subscript(const Value &pointer, Value index, const Expr *written
     const auto extent = isTrueArray ? constantExtent(memory.typeOf(array)) : std::nullopt;
     // The last member of a C struct often has a token length.
     if (extent && *extent > 1 && index.number.degree() == 1) {
-      const isl::map inside = symbols.range(symbols.between(islValue(0), islValue(*extent - 1)), point.rank());
+      const isl::map inside =
+          symbols.range(symbols.between(islValue(0), islValue(*extent - !mayBeEnd.contains(written))), point.rank());
       index.number = symbols.data(symbols.range(index.number, point.rank()).intersect(inside));
     }
   }

@@ -21,6 +21,8 @@ public:
   void observe(const Value &pointer) { mentions.pin(pointer); }
   Value firstElement(Value array, clang::QualType type);
   Value subscript(const Value &pointer, Value index, const clang::Expr *written);
+  /// Only the address of the element with this subscript is taken, so it may be the one past the end.
+  void allowEnd(const clang::Expr *written) { mayBeEnd.insert(written); }
   Value reinterpret(Value pointer, clang::QualType element);
 
 private:
@@ -30,6 +32,7 @@ private:
   ProgramPoint &point;
   Mentions &mentions;
   Arithmetic &arithmetic;
+  std::set<const clang::Expr *> mayBeEnd;
 };
 
 } // namespace loopweave::walk

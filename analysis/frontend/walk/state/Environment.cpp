@@ -87,6 +87,8 @@ void Environment::assign(const Lvalue &place, const Value &value, bool surely) {
     }
     part = &part->member(*key);
   }
+  // Through a cast it may reach any other part.
+  if (std::ranges::any_of(place.path, &PathStep::isCast)) noteEscape(*(part = &whole), std::nullopt);
   *part = exact ? value : place.path.empty() ? memory.unknown(object.type) : Value();
   part->loadedBy = -1;
   if (!place.path.empty()) whole.origin.reset();

@@ -70,7 +70,7 @@ void copyMembersBesideArrays(Memory &memory, const std::vector<Touch> &touches, 
                              ? dyn_cast<MemberExpr>(touch.lvalue->IgnoreParenImpCasts())
                              : nullptr;
     if (!member || touch.holder < 0 || object.kind != Object::Kind::Outer || !holdsArray(object.type) ||
-        !holdsOnlyNumbers(touch.type) || !std::ranges::all_of(touch.place.path, &PathStep::field))
+        !holdsOnlyNumbers(touch.type) || !touch.place.isOnlyMembers())
       continue;
     const std::string text = memory.holders[touch.holder].spelling.text;
     marks[member].replacement = {{memory.copyInPreamble(

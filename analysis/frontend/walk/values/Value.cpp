@@ -17,6 +17,11 @@ bool Lvalue::isParallelTo(const Lvalue &other, std::size_t length) const {
   return true;
 }
 
+bool Lvalue::isOnlyMembers() const {
+  return std::ranges::all_of(
+      path, [](const PathStep &step) { return step.field || (step.index.isZero() && step.type->isRecordType()); });
+}
+
 bool Lvalue::contains(const Lvalue &other) const {
   if (!isParallelTo(other, path.size())) return false;
   for (std::size_t i = 0; i < other.path.size(); i++)

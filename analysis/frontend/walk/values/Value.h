@@ -50,6 +50,8 @@ struct Lvalue {
   Lvalue then(PathStep step) const;
   /// Whether both go the same way for `length` steps, though perhaps to other elements.
   bool isParallelTo(const Lvalue &other, std::size_t length) const;
+  /// It picks no element of an array, unless that is the first of some structs, as in `p->a.b`.
+  bool isOnlyMembers() const;
   bool contains(const Lvalue &other) const;
   bool operator==(const Lvalue &other) const { return contains(other) && path.size() == other.path.size(); }
 };
