@@ -33,11 +33,12 @@ static std::int64_t registerRow(const LoopHead &head) {
 }
 
 static void shape(const For &loop, Lanes &lanes, const PassInput &input) {
-  lanes.keepsOrderOfAccesses = !lanes.areUsers && mayReorderInterleaved(loop.body, input);
+  lanes.keepsOrderOfAccesses = mayReorderInterleaved(loop.body, input);
   if (lanes.keepsOrderOfAccesses || needsStack(loop.body) ||
       (!lanes.areUsers && mayMisleadClang(loop.body, input.region))) {
     // Clang takes no lane's independence on trust in a loop that has a `safelen`.
-    if (!lanes.hasSafeLength) lanes.safeLength = lanes.count > 0 ? lanes.count : DefaultLanes;
+    if (!lanes.hasSafeLength || lanes.keepsOrderOfAccesses)
+      lanes.safeLength = lanes.count > 0 ? lanes.count : DefaultLanes;
   } else if (const std::int64_t row = registerRow(loop.head);
              loop.isPlainVector() && (lanes.count == 0 || lanes.count >= row)) {
     lanes.wholeVector = row;

@@ -51,7 +51,12 @@ Expr rowOf(const Variable &variable, std::vector<isl::pw_aff> cell, const Contex
 bool isStrided(const ActiveAccess &access, const Context &at) {
   const Variable &variable = at.variableOf(access.in(at));
   const bool isInPlace = !variable.axes.empty() && access.route().buffer < 0 && access.route().accumulators.empty();
-  const auto cell = isInPlace && !at.flat && !at.counter.empty() ? cellOf(access, at) : std::nullopt;
+  if (!isInPlace) return false;
+  if (at.flat || at.kernel) { // The lanes follow several counters.
+    const isl::set columns = keepOut(access.in(at).cells, count(variable.axes) - 1, 1).range();
+    return at.isUnder(access.live, &Loop::unrolled) || (variable.axes.size() > 1 && columns.is_singleton());
+  }
+  const auto cell = at.counter.empty() ? std::nullopt : cellOf(access, at);
   return cell && !rowOf(variable, *cell, at) &&
          std::ranges::any_of(*cell, [&](const isl::pw_aff &value) { return involves(value, at.counter); });
 }
@@ -124,7 +129,7 @@ void describeAccesses(const ActiveLeaf &live, const Context &at, Instance &insta
       !at.onDevice && (mayTranspose || (at.inLanes && hasStreams(at.plan)) || std::ranges::any_of(loops, hasHints));
   for (int index = 0; index < count(live.leaf->routes); index++) {
     const ActiveAccess access{live, index};
-    if (at.inLanes && isStrided(access, at)) instance.strided.insert(index);
+    if ((at.inLanes || at.kernel) && isStrided(access, at)) instance.strided.insert(index);
     if (needsLoads) addCertainAccess(access, at, instance);
     if (isStreamed(access.route())) addStreamedStore(access, at, instance);
     if (at.kernel && reducesIntoArray(at.plan, access.route())) addAtomic(access, at, instance);

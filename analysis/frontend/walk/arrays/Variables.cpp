@@ -81,7 +81,7 @@ std::size_t Variables::prefixOf(const Touch &touch, bool isArrayed) const {
   if (object.kind != Object::Kind::Outer && !isStruct) return 0;
   std::size_t length = isStruct ? 1 : 0;
   while (isMember(length)) length++;
-  return length;
+  return touch.place.mayLeaveMember(touch.bytes) ? 0 : length;
 }
 
 void Variables::addTouched() {

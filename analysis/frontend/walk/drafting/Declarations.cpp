@@ -135,7 +135,8 @@ Obstacle Declarations::declare(const Declarator &declarator, Initial initial) {
                            (declarator.initializer && declarator.initializer->isEvaluatable(memory.context)) ||
                            (trace.touches.empty() && !findNode(declarator.initializer, mayFail));
   const bool offloads = memory.syntax.offloads();
-  const bool needsHost = offloads && (trace.usesAddress || globalBehindCalls(memory, declarator.initializer, {}));
+  const bool needsHost = offloads && (dependsOnAddresses(memory, initial.draft, trace) ||
+                                      globalBehindCalls(memory, declarator.initializer, {}));
   if (isSafeEarly && !needsHost && (group ? type->isReferenceType() || !changesParts(*group) : isFixed || lambda) &&
       declarator.initializer && isPure && readsFixed && !initial.namesVariables && (isAlias || !trace.calls)) {
     for (const Touch &touch : trace.touches)

@@ -3,6 +3,7 @@
 #include "analysis/frontend/ast/Uses.h"
 #include "analysis/frontend/walk/statements/Relocation.h"
 
+#include "analysis/frontend/walk/statements/DeviceCopies.h"
 #include <clang/Basic/SourceManager.h>
 
 using namespace clang;
@@ -179,7 +180,7 @@ void Drafter::emit(Draft draft, Trace trace) {
   draft.statement.callsHarmless = trace.callsHarmless;
   draft.statement.effects = std::move(trace.effects);
   draft.statement.hostOnly = std::move(trace.hostOnly);
-  if (trace.usesAddress && memory.syntax.offloads())
+  if (memory.syntax.offloads() && dependsOnAddresses(memory, draft, trace))
     draft.statement.hostOnly.push_back({draft.statement.code.location, "the use of an address as a value"});
   outline.drafts.push_back(std::move(draft));
 }

@@ -185,7 +185,10 @@ void Executor::executeSwitch(const SwitchStmt *choice) {
   Truth otherwise = {universe(point.rank()), universe(point.rank()), true};
   for (const SwitchCase *label = choice->getSwitchCaseList(); label; label = label->getNextSwitchCase()) {
     const auto *value = dyn_cast<CaseStmt>(label);
-    if (!value) continue;
+    if (!value) {
+      labels.try_emplace(label);
+      continue;
+    }
     labels[label] = value->getRHS() ? point.doubt()
                                     : comparisons.compare(BO_EQ, chosen, expressions.evaluate(value->getLHS()),
                                                           choice->getCond()->getType());
@@ -199,7 +202,7 @@ void Executor::executeSwitch(const SwitchStmt *choice) {
   point.flow.dead = true;
   for (const Stmt *statement :
        body ? std::vector<const Stmt *>(body->body_begin(), body->body_end()) : std::vector{choice->getBody()}) {
-    while (const auto *label = dyn_cast<SwitchCase>(statement)) {
+    while (const auto *label = dyn_cast<SwitchCase>(unwrap(statement))) {
       isInDefault = isa<DefaultStmt>(label) && point.flow.dead;
       hasDefault |= isa<DefaultStmt>(label);
       point.flow = branches.join(point.flow, entering(isa<DefaultStmt>(label) ? otherwise : labels.at(label)));

@@ -163,6 +163,7 @@ void Accesses::touchRun(const Value &pointer, const std::optional<Polynomial> &b
     const bool sure = bytes && symbols.isExact(*bytes) && pointer.places.size() == 1 && point.flow.certain;
     if (!place.path.empty()) place.path.back().mention = {};
     if (Touch *made = touch(place, memory.typeOf(place), isWrite, at, sure)) {
+      if (isWrite && place.mayLeaveMember(bytes)) invariants.noteWrite({place.object, {}});
       made->bytes = bytes;
       made->anywhere = !bytes;
       if (isWrite && sure) made->written = made->may;

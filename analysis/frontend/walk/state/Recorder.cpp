@@ -32,6 +32,7 @@ void Recorder::noteAddresses(const Value &value, const Value *other) {
     const auto isElsewhere = [&](const Lvalue &each) {
       return each.object != place.object && !memory[each.object].isOfRegion();
     };
+    current.comparesAddresses |= other && !memory[place.object].isOfRegion();
     current.usesAddress |=
         !memory[place.object].isOfRegion() && (!other || std::ranges::any_of(other->places, isElsewhere));
   }

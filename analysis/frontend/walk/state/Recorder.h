@@ -27,7 +27,8 @@ struct Trace {
   bool calls = false;               ///< It calls a math function.
   bool costly = false; ///< It calls a function that is declared `const` or `pure`, and must not do so more often.
   bool callsHarmless = false;
-  bool usesAddress = false; ///< Its result depends on where some memory from outside the region lies.
+  bool comparesAddresses = false; ///< Or subtracts them, within one array from outside the region.
+  bool usesAddress = false;       ///< Its result depends on where some memory from outside the region lies.
 
   bool changesMemory() const { return !effects.empty() || std::ranges::any_of(touches, &Touch::isWrite); }
   /// It can run at any time, and any number of times.

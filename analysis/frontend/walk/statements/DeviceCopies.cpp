@@ -78,6 +78,18 @@ void copyMembersBesideArrays(Memory &memory, const std::vector<Touch> &touches, 
   }
 }
 
+bool dependsOnAddresses(Memory &memory, const Draft &draft, const Trace &trace) {
+  // A second pointer into an array, as in `end = a + n`, does not follow the first to the device.
+  const auto isSecondPointer = [&](const auto &name) {
+    const Object &object = memory[name.second];
+    const VarDecl *variable = object.kind == Object::Kind::Outer ? object.declaration : nullptr;
+    return variable && isHandle(variable->getType()) && variable->isLocalVarDecl() && variable->hasInit() &&
+           llvm::any_of(variablesIn(variable->getInit()),
+                        [](const VarDecl *each) { return !each->getType()->isArithmeticType(); });
+  };
+  return trace.usesAddress || (trace.comparesAddresses && llvm::any_of(draft.names, isSecondPointer));
+}
+
 std::optional<Effect> globalBehindCalls(Memory &memory, const Stmt *code, const std::set<const Stmt *> &writtenOut) {
   llvm::SetVector<const Stmt *> bodies;
   bodies.insert(code);

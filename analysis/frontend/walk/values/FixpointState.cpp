@@ -4,6 +4,7 @@ namespace loopweave::walk {
 
 Part Part::of(const Lvalue &place) {
   Part part = {place.object, {}};
+  if (place.mayLeaveMember()) return part;
   for (const PathStep &step : place.path) {
     if (step.isCast || (step.field && step.field->getParent()->isUnion())) break;
     if (step.field) part.fields.push_back(step.field);

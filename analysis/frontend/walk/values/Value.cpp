@@ -1,5 +1,7 @@
 #include "analysis/frontend/walk/values/Value.h"
 
+#include "analysis/frontend/ast/Types.h"
+
 namespace loopweave::walk {
 
 Lvalue Lvalue::then(PathStep step) const {
@@ -20,6 +22,18 @@ bool Lvalue::isParallelTo(const Lvalue &other, std::size_t length) const {
 bool Lvalue::isOnlyMembers() const {
   return std::ranges::all_of(
       path, [](const PathStep &step) { return step.field || (step.index.isZero() && step.type->isRecordType()); });
+}
+
+bool Lvalue::mayLeaveMember(const std::optional<Polynomial> &bytes) const {
+  std::optional<std::int64_t> room; // In the member that only casts have followed.
+  const auto exceeds = [&](const Polynomial &size) { return room && size.constant().value_or(INT64_MAX) > *room; };
+  for (const PathStep &step : path) {
+    if (step.isCast && ((room && !step.index.isZero()) || exceeds(step.stride))) return true;
+    if (!step.isCast) room.reset();
+    if (step.field && !ast::isArray(step.type) && !step.type->isReferenceType())
+      room = step.field->getASTContext().getTypeSizeInChars(step.type).getQuantity();
+  }
+  return bytes && exceeds(*bytes);
 }
 
 bool Lvalue::contains(const Lvalue &other) const {

@@ -52,6 +52,8 @@ struct Lvalue {
   bool isParallelTo(const Lvalue &other, std::size_t length) const;
   /// It picks no element of an array, unless that is the first of some structs, as in `p->a.b`.
   bool isOnlyMembers() const;
+  /// A cast, or a run of so many bytes, may lead from a member that is no array to its neighbours.
+  bool mayLeaveMember(const std::optional<Polynomial> &bytes = {}) const;
   bool contains(const Lvalue &other) const;
   bool operator==(const Lvalue &other) const { return contains(other) && path.size() == other.path.size(); }
 };
