@@ -46,6 +46,7 @@ struct Operation {
   bool isApproximate = false;       ///< Trusted: a vector version of this Library call may stand in for it.
   bool mayStore = false;            ///< An Opaque or a Call that may change something.
   bool multipliesArguments = false; ///< A Call that may have a floating-point product of nothing but its arguments.
+  bool isBrief = false;             ///< A Call of a function that has no loop and makes no call.
   int leaf = -1; ///< In the loop IR, the number of the expression that has taken the place of `text`.
 };
 

@@ -211,14 +211,12 @@ private:
   std::vector<Recipe> withThreshold(std::vector<Recipe> recipes) {
     if (!appraiser || leastGain == 0 || requests.hasUsersSchedule() || hasTeamOutside(source)) return recipes;
     const int pragma = recipes.back().pragma;
+    // With work that the model cannot see, a new order may gain at any size.
     const Pragma &own = requests.base.pragmas[pragma];
-    if (own.last - own.first < count(source.statements)) return recipes;
-    std::optional<std::int64_t> least = appraiser->breakEven(recipes, pragma);
-    // With work that the model cannot see, a new order may gain much sooner.
-    constexpr double Sooner = 8;
-    if (least && appraiser->estimate({}).isUncertain && changesOrder(recipes))
-      least = roundedCount(std::ceil(static_cast<double>(*least) / Sooner));
-    if (least)
+    if (own.last - own.first < count(source.statements) ||
+        (appraiser->estimate({}).isUncertain && changesOrder(recipes)))
+      return recipes;
+    if (const std::optional<std::int64_t> least = appraiser->breakEven(recipes, pragma))
       recipes.push_back({pragma, {directiveAt(requests.byPragma.at(pragma).location, "threshold", {}, {*least})}});
     return recipes;
   }

@@ -58,7 +58,7 @@ double add(const Operation &operation, const Target &target, Work &work) {
   } else if (isRoot || (divides && (isFloating || operation.operands.back().kind != Kind::Constant))) {
     work.divisions++, own = 3 * machine::Division;
   } else if (operation.kind == Kind::Call && readsData(operation)) {
-    work.operations += HelperOperations, work.isUncertain = true;
+    work.operations += HelperOperations, work.isUncertain |= !operation.isBrief;
   } else if (operation.kind == Kind::If) {
     work.operations++, work.branches = true;
   } else if ((operation.op != Operator::None &&

@@ -1,4 +1,4 @@
-// The model cannot see all the work of the helper, but a call on a few elements still runs the original loops.
+// The helper has no loop, so the model knows the work, and a call on a few elements still runs the original loops.
 // occurs: 1 if \(\(double\)inputs .* >= \d+
 // fallback
 #include <stdio.h>

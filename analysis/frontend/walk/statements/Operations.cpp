@@ -367,6 +367,11 @@ private:
                                                                          : around("(", operation.text, ")");
     if (isLibrary) return operation;
     operation.body = bodyOf(node);
+    // Whoever declares a function `const` or `pure` takes it to be worth saving.
+    operation.isBrief = function && function->hasBody() && !function->hasAttr<ConstAttr>() &&
+                        !function->hasAttr<PureAttr>() && !findNode(function->getBody(), [](const Stmt *each) {
+                          return isLoop(each) || isa<CallExpr, CXXConstructExpr>(each);
+                        });
     if (const Mark *mark = isInLeaf ? nullptr : markOf(node))
       for (const int access : mark->returned) {
         const Operation element{
