@@ -1,6 +1,5 @@
 #include "transforms/passes/Interleaving.h"
 
-#include "analysis/model/Relations.h"
 #include "transforms/ir/Visit.h"
 #include "transforms/passes/vectors/Layout.h"
 
@@ -134,7 +133,7 @@ private:
         const bool follows = &statement != &other || (&access != &store && sites.mayFollow(access, store));
         const auto pairs = follows || !isOneInstance ? hiddenMeetings(store, access) : std::nullopt;
         if (!pairs) continue;
-        const isl::map same = &statement == &other ? equalAt(*pairs, 0, rankIn(*pairs)) : *pairs;
+        const isl::map same = &statement == &other ? pairs->intersect(statement.domain.identity()) : *pairs;
         if (((follows && !same.is_empty()) || (!isOneInstance && !pairs->is_subset(same))) &&
             (store.variable == access.variable || !input.areKeptApart(store.variable, access.variable)))
           return true;

@@ -12,8 +12,8 @@ namespace {
 
 /// The preprocessor copies the text of each `_Pragma` to a line of its scratch space, after a blank, and expands it
 /// from there.
-struct Operators {
-  explicit Operators(const TranslationUnitDecl &unit) {
+struct PragmaOperators {
+  explicit PragmaOperators(const TranslationUnitDecl &unit) {
     const SourceManager &sources = unit.getASTContext().getSourceManager();
     for (unsigned index = 1; index < sources.local_sloc_entry_size(); index++) {
       const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index);
@@ -45,7 +45,7 @@ bool isUnparsedLoopPragma(const PreprocessorLine &line) {
 }
 
 std::optional<SourceLocation> loopPragmaOperatorBefore(const ASTContext &context, SourceLocation place) {
-  const auto &uses = ast::madeOnce<Operators>(*context.getTranslationUnitDecl()).beginByEnd;
+  const auto &uses = ast::madeOnce<PragmaOperators>(*context.getTranslationUnitDecl()).beginByEnd;
   const auto after = uses.upper_bound(place);
   if (after == uses.begin()) return std::nullopt;
   const auto [end, begin] = *std::prev(after);
