@@ -52,7 +52,7 @@ Value Containers::callContainer(const CallExpr *call, Role role, const CallOpera
   case Role::Start:
     for (const Lvalue &place : elements.places)
       if (Object &viewed = memory[place.object];
-          viewed.size && knownAs(viewed.handleType) == Known::Span && parts.callee->getName() == "data")
+          viewed.size && knownAs(viewed.handleType) == Known::Span && parts.callee->getNameAsString() == "data")
         viewed.isWindow = true;
     // An iterator returns a reference to its pointer.
     return call->isGLValue() && knownAs(classOf(parts.object)) == Known::Iterator
