@@ -168,6 +168,10 @@ private:
     if (std::any_of(inside, leaf.loops.end(), shares))
       refuse("would put a loop between those that 'omp for' collapses", statement.code.location,
              "reorder it inside them, or drop the 'collapse'");
+    const auto startsSharing = [&](int loop) { return shares(loop) && !plan.joinsTeam(loop); };
+    if (std::ranges::count_if(leaf.loops, startsSharing) > 1)
+      refuse("would put other code between two loops that one 'omp for' shares out", statement.code.location,
+             "make only the outer one parallel");
     for (int index = 0; index < count(statement.accesses); index++) {
       const Access &access = statement.accesses[index];
       const Route &route = leaf.routes[index];
